@@ -1,0 +1,1 @@
+"""A panel of models weighs a change against git history and commits the decision record."""

@@ -1,0 +1,1 @@
+"""The types every layer shares, and the replay of entries into state."""

@@ -1,0 +1,104 @@
+"""What the engine is given, and what it gives back."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from council.model.base import CHANGE_STANCES, Ballot, Mode, Model
+from council.model.evidence import Pack
+from council.model.limits import MIN_SEATS
+from council.model.opinion import Opinion, Review
+from council.model.seat import Absence, Call, Reply, Seat, SeatInfo
+from council.model.synthesis import Synthesis
+
+
+class SpooledReply(Model):
+    reply: Reply
+    seconds: float
+
+
+class Clerk(Protocol):
+    """Everything the engine needs from the outside world, other than seats."""
+
+    def prompt(self, name: str, **context: object) -> str: ...
+    def redact(self, text: str) -> str: ...
+    def read_snapshot(self, path: str) -> str | None: ...
+    def recall(self, key: str) -> SpooledReply | None: ...
+    def keep(self, key: str, spooled: SpooledReply) -> None: ...
+    def forget(self, key: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """The verdict a revisit is measured against. Only the chair sees it."""
+
+    date: str
+    synthesis: Synthesis
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A nudge. Seats outside `asked` keep their earlier opinion without a call."""
+
+    text: str
+    opinions: dict[str, Opinion]
+    asked: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Brief:
+    question: str
+    ballot: Ballot
+    pack: Pack
+    seed: str  # fixes labels and orders, so that a resumed run repeats its prompts
+    options: tuple[str, ...] = ()
+    mode: Mode = "standard"
+    research: bool = False
+    earlier: Earlier | None = None
+    correction: Correction | None = None
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        """The positions a seat may take; empty on an open question."""
+        return CHANGE_STANCES if self.ballot == "change" else self.options
+
+
+@dataclass(frozen=True)
+class Member:
+    info: SeatInfo
+    seat: Seat
+    fingerprint: str  # changes with any setting that could change the seat's answer
+
+    @property
+    def name(self) -> str:
+        return self.info.name
+
+
+@dataclass(frozen=True)
+class Panel:
+    members: list[Member]
+    clerk: Clerk
+    chair: Member | None = None  # need not be a member; None lets the fastest member chair
+    timeout: float = 300
+    grace: float = 30
+    chair_effort: str | None = None
+    chair_max_output_tokens: int | None = None
+
+    @property
+    def quorum(self) -> int:
+        return max(MIN_SEATS, len(self.members) // 2 + 1)
+
+
+@dataclass
+class Minutes:
+    """What has happened so far in a deliberation."""
+
+    opinions: dict[str, Opinion] = field(default_factory=dict)
+    reviews: dict[str, Review] = field(default_factory=dict)
+    calls: list[Call] = field(default_factory=list)
+    absences: list[Absence] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Deliberation:
+    minutes: Minutes
+    synthesis: Synthesis

@@ -1,0 +1,115 @@
+"""An entry: one immutable folder in the decision log."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from pydantic import AwareDatetime
+
+from council.model.base import Ballot, Mode, Model
+from council.model.evidence import Anchor, EvidenceRef, Fact, Omission
+from council.model.opinion import Opinion, Review
+from council.model.seat import Absence, Call, SeatInfo, Usage, total_usage
+from council.model.synthesis import Synthesis
+
+FORMAT = 1
+
+Kind = Literal["decide", "revisit", "nudge", "record", "accept", "reject", "retire", "outcome"]
+Rating = Literal["good", "mixed", "bad"]
+
+
+class Identity(Model):
+    """The part of meta.json that the log's state is replayed from."""
+
+    format: int
+    id: str
+    decision: str
+    kind: Kind
+    parents: list[str] = []
+    time: AwareDatetime
+    author: str
+    title: str
+    question: str = ""
+    ballot: Ballot | None = None
+    text: str = ""  # a ruling's reason, a nudge's correction, or what happened
+    rating: Rating | None = None
+    paths: list[str] = []  # the files and globs the decision governs
+    supersedes: list[str] = []
+    review_by: date | None = None
+    settles: list[str] = []  # keys of the reasons for being due that this entry saw
+    input_key: str | None = None
+    anchor: Anchor = Anchor.model_construct()
+
+
+class Meta(Identity):
+    options: list[str] = []
+    mode: Mode | None = None
+    research: bool = False
+    panel: list[SeatInfo] = []
+    outside_chair: SeatInfo | None = None  # a named chair that gave no opinion of its own
+    evidence: list[EvidenceRef] = []
+    omitted: list[Omission] = []
+    facts: list[Fact] = []
+    calls: list[Call] = []
+    absences: list[Absence] = []
+    seconds: float | None = None
+
+    @property
+    def usage(self) -> Usage:
+        return total_usage(self.calls)
+
+    @property
+    def complete(self) -> bool:
+        """Whether every seat gave its opinion."""
+        return all(absence.stage != "opinion" for absence in self.absences)
+
+
+@dataclass(frozen=True)
+class SeatRow:
+    """One seat's part in a deliberation, as tables show it."""
+
+    seat: SeatInfo
+    stance: str
+    chaired: bool
+    rank: str  # "1", "1 (tied)", or empty
+    seconds: float | None
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Entry:
+    path: str  # the folder, relative to the repository's root
+    meta: Meta
+    synthesis: Synthesis | None = None
+    opinions: list[Opinion] = field(default_factory=list)
+    reviews: list[Review] = field(default_factory=list)
+
+    @property
+    def seat_rows(self) -> list[SeatRow]:
+        meta, said = self.meta, self.synthesis
+        stances = {seat.name: "absent" for seat in meta.panel}
+        stances |= {opinion.seat: opinion.stance for opinion in self.opinions}
+        ranks = {standing.seat: standing.rank for standing in said.ranking} if said else {}
+        rows = []
+        for seat in filter(None, [*meta.panel, meta.outside_chair]):
+            calls = [call for call in meta.calls if call.seat == seat.name]
+            rank = ranks.get(seat.name)
+            tied = [*ranks.values()].count(rank or 0) > 1
+            row = SeatRow(
+                seat=seat,
+                stance=stances.get(seat.name, ""),
+                chaired=bool(said and said.chair == seat.name),
+                rank=f"{rank} (tied)" if tied else str(rank or ""),
+                seconds=sum(call.seconds for call in calls) if calls else None,
+                usage=total_usage(calls) if calls else Usage(),
+            )
+            rows.append(row)
+        return rows
+
+
+@dataclass(frozen=True)
+class Damage:
+    """An entry that could not be read. It is named, and never hides the others."""
+
+    path: str
+    problem: str

@@ -1,0 +1,114 @@
+"""The numbered items a panel is shown, and what a record keeps of them."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from council.model.base import Model
+
+_NUMBERED = re.compile(r"^ *(\d+) ([-+|]) ?(.*)$", re.MULTILINE)
+
+
+class Line(NamedTuple):
+    """A line a seat can cite. A removed line has its old number, any other its new one."""
+
+    number: int
+    mark: str  # "+" added, "-" removed, "|" unchanged
+    text: str
+
+
+def numbered(lines: Iterable[Line]) -> str:
+    return "\n".join(f"{line.number:>4} {line.mark} {line.text}".rstrip() for line in lines)
+
+
+def parse_numbered(text: str) -> list[Line]:
+    return [Line(int(number), mark, rest) for number, mark, rest in _NUMBERED.findall(text)]
+
+
+def file_lines(text: str, first: int = 1) -> list[Line]:
+    """Lines as git counts them: only a line feed ends one."""
+    rows = text.removesuffix("\n").split("\n")
+    return [Line(number, "|", row.rstrip("\r")) for number, row in enumerate(rows, first)]
+
+
+class EvidenceRef(Model):
+    """An item as recorded: where it came from, and its text only where git cannot give it back."""
+
+    id: str = ""
+    kind: str
+    title: str
+    why: str = ""
+    path: str | None = None
+    commit: str | None = None
+    blob: str | None = None
+    spans: list[tuple[int, int]] = []  # first and last lines shown, when not the whole file
+    part: int | None = None  # set when only one part of a split review sees the item
+    cut: bool = False
+    excerpt: str | None = None
+
+
+class Evidence(EvidenceRef):
+    """An item as sent. Repository lines in `text` are in the form `numbered` gives."""
+
+    text: str
+
+
+class Omission(Model):
+    """Something left out or cut.
+
+    `unread` marks changed source that no seat saw: "diff" rules out an approval, and
+    "untracked" (not part of the diff, but perhaps of the change) fails only the gate.
+    """
+
+    what: str
+    reason: str
+    unread: Literal["diff", "untracked"] | None = None
+
+
+class Fact(Model):
+    """A finding that comes from git or the decision log, not from a model."""
+
+    kind: Literal["tried-before", "perhaps-forgotten", "secret", "decision", "tripwire"]
+    text: str
+    path: str | None = None
+    line: int | None = None
+    commit: str | None = None
+    decision: str | None = None
+
+
+class AnchoredFile(Model):
+    path: str
+    old_path: str | None = None
+    before: str | None = None  # blob ids; None where the file is absent
+    after: str | None = None
+    added: int = 0
+    removed: int = 0
+
+
+class Anchor(Model):
+    """The code a deliberation saw. `head` and `tree` are hints: a squash erases them."""
+
+    base: str | None = None
+    head: str | None = None
+    tree: str | None = None
+    branch: str | None = None
+    patch: str | None = None  # fingerprint of the changed lines, without their numbers
+    files: list[AnchoredFile] = []
+
+
+class Pack(Model):
+    """All the evidence for one deliberation, already redacted."""
+
+    items: list[Evidence]
+    anchor: Anchor
+    omitted: list[Omission] = []
+    facts: list[Fact] = []
+    related: list[str] = []
+
+    @property
+    def parts(self) -> list[int]:
+        """The parts of a split review; empty when one call holds everything."""
+        return sorted({item.part for item in self.items if item.part is not None})
+
+    def shown_in(self, part: int | None) -> list[Evidence]:
+        return [item for item in self.items if item.part in (None, part)]

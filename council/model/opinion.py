@@ -1,0 +1,106 @@
+"""What seats say. A draft is the reply as asked for; the full type adds what council checked."""
+
+from typing import Annotated, Literal
+
+from council.model.base import AnyCase, Confidence, Model, Severity
+
+Label = Annotated[str, AnyCase]
+Grade = Literal[1, 2, 3, 4, 5]
+
+
+class Citation(Model):
+    """The result of looking for a quotation in what the seat was given."""
+
+    verified: bool
+    problem: str = ""
+    evidence: str | None = None
+    path: str | None = None
+    line: int | None = None
+    side: Literal["old", "new"] = "new"
+    excerpt: str = ""
+
+
+class FindingDraft(Model):
+    path: str = ""
+    line: int | None = None
+    quote: str = ""
+    title: str
+    detail: str = ""
+    severity: Severity
+
+    @property
+    def serious(self) -> bool:
+        return self.severity != "minor"
+
+
+class Finding(FindingDraft):
+    id: str
+    citation: Citation
+
+
+class Reason(Model):
+    text: str
+    evidence: list[str] = []
+
+
+class Argument(Model):
+    reasons: list[Reason] = []
+    tradeoffs: list[str] = []
+    assumptions: list[str] = []
+    stance: str
+    recommendation: str
+    would_change_mind: str = ""
+    moved_by: str = ""  # after a nudge: the fact that changed the stance
+    confidence: Confidence
+
+
+class OpinionDraft(Argument):
+    findings: list[FindingDraft]
+
+
+class Opinion(Argument):
+    seat: str
+    label: str
+    findings: list[Finding] = []
+    sources: list[str] = []  # pages read under --research
+
+
+class Score(Model):
+    label: Label
+    correctness: Grade
+    completeness: Grade
+    feasibility: Grade
+
+
+class CheckDraft(Model):
+    finding: Label
+    reason: str = ""
+    path: str = ""
+    line: int | None = None
+    quote: str = ""
+    verdict: Annotated[Literal["confirmed", "refuted", "duplicate", "unsure"], AnyCase]
+    duplicate_of: Label = ""
+
+
+class Check(CheckDraft):
+    citation: Citation
+
+
+class ReviewDraft(Model):
+    checks: list[CheckDraft] = []
+    scores: list[Score] = []
+    ranking: list[Label]
+    challenge: str = ""
+
+
+class Review(Model):
+    seat: str
+    shown: list[str]  # labels, in the order this reviewer saw them
+    checks: list[Check] = []
+    scores: list[Score] = []
+    ranking: list[str] = []
+    challenge: str = ""  # the devil's advocate's case against the leading position
+
+    @property
+    def valid_ballot(self) -> bool:
+        return sorted(self.ranking) == sorted(self.shown)

@@ -1,0 +1,46 @@
+"""Settings, after every source has been read."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt
+
+from council.model.base import Model
+from council.model.limits import MAX_SEATS, MIN_SEATS
+
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+
+
+class SeatConfig(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    provider: str
+    model: str | None = None
+    perspective: str | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    command: list[str] | str | None = None
+    effort: Effort | None = None
+    max_output_tokens: PositiveInt | None = None
+    window: PositiveInt | None = None
+    timeout: PositiveFloat | None = None
+
+
+class Settings(Model):
+    model_config = ConfigDict(extra="forbid")
+
+    seats: dict[str, SeatConfig] = {}
+    panel: list[str] = []  # seat specs; empty means every configured seat
+    chair: str | None = None
+    chair_effort: Effort | None = None
+    chair_max_output_tokens: PositiveInt | None = None
+    perspectives: list[str] = []
+    size: Annotated[int, Field(ge=MIN_SEATS, le=MAX_SEATS)] | None = None
+    timeout: PositiveFloat = 300
+    grace: PositiveFloat = 30
+    max_cost: Annotated[float, Field(ge=0)] | None = None  # US dollars per deliberation
+    base: str | None = None  # the default branch, where git cannot tell
+    records: str = ".council/decisions"
+    adr_folders: list[str] = []  # read as well as the ones council finds
+    commit: bool = True
+    context_command: list[str] | str | None = None
+    suggest: bool = True  # whether the agent skill may suggest a council unasked

@@ -1,0 +1,210 @@
+"""The state of each decision, replayed from its entries. Nothing here is ever stored."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterable
+from dataclasses import dataclass, field
+from datetime import date as Date
+from graphlib import CycleError, TopologicalSorter
+from heapq import heappop, heappush
+
+from council.model.adr import Adr, Status
+from council.model.base import Confidence
+from council.model.entry import Entry, Identity
+from council.model.globs import matches
+from council.model.synthesis import Assumption, Ruling
+
+_RULED: dict[str, Status] = {
+    "accept": "accepted",
+    "record": "accepted",
+    "reject": "rejected",
+    "retire": "retired",
+}
+
+
+class Header(Identity):
+    """As much of an entry as listing and replaying need."""
+
+    path: str
+    verdict: str | None = None
+    confidence: Confidence | None = None
+    ruling: Ruling | None = None
+    recommendation: str = ""
+    assumptions: list[Assumption] = []
+    seats: list[str] = []
+    embedded: bool = False  # every seat was the embedded model, so its prose is not evidence
+    complete: bool = True
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Header":
+        meta = entry.meta
+        said = ("verdict", "confidence", "ruling", "recommendation", "assumptions")
+        return cls(
+            **{name: getattr(meta, name) for name in Identity.model_fields},
+            **{name: getattr(entry.synthesis, name) for name in said if entry.synthesis},
+            path=entry.path,
+            seats=[seat.name for seat in meta.panel],
+            embedded=bool(meta.panel) and all(seat.embedded for seat in meta.panel),
+            complete=meta.complete,
+        )
+
+
+@dataclass
+class Decision:
+    id: str
+    title: str
+    path: str
+    date: Date | None
+    status: Status
+    entries: list[Header] = field(default_factory=list)  # in causal order
+    adr: Adr | None = None
+    why_status: str = ""
+    superseded_by: str | None = None
+
+    @property
+    def stands(self) -> bool:
+        return self.status in ("accepted", "contested")
+
+    @property
+    def verdicts(self) -> list[Header]:
+        return [entry for entry in self.entries if entry.verdict is not None]
+
+    @property
+    def latest(self) -> Header | None:
+        """The newest entry that has a verdict."""
+        return next((entry for entry in reversed(self.entries) if entry.verdict is not None), None)
+
+    @property
+    def summary(self) -> str:
+        """What was decided, in words that may be shown to a later panel."""
+        if trusted := [entry for entry in self.verdicts if not entry.embedded]:
+            return trusted[-1].recommendation
+        return self.adr.summary if self.adr else ""
+
+    @property
+    def paths(self) -> list[str]:
+        named = (entry.paths for entry in reversed(self.entries) if entry.paths)
+        return next(named, self.adr.paths if self.adr else [])
+
+    def governs(self, path: str) -> bool:
+        """Whether the path is among its paths, whatever the decision's status."""
+        return any(matches(pattern, path) for pattern in self.paths)
+
+    @property
+    def heads(self) -> list[str]:
+        """The entries that nothing follows yet: the parents of the next one."""
+        followed = {parent for entry in self.entries for parent in entry.parents}
+        return [entry.id for entry in self.entries if entry.id not in followed]
+
+
+def replay(
+    headers: Iterable[Header], adrs: Iterable[Adr] = (), merged: Container[str] = ()
+) -> list[Decision]:
+    """Every decision, newest first. `merged` holds the ids of those whose change has landed."""
+    grouped: dict[str, dict[str, Header]] = defaultdict(dict)
+    for header in headers:
+        grouped[header.decision][header.id] = header
+    decisions = {adr.path: _from_adr(adr) for adr in adrs}
+    for decision_id, entries in grouped.items():
+        ordered = causal_order(entries)
+        decision = decisions.setdefault(decision_id, _from_entries(ordered))
+        decision.entries = ordered
+        _settle_status(decision, decision_id in merged)
+    _apply_supersession(decisions)
+    return sorted(decisions.values(), key=_age, reverse=True)
+
+
+def causal_order(entries: dict[str, Header]) -> list[Header]:
+    """Parents before children, whatever the authors' clocks said; otherwise by time."""
+    if len(entries) == 1:
+        return list(entries.values())
+    sorter = TopologicalSorter(
+        {key: entries.keys() & entry.parents for key, entry in entries.items()}
+    )
+    try:
+        sorter.prepare()
+    except CycleError:  # only an edited record can have one
+        return sorted(entries.values(), key=lambda entry: (entry.time, entry.id))
+    ready: list[tuple[float, str]] = []
+    ordered = []
+    while sorter.is_active():
+        for key in sorter.get_ready():
+            heappush(ready, (entries[key].time.timestamp(), key))
+        ordered.append(entries[heappop(ready)[1]])
+        sorter.done(ordered[-1].id)
+    return ordered
+
+
+def _from_adr(adr: Adr) -> Decision:
+    return Decision(
+        adr.path, adr.title, adr.path, adr.date, adr.status, [], adr, "", adr.superseded_by
+    )
+
+
+def _from_entries(entries: list[Header]) -> Decision:
+    first = entries[0]
+    return Decision(first.decision, first.title, first.path, first.time.date(), "proposed")
+
+
+def _settle_status(decision: Decision, merged: bool) -> None:
+    entries = decision.entries
+    rulings = _unanswered(entries, [entry for entry in entries if entry.kind in _RULED])
+    if rulings:
+        last = rulings[-1]
+        decision.status = _RULED[last.kind]
+        verb = "recorded" if last.kind == "record" else decision.status
+        decision.why_status = f"{verb} by {last.author}"
+    elif merged:
+        decision.status, decision.why_status = "accepted", "its change was merged"
+
+    if len({_RULED[entry.kind] for entry in rulings}) > 1:
+        decision.status, decision.why_status = "contested", "concurrent rulings disagree"
+    elif decision.status not in ("rejected", "retired", "superseded") and len(entries) > 1:
+        _contest_unruled_verdicts(decision, rulings)
+
+
+def _contest_unruled_verdicts(decision: Decision, rulings: list[Header]) -> None:
+    ruled_on = _ancestors(decision.entries, rulings) | {entry.id for entry in rulings}
+    newest = _unanswered(decision.entries, decision.verdicts)
+    unruled = [entry for entry in newest if entry.id not in ruled_on]
+    if len({entry.verdict for entry in unruled}) > 1:
+        decision.status, decision.why_status = "contested", "concurrent verdicts disagree"
+    elif decision.status != "proposed" and any(
+        entry.ruling == "reversed" and entry.id not in ruled_on for entry in decision.entries
+    ):
+        decision.status = "contested"
+        decision.why_status = "a revisit reversed it and nobody has ruled"
+
+
+def _unanswered(entries: list[Header], candidates: list[Header]) -> list[Header]:
+    """The candidates that no other candidate was written in knowledge of."""
+    if len(candidates) < 2:
+        return candidates
+    known = _ancestors(entries, candidates)
+    return [entry for entry in candidates if entry.id not in known] or candidates
+
+
+def _ancestors(entries: list[Header], start: list[Header]) -> set[str]:
+    parents = {entry.id: entry.parents for entry in entries}
+    found: set[str] = set()
+    pending = [parent for entry in start for parent in entry.parents]
+    while pending:
+        if (key := pending.pop()) not in found:
+            found.add(key)
+            pending.extend(parents.get(key, ()))
+    return found
+
+
+def _apply_supersession(decisions: dict[str, Decision]) -> None:
+    """A successor takes effect once it has been adopted; a proposal displaces nothing."""
+    adopted = [each for each in decisions.values() if each.stands or each.status == "retired"]
+    for successor in adopted:
+        for entry in successor.entries:
+            for key in entry.supersedes:
+                if (old := decisions.get(key)) and old is not successor:
+                    old.status, old.superseded_by = "superseded", successor.id
+                    old.why_status = f"superseded by {successor.id}"
+
+
+def _age(decision: Decision) -> tuple[Date, float, str]:
+    started = decision.entries[0].time.timestamp() if decision.entries else 0
+    return decision.date or Date.min, started, decision.id
