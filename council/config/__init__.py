@@ -1,0 +1,1 @@
+"""Files and environment variables, read into one frozen object."""

@@ -1,0 +1,1 @@
+"""Git. The only package that imports GitPython."""

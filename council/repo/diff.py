@@ -1,0 +1,126 @@
+"""The difference between two trees, file by file."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from council.model.base import digest
+from council.model.errors import CouncilError
+from council.model.evidence import AnchoredFile, Line
+from council.model.limits import MAX_PATCH_BYTES
+from council.repo.repository import Repository, decode, native
+
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
+_PATCH_OPTIONS = ("-p", "-U5", "--histogram", "--no-ext-diff", "--no-textconv", "--submodule=short")
+
+
+@dataclass
+class Hunk:
+    old_start: int
+    new_start: int
+    heading: str  # git's guess at the enclosing function
+    lines: list[Line] = field(default_factory=list)
+
+
+@dataclass
+class FileChange:
+    path: str
+    old_path: str | None  # set when renamed
+    old_mode: str | None  # None where the file is absent
+    new_mode: str | None
+    before: str | None  # blob ids
+    after: str | None
+    binary: bool = False
+    hunks: list[Hunk] = field(default_factory=list)
+
+    def changed(self, mark: str) -> list[Line]:
+        return [line for hunk in self.hunks for line in hunk.lines if line.mark == mark]
+
+    @property
+    def anchored(self) -> AnchoredFile:
+        return AnchoredFile(
+            path=self.path,
+            old_path=self.old_path,
+            before=self.before,
+            after=self.after,
+            added=len(self.changed("+")),
+            removed=len(self.changed("-")),
+        )
+
+
+def read_changes(repo: Repository, base: str | None, tree: str, excluded: str) -> list[FileChange]:
+    """Every change outside the `excluded` folder."""
+    trees = (base or repo.empty_tree, tree, "--", f":(exclude,literal){native(excluded)}")
+    with repo.stream("diff-tree", "-r", "-z", "-M", "--raw", *_PATCH_OPTIONS, *trees) as output:
+        raw = output.read(MAX_PATCH_BYTES + 1)
+    if len(raw) > MAX_PATCH_BYTES:
+        limit = f"The diff is over {MAX_PATCH_BYTES // 10**6} MB."
+        raise CouncilError(limit, "Review it in smaller steps with --base or --staged.")
+    return parse_changes(decode(raw))
+
+
+def parse_changes(output: str) -> list[FileChange]:
+    """Paths come from the NUL-separated listing; the patch that follows is in the same order."""
+    listing, _, patch = output.partition("\0\0")
+    sections = iter(f"\n{patch}".split("\ndiff --git ")[1:])
+    changes = []
+    for change, status in _listed(listing):
+        for _ in range(2 if status == "T" else 1):  # a change of type is a deletion and an addition
+            _read_section(next(sections, ""), change)
+        changes.append(change)
+    return changes
+
+
+def patch_fingerprint(changes: list[FileChange]) -> str:
+    """Ignores line numbers and surrounding lines, so a clean rebase keeps it; whitespace counts."""
+    return digest(
+        [
+            (
+                change.path,
+                change.old_path,
+                change.new_mode,
+                change.binary and change.after,
+                [line[1:] for hunk in change.hunks for line in _edits(hunk)],
+            )
+            for change in changes
+        ]
+    )
+
+
+def _edits(hunk: Hunk) -> list[Line]:
+    """Changed lines, each run led by the line above it: the same edit elsewhere is another edit."""
+    following = [*hunk.lines[1:], Line(0, "|", "")]
+    return [
+        line
+        for line, after in zip(hunk.lines, following, strict=False)
+        if {line.mark, after.mark} != {"|"}
+    ]
+
+
+def _listed(listing: str) -> Iterator[tuple[FileChange, str]]:
+    fields = iter(listing.split("\0"))
+    for details in fields:
+        if details.startswith(":"):
+            *ids, status = details[1:].split()
+            old_mode, new_mode, before, after = (each if each.strip("0") else None for each in ids)
+            old_path = next(fields) if status[0] == "R" else None
+            yield FileChange(next(fields), old_path, old_mode, new_mode, before, after), status[0]
+
+
+def _read_section(section: str, change: FileChange) -> None:
+    hunk, old, new = None, 0, 0
+    for row in section.split("\n"):
+        mark, text = row[:1], row[1:]
+        if mark == "@" and (header := _HUNK.match(row)):
+            old, new = int(header[1]), int(header[2])
+            hunk = Hunk(old, new, header[3].strip())
+            change.hunks.append(hunk)
+        elif hunk is None:
+            change.binary |= row.startswith("Binary files ")
+        elif mark == "-":
+            hunk.lines.append(Line(old, "-", text))
+            old += 1
+        elif mark in ("+", " "):
+            hunk.lines.append(Line(new, "+" if mark == "+" else "|", text))
+            new += 1
+            old += mark == " "

@@ -1,0 +1,162 @@
+"""A git repository, and the one place where git is run."""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any
+
+from council.model.errors import CouncilError
+
+try:
+    from git.cmd import Git
+except ImportError as error:  # GitPython looks for git as it loads
+    raise CouncilError("git was not found.", "Install git 2.30 or later.") from error
+
+# Reading must give the same output under any user settings, and must take no locks.
+_NEUTRAL_CONFIG = (
+    "color.ui=false",
+    "core.attributesFile=" + os.devnull,
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "diff.suppressBlankEmpty=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showSignature=false",
+)
+_NEUTRAL_ENVIRONMENT = {
+    "GIT_DIFF_OPTS": "",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "0",
+}
+_ESCAPED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
+
+
+class GitError(CouncilError):
+    def __init__(self, command: str, stderr: str) -> None:
+        lines = stderr.strip().splitlines() or ["it gave no reason"]
+        reason = next((line for line in lines if line.startswith("fatal:")), lines[-1])
+        super().__init__(f"git {command} failed: {reason.removeprefix('fatal: ')}")
+        self.stderr = stderr
+
+
+def decode(output: bytes) -> str:
+    """Bytes that are not UTF-8 become `\\xNN`, so that any path or line can be shown and stored."""
+    return output.decode(errors="backslashreplace")
+
+
+def native(path: str) -> str:
+    """The inverse of `decode`, for handing a path back to git or the file system."""
+    encoded = path.encode(errors="surrogateescape")
+    return os.fsdecode(_ESCAPED_BYTE.sub(lambda match: bytes.fromhex(match[1].decode()), encoded))
+
+
+def literal(path: str) -> str:
+    """A pathspec that matches this path alone, whatever characters it holds."""
+    return f":(literal){native(path)}"
+
+
+class Repository:
+    def __init__(self, start: Path) -> None:
+        self._git = Git(start)
+        try:
+            found = self.run(
+                "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"
+            )
+        except GitError as error:
+            if "not a git repository" not in error.stderr:
+                raise
+            remedy = "Run council inside one, or start one with `git init`."
+            raise CouncilError("This folder is not in a git repository.", remedy) from None
+        root, git_dir, common_dir = os.fsdecode(found).splitlines()
+        self.root = Path(root)
+        self.git_dir = Path(git_dir)
+        self.common_dir = (start / common_dir).resolve()
+        self.cache_dir = self.common_dir / "council"  # disposable, and shared by worktrees
+        self._git = Git(self.root)
+
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes | None = None,
+        env: Mapping[str, str] | None = None,
+        allow: tuple[int, ...] = (),
+        as_user: bool = False,
+    ) -> bytes:
+        """Git's output. `allow` lists harmless exit codes; `as_user` keeps the user's settings."""
+        process = self._start(arguments, subprocess.PIPE, env, as_user)
+        stdout, stderr = process.communicate(stdin or b"")
+        if process.returncode not in (0, *allow):
+            raise GitError(arguments[0], decode(stderr or stdout[-2000:]))
+        return bytes(stdout)
+
+    def text(self, *arguments: str, allow: tuple[int, ...] = ()) -> str:
+        return decode(self.run(*arguments, allow=allow)).strip()
+
+    def names(self, *arguments: str) -> list[str]:
+        """The output of a command run with `-z`."""
+        return decode(self.run(*arguments)).split("\0")[:-1]
+
+    @contextmanager
+    def stream(self, *arguments: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
+        """Git's output as it comes. Leaving before its end stops git."""
+        with tempfile.TemporaryFile() as source:
+            source.write(stdin)
+            source.seek(0)
+            process = self._start(arguments, source, None, as_user=False)
+            try:
+                yield process.stdout
+                if not process.stdout.read(1) and process.wait():
+                    raise GitError(arguments[0], decode(process.stderr.read()))
+            finally:
+                process.kill()
+                process.communicate()
+
+    def _start(
+        self,
+        arguments: tuple[str, ...],
+        stdin: object,
+        env: Mapping[str, str] | None,
+        as_user: bool,
+    ) -> Any:
+        settings = [] if as_user else [word for each in _NEUTRAL_CONFIG for word in ("-c", each)]
+        execute: Any = self._git.execute
+        return execute(
+            ["git", *settings, *arguments],
+            istream=stdin,
+            as_process=True,
+            env={**_NEUTRAL_ENVIRONMENT, **(env or {})},
+        )
+
+    def resolve(self, ref: str, kind: str = "commit") -> str | None:
+        spec = f"{ref}^{{{kind}}}"
+        return (
+            self.text("rev-parse", "-q", "--verify", "--end-of-options", spec, allow=(1, 128))
+            or None
+        )
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        return self.resolve("HEAD")
+
+    def branch(self) -> str | None:
+        """None on a detached HEAD."""
+        ref = self.text("symbolic-ref", "-q", "HEAD", allow=(1,))
+        return ref.removeprefix("refs/heads/") or None
+
+    def author(self) -> str:
+        """The name git would commit under. Email addresses stay out of records."""
+        identity = self.text("var", "GIT_AUTHOR_IDENT", allow=(128,))
+        return identity.rpartition(" <")[0] or "unknown"
+
+    @property
+    def shallow(self) -> bool:
+        return (self.common_dir / "shallow").exists()
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return self.text("hash-object", "-t", "tree", "--stdin")
