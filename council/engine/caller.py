@@ -1,0 +1,160 @@
+"""One question to one seat: spooled, timed, redacted, parsed, and repaired at most once."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from council.engine.replies import explain, find_document, map_strings
+from council.model.base import Stage, digest
+from council.model.brief import Member, Minutes, Panel, SpooledReply
+from council.model.errors import SeatError
+from council.model.events import CallState, CallUpdate, Emit
+from council.model.limits import MAX_REPLY_CHARS
+from council.model.seat import Absence, Call, Reply, Request
+from council.model.text import CHARS_PER_TOKEN, clip
+
+T = TypeVar("T")
+_RAW_KEPT = 8_000
+_UPDATE_EVERY = 0.1
+
+
+@dataclass
+class Turn:
+    """One member's work at one stage, which may take several calls."""
+
+    member: Member
+    stage: Stage
+    started: float = field(default_factory=time.monotonic)
+    spoke: float | None = None  # when it last showed progress
+    characters: int = 0
+    calls: list[Call] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+
+    @property
+    def seconds(self) -> float:
+        """The slowest call as first measured, so that a resumed run sees the same figure."""
+        return max((call.seconds for call in self.calls), default=0.0)
+
+
+class Caller:
+    def __init__(self, panel: Panel, minutes: Minutes, emit: Emit) -> None:
+        self._panel = panel
+        self._clerk = panel.clerk
+        self._minutes = minutes
+        self._emit = emit
+        self.dropped: set[str] = set()
+
+    def begin(self, member: Member, stage: Stage) -> Turn:
+        turn = Turn(member, stage)
+        self._report(turn, "started")
+        return turn
+
+    def succeed(self, turn: Turn, detail: str = "") -> None:
+        resumed = all(call.resumed for call in turn.calls)
+        self._report(turn, "resumed" if resumed else "done", detail)
+
+    def fail(self, turn: Turn, error: SeatError) -> None:
+        """Note the absence. Only a seat that merely garbled a later reply is asked again."""
+        absence = Absence(
+            seat=turn.member.name,
+            stage=turn.stage,
+            kind=error.kind,
+            reason=clip(self._clean(error.message), 400),
+            remedy=clip(self._clean(error.remedy), 400),
+            raw=self._clean(error.raw[:MAX_REPLY_CHARS])[:_RAW_KEPT],
+        )
+        self._minutes.absences.append(absence)
+        if turn.stage == "opinion" or error.kind != "reply":
+            self.dropped.add(absence.seat)
+        self._report(turn, "failed", f"{absence.reason} {absence.remedy}".strip())
+
+    async def ask(self, turn: Turn, request: Request, read: Callable[[dict[str, Any]], T]) -> T:
+        """`read` turns the reply's JSON into a value, or raises ValueError to say what is wrong."""
+        keys, problem, text = [], "", ""
+        for attempt in range(2):
+            if attempt:
+                repair = self._clerk.prompt("repair", problem=problem, reply=text[:_RAW_KEPT])
+                request = replace(request, task=f"{request.task}\n\n{repair}")
+            keys.append(digest(turn.member.fingerprint, request.evidence, request.task))
+            text = await self._answer(turn, request, keys[-1])
+            document = find_document(text, request.schema["properties"])
+            try:
+                if document is None:
+                    raise ValueError("it holds no JSON object with the fields asked for")
+                return read(document)
+            except ValueError as error:
+                problem = explain(error)
+        for key in keys:  # or every later run would replay the same failure
+            self._clerk.forget(key)
+        raise SeatError("reply", f"Its reply was invalid twice: {problem}.", raw=text)
+
+    async def _answer(self, turn: Turn, request: Request, key: str) -> str:
+        spooled = self._clerk.recall(key)
+        resumed = spooled is not None
+        if spooled is None:
+            started = time.monotonic()
+            reply = self._redacted(await self._call(turn, request), request)
+            spooled = SpooledReply(reply=reply, seconds=round(time.monotonic() - started, 3))
+            self._clerk.keep(key, spooled)
+        call = Call(
+            seat=turn.member.name,
+            stage=turn.stage,
+            seconds=spooled.seconds,
+            usage=spooled.reply.usage,
+            model=spooled.reply.model,
+            resumed=resumed,
+        )
+        turn.calls.append(call)
+        turn.sources += spooled.reply.sources
+        self._minutes.calls.append(call)
+        return spooled.reply.text
+
+    async def _call(self, turn: Turn, request: Request) -> Reply:
+        seat = turn.member.seat
+        limit = seat.traits.timeout or self._panel.timeout
+        try:
+            async with asyncio.timeout(limit):
+                reply = await seat.ask(request, lambda size: self._progress(turn, size))
+        except TimeoutError:
+            remedy = "Raise the `timeout` setting if it needs longer."
+            raise SeatError("timeout", f"No answer within {limit:g} s.", remedy) from None
+        except SeatError:
+            raise
+        except Exception as error:  # one seat's bug must not cost the others' replies
+            raise SeatError("error", f"{type(error).__name__}: {error}") from error
+        if not reply.text.strip():
+            raise SeatError("reply", "Its reply was empty.")
+        if len(reply.text) > MAX_REPLY_CHARS:
+            raise SeatError("reply", f"Its reply passed {MAX_REPLY_CHARS:,} characters.")
+        return reply
+
+    def _redacted(self, reply: Reply, request: Request) -> Reply:
+        """Redact inside the JSON's strings: escapes would hide a secret from a plain search."""
+        fields = request.schema["properties"]
+        if (document := find_document(reply.text, fields)) is None:
+            text = self._clean(reply.text)
+        else:
+            known = {name: value for name, value in document.items() if name in fields}
+            text = json.dumps(map_strings(known, self._clean))
+        sources = [self._clean(source) for source in reply.sources]
+        model = reply.model and clip(self._clean(reply.model), 120)
+        return reply.model_copy(update={"text": text, "sources": sources, "model": model})
+
+    def _clean(self, text: str) -> str:
+        return self._clerk.redact(text.encode(errors="replace").decode())
+
+    def _progress(self, turn: Turn, characters: int) -> None:
+        turn.characters += characters
+        now = time.monotonic()
+        if turn.spoke is None or now - turn.spoke >= _UPDATE_EVERY:
+            turn.spoke = now
+            self._report(turn, "streaming")
+
+    def _report(self, turn: Turn, state: CallState, detail: str = "") -> None:
+        counted = sum(call.usage.output_tokens or 0 for call in turn.calls)
+        tokens = counted or int(turn.characters / CHARS_PER_TOKEN)
+        seconds = time.monotonic() - turn.started
+        self._emit(CallUpdate(turn.member.name, turn.stage, state, seconds, tokens, detail))

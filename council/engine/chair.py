@@ -1,0 +1,103 @@
+"""The third stage: the chair's synthesis, passed to the next seat if the chair fails."""
+
+from dataclasses import replace
+from typing import Any
+
+from council.engine.blind import reading_order
+from council.engine.replies import match_choice
+from council.engine.sitting import Sitting
+from council.engine.tally import count_vote, position_key, rank
+from council.model.base import ABSTAIN, INCONCLUSIVE
+from council.model.brief import Member
+from council.model.errors import SeatError
+from council.model.seat import Request
+from council.model.synthesis import PooledFinding, SynthesisDraft
+from council.model.text import clip
+
+_TITLE_CHARS = 120
+
+
+async def synthesize(
+    sitting: Sitting, findings: list[PooledFinding]
+) -> tuple[Member, SynthesisDraft] | None:
+    for member in _succession(sitting):
+        turn = sitting.caller.begin(member, "synthesis")
+        request = _request(sitting, member, findings)
+        try:
+            draft = await sitting.caller.ask(turn, request, lambda doc: _read(sitting, doc))
+        except SeatError as error:
+            sitting.caller.fail(turn, error)
+        else:
+            sitting.caller.succeed(turn)
+            return member, draft
+    return None
+
+
+def _succession(sitting: Sitting) -> list[Member]:
+    """The named chair, then the members from the fastest; the embedded model comes last."""
+    panel = sitting.panel
+    members = sorted(
+        panel.members, key=lambda each: (each.info.embedded, sitting.pace.get(each.name, 0.0))
+    )
+    ordered = {member.name: member for member in [panel.chair, *members] if member}
+    return [member for name, member in ordered.items() if name not in sitting.caller.dropped]
+
+
+def _request(sitting: Sitting, chair: Member, findings: list[PooledFinding]) -> Request:
+    minutes, hide, panel = sitting.minutes, sitting.blindfold, sitting.panel
+    opinions = reading_order(list(minutes.opinions.values()), sitting.brief.seed, "chair")
+    standings = rank(opinions, minutes.reviews.values())
+    request = sitting.request(
+        chair,
+        "synthesis",
+        [opinion.label for opinion in opinions],
+        opinions=[hide.opinion(each.model_copy(update={"findings": []})) for each in opinions],
+        vote=hide.text(count_vote(opinions).summary),
+        ranks=sorted((each.rank, sitting.labels[each.seat]) for each in standings),
+        findings=findings,
+        challenges=[each.challenge for each in minutes.reviews.values() if each.challenge],
+        hide=hide.text,
+    )
+    return replace(
+        request,
+        effort=panel.chair_effort or request.effort,
+        max_output_tokens=panel.chair_max_output_tokens,
+        reused=request.reused and chair.name in sitting.labels,
+    )
+
+
+def _read(sitting: Sitting, document: dict[str, Any]) -> SynthesisDraft:
+    brief = sitting.brief
+    draft = SynthesisDraft.model_validate(document)
+    if brief.choices:
+        verdict = match_choice(draft.verdict, [*brief.choices, INCONCLUSIVE], "verdict")
+    else:
+        _check_groups(sitting, draft)
+        verdict = _named_position(draft)
+    if brief.earlier and draft.ruling is None:
+        raise ValueError("ruling is missing")
+    checks = [
+        check.model_copy(update={"evidence": sitting.citations.known_ids(check.evidence)})
+        for check in draft.assumption_checks
+    ]
+    title = clip(draft.title or brief.question, _TITLE_CHARS)
+    return draft.model_copy(
+        update={"verdict": verdict, "title": title, "assumption_checks": checks}
+    )
+
+
+def _check_groups(sitting: Sitting, draft: SynthesisDraft) -> None:
+    opinions = sitting.minutes.opinions.values()
+    abstained = {opinion.label for opinion in opinions if opinion.stance == ABSTAIN}
+    voters = sorted({opinion.label for opinion in opinions} - abstained)
+    placed = [label for group in draft.groups for label in group.labels if label not in abstained]
+    if sorted(placed) != voters or not all(group.position.strip() for group in draft.groups):
+        raise ValueError(f"groups must be named, and hold each of {', '.join(voters)} exactly once")
+
+
+def _named_position(draft: SynthesisDraft) -> str:
+    if not draft.verdict.strip():
+        raise ValueError("verdict is empty")
+    named = [*(group.position for group in draft.groups), INCONCLUSIVE]
+    same = (each for each in named if position_key(each) == position_key(draft.verdict))
+    return clip(next(same, draft.verdict), _TITLE_CHARS)

@@ -1,0 +1,73 @@
+"""Every way in which a deliberation fell short of a full, independent panel."""
+
+from council.engine.sitting import Sitting
+from council.model.brief import Member
+from council.model.synthesis import Notice
+
+_NAMES_SHOWN = 5
+_MISSED = {
+    "opinion": ("absent", "gave no opinion"),
+    "review": ("no-review", "gave no review"),
+    "synthesis": ("chair-failed", "failed as chair"),
+}
+
+
+def degradations(sitting: Sitting, chair: Member | None) -> list[Notice]:
+    found = [*_absences(sitting, chair), *_panel_limits(sitting), *_evidence_limits(sitting)]
+    return [Notice(kind=kind, text=text) for kind, text in found]
+
+
+def _absences(sitting: Sitting, chair: Member | None) -> list[tuple[str, str]]:
+    minutes, found = sitting.minutes, []
+    for absence in minutes.absences:
+        kind, missed = _MISSED[absence.stage]
+        if absence.stage != "review" or absence.seat in minutes.opinions:
+            found.append(
+                (kind, f"{absence.seat} {missed}. {absence.reason} {absence.remedy}".strip())
+            )
+    named = sitting.panel.chair
+    if named and chair and chair.name != named.name:
+        found.append(("fallback-chair", f"{chair.name} chaired in place of {named.name}."))
+    found += [
+        ("invalid-ballot", f"{seat}'s ranking was invalid and was not counted.")
+        for seat, review in sorted(minutes.reviews.items())
+        if not review.valid_ballot
+    ]
+    return found
+
+
+def _panel_limits(sitting: Sitting) -> list[tuple[str, str]]:
+    present = [each for each in sitting.panel.members if each.name in sitting.minutes.opinions]
+    found = []
+    if all(member.info.embedded for member in present):
+        text = (
+            "Only the embedded model sat. It is a demonstration that approved every planted bug "
+            "it was shown, so it cannot approve and its confidence is always low."
+        )
+        found.append(("embedded", text))
+    if len({id(member.seat) for member in present}) == 1:
+        views = ", ".join(member.info.perspective or member.name for member in present)
+        text = (
+            f"One model ({present[0].info.spec}) sat in {len(present)} perspectives ({views}), "
+            "so the opinions are not independent."
+        )
+        found.append(("one-model", text))
+    unable = [member.name for member in present if not member.seat.traits.can_research]
+    if sitting.brief.research and unable:
+        found.append(("no-research", f"Could not search the web: {_some(unable)}."))
+    return found
+
+
+def _evidence_limits(sitting: Sitting) -> list[tuple[str, str]]:
+    pack, found = sitting.brief.pack, []
+    if unread := [f"{each.what} ({each.reason})" for each in pack.omitted if each.unread]:
+        found.append(("unread", f"Not read by the panel: {_some(unread)}."))
+    if pack.parts:
+        text = f"The diff was read in {len(pack.parts)} parts, so no seat saw it all at once."
+        found.append(("split", text))
+    return found
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,144 @@
+"""Runs opinions and reviews with no barrier between them: a call starts when its inputs exist."""
+
+import asyncio
+import time
+from collections.abc import Coroutine
+from typing import Any
+
+from council.engine.caller import Turn
+from council.engine.opinions import form_opinion
+from council.engine.reviews import review_peers
+from council.engine.sitting import Sitting
+from council.engine.tally import calls_for_review, count_vote
+from council.model.base import Stage
+from council.model.brief import Member
+from council.model.errors import SeatError
+from council.model.opinion import Opinion, Review
+
+
+class Schedule:
+    def __init__(self, sitting: Sitting) -> None:
+        self._sitting = sitting
+        self._panel = sitting.panel
+        self._minutes = sitting.minutes
+        self._caller = sitting.caller
+        self._started = time.monotonic()
+        self._running: dict[asyncio.Task[Opinion | Review], Turn] = {}
+        self._cancelled: list[asyncio.Task[Opinion | Review]] = []
+        self._reviewers: set[str] = set()
+        self._grace_from: dict[Stage, float] = {}
+
+    async def run(self) -> None:
+        try:
+            for member in self._panel.members:
+                turn = self._caller.begin(member, "opinion")
+                self._launch(turn, form_opinion(self._sitting, turn))
+            while self._running:
+                done, _ = await asyncio.wait(
+                    self._running, timeout=self._patience(), return_when=asyncio.FIRST_COMPLETED
+                )
+                for task in done:
+                    self._collect(task)
+                self._drop_overdue()
+                self._start_reviews()
+                self._start_grace()
+        finally:
+            for task in list(self._running):
+                self._cancel(task)
+            await asyncio.gather(*self._cancelled, return_exceptions=True)
+
+    def _launch(self, turn: Turn, work: Coroutine[Any, Any, Opinion | Review]) -> None:
+        self._running[asyncio.create_task(work)] = turn
+
+    def _cancel(self, task: asyncio.Task[Opinion | Review]) -> Turn:
+        task.cancel()
+        self._cancelled.append(task)
+        return self._running.pop(task)
+
+    def _collect(self, task: asyncio.Task[Opinion | Review]) -> None:
+        turn = self._running.pop(task)
+        try:
+            result = task.result()
+        except SeatError as error:
+            self._caller.fail(turn, error)
+            return
+        if isinstance(result, Opinion):
+            self._minutes.opinions[result.seat] = result
+            self._sitting.pace[result.seat] = turn.seconds
+            self._caller.succeed(turn, result.stance)
+        else:
+            self._minutes.reviews[result.seat] = result
+            self._caller.succeed(turn)
+
+    def _busy(self, stage: Stage) -> set[str]:
+        return {turn.member.name for turn in self._running.values() if turn.stage == stage}
+
+    def _start_reviews(self) -> None:
+        opinions, thinking = self._minutes.opinions, self._busy("opinion")
+        if (
+            self._sitting.brief.mode == "quick"
+            or len(opinions) + len(thinking) < self._panel.quorum
+        ):
+            return
+        ready = [
+            member
+            for member in self._panel.members
+            if member.name not in self._reviewers | self._caller.dropped
+            and thinking <= {member.name}
+            and self._has_work(member)
+        ]
+        # Only a reviewer that starts with every opinion in hand can know the leading position.
+        advocate = None if thinking else min(ready, key=self._pace, default=None)
+        blocs = count_vote(opinions.values()).blocs
+        for member in ready:
+            self._reviewers.add(member.name)
+            against = blocs[0].position if member is advocate and blocs else None
+            turn = self._caller.begin(member, "review")
+            self._launch(turn, review_peers(self._sitting, turn, self._peers(member), against))
+
+    def _has_work(self, member: Member) -> bool:
+        peers = self._peers(member)
+        if self._sitting.brief.mode == "deep" or calls_for_review(peers):
+            return bool(peers)
+        # Peers who agree and found nothing serious leave a lone dissenter nothing to examine,
+        # but a single peer is not a majority.
+        return len(peers) == 1 and calls_for_review(self._minutes.opinions.values())
+
+    def _peers(self, member: Member) -> list[Opinion]:
+        return [each for each in self._minutes.opinions.values() if each.seat != member.name]
+
+    def _pace(self, member: Member) -> tuple[float, str]:
+        return self._sitting.pace.get(member.name, 0.0), member.name
+
+    def _start_grace(self) -> None:
+        """Stragglers' time starts to run once the stage could end without them."""
+        now, quorum = time.monotonic(), self._panel.quorum
+        given, thinking = len(self._minutes.opinions), len(self._busy("opinion"))
+        if given >= quorum or given + thinking < quorum:
+            self._grace_from.setdefault("opinion", now)
+        if not thinking and len(self._busy("review")) * 2 <= max(2, len(self._reviewers)):
+            self._grace_from.setdefault("review", now)
+
+    def _deadline(self, turn: Turn) -> float | None:
+        since = self._grace_from.get(turn.stage)
+        if since is None or turn.spoke is not None or turn.member.seat.traits.silent:
+            return None
+        if turn.stage == "opinion":
+            return since + max(self._panel.grace, since - self._started)
+        return since + max(self._panel.grace, 2 * self._pace(turn.member)[0])
+
+    def _patience(self) -> float | None:
+        deadlines = [each for each in map(self._deadline, self._running.values()) if each]
+        return max(0.0, min(deadlines) - time.monotonic()) if deadlines else None
+
+    def _drop_overdue(self) -> None:
+        now = time.monotonic()
+        for task, turn in list(self._running.items()):
+            if (deadline := self._deadline(turn)) and deadline <= now:
+                reason = f"Silent for {now - turn.started:.0f} s, so the panel went on without it."
+                remedy = "Raise the `grace` setting to wait longer."
+                self._caller.fail(self._cancel(task), SeatError("timeout", reason, remedy))
+        absent = {each.seat for each in self._minutes.absences if each.stage == "opinion"}
+        for task, turn in list(self._running.items()):
+            if turn.member.name in absent:
+                self._cancel(task)  # the review it began early

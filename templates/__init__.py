@@ -1,0 +1,1 @@
+"""Jinja templates: prompts, records and pages."""
