@@ -1,0 +1,103 @@
+"""Seats a panel and hears it. Decide, revisit, nudge and backtest all go through here."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import Self
+
+from council.app.clerk import RunClerk
+from council.app.cost import enforce_cap, estimate
+from council.app.requests import Observer, PanelRequest
+from council.app.seating import seat_panel
+from council.app.snapshot import Snapshot
+from council.app.workspace import Workspace
+from council.engine.deliberate import deliberate
+from council.evidence.inquiry import Inquiry
+from council.model.base import Mode, digest
+from council.model.brief import Brief, Deliberation, Panel
+from council.model.errors import CouncilError
+from council.model.events import Convened, Remark
+from council.model.text import estimate_tokens
+from council.seats.provider import INSIDE_A_SEAT, Venue
+from council.store.spool import Spool
+
+
+@dataclass(frozen=True)
+class Heard:
+    deliberation: Deliberation
+    seconds: float
+    spool: Spool
+
+
+class Hearing:
+    """Use it with `async with`, which releases the seats and the snapshot."""
+
+    def __init__(
+        self, workspace: Workspace, request: PanelRequest, inquiry: Inquiry, observer: Observer
+    ) -> None:
+        if workspace.environ.get(INSIDE_A_SEAT):
+            raise CouncilError("A seat cannot convene another council.", "Give your own opinion.")
+        if request.quick and request.deep:
+            raise CouncilError("--quick and --deep contradict each other.", "Use one of them.")
+        self.workspace = workspace
+        self.request = request
+        self.mode: Mode = "quick" if request.quick else "deep" if request.deep else "standard"
+        self._emit = observer.emit
+        self._snapshot = Snapshot(workspace.repo, inquiry)
+        venue = Venue(workspace.environ, observer.emit, observer.confirm, self._snapshot.folder)
+        self.seating = seat_panel(workspace.settings, request, venue)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        try:
+            await asyncio.gather(*(seat.close() for seat in self.seating.seats))
+        finally:
+            self._snapshot.close()
+
+    @property
+    def window(self) -> int:
+        """Tokens of evidence that leave the smallest seat room for the opinions and its reply."""
+        smallest = min(seat.traits.window for seat in self.seating.seats)
+        return smallest - min(smallest * 3 // 4, 18_000 + 2_000 * len(self.seating.members))
+
+    @property
+    def recipients(self) -> list[str]:
+        return list(dict.fromkeys(seat.traits.recipient for seat in self.seating.seats))
+
+    def input_key(self, *material: object) -> str:
+        """The same for the same material before the same panel, on any machine."""
+        seating = self.seating
+        members = sorted(member.fingerprint for member in seating.members)
+        chair = seating.chair and self.mode != "quick" and seating.chair.fingerprint
+        return digest(material, members, chair, self.mode, self.request.research)
+
+    async def hear(self, brief: Brief) -> Heard:
+        """Replies are spooled under the brief's seed until the caller clears the spool."""
+        settings, seating = self.workspace.settings, self.seating
+        if settings.max_cost is not None:
+            expected = estimate(brief, seating)
+            enforce_cap(expected, settings.max_cost)
+            if expected.unpriced:
+                self._emit(
+                    Remark(f"The cap cannot cover {', '.join(expected.unpriced)}: price unknown.")
+                )
+        for seat in seating.seats:
+            await seat.prepare()
+        spool = Spool(self.workspace.repo.cache_dir, brief.seed)
+        panel = Panel(
+            members=seating.members,
+            clerk=RunClerk(spool, self.workspace.redact, self._snapshot),
+            chair=seating.chair,
+            timeout=settings.timeout,
+            grace=settings.grace,
+            chair_effort=settings.chair_effort,
+            chair_max_output_tokens=settings.chair_max_output_tokens,
+        )
+        items, members = brief.pack.items, [member.info for member in seating.members]
+        tokens = sum(estimate_tokens(item.text) for item in items)
+        self._emit(Convened(brief.question, members, self.recipients, len(items), tokens))
+        started = time.monotonic()
+        deliberation = await deliberate(brief, panel, self._emit)
+        return Heard(deliberation, round(time.monotonic() - started, 2), spool)

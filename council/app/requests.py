@@ -1,0 +1,56 @@
+"""What a front end asks for. These load quickly, so any front end may import them up front."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from council.model.events import Emit
+    from council.model.seat import Seat
+    from council.repo.subject import Subject
+
+
+@dataclass(frozen=True)
+class SubjectRequest:
+    """What is under review, and what is added to it."""
+
+    question: str | None = None
+    base: str | None = None
+    staged: bool = False
+    no_diff: bool = False
+    files: Sequence[str] = ()  # relative to the workspace's folder
+    notes: Sequence[str] = ()
+    context: str = ""
+    subject: "Subject | None" = None  # two commits, in place of the checkout
+
+
+@dataclass(frozen=True)
+class PanelRequest:
+    """Who deliberates, and how. Anything left empty comes from the settings."""
+
+    seats: "Sequence[str | Seat]" = ()
+    chair: "str | Seat | None" = None
+    perspectives: Sequence[str] = ()
+    size: int | None = None
+    quick: bool = False
+    deep: bool = False
+    research: bool = False
+    fresh: bool = False
+    commit: bool = True
+
+
+@dataclass(frozen=True)
+class DecideRequest:
+    subject: SubjectRequest = field(default_factory=SubjectRequest)
+    panel: PanelRequest = field(default_factory=PanelRequest)
+    options: Sequence[str] = ()
+    gate: bool = False
+    supersedes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Observer:
+    """How a use case reaches the person who is waiting for it."""
+
+    emit: "Emit" = lambda event: None
+    confirm: Callable[[str], bool] = lambda question: True

@@ -1,0 +1,55 @@
+"""The repository and settings that every use case starts from."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from council.config.load import Configuration, load, repository_file
+from council.evidence.redaction import Redactor
+from council.model.errors import CouncilError
+from council.model.settings import Settings
+from council.repo.repository import Repository, decode
+from council.repo.subject import default_branches
+
+
+@dataclass(frozen=True)
+class Workspace:
+    repo: Repository
+    configuration: Configuration
+    environ: Mapping[str, str]
+    cwd: Path
+    rules_from: str | None = None  # a commit whose ignore rules apply in place of the checkout's
+
+    @classmethod
+    def open(
+        cls, folder: Path | None = None, environ: Mapping[str, str] | None = None
+    ) -> "Workspace":
+        cwd = (folder or Path.cwd()).resolve()
+        if not cwd.is_dir():
+            raise CouncilError(f"{cwd} is not a folder.")
+        environ = os.environ if environ is None else environ
+        repo = Repository(cwd)
+        return cls(repo, load(environ, repository_file(repo.root)), environ, cwd)
+
+    @property
+    def settings(self) -> Settings:
+        return self.configuration.settings
+
+    @cached_property
+    def redact(self) -> Redactor:
+        keys = [seat.api_key_env for seat in self.settings.seats.values() if seat.api_key_env]
+        return Redactor(self.environ, keys)
+
+    @cached_property
+    def default_branches(self) -> list[str]:
+        return default_branches(self.repo, self.settings.base)
+
+    def relative(self, path: str) -> str:
+        """A path as the user typed it, relative to the repository's root. Links are not followed."""
+        location = Path(os.path.normpath(self.cwd / path))
+        for candidate in (location, location.parent.resolve() / location.name):
+            if candidate.is_relative_to(root := self.repo.root.resolve()):
+                return decode(os.fsencode(candidate.relative_to(root).as_posix()))
+        raise CouncilError(f"{path} is outside the repository.")

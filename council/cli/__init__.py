@@ -1,0 +1,1 @@
+"""The command line: turns arguments into requests and presents the results."""

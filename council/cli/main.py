@@ -1,0 +1,95 @@
+"""The entry point, and the one place where a failure becomes a message and an exit code."""
+
+import io
+import os
+import signal
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Annotated, NoReturn
+
+import typer
+
+from council.model.errors import CouncilError
+from council.version import VERSION
+
+# Module to its commands, in the order that --help shows them.
+_COMMANDS = {
+    "decide": "decide",
+    "revisit": "revisit nudge",
+    "rulings": "outcome accept reject retire record",
+    "log": "list show diff why stats",
+    "context": "context",
+    "check": "check",
+    "due": "due",
+    "view": "view",
+    "export": "export",
+    "init": "init",
+    "doctor": "doctor",
+    "seats": "seats",
+    "config": "config",
+    "github": "github",
+    "mcp": "mcp",
+    "backtest": "backtest",
+}
+_INTERRUPTED = 130
+
+
+def build_app(command: str | None = None) -> typer.Typer:
+    """With a command's name, only its module is loaded."""
+    app = typer.Typer(
+        name="council",
+        help="A panel of models weighs a change or a question against this repository's history, "
+        "and the deliberation is committed as a decision record.",
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_global_options)
+    owners = [module for module, names in _COMMANDS.items() if command in names.split()]
+    for module in owners or _COMMANDS:
+        if find_spec(name := f"council.cli.commands.{module}"):
+            app.add_typer(import_module(name).app)
+    return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"council {VERSION}")
+        raise typer.Exit
+
+
+def _global_options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # A plain kill gets the same clean-up as Ctrl-C.
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        build_app(next(iter(sys.argv[1:]), None))(prog_name="council")
+    except CouncilError as error:
+        _fail(str(error), error.exit_code)
+    except KeyboardInterrupt:
+        sys.exit(_INTERRUPTED)
+    except OSError as error:
+        place = f": {os.fsdecode(error.filename)}" if error.filename else ""
+        _fail(f"{error.strerror or error}{place}.", CouncilError.exit_code)
+
+
+def _fail(message: str, code: int) -> NoReturn:
+    from council.evidence.redaction import Redactor
+    from council.render.escape import plain
+
+    print(f"council: {plain(Redactor(os.environ)(message))}", file=sys.stderr)
+    sys.exit(code)

@@ -1,0 +1,104 @@
+"""Prints results. Every piece of text is made harmless on the way."""
+
+import json
+import os
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import typer
+
+from council.model.entry import Damage
+from council.model.text import one_line
+from council.render.escape import plain
+
+_WIDEST = 100
+_STYLES: dict[str, dict[str, Any]] = {
+    "bold": {"bold": True},
+    "dim": {"dim": True},
+    "good": {"fg": "green", "bold": True},
+    "warn": {"fg": "yellow", "bold": True},
+    "bad": {"fg": "red", "bold": True},
+    "added": {"fg": "green"},
+    "removed": {"fg": "red"},
+    "id": {"fg": "cyan"},
+}
+_TONES = {
+    "good": "approve keep accepted upheld held good",
+    "warn": "revise amend amended proposed major mixed inconclusive contested",
+    "bad": "reject undo rejected reversed broken blocker bad",
+    "dim": "minor retired superseded unknown",
+}
+
+Piece = str | tuple[str, str]
+"""Text, or text and the name of a style."""
+
+
+def toned(word: str) -> tuple[str, str]:
+    """A verdict, status or severity in its colour."""
+    return word, next((tone for tone, words in _TONES.items() if word in words.split()), "bold")
+
+
+def line(*pieces: Piece, indent: int = 0, err: bool = False) -> None:
+    """One line, never wrapped, so that a path or command in it can be copied."""
+    typer.echo(" " * indent + "".join(map(_styled, pieces)), err=err, color=_colour())
+
+
+def paragraph(text: str, style: str = "", indent: int = 0, lead: Piece = "") -> None:
+    """Prose, wrapped on a terminal. Following lines hang under the end of `lead`."""
+    hang = len(_text(lead))
+    rows = [one_line(text)]
+    if sys.stdout.isatty():
+        width = max(30, min(_WIDEST, shutil.get_terminal_size().columns) - indent - hang - 1)
+        rows = textwrap.wrap(rows[0], width, break_on_hyphens=False, break_long_words=False) or [""]
+    for number, row in enumerate(rows):
+        line(" " * hang if number else lead, (row, style), indent=indent)
+
+
+def heading(text: str) -> None:
+    line()
+    line((text, "bold"))
+
+
+def table(rows: Sequence[Sequence[Piece]], indent: int = 0) -> None:
+    """Aligned columns. The last is not padded, so it may be long."""
+    widths = [max(len(_text(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    printed = [
+        " " * indent
+        + "  ".join(
+            _styled(cell) + " " * (width - len(_text(cell)))
+            for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in rows
+    ]
+    if printed:
+        typer.echo("\n".join(printed), color=_colour())
+
+
+def as_json(value: object) -> None:
+    print(json.dumps(value, indent=2, default=str))
+
+
+def warn(text: str) -> None:
+    line(("council: ", "warn"), text, err=True)
+
+
+def warn_of_damage(damage: Iterable[Damage]) -> None:
+    for each in damage:
+        warn(f"{each.path} was skipped: {each.problem}.")
+
+
+def _text(piece: Piece) -> str:
+    return plain((piece if isinstance(piece, str) else piece[0]).replace("\n", " "))
+
+
+def _styled(piece: Piece) -> str:
+    style = None if isinstance(piece, str) else _STYLES.get(piece[1])
+    return typer.style(_text(piece), **style) if style else _text(piece)
+
+
+def _colour() -> bool | None:
+    """None leaves it to whether the stream is a terminal."""
+    return False if os.environ.get("NO_COLOR") else None

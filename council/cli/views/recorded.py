@@ -1,0 +1,25 @@
+"""The end of any command that adds an entry."""
+
+from council.app.recording import Recorded
+from council.cli import screen
+from council.cli.views.verdict import show_verdict, spending
+
+
+def show_recorded(recorded: Recorded, as_json: bool) -> None:
+    entry, committed = recorded.entry, recorded.committed
+    if as_json:
+        screen.as_json(recorded.as_json())
+    else:
+        if entry.synthesis:
+            show_verdict(entry, entry.synthesis)
+            screen.line()
+        where = f"  committed as {committed.sha[:7]}" if committed and committed.sha else ""
+        screen.line("Record  ", (f"{entry.path}/README.md", "id"), (where, "dim"))
+        if recorded.reused:
+            screen.line(
+                ("Nothing has changed since, so no model was called. --fresh asks again.", "dim")
+            )
+        elif entry.meta.calls:
+            screen.line((spending(entry), "dim"))
+    if committed and committed.advice:
+        screen.warn(f"The record is saved but not committed: {committed.advice}")

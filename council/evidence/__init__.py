@@ -1,0 +1,1 @@
+"""What the panel is told: collected from git, redacted, ranked and fitted to a budget."""

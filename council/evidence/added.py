@@ -1,0 +1,54 @@
+"""Material the user adds: files, notes and unrecorded context."""
+
+from pathlib import Path
+
+from council.evidence.inquiry import Inquiry
+from council.model.errors import CouncilError
+from council.model.evidence import Evidence, file_lines, numbered
+from council.model.limits import MAX_ADDED_BYTES
+from council.model.text import clip
+from council.repo.repository import Repository, decode, native
+
+
+def added_items(repo: Repository, inquiry: Inquiry) -> list[Evidence]:
+    redact = inquiry.redact
+    items = [
+        Evidence(
+            kind="note", title=clip(note, 80), why="given with --note", text=note, excerpt=note
+        )
+        for note in map(redact, inquiry.notes)
+    ]
+    items += [_named_file(repo, path) for path in dict.fromkeys(inquiry.files)]
+    if inquiry.context.strip():
+        why = "given with --context; not recorded"
+        items.append(Evidence(kind="context", title="Context", why=why, text=inquiry.context))
+    return items
+
+
+def read_text(path: Path, name: str) -> str:
+    """A file the user named, or an error that says why it cannot be evidence."""
+    try:
+        with path.open("rb") as file:
+            return as_text(file.read(MAX_ADDED_BYTES + 1), name)
+    except OSError as error:
+        raise CouncilError(f"{name} cannot be read: {error.strerror}.", "Check the path.") from None
+
+
+def as_text(content: bytes, name: str) -> str:
+    if len(content) > MAX_ADDED_BYTES:
+        raise CouncilError(f"{name} is over {MAX_ADDED_BYTES // 10**6} MB.", "Give an excerpt.")
+    if b"\0" in content:
+        raise CouncilError(f"{name} is not UTF-8 text.", "Save it as UTF-8, or leave it out.")
+    return decode(content).removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def _named_file(repo: Repository, path: str) -> Evidence:
+    location = repo.root / native(path)
+    if not location.resolve().is_relative_to(repo.root.resolve()):
+        remedy = "Send outside text with --context."
+        raise CouncilError(f"{path} is outside the repository, or links out of it.", remedy)
+    text = numbered(file_lines(read_text(location, path)))
+    blob = repo.text("hash-object", "--", native(path))
+    return Evidence(
+        kind="file", title=path, why="named with --file", path=path, blob=blob, text=text
+    )

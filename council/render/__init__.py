@@ -1,0 +1,1 @@
+"""Text from templates. Nothing is computed here."""

@@ -1,0 +1,61 @@
+"""Keeps text from users, repositories and models as text, in a terminal and in Markdown."""
+
+import re
+
+from council.model.text import one_line
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##)(?=\[)", re.MULTILINE)
+_CODE_SPAN = re.compile(r"(?<!`)(`[^`]+`)(?!`)")
+_SPECIAL = re.compile(
+    r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+#=]|#$|(?<=^\d)[.)]|(?<=^\d\d)[.)]"
+)
+_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_MENTION = re.compile(r"@(?=\w)|#(?=\d)")
+
+
+def plain(text: object) -> str:
+    """Control characters are shown by their codes, and no line is a CI workflow command."""
+    shown = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text).replace("\r\n", "\n"))
+    return _WORKFLOW_COMMAND.sub(r"\1\2 ", shown)
+
+
+def markdown(text: object) -> str:
+    """One line of Markdown in which only `code spans` keep a meaning."""
+    pieces = _CODE_SPAN.split(plain(one_line(str(text))))
+    return "".join(piece if index % 2 else _inert(piece) for index, piece in enumerate(pieces))
+
+
+def cell(text: object) -> str:
+    """Like `markdown`, for a table, where a pipe ends the cell even inside a code span."""
+    return re.sub(r"(?<!\\)\|", r"\\|", markdown(text))
+
+
+def code(text: object) -> str:
+    line = plain(one_line(str(text)))
+    ticks = _longer_than_any_run(line, 1)
+    padding = " " if "`" in line or not line else ""
+    return f"{ticks}{padding}{line}{padding}{ticks}"
+
+
+def fenced(text: str, language: str = "") -> str:
+    ticks = _longer_than_any_run(text, 3)
+    return f"{ticks}{language}\n{plain(text)}\n{ticks}"
+
+
+def html_text(text: object) -> str:
+    """For the inside of an HTML element within Markdown, such as `<summary>`."""
+    return _unlinked(plain(one_line(str(text))).translate(_ENTITIES))
+
+
+def _inert(text: str) -> str:
+    return _unlinked(_SPECIAL.sub(r"\\\g<0>", text).translate(_ENTITIES))
+
+
+def _unlinked(text: str) -> str:
+    """A word joiner stops GitHub from seeing a mention or issue number; a backslash does not."""
+    return _MENTION.sub(r"\g<0>&NoBreak;", text)
+
+
+def _longer_than_any_run(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

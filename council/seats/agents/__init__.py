@@ -1,0 +1,1 @@
+"""Seats that are coding-agent CLIs."""

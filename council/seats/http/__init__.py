@@ -1,0 +1,1 @@
+"""Seats reached over a provider's HTTP API."""

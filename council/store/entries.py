@@ -1,0 +1,148 @@
+"""Reads and writes one entry's folder."""
+
+import errno
+import json
+import secrets
+import shutil
+import tempfile
+from datetime import datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from council.model.base import Model
+from council.model.entry import FORMAT, Entry, Meta
+from council.model.errors import CouncilError
+from council.model.limits import MAX_RECORD_FILE_BYTES
+from council.model.opinion import Opinion, Review
+from council.model.synthesis import Synthesis
+from council.model.text import slug
+
+M = TypeVar("M", bound=Model)
+
+_ID_ALPHABET = "23456789abcdefghjkmnpqrstvwxyz"
+_WITH_VERDICT = ("decide", "revisit", "nudge", "record")
+# One per entry rather than a shared file, so that two branches never edit the same one.
+_ATTRIBUTES = "*.json linguist-generated=true\n"
+
+
+class DamagedEntry(CouncilError):
+    """An entry that this release cannot read."""
+
+
+def new_id(time: datetime, words: str) -> str:
+    suffix = "".join(secrets.choice(_ID_ALPHABET) for _ in range(6))
+    return "-".join(filter(None, [time.date().isoformat(), slug(words, 40), suffix]))
+
+
+def entry_files(entry: Entry, readme: str) -> dict[str, str]:
+    """Every file of the entry, by its path within the folder."""
+    documents: dict[str, Model] = {"meta.json": entry.meta}
+    if entry.synthesis:
+        documents["synthesis.json"] = entry.synthesis
+    documents |= {f"opinions/{each.seat}.json": each for each in entry.opinions}
+    documents |= {f"reviews/{each.seat}.json": each for each in entry.reviews}
+    files = {
+        name: document.model_dump_json(indent=1, exclude_none=True) + "\n"
+        for name, document in documents.items()
+    }
+    return files | {"README.md": readme, ".gitattributes": _ATTRIBUTES}
+
+
+def write_folder(root: Path, path: str, files: dict[str, str], staging: Path) -> None:
+    """The folder appears whole or not at all: it is built in `staging`, then renamed."""
+    target = inside(root, path)
+    for name, text in files.items():
+        if len(text.encode()) > MAX_RECORD_FILE_BYTES:
+            raise CouncilError(
+                f"The record's {name} would pass {MAX_RECORD_FILE_BYTES // 10**6} MB."
+            )
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            _build_and_move(files, staging, target)
+        except OSError as error:
+            if error.errno != errno.EXDEV:  # a linked worktree may be on another device
+                raise
+            _build_and_move(files, target.parent, target)
+    except OSError as error:
+        remedy = "Fix that and run the same command; replies already received are not bought again."
+        raise CouncilError(f"{path} could not be written: {error.strerror}.", remedy) from None
+
+
+def _build_and_move(files: dict[str, str], staging: Path, target: Path) -> None:
+    staging.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(prefix=".new-", dir=staging))
+    try:
+        for name, text in files.items():
+            file = scratch / "entry" / name
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(text.encode())
+        (scratch / "entry").rename(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def inside(root: Path, path: str) -> Path:
+    """The path's location, provided that no link takes it out of the repository."""
+    location = root / path
+    if not location.resolve().is_relative_to(root.resolve()):
+        raise CouncilError(
+            f"{path} is a link that leads out of the repository.", "Remove the link."
+        )
+    return location
+
+
+def read_entry(root: Path, path: str, whole: bool = True) -> Entry:
+    """Without `whole`, opinions and reviews are left unread."""
+    folder = root / path
+    files = {name: _read(folder / name) for name in ("meta.json", "synthesis.json")}
+    for group in ("opinions", "reviews") if whole else ():
+        if not (folder / group).is_symlink():
+            files |= {f"{group}/{f.name}": _read(f) for f in sorted(folder.glob(f"{group}/*.json"))}
+    return parse_entry(
+        path, {name: content for name, content in files.items() if content is not None}
+    )
+
+
+def parse_entry(path: str, files: dict[str, bytes]) -> Entry:
+    """An entry from its files' contents, whether they came from disk or from git."""
+    meta = _parse(Meta, "meta.json", files)
+    synthesis = _parse(Synthesis, "synthesis.json", files) if meta.kind in _WITH_VERDICT else None
+    opinions = [_parse(Opinion, name, files) for name in files if name.startswith("opinions/")]
+    reviews = [_parse(Review, name, files) for name in files if name.startswith("reviews/")]
+    seating = {seat.name: place for place, seat in enumerate(meta.panel)}
+    opinions.sort(key=lambda each: seating.get(each.seat, 0))
+    reviews.sort(key=lambda each: seating.get(each.seat, 0))
+    return Entry(path, meta, synthesis, opinions, reviews)
+
+
+def _read(file: Path) -> bytes | None:
+    if file.is_symlink():
+        raise DamagedEntry(f"{file.name} is a link")
+    try:
+        if file.stat().st_size > MAX_RECORD_FILE_BYTES:
+            raise DamagedEntry(f"{file.name} is over {MAX_RECORD_FILE_BYTES // 10**6} MB")
+        return file.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise DamagedEntry(f"{file.name} cannot be read: {error.strerror}") from None
+
+
+def _parse(kind: type[M], name: str, files: dict[str, bytes]) -> M:
+    if name not in files:
+        raise DamagedEntry(f"{name} is missing")
+    try:
+        document = json.loads(files[name])
+        written = document.get("format") if isinstance(document, dict) else None
+        if isinstance(written, int) and written > FORMAT:
+            raise DamagedEntry(f"it is in format {written}; upgrade council to read it")
+        return kind.model_validate(document)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"]))
+        raise DamagedEntry(f"{name} is invalid at `{place}`: {problem['msg']}") from None
+    except (ValueError, RecursionError) as error:
+        raise DamagedEntry(f"{name} is not valid JSON: {error}") from None
