@@ -47,7 +47,7 @@ class Workspace:
         return default_branches(self.repo, self.settings.base)
 
     def relative(self, path: str) -> str:
-        """A path as the user typed it, relative to the repository's root. Links are not followed."""
+        """A typed path, made relative to the repository's root. Links are not followed."""
         location = Path(os.path.normpath(self.cwd / path))
         for candidate in (location, location.parent.resolve() / location.name):
             if candidate.is_relative_to(root := self.repo.root.resolve()):

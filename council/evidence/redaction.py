@@ -8,8 +8,8 @@ MASK = "[REDACTED]"
 
 _TOKEN = re.compile(
     r"""(?<![A-Za-z0-9])(?:
-      sk-(?:ant|or|proj|svcacct|admin)-[\w-]{16,} | sk-(?=[\w-]{0,80}\d)[\w-]{32,} | sk-[A-Za-z0-9]{20,}
-    | AIza[\w-]{30,} | ya29\.[\w-]{20,} | GOCSPX-[\w-]{20,}
+      sk-(?:ant|or|proj|svcacct|admin)-[\w-]{16,} | sk-(?=[\w-]{0,80}\d)[\w-]{32,}
+    | sk-[A-Za-z0-9]{20,} | AIza[\w-]{30,} | ya29\.[\w-]{20,} | GOCSPX-[\w-]{20,}
     | (?:AKIA|ASIA)[A-Z0-9]{16}
     | gh[pousr]_[A-Za-z0-9]{30,} | github_pat_\w{30,} | glpat-[\w-]{20,}
     | xox[abeprs]-[\w-]{10,} | [sr]k_(?:live|test)_[A-Za-z0-9]{16,} | whsec_[A-Za-z0-9]{20,}
@@ -26,7 +26,8 @@ _AFTER_PREFIX = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _ASSIGNED = re.compile(
-    r"""((?:secret|passw(?:or)?d|token|(?:api|access|private|secret)[_-]?key)["']?[ ]{0,8}[:=]>?[ ]{0,8})
+    r"""((?:secret|passw(?:or)?d|token|(?:api|access|private|secret)[_-]?key)
+     ["']?[ ]{0,8}[:=]>?[ ]{0,8})
     (?:(["'])(?=[^\s"']{0,200}\d)(?![$<{%])[^\s"']{8,200}(?=\2)
      | (?=[\w+/-]{0,200}\d)[\w+/=-]{20,200}(?![\w(.\[]))""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
@@ -37,7 +38,8 @@ _PRIVATE_KEY = re.compile(
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/=]{24,}|[A-Za-z0-9+/]{2,}=+")
 # A hunk can show the middle of a key without its header.
 _KEY_LINE = re.compile(
-    r"^( *(?:\d+ [-+|] )?[ \t\"']*)(?=\S*[a-z])(?=\S*[A-Z])[A-Za-z0-9+/]{64,76}(?=(?:\\n)?[\"',\r]*$)",
+    r"^( *(?:\d+ [-+|] )?[ \t\"']*)(?=\S*[a-z])(?=\S*[A-Z])[A-Za-z0-9+/]{64,76}"
+    r"(?=(?:\\n)?[\"',\r]*$)",
     re.MULTILINE,
 )
 _ENV_VALUE = re.compile(r"^((?: *\d+ [-+|] )?[ \t#]*(?:export )?[\w.:/-]+ *= *)\S.*", re.MULTILINE)
