@@ -1,0 +1,1 @@
+"""Finds and reads the decision records that people and other tools wrote."""

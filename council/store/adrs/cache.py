@@ -1,0 +1,90 @@
+"""Two disposable files: the last answer with what it depended on, and each file's reading."""
+
+import os
+from contextlib import suppress
+from datetime import date as Date
+from pathlib import Path
+from typing import TypeVar
+
+from council.model.adr import Adr
+from council.model.base import Model
+from council.model.entry import Damage
+from council.repo.repository import Repository
+from council.store.adrs.sources import stamps_of
+from council.version import VERSION
+
+_Saved = TypeVar("_Saved", bound=Model)
+
+
+class Reading(Model):
+    """What one file says, before it is set against the rest of the repository."""
+
+    stamp: str = ""
+    title: str = ""
+    status_text: str = ""
+    date: Date | None = None
+    summary: str = ""
+    decides: bool = False  # it has a decision section
+    mentions: list[str] = []  # whatever looks like a path
+    successors: list[str] = []  # references to other records, as written
+    predecessors: list[str] = []
+    exported_from: str | None = None
+
+
+class Readings(Model):
+    by_path: dict[str, Reading]
+
+
+class Answer(Model):
+    settings: list[str]
+    stamps: dict[str, str]
+    adrs: list[Adr]
+    damage: list[Damage]
+
+
+def current_answer(repo: Repository, settings: list[str]) -> Answer | None:
+    saved = _load(_file(repo, "adrs"), Answer)
+    if saved and saved.settings == settings and stamps_of(repo, saved.stamps) == saved.stamps:
+        return saved
+    return None
+
+
+def save_answer(
+    repo: Repository,
+    settings: list[str],
+    adrs: list[Adr],
+    damage: list[Damage],
+    stamps: dict[str, str],
+) -> None:
+    _save(_file(repo, "adrs"), Answer(settings=settings, stamps=stamps, adrs=adrs, damage=damage))
+
+
+def load_readings(repo: Repository) -> dict[str, Reading]:
+    saved = _load(_file(repo, "adr-readings"), Readings)
+    return saved.by_path if saved else {}
+
+
+def save_readings(repo: Repository, readings: dict[str, Reading]) -> None:
+    _save(_file(repo, "adr-readings"), Readings(by_path=readings))
+
+
+def _file(repo: Repository, name: str) -> Path:
+    return repo.git_dir / "council" / f"{name}-{VERSION}.json"
+
+
+def _load(file: Path, shape: type[_Saved]) -> _Saved | None:
+    try:
+        return shape.model_validate_json(file.read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def _save(file: Path, value: Model) -> None:
+    draft = file.with_suffix(f".{os.getpid()}")
+    with suppress(OSError, ValueError):
+        file.parent.mkdir(exist_ok=True)
+        try:
+            draft.write_bytes(value.model_dump_json(exclude_defaults=True).encode())
+            draft.replace(file)
+        finally:
+            draft.unlink(missing_ok=True)

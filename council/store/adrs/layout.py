@@ -1,0 +1,229 @@
+"""Tells from names alone which files may be records, and how much their text has to prove."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+
+from council.model.entry import Damage
+from council.store.adrs.sources import Gone, Source, Unreadable
+from council.store.adrs.words import any_of, fold
+
+SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".asc", ".txt", ".org")
+
+_ADR_FOLDER = re.compile(
+    r"(?:.*-)?(?:m?adrs?|(?:architectur(?:e|al)|arch|design|technical|tech)-?decisions?"
+    r"|decisions?-?(?:records?|logs?)|architecture-?decision-?(?:records?|logs?))"
+    r"|adrs?-(?:docs?|logs?|records?)"
+)
+_DECISIONS_FOLDER = re.compile(
+    "(?:.*-)?"
+    + any_of("decisions?, decisiones, decisoes, decisioni, .*entscheidungen, beslut, besluiten")
+)
+_DESIGN_FOLDER = re.compile(r"docs?|documentation|.*architectur.*|arch|design.*|records")
+_FOREIGN_FOLDER = re.compile(
+    any_of(
+        "node-modules, bower-components, vendor, vendored, third-?party, 3rd-?party, site-packages,"
+        "v?env, pods, tests?, testdata, test-data, (?:test-?)?fixtures?, snapshots, mocks,"
+        "(?:integration|e2e|unit)-tests?, versioned-docs, i18n"
+    )
+)
+_FOREIGN_INSIDE = ("node-modules", "site-packages")
+_ASSETS_FOLDER = re.compile(r"assets?|images?|img|attachments?|diagrams?|templates?|includes?")
+_INDEX = re.compile(r"(?:0+-)?(?:readme|index|toc|summary|contents|sidebar)(?:-[a-z]{2}){0,2}")
+_ABOUT_RECORDS = re.compile(r"contributing|changelog|licen[cs]e|process|agents|claude|adrs")
+_TEMPLATE = any_of("templates?, tpl, vorlage, plantilla, modele, gabarit, skeleton")
+_TEMPLATE_NAME = re.compile(
+    rf"(?:(?:m?adr|architecture|decision|record)-)*{_TEMPLATE}(?:-(?:m?adr|bare|minimal|full))*"
+)
+_PLACEHOLDER_NAME = re.compile(rf"(?:^|-)(?:{_TEMPLATE}|x{{3,}}|n{{3,}}|yyyy(?:mmdd)?)(?:-|$)")
+_ADR_NUMBER = re.compile(r"(?:^|-)adr-?(?:[a-z]+-)?(\d{1,14})(?!\d)")
+_LEADING_NUMBER = re.compile(r"(\d{1,14})(?!\d)(?=[a-z]?(?:-|$))|[a-z]{1,5}-?(\d{3,5})(?=-|$)")
+_SERIAL = re.compile(r"\d{3,5}-(?!\d\d-)")
+_WORTH_A_LOOK = re.compile(r"(?i)^\d{3}|adr")
+_LOG4BRAINS_FOLDER = re.compile(r"^[ \t-]{0,40}adrFolder:(.*)", re.MULTILINE)
+
+
+class Proof(Enum):
+    """What a file's text must hold for it to count as a record."""
+
+    NOTHING = auto()
+    STATUS_OR_DECISION = auto()
+    STATUS_AND_DECISION = auto()
+
+
+@dataclass(frozen=True)
+class Name:
+    """A record's file name, or its folder's where the file is a README."""
+
+    text: str
+    key: str  # folded, with dashes for punctuation
+    number: int | None
+    words: str  # the key after its number
+
+    @classmethod
+    def of(cls, text: str) -> "Name":
+        key = _key(text)
+        found = _LEADING_NUMBER.match(key) or _ADR_NUMBER.search(key)
+        if not found:
+            return cls(text, key, None, key)
+        return cls(text, key, int(found[found.lastindex or 1]), key[found.end() :].strip("-"))
+
+    @property
+    def is_template(self) -> bool:
+        """`0007-use-jinja-templates` is a record; `0000-template` and `xxxx-title` are not."""
+        if self.number:
+            return bool(_TEMPLATE_NAME.fullmatch(self.words))
+        return bool(_PLACEHOLDER_NAME.search(self.words))
+
+
+@dataclass(frozen=True)
+class Candidate:
+    path: str
+    name: Name
+    home: str  # the folder of records that it belongs to
+    proof: Proof
+
+
+@dataclass(frozen=True)
+class _Place:
+    home: str | None  # None outside any folder of records
+    certain: bool = False  # the folder can hold nothing but records
+    foreign: bool = False
+
+
+def declared_folders(source: Source, extra: Sequence[str]) -> tuple[set[str], list[Damage]]:
+    """The folders named in council's settings, `.adr-dir` and `.log4brains.yml`."""
+    named = [("", folder, folder) for folder in extra]
+    damage = []
+    for path in source.files:
+        if not path.endswith((".adr-dir", ".log4brains.yml")):
+            continue
+        base = posixpath.dirname(path)
+        if any(_FOREIGN_FOLDER.fullmatch(_key(part)) for part in base.split("/")):
+            continue
+        try:
+            named += [(base, folder, path) for folder in _folders_in(path, source.text(path))]
+        except Gone:
+            continue
+        except Unreadable as error:
+            damage.append(Damage(path, error.message))
+    folders = set()
+    for base, written, origin in named:
+        folder = posixpath.normpath(posixpath.join(base, written.replace("\\", "/")))
+        if re.match(r"/|\.\.(?:/|$)|[A-Za-z]:", folder):
+            damage.append(Damage(origin, "it names a folder outside the repository"))
+        elif (folder := "" if folder == "." else folder) in source.folders:
+            folders.add(folder)
+        elif written in extra:
+            damage.append(Damage(origin, "it is in `adr_folders`, but git sees no file in it"))
+    return folders, damage
+
+
+def _folders_in(path: str, text: str) -> list[str]:
+    values = text.strip().split("\n")[:1]
+    if path.endswith(".yml"):
+        values = [value.partition(" #")[0] for value in _LOG4BRAINS_FOLDER.findall(text)]
+    return [folder for value in values if (folder := value.strip().strip("'\""))]
+
+
+def candidates(files: Iterable[str], records: str, declared: set[str]) -> list[Candidate]:
+    @cache
+    def place(folder: str) -> _Place:
+        if folder == records:
+            return _Place(None, foreign=True)
+        if folder in declared:
+            return _Place(folder, certain=bool(folder))
+        if not folder:
+            return _Place(None)
+        parent, _, name = folder.rpartition("/")
+        return _descend(place(parent), folder, _key(name))
+
+    found = []
+    for path in files:
+        if path.lower().endswith(SUFFIXES):
+            folder, _, file = path.rpartition("/")
+            where = place(folder)
+            if where.foreign or file.startswith("."):
+                continue
+            if each := _stray(path) if where.home is None else _housed(path, where.home, where):
+                found.append(each)
+    return _without_attachments(found)
+
+
+def _descend(parent: _Place, folder: str, key: str) -> _Place:
+    if parent.foreign or key in _FOREIGN_INSIDE:
+        return _Place(None, foreign=True)
+    if parent.home:  # any name can be a category, even `tests`
+        return parent
+    if "{{" in folder or _FOREIGN_FOLDER.fullmatch(key):
+        return _Place(None, foreign=True)
+    if _ADR_FOLDER.fullmatch(key):
+        return _Place(folder, certain=True)
+    return _Place(folder) if _DECISIONS_FOLDER.fullmatch(key) else parent
+
+
+def _housed(path: str, home: str, where: _Place) -> Candidate | None:
+    *below, file = path.removeprefix(home).lstrip("/").split("/")
+    name = Name.of(file.rpartition(".")[0])
+    folder = Name.of(below[-1]) if below else None
+    if name.is_template or _ABOUT_RECORDS.fullmatch(name.key):
+        return None
+    if _INDEX.fullmatch(name.key) or (folder and name.key in ("adr", "decision", "record")):
+        if folder is None or folder.is_template:
+            return None
+        own_folder = folder.number is not None and (folder.words or folder.key[:2] != "20")
+        return Candidate(path, folder, home, Proof.NOTHING if own_folder else _BOTH)
+    if path.lower().endswith(".txt") or any(_ASSETS_FOLDER.fullmatch(_key(p)) for p in below):
+        return Candidate(path, name, home, _BOTH) if name.number else None
+    if name.number is not None:
+        return Candidate(path, name, home, Proof.NOTHING)
+    if folder and folder.is_template:
+        return None
+    return Candidate(path, name, home, Proof.STATUS_OR_DECISION if where.certain else _BOTH)
+
+
+_BOTH = Proof.STATUS_AND_DECISION
+
+
+def _stray(path: str) -> Candidate | None:
+    """Outside a folder of records: `adr-012-queues.md` anywhere, `0012-queues.md` among docs."""
+    folder, _, file = path.rpartition("/")
+    stem = file.rpartition(".")[0]
+    if stem.lower() in ("readme", "index"):
+        folder, _, stem = folder.rpartition("/")
+    if not _WORTH_A_LOOK.search(stem) or (name := Name.of(stem)).is_template:
+        return None
+    if _ADR_NUMBER.search(name.key):
+        return Candidate(path, name, folder, Proof.STATUS_OR_DECISION)
+    among_docs = not folder or _DESIGN_FOLDER.fullmatch(_key(posixpath.basename(folder)))
+    return Candidate(path, name, folder, _BOTH) if among_docs and _SERIAL.match(name.key) else None
+
+
+def _without_attachments(found: list[Candidate]) -> list[Candidate]:
+    """A numbered folder is one record with its attachments, or else a category of records."""
+    by_folder: dict[str, list[Candidate]] = {}
+    for each in found:
+        by_folder.setdefault(posixpath.dirname(each.path), []).append(each)
+    kept = []
+    for folder, members in by_folder.items():
+        name = Name.of(posixpath.basename(folder))
+        main = [each for each in members if each.name.key == name.key]
+        others = [each for each in members if each.name.key != name.key]
+        if folder == members[0].home or name.number is None:
+            kept += members
+        elif any(each.name.number is not None for each in others):
+            kept += others + [Candidate(m.path, m.name, m.home, _BOTH) for m in main]
+        elif main:
+            kept += main[:1] + [Candidate(o.path, o.name, o.home, _BOTH) for o in others]
+        elif len(members) == 1 and name.words:
+            kept.append(Candidate(members[0].path, name, members[0].home, Proof.NOTHING))
+        else:
+            kept += members
+    return kept
+
+
+def _key(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", fold(name)))
