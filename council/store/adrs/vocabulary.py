@@ -77,7 +77,8 @@ DECISION = re.compile(
         "(?: (?:and|&|et) .*| ?[:(/-].*)?, outcome, chosen (?:option|solution), resolution,"
         "entscheidung(?:sergebnis)?, ergebnis(?: der entscheidung)?, decisao, decisione,"
         "beslissing, besluit, beslut(?:ning)?, decyzja, resultado d[ea] (?:la )?decis.*,"
-        "resultat de la decision, решение, 決定(?:事項|内容|結果)?, 决策(?:结果)?, 决定, 결정(?: 사항)?"
+        "resultat de la decision,"
+        "решение, 決定(?:事項|内容|結果)?, 决策(?:结果)?, 决定, 결정(?: 사항)?"
     )
 )
 GIST = re.compile(
