@@ -10,8 +10,17 @@ from council.seats.http.transport import Frame, Transient, Transport
 
 
 class ChatSeat(Seat):
-    def __init__(self, config: SeatConfig, traits: Traits, base_url: str, key: str | None) -> None:
+    def __init__(
+        self,
+        config: SeatConfig,
+        traits: Traits,
+        base_url: str,
+        key: str | None,
+        extra: Frame | None = None,
+    ) -> None:
+        """`extra` adds fields to every request body, or replaces them."""
         self.traits = traits
+        self._extra = extra or {}
         self._config = config
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._transport = Transport(f"{base_url.rstrip('/')}/chat/completions")
@@ -38,6 +47,7 @@ class ChatSeat(Seat):
             "stream_options": {"include_usage": True},
             "reasoning_effort": request.effort or self._config.effort,
             "max_completion_tokens": request.max_output_tokens or self._config.max_output_tokens,
+            **self._extra,
         }
         return {name: value for name, value in body.items() if value is not None}
 
