@@ -1,0 +1,82 @@
+"""Runs a job in a process of its own.
+
+Native code that loads a model or moves gigabytes cannot be interrupted or kept quiet from inside
+a process, and may crash it. The child takes its orders on stdin, reports in JSON lines on stdout,
+and ends when stdin closes, so it cannot outlive a council that was killed.
+"""
+
+import asyncio
+import json
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from subprocess import PIPE
+from typing import IO, Any
+
+from council.model.text import clip
+from council.seats.provider import Environ
+
+Message = dict[str, Any]
+
+
+class ChildFailed(Exception):
+    """The job ended badly. The text is the cause, as far as it is known."""
+
+
+@dataclass(frozen=True)
+class Child:
+    process: asyncio.subprocess.Process
+    log: IO[bytes]
+
+    async def reports(self) -> AsyncIterator[Message]:
+        assert self.process.stdout
+        async for line in self.process.stdout:
+            yield json.loads(line)
+        if code := await self.process.wait():
+            self.log.seek(0)
+            said = self.log.read().decode(errors="replace").strip().splitlines()
+            cause = f"it was ended by signal {-code}" if code < 0 or not said else said[-1]
+            raise ChildFailed(clip(cause, 300).rstrip("."))
+
+
+@asynccontextmanager
+async def spawn(module: str, orders: Message, environ: Environ) -> AsyncIterator[Child]:
+    with tempfile.TemporaryFile() as log:
+        # -P keeps the working folder, which is someone's repository, off the import path.
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", module),
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=log,
+            env=environ,
+            start_new_session=True,
+        )
+        try:
+            assert process.stdin
+            process.stdin.write(json.dumps(orders).encode() + b"\n")
+            yield Child(process, log)
+        finally:
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.wait()
+
+
+def take_orders() -> tuple[Message, Callable[[Message], None]]:
+    """The child's side: its orders, and the way to report."""
+    orders = json.loads(sys.stdin.readline())
+    reports = os.dup(1)
+    os.dup2(2, 1)  # whatever libraries print goes to the log
+
+    def end_with_parent() -> None:
+        os.read(0, 1)
+        os._exit(1)
+
+    def report(message: Message) -> None:
+        os.write(reports, json.dumps(message).encode() + b"\n")
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    return orders, report

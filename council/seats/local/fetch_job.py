@@ -1,0 +1,66 @@
+"""The child process that downloads a release and converts it."""
+
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from council.seats.local.catalog import Release
+from council.seats.local.child import Message, take_orders
+
+
+class _Meter:
+    """Reports a long step once for each thousandth of it."""
+
+    def __init__(self, step: str, total: int, report: Callable[[Message], None]) -> None:
+        self._step, self._total, self._report = step, total, report
+        self.done = 0
+        report({"step": step, "done": 0, "total": total})
+
+    def advance(self, size: int) -> None:
+        before, self.done = self.done, min(self._total, self.done + size)
+        if 1000 * self.done // self._total != 1000 * before // self._total:
+            self._report({"step": self._step, "done": self.done, "total": self._total})
+
+
+def _download(release: Release, folder: Path, meter: _Meter) -> None:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class Bar(tqdm):
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"file": io.StringIO(), "disable": True})
+
+        def update(self, n: float | None = 1) -> None:
+            meter.advance(int(n or 0))
+
+    finished = 0
+    for name in release.files:
+        if not (folder / name).exists():
+            # The weights are public, so the user's token has no reason to travel.
+            hf_hub_download(
+                release.repository,
+                name,
+                revision=release.revision,
+                local_dir=folder,
+                token=False,
+                tqdm_class=Bar,
+            )
+        finished += (folder / name).stat().st_size
+        meter.advance(finished - meter.done)
+
+
+def main() -> None:
+    orders, report = take_orders()
+    release, source = Release(**orders["release"]), Path(orders["source"])
+    if orders["download"]:
+        _download(release, source, _Meter("Downloading", release.download_bytes, report))
+    meter = _Meter("Converting", release.download_bytes, report)
+    from council.seats.local.convert import convert
+
+    convert(release, source, Path(orders["target"]), meter.advance)
+    meter.advance(release.download_bytes)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""Builds grammars for compact JSON in GBNF, the notation that llama.cpp samples under.
+
+Each method returns an expression. Every repetition is bounded, so a reply always ends.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+
+_LONGEST_WORD = 40
+_BASICS = {
+    "char": r'[^"\\\x00-\x1f] | "\\" ["\\]',
+    "letter": r'[^"\\\x00-\x20.] | "\\" ["\\]',
+    # A full stop may be inside a word, as in `app.py`, but one that follows a word ends the text.
+    "word": f'("."? letter){{1,{_LONGEST_WORD}}}',
+}
+INTEGER = '("0" | [1-9] [0-9]{0,5})'
+
+
+def exactly(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def constant(value: object) -> str:
+    return exactly(json.dumps(value, ensure_ascii=False))
+
+
+def one_of(values: Iterable[object]) -> str:
+    return f"({' | '.join(dict.fromkeys(map(constant, values)))})"
+
+
+def sentence(words: int) -> str:
+    return rf'"\"" word (" " word){{0,{words - 1}}} "."? "\""'
+
+
+def verbatim(characters: int) -> str:
+    return rf'"\"" char{{0,{characters}}} "\""'
+
+
+def record(fields: Mapping[str, str]) -> str:
+    pairs = (f"{exactly(json.dumps(name) + ':')} {value}" for name, value in fields.items())
+    return '"{" ' + ' "," '.join(pairs) + ' "}"'
+
+
+def row(items: Iterable[str]) -> str:
+    return '"[" ' + ' "," '.join(items) + ' "]"'
+
+
+def several(item: str, fewest: int, most: int) -> str:
+    more = f' ("," {item}){{0,{most - 1}}}' if most > 1 else ""
+    return f'"[" ({item}{more}){"" if fewest else "?"} "]"'
+
+
+class Grammar:
+    def __init__(self) -> None:
+        self._rules = dict(_BASICS)
+
+    def ordering(self, labels: Sequence[str]) -> str:
+        """Each label exactly once, in any order."""
+        return row([self._remaining(tuple(labels))] if labels else [])
+
+    def text(self, root: str) -> str:
+        return "".join(f"{name} ::= {rule}\n" for name, rule in {"root": root, **self._rules}.items())
+
+    def _remaining(self, labels: tuple[str, ...]) -> str:
+        """One rule for each subset, which is far fewer than one for each order."""
+        if len(labels) == 1:
+            return constant(labels[0])
+        name = f"rest-{''.join(labels)}"
+        if name not in self._rules:
+            self._rules[name] = " | ".join(
+                f'{constant(first)} "," {self._remaining(labels[:place] + labels[place + 1 :])}'
+                for place, first in enumerate(labels)
+            )
+        return name

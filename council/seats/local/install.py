@@ -1,0 +1,136 @@
+"""Gets a release into the cache: once, with the user's consent, and whole or not at all."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from council.model.errors import CouncilError
+from council.model.events import Remark, Transfer
+from council.seats.local.catalog import Release, gigabytes
+from council.seats.local.child import ChildFailed, spawn
+from council.seats.provider import Venue
+
+_OTHER_WAYS = "name a file with `--seat local:PATH.gguf`, or see `council doctor` for other seats."
+
+
+async def install(release: Release, venue: Venue) -> None:
+    target = release.path(venue.environ)
+    if target.exists():
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    work = target.with_suffix(".partial")
+    async with _alone(target.with_suffix(".lock"), release, venue):
+        if target.exists():
+            return
+        try:
+            _sweep(work, release)  # after a kill
+            converted = await _make(release, work, venue)
+            with converted.open("rb+") as file:
+                os.fsync(file.fileno())
+            converted.replace(target)
+            shutil.rmtree(work)
+        finally:
+            _sweep(work, release)
+
+
+@asynccontextmanager
+async def _alone(path: Path, release: Release, venue: Venue) -> AsyncIterator[None]:
+    lock, told = FileLock(path, timeout=0), False
+    while not lock.is_locked:
+        try:
+            lock.acquire()
+        except Timeout:
+            if not told:
+                venue.emit(Remark(f"Waiting for another run that is fetching {release.title}."))
+            told = True
+            await asyncio.sleep(0.2)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _sweep(work: Path, release: Release) -> None:
+    """Keep only finished downloads, which the next attempt need not repeat."""
+    for path in work.glob("*"):
+        if path.is_dir():
+            shutil.rmtree(path)
+        elif path.name not in release.files:
+            path.unlink()
+
+
+async def _make(release: Release, work: Path, venue: Venue) -> Path:
+    original = _already_downloaded(release)
+    missing = 0 if original else release.download_bytes - _size(work)
+    _check_room(release, work.parent, missing + release.converted_bytes)
+    if missing > 0:
+        _ask(release, work.parent, missing, venue)
+    work.mkdir(exist_ok=True)
+    converted = work / "converted.gguf"
+    orders = {
+        "release": asdict(release),
+        "source": str(original or work),
+        "target": str(converted),
+        "download": missing > 0,
+    }
+    step = "Preparing"
+    try:
+        async with spawn("council.seats.local.fetch_job", orders, venue.environ) as job:
+            async for report in job.reports():
+                step = report["step"]
+                venue.emit(Transfer(f"{step} {release.title}", report["done"], report["total"]))
+    except ChildFailed as error:
+        if step == "Downloading":
+            cause = f"{release.title} could not be downloaded ({error})."
+            raise CouncilError(cause, f"Check the connection, {_OTHER_WAYS}") from None
+        shutil.rmtree(work)  # or a damaged download would fail in the same way for ever
+        cause = f"{release.title} could not be converted ({error})."
+        raise CouncilError(cause, f"Try again, {_OTHER_WAYS}") from None
+    return converted
+
+
+def _already_downloaded(release: Release) -> Path | None:
+    """The release's folder in the user's own Hugging Face cache, which council only reads."""
+    from huggingface_hub import try_to_load_from_cache
+
+    paths = [
+        try_to_load_from_cache(release.repository, name, revision=release.revision)
+        for name in release.files
+    ]
+    return Path(str(paths[0])).parent if all(isinstance(each, str) for each in paths) else None
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.glob("*"))
+
+
+def _check_room(release: Release, folder: Path, needed: int) -> None:
+    if (free := shutil.disk_usage(folder).free) < needed:
+        raise CouncilError(
+            f"{release.title} needs {gigabytes(needed)} in {folder}, "
+            f"which has {gigabytes(free)} free.",
+            "Make room, or set XDG_CACHE_HOME to a folder on another disk.",
+        )
+
+
+def _ask(release: Release, folder: Path, size: int, venue: Venue) -> None:
+    from huggingface_hub import is_offline_mode
+
+    if is_offline_mode():
+        cause = f"{release.title} has not been downloaded, and HF_HUB_OFFLINE is set."
+        raise CouncilError(cause, f"Unset it for one run, {_OTHER_WAYS}")
+    venue.emit(
+        Remark(
+            f"The embedded model, {release.title} (Apache-2.0), is a one-time download of "
+            f"{gigabytes(size)} from Hugging Face. It is converted to "
+            f"{gigabytes(release.converted_bytes)} in {folder}, and the download is deleted."
+        )
+    )
+    if not venue.confirm("Download it now?"):
+        raise CouncilError(f"{release.title} was not downloaded.", f"Instead, {_OTHER_WAYS}")

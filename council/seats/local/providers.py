@@ -1,0 +1,58 @@
+"""The `local` provider: a model that council runs itself."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from council.model.errors import CouncilError
+from council.model.seat import Seat
+from council.model.settings import SeatConfig
+from council.seats.local.catalog import DEFAULT, RELEASES, Release, gigabytes
+from council.seats.provider import Availability, Environ, Provider, Venue
+
+_INSTALL = "Install it with `pip install 'git-council[local]'`."
+
+
+def _has_extra() -> bool:
+    return all(find_spec(name) for name in ("xllamacpp", "gguf", "huggingface_hub"))
+
+
+def _probe(environ: Environ) -> Availability:
+    if not _has_extra():
+        return Availability(False, "the `local` extra is not installed", _INSTALL, installed=False)
+    detail = f"{DEFAULT.title} is downloaded"
+    if not DEFAULT.path(environ).exists():
+        detail = f"{DEFAULT.title} is downloaded on first use ({gigabytes(DEFAULT.download_bytes)})"
+    return Availability(True, detail, installed=True)
+
+
+def _model(name: str) -> Release | Path:
+    if name.lower() in RELEASES:
+        return RELEASES[name.lower()]
+    path = Path(name).expanduser().absolute()
+    if not path.is_file():
+        remedy = f"Use {', '.join(RELEASES)}, or the path of a GGUF file."
+        raise CouncilError(f"`{name}` is neither an embedded model nor a file.", remedy)
+    with path.open("rb") as file:
+        if file.read(4) != b"GGUF":
+            raise CouncilError(f"{name} is not a GGUF file.", "Check that it downloaded whole.")
+    return path
+
+
+def _build(config: SeatConfig, venue: Venue) -> Seat:
+    if not _has_extra():
+        raise CouncilError("The embedded model needs the `local` extra.", _INSTALL)
+    from council.seats.local.seat import LocalSeat
+
+    return LocalSeat(config, venue, _model(config.model or DEFAULT.name))
+
+
+PROVIDERS = {
+    "local": Provider(
+        name="local",
+        kind="local",
+        build=_build,
+        probe=_probe,
+        default_model=DEFAULT.name,
+        list_models=lambda config, environ: list(RELEASES),
+    )
+}

@@ -1,0 +1,128 @@
+"""A seat on a model that runs on this machine, in llama.cpp."""
+
+import asyncio
+import secrets
+from contextlib import AsyncExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from council.model.errors import SeatError
+from council.model.seat import Progress, Reply, Request, Seat, Traits
+from council.model.settings import SeatConfig
+from council.seats.http.chat import ChatSeat
+from council.seats.http.transport import Frame
+from council.seats.local.catalog import Release
+from council.seats.local.child import ChildFailed, spawn
+from council.seats.local.form import Form
+from council.seats.local.install import install
+from council.seats.local.slot import Slot
+from council.seats.local.task import inert
+from council.seats.provider import Venue
+
+WINDOW = 6_144
+_MOST_ROOM = 3
+_CALL_SECONDS = 900  # from the moment a call leaves the queue
+_QUEUE_SECONDS = 86_400
+
+
+class _LlamaChat(ChatSeat):
+    """Chat Completions with llama.cpp's extensions. `schema` holds a grammar."""
+
+    def _body(self, request: Request) -> Frame:
+        body = super()._body(request)
+        del body["response_format"]
+        return body | {
+            "grammar": request.schema["grammar"],
+            "temperature": 0,
+            "chat_template_kwargs": {"enable_thinking": False},
+        }
+
+
+class LocalSeat(Seat):
+    def __init__(self, config: SeatConfig, venue: Venue, model: Release | Path) -> None:
+        self._venue = venue
+        self._release = model if isinstance(model, Release) else None
+        self._path = model.path(venue.environ) if isinstance(model, Release) else model
+        self._limit = config.timeout or _CALL_SECONDS
+        self._slot = Slot()
+        self._opened = AsyncExitStack()
+        self._chat: _LlamaChat | None = None
+        self._failure: SeatError | None = None
+        self.traits = Traits(
+            provider="local",
+            model=model.name,  # never a whole path, which would reach the record
+            recipient="this machine only",
+            window=config.window or WINDOW,
+            timeout=_QUEUE_SECONDS,
+            silent=True,  # while it queues, and while it reads the prompt
+            embedded=True,
+        )
+
+    def price(self, usage: object) -> float:
+        return 0.0
+
+    async def prepare(self) -> None:
+        if self._release:
+            await install(self._release, self._venue)
+
+    async def ask(self, request: Request, progress: Progress) -> Reply:
+        form = Form(request, room=max(1, min(_MOST_ROOM, self.traits.window // WINDOW)))
+        fitted = replace(
+            request,
+            evidence=inert(request.evidence),
+            task=inert(form.task),
+            schema={"grammar": form.grammar},
+            effort=None,
+            max_output_tokens=None,
+        )
+        async with self._slot.hold(request.evidence):
+            try:
+                async with asyncio.timeout(self._limit):
+                    reply = await (await self._loaded()).ask(fitted, progress)
+            except TimeoutError:
+                remedy = "Close other busy programs, or raise this seat's `timeout`."
+                cause = f"No answer within {self._limit:g} s."
+                raise SeatError("timeout", cause, remedy) from None
+            except SeatError as error:
+                raise _explained(error) from None
+        usage = reply.usage.model_copy(update={"cost_usd": 0.0})
+        return Reply(text=form.read(reply.text), usage=usage, model=self.traits.model)
+
+    async def close(self) -> None:
+        self._chat = None
+        await self._opened.aclose()
+
+    async def _loaded(self) -> _LlamaChat:
+        if self._failure:
+            raise self._failure
+        if self._chat is None:
+            await self.close()  # a load that was cancelled
+            key = secrets.token_urlsafe()
+            address = await self._serve(key)
+            self._chat = _LlamaChat(SeatConfig(provider="local"), self.traits, f"{address}/v1", key)
+            self._opened.push_async_callback(self._chat.close)
+        return self._chat
+
+    async def _serve(self, key: str) -> str:
+        orders = {"path": str(self._path), "window": self.traits.window, "key": key}
+        job = spawn("council.seats.local.serve_job", orders, self._venue.environ)
+        server = await self._opened.enter_async_context(job)
+        try:
+            return str((await anext(server.reports()))["address"])
+        except ChildFailed as error:
+            cause = f"llama.cpp could not load {self._path.name} ({error})."
+            remedy = "Check that it is a whole GGUF chat model, and that it fits in memory."
+            if self._release:
+                remedy = "Free some memory, or delete that file from council's cache to remake it."
+            self._failure = SeatError("model", cause, remedy)
+            raise self._failure from None
+
+
+def _explained(error: SeatError) -> SeatError:
+    """The advice that suits a remote server means nothing here."""
+    if error.kind == "overflow" or "context size" in error.message:
+        remedy = "Send less, or raise this seat's `window`."
+        return SeatError("overflow", "The prompt does not fit the embedded model's window.", remedy)
+    if error.kind == "unreachable":
+        return SeatError("error", "llama.cpp stopped.", "Check that the model fits in memory.")
+    return error

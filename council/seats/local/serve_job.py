@@ -1,0 +1,44 @@
+"""The child process that serves one GGUF file with llama.cpp, on a loopback port."""
+
+import os
+import threading
+
+import psutil
+
+from council.seats.local.child import take_orders
+
+_MOST_THREADS = 8  # beyond this, memory sets the pace
+
+
+def _threads() -> int:
+    """llama.cpp's threads wait for each other, so one more than can run at once is very slow."""
+    if (named := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(named):
+        return int(named)
+    affinity = getattr(os, "sched_getaffinity", None)
+    usable = len(affinity(0)) if affinity else os.cpu_count() or 1
+    return min(usable, max(2, psutil.cpu_count(logical=False) or usable), _MOST_THREADS)
+
+
+def main() -> None:
+    orders, report = take_orders()
+    # By default a thread spins for milliseconds while it waits, which starves a busy machine.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    import xllamacpp
+
+    settings = xllamacpp.CommonParams()
+    settings.model.path = orders["path"]
+    settings.n_ctx = orders["window"]
+    settings.n_parallel = 1  # more slots would divide the window and each read the evidence
+    settings.cache_ram_mib = 0
+    settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = _threads()
+    settings.hostnames = ["127.0.0.1"]
+    settings.api_keys = [orders["key"]]
+    settings.ui, settings.offline, settings.warmup = False, True, False
+    settings.verbosity = 1
+    server = xllamacpp.Server(settings)
+    report({"address": server.listening_address})
+    threading.Event().wait()
+
+
+if __name__ == "__main__":
+    main()
