@@ -1,90 +1,90 @@
 """The Chat Completions protocol, which most model servers speak."""
 
-from collections.abc import AsyncIterator
+from typing import Any
 
-from council.model.errors import SeatError
-from council.model.limits import MAX_REPLY_CHARS
-from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
-from council.model.settings import SeatConfig
-from council.seats.http.transport import Frame, Transient, Transport
+from council.model.errors import FailureKind
+from council.model.seat import Usage
+from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.failures import reported
+from council.seats.http.seat import HttpSeat, Plan
+
+_ENDINGS: dict[str, FailureKind | None] = {
+    "stop": None,
+    "eos": None,  # Together
+    "eos_token": None,  # Text Generation Inference
+    "length": "reply",
+    "content_filter": "refused",
+}
 
 
-class ChatSeat(Seat):
-    def __init__(
-        self,
-        config: SeatConfig,
-        traits: Traits,
-        base_url: str,
-        key: str | None,
-        extra: Frame | None = None,
-    ) -> None:
-        """`extra` adds fields to every request body, or replaces them."""
-        self.traits = traits
-        self._extra = extra or {}
-        self._config = config
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
-        self._transport = Transport(f"{base_url.rstrip('/')}/chat/completions")
+class ChatSeat(HttpSeat):
+    optional = {
+        "stream_options": r"stream_options|include_usage",
+        "max_tokens": r"max_completion_tokens",
+        "effort": r"reasoning|thinking",
+        "schema": r"json_schema|response.format|structured output|grammar",
+        "json_mode": r"json_object|response.format",
+        "stream": r"\bstream(ing)?\b",
+    }
 
-    async def ask(self, request: Request, progress: Progress) -> Reply:
-        body = self._body(request)
-        return await self._transport.post(
-            self._headers, body, lambda frames: _read(frames, progress)
-        )
+    def _url(self) -> str:
+        return self._endpoint.url("/chat/completions")
 
-    async def close(self) -> None:
-        await self._transport.close()
-
-    def _body(self, request: Request) -> Frame:
-        schema = {"name": request.stage, "strict": True, "schema": request.schema}
-        body = {
-            "model": self.traits.model,
-            "messages": [
-                {"role": "system", "content": request.system},
-                {"role": "user", "content": f"{request.evidence}\n\n{request.task}"},
+    def _body(self, plan: Plan) -> Frame:
+        streamed = plan.may("stream")
+        # A server that lacks the newer name ignores it, but one that lacks the older says so.
+        limit = "max_tokens" if plan.may("max_tokens") else "max_completion_tokens"
+        return present(
+            model=self.traits.model,
+            messages=[
+                {"role": "system", "content": plan.request.system},
+                {"role": "user", "content": plan.prompt},
             ],
-            "response_format": {"type": "json_schema", "json_schema": schema},
-            "stream": True,
-            "stream_options": {"include_usage": True},
-            "reasoning_effort": request.effort or self._config.effort,
-            "max_completion_tokens": request.max_output_tokens or self._config.max_output_tokens,
-            **self._extra,
-        }
-        return {name: value for name, value in body.items() if value is not None}
-
-
-async def _read(frames: AsyncIterator[Frame], progress: Progress) -> Reply:
-    pieces, size, finish, usage, model = [], 0, None, Usage(), None
-    async for frame in frames:
-        if error := frame.get("error"):
-            said = error.get("message", error) if isinstance(error, dict) else error
-            raise SeatError("error", f"The server reported an error: {said}")
-        model = frame.get("model") or model
-        usage = _usage(frame["usage"]) if frame.get("usage") else usage
-        for choice in frame.get("choices") or ():
-            delta = choice.get("delta") or choice.get("message") or {}
-            if delta.get("refusal"):
-                raise SeatError("refused", "The model refused to answer.")
-            pieces.append(delta.get("content") or "")
-            if fresh := pieces[-1] or delta.get("reasoning_content") or delta.get("reasoning"):
-                progress(len(fresh))
-            if (size := size + len(pieces[-1])) > MAX_REPLY_CHARS:
-                raise SeatError("reply", f"Its reply passed {MAX_REPLY_CHARS:,} characters.")
-            finish = choice.get("finish_reason") or finish
-    text = "".join(pieces)
-    if finish is None:
-        raise Transient("error", "The reply broke off.", raw=text)
-    if finish == "length":
-        raise SeatError(
-            "reply", "Its reply was cut at the token limit.", "Raise its `max_output_tokens`.", text
+            response_format=_response_format(plan),
+            stream=streamed,
+            stream_options=(
+                {"include_usage": True} if streamed and plan.may("stream_options") else None
+            ),
+            reasoning_effort=plan.effort,
+            **{limit: plan.request.max_output_tokens},
         )
-    if finish != "stop":
-        raise SeatError("refused", f"Its reply ended with `{finish}`.", raw=text)
-    return Reply(text=text, usage=usage, model=model)
+
+    def _read(self, frame: Frame, answer: Answer) -> None:
+        answer.model = frame.get("model") or answer.model
+        if frame.get("usage"):
+            answer.usage = self._usage(frame["usage"])
+        for choice in (frame.get("choices") or [])[:1]:
+            if choice.get("error") or choice.get("finish_reason") == "error":
+                raise reported(self._endpoint, choice.get("error") or "it gave no reason")
+            delta = choice.get("delta") or choice.get("message") or {}
+            answer.think(delta.get("reasoning_content") or delta.get("reasoning"))
+            answer.write(_text(delta.get("content")))
+            for note in delta.get("annotations") or ():
+                answer.cite((note.get("url_citation") or {}).get("url"))
+            if delta.get("refusal"):
+                answer.end("refusal", "refused")
+            if finish := choice.get("finish_reason"):
+                answer.end(finish, _ENDINGS.get(finish, "error"))
+
+    def _usage(self, counts: Frame) -> Usage:
+        details = counts.get("prompt_tokens_details") or {}
+        return Usage(
+            input_tokens=counts.get("prompt_tokens"),
+            cached_tokens=details.get("cached_tokens"),
+            cache_write_tokens=details.get("cache_write_tokens"),
+            output_tokens=counts.get("completion_tokens"),
+        )
 
 
-def _usage(reported: Frame) -> Usage:
-    return Usage(
-        input_tokens=reported.get("prompt_tokens"),
-        cached_tokens=(reported.get("prompt_tokens_details") or {}).get("cached_tokens"),
-        output_tokens=reported.get("completion_tokens"),
-    )
+def _response_format(plan: Plan) -> Frame | None:
+    if plan.schema is None:
+        return {"type": "json_object"} if plan.may("json_mode") else None
+    described = {"name": "reply", "strict": True, "schema": plan.schema}
+    return {"type": "json_schema", "json_schema": described}
+
+
+def _text(content: Any) -> str:
+    """Some servers send a list of parts, with the reasoning as one of them."""
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return "".join([content or ""])

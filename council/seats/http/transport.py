@@ -1,134 +1,180 @@
-"""Streams one HTTP call, with retries. The only module that knows httpx's errors."""
+"""HTTP itself. The only module that imports httpx, and it is loaded only when a call is made."""
 
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
-from email.utils import parsedate_to_datetime
-from time import time
+import sys
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-import httpx
-import stamina
-from httpx_sse import EventSource
-
-from council.model.errors import FailureKind, SeatError
+from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
-from council.model.seat import Reply
-from council.model.text import clip
+from council.seats.http.answer import Frame
+from council.seats.http.endpoint import Endpoint
+from council.seats.http.failures import Transient, refusal, too_long
+from council.version import VERSION
 
-Frame = dict[str, Any]
-Reader = Callable[[AsyncIterator[Frame]], Awaitable[Reply]]
+# httpx loads its own command line (click, pygments, rich) if it can, which doubles its import time.
+sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
-_ATTEMPTS = 3
-_LONGEST_WAIT = 60
-_SPENT = ("insufficient_quota", "credit_balance_exhausted", "spend_limit", "usage_limit_exceeded")
-_BY_STATUS: dict[int, tuple[FailureKind, str]] = {
-    401: ("auth", "Check its key."),
-    402: ("quota", "Add credit, or seat another model."),
-    403: ("auth", "Check what its key may use."),
-    404: ("model", "Check its `model` and `base_url`."),
-    413: ("overflow", "Set its `window` to the model's context size."),
-}
+import httpx  # noqa: E402
+from httpx_sse import EventSource  # noqa: E402
 
-
-class Transient(SeatError):
-    """A failure worth another try, after `wait` seconds if the server said how long."""
-
-    wait: float | None = None
+_FRAME_BYTES = 8 * MAX_REPLY_CHARS  # one frame may hold the whole reply, escaped
+_STREAM_BYTES = 64_000_000  # framing adds about 300 bytes to each token, reasoning included
+_ERROR_BYTES = 64_000
+_HEADERS = {"User-Agent": f"git-council/{VERSION}", "Accept-Encoding": "identity"}
 
 
 class Transport:
-    def __init__(self, url: str) -> None:
-        self._url = httpx.URL(url)
-        self._client: httpx.AsyncClient | None = None
+    """Streams calls to one endpoint. Redirects are not followed, so a key goes nowhere else."""
 
-    async def post(self, headers: Mapping[str, str], body: Frame, read: Reader) -> Reply:
-        retries = stamina.retry_context(
-            on=_backoff, attempts=_ATTEMPTS, timeout=None, wait_initial=0.2, wait_jitter=0.3
-        )
-        async for attempt in retries:
-            with attempt:
-                return await self._once(headers, body, read)
-        raise AssertionError("stamina raises the last error")
+    def __init__(self, endpoint: Endpoint, headers: Mapping[str, str]) -> None:
+        self._endpoint = endpoint
+        with _translated(endpoint):
+            self._client = httpx.AsyncClient(
+                timeout=httpx.Timeout(None, connect=10),  # the engine times the whole call
+                **_options(endpoint, headers, httpx.AsyncHTTPTransport),
+            )
+
+    async def frames(
+        self, url: str, body: Frame, on_comment: Callable[[], None]
+    ) -> AsyncGenerator[Frame, None]:
+        """The JSON objects of the response: events, lines, or the whole of a plain body."""
+        content = json.dumps(body, ensure_ascii=False).encode(errors="replace")
+        headers = {"Content-Type": "application/json"}
+        with _translated(self._endpoint):
+            async with self._client.stream("POST", url, content=content, headers=headers) as reply:
+                if not reply.is_success:
+                    said = await _error_text(reply)
+                    raise refusal(self._endpoint, reply.status_code, reply.headers, said)
+                async for text in _Body(reply, on_comment).payloads():
+                    yield _parse(self._endpoint, text)
 
     async def close(self) -> None:
-        if self._client:
-            await self._client.aclose()
-
-    async def _once(self, headers: Mapping[str, str], body: Frame, read: Reader) -> Reply:
-        # Loading certificates takes 20 ms, which a plain-HTTP server on this machine need not pay.
-        self._client = self._client or httpx.AsyncClient(
-            timeout=httpx.Timeout(None, connect=10), verify=self._url.scheme == "https"
-        )
-        try:
-            async with self._client.stream(
-                "POST", self._url, headers=headers, json=body
-            ) as response:
-                if not response.is_success:
-                    raise _refusal(response, await _body(response))
-                return await read(_frames(response))
-        except httpx.RequestError as error:
-            cause = f"{self._url.host} could not be reached ({str(error) or type(error).__name__})."
-            raise Transient("unreachable", cause, "Check that the server is up.") from None
+        await self._client.aclose()
 
 
-def _backoff(error: BaseException) -> bool | float:
-    if not isinstance(error, Transient):
-        return False
-    return True if error.wait is None else error.wait <= _LONGEST_WAIT and error.wait + 0.01
+def fetch(
+    endpoint: Endpoint,
+    headers: Mapping[str, str],
+    url: str,
+    body: Frame | None = None,
+    timeout: float = 20,
+) -> Frame:
+    """One free look-up, such as a list of models. It is a POST if there is a body."""
+    with (
+        _translated(endpoint),
+        httpx.Client(timeout=timeout, **_options(endpoint, headers, httpx.HTTPTransport)) as client,
+        client.stream("POST" if body else "GET", url, json=body) as response,
+    ):
+        content = bytearray()
+        for chunk in response.iter_bytes():
+            content += chunk
+            if len(content) > _STREAM_BYTES:
+                raise too_long()
+    text = content.decode(errors="replace")
+    if not response.is_success:
+        raise refusal(endpoint, response.status_code, response.headers, text[:_ERROR_BYTES])
+    return _parse(endpoint, text)
 
 
-async def _body(response: httpx.Response) -> str:
-    text = ""
-    async for piece in response.aiter_text():
-        if len(text := text + piece) > 2 * MAX_REPLY_CHARS:
-            raise SeatError("reply", f"Its reply passed {MAX_REPLY_CHARS:,} characters.")
-    return text
+class _Body:
+    """A response split into frames, and cut off before one frame or their sum grows too large."""
+
+    def __init__(self, response: httpx.Response, on_comment: Callable[[], None]) -> None:
+        self._response = response
+        self._on_comment = on_comment
+        self._unframed = 0
+
+    async def payloads(self) -> AsyncIterator[str]:
+        kind = self._response.headers.get("content-type", "").lower()
+        split = self._events if "event-stream" in kind else self._lines
+        if "event-stream" not in kind and "ndjson" not in kind:
+            yield b"".join([chunk async for chunk in self._chunks()]).decode(errors="replace")
+            return
+        async for text in split():
+            self._unframed = 0
+            if text.strip() not in ("", "[DONE]"):
+                yield text
+            elif text:
+                return  # some servers hold the connection open after this
+
+    async def _chunks(self) -> AsyncIterator[bytes]:
+        total = 0
+        async for chunk in self._response.aiter_bytes():
+            total += len(chunk)
+            self._unframed += len(chunk)
+            if total > _STREAM_BYTES or self._unframed > _FRAME_BYTES:
+                raise too_long()
+            if chunk.startswith(b":"):
+                self._on_comment()
+            yield chunk
+
+    async def _events(self) -> AsyncIterator[str]:
+        headers = {"Content-Type": "text/event-stream"}
+        bounded = httpx.Response(200, headers=headers, content=self._chunks())
+        async for event in EventSource(bounded).aiter_sse():
+            yield event.data.strip()
+
+    async def _lines(self) -> AsyncIterator[str]:
+        # httpx's own splitter also breaks at U+0085, which JSON allows inside a string.
+        pending = bytearray()
+        async for chunk in self._chunks():
+            pending += chunk
+            if b"\n" in chunk:
+                *lines, pending = pending.split(b"\n")
+                for line in lines:
+                    yield line.strip().decode(errors="replace")
+        yield pending.strip().decode(errors="replace")
 
 
-async def _frames(response: httpx.Response) -> AsyncIterator[Frame]:
-    if "text/event-stream" not in response.headers.get("content-type", ""):
-        yield _frame(await _body(response))
-        return
-    async for event in EventSource(response).aiter_sse():
-        if event.data and event.data != "[DONE]":
-            yield _frame(event.data)
+def _options(
+    endpoint: Endpoint, headers: Mapping[str, str], direct: Callable[..., object]
+) -> dict[str, Any]:
+    # Loading certificates takes 20 ms, which plain HTTP need not pay.
+    verify = not endpoint.base_url.lower().startswith("http:")
+    # Given a transport, httpx ignores the environment's proxies.
+    route = {"transport": direct(verify=verify)} if endpoint.loopback else {"verify": verify}
+    return {"headers": {**_HEADERS, **headers}, **route}
 
 
-def _frame(text: str) -> Frame:
+@contextmanager
+def _translated(endpoint: Endpoint) -> Iterator[None]:
     try:
-        frame = json.loads(text)
-    except ValueError:
+        yield
+    except httpx.LocalProtocolError:  # its text quotes the header, which may be the key
+        raise SeatError("auth", "A header could not be sent.", "Copy its key again.") from None
+    except (httpx.ReadError, httpx.RemoteProtocolError):
+        cause = f"The connection to {endpoint.host} broke off."
+        raise Transient("unreachable", cause, "Try again later.") from None
+    except httpx.RequestError as error:
+        detail = endpoint.conceal(str(error)) or type(error).__name__
+        cause = f"{endpoint.host} could not be reached ({detail})."
+        if "CERTIFICATE_VERIFY_FAILED" in detail:
+            remedy = "If you trust its issuer, name that certificate in SSL_CERT_FILE."
+            raise SeatError("unreachable", cause, remedy) from None
+        remedy = "Start the server." if endpoint.loopback else "Check the network and any proxy."
+        raise Transient("unreachable", cause, remedy) from None
+    except (httpx.InvalidURL, ImportError, OSError, ValueError) as error:
+        cause = f"No connection to {endpoint.host} could be set up ({type(error).__name__})."
+        remedy = "Check its URL, SSL_CERT_FILE and the proxy variables; SOCKS needs `socksio`."
+        raise SeatError("unreachable", cause, remedy) from None
+
+
+async def _error_text(response: httpx.Response) -> str:
+    content = b""
+    async for chunk in response.aiter_bytes():
+        if len(content := content + chunk) > _ERROR_BYTES:
+            break
+    return content.decode(errors="replace")
+
+
+def _parse(endpoint: Endpoint, text: str) -> Frame:
+    try:
+        frame = json.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
         frame = None
     if not isinstance(frame, dict):
-        raise SeatError(
-            "error", "The server did not answer in JSON.", "Check its `base_url`.", text
-        )
+        cause = f"{endpoint.host} did not answer in JSON."
+        raise SeatError("error", cause, "Check its `base_url`.", endpoint.conceal(text))
     return frame
-
-
-def _refusal(response: httpx.Response, body: str) -> SeatError:
-    status = response.status_code
-    try:
-        said = str(json.loads(body)["error"]["message"])
-    except (ValueError, KeyError, TypeError):
-        said = body
-    cause = f"HTTP {status}: {clip(said, 2000).rstrip('.')}."
-    if status == 429 and any(code in body for code in _SPENT):
-        status = 402
-    if status in (408, 409, 429) or status >= 500:
-        error = Transient("error", cause, "Try again later.")
-        error.wait = _retry_after(response.headers.get("retry-after", ""))
-        return error
-    kind, remedy = _BY_STATUS.get(status, ("error", ""))
-    return SeatError(kind, cause, remedy)
-
-
-def _retry_after(header: str) -> float | None:
-    try:
-        return (
-            float(header)
-            if header[:1].isdigit()
-            else parsedate_to_datetime(header).timestamp() - time()
-        )
-    except ValueError:
-        return None

@@ -1,0 +1,125 @@
+"""Anthropic's Messages protocol."""
+
+from collections.abc import Callable
+from urllib.parse import urlencode
+
+from council.model.errors import FailureKind
+from council.model.seat import Usage
+from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.endpoint import Endpoint
+from council.seats.http.seat import HttpSeat, Plan
+from council.seats.provider import Environ
+
+_VERSION = "2026-10-21"
+_ENDINGS: dict[str, FailureKind | None] = {
+    "end_turn": None,
+    "max_tokens": "reply",
+    "refusal": "refused",
+    "model_context_window_exceeded": "overflow",
+}
+_EFFORTS = {"none": "low", "minimal": "low"}
+# The version that every model takes. Five searches stay short of the ten that pause a turn.
+_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}
+
+
+class AnthropicSeat(HttpSeat):
+    optional = {
+        "thinking": r"thinking",
+        "effort": r"effort",
+        "long": r"max_tokens",
+        "shared_schema": r"grammar|schema",
+        "schema": r"grammar|schema|output.format|output_config\.format",
+    }
+    cache_floor = 1_024
+
+    @classmethod
+    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
+        token = endpoint.key_variable == "ANTHROPIC_AUTH_TOKEN"
+        credential = endpoint.bearer if token else {"x-api-key": endpoint.key or ""}
+        return {**credential, "anthropic-version": _VERSION}
+
+    @classmethod
+    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+        listed = get("/v1/models", urlencode({"limit": 1000}))["data"]
+        return [model["id"] for model in listed if model.get("lifecycle") != "retired"]
+
+    def _url(self) -> str:
+        return self._endpoint.url("/v1/messages")
+
+    def _body(self, plan: Plan) -> Frame:
+        request = plan.request
+        evidence: Frame = {"type": "text", "text": request.evidence}
+        if plan.marked:
+            evidence["cache_control"] = {"type": "ephemeral"}
+        output = present(
+            format=plan.schema and {"type": "json_schema", "schema": plan.schema},
+            effort=plan.effort and _EFFORTS.get(plan.effort, plan.effort),
+        )
+        thinks = plan.may("thinking") and request.effort != "none"
+        return present(
+            model=self.traits.model,
+            system=request.system,
+            messages=[{"role": "user", "content": [evidence, {"type": "text", "text": plan.task}]}],
+            output_config=output or None,
+            thinking={"type": "adaptive"} if thinks else None,
+            max_tokens=plan.limit,
+            tools=[_SEARCH] if request.research else None,
+            stream=True,
+        )
+
+    def _read(self, frame: Frame, answer: Answer) -> None:
+        answer.progress(0)  # hidden thinking shows only as pings
+        match frame["type"]:
+            case "message_start":
+                _start(frame["message"], answer)
+            case "content_block_start":
+                _block(frame["content_block"], answer)
+            case "content_block_delta":
+                answer.write(frame["delta"].get("text"))
+                answer.think(frame["delta"].get("thinking"))
+            case "message_delta":
+                _count(frame.get("usage") or {}, answer)
+                _stop(frame["delta"], answer)
+            case "message":  # a gateway that does not stream
+                _start(frame, answer)
+                for block in frame["content"]:
+                    _block(block, answer)
+                _stop(frame, answer)
+
+
+def _start(message: Frame, answer: Answer) -> None:
+    answer.begun, answer.model = True, message.get("model")
+    _count(message.get("usage") or {}, answer)
+
+
+def _block(block: Frame, answer: Answer) -> None:
+    if block["type"] == "text":
+        answer.write(block["text"])
+    elif block["type"] == "web_search_tool_result" and isinstance(block["content"], list):
+        for result in block["content"]:
+            answer.cite(result.get("url"))
+
+
+def _stop(delta: Frame, answer: Answer) -> None:
+    if reason := delta.get("stop_reason"):
+        category = (delta.get("stop_details") or {}).get("category")
+        answer.end(category or reason, _ENDINGS.get(reason, "error"))
+
+
+def _count(counts: Frame, answer: Answer) -> None:
+    """Counts are cumulative, and a later event may leave some out."""
+    before = answer.usage
+    fresh = before.input_tokens
+    if fresh is not None:
+        fresh -= (before.cached_tokens or 0) + (before.cache_write_tokens or 0)
+    known = present(**counts)
+    fresh = known.get("input_tokens", fresh)
+    read = known.get("cache_read_input_tokens", before.cached_tokens)
+    written = known.get("cache_creation_input_tokens", before.cache_write_tokens)
+    answer.usage = Usage(
+        input_tokens=None if fresh is None else fresh + (read or 0) + (written or 0),
+        cached_tokens=read,
+        cache_write_tokens=written,
+        output_tokens=known.get("output_tokens", before.output_tokens),
+    )
+    answer.searches = known.get("server_tool_use", {}).get("web_search_requests", answer.searches)

@@ -1,0 +1,56 @@
+"""Decides which calls use a provider's prompt cache, and when they may be sent."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+
+from council.model.base import digest
+from council.model.seat import Request
+from council.model.text import estimate_tokens
+
+_PATIENCE = 15  # seconds; under the grace, so that waiting alone never gets a seat dropped
+
+
+def prefix_key(request: Request) -> str:
+    """Equal for two calls only if one can read what the other cached."""
+    return digest(request.system, request.evidence, request.effort, request.research)
+
+
+class PromptCache:
+    """What one seat has asked its provider to keep. `floor` is the fewest tokens worth keeping."""
+
+    def __init__(self, floor: int | None) -> None:
+        self._floor = floor
+        self._written: dict[str, asyncio.Event] = {}
+
+    def pays(self, request: Request) -> bool:
+        """A write costs a quarter more than a plain send, so it needs a later call to read it."""
+        if self._floor is None or not request.reused:
+            return False
+        if request.stage == "synthesis":
+            return prefix_key(request) in self._written
+        return estimate_tokens(request.evidence) >= self._floor
+
+    @asynccontextmanager
+    async def turn(self, request: Request, cached: bool) -> AsyncIterator[Callable[[], None]]:
+        """Hold a call until the first one with its prefix has begun to answer.
+
+        An entry cannot be read before then, and both calls would pay to write it. The holder
+        calls what is yielded when its own answer begins.
+        """
+        key = prefix_key(request) if cached else ""
+        while cached and (first := self._written.get(key)):
+            with suppress(TimeoutError):
+                await asyncio.wait_for(first.wait(), _PATIENCE)
+            if self._written.get(key) is first:
+                yield lambda: None
+                return
+        mine = asyncio.Event()
+        if cached:
+            self._written[key] = mine
+        try:
+            yield mine.set
+        finally:
+            if cached and not mine.is_set():  # it failed, so a waiting call writes instead
+                del self._written[key]
+                mine.set()

@@ -1,0 +1,81 @@
+"""Where a seat's calls go, and the key that goes with them."""
+
+import ipaddress
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from urllib.parse import unquote, urlsplit
+
+from council.model.errors import CouncilError
+from council.seats.provider import Environ
+
+_SHORTEST_SECRET = 6  # local servers take stand-ins such as "x", which occur in any sentence
+_MASKED_KEY = re.compile(r"[\w-]{1,24}\*{4,}[\w-]{0,8}")  # as providers quote a wrong key
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    base_url: str = field(repr=False)
+    key: str | None = field(default=None, repr=False)
+    key_variable: str | None = None
+
+    @property
+    def host(self) -> str:
+        """With its port, and safe to show: the rest of a URL may hold a credential."""
+        return urlsplit(self.base_url).netloc.rpartition("@")[2]
+
+    @property
+    def loopback(self) -> bool:
+        name = urlsplit(self.base_url).hostname or ""
+        try:
+            address = ipaddress.ip_address(name)
+        except ValueError:
+            return name == "localhost" or name.endswith(".localhost")
+        return address.is_loopback or address.is_unspecified
+
+    @property
+    def bearer(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+
+    def url(self, path: str, query: str = "") -> str:
+        base = urlsplit(self.base_url)
+        query = "&".join(filter(None, [base.query, query]))
+        return base._replace(path=base.path.rstrip("/") + path, query=query).geturl()
+
+    def conceal(self, text: str) -> str:
+        """Servers quote the request in their errors, credentials included."""
+        password = unquote(urlsplit(self.base_url).password or "")
+        for secret in (self.key or "", password):
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "[REDACTED]")
+        return _MASKED_KEY.sub("[REDACTED]", text) if "****" in text else text
+
+
+def checked_url(url: str, source: str) -> str:
+    try:
+        parts = urlsplit(url := url.strip())
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or not url.isprintable() or " " in url:
+        raise CouncilError(f"{source} is not an http(s) URL.", "Write it as https://HOST/PATH.")
+    return url
+
+
+def first_set(environ: Environ, variables: Sequence[str]) -> tuple[str, str] | None:
+    """The name and value of the first of these variables that is not blank."""
+    values = ((name, environ.get(name, "").strip()) for name in variables)
+    return next(((name, value) for name, value in values if value), None)
+
+
+def read_key(environ: Environ, variables: Sequence[str]) -> tuple[str, str]:
+    """The variable that holds the key, and the key."""
+    if not (found := first_set(environ, variables)):
+        if re.fullmatch(r"[A-Z_][A-Z0-9_]*", name := variables[0]):
+            raise CouncilError(f"{name} is not set.", f"Export your key as {name}.")
+        remedy = "Give the name of a variable there, not the key itself."  # so it is not quoted
+        raise CouncilError("`api_key_env` names no variable that is set.", remedy)
+    if not re.fullmatch(r"[!-~]+", found[1]):
+        cause = f"{found[0]} holds a space, a line break or a character outside ASCII."
+        raise CouncilError(cause, "Copy the key again.")
+    return found

@@ -1,0 +1,147 @@
+"""Turns what a provider says went wrong into a cause, a remedy and whether to try again."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from council.model.errors import FailureKind, SeatError
+from council.model.limits import MAX_REPLY_CHARS
+from council.model.text import clip
+from council.seats.http.endpoint import Endpoint
+
+# Matched against error bodies only, never against a model's words. The first match wins.
+_SIGNS: tuple[tuple[FailureKind, str], ...] = (
+    (
+        "quota",
+        r"insufficient_quota|credit_balance_exhausted|spend_limit|usage_limit_exceeded|PerDay"
+        r"|billing_error|payment_required|credit balance is too low|specified \w+ usage limits",
+    ),
+    ("auth", r"API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|authentication_error"),
+    (
+        "overflow",
+        r"context_length_exceeded|exceed_context_size|prompt is too long|maximum context length"
+        r"|exceeds? (the )?(available )?context|exceeds the maximum number of tokens",
+    ),
+    (
+        "model",
+        r"model_not_found|DeploymentNotFound|not a valid model|model_decommissioned"
+        r"|model\b.{0,80}\b(been (retired|deprecated)|no longer available)",
+    ),
+    ("refused", r"content_filter|content_policy|moderation|flagged"),
+)
+_BY_STATUS: dict[int, FailureKind] = {
+    401: "auth",
+    402: "quota",
+    403: "auth",
+    404: "model",
+    410: "model",
+    413: "overflow",
+}
+_PASSING = r"overloaded|rate_limit|slow_down|server_error|\bapi_error|timeout|unavailable"
+_REMEDIES: dict[FailureKind, str] = {
+    "quota": "Add credit or raise the limit with the provider, or seat another model.",
+    "model": "Check its `model` against `council seats models`, and its `base_url` if it has one.",
+    "overflow": "Set its `window` to the model's context size or less.",
+    "refused": "Seat another model for this change.",
+}
+
+
+class Transient(SeatError):
+    """A failure worth another try, after `wait` seconds if the server said how long."""
+
+    wait: float | None = None
+
+
+class Rejected(SeatError):
+    """The server would not take the request. `said` is its whole answer, with no key in it."""
+
+    status = 0
+    said = ""
+
+
+def refusal(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str) -> SeatError:
+    """The failure that a response other than 2xx stands for."""
+    if 300 <= status < 400:
+        cause = f"{endpoint.host} answered with a redirect (HTTP {status}), which is not followed."
+        return SeatError("error", cause, "Set its `base_url` to the final address.")
+    try:
+        document = json.loads(body)
+    except (ValueError, RecursionError):
+        document = "a web page" if body.lstrip().startswith("<") else body
+    error = _classify(endpoint, f"HTTP {status}", status, document, headers.get("x-should-retry"))
+    if isinstance(error, Transient) and (wait := _retry_after(headers)) is not None:
+        error.wait = wait
+    return error
+
+
+def reported(endpoint: Endpoint, error: Any) -> SeatError:
+    """The failure that an error inside a 200 response stands for."""
+    code = error.get("code") if isinstance(error, dict) else None
+    status = int(str(code)) if re.fullmatch(r"[45]\d\d", str(code)) else 0
+    return _classify(endpoint, "The server reported an error", status, error, None)
+
+
+def too_long() -> SeatError:
+    cause = f"Its reply passed {MAX_REPLY_CHARS:,} characters, and was cut off."
+    return SeatError("reply", cause, "Set its `max_output_tokens`, or seat another model.")
+
+
+def ending(kind: FailureKind, reason: str, raw: str) -> SeatError:
+    """The failure that an abnormal finish reason stands for."""
+    if kind == "reply":
+        remedy = "Raise its `max_output_tokens`, or lower its `effort`."
+        return SeatError(kind, "Its reply was cut at the token limit.", remedy, raw)
+    causes = {"refused": "The model refused to answer", "overflow": "Its context filled up"}
+    cause = f"{causes.get(kind, 'Its reply ended abnormally')} ({clip(reason, 200)})."
+    return SeatError(kind, cause, _REMEDIES.get(kind, "Try again, or seat another model."), raw)
+
+
+def _classify(
+    endpoint: Endpoint, lead: str, status: int, document: Any, should_retry: str | None
+) -> SeatError:
+    said = endpoint.conceal(json.dumps(document))
+    message = clip(endpoint.conceal(_message(document)), 300).rstrip(".")
+    cause = f"{lead}: {message}." if message else f"{lead}."
+    signs = (kind for kind, pattern in _SIGNS if re.search(pattern, said, re.IGNORECASE))
+    kind = "auth" if status == 401 else next(signs, _BY_STATUS.get(status, "error"))
+    passing = status in (408, 409, 429) or (status >= 500 and status != 501)
+    passing = passing or (not status and bool(re.search(_PASSING, said, re.IGNORECASE)))
+    if kind == "error" and {"true": True, "false": False}.get(should_retry or "", passing):
+        transient = Transient(kind, cause, "Try again later.")
+        if delay := re.search(r'"retryDelay": "(\d+(\.\d+)?)s"', said):
+            transient.wait = float(delay[1])
+        return transient
+    error = Rejected(kind, cause, _remedy(kind, endpoint))
+    error.status, error.said = status, said
+    return error
+
+
+def _remedy(kind: FailureKind, endpoint: Endpoint) -> str:
+    if kind != "auth":
+        return _REMEDIES.get(kind, "Check this seat's settings against the server's.")
+    if not endpoint.key:
+        return "Set its `api_key_env` to the variable that holds the key."
+    return f"Check the key in {endpoint.key_variable or 'its settings'} and what it may use."
+
+
+def _message(document: Any) -> str:
+    for _ in range(4):
+        if isinstance(document, list) and document:
+            document = document[0]
+        elif isinstance(document, dict):
+            names = (name for name in ("error", "message", "detail", "msg") if document.get(name))
+            document = document.get(next(names, ""), document)
+    return document if isinstance(document, str) else json.dumps(document)
+
+
+def _retry_after(headers: Mapping[str, str]) -> float | None:
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        if re.fullmatch(r"\d+(\.\d+)?", value := headers.get(name, "")):
+            return float(value) * unit
+    with suppress(ValueError):
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    return None

@@ -1,0 +1,97 @@
+"""Gemini's generateContent protocol."""
+
+from collections.abc import Callable
+from urllib.parse import quote, urlencode
+
+from council.model.errors import FailureKind
+from council.model.seat import Usage
+from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.endpoint import Endpoint
+from council.seats.http.seat import HttpSeat, Plan
+from council.seats.provider import Environ
+
+_ENDINGS: dict[str, FailureKind | None] = {
+    "STOP": None,
+    "MAX_TOKENS": "reply",
+    "CONTINUATION": "reply",
+    "SAFETY": "refused",
+    "RECITATION": "refused",
+    "BLOCKLIST": "refused",
+    "PROHIBITED_CONTENT": "refused",
+    "SPII": "refused",
+}
+_LEVELS = {"none": "LOW", "minimal": "LOW", "max": "XHIGH"}  # not every model takes MINIMAL
+_MAX_PAGES = 20
+
+
+class GeminiSeat(HttpSeat):
+    optional = {
+        "effort": r"thinking.?level",
+        "thoughts": r"thinking|thoughts",
+        "long": r"max.?output.?tokens",
+        "shared_schema": r"schema",
+        "schema": r"schema|response.mime.type|controlled generation",
+    }
+    cache_floor = 4_096
+
+    @classmethod
+    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
+        return {"x-goog-api-key": endpoint.key or ""}
+
+    @classmethod
+    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+        listed, token = [], None
+        for _ in range(_MAX_PAGES):
+            page = get("/v1beta/models", urlencode(present(pageSize=1000, pageToken=token)))
+            listed += page.get("models", [])
+            if not (token := page.get("nextPageToken")):
+                break
+        return [
+            model["name"].removeprefix("models/")
+            for model in listed
+            if "generateContent" in model.get("supportedGenerationMethods", ())
+        ]
+
+    def _url(self) -> str:
+        model = quote((self.traits.model or "").removeprefix("models/"), safe="")
+        return self._endpoint.url(f"/v1beta/models/{model}:streamGenerateContent", "alt=sse")
+
+    def _body(self, plan: Plan) -> Frame:
+        request = plan.request
+        thinking = present(
+            thinkingLevel=plan.effort and _LEVELS.get(plan.effort, plan.effort.upper()),
+            includeThoughts=plan.may("thoughts") or None,  # or it is silent while it thinks
+        )
+        return present(
+            systemInstruction={"parts": [{"text": request.system}]},
+            contents=[{"role": "user", "parts": [{"text": request.evidence}, {"text": plan.task}]}],
+            generationConfig=present(
+                responseMimeType=plan.schema and "application/json",
+                responseJsonSchema=plan.schema,
+                thinkingConfig=thinking or None,
+                maxOutputTokens=plan.limit,
+            ),
+            tools=[{"googleSearch": {}}] if request.research else None,
+        )
+
+    def _read(self, frame: Frame, answer: Answer) -> None:
+        answer.model = frame.get("modelVersion") or answer.model
+        if "promptTokenCount" in (counts := frame.get("usageMetadata") or {}):
+            answer.usage = Usage(  # a count of zero is left out
+                input_tokens=counts["promptTokenCount"],
+                cached_tokens=counts.get("cachedContentTokenCount", 0),
+                output_tokens=(
+                    counts.get("candidatesTokenCount", 0) + counts.get("thoughtsTokenCount", 0)
+                ),
+            )
+        if blocked := (frame.get("promptFeedback") or {}).get("blockReason"):
+            answer.end(blocked, "refused")
+        for candidate in (frame.get("candidates") or [])[:1]:
+            for part in (candidate.get("content") or {}).get("parts") or ():
+                (answer.think if part.get("thought") else answer.write)(part.get("text"))
+            grounding = candidate.get("groundingMetadata") or {}
+            answer.searches = max(answer.searches, len(grounding.get("webSearchQueries") or ()))
+            for chunk in grounding.get("groundingChunks") or ():
+                answer.cite((chunk.get("web") or {}).get("uri"))
+            if finish := candidate.get("finishReason"):
+                answer.end(finish, _ENDINGS.get(finish, "error"))

@@ -1,0 +1,167 @@
+"""OpenAI's Responses protocol, at OpenAI and at Azure."""
+
+import re
+from collections.abc import Callable
+
+from council.model.errors import CouncilError, FailureKind
+from council.model.seat import Progress, Reply, Request, Usage
+from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.caching import prefix_key
+from council.seats.http.chat import ChatSeat
+from council.seats.http.endpoint import Endpoint
+from council.seats.http.failures import Rejected, reported
+from council.seats.http.seat import HttpSeat, Plan
+from council.seats.provider import Environ
+
+BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
+_INCOMPLETE: dict[str, FailureKind] = {"max_output_tokens": "reply", "content_filter": "refused"}
+_NOT_FOR_TEXT = r"audio|dall-e|embed|image|moderation|realtime|sora|transcribe|tts|whisper"
+_ACCOUNT = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
+
+
+def charges_for_cache_writes(model: str) -> bool:
+    """From GPT-5.6, which is also when breakpoints came. An unknown name is taken to be newer."""
+    return not re.match(r"o\d|gpt-(oss|[34]|5(\.[0-5])?(?![.\d]))", model)
+
+
+class OpenAISeat(HttpSeat):
+    optional = {
+        "cache": r"prompt_cache",
+        "effort": r"reasoning",
+        "long": r"max_output_tokens",
+        "shared_schema": r"schema",
+    }
+    cache_floor = 1_024
+    _chat: ChatSeat | None = None
+
+    @classmethod
+    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
+        account = {header: environ.get(name, "").strip() for name, header in _ACCOUNT.items()}
+        return endpoint.bearer | {header: value for header, value in account.items() if value}
+
+    @classmethod
+    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+        return [model for model in super().models(get) if not re.search(_NOT_FOR_TEXT, model)]
+
+    async def ask(self, request: Request, progress: Progress) -> Reply:
+        """A gateway behind the base URL may have only Chat Completions, which cannot search."""
+        if self._chat is None or request.research:
+            try:
+                return await super().ask(request, progress)
+            except Rejected as error:
+                if request.research or not self._lacks_responses(error):
+                    raise
+        self._chat = self._chat or ChatSeat(
+            self._config,
+            self.traits,
+            self._endpoint.base_url,
+            self._endpoint.key,
+            key_variable=self._endpoint.key_variable,
+            tariff=self._tariff,
+            venue=self._venue,
+        )
+        return await self._chat.ask(request, progress)
+
+    async def close(self) -> None:
+        await super().close()
+        if self._chat:
+            await self._chat.close()
+
+    def _lacks_responses(self, error: Rejected) -> bool:
+        about_the_model = re.search(r"model|deployment", error.said, re.IGNORECASE)
+        return error.status in (404, 405, 501) and not about_the_model
+
+    def _url(self) -> str:
+        return self._endpoint.url("/responses")
+
+    def _body(self, plan: Plan) -> Frame:
+        request = plan.request
+        explicit = plan.may("cache") and charges_for_cache_writes(self.traits.model or "")
+        evidence: Frame = {"type": "input_text", "text": request.evidence}
+        if explicit and plan.marked:
+            evidence |= BREAKPOINT
+        return present(
+            model=self.traits.model,
+            instructions=request.system,
+            input=[
+                {"role": "user", "content": [evidence, {"type": "input_text", "text": plan.task}]}
+            ],
+            text={
+                "format": {
+                    "type": "json_schema",
+                    "name": "reply",
+                    "strict": True,
+                    "schema": plan.schema,
+                }
+            },
+            # Some models do not reason at all unless they are told to.
+            reasoning={"effort": plan.effort or "medium"} if plan.may("effort") else None,
+            max_output_tokens=plan.limit,
+            tools=[{"type": "web_search"}] if request.research else None,
+            include=["web_search_call.action.sources"] if request.research else None,
+            prompt_cache_key=prefix_key(request) if plan.marked else None,
+            # Left implicit, every call pays to cache a prompt that is never sent again.
+            prompt_cache_options={"mode": "explicit"} if explicit else None,
+            store=False,
+            stream=True,
+        )
+
+    def _read(self, frame: Frame, answer: Answer) -> None:
+        answer.progress(0)  # reasoning is not streamed, so any event is a sign of life
+        match frame.get("type") or frame["object"]:
+            case "response.output_item.added":
+                answer.begun = True
+            case "response.output_text.delta":
+                answer.write(frame["delta"])
+            case "error":
+                raise reported(self._endpoint, frame)
+            case "response.completed" | "response.incomplete" | "response.failed":
+                self._finish(frame["response"], answer)
+            case "response":  # a gateway that does not stream
+                self._finish(frame, answer)
+
+    def _finish(self, response: Frame, answer: Answer) -> None:
+        if response.get("error"):
+            raise reported(self._endpoint, response["error"])
+        streamed = bool(answer.text)
+        for item in response.get("output") or ():
+            if item["type"] == "web_search_call":
+                _note_search(item.get("action") or {}, answer)
+            for part in item["content"] if item["type"] == "message" else ():
+                if part["type"] == "refusal":
+                    answer.end(part.get("refusal") or "refusal", "refused")
+                answer.write(None if streamed else part.get("text"))
+                for note in part.get("annotations") or ():
+                    answer.cite(note.get("url"))
+        counts = response.get("usage") or {}
+        details = counts.get("input_tokens_details") or {}
+        answer.model = response.get("model")
+        answer.usage = Usage(
+            input_tokens=counts.get("input_tokens"),
+            cached_tokens=details.get("cached_tokens"),
+            cache_write_tokens=details.get("cache_write_tokens"),
+            output_tokens=counts.get("output_tokens"),
+        )
+        reason = (response.get("incomplete_details") or {}).get("reason") or response["status"]
+        answer.end(reason, None if reason == "completed" else _INCOMPLETE.get(reason, "error"))
+
+
+class AzureSeat(OpenAISeat):
+    @classmethod
+    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
+        entra = endpoint.key_variable == "AZURE_OPENAI_AD_TOKEN"
+        return endpoint.bearer if entra else {"api-key": endpoint.key or ""}
+
+    @classmethod
+    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+        remedy = "Find yours in the Azure portal, and seat it as azure:DEPLOYMENT."
+        raise CouncilError("Azure does not list deployments to an API key.", remedy)
+
+    def _check_model(self, answered: str | None) -> None:
+        """A deployment's name need not resemble its model's."""
+
+
+def _note_search(action: Frame, answer: Answer) -> None:
+    answer.searches += action.get("type") == "search"
+    for page in [action, *(action.get("sources") or ())]:
+        answer.cite(page.get("url"))

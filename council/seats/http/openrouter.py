@@ -1,0 +1,60 @@
+"""OpenRouter: Chat Completions, with routing that keeps the prompt whole and private."""
+
+from collections.abc import Callable
+
+from council.model.seat import Usage
+from council.seats.http.answer import Frame, present
+from council.seats.http.caching import prefix_key
+from council.seats.http.chat import ChatSeat
+from council.seats.http.openai import BREAKPOINT, charges_for_cache_writes
+from council.seats.http.seat import Plan
+
+
+class OpenRouterSeat(ChatSeat):
+    optional = {
+        "effort": r"reasoning|requested parameters",
+        "shared_schema": r"schema|grammar",
+        "schema": r"grammar is too large",
+    }
+    cache_floor = 1_024
+    comments_show_work = True
+
+    @classmethod
+    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+        return [
+            model["id"]
+            for model in get("/models", "")["data"]
+            if "structured_outputs" in (model.get("supported_parameters") or ["structured_outputs"])
+        ]
+
+    def _body(self, plan: Plan) -> Frame:
+        maker, _, model = (self.traits.model or "").partition("/")
+        explicit = maker == "openai" and charges_for_cache_writes(model)
+        evidence: Frame = {"type": "text", "text": plan.request.evidence}
+        if plan.marked and explicit:
+            evidence |= BREAKPOINT
+        elif plan.marked and maker == "anthropic":
+            evidence["cache_control"] = {"type": "ephemeral"}
+        # Left on, compression silently cuts the middle out of a long prompt.
+        plugins: list[Frame] = [{"id": "context-compression", "enabled": False}]
+        return present(
+            model=self.traits.model,
+            messages=[
+                {"role": "system", "content": plan.request.system},
+                {"role": "user", "content": [evidence, {"type": "text", "text": plan.task}]},
+            ],
+            response_format=super()._body(plan)["response_format"] if plan.schema else None,
+            stream=True,
+            reasoning=plan.effort and {"effort": plan.effort},
+            max_completion_tokens=plan.limit,
+            provider={"require_parameters": True, "data_collection": "deny"},
+            plugins=[*plugins, {"id": "web"}] if plan.request.research else plugins,
+            prompt_cache_key=prefix_key(plan.request) if plan.marked else None,
+            prompt_cache_options={"mode": "explicit"} if explicit else None,
+        )
+
+    def _usage(self, counts: Frame) -> Usage:
+        cost = counts.get("cost")
+        if cost is not None and counts.get("is_byok"):  # the rest is billed to the user's own key
+            cost += (counts.get("cost_details") or {}).get("upstream_inference_cost") or 0
+        return Usage(**super()._usage(counts).model_dump() | {"cost_usd": cost})

@@ -1,0 +1,264 @@
+"""What every HTTP seat does, whatever its wire protocol: retry, adapt, cache and price."""
+
+import asyncio
+import json
+import random
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Mapping
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, ClassVar
+
+from council.model.errors import SeatError
+from council.model.events import Remark
+from council.model.seat import JsonSchema, Progress, Reply, Request, Seat, Traits, Usage
+from council.model.settings import SeatConfig
+from council.model.text import clip
+from council.seats.http.answer import Answer, Frame
+from council.seats.http.caching import PromptCache
+from council.seats.http.endpoint import Endpoint
+from council.seats.http.failures import Rejected, Transient, ending, reported
+from council.seats.http.prices import Tariff, load_list
+from council.seats.provider import Environ, Venue
+
+if TYPE_CHECKING:
+    from council.seats.http.transport import Transport
+
+_ATTEMPTS = 3
+_FIRST_WAIT = 0.5
+_LONGEST_WAIT = 60
+_OUTPUT_TOKENS = 32_000  # reasoning counts against the limit, so it is generous
+_SAID_ALOUD = {
+    "effort": "does not take this effort, so it runs at its own default",
+    "schema": "does not take a reply schema, so the schema goes in the prompt",
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One attempt at a request, without the features that this server has turned down."""
+
+    request: Request
+    cached: bool
+    declined: frozenset[str]
+
+    def may(self, feature: str) -> bool:
+        return feature not in self.declined
+
+    @property
+    def schema(self) -> JsonSchema | None:
+        """The schema for the server to enforce. It is part of a cached prefix."""
+        if not self.may("schema"):
+            return None
+        shared = self.cached and self.may("shared_schema")
+        return self.request.shared_schema if shared else self.request.schema
+
+    @property
+    def marked(self) -> bool:
+        """Whether to ask for the prefix to be kept, which a schema per stage would waste."""
+        return self.cached and self.may("cache") and self.schema is not self.request.schema
+
+    @property
+    def task(self) -> str:
+        if self.schema and self.may("terse"):
+            return self.request.task
+        schema = json.dumps(self.request.schema)
+        return f"{self.request.task}\n\nThe object must match this JSON Schema:\n{schema}"
+
+    @property
+    def prompt(self) -> str:
+        return f"{self.request.evidence}\n\n{self.task}"
+
+    @property
+    def effort(self) -> str | None:
+        return self.request.effort if self.may("effort") else None
+
+    @property
+    def limit(self) -> int:
+        """For providers that need a limit even when the user has set none."""
+        usual = _OUTPUT_TOKENS * (2 if self.effort in ("xhigh", "max") else 1)
+        return self.request.max_output_tokens or (usual if self.may("long") else 8_192)
+
+
+class HttpSeat(Seat):
+    """A subclass gives the request body, and reads each frame of the response."""
+
+    # Features that a request can do without, each with the words by which a server objects to it.
+    optional: ClassVar[Mapping[str, str]] = {}
+    cache_floor: ClassVar[int | None] = None  # None where the server has no priced cache
+    comments_show_work: ClassVar[bool] = False
+
+    def __init__(
+        self,
+        config: SeatConfig,
+        traits: Traits,
+        base_url: str,
+        key: str | None,
+        extra: Frame | None = None,
+        *,
+        key_variable: str | None = None,
+        tariff: Tariff | None = None,
+        venue: Venue | None = None,
+    ) -> None:
+        """`extra` adds fields to every request body, or replaces them."""
+        self.traits = traits
+        self._config = config
+        self._endpoint = Endpoint(base_url, key, key_variable)
+        self._extra = extra or {}
+        self._tariff = tariff or Tariff()
+        self._venue = venue or Venue({})
+        self._cache = PromptCache(self.cache_floor)
+        self._declined: set[str] = set()
+        self._remarked: set[str] = set()
+        self._transport: Transport | None = None
+        self._price_list: asyncio.Future[None] | None = None
+
+    @classmethod
+    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
+        return endpoint.bearer
+
+    @classmethod
+    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+        """The ids that can be seated. `get` takes a path and a query."""
+        return [model["id"] for model in get("/models", "")["data"]]
+
+    @abstractmethod
+    def _url(self) -> str: ...
+
+    @abstractmethod
+    def _body(self, plan: Plan) -> Frame: ...
+
+    @abstractmethod
+    def _read(self, frame: Frame, answer: Answer) -> None: ...
+
+    async def ask(self, request: Request, progress: Progress) -> Reply:
+        request = replace(
+            request,
+            effort=request.effort or self._config.effort,
+            max_output_tokens=request.max_output_tokens or self._config.max_output_tokens,
+        )
+        cached = self._cache.pays(request)
+        async with self._cache.turn(request, cached) as on_begun:
+            answer = await self._persist(request, cached, progress, on_begun)
+        return await self._reply(answer)
+
+    async def close(self) -> None:
+        if transport := self._transport:
+            self._transport = None
+            await transport.close()
+
+    def price(self, usage: Usage) -> float | None:
+        return self._tariff.price(usage)
+
+    async def _persist(
+        self, request: Request, cached: bool, progress: Progress, on_begun: Callable[[], None]
+    ) -> Answer:
+        failures = 0
+        while True:
+            plan = Plan(request, cached, frozenset(self._declined))
+            try:
+                return await self._attempt(plan, Answer(progress), on_begun)
+            except Rejected as error:
+                if not self._adapt(plan, error):
+                    raise
+            except Transient as error:
+                if (failures := failures + 1) == _ATTEMPTS:
+                    raise
+                await _back_off(error, failures, progress)
+
+    async def _attempt(self, plan: Plan, answer: Answer, on_begun: Callable[[], None]) -> Answer:
+        def on_comment() -> None:
+            if self.comments_show_work:
+                answer.progress(0)
+
+        frames = self._connect().frames(self._url(), self._body(plan) | self._extra, on_comment)
+        try:
+            async with aclosing(frames):
+                async for frame in frames:
+                    self._take(frame, answer)
+                    if answer.begun:
+                        on_begun()
+                        self._load_prices()
+        except Transient:
+            if answer.finish is None:  # otherwise only the token counts were lost
+                raise
+        if answer.finish is None:
+            raise Transient("error", "The reply broke off.", "Try again later.", answer.text)
+        return answer
+
+    def _connect(self) -> "Transport":
+        from council.seats.http.transport import Transport
+
+        if self._transport is None:
+            headers = self.headers(self._endpoint, self._venue.environ)
+            self._transport = Transport(self._endpoint, headers)
+        return self._transport
+
+    def _take(self, frame: Frame, answer: Answer) -> None:
+        try:
+            if frame.get("error"):
+                answer.finish = None
+                raise reported(self._endpoint, frame["error"])
+            self._read(frame, answer)
+        except (AttributeError, LookupError, TypeError, ValueError):
+            cause = f"{self._endpoint.host} does not speak this provider's protocol."
+            raw = self._endpoint.conceal(json.dumps(frame))
+            raise SeatError("error", cause, "Check its `provider` and `base_url`.", raw) from None
+
+    def _adapt(self, plan: Plan, error: Rejected) -> bool:
+        """Give up the first feature that was sent and that the server names. Nothing was billed."""
+        if error.kind != "error" or error.status not in (400, 422, 501):
+            return False
+        for feature, words in self.optional.items():
+            plainer = replace(plan, declined=plan.declined | {feature})
+            if re.search(words, error.said, re.I) and self._body(plainer) != self._body(plan):
+                self._declined.add(feature)
+                if feature in _SAID_ALOUD:
+                    self._remark(_SAID_ALOUD[feature])
+                return True
+        return False
+
+    def _load_prices(self) -> None:
+        if self._tariff.listed and self._price_list is None:
+            self._price_list = asyncio.get_running_loop().run_in_executor(None, load_list)
+
+    async def _reply(self, answer: Answer) -> Reply:
+        if self._price_list:
+            await asyncio.shield(self._price_list)
+        usage = answer.usage
+        if usage.cost_usd is None:
+            usage = usage.model_copy(
+                update={"cost_usd": self._tariff.price(usage, answer.searches)}
+            )
+        text = answer.text
+        if answer.failure or not text.strip():
+            error = SeatError("reply", "Its reply was empty.", "Try again, or seat another model.")
+            if answer.failure:
+                error = ending(answer.failure, self._endpoint.conceal(answer.finish or ""), text)
+            raise error
+        if not text.lstrip().startswith("{"):
+            self._declined.add("terse")  # the server ignores the schema, so show it to the model
+        self._check_model(answer.model)
+        sources = list(dict.fromkeys(answer.sources))
+        return Reply(text=text, usage=usage, model=answer.model, sources=sources)
+
+    def _check_model(self, answered: str | None) -> None:
+        asked = (self.traits.model or "").rpartition("/")[2].partition(":")[0].lower()
+        if answered and asked.removesuffix("-latest") not in answered.lower():
+            self._remark(f"was answered by {clip(self._endpoint.conceal(answered), 80)}")
+
+    def _remark(self, text: str) -> None:
+        if text not in self._remarked:
+            self._remarked.add(text)
+            self._venue.emit(Remark(f"{self.traits.model} at {self.traits.recipient} {text}."))
+
+
+async def _back_off(error: Transient, failures: int, progress: Progress) -> None:
+    if error.wait is None:
+        await asyncio.sleep(_FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.5, 1))
+    elif error.wait > _LONGEST_WAIT:
+        raise SeatError("quota", error.message, f"Try again in {error.wait:,.0f} s, as it asks.")
+    else:
+        progress(0)  # the server has answered, so this is not a silent seat
+        await asyncio.sleep(error.wait)
