@@ -75,7 +75,8 @@ def _quantization(tensor: _Tensor, release: Release) -> Quantization:
     if len(tensor.shape) == 1:
         return Quantization.F32
     # The embeddings double as the output layer, where precision matters most.
-    return Quantization["Q8_0" if "embed_tokens" in tensor.name else release.quantization]
+    name = "Q8_0" if "embed_tokens" in tensor.name else release.quantization
+    return gguf.GGMLQuantizationType[name]
 
 
 def _quantized(tensor: _Tensor, kind: Quantization) -> NDArray[np.uint8]:

@@ -17,20 +17,30 @@ from council.seats.local.task import Task
 _NEVER = {"assumptions.tripwires", "assumption_checks.evidence", "checks.duplicate_of"}
 _WHEN_ROOMY = {
     *("tradeoffs", "assumptions", "would_change_mind", "findings.detail"),
-    *("checks.path", "checks.line", "checks.quote"),
+    *("checks.path", "checks.line", "checks.quote", "scores"),
     *("consensus", "divergence", "options", "evidence_needed", "paths"),
 }
-_WORDS = {"title": 10, "stance": 8, "findings.title": 14, "checks.reason": 18, "recommendation": 30}
-_OTHER_WORDS = 24
+_WORDS = {
+    "title": 12,
+    "stance": 10,
+    "findings.title": 14,
+    "checks.reason": 18,
+    "recommendation": 30,
+}
+_OTHER_WORDS = 28
+_NAMES = {"title", "stance"}  # short however much room there is
 _VERBATIM = {"path": 200, "paths": 200, "quote": 100}
 _AT_LEAST_ONE = {"reasons", "reasons.evidence"}
+# Given the choice, a small model abstains on everything. A duplicate needs `duplicate_of`.
+_WITHHELD = {"stance": ABSTAIN, "checks.verdict": "duplicate"}
 _GUIDE = {
-    "findings": "the worst bug in the evidence, or none. Give its path, line, quote (that line of "
-    "code, copied exactly), title (what goes wrong) and severity: blocker, major or minor.",
-    "reasons": "the main reason for your stance in one short sentence, with an evidence id.",
-    "recommendation": "what to do and why, in one short sentence.",
-    "checks": "for each finding, a short reason and a verdict: confirmed, refuted or unsure.",
+    "findings": "the worst problem, if there is one, with its path, line, quote (that line, "
+    "copied exactly), title (what goes wrong) and severity (blocker, major or minor).",
+    "reasons": "as text, at most 20 words on what the evidence shows that matters most.",
+    "recommendation": "what to do and why, in at most 20 words.",
+    "checks": "for each finding, a reason in 12 words, then confirmed, refuted or unsure.",
     "groups": "for each label, the stance that best states its position.",
+    "title": "what is being decided, as a statement of at most eight words.",
     "risks": "the main risk in one short sentence, or none.",
 }
 
@@ -41,7 +51,9 @@ class Form:
     def __init__(self, request: Request, room: int) -> None:
         self._room = room
         self._task = Task(request.task)
+        self._evidence = request.evidence
         self._grammar = g.Grammar()
+        self._word_limits: dict[str, int] = {}
         self._ids = re.findall(r'^<evidence-\w+ id="(\w+)"', request.evidence, re.MULTILINE)
         self._voters = {
             label: stance for label, stance in self._task.stances.items() if stance != ABSTAIN
@@ -53,12 +65,14 @@ class Form:
             self._left_out |= {"reasons.evidence"}
         fields = self._fields(request.schema, "")
         self.grammar = self._grammar.text(g.record(fields))
+        task = self._task.abridged() if room == 1 else self._task
         guide = _GUIDE if room == 1 else {"groups": _GUIDE["groups"]}
-        self.task = self._task.asking_only(fields, guide)
+        text = task.asking_only(fields, guide).replace(", or abstain.", ".")
+        self.task = f"{text.rstrip()}\n\nAnswer with JSON on a single line."
 
     def read(self, text: str) -> str:
         """The filled-in form as a reply in the stage's own schema."""
-        reply = self._cuts_marked(json.loads(text), "")
+        reply = self._tidied(json.loads(text), "")
         if "groups" in reply:
             # The model gives each label a position, so each is in exactly one group.
             placed: dict[str, str] = reply["groups"]
@@ -72,7 +86,7 @@ class Form:
         return json.dumps(reply, ensure_ascii=False)
 
     def _fields(self, schema: JsonSchema, parent: str) -> dict[str, str]:
-        places = {name: f"{parent}.{name}".lstrip(".") for name in schema["properties"]}
+        places = {name: _within(parent, name) for name in schema["properties"]}
         return {
             name: self._value(schema["properties"][name], place)
             for name, place in places.items()
@@ -83,9 +97,7 @@ class Form:
         if closed := self._closed(schema, place):
             return closed
         if "enum" in schema:
-            # With no `duplicate_of`, a duplicate could not say what it repeats.
-            unusable = "duplicate" if place == "checks.verdict" else None
-            return g.one_of(each for each in schema["enum"] if each != unusable)
+            return g.one_of(each for each in schema["enum"] if each != _WITHHELD.get(place))
         if schema["type"] == "object":
             return g.record(self._fields(schema, place))
         if schema["type"] == "array":
@@ -93,8 +105,11 @@ class Form:
             return g.several(item, int(place in _AT_LEAST_ONE), self._room)
         if schema["type"] == "integer":
             return g.INTEGER
-        characters = _VERBATIM.get(place.rpartition(".")[2])
-        return g.verbatim(characters) if characters else g.sentence(self._words(place))
+        if characters := _VERBATIM.get(place.rpartition(".")[2]):
+            return g.verbatim(characters)
+        words = _WORDS.get(place, _OTHER_WORDS) * (1 if place in _NAMES else self._room)
+        self._word_limits[place] = words
+        return g.sentence(words)
 
     def _closed(self, schema: JsonSchema, place: str) -> str | None:
         """The fields whose possible values the prompt has already settled."""
@@ -120,22 +135,20 @@ class Form:
         fields = self._fields(schema["items"], place)
         return g.row(g.record(fields | {key: g.constant(value)}) for value in values)
 
-    def _words(self, place: str) -> int:
-        words = _WORDS.get(place, _OTHER_WORDS)
-        return words if place in ("title", "stance") else words * self._room
-
-    def _cuts_marked(self, value: Any, place: str) -> Any:
+    def _tidied(self, value: Any, place: str) -> Any:
         if isinstance(value, list):
-            return [self._cuts_marked(item, place) for item in value]
+            return [self._tidied(item, place) for item in value]
         if isinstance(value, dict):
-            return {
-                name: self._cuts_marked(item, f"{place}.{name}".lstrip("."))
-                for name, item in value.items()
-            }
-        name = place.rpartition(".")[2]
-        if not isinstance(value, str) or name in (*_VERBATIM, "stance", "verdict"):
-            return value
-        words = value.split(" ")
-        # Denied another word, the model glues it to the last one.
-        cut = len(words) == self._words(place)
-        return " ".join(words[:-1]) + "…" if cut else value
+            return {name: self._tidied(item, _within(place, name)) for name, item in value.items()}
+        if place.endswith(".quote"):
+            # Sooner than escape a double quote, a small model copies it as a single one.
+            original = re.search(re.escape(value).replace("'", "['\"]"), self._evidence)
+            return original[0] if original else value
+        if place in self._word_limits and value.count(" ") + 1 == self._word_limits[place]:
+            # Denied another word, the model glues it to the last one.
+            return value.rpartition(" ")[0] + "…"
+        return value
+
+
+def _within(place: str, name: str) -> str:
+    return f"{place}.{name}" if place else name

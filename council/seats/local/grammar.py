@@ -1,4 +1,4 @@
-"""Builds grammars for compact JSON in GBNF, the notation that llama.cpp samples under.
+"""Builds grammars for JSON without indentation in GBNF, the notation that llama.cpp samples under.
 
 Each method returns an expression. Every repetition is bounded, so a reply always ends.
 """
@@ -11,7 +11,11 @@ _BASICS = {
     "char": r'[^"\\\x00-\x1f] | "\\" ["\\]',
     "letter": r'[^"\\\x00-\x20.] | "\\" ["\\]',
     # A full stop may be inside a word, as in `app.py`, but one that follows a word ends the text.
-    "word": f'("."? letter){{1,{_LONGEST_WORD}}}',
+    "rest": f'(letter | "." [a-zA-Z0-9_]){{0,{_LONGEST_WORD}}}',
+    "word": '(letter | "." [a-zA-Z_]) rest',
+    "opening": r"[a-zA-Z0-9`_\u00c0-\ud7ff] rest",
+    # The spacing that models are used to. Without it, their prose turns to noise.
+    "comma": r'"," [ \n]',
 }
 INTEGER = '("0" | [1-9] [0-9]{0,5})'
 
@@ -29,7 +33,7 @@ def one_of(values: Iterable[object]) -> str:
 
 
 def sentence(words: int) -> str:
-    return rf'"\"" word (" " word){{0,{words - 1}}} "."? "\""'
+    return rf'"\"" opening (" " word){{0,{words - 1}}} "."? "\""'
 
 
 def verbatim(characters: int) -> str:
@@ -37,16 +41,16 @@ def verbatim(characters: int) -> str:
 
 
 def record(fields: Mapping[str, str]) -> str:
-    pairs = (f"{exactly(json.dumps(name) + ':')} {value}" for name, value in fields.items())
-    return '"{" ' + ' "," '.join(pairs) + ' "}"'
+    pairs = (f"{exactly(json.dumps(name) + ': ')} {value}" for name, value in fields.items())
+    return '"{" ' + " comma ".join(pairs) + ' "}"'
 
 
 def row(items: Iterable[str]) -> str:
-    return '"[" ' + ' "," '.join(items) + ' "]"'
+    return '"[" ' + " comma ".join(items) + ' "]"'
 
 
 def several(item: str, fewest: int, most: int) -> str:
-    more = f' ("," {item}){{0,{most - 1}}}' if most > 1 else ""
+    more = f" (comma {item}){{0,{most - 1}}}" if most > 1 else ""
     return f'"[" ({item}{more}){"" if fewest else "?"} "]"'
 
 
@@ -59,7 +63,9 @@ class Grammar:
         return row([self._remaining(tuple(labels))] if labels else [])
 
     def text(self, root: str) -> str:
-        return "".join(f"{name} ::= {rule}\n" for name, rule in {"root": root, **self._rules}.items())
+        return "".join(
+            f"{name} ::= {rule}\n" for name, rule in {"root": root, **self._rules}.items()
+        )
 
     def _remaining(self, labels: tuple[str, ...]) -> str:
         """One rule for each subset, which is far fewer than one for each order."""
@@ -68,7 +74,7 @@ class Grammar:
         name = f"rest-{''.join(labels)}"
         if name not in self._rules:
             self._rules[name] = " | ".join(
-                f'{constant(first)} "," {self._remaining(labels[:place] + labels[place + 1 :])}'
+                f"{constant(first)} comma {self._remaining(labels[:place] + labels[place + 1 :])}"
                 for place, first in enumerate(labels)
             )
         return name

@@ -7,10 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from council.model.errors import SeatError
-from council.model.seat import Progress, Reply, Request, Seat, Traits
+from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.http.chat import ChatSeat
-from council.seats.http.transport import Frame
 from council.seats.local.catalog import Release
 from council.seats.local.child import ChildFailed, spawn
 from council.seats.local.form import Form
@@ -25,19 +24,6 @@ _CALL_SECONDS = 900  # from the moment a call leaves the queue
 _QUEUE_SECONDS = 86_400
 
 
-class _LlamaChat(ChatSeat):
-    """Chat Completions with llama.cpp's extensions. `schema` holds a grammar."""
-
-    def _body(self, request: Request) -> Frame:
-        body = super()._body(request)
-        del body["response_format"]
-        return body | {
-            "grammar": request.schema["grammar"],
-            "temperature": 0,
-            "chat_template_kwargs": {"enable_thinking": False},
-        }
-
-
 class LocalSeat(Seat):
     def __init__(self, config: SeatConfig, venue: Venue, model: Release | Path) -> None:
         self._venue = venue
@@ -46,7 +32,8 @@ class LocalSeat(Seat):
         self._limit = config.timeout or _CALL_SECONDS
         self._slot = Slot()
         self._opened = AsyncExitStack()
-        self._chat: _LlamaChat | None = None
+        self._key = secrets.token_urlsafe()  # any page in a browser can reach a loopback port
+        self._address: str | None = None
         self._failure: SeatError | None = None
         self.traits = Traits(
             provider="local",
@@ -58,7 +45,7 @@ class LocalSeat(Seat):
             embedded=True,
         )
 
-    def price(self, usage: object) -> float:
+    def price(self, usage: Usage) -> float:
         return 0.0
 
     async def prepare(self) -> None:
@@ -71,14 +58,13 @@ class LocalSeat(Seat):
             request,
             evidence=inert(request.evidence),
             task=inert(form.task),
-            schema={"grammar": form.grammar},
             effort=None,
             max_output_tokens=None,
         )
         async with self._slot.hold(request.evidence):
             try:
                 async with asyncio.timeout(self._limit):
-                    reply = await (await self._loaded()).ask(fitted, progress)
+                    reply = await self._complete(fitted, form.grammar, progress)
             except TimeoutError:
                 remedy = "Close other busy programs, or raise this seat's `timeout`."
                 cause = f"No answer within {self._limit:g} s."
@@ -89,22 +75,29 @@ class LocalSeat(Seat):
         return Reply(text=form.read(reply.text), usage=usage, model=self.traits.model)
 
     async def close(self) -> None:
-        self._chat = None
+        self._address = None
         await self._opened.aclose()
 
-    async def _loaded(self) -> _LlamaChat:
+    async def _complete(self, request: Request, grammar: str, progress: Progress) -> Reply:
+        self._address = self._address or await self._serve()
+        extra = {
+            "response_format": None,
+            "grammar": grammar,
+            "temperature": 0,
+            "chat_template_kwargs": {"enable_thinking": False},
+        }
+        url, config = f"{self._address}/v1", SeatConfig(provider="local")
+        chat = ChatSeat(config, self.traits, url, self._key, extra)
+        try:
+            return await chat.ask(request, progress)
+        finally:
+            await chat.close()
+
+    async def _serve(self) -> str:
         if self._failure:
             raise self._failure
-        if self._chat is None:
-            await self.close()  # a load that was cancelled
-            key = secrets.token_urlsafe()
-            address = await self._serve(key)
-            self._chat = _LlamaChat(SeatConfig(provider="local"), self.traits, f"{address}/v1", key)
-            self._opened.push_async_callback(self._chat.close)
-        return self._chat
-
-    async def _serve(self, key: str) -> str:
-        orders = {"path": str(self._path), "window": self.traits.window, "key": key}
+        await self.close()  # a load that was cancelled
+        orders = {"path": str(self._path), "window": self.traits.window, "key": self._key}
         job = spawn("council.seats.local.serve_job", orders, self._venue.environ)
         server = await self._opened.enter_async_context(job)
         try:

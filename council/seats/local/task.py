@@ -20,11 +20,7 @@ class Task:
     @cached_property
     def opinions(self) -> list[dict[str, Any]]:
         """The opinions that the prompt shows, one to a line."""
-        found = []
-        for line in self.text.split("\n"):
-            with suppress(ValueError):
-                found.append(json.loads(line))
-        return [each for each in found if isinstance(each, dict) and "label" in each]
+        return [opinion for line in self.text.split("\n") if (opinion := _opinion(line))]
 
     @property
     def finding_ids(self) -> list[str]:
@@ -42,6 +38,11 @@ class Task:
     def wants_challenge(self) -> bool:
         return "\n- challenge: leave it empty" not in self.text
 
+    def abridged(self) -> "Task":
+        """Each opinion reduced to its conclusions, since every reviewer must read it afresh."""
+        lines = self.text.split("\n")
+        return Task("\n".join(_gist(each) if (each := _opinion(line)) else line for line in lines))
+
     def asking_only(self, fields: Collection[str], rewording: dict[str, str]) -> str:
         """The prompt with a guide to these fields alone, in shorter words where there are any."""
 
@@ -58,6 +59,22 @@ class Task:
             return "\n".join(dict.fromkeys(lines)) + "\n"
 
         return _GUIDE.sub(shorten, self.text)
+
+
+def _opinion(line: str) -> dict[str, Any] | None:
+    with suppress(ValueError):
+        if line.startswith("{") and "label" in (document := json.loads(line)):
+            return dict(document)
+    return None
+
+
+def _gist(opinion: dict[str, Any]) -> str:
+    gist = {name: opinion.get(name) for name in ("label", "stance", "recommendation")}
+    gist["findings"] = [
+        {name: finding[name] for name in ("id", "quote", "title") if name in finding}
+        for finding in opinion.get("findings", ())
+    ]
+    return json.dumps({name: value for name, value in gist.items() if value}, ensure_ascii=False)
 
 
 def inert(text: str) -> str:
