@@ -6,7 +6,7 @@ from datetime import date as Date
 from pathlib import Path
 from typing import TypeVar
 
-from council.model.adr import Adr
+from council.model.adr import Adr, Status
 from council.model.base import Model
 from council.model.entry import Damage
 from council.repo.repository import Repository
@@ -21,6 +21,8 @@ class Reading(Model):
 
     stamp: str = ""
     title: str = ""
+    titled_template: bool = False
+    status: Status = "unknown"
     status_text: str = ""
     date: Date | None = None
     summary: str = ""

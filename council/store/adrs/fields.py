@@ -14,6 +14,8 @@ _LONGEST_LABEL = 40
 _SEPARATOR = re.compile(r"::?|\uff1a|=|\t| [-\u2013\u2014] |(?<=\w)(?:\*\*|__)(?= |$)")
 _NEXT_FIELD = re.compile(r"(?:<br ?/?>| [|·•] | (?=\*\*[\w ]{2,20}(?::\*\*|\*\*:)))")
 _DECORATION = re.compile(r"^[\W\d_]+")
+# A line of front matter, and then its comment.
+_SETTING = re.compile(r"""^((?:"[^"]*"|[^#"]|(?<=\S)#|#(?=\d))*+)#.*""")
 _TABLE_RULE = re.compile(r"[\s|:=+-]+")
 _BADGE = re.compile(r"shields\.io/badge/status-([a-z_%0-9]{1,40})-", re.IGNORECASE)
 
@@ -56,7 +58,7 @@ def label_of(text: str) -> str | None:
 
 
 def _labelled(record: Outline) -> Iterator[tuple[str | None, list[str]]]:
-    yield from _inline([line for line in record.front_matter if not line.startswith("#")])
+    yield from _inline([_SETTING.sub(r"\1", line) for line in record.front_matter])
     top = min((section.level for section in record.sections[2:]), default=0)
     header = list(header_of(record))
     for section in header[:2]:

@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 
@@ -43,6 +44,9 @@ _ADR_NUMBER = re.compile(r"(?:^|-)adr-?(?:[a-z]+-)?(\d{1,14})(?!\d)")
 _LEADING_NUMBER = re.compile(r"(\d{1,14})(?!\d)(?=[a-z]?(?:-|$))|[a-z]{1,5}-?(\d{3,5})(?=-|$)")
 _SERIAL = re.compile(r"\d{3,5}-(?!\d\d-)")
 _WORTH_A_LOOK = re.compile(r"(?i)^\d{3}|adr")
+_COLLECTION = re.compile(
+    r"(?i:decision[ -](?:records|log)|architectur\w+ decisions)|\bADR(?:s\b| [Rr]epo| [Ll]og)"
+)
 _LOG4BRAINS_FOLDER = re.compile(r"^[ \t-]{0,40}adrFolder:(.*)", re.MULTILINE)
 
 
@@ -50,8 +54,8 @@ class Proof(Enum):
     """What a file's text must hold for it to count as a record."""
 
     NOTHING = auto()
-    STATUS_OR_DECISION = auto()
-    STATUS_AND_DECISION = auto()
+    EITHER = auto()  # a status or a decision section
+    BOTH = auto()
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,18 @@ class Candidate:
     home: str  # the folder of records that it belongs to
     proof: Proof
 
+    @property
+    def in_series(self) -> bool:
+        """Numbered like a record, and directly in its folder."""
+        beside = posixpath.dirname(self.identity) == self.home and not self.path.endswith(".txt")
+        return beside and bool(self.name.number)
+
+    @property
+    def identity(self) -> str:
+        """Shared by a record folder's README.md and index.md, which are one record."""
+        folder, _, file = self.path.rpartition("/")
+        return folder if file.lower().startswith(("readme.", "index.")) else self.path
+
 
 @dataclass(frozen=True)
 class _Place:
@@ -115,9 +131,9 @@ def declared_folders(source: Source, extra: Sequence[str]) -> tuple[set[str], li
         folder = posixpath.normpath(posixpath.join(base, written.replace("\\", "/")))
         if re.match(r"/|\.\.(?:/|$)|[A-Za-z]:", folder):
             damage.append(Damage(origin, "it names a folder outside the repository"))
-        elif (folder := "" if folder == "." else folder) in source.folders:
-            folders.add(folder)
-        elif written in extra:
+            continue
+        folders.add(folder := "" if folder == "." else folder)
+        if written in extra and folder not in source.folders:
             damage.append(Damage(origin, "it is in `adr_folders`, but git sees no file in it"))
     return folders, damage
 
@@ -129,7 +145,18 @@ def _folders_in(path: str, text: str) -> list[str]:
     return [folder for value in values if (folder := value.strip().strip("'\""))]
 
 
-def candidates(files: Iterable[str], records: str, declared: set[str]) -> list[Candidate]:
+def is_dedicated(source: Source) -> bool:
+    """Whether the README opens by saying that the whole repository is a collection of records."""
+    readmes = (path for path in source.files if path[:7].lower() == "readme.")
+    with suppress(Unreadable, StopIteration):
+        opening = [line for line in source.text(next(readmes))[:1000].split("\n") if line.strip()]
+        return bool(_COLLECTION.search(" ".join(opening[:2])))
+    return False
+
+
+def candidates(
+    files: Iterable[str], records: str, declared: set[str], dedicated: bool
+) -> list[Candidate]:
     @cache
     def place(folder: str) -> _Place:
         if folder == records:
@@ -148,9 +175,11 @@ def candidates(files: Iterable[str], records: str, declared: set[str]) -> list[C
             where = place(folder)
             if where.foreign or file.startswith("."):
                 continue
-            if each := _stray(path) if where.home is None else _housed(path, where.home, where):
-                found.append(each)
-    return _without_attachments(found)
+            if where.home is not None:
+                found.append(_housed(path, where.home, where.certain))
+            else:
+                found.append(_stray(path, dedicated))
+    return _without_attachments(filter(None, found))
 
 
 def _descend(parent: _Place, folder: str, key: str) -> _Place:
@@ -165,7 +194,7 @@ def _descend(parent: _Place, folder: str, key: str) -> _Place:
     return _Place(folder) if _DECISIONS_FOLDER.fullmatch(key) else parent
 
 
-def _housed(path: str, home: str, where: _Place) -> Candidate | None:
+def _housed(path: str, home: str, certain: bool) -> Candidate | None:
     *below, file = path.removeprefix(home).lstrip("/").split("/")
     name = Name.of(file.rpartition(".")[0])
     folder = Name.of(below[-1]) if below else None
@@ -175,34 +204,39 @@ def _housed(path: str, home: str, where: _Place) -> Candidate | None:
         if folder is None or folder.is_template:
             return None
         own_folder = folder.number is not None and (folder.words or folder.key[:2] != "20")
-        return Candidate(path, folder, home, Proof.NOTHING if own_folder else _BOTH)
+        return Candidate(path, folder, home, Proof.NOTHING if own_folder else Proof.BOTH)
     if path.lower().endswith(".txt") or any(_ASSETS_FOLDER.fullmatch(_key(p)) for p in below):
-        return Candidate(path, name, home, _BOTH) if name.number else None
+        return Candidate(path, name, home, Proof.BOTH) if name.number else None
     if name.number is not None:
         return Candidate(path, name, home, Proof.NOTHING)
     if folder and folder.is_template:
         return None
-    return Candidate(path, name, home, Proof.STATUS_OR_DECISION if where.certain else _BOTH)
+    return Candidate(path, name, home, Proof.EITHER if certain else Proof.BOTH)
 
 
-_BOTH = Proof.STATUS_AND_DECISION
-
-
-def _stray(path: str) -> Candidate | None:
+def _stray(path: str, dedicated: bool) -> Candidate | None:
     """Outside a folder of records: `adr-012-queues.md` anywhere, `0012-queues.md` among docs."""
     folder, _, file = path.rpartition("/")
     stem = file.rpartition(".")[0]
     if stem.lower() in ("readme", "index"):
         folder, _, stem = folder.rpartition("/")
-    if not _WORTH_A_LOOK.search(stem) or (name := Name.of(stem)).is_template:
+        stem = "" if _DESIGN_FOLDER.fullmatch(stem) and "-" not in stem else stem
+    if not stem or not (dedicated or _WORTH_A_LOOK.search(stem)):
         return None
+    name = Name.of(stem)
+    if name.is_template or "template" in folder.lower() or _ABOUT_RECORDS.fullmatch(name.key):
+        return None
+    if _ADR_NUMBER.match(name.key) or (dedicated and _SERIAL.match(name.key)):
+        return Candidate(path, name, folder, Proof.NOTHING)
     if _ADR_NUMBER.search(name.key):
-        return Candidate(path, name, folder, Proof.STATUS_OR_DECISION)
+        return Candidate(path, name, folder, Proof.EITHER)
     among_docs = not folder or _DESIGN_FOLDER.fullmatch(_key(posixpath.basename(folder)))
-    return Candidate(path, name, folder, _BOTH) if among_docs and _SERIAL.match(name.key) else None
+    if dedicated or (among_docs and _SERIAL.match(name.key)):
+        return Candidate(path, name, folder, Proof.BOTH)
+    return None
 
 
-def _without_attachments(found: list[Candidate]) -> list[Candidate]:
+def _without_attachments(found: Iterable[Candidate]) -> list[Candidate]:
     """A numbered folder is one record with its attachments, or else a category of records."""
     by_folder: dict[str, list[Candidate]] = {}
     for each in found:
@@ -215,11 +249,11 @@ def _without_attachments(found: list[Candidate]) -> list[Candidate]:
         if folder == members[0].home or name.number is None:
             kept += members
         elif any(each.name.number is not None for each in others):
-            kept += others + [Candidate(m.path, m.name, m.home, _BOTH) for m in main]
+            kept += others + [replace(each, proof=Proof.BOTH) for each in main]
         elif main:
-            kept += main[:1] + [Candidate(o.path, o.name, o.home, _BOTH) for o in others]
+            kept += main + [replace(each, proof=Proof.BOTH) for each in others]
         elif len(members) == 1 and name.words:
-            kept.append(Candidate(members[0].path, name, members[0].home, Proof.NOTHING))
+            kept.append(replace(members[0], name=name, proof=Proof.NOTHING))
         else:
             kept += members
     return kept

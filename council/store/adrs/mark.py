@@ -12,6 +12,7 @@ _MARK = re.compile(r"^<!-- council export: (\S+) ([0-9a-f]{12}) -->[ \t\r]*$", r
 @dataclass(frozen=True)
 class Mark:
     decision: str
+    fingerprint: str
     edited: bool
 
 
@@ -25,7 +26,7 @@ def read_mark(text: str) -> Mark | None:
         return None
     last = marks[-1]
     rest = text[: last.start()] + text[last.end() :]
-    return Mark(unquote(last[1]), edited=_fingerprint(rest) != last[2])
+    return Mark(unquote(last[1]), last[2], edited=_fingerprint(rest) != last[2])
 
 
 def _fingerprint(text: str) -> str:

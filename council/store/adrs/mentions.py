@@ -36,18 +36,10 @@ class Resolver:
     def __init__(self, source: Source) -> None:
         self._source = source
 
-    def paths(self, record: str, home: str, mentions: Iterable[str]) -> list[str]:
-        """Other records, their attachments and the folders above them are not its subject."""
+    def paths(self, record: str, mentions: Iterable[str]) -> set[str]:
+        """The folders that hold the record are not its subject."""
         found = (self._resolve(record, mention) for mention in mentions)
-        return sorted(
-            {
-                path
-                for path in found
-                if path
-                and not f"{record}/".startswith(f"{path}/")
-                and not (home and path.startswith(f"{home}/"))
-            }
-        )
+        return {path for path in found if path and not record.startswith(f"{path}/")}
 
     def _resolve(self, record: str, mention: str) -> str | None:
         """From the root, then from each folder above the record, then as a unique ending."""

@@ -92,7 +92,7 @@ def _without_blocks(lines: list[str], syntax: str) -> Iterator[str]:
             line = ""
         elif in_comment or "<!--" in line:
             line, in_comment = _without_comments(line, in_comment)
-        elif syntax == "asciidoc" and line.startswith(("//", "[[", "ifdef::", "endif::")):
+        elif syntax == "asciidoc" and line.lstrip().startswith(("//", "[[", "ifdef::", "endif::")):
             continue
         yield (previous := line)
 

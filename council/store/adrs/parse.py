@@ -33,16 +33,29 @@ _NUMBERING = re.compile(
     r"|^\[?(?:0\d{1,5}|\d{4}-\d\d-\d\d)\]?[\s:.)\u2013\u2014-]+"
     r"|^(?:[a-z]{1,12}-)?adr-(?:[a-z]{1,12}-)?\d{1,5}(?::| -)\s+"
     r"|^\d{1,5}(?:[.:)]| [-\u2013\u2014])\s+"
-    r"|^(?:adr|architectur(?:e|al) decision record)(?::| [-\u2013\u2014])\s+"
+    r"|^(?:adr|architectur(?:e|al) decision record)(?:(?::| [-\u2013\u2014])\s+|$)"
 )
-_LEFT_FROM_TEMPLATE = re.compile(
+_TEMPLATE_TITLE = re.compile(
     r"(?i)(?:decision record|adr) template$|^[\[{<]?(?:short )?title\b(?:$|[\]}>,]| of solved)"
-    r"|^(?:adr|(?:architectur(?:e|al) )?decision record)$"
 )
-_NOT_PROSE = re.compile(r"\s*(?:\||!\[|\.\. |image::|:[\w-]+:(?: |$)|\[[^\]]*\](?::|$)|\+-|#\+)")
+_EMOJI = re.compile("^[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff ]+")
+_STATUS_FOLDERS = (
+    "accepted",
+    "approved",
+    "proposed",
+    "draft",
+    "drafts",
+    "rejected",
+    "superseded",
+    "deprecated",
+)
+_NOT_PROSE = re.compile(
+    r"\s*(?:\||!\[|\.\. |image::|include::|:[\w-]+:(?: |$)|\[[^\]]*\](?::|$)|\+-|#\+)"
+)
 _BULLET = re.compile(r"^[\s>]*(?:[-*+] +)?")
 _BY_WHOM = re.compile(r"(?i)(?:implemented|proposed|amended|reviewed) (?:by|in)")
 _ALTERNATIVES = re.compile("alternative|options|questions|rejected")
+_CHANGELOG = re.compile("change ?log|(?:revision )?history")
 _UNTICKED = re.compile(r"\s*[-*+] \[ \]")
 _STRUCK = re.compile(r"~~[^~]*~~|<(?:s|del)>[^<]*</(?:s|del)>")
 
@@ -52,7 +65,7 @@ def read_record(path: str, text: str) -> Reading:
     fields = fields_of(record)
     status_lines = [_STRUCK.sub("", line) for line in fields["status"] if not _UNTICKED.match(line)]
     successors = _references(fields["successor"], status_lines, SUCCEEDED)
-    status_text = _current_status(status_lines)
+    status_text = _current_status(status_lines) or _filed_under(path)
     if references_in(" ".join(fields["successor"][:1])) and status_of(status_text) != "superseded":
         said = _BULLET.sub("", plain(fields["successor"][0]))
         said = said if SUCCEEDED.match(fold(said)) else f"Superseded by {said}"
@@ -61,6 +74,8 @@ def read_record(path: str, text: str) -> Reading:
     mark = read_mark(text)
     return Reading(
         title=_title(record, fields),
+        titled_template=any(_TEMPLATE_TITLE.search(each) for each in _titles(record, fields)[:1]),
+        status=status_of(status_text),
         status_text=clip(status_text, _STATUS_CHARS),
         date=_date(record, fields),
         summary=_summary(decision) or _summary(_section_named(record, GIST)) or _opening(record),
@@ -74,6 +89,12 @@ def read_record(path: str, text: str) -> Reading:
 
 def _title(record: Outline, fields: Fields) -> str:
     """Empty where the record has none, or kept its template's."""
+    titles = (_NUMBERING.sub("", each, count=1) for each in _titles(record, fields))
+    real = (each for each in titles if each and not _TEMPLATE_TITLE.search(each))
+    return clip(next(real, ""), _TITLE_CHARS)
+
+
+def _titles(record: Outline, fields: Fields) -> list[str]:
     headings = [
         section.heading
         for section in record.sections[1:3]
@@ -84,11 +105,14 @@ def _title(record: Outline, fields: Fields) -> str:
     ]
     labelled = [_unquoted(line) for line in fields["title"][:1]]
     has_top_heading = any(section.level == 1 for section in record.sections[1:2])
-    for written in headings[:1] + labelled if has_top_heading else labelled + headings:
-        title = _NUMBERING.sub("", plain(written), count=1)
-        if title and not _LEFT_FROM_TEMPLATE.search(title):
-            return clip(title, _TITLE_CHARS)
-    return ""
+    written = headings[:1] + labelled if has_top_heading else labelled + headings
+    return [_EMOJI.sub("", plain(each)) for each in written]
+
+
+def _filed_under(path: str) -> str:
+    """Some teams move a record between folders such as `proposed/` and `accepted/`."""
+    folder = path.rpartition("/")[0].rpartition("/")[2]
+    return folder if folder.lower() in _STATUS_FOLDERS else ""
 
 
 def _unquoted(value: str) -> str:
@@ -120,8 +144,10 @@ def _date(record: Outline, fields: Fields) -> Date | None:
     lines = [*fields["date"][:1], *fields["status"][:3], *fields["other date"][:1]]
     # A date beside a link to another record is that record's.
     written = [plain(line) for line in lines if not _names_another(line)]
-    unlabelled = [line for line in unlabelled if not _names_another(line)]
-    return next(filter(None, map(date_in, written + unlabelled)), None)
+    written += [line for line in unlabelled if not _names_another(line)]
+    changes = [line for each in _section_named(record, _CHANGELOG) for line in each.lines[:100]]
+    first_change = min(filter(None, (date_in(line[:40]) for line in changes)), default=None)
+    return next(filter(None, map(date_in, written)), first_change)
 
 
 def _names_another(line: str) -> bool:
@@ -142,7 +168,7 @@ def _section_named(record: Outline, name: re.Pattern[str]) -> list[Section]:
     chosen = list(_outside_alternatives(record))
     for number, section in chosen:
         is_title = number == 1 and section.level == 1 and len(section.heading.split()) > 2
-        if not is_title and name.fullmatch(heading_key(section.heading)):
+        if not is_title and any(map(name.fullmatch, heading_key(section.heading).split(" - "))):
             rest = record.sections[number + 1 :]
             end = next((at for at, each in enumerate(rest) if each.level <= section.level), None)
             return [section, *rest[:end]]

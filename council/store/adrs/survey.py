@@ -2,14 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from council.model.adr import Adr
 from council.model.entry import Damage
 from council.store.adrs.cache import Reading
-from council.store.adrs.layout import Candidate, Proof, candidates, declared_folders
+from council.store.adrs.layout import Candidate, Proof, candidates, declared_folders, is_dedicated
 from council.store.adrs.sources import Gone, Source, Unreadable
+
+_Read = tuple[Candidate, Reading]
 
 
 @dataclass
@@ -26,29 +29,27 @@ def survey(
     """`known` holds earlier readings, which are used where their stamps still hold."""
     records = posixpath.normpath(records)
     declared, damage = declared_folders(source, extra_folders)
-    possible = candidates(source.files, records, declared)
-    found = Survey(damage=damage, homes=declared | {posixpath.dirname(c.path) for c in possible})
-    found.homes |= {each.home for each in possible}
+    possible = candidates(source.files, records, declared, is_dedicated(source))
+    homes = {folder for each in possible for folder in (each.home, posixpath.dirname(each.path))}
+    found = Survey(damage=damage, homes=declared | homes)
     source.prepare(each.path for each in possible)
-    for each in possible:
+    read: dict[str, _Read] = {}
+    unread = []
+    for each in sorted(possible, key=lambda each: each.path):
         try:
             found.readings[each.path] = _reading(source, each.path, known.get(each.path))
+            read.setdefault(each.identity, (each, found.readings[each.path]))
         except Gone:
             continue
         except Unreadable as error:
-            if each.proof is not Proof.STATUS_AND_DECISION:
-                found.damage.append(Damage(each.path, error.message))
-
-    logged = {posixpath.basename(f) for f in source.folders if f.startswith(f"{records}/")}
-
-    def is_copy(decision: str | None) -> bool:
-        return bool(decision and (decision in logged or source.is_folder(f"{records}/{decision}")))
-
-    read = [(each, found.readings[each.path]) for each in possible if each.path in found.readings]
-    read = [(each, reading) for each, reading in read if not is_copy(reading.exported_from)]
-    if proven := [(each, reading) for each, reading in read if _is_record(each, reading)]:
-        found.adrs = _related(source, sorted(proven, key=lambda pair: pair[0].path))
-    found.damage.sort(key=lambda each: each.path)
+            unread.append((each, error.message))
+    found.damage += [
+        Damage(each.path, problem)
+        for each, problem in unread
+        if each.proof is not Proof.BOTH and each.identity not in read
+    ]
+    if originals := _without_exports(source, records, read.values()):
+        found.adrs = _related(source, _proven(originals))
     return found
 
 
@@ -62,26 +63,51 @@ def _reading(source: Source, path: str, earlier: Reading | None) -> Reading:
     return read_record(path, source.text(path)).model_copy(update={"stamp": stamp})
 
 
+def _without_exports(source: Source, records: str, read: Iterable[_Read]) -> list[_Read]:
+    """An exported file is a record in its own right only where its original is missing."""
+    logged = {posixpath.basename(each) for each in source.folders if each.startswith(f"{records}/")}
+    return [
+        (each, reading)
+        for each, reading in read
+        if not (original := reading.exported_from)
+        or not (original in logged or source.is_folder(f"{records}/{posixpath.basename(original)}"))
+    ]
+
+
+def _proven(read: list[_Read]) -> list[_Read]:
+    """Where most of a numbered series are records, the terser ones among them are too."""
+    balance: Counter[str] = Counter()
+    for each, reading in read:
+        if each.name.number:
+            balance[each.home] += 1 if _is_record(each, reading) else -1
+    return [
+        (each, reading)
+        for each, reading in read
+        if _is_record(each, reading) or (each.in_series and balance[each.home] > 0)
+    ]
+
+
 def _is_record(candidate: Candidate, reading: Reading) -> bool:
-    signs = (bool(reading.status_text), reading.decides)
-    if candidate.proof is Proof.STATUS_AND_DECISION:
-        return all(signs)
-    return candidate.proof is Proof.NOTHING or any(signs)
+    if reading.titled_template and not candidate.name.number:
+        return False
+    if candidate.proof is Proof.BOTH:
+        states_status = reading.status != "unknown" or (reading.status_text and reading.date)
+        return bool(states_status) and reading.decides
+    return candidate.proof is Proof.NOTHING or bool(reading.status_text) or reading.decides
 
 
-def _related(source: Source, records: list[tuple[Candidate, Reading]]) -> list[Adr]:
+def _related(source: Source, records: list[_Read]) -> list[Adr]:
     from council.store.adrs.dates import date_in
     from council.store.adrs.mentions import Resolver
     from council.store.adrs.succession import Directory
-    from council.store.adrs.vocabulary import status_of
 
     directory, resolver = Directory(each for each, _ in records), Resolver(source)
-    statuses = {each.path: status_of(reading.status_text) for each, reading in records}
+    own = {each.path for each, _ in records}
     claimed = {
         directory.follow(each, reference): each.path
         for each, reading in records
         for reference in reading.predecessors
-        if statuses[each.path] not in ("proposed", "rejected")
+        if reading.status not in ("proposed", "rejected")
     }
     adrs = []
     for each, reading in records:
@@ -90,12 +116,12 @@ def _related(source: Source, records: list[tuple[Candidate, Reading]]) -> list[A
         adr = Adr(
             path=each.path,
             title=reading.title or _title_from(each),
-            status=statuses[each.path],
+            status=reading.status,
             status_text=reading.status_text,
             date=reading.date or date_in(each.name.text),
             summary=reading.summary,
-            paths=resolver.paths(each.path, each.home, reading.mentions),
-            superseded_by=successor if statuses[each.path] == "superseded" else None,
+            paths=sorted(resolver.paths(each.path, reading.mentions) - own),
+            superseded_by=successor if reading.status == "superseded" else None,
         )
         adrs.append(adr)
     return adrs

@@ -34,7 +34,7 @@ _STATUS_WORDS: dict[Status, str] = {
         "in effect, approuve, validee?(?![a-z]), akzeptiert, angenommen, entschieden, beschlossen,"
         "aceptad, aprobad, aceit[oa], aprovad, accettat, approvat, geaccepteerd, aanvaard,"
         "godkjent, accepterad, zaakceptowan, принят,"
-        "承認, 採用, 採択, 受理, 已接受, 已采纳, 已通过, 接受, 승인, 채택"
+        "承認, 採用, 採択, 受理, 已接受, 已采纳, 已通过, 通过, 完成, 接受, 승인, 채택"
     ),
 }
 _STATUS = re.compile(
@@ -74,7 +74,8 @@ SUCCEEDS = re.compile(r"\b(?:super[sc]edes|replaces|obsoletes)\b")
 DECISION = re.compile(
     any_of(
         "(?:the |proposed |final |our |architectur(?:e|al) )?decisions?(?: outcomes?| made| taken)?"
-        "(?: (?:and|&|et) .*| ?[:(/-].*)?, outcome, chosen (?:option|solution), resolution,"
+        "(?: (?:and|&|et) .*| ?[:(/-].*)?, outcome, chosen (?:option|solution),"
+        "recommendation, resolution,"
         "entscheidung(?:sergebnis)?, ergebnis(?: der entscheidung)?, decisao, decisione,"
         "beslissing, besluit, beslut(?:ning)?, decyzja, resultado d[ea] (?:la )?decis.*,"
         "resultat de la decision,"

@@ -1,0 +1,90 @@
+"""A folder of numbered ADR files, into which decisions are exported."""
+
+import os
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from council.model.adr import Adr
+from council.model.text import slug
+from council.repo.repository import Repository
+from council.store.adrs.layout import Name, declared_folders
+from council.store.adrs.mark import Mark, read_mark, with_mark
+from council.store.adrs.sources import MAX_ADR_BYTES, WorkTree
+
+Action = Literal["created", "updated", "unchanged", "edited"]
+
+_DEFAULT = "doc/adr"  # where adr-tools and adr-viewer look
+_NUMBERED = re.compile(r"(\d{1,5})-.*\.md")
+_DATED = re.compile(r"(?:19|20)\d\d-?\d\d-?\d\d")
+
+
+def default_folder(repo: Repository, adrs: list[Adr]) -> str:
+    """The folder that an ADR tool is set to, or else the one with the most numbered records."""
+    declared, _ = declared_folders(WorkTree(repo), [])
+    folders = Counter(
+        folder
+        for folder, _, name in (adr.path.rpartition("/") for adr in adrs)
+        if _NUMBERED.fullmatch(name) and not _DATED.match(name)
+    )
+    if declared:
+        return min(declared, key=lambda folder: (folder.count("/"), folder))
+    return max(folders, key=folders.__getitem__, default=_DEFAULT)
+
+
+class FlatFolder:
+    """A file is council's to rewrite only while it ends in a mark that matches its text."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._marks: dict[str, Mark] = {}
+        self.names: dict[str, str] = {}  # each decision's file
+        self._last, self._digits = 0, 4
+        for name in sorted(os.listdir(folder)) if folder.exists() else ():  # noqa: PTH208
+            self._note(name)
+
+    def _note(self, name: str) -> None:
+        number = None if _DATED.match(name) else Name.of(name).number
+        numbered = _NUMBERED.fullmatch(name)
+        if number and number > self._last:
+            self._last = number
+            # Another width would sort the new files among the old ones.
+            self._digits = len(numbered[1]) if numbered and name[0] == "0" else self._digits
+        file = self._folder / name
+        if not name.endswith(".md") or file.is_symlink() or not file.is_file():
+            return
+        with file.open(encoding="utf-8-sig", errors="replace") as stream:
+            mark = read_mark(stream.read(MAX_ADR_BYTES))
+        # An edited copy, made to start a new record, does not displace the original.
+        rival = self._marks.get(mark.decision) if mark else None
+        if mark and (rival is None or (rival.edited and not mark.edited)):
+            self._marks[mark.decision], self.names[mark.decision] = mark, name
+
+    def reserve(self, decision: str, title: str) -> None:
+        """A decision keeps the file it has; a new one takes the next number."""
+        if decision not in self.names:
+            self._last += 1
+            self.names[decision] = f"{self._last:0{self._digits}}-{slug(title) or 'decision'}.md"
+
+    def number(self, decision: str) -> int | None:
+        return Name.of(self.names[decision]).number
+
+    def write(self, decision: str, text: str) -> Action:
+        file, content = self._folder / self.names[decision], with_mark(text, decision)
+        mark = self._marks.get(decision)
+        if mark and mark.edited:
+            return "edited"
+        if mark and mark == read_mark(content):
+            return "unchanged"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        target = file.with_name(f".{file.name}.{os.getpid()}") if mark else file
+        stream = target.open("xb")  # fails sooner than replace a file or follow a link
+        try:
+            with stream:
+                stream.write(content.encode())
+            target.replace(file)
+        except BaseException:
+            target.unlink(missing_ok=True)
+            raise
+        return "updated" if mark else "created"
