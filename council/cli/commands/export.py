@@ -41,4 +41,6 @@ def export(output: Output = None, as_json: opt.Json = False) -> None:
     else:
         written = [file for file in done.files if file.action in ("created", "updated")]
         screen.table([[file.action, (file.path, "id")] for file in written])
-        screen.line(f"{count(len(done.files), 'decision')} in {done.folder}; {len(written)} written.")
+        screen.line(
+            f"{count(len(done.files), 'decision')} in {done.folder}; {len(written)} written."
+        )

@@ -31,6 +31,7 @@ class Reading(Model):
     successors: list[str] = []  # references to other records, as written
     predecessors: list[str] = []
     exported_from: str | None = None
+    edited_since_export: bool = False
 
 
 class Readings(Model):

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from council.store.adrs.outline import Outline, Section, plain
-from council.store.adrs.vocabulary import CONTEXT, DECISION, GIST, LABELS
+from council.store.adrs.vocabulary import CONTEXT, DECISION, LABELS
 from council.store.adrs.words import fold
 
+_HEADER_SECTIONS = 4
 _HEADER_LINES = 80
 _LONGEST_LABEL = 40
 _SEPARATOR = re.compile(r"::?|\uff1a|=|\t| [-\u2013\u2014] |(?<=\w)(?:\*\*|__)(?= |$)")
@@ -16,6 +17,10 @@ _NEXT_FIELD = re.compile(r"(?:<br ?/?>| [|·•] | (?=\*\*[\w ]{2,20}(?::\*\*|\*
 _DECORATION = re.compile(r"^[\W\d_]+")
 # A line of front matter, and then its comment.
 _SETTING = re.compile(r"""^((?:"[^"]*"|[^#"]|(?<=\S)#|#(?=\d))*+)#.*""")
+# HTML tables and reStructuredText list tables are rewritten as rows of pipes.
+_LIST_TABLE = re.compile(r"<tr\b|list-table::")
+_ROW_START = re.compile(r"<tr\b[^<>]*>\s*<t[dh]\b[^<>]*>|\n\* - ")
+_CELL_START = re.compile(r"</t[dh]>\s*<t[dh]\b[^<>]*>|\n- ")
 _TABLE_RULE = re.compile(r"[\s|:=+-]+")
 _BADGE = re.compile(r"shields\.io/badge/status-([a-z_%0-9]{1,40})-", re.IGNORECASE)
 
@@ -30,18 +35,6 @@ def fields_of(record: Outline) -> Fields:
         if label and not found[label]:
             found[label] = [line for line in lines if plain(line).strip("\"'|:- ")]
     return found
-
-
-def header_of(record: Outline) -> Iterator[Section]:
-    """The sections before the record's argument starts."""
-    for number, section in enumerate(record.sections):
-        name = heading_key(section.heading)
-        if number > 1 and (CONTEXT.fullmatch(name) or DECISION.fullmatch(name)):
-            return
-        if number > 1 and section.level > 2 and not label_of(section.heading.partition(":")[0]):
-            continue
-        if number < 5 and (number < 3 or not GIST.fullmatch(name)):
-            yield section
 
 
 def heading_key(text: str) -> str:
@@ -60,11 +53,12 @@ def label_of(text: str) -> str | None:
 def _labelled(record: Outline) -> Iterator[tuple[str | None, list[str]]]:
     yield from _inline([_SETTING.sub(r"\1", line) for line in record.front_matter])
     top = min((section.level for section in record.sections[2:]), default=0)
-    header = list(header_of(record))
+    argument = _start_of_argument(record)
+    header = record.sections[: min(argument, _HEADER_SECTIONS)]
     for section in header[:2]:
         yield from _in_section(section)
     for number, section in enumerate(record.sections):
-        if number < 6 or section.level <= top:
+        if section.level <= top or number < min(argument, 2 * _HEADER_SECTIONS):
             yield label_of(section.heading), section.lines[:_HEADER_LINES]
             yield from _inline([section.heading])
     for section in header[2:]:
@@ -73,6 +67,16 @@ def _labelled(record: Outline) -> Iterator[tuple[str | None, list[str]]]:
         if heading_key(section.heading) == "links":
             for line in section.lines:
                 yield label_of(line.partition("[")[0]), [line]
+
+
+def _start_of_argument(record: Outline) -> int:
+    """The place of the first context or decision section after the title."""
+    for number, section in enumerate(record.sections[1:], start=1):
+        name = heading_key(section.heading)
+        is_title = number == 1 and section.level == 1
+        if not is_title and (CONTEXT.fullmatch(name) or DECISION.fullmatch(name)):
+            return number
+    return len(record.sections)
 
 
 def _in_section(section: Section) -> Iterator[tuple[str | None, list[str]]]:
@@ -98,6 +102,8 @@ def _inline(lines: list[str]) -> Iterator[tuple[str | None, list[str]]]:
 
 
 def _tabled(lines: list[str]) -> Iterator[tuple[str | None, list[str]]]:
+    if _LIST_TABLE.search(text := "\n".join(map(str.strip, lines))):
+        lines = _CELL_START.sub("|", _ROW_START.sub("\n|", text)).split("\n")
     rows = [
         [cell.strip() for cell in re.split(r"(?<!\\)\|", re.sub(r"^\s*[ahs]?\|", "", line))]
         for line in lines

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from council.store.adrs.sources import Source
 
 _MOST_MENTIONS = 500
-_TOKEN = re.compile(r"[\w@%+./\\-]+")
+_TOKEN = re.compile(r"[\w@%+./\\-]+(?:(?<=/)[\[(])?")  # `web/[id]` does not name `web/`
 _CODE = re.compile(r"`([^`\n]{1,200})`")
 _HOSTED = re.compile(r"/(?:blob|tree)/[^/]+/([^/]+/.+)")
 _FILE_NAME = re.compile(r"\w\.[A-Za-z]\w{0,9}$|^\.\w\w|^[A-Z][a-z]+file$")

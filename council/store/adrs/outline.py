@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from council.model.text import one_line
 
 _LONGEST_LINE = 2000
+_MOST_LINES = 20_000
 _FRONT_MATTER_LINES = 200
 _FENCE = re.compile(r"[ \t>]*(?:[-*+] +)?(`{3,}(?!.*`)|~{3,})")
 _ASCIIDOC_BLOCK = re.compile(r"(-{4,}|\.{4,}|/{4,}|\+{4,})$")
@@ -33,7 +34,7 @@ _LINKS = re.compile(
     r"|\b(?:link:|xref:|https?://)[^\s\[\]]{1,300}\[([^\[\]]*)\]"
     r"|<<(?:[^<>,]*,)?([^<>,]*)>>"
 )
-_CODE_SPAN = re.compile(r"(`+[^`]+`+)")
+_CODE_SPAN = re.compile(r"(?<!`)(`++[^`]++`+)")
 _TAG = re.compile(
     r"</?(?:a|b|i|u|s|p|br|em|strong|span|div|font|img|sup|sub|code|small|center|t[dhr]|table"
     r"|tbody|thead)\b[^<>]*>|\{#[\w-]+\}",
@@ -58,7 +59,7 @@ class Outline:
 
 def outline(path: str, text: str) -> Outline:
     syntax = _SYNTAX.get(path.rpartition(".")[2].lower(), "markdown")
-    lines = [line[:_LONGEST_LINE].rstrip() for line in text.lstrip().split("\n")]
+    lines = [line[:_LONGEST_LINE].rstrip() for line in text.lstrip().split("\n")[:_MOST_LINES]]
     front: list[str] = []
     if lines[0] in ("---", "+++") and lines[0] in lines[1:_FRONT_MATTER_LINES]:
         end = lines.index(lines[0], 1)

@@ -84,6 +84,7 @@ def read_record(path: str, text: str) -> Reading:
         successors=successors,
         predecessors=_references(fields["predecessor"], status_lines, SUCCEEDS),
         exported_from=mark.decision if mark else None,
+        edited_since_export=bool(mark and mark.edited),
     )
 
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from council.model.adr import Adr
@@ -63,15 +63,19 @@ def _reading(source: Source, path: str, earlier: Reading | None) -> Reading:
     return read_record(path, source.text(path)).model_copy(update={"stamp": stamp})
 
 
-def _without_exports(source: Source, records: str, read: Iterable[_Read]) -> list[_Read]:
-    """An exported file is a record in its own right only where its original is missing."""
+def _without_exports(source: Source, records: str, read: Collection[_Read]) -> list[_Read]:
+    """An export is a record if its original is missing, or it was copied to start a new one."""
     logged = {posixpath.basename(each) for each in source.folders if each.startswith(f"{records}/")}
-    return [
-        (each, reading)
-        for each, reading in read
-        if not (original := reading.exported_from)
-        or not (original in logged or source.is_folder(f"{records}/{posixpath.basename(original)}"))
-    ]
+    exports, seen = set(), set()
+    for each, reading in sorted(read, key=lambda pair: pair[1].edited_since_export):
+        if not (original := posixpath.basename(reading.exported_from or "")):
+            continue
+        place = (posixpath.dirname(each.path), original)
+        copied = reading.edited_since_export and place in seen
+        if not copied and (original in logged or source.is_folder(f"{records}/{original}")):
+            exports.add(each.path)
+        seen.add(place)
+    return [pair for pair in read if pair[0].path not in exports]
 
 
 def _proven(read: list[_Read]) -> list[_Read]:
