@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from council.evidence.redaction import Redactor
-from council.model.evidence import Evidence
+from council.model.evidence import Evidence, Fact
 from council.model.state import Decision
 from council.repo.subject import Subject
 
@@ -20,8 +20,10 @@ class Inquiry:
     notes: Sequence[str] = ()
     context: str = ""  # sent, never recorded
     window: int = 100_000  # tokens of evidence that the smallest seat can take in one call
+    most_parts: int | None = None  # for slow seats: what does not fit so many parts goes unread
     decisions: Sequence[Decision] = ()  # the log, less the decision being made or revisited
     given: Sequence[Evidence] = ()  # items from the use case, sent ahead of anything found
+    facts: Sequence[Fact] = ()  # findings from the use case, shown with those from history
     focus: Sequence[str] = ()  # paths known to bear on the question, to excerpt first
     hidden: Sequence[str] = ()  # paths kept from the seats on top of `.councilignore`
     rules_from: str | None = None  # a commit whose ignore rules apply in place of the subject's

@@ -1,9 +1,13 @@
 """Reads commits, trees and blobs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import IO, NamedTuple
 
 from council.repo.repository import Repository, decode
+
+ReadBlob = Callable[[str], bytes | None]
 
 
 @dataclass(frozen=True)
@@ -14,8 +18,7 @@ class Commit:
     body: str
 
 
-@dataclass(frozen=True)
-class TreeFile:
+class TreeFile(NamedTuple):
     path: str
     mode: str
     blob: str
@@ -41,14 +44,60 @@ def list_tree(repo: Repository, tree: str, *pathspecs: str) -> dict[str, TreeFil
     return files
 
 
+def find_files(repo: Repository, tree: str, *pathspecs: str) -> dict[str, TreeFile]:
+    """Like `list_tree`, but the pathspecs may be globs and exclusions."""
+    listing = ("-r", "-z", "--ignore-submodules=none", repo.empty_tree, tree, "--", *pathspecs)
+    fields = repo.names("diff-tree", *listing)
+    return {
+        path: TreeFile(path, details[8:14], details.split()[3])
+        for details, path in zip(fields[::2], fields[1::2], strict=True)
+    }
+
+
 def read_blobs(repo: Repository, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     """Each blob id with its content. Blobs that this clone lacks are skipped."""
     wanted = list(dict.fromkeys(blobs))
     if not wanted:
         return
-    request = "".join(f"{blob}\n" for blob in wanted).encode()
-    with repo.stream("cat-file", "--batch", stdin=request) as output:
+    with repo.stream("cat-file", "--batch", "--buffer", stdin=_request(wanted)) as output:
         for blob in wanted:
-            size = decode(output.readline()).rstrip().rpartition(" ")[2]
-            if size.isdigit():
-                yield blob, output.read(int(size) + 1)[:-1]
+            if (content := _next_blob(output)) is not None:
+                yield blob, content
+
+
+def blob_sizes(repo: Repository, blobs: Iterable[str]) -> dict[str, int]:
+    if not (request := _request(blobs)):
+        return {}
+    output = repo.run("cat-file", "--batch-check", "--buffer", stdin=request)
+    rows = (row.split() for row in decode(output).splitlines())
+    return {row[0]: int(row[-1]) for row in rows if row[-1].isdigit()}
+
+
+def absent_blobs(repo: Repository, tree: str) -> set[str]:
+    """The blobs of a tree that a partial clone would have to fetch, one request each."""
+    if not repo.partial:
+        return set()
+    rows = repo.text("rev-list", "--objects", "--missing=print", tree).splitlines()
+    return {row[1:] for row in rows if row.startswith("?")}
+
+
+@contextmanager
+def blob_reader(repo: Repository) -> Iterator[ReadBlob]:
+    """One git process for many reads, when each depends on the one before."""
+    with repo.converse("cat-file", "--batch") as (requests, output):
+
+        def read(blob: str) -> bytes | None:
+            requests.write(_request([blob]))
+            requests.flush()
+            return _next_blob(output)
+
+        yield read
+
+
+def _request(blobs: Iterable[str]) -> bytes:
+    return "".join(f"{blob}\n" for blob in blobs).encode()
+
+
+def _next_blob(output: IO[bytes]) -> bytes | None:
+    size = output.readline().rstrip().rpartition(b" ")[2]
+    return output.read(int(size) + 1)[:-1] if size.isdigit() else None

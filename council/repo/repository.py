@@ -21,8 +21,11 @@ except ImportError as error:  # GitPython looks for git as it loads
 _NEUTRAL_CONFIG = (
     "color.ui=false",
     "core.attributesFile=" + os.devnull,
+    "core.bigFileThreshold=512m",
     "core.fsmonitor=false",
     "core.quotePath=false",
+    "diff.indentHeuristic=true",
+    "diff.renameLimit=1000",
     "diff.suppressBlankEmpty=false",
     "i18n.logOutputEncoding=UTF-8",
     "log.follow=false",
@@ -31,7 +34,7 @@ _NEUTRAL_CONFIG = (
 _NEUTRAL_ENVIRONMENT = {
     "GIT_DIFF_OPTS": "",
     "GIT_OPTIONAL_LOCKS": "0",
-    "GIT_LITERAL_PATHSPECS": "0",
+    **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
 }
 _ESCAPED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
 
@@ -102,12 +105,14 @@ class Repository:
         return decode(self.run(*arguments)).split("\0")[:-1]
 
     @contextmanager
-    def stream(self, *arguments: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
+    def stream(
+        self, *arguments: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    ) -> Iterator[IO[bytes]]:
         """Git's output as it comes. Leaving before its end stops git."""
         with tempfile.TemporaryFile() as source:
             source.write(stdin)
             source.seek(0)
-            process = self._start(arguments, source, None, as_user=False)
+            process = self._start(arguments, source, env, as_user=False)
             try:
                 yield process.stdout
                 if not process.stdout.read(1) and process.wait():
@@ -115,6 +120,16 @@ class Repository:
             finally:
                 process.kill()
                 process.communicate()
+
+    @contextmanager
+    def converse(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        """The input and output of a git command that answers one request at a time."""
+        process = self._start(arguments, subprocess.PIPE, None, as_user=False)
+        try:
+            yield process.stdin, process.stdout
+        finally:
+            process.kill()
+            process.communicate()
 
     def _start(
         self,
@@ -156,6 +171,23 @@ class Repository:
     @property
     def shallow(self) -> bool:
         return (self.common_dir / "shallow").exists()
+
+    @property
+    def partial(self) -> bool:
+        """In a partial clone, reading an object that is not here makes git fetch it."""
+        return bool(self._promises)
+
+    @property
+    def treeless(self) -> bool:
+        """A partial clone that lacks old trees as well as old files."""
+        return "tree:" in self._promises
+
+    @cached_property
+    def _promises(self) -> str:
+        if not any((self.common_dir / "objects" / "pack").glob("*.promisor")):
+            return ""
+        keys = r"^(remote\..*\.(promisor|partialclonefilter)|extensions\.partialclone)$"
+        return self.text("config", "--get-regexp", keys, allow=(1,))
 
     @cached_property
     def empty_tree(self) -> str:

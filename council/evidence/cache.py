@@ -1,0 +1,74 @@
+"""A disposable SQLite file under the git directory, shared by concurrent runs."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# A run waits this long for another that is building the same index, then builds its own in memory.
+_PATIENCE_SECONDS = 120
+
+
+class Cache:
+    """`fill` brings the database up to date. It runs first, and again after any rebuild."""
+
+    def __init__(self, file: Path, schema: str, fill: Callable[[sqlite3.Connection], None]) -> None:
+        self._file, self._schema, self._fill = file, schema, fill
+        self._db: sqlite3.Connection | None = None
+        self._failures = 0
+
+    def use(self, read: Callable[[sqlite3.Connection], T]) -> T:
+        """A damaged file is rebuilt; one that cannot be written is bypassed."""
+        while True:
+            try:
+                return read(self._db or self._open())
+            except (sqlite3.DatabaseError, OSError, UnicodeDecodeError) as error:
+                self.close()
+                self._failures += 1
+                if self._failures > 2:
+                    raise
+                if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                    self._failures = 2
+                elif self._failures == 1:
+                    with suppress(OSError):
+                        self._file.unlink()
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
+
+    def _open(self) -> sqlite3.Connection:
+        on_disk = self._failures < 2
+        if on_disk and not self._file.exists():
+            self._file.parent.mkdir(exist_ok=True)
+            self._drop_outdated()
+        self._db = db = sqlite3.connect(
+            self._file if on_disk else ":memory:",
+            timeout=_PATIENCE_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+        )
+        db.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -32000")
+        if not db.execute("PRAGMA user_version").fetchone()[0]:
+            db.executescript(f"BEGIN IMMEDIATE; {self._schema}; PRAGMA user_version = 1; COMMIT")
+        self._fill(db)
+        return db
+
+    def _drop_outdated(self) -> None:
+        """A file's name is its kind, then a stamp of all that its content depends on."""
+        for other in self._file.parent.glob(f"{self._file.name.partition('-')[0]}-*.sqlite"):
+            if other != self._file:
+                with suppress(OSError):
+                    other.unlink()
+
+
+@contextmanager
+def writing(db: sqlite3.Connection) -> Iterator[None]:
+    """One writer at a time. An interrupted update leaves nothing behind."""
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield

@@ -1,0 +1,74 @@
+"""Findings that need no model: tried before, perhaps forgotten, a secret in the diff."""
+
+from collections.abc import Iterator
+
+from council.evidence.case import Case
+from council.evidence.cochange import usual_companions
+from council.evidence.history.messages import stated_reason
+from council.evidence.inquiry import Inquiry
+from council.evidence.reverts import Revert, earlier_reverts
+from council.model.evidence import Fact
+from council.model.text import clip, count
+from council.repo.diff import FileChange
+from council.repo.repository import Repository
+
+_SECRETS_A_FILE = 3
+
+
+def history_facts(repo: Repository, inquiry: Inquiry, changes: list[FileChange]) -> list[Fact]:
+    """Redacted, gravest first. In a shallow clone, finding nothing proves nothing."""
+    with Case(repo, inquiry, changes) as case:
+        return facts_of(case, reverts_of(case))
+
+
+def reverts_of(case: Case) -> list[Revert]:
+    changes = case.visible_changes
+    return earlier_reverts(case.history, changes) if changes else []
+
+
+def facts_of(case: Case, reverts: list[Revert]) -> list[Fact]:
+    changed = {change.path for change in case.changes}
+    companions = usual_companions(
+        case.history,
+        case.visible_changes,
+        case.files,
+        skip=lambda path: path in changed or case.ignored(path),
+    )
+    facts = [fact for change in case.changes for fact in _secrets(case, change)]
+    facts += [_tried_before(case, revert) for revert in reverts]
+    facts += [
+        Fact(
+            kind="perhaps-forgotten",
+            text=f"{each.path} is not in this change, but {each.reason}.",
+            path=each.path,
+        )
+        for each in companions
+    ]
+    return [fact.model_copy(update={"text": case.inquiry.redact(fact.text)}) for fact in facts]
+
+
+def _tried_before(case: Case, revert: Revert) -> Fact:
+    commit, redact = revert.commit, case.inquiry.redact
+    reason = clip(redact(stated_reason(case.history.body(commit))), 300)
+    text = (
+        f"{'This change' if revert.same else 'A similar change'} was "
+        f"{'reverted' if commit.is_revert else 'undone'} on {commit.date} by {commit.sha[:10]} "
+        f"({clip(redact(commit.subject), 100)})" + (f": {reason}" if reason else ".")
+    )
+    return Fact(kind="tried-before", text=text, path=revert.path, commit=commit.sha)
+
+
+def _secrets(case: Case, change: FileChange) -> Iterator[Fact]:
+    """Added lines that hold a credential. The fact says where, and never what."""
+    added = change.changed("+")
+    found = case.inquiry.redact.find("\n".join(line.text for line in added), change.path)
+    moved = {line.text.strip() for line in change.changed("-")} if found else set()
+    kinds: dict[str, list[int]] = {}
+    for index, kind in found:
+        if added[index].text.strip() not in moved:
+            kinds.setdefault(kind, []).append(added[index].number)
+    for kind, numbers in list(kinds.items())[:_SECRETS_A_FILE]:
+        others = len(set(numbers)) - 1
+        more = f", and on {count(others, 'more line')}" if others else ""
+        text = f"{change.path} adds what looks like {kind} on line {numbers[0]}{more}."
+        yield Fact(kind="secret", text=text, path=change.path, line=numbers[0])

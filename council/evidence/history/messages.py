@@ -1,0 +1,40 @@
+"""What a commit's message says about it."""
+
+import re
+
+_REVERT_SUBJECT = re.compile(
+    r"\b(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)?[ -]?out|roll(?:s|ed|ing)? back)\b"
+    r"|^\W*(?:[\w()/-]+: *)?(?:undo|rollback)\b",
+    re.IGNORECASE,
+)
+_REVERTED = re.compile(r"(?:reverts?|backed out) (?:commit |changeset )?([0-9a-f]{7,64})\b", re.I)
+_FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression|crash(?:es)?|CVE-\d)", re.I)
+_COSMETIC = re.compile(
+    r"\b(?:typos?|spelling|lint\w*|format\w*|whitespace|docs?|docstring)\b", re.I
+)
+_TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id|Cc|git-svn-id): .*\n?", re.I | re.MULTILINE)
+_BOILERPLATE = re.compile(r"This reverts commit \w+(?:, reversing\s+changes made to \w+)?\.?")
+
+
+def split(message: str) -> tuple[str, str]:
+    """The subject and the body, less the trailers, which hold addresses and no reasons."""
+    subject, _, body = message.strip().partition("\n")
+    return subject.strip(), _TRAILER.sub("", body).strip() if body else ""
+
+
+def reverted(subject: str, body: str) -> str | None:
+    """The hash a revert names, as written; empty if it names none; None if it is no revert."""
+    if named := _REVERTED.search(f"{subject}\n{body}"):
+        return named[1].lower()
+    return "" if _REVERT_SUBJECT.search(subject) else None
+
+
+def is_fix(subject: str) -> bool:
+    found = _FIX.search(subject)
+    return bool(found and not subject[found.end() :][:1].isalpha()) and not _COSMETIC.search(
+        subject
+    )
+
+
+def stated_reason(body: str) -> str:
+    return _BOILERPLATE.sub("", body).strip()

@@ -1,0 +1,37 @@
+"""Searches commit messages."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable
+from heapq import nlargest
+from math import log
+
+_RARE_AMONG = 5_000  # rarity is measured against a constant, so that a new commit shifts no score
+_TOO_COMMON = 20_000
+
+
+def best_matches(
+    db: sqlite3.Connection, reachable: bytearray, terms: Iterable[str], count: int
+) -> list[tuple[int, float]]:
+    """Commit numbers, with the share of the terms' weight that each message holds.
+
+    FTS5's own ranking would count commits on other branches, and so depend on the cache's past.
+    """
+    scores: dict[int, float] = defaultdict(float)
+    total, size = 0.0, len(reachable)
+    for term in sorted(set(terms)):
+        query = "SELECT json_group_array(rowid) FROM said WHERE said MATCH ?"
+        numbers = json.loads(db.execute(query, [f'"{term}"']).fetchone()[0])
+        numbers = [number for number in numbers if number < size and reachable[number]]
+        weight = log(1 + _RARE_AMONG / (len(numbers) + 1))
+        total += weight if numbers else weight / 3
+        for number in numbers if len(numbers) < _TOO_COMMON else ():
+            scores[number] += weight
+    if not scores:
+        return []
+    least = nlargest(count, scores.values())[-1]
+    finalists = json.dumps([number for number, score in scores.items() if score >= least])
+    query = "SELECT clock, sha, id FROM commits WHERE id IN (SELECT value FROM json_each(?))"
+    ranked = nlargest(count, ((scores[row[2]], *row) for row in db.execute(query, [finalists])))
+    return [(int(number), score / total) for score, _, _, number in ranked]

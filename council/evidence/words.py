@@ -1,0 +1,68 @@
+"""Turns code and prose into search terms, the same way for any language."""
+
+import re
+from collections import Counter
+from functools import lru_cache
+
+_IN_A_NAME = bytes(
+    byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else 32 for byte in range(256)
+)
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_FOREIGN_WORD = re.compile(r"[\u3040-\u9fff]+|[^\W\u3040-\u9fff]+")
+_ENDING = re.compile(r"(?<=...)(?:ations?|ating|ate[ds]?|ions?|ings?|ie[ds]|e[ds]?|y|(?<!s)s)$")
+_LONGEST_NAME = 60
+_FILLER = """a an and are as at be by can could do does for from has have how i if in into is it its
+of on or our should so than that the their then there this to us was we were what when whether which
+why will with would"""
+_STOP_WORDS = frozenset(_FILLER.split())
+
+
+def names(text: str | bytes) -> list[bytes]:
+    """Identifiers and words, as written."""
+    content = text.encode(errors="replace") if isinstance(text, str) else text
+    return content.translate(_IN_A_NAME).split()
+
+
+def terms(text: str | bytes) -> list[str]:
+    return [term for name in names(text) for term in terms_of(name)]
+
+
+def term_counts(text: str | bytes) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for name, times in Counter(names(text)).items():
+        for term in terms_of(name):
+            counts[term] = counts.get(term, 0) + times
+    return counts
+
+
+@lru_cache(maxsize=1 << 17)
+def terms_of(name: bytes) -> tuple[str, ...]:
+    """The stem of each part of a name, after the whole name if it has several parts."""
+    if not name.isascii():
+        return _foreign_terms(name.decode(errors="replace"))
+    if len(name) > _LONGEST_NAME:
+        return ()
+    parts = _PART.findall(name.decode())
+    stems = [stem for stem in map(_stem, parts) if stem]
+    return ("_".join(parts).lower(), *stems) if len(parts) > 1 else tuple(stems)
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(part: str) -> str:
+    word = part.lower()
+    if len(word) < 2 or word in _STOP_WORDS:
+        return ""
+    stem = word if len(word) < 4 else _ENDING.sub("", word)
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem.isalpha() else stem
+
+
+def _foreign_terms(text: str) -> tuple[str, ...]:
+    found: list[str] = []
+    for word in _FOREIGN_WORD.findall(text):
+        if word.isascii():
+            found += terms_of(word.encode())
+        elif "\u3040" <= word[0] <= "\u9fff":  # written without spaces, so indexed in pairs
+            found += [word[start : start + 2] for start in range(max(1, len(word) - 1))]
+        else:
+            found.append(word.casefold()[:_LONGEST_NAME])
+    return tuple(found)
