@@ -69,6 +69,13 @@ def test_numbers_follow_the_teams_records_and_never_move(project):
     assert sorted(found(project)) == sorted([*theirs, "docs/decisions/0009-c.md"])
 
 
+def test_the_default_folder_stays_once_it_has_been_used(project):
+    log(project, 1, "Use SQLite")
+    (path,) = run(project)
+    project.write({"docs/decisions/0001-a.md": nygard()})
+    assert run(project) == {path: "unchanged"}
+
+
 def test_the_folder_and_width_of_adr_tools_are_kept(project):
     project.write({".adr-dir": "why\n", "why/012-a.md": nygard()})
     log(project, 1, "使用队列")

@@ -92,8 +92,20 @@ def test_nothing_outside_the_repository_is_read(project, tmp_path):
 
     adrs, damage = search(project, [str(outside)])
     assert list(adrs) == ["doc/adr/0002-b.md"]
-    assert set(damage) == {".adr-dir", str(outside), "doc/adr/0001-a.md", "moved/adr/0001-a.md"}
+    links = {"doc/adr/0001-a.md", "moved/adr", "moved/adr/0001-a.md"}
+    assert set(damage) == {".adr-dir", str(outside), *links}
     assert set(search(project, at="HEAD")[1]) == {".adr-dir", "doc/adr/0001-a.md"}
+
+
+def test_a_submodule_of_records_is_named_and_a_link_within_the_repository_is_not(project):
+    head = project.commit("Add", {"docs/adr/0001-a.md": TERSE})
+    (project.root / "adr").symlink_to("docs/adr")
+    (project.root / "shared/adr").mkdir(parents=True)
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{head},shared/adr")
+    project.commit("Share records")
+    for at in (None, "HEAD"):
+        adrs, damage = search(project, at=at)
+        assert (list(adrs), list(damage)) == (["docs/adr/0001-a.md"], ["shared/adr"])
 
 
 def test_a_readme_that_links_to_its_index_is_one_record(project):

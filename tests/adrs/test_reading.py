@@ -28,8 +28,8 @@ STYLES = {
     "**Decision**\n\nWe will use queues.\n",
     "rows.md": "# Use queues\n\n| | |\n|--|--|\n| **Date** | 14-March-2021\n| Status | Accepted |\n"
     "| Authors | ops |\n| Superseded by: | N/A |\n" + BODY,
-    "columns.md": "# Use queues\n\n| Id | Status | Date |\n|--|--|--|\n| 7 | Approved | 14/03/2021 |\n"
-    + BODY,
+    "columns.md": "# Use queues\n\n| Id | Status | Date |\n|--|--|--|\n"
+    "| 7 | Approved | 14/03/2021 |\n" + BODY,
     "html.md": "<h1>Use queues</h1>\n<table>\n<tr>\n<td>Status</td>\n<td>Accepted</td>\n</tr>\n"
     "<tr><th>Date</th><td>2021-03-14</td></tr></table>\n" + BODY,
     "heading.md": "# 0007 Use queues\n\n## Status: Accepted\n\n## Date\n\n2021/03/14\n" + BODY,
@@ -46,8 +46,8 @@ STYLES = {
     "sections.rst": ".. _ADR-7:\n\n#############\n7. Use queues\n#############\n\n"
     "Status\n------\n\n**Accepted** *2021-03-14*\n" + RST_BODY,
     "fields.rst": "Use queues\n==========\n\n:Status: Accepted\n:Date: 2021-03-14\n" + RST_BODY,
-    "list-table.rst": "Use queues\n==========\n\n.. list-table::\n\n   * - Status\n     - Accepted\n"
-    "   * - Date\n     - 2021-03-14\n" + RST_BODY,
+    "list-table.rst": "Use queues\n==========\n\n.. list-table::\n\n   * - Status\n"
+    "     - Accepted\n   * - Date\n     - 2021-03-14\n" + RST_BODY,
     "sections.adoc": "= 7. Use queues\n\nDate: 2021-03-14\n\n== Status\n\n// Rejected\nAccepted\n"
     + ADOC_BODY,
     "attributes.adoc": "= Use queues\n:status: accepted\n:revdate: 2021-03-14\n" + ADOC_BODY,
@@ -84,6 +84,10 @@ def test_how_a_file_was_saved_changes_nothing(project):
         ("Accepted\n\nSupersedes [1. Old](0001-old.md)", "accepted"),
         ("Supersedes [1. Old](0001-old.md)\n\nProposed", "proposed"),
         ("Accepted\n\nAmended by [9. Next](0009-next.md)", "accepted"),
+        ("Accepted\n\nRejected options are listed below.", "accepted"),
+        ("Accepté\n\nRemplace [1](0001-old.md)", "accepted"),
+        ("Accepté\n\nRemplacé par [9](0009-next.md)", "superseded"),
+        ("Obsoletes ADR-1", "unknown"),
         ("Partly superseded", "accepted"),
         ("~~Accepted~~ Deprecated", "retired"),
         ("Not accepted", "rejected"),
@@ -144,6 +148,19 @@ def test_the_name_stands_in_for_a_missing_title_or_date(project):
 @pytest.mark.parametrize("text", ["01/02/2021", "2021-13-45", "May 2021", "soon"])
 def test_a_date_is_never_guessed(text):
     assert date_in(text) is None
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("> **Superseded** by [9](0009-next.md)", "superseded"),
+        ("- Superseded by: ADR-9", "superseded"),
+        ("- Superseded by: N/A (see #12)", "accepted"),
+        ("- Superseded by: ADR-9, in part", "accepted"),
+    ],
+)
+def test_a_named_successor_outweighs_a_status_left_behind(line, status):
+    assert read_record("a.md", f"# Old\n\n- Status: accepted\n{line}\n").status == status
 
 
 def test_a_successors_date_is_not_the_records():

@@ -83,6 +83,9 @@ def _in_section(section: Section) -> Iterator[tuple[str | None, list[str]]]:
     lines = section.lines[:_HEADER_LINES]
     yield from _tabled(lines)
     yield from _inline(lines)
+    for line in lines:  # a banner: "> Superseded by ADR-9"
+        if LABELS["successor"].match(heading_key(line)) and not re.search(r"[:|]\W", line):
+            yield "successor", [line]
     for badge in _BADGE.findall("\n".join(lines)):
         yield "status", [badge.replace("%20", " ").replace("_", " ")]
 

@@ -3,15 +3,17 @@
 import os
 import re
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
 from council.model.adr import Adr
 from council.model.text import slug
 from council.repo.repository import Repository
-from council.store.adrs.layout import Name, declared_folders
+from council.store.adrs.declared import declared_folders
+from council.store.adrs.layout import Name
 from council.store.adrs.mark import Mark, read_mark, with_mark
-from council.store.adrs.sources import MAX_ADR_BYTES, WorkTree
+from council.store.adrs.sources import MAX_ADR_BYTES, Unreadable, WorkTree
 
 Action = Literal["created", "updated", "unchanged", "edited"]
 
@@ -21,8 +23,8 @@ _DATED = re.compile(r"(?:19|20)\d\d-?\d\d-?\d\d")
 
 
 def default_folder(repo: Repository, adrs: list[Adr]) -> str:
-    """The folder that an ADR tool is set to, or else the one with the most numbered records."""
-    declared, _ = declared_folders(WorkTree(repo), [])
+    """The folder that an ADR tool is set to, or that was exported to, or with the most records."""
+    declared, _ = declared_folders(tree := WorkTree(repo), [])
     folders = Counter(
         folder
         for folder, _, name in (adr.path.rpartition("/") for adr in adrs)
@@ -30,7 +32,18 @@ def default_folder(repo: Repository, adrs: list[Adr]) -> str:
     )
     if declared:
         return min(declared, key=lambda folder: (folder.count("/"), folder))
-    return max(folders, key=folders.__getitem__, default=_DEFAULT)
+    options = [*(folder for folder, _ in folders.most_common()), _DEFAULT]
+    used = (folder for folder in options if folder in tree.folders and _holds_exports(tree, folder))
+    return next(used, options[0])
+
+
+def _holds_exports(tree: WorkTree, folder: str) -> bool:
+    for path in tree.files:
+        if path.endswith(".md") and path.rpartition("/")[0] == folder:
+            with suppress(Unreadable):
+                if read_mark(tree.text(path)):
+                    return True
+    return False
 
 
 class FlatFolder:

@@ -2,14 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 
-from council.model.entry import Damage
-from council.store.adrs.sources import Gone, Source, Unreadable
 from council.store.adrs.words import any_of, fold
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".asc", ".txt", ".org")
@@ -44,10 +41,6 @@ _ADR_NUMBER = re.compile(r"(?:^|-)adr-?(?:[a-z]+-)?(\d{1,14})(?!\d)")
 _LEADING_NUMBER = re.compile(r"(\d{1,14})(?!\d)(?=[a-z]?(?:-|$))|[a-z]{1,5}-?(\d{3,5})(?=-|$)")
 _SERIAL = re.compile(r"\d{3,5}-(?!\d\d-)")
 _WORTH_A_LOOK = re.compile(r"(?i)^\d{3}|adr")
-_COLLECTION = re.compile(
-    r"(?i:decision[ -](?:records|log)|architectur\w+ decisions)|\bADR(?:s\b| [Rr]epo| [Ll]og)"
-)
-_LOG4BRAINS_FOLDER = re.compile(r"^[ \t-]{0,40}adrFolder:(.*)", re.MULTILINE)
 
 
 class Proof(Enum):
@@ -110,50 +103,6 @@ class _Place:
     foreign: bool = False
 
 
-def declared_folders(source: Source, extra: Sequence[str]) -> tuple[set[str], list[Damage]]:
-    """The folders named in council's settings, `.adr-dir` and `.log4brains.yml`."""
-    named = [("", folder, folder) for folder in extra]
-    damage = []
-    for path in source.files:
-        if not path.endswith((".adr-dir", ".log4brains.yml")):
-            continue
-        base = posixpath.dirname(path)
-        if any(_FOREIGN_FOLDER.fullmatch(_key(part)) for part in base.split("/")):
-            continue
-        try:
-            named += [(base, folder, path) for folder in _folders_in(path, source.text(path))]
-        except Gone:
-            continue
-        except Unreadable as error:
-            damage.append(Damage(path, error.message))
-    folders = set()
-    for base, written, origin in named:
-        folder = posixpath.normpath(posixpath.join(base, written.replace("\\", "/")))
-        if re.match(r"/|\.\.(?:/|$)|[A-Za-z]:", folder):
-            damage.append(Damage(origin, "it names a folder outside the repository"))
-            continue
-        folders.add(folder := "" if folder == "." else folder)
-        if written in extra and folder not in source.folders:
-            damage.append(Damage(origin, "it is in `adr_folders`, but git sees no file in it"))
-    return folders, damage
-
-
-def _folders_in(path: str, text: str) -> list[str]:
-    values = text.strip().split("\n")[:1]
-    if path.endswith(".yml"):
-        values = [value.partition(" #")[0] for value in _LOG4BRAINS_FOLDER.findall(text)]
-    return [folder for value in values if (folder := value.strip().strip("'\""))]
-
-
-def is_dedicated(source: Source) -> bool:
-    """Whether the README opens by saying that the whole repository is a collection of records."""
-    readmes = (path for path in source.files if path[:7].lower() == "readme.")
-    with suppress(Unreadable, StopIteration):
-        opening = [line for line in source.text(next(readmes))[:1000].split("\n") if line.strip()]
-        return bool(_COLLECTION.search(" ".join(opening[:2])))
-    return False
-
-
 def candidates(
     files: Iterable[str], records: str, declared: set[str], dedicated: bool
 ) -> list[Candidate]:
@@ -180,6 +129,15 @@ def candidates(
             else:
                 found.append(_stray(path, dedicated))
     return _without_attachments(filter(None, found))
+
+
+def is_foreign(folder: str) -> bool:
+    """Vendored code and test fixtures hold other people's records."""
+    return any(_FOREIGN_FOLDER.fullmatch(_key(part)) for part in folder.split("/"))
+
+
+def names_records(folder: str) -> bool:
+    return bool(_ADR_FOLDER.fullmatch(_key(posixpath.basename(folder))))
 
 
 def _descend(parent: _Place, folder: str, key: str) -> _Place:

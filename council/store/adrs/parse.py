@@ -56,6 +56,7 @@ _BULLET = re.compile(r"^[\s>]*(?:[-*+] +)?")
 _BY_WHOM = re.compile(r"(?i)(?:implemented|proposed|amended|reviewed) (?:by|in)")
 _ALTERNATIVES = re.compile("alternative|options|questions|rejected")
 _CHANGELOG = re.compile("change ?log|(?:revision )?history")
+_NOT_WHOLLY = re.compile(r"(?i)(?<![\w-])part(?:s|ly|ial|ially)?(?![\w-])|^(?:n/?a|none|tbd)\b")
 _UNTICKED = re.compile(r"\s*[-*+] \[ \]")
 _STRUCK = re.compile(r"~~[^~]*~~|<(?:s|del)>[^<]*</(?:s|del)>")
 
@@ -66,7 +67,7 @@ def read_record(path: str, text: str) -> Reading:
     status_lines = [_STRUCK.sub("", line) for line in fields["status"] if not _UNTICKED.match(line)]
     successors = _references(fields["successor"], status_lines, SUCCEEDED)
     status_text = _current_status(status_lines) or _filed_under(path)
-    if references_in(" ".join(fields["successor"][:1])) and status_of(status_text) != "superseded":
+    if _references(fields["successor"], [], SUCCEEDED) and status_of(status_text) != "superseded":
         said = _BULLET.sub("", plain(fields["successor"][0]))
         said = said if SUCCEEDED.match(fold(said)) else f"Superseded by {said}"
         status_text = f"{status_text}; {said}" if status_text else said
@@ -124,8 +125,12 @@ def _current_status(lines: list[str]) -> str:
     """A status section may be a history, in either order: the newest date or the last line wins."""
     said = [_unquoted(text) for line in lines if (text := plain(_BULLET.sub("", line)))]
     said = [re.sub(r"(?i)^(?:\[x\]|status:) ", "", text) for text in said]
-    history = [text for text in said if opens_with_status(text) and status_of(text) != "unknown"]
     said = [text for text in said if not SUCCEEDS.match(fold(text))]
+    history = [
+        text
+        for number, text in enumerate(said)
+        if opens_with_status(text, tersely=number > 0) and status_of(text) != "unknown"
+    ]
     if not history or (len(said[0].split()) < 3 and _BY_WHOM.match(history[0])):
         return next(iter(said), "")
     if len({status_of(text) for text in history}) > 3:
@@ -160,7 +165,7 @@ def _references(labelled: list[str], status_lines: list[str], verb: re.Pattern[s
     lines = labelled[:1] + [
         line[found.start() :] for line in status_lines if (found := verb.search(fold(line)))
     ]
-    whole = [line for line in lines if not re.search(r"(?i)\bpart(?:s|ly|ial|ially)?\b", line)]
+    whole = [line for line in lines if not _NOT_WHOLLY.search(line)]
     return [reference for line in whole for reference in references_in(line)]
 
 

@@ -4,6 +4,7 @@ import os
 import re
 import stat
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -21,6 +22,7 @@ _SETTLED_IN_WHOLE_SECONDS_NS = 2_000_000_000
 _UNSETTLED = "unsettled"
 _INDEX = "/index"  # no path in the work tree starts with a slash
 _EXCLUDES = "/exclude"
+_SUBMODULE_MODE = "160000"
 _LINK = "it is a link, and council follows none"
 _TOO_LARGE = f"it is larger than {MAX_ADR_BYTES // 1_000_000} MB"
 
@@ -33,7 +35,7 @@ class Gone(Unreadable):
     """Git lists the file, but it has been deleted or is outside a sparse checkout."""
 
 
-class Source:
+class Source(ABC):
     files: list[str]
 
     @cached_property
@@ -50,11 +52,15 @@ class Source:
         """Changes when the file does; empty if that cannot be promised."""
         return ""
 
-    def prepare(self, paths: Iterable[str]) -> None:
+    def prepare(self, paths: Iterable[str]) -> None:  # noqa: B027
         """Announces the files about to be read."""
 
     def is_folder(self, path: str) -> bool:
         return path in self.folders
+
+    @abstractmethod
+    def leads_elsewhere(self, path: str) -> bool:
+        """Whether a listed path is really a folder that this repository does not hold."""
 
     def text(self, path: str) -> str:
         content = self._bytes(path)
@@ -65,8 +71,8 @@ class Source:
             raise Unreadable("it is not UTF-8 text")
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
-    def _bytes(self, path: str) -> bytes:
-        raise NotImplementedError
+    @abstractmethod
+    def _bytes(self, path: str) -> bytes: ...
 
 
 class CommitTree(Source):
@@ -82,6 +88,9 @@ class CommitTree(Source):
         wanted = (self._tree[path].blob for path in paths)
         for blob, content in read_blobs(self._repo, wanted):
             self._blobs[blob] = content[: MAX_ADR_BYTES + 1]
+
+    def leads_elsewhere(self, path: str) -> bool:
+        return self._tree[path].mode == _SUBMODULE_MODE
 
     def _bytes(self, path: str) -> bytes:
         if not (file := self._tree.get(path)):
@@ -117,6 +126,12 @@ class WorkTree(Source):
     def is_folder(self, path: str) -> bool:
         self._consulted.add(path)
         return (self._repo.root / native(path)).is_dir()
+
+    def leads_elsewhere(self, path: str) -> bool:
+        location = self._repo.root / native(path)
+        if not location.is_symlink():
+            return self.is_folder(path)
+        return not Path(os.path.realpath(location)).is_relative_to(self._repo.root.resolve())
 
     def watch(self, homes: Iterable[str]) -> dict[str, str]:
         """Stamps of everything whose change could change what was found.
@@ -174,7 +189,7 @@ class WorkTree(Source):
     def _really_inside(self, folder: str) -> bool:
         if folder not in self._real_folders:
             root, relative = self._repo.root.resolve(), Path(native(folder))
-            if relative.is_absolute() or (root / relative).resolve() != root / relative:
+            if relative.is_absolute() or Path(os.path.realpath(root / relative)) != root / relative:
                 return False
             self._real_folders.add(folder)
         return True

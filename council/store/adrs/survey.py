@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from council.model.adr import Adr
 from council.model.entry import Damage
 from council.store.adrs.cache import Reading
-from council.store.adrs.layout import Candidate, Proof, candidates, declared_folders, is_dedicated
+from council.store.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
+from council.store.adrs.layout import Candidate, Proof, candidates
 from council.store.adrs.sources import Gone, Source, Unreadable
 
 _Read = tuple[Candidate, Reading]
@@ -31,7 +32,7 @@ def survey(
     declared, damage = declared_folders(source, extra_folders)
     possible = candidates(source.files, records, declared, is_dedicated(source))
     homes = {folder for each in possible for folder in (each.home, posixpath.dirname(each.path))}
-    found = Survey(damage=damage, homes=declared | homes)
+    found = Survey(damage=damage + folders_elsewhere(source), homes=declared | homes)
     source.prepare(each.path for each in possible)
     read: dict[str, _Read] = {}
     unread = []

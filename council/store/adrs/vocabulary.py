@@ -18,9 +18,9 @@ _STATUS_WORDS: dict[Status, str] = {
         "却下, 否決, 已拒绝, 拒绝, 거부"
     ),
     "retired": any_of(
-        "deprecated, depreciated, obsolet, retired, outdated, archived, reverted, revoked, expired,"
-        "inactive, no longer, deprecie, veraltet, deprecad, depreciad, descontinuad, "
-        "устарел, 非推奨, 廃止, 已弃用, 已废弃, 废弃, 폐기"
+        "deprecated, depreciated, obsolet(?!es), retired, outdated, archived, reverted,"
+        "revoked, expired, inactive, no longer, deprecie, veraltet, deprecad, depreciad,"
+        "descontinuad, устарел, 非推奨, 廃止, 已弃用, 已废弃, 废弃, 폐기"
     ),
     "proposed": any_of(
         "propos, draft, pending, wip, rfc, open(?![a-z]), review, discuss, in progress, undecided,"
@@ -42,6 +42,7 @@ _STATUS = re.compile(
 )
 _IN_PART = re.compile(r"part(?:ly|ial|iell)|in part|teilweise|parcial")
 _NEGATED = re.compile(r"(?:\b(?:not|non|pas|nicht|no|nao|never|не) |[未不미])$")
+_AFTER_A_STATUS = re.compile(r"\w*+ ?(?:$|[^\w ]|\d|(?:by|on|in|as|since|par|le|durch|am|por)\b)")
 _CHOICES = re.compile(r"[|/,]| or ")
 
 LABELS = {
@@ -70,7 +71,9 @@ LABELS = {
 }
 
 SUCCEEDED = re.compile(_SUPERSEDED)
-SUCCEEDS = re.compile(r"\b(?:super[sc]edes|replaces|obsoletes)\b")
+SUCCEEDS = re.compile(
+    r"\b(?:super[sc]edes|replaces|obsoletes)\b|\b(?:remplace|ersetzt) (?!par|durch|von|le \d|am )"
+)
 DECISION = re.compile(
     any_of(
         "(?:the |proposed |final |our |architectur(?:e|al) )?decisions?(?: outcomes?| made| taken)?"
@@ -106,8 +109,11 @@ def status_of(wording: str) -> Status:
     return named[0]
 
 
-def opens_with_status(line: str) -> bool:
-    return bool(_STATUS.match(fold(line).lstrip("0123456789-/.:, ()")))
+def opens_with_status(line: str, tersely: bool) -> bool:
+    """`tersely` takes "Rejected on 3 May", but not "Rejected options are listed below"."""
+    text = fold(line).lstrip("0123456789-/.:, ()")
+    found = _STATUS.match(text)
+    return bool(found and (not tersely or _AFTER_A_STATUS.match(text, found.end())))
 
 
 def _negated(text: str, start: int) -> bool:
