@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from council.app.hearing import Hearing
 from council.app.inquiry import open_inquiry, user_text
-from council.app.log import Log, load_entry, read_log
-from council.app.recording import Recorded, commit_entry, save_entry
+from council.app.log import Log, load_entry, load_timeline, read_log
+from council.app.original import told_so_far
+from council.app.recording import Recorded, commit_entry
 from council.app.requests import DecideRequest, Observer
-from council.app.verdicts import verdict_entry
+from council.app.verdicts import record_verdict
 from council.app.workspace import Workspace
 from council.engine.schemas import on_the_wire
 from council.evidence.collect import collect
@@ -16,14 +17,15 @@ from council.evidence.inquiry import Inquiry
 from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot, digest
 from council.model.brief import Brief
 from council.model.errors import CouncilError
-from council.model.evidence import Pack
+from council.model.evidence import Fact, Pack
 from council.model.limits import MAX_OPTIONS
 from council.model.state import Decision
 from council.model.text import one_line
-from council.repo.objects import list_tree
+from council.repo.diff import read_changes
 from council.repo.repository import literal
 
 MERGE_QUESTION = "Should this change merge?"
+_MOST_FACTS = 8
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ async def decide(workspace: Workspace, request: DecideRequest, observer: Observe
             if entry.input_key == plan.input_key and entry.supersedes == supersedes
         ]
         same.sort(key=lambda pair: pair[1].time)
+        decision = plan.extends or (same[-1][0] if same else None)
         if same and same[-1][1].complete and not request.panel.fresh:
             entry = load_entry(workspace, same[-1][1])
             return commit_entry(workspace, entry, request.panel.commit, reused=True)
@@ -57,13 +60,16 @@ async def decide(workspace: Workspace, request: DecideRequest, observer: Observe
         if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
             brief = replace(brief, seed=digest(brief.seed, [entry.id for _, entry in same]))
         heard = await hearing.hear(brief)
-    extends = plan.extends or (same[-1][0] if same else None)
-    fields = {"input_key": plan.input_key, "supersedes": supersedes}
-    entry = verdict_entry(hearing, brief, heard, "decide", extends, **fields)
-    save_entry(workspace, entry)
-    if entry.meta.complete:
-        heard.spool.clear()
-    return commit_entry(workspace, entry, request.panel.commit)
+    return record_verdict(
+        heard,
+        "decide",
+        decision,
+        load_timeline(workspace, decision)[0] if decision else [],
+        author=request.author,
+        input_key=plan.input_key,
+        supersedes=supersedes,
+        review_by=request.review_by,
+    )
 
 
 def plan_decision(hearing: Hearing, inquiry: Inquiry, options: Sequence[str]) -> Plan:
@@ -71,15 +77,36 @@ def plan_decision(hearing: Hearing, inquiry: Inquiry, options: Sequence[str]) ->
     choices = _options(workspace, inquiry, options)
     question = inquiry.question or MERGE_QUESTION
     log = read_log(workspace)
-    extends = _extended(workspace, inquiry, question, log)
-    others = [
-        each for each in log.decisions if each is not extends and not _asks(each, inquiry.question)
-    ]
-    pack = collect(workspace.repo, replace(inquiry, window=hearing.window, decisions=others))
+    extends = extended_decision(workspace, inquiry, question, log)
+    others = other_decisions(log, extends, inquiry.question)
+    corrections = (
+        told_so_far(load_timeline(workspace, extends)[0], ["correction"]) if extends else []
+    )
+    facts = _governance(workspace, inquiry, others)
+    given = [*inquiry.given, *corrections]
+    inquiry = replace(hearing.fitted(inquiry), decisions=others, given=given, facts=facts)
+    pack = collect(workspace.repo, inquiry)
     key = hearing.input_key(question, choices, _material(inquiry, pack))
     ballot: Ballot = "options" if choices else "open" if inquiry.question else "change"
     brief = Brief(question, ballot, pack, key, choices, hearing.mode, hearing.request.research)
     return Plan(brief, key, log, extends)
+
+
+def other_decisions(log: Log, own: Decision | None, question: str | None) -> list[Decision]:
+    """An earlier answer to this very question would anchor the seats, so it is not evidence."""
+    asked = question if question and question != MERGE_QUESTION else None
+    return [each for each in log.decisions if each is not own and not _asks(each, asked)]
+
+
+def _governance(workspace: Workspace, inquiry: Inquiry, decisions: list[Decision]) -> list[Fact]:
+    if not (inquiry.with_diff and any(decision.stands for decision in decisions)):
+        return []
+    from council.app.governance import governance_facts
+
+    subject = inquiry.subject
+    changes = read_changes(workspace.repo, subject.base, subject.tree, inquiry.records)
+    facts = governance_facts(workspace, subject, [each.anchored for each in changes], decisions)
+    return facts[:_MOST_FACTS]
 
 
 def _check_gate(request: DecideRequest) -> None:
@@ -113,28 +140,36 @@ def _material(inquiry: Inquiry, pack: Pack) -> object:
         [each.blob for each in pack.items if each.path in inquiry.files and each.kind == "file"],
     ]
     unread = sorted(omission.what for omission in pack.omitted if omission.unread)
-    return added, unread, pack.anchor.patch or [(item.kind, item.text) for item in pack.items]
+    return (
+        added,
+        unread,
+        pack.anchor.patch
+        or [(each.kind, each.text) for each in pack.items if each.kind != "correction"],
+    )
 
 
 def _asks(decision: Decision, question: str | None) -> bool:
-    """An earlier answer to this very question would anchor the seats, so it is not evidence."""
     return any(entry.question == question for entry in decision.entries[:1])
 
 
-def _extended(workspace: Workspace, inquiry: Inquiry, question: str, log: Log) -> Decision | None:
+def extended_decision(
+    workspace: Workspace, inquiry: Inquiry, question: str, log: Log
+) -> Decision | None:
     """The decision on the same question whose record was added on this branch."""
     subject = inquiry.subject
     candidates = [each for each in log.decisions if _asks(each, question)]
     if not candidates or not subject.base or not subject.head:
         return None
-    records = literal(workspace.settings.records)
-    at_base = list_tree(workspace.repo, subject.base, records)
+    folders = {f"{literal(each.path.rpartition('/')[0])}/" for each in candidates}
+    at_base = set(
+        workspace.repo.names("ls-tree", "-z", "--name-only", subject.base, "--", *folders)
+    )
     for decision in candidates:
         first = decision.entries[0]
         # A branch stacked on another, or an uncommitted record, brings other branches' decisions.
         ours = (
             None in (subject.branch, first.anchor.branch) or first.anchor.branch == subject.branch
         )
-        if ours and f"{first.path}/meta.json" not in at_base:
+        if ours and first.path not in at_base:
             return decision
     return None

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from council.app.clerk import RunClerk
@@ -17,13 +17,19 @@ from council.model.base import Mode, digest
 from council.model.brief import Brief, Deliberation, Panel
 from council.model.errors import CouncilError
 from council.model.events import Convened, Remark
+from council.model.seat import SeatInfo
 from council.model.text import estimate_tokens
+from council.repo import memo
 from council.seats.provider import INSIDE_A_SEAT, Venue
 from council.store.spool import Spool
+
+_SEATED = "seated"
 
 
 @dataclass(frozen=True)
 class Heard:
+    hearing: "Hearing"
+    brief: Brief
     deliberation: Deliberation
     seconds: float
     spool: Spool
@@ -41,6 +47,7 @@ class Hearing:
             raise CouncilError("--quick and --deep contradict each other.", "Use one of them.")
         self.workspace = workspace
         self.request = request
+        self.inquiry = inquiry
         self.mode: Mode = "quick" if request.quick else "deep" if request.deep else "standard"
         self._emit = observer.emit
         self._snapshot = Snapshot(workspace.repo, inquiry)
@@ -56,11 +63,13 @@ class Hearing:
         finally:
             self._snapshot.close()
 
-    @property
-    def window(self) -> int:
-        """Tokens of evidence that leave the smallest seat room for the opinions and its reply."""
-        smallest = min(seat.traits.window for seat in self.seating.seats)
-        return smallest - min(smallest * 3 // 4, 18_000 + 2_000 * len(self.seating.members))
+    def fitted(self, inquiry: Inquiry) -> Inquiry:
+        """With a window that leaves the smallest seat room for the opinions and its reply."""
+        traits = [seat.traits for seat in self.seating.seats]
+        smallest = min(each.window for each in traits)
+        reserved = min(smallest * 3 // 4, 18_000 + 2_000 * len(self.seating.members))
+        slow = any(each.embedded for each in traits)
+        return replace(inquiry, window=smallest - reserved, most_parts=2 if slow else None)
 
     @property
     def recipients(self) -> list[str]:
@@ -85,6 +94,7 @@ class Hearing:
                 )
         for seat in seating.seats:
             await seat.prepare()
+        self._note_seats()
         spool = Spool(self.workspace.repo.cache_dir, brief.seed)
         panel = Panel(
             members=seating.members,
@@ -100,4 +110,23 @@ class Hearing:
         self._emit(Convened(brief.question, members, self.recipients, len(items), tokens))
         started = time.monotonic()
         deliberation = await deliberate(brief, panel, self._emit)
-        return Heard(deliberation, round(time.monotonic() - started, 2), spool)
+        return Heard(self, brief, deliberation, round(time.monotonic() - started, 2), spool)
+
+    def _note_seats(self) -> None:
+        named = [
+            spec for spec in (*self.request.seats, self.request.chair) if isinstance(spec, str)
+        ]
+        repo, specs = self.workspace.repo, {}
+        for member in filter(None, [*self.seating.members, self.seating.chair]):
+            info = member.info
+            if typed := [spec for spec in (info.spec, info.provider) if spec in named]:
+                specs[info.spec] = typed[0]
+        known = memo.recall(repo, _SEATED)
+        if not specs.items() <= known.items():
+            memo.remember(repo, _SEATED, known | specs)
+
+
+def has_sat_here(workspace: Workspace, seat: SeatInfo) -> str | None:
+    """The spec with which this user once named that seat in this clone."""
+    spec: str | None = memo.recall(workspace.repo, _SEATED).get(seat.spec)
+    return spec

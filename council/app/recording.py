@@ -6,33 +6,48 @@ from typing import Any
 
 from council.app.workspace import Workspace
 from council.model.base import digest
+from council.model.comparison import Comparison, compare
 from council.model.entry import FORMAT, Entry, Kind, Meta
 from council.model.state import Decision
-from council.model.text import clip, slug
+from council.model.text import slug
 from council.render.record import entry_readme
 from council.repo.commit import Committed, commit_paths, is_committed
 from council.store.entries import entry_files, new_id, write_folder
+
+_NOUNS = dict.fromkeys(("decide", "record"), "decision") | dict.fromkeys(
+    ("accept", "reject", "retire"), "ruling"
+)
 
 
 @dataclass(frozen=True)
 class Recorded:
     entry: Entry
+    earlier: Entry | None = None  # the verdict that the entry is measured against
     committed: Committed | None = None  # None when no commit was wanted or needed
     reused: bool = False  # the entry existed already, so no model was called
 
+    @property
+    def comparison(self) -> Comparison | None:
+        return compare(self.earlier, self.entry) if self.earlier and self.entry.synthesis else None
+
     def as_json(self) -> dict[str, Any]:
-        meta, said = self.entry.meta, self.entry.synthesis
+        meta, said, committed = self.entry.meta, self.entry.synthesis, self.committed
+        comparison, predicted = self.comparison, None if said else self.earlier
         return {
             **(said.model_dump(mode="json") if said else {"title": meta.title}),
             "id": meta.decision,
             "entry": meta.id,
             "kind": meta.kind,
             "path": self.entry.path,
-            "commit": self.committed and self.committed.sha,
-            "not_committed": self.committed.advice or None if self.committed else None,
+            "text": meta.text,
+            "rating": meta.rating,
+            "commit": committed and committed.sha,
+            "not_committed": committed.advice or None if committed else None,
             "reused": self.reused,
             "facts": [fact.model_dump(mode="json") for fact in meta.facts],
             "usage": meta.usage.model_dump(),
+            "diff": comparison and comparison.as_json(),
+            "predicted": predicted and predicted.verdict.model_dump(mode="json"),
         }
 
 
@@ -42,61 +57,55 @@ def start_entry(
     title: str,
     decision: Decision | None,
     label: str = "",
+    author: str | None = None,
     **fields: Any,
 ) -> tuple[str, Meta]:
     """The path and meta of a new decision, or of the next entry of `decision`."""
     now = datetime.now(UTC).astimezone()
     records = workspace.settings.records
-    if decision is None:
-        entry_id = new_id(now, title)
-        path = f"{records}/{entry_id}"
-    else:
-        entry_id = new_id(now, f"{kind} {label}")
-        path = f"{_folder(records, decision)}/{entry_id}"
-    return path, Meta(
+    entry_id = new_id(now, f"{kind} {label}" if decision else title)
+    return f"{_folder(records, decision) if decision else records}/{entry_id}", Meta(
         format=FORMAT,
         id=entry_id,
         decision=decision.id if decision else entry_id,
         kind=kind,
         parents=decision.heads if decision else [],
         time=now,
-        author=workspace.redact(workspace.repo.author()),
+        author=workspace.redact(author or workspace.repo.author()),
         title=title,
         **fields,
     )
 
 
-def save_entry(workspace: Workspace, entry: Entry, **context: object) -> None:
-    """`context` goes to the README's template."""
+def save_entry(workspace: Workspace, entry: Entry, earlier: Entry | None = None) -> None:
     repo = workspace.repo
-    files = entry_files(entry, entry_readme(entry, **context))
-    write_folder(repo.root, entry.path, files, staging=repo.git_dir / "council")
+    readme = entry_readme(entry, earlier, Recorded(entry, earlier).comparison)
+    write_folder(repo.root, entry.path, entry_files(entry, readme), repo.git_dir / "council")
 
 
 def commit_entry(
-    workspace: Workspace, entry: Entry, wanted: bool, reused: bool = False
+    workspace: Workspace,
+    entry: Entry,
+    wanted: bool,
+    earlier: Entry | None = None,
+    reused: bool = False,
 ) -> Recorded:
-    repo = workspace.repo
+    repo, meta = workspace.repo, entry.meta
     if not (wanted and workspace.settings.commit) or (
         reused and is_committed(repo, f"{entry.path}/meta.json")
     ):
-        return Recorded(entry, None, reused)
-    # The subject holds no verdict: commit messages are evidence when the decision is revisited.
-    noun = {
-        "decide": "decision",
-        "record": "decision",
-        "accept": "ruling",
-        "reject": "ruling",
-        "retire": "ruling",
-    }
-    message = (
-        f"docs(council): record {noun.get(entry.meta.kind, entry.meta.kind)} {entry.meta.decision}"
-    )
-    return Recorded(entry, commit_paths(repo, [entry.path], clip(message, 200)), reused)
+        return Recorded(entry, earlier, None, reused)
+    # An entry means nothing without its decision, which may be restored or not yet committed.
+    parent = entry.path.rpartition("/")[0]
+    alone = meta.id == meta.decision or is_committed(repo, f"{parent}/meta.json")
+    message = f"docs(council): record {_NOUNS.get(meta.kind, meta.kind)} {meta.decision}"
+    committed = commit_paths(repo, [entry.path if alone else parent], message)
+    return Recorded(entry, earlier, committed, reused)
 
 
 def _folder(records: str, decision: Decision) -> str:
     if decision.adr is None:
-        return decision.path
+        first = decision.entries[0]
+        return first.path if first.id == decision.id else first.path.rpartition("/")[0]
     name = decision.id.removesuffix("/README.md").rpartition("/")[2].rsplit(".", 1)[0]
     return f"{records}/{slug(name, 40) or 'adr'}-{digest(decision.id)[:6]}"

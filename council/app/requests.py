@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ class DecideRequest:
     options: Sequence[str] = ()
     gate: bool = False
     supersedes: Sequence[str] = ()
+    review_by: date | None = None
+    author: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,3 +57,23 @@ class Observer:
 
     emit: "Emit" = lambda event: None
     confirm: Callable[[str], bool] = lambda question: True
+
+
+@dataclass(frozen=True)
+class RevisitRequest:
+    reference: str
+    panel: PanelRequest = field(default_factory=PanelRequest)
+    files: Sequence[str] = ()
+    notes: Sequence[str] = ()
+    context: str = ""
+    review_by: date | None = None
+    author: str | None = None  # in place of git's user, as for a command in a comment
+
+
+@dataclass(frozen=True)
+class NudgeRequest:
+    reference: str
+    correction: str
+    seats: Sequence[str] = ()  # the members to ask again; empty asks them all
+    panel: PanelRequest = field(default_factory=PanelRequest)
+    author: str | None = None

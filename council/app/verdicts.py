@@ -1,55 +1,112 @@
-"""Turns what a panel said into an entry."""
+"""Turns what a panel said into a committed entry."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from council.app.hearing import Heard, Hearing
-from council.app.recording import start_entry
-from council.model.brief import Brief
+from council.app.assumptions import armed, carried_forward
+from council.app.hearing import Heard
+from council.app.recording import Recorded, commit_entry, save_entry, start_entry
+from council.evidence.tripwires import Code
 from council.model.entry import Entry, Kind
-from council.model.evidence import Evidence, EvidenceRef
+from council.model.evidence import Evidence, EvidenceRef, subject_fingerprint
 from council.model.state import Decision
+from council.model.synthesis import Synthesis
+from council.model.text import one_line
+
+_MOST_WATCHED_EVIDENCE = 20
+
+
+def record_verdict(
+    heard: Heard,
+    kind: Kind,
+    decision: Decision | None = None,
+    timeline: Sequence[Entry] = (),
+    **fields: Any,
+) -> Recorded:
+    """`timeline` holds the decision's earlier entries; `fields` add to or override the meta."""
+    hearing = heard.hearing
+    verdicts = [entry for entry in timeline if entry.synthesis]
+    entry = verdict_entry(heard, kind, decision, verdicts, fields)
+    earlier = next((each for each in verdicts if each.meta.id == entry.meta.earlier), None)
+    save_entry(hearing.workspace, entry, earlier)
+    if entry.meta.complete:  # otherwise the next run asks only the seats that were missing
+        heard.spool.clear()
+    return commit_entry(hearing.workspace, entry, hearing.request.commit, earlier)
 
 
 def verdict_entry(
-    hearing: Hearing,
-    brief: Brief,
     heard: Heard,
     kind: Kind,
     decision: Decision | None,
-    **fields: Any,
+    verdicts: list[Entry],
+    fields: dict[str, Any],
 ) -> Entry:
-    minutes, said = heard.deliberation.minutes, heard.deliberation.synthesis
-    seating, pack = hearing.seating, brief.pack
-    seated = [member.name for member in seating.members]
-    changed = [file.path for file in pack.anchor.files] if brief.ballot == "change" else []
-    path, meta = start_entry(
-        hearing.workspace,
-        kind,
-        said.title,
-        decision,
-        label=said.ruling or said.verdict,
-        question=brief.question,
-        ballot=brief.ballot,
-        options=list(brief.options),
-        mode=brief.mode,
-        research=brief.research,
-        panel=[member.info for member in seating.members],
-        outside_chair=seating.chair.info
-        if seating.chair and seating.chair.name not in seated
-        else None,
-        paths=changed or said.paths,
-        anchor=pack.anchor,
-        evidence=[_reference(item) for item in pack.items],
-        omitted=pack.omitted,
-        facts=pack.facts,
-        calls=minutes.calls,
-        absences=minutes.absences,
-        seconds=heard.seconds,
-        **fields,
-    )
+    hearing, brief, minutes = heard.hearing, heard.brief, heard.deliberation.minutes
+    workspace, pack, subject = hearing.workspace, brief.pack, hearing.inquiry.subject
+    code = Code(workspace.repo, subject.tree, workspace.settings.records)
+    said = _grounded(heard, code)
+    members, chair = hearing.seating.members, hearing.seating.chair
+    seated = [member.name for member in members]
+    changed = [file.path for file in pack.anchor.files]
+    paths = fields.get("paths") or (changed if brief.ballot == "change" else said.paths)
+    shown = [item.path for item in pack.items if item.path][:_MOST_WATCHED_EVIDENCE]
+    watched = [*(paths or shown), *(path for entry in verdicts for path in entry.meta.watched)]
+    uncommitted = not subject.head or workspace.repo.resolve(subject.head, "tree") != subject.tree
+    subjects = [subject_fingerprint(item.title) for item in pack.items if item.kind == "commit"]
+    described = {
+        "question": brief.question,
+        "ballot": brief.ballot,
+        "options": list(brief.options),
+        "mode": brief.mode,
+        "research": brief.research,
+        "panel": [member.info for member in members],
+        "outside_chair": chair.info if chair and chair.name not in seated else None,
+        "anchor": pack.anchor.model_copy(update={"uncommitted": uncommitted, "subjects": subjects}),
+        "evidence": [_reference(item) for item in pack.items],
+        "omitted": pack.omitted,
+        "facts": pack.facts,
+        "calls": minutes.calls,
+        "absences": minutes.absences,
+        "seconds": heard.seconds,
+        "earlier": verdicts[-1].meta.id if verdicts else None,
+        "watched": {pattern: code.fingerprint(pattern) for pattern in watched},
+        "vanished": _vanished(code, verdicts),
+    }
+    label = said.ruling or said.verdict
+    details: dict[str, Any] = described | fields | {"paths": paths}
+    path, meta = start_entry(workspace, kind, said.title, decision, label, **details)
     opinions = [minutes.opinions[name] for name in seated if name in minutes.opinions]
     reviews = [minutes.reviews[name] for name in seated if name in minutes.reviews]
     return Entry(path, meta, said, opinions, reviews)
+
+
+def _grounded(heard: Heard, code: Code) -> Synthesis:
+    """The synthesis with only those paths and tripwires that mean something in this repository."""
+    said, earlier = heard.deliberation.synthesis, heard.brief.earlier
+    assumptions = carried_forward(earlier.synthesis, said) if earlier else said.assumptions
+    named = dict.fromkeys(path.strip().removeprefix("./").rstrip("/") for path in said.paths)
+    paths = [path for path in named if path.strip("*/.") and code.paths.matching(path)]
+    return said.model_copy(update={"assumptions": armed(code, assumptions), "paths": paths})
+
+
+def _vanished(code: Code, verdicts: list[Entry]) -> list[str]:
+    """Earlier findings whose quoted line is gone or, where they objected to a removal, is back."""
+    cited = [
+        finding
+        for entry in verdicts
+        for finding in entry.verdict.findings
+        if finding.citation.path and finding.citation.quoted
+    ]
+    contents = code.read({finding.citation.path or "" for finding in cited})
+    texts = {path: one_line(content.decode(errors="replace")) for path, content in contents}
+    return sorted(
+        {
+            each.fingerprint
+            for each in cited
+            if (each.citation.quoted in texts.get(each.citation.path or "", ""))
+            == (each.citation.side == "old")
+        }
+    )
 
 
 def _reference(item: Evidence) -> EvidenceRef:

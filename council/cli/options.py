@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import sys
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -55,6 +56,12 @@ Live = Annotated[bool, Option("--live", help="Watch the panel work in a browser.
 Supersedes = Annotated[
     list[str] | None, Option("--supersedes", metavar="ID", help="A decision that this replaces.")
 ]
+ReviewBy = Annotated[
+    datetime | None,
+    Option(
+        "--review-by", formats=["%Y-%m-%d"], metavar="DATE", help="When it falls due for a look."
+    ),
+]
 
 
 def read_context(source: str | None) -> str:
@@ -64,3 +71,7 @@ def read_context(source: str | None) -> str:
     if source == "-":
         return as_text(sys.stdin.buffer.read(MAX_ADDED_BYTES + 1), "Standard input")
     return read_text(Path(source), source) if source else ""
+
+
+def day(moment: datetime | None) -> date | None:
+    return moment.date() if moment else None

@@ -26,7 +26,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "id": {"fg": "cyan"},
 }
 _TONES = {
-    "good": "approve keep accepted upheld held good",
+    "good": "approve keep accepted upheld held good fixed",
     "warn": "revise amend amended proposed major mixed inconclusive contested",
     "bad": "reject undo rejected reversed broken blocker bad",
     "dim": "minor retired superseded unknown",
@@ -51,10 +51,24 @@ def paragraph(text: str, style: str = "", indent: int = 0, lead: Piece = "") -> 
     hang = len(_text(lead))
     rows = [one_line(text)]
     if sys.stdout.isatty():
-        width = max(30, min(_WIDEST, shutil.get_terminal_size().columns) - indent - hang - 1)
+        width = _width(indent + hang)
         rows = textwrap.wrap(rows[0], width, break_on_hyphens=False, break_long_words=False) or [""]
     for number, row in enumerate(rows):
         line(" " * hang if number else lead, (row, style), indent=indent)
+
+
+def flow(pieces: Iterable[tuple[str, str]], indent: int = 0) -> None:
+    """Like `paragraph`, for prose whose style changes from word to word."""
+    row: list[Piece] = []
+    used = 0
+    for text, style in pieces:
+        for word in text.split():
+            if row and sys.stdout.isatty() and used + len(word) >= _width(indent):
+                line(*row[1:], indent=indent)
+                row, used = [], 0
+            row += [" ", (word, style)]
+            used += len(word) + 1
+    line(*row[1:], indent=indent)
 
 
 def heading(text: str) -> None:
@@ -88,6 +102,10 @@ def warn(text: str) -> None:
 def warn_of_damage(damage: Iterable[Damage]) -> None:
     for each in damage:
         warn(f"{each.path} was skipped: {each.problem}.")
+
+
+def _width(indent: int) -> int:
+    return max(30, min(_WIDEST, shutil.get_terminal_size().columns) - indent - 1)
 
 
 def _text(piece: Piece) -> str:

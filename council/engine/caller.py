@@ -121,7 +121,13 @@ class Caller:
         except TimeoutError:
             remedy = "Raise the `timeout` setting if it needs longer."
             raise SeatError("timeout", f"No answer within {limit:g} s.", remedy) from None
-        except SeatError:
+        except SeatError as error:
+            if error.usage:
+                seconds = round(time.monotonic() - turn.started, 3)
+                name = turn.member.name
+                self._minutes.calls.append(
+                    Call(seat=name, stage=turn.stage, seconds=seconds, usage=error.usage)
+                )
             raise
         except Exception as error:  # one seat's bug must not cost the others' replies
             raise SeatError("error", f"{type(error).__name__}: {error}") from error

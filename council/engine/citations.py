@@ -60,6 +60,7 @@ class Citations:
             path=path,
             line=lines[index].number,
             side="old" if removed else "new",
+            quoted=one_line(lines[index].text)[:_EXCERPT_WIDTH],
             excerpt=_excerpt(lines, index),
         )
 

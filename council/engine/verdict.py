@@ -5,8 +5,8 @@ from typing import Any
 from council.engine.notices import degradations
 from council.engine.sitting import Sitting
 from council.engine.tally import count_vote, position_key, rank
-from council.model.base import ABSTAIN, INCONCLUSIVE, Confidence
-from council.model.brief import Member
+from council.model.base import ABSTAIN, IN_FORCE_CHOICES, INCONCLUSIVE, Confidence
+from council.model.brief import Brief, Member
 from council.model.synthesis import (
     AssumptionCheck,
     Dissent,
@@ -126,7 +126,19 @@ def _against_earlier(sitting: Sitting, draft: SynthesisDraft, verdict: str) -> d
         checks.append(check if check.evidence else check.model_copy(update={"state": "unknown"}))
     # The embedded model's word must not confirm a decision, nor unsettle one.
     ruled = verdict != INCONCLUSIVE and _capable(sitting)
-    return {"ruling": draft.ruling if ruled else None, "assumption_checks": checks}
+    ruling = _ruling(sitting.brief, earlier.synthesis.verdict, draft) if ruled else None
+    return {"ruling": ruling, "assumption_checks": checks}
+
+
+def _ruling(brief: Brief, before: str, draft: SynthesisDraft) -> str | None:
+    """The chair's ruling, except where the verdict leaves it no choice."""
+    if brief.options == IN_FORCE_CHOICES:
+        return ("upheld", "amended", "reversed")[IN_FORCE_CHOICES.index(draft.verdict)]
+    if _same(before, draft.verdict):
+        return "amended" if draft.ruling == "reversed" else draft.ruling or "upheld"
+    if before in brief.options:
+        return "reversed"
+    return "amended" if brief.choices and draft.ruling == "upheld" else draft.ruling
 
 
 def _gate(

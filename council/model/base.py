@@ -27,6 +27,7 @@ Ballot = Literal["change", "options", "open"]
 
 SEVERITIES = ("blocker", "major", "minor")
 CHANGE_STANCES = ("approve", "revise", "reject")
+IN_FORCE_CHOICES = ("keep", "amend", "undo")  # for revisiting what has already been done
 ABSTAIN = "abstain"
 INCONCLUSIVE = "inconclusive"
 

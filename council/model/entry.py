@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime
 
-from council.model.base import Ballot, Mode, Model
+from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot, Mode, Model
 from council.model.evidence import Anchor, EvidenceRef, Fact, Omission
 from council.model.opinion import Opinion, Review
 from council.model.seat import Absence, Call, SeatInfo, Usage, total_usage
@@ -53,6 +53,10 @@ class Meta(Identity):
     calls: list[Call] = []
     absences: list[Absence] = []
     seconds: float | None = None
+    nudge_key: str | None = None  # the same for the same correction to the same seats
+    earlier: str | None = None  # the verdict entry that this one is measured against
+    watched: dict[str, str] = {}  # a fingerprint of the content under each governed path
+    vanished: list[str] = []  # fingerprints of earlier findings whose quoted code is gone
 
     @property
     def usage(self) -> Usage:
@@ -83,6 +87,30 @@ class Entry:
     synthesis: Synthesis | None = None
     opinions: list[Opinion] = field(default_factory=list)
     reviews: list[Review] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> Synthesis:
+        """The synthesis of an entry that is known to have one."""
+        assert self.synthesis is not None
+        return self.synthesis
+
+    def overrules(self, advice: "Entry") -> bool:
+        """Whether this ruling goes against that verdict."""
+        verdict = advice.verdict
+        against = (
+            verdict.verdict in ("revise", "reject", "amend", "undo") or verdict.ruling == "reversed"
+        )
+        if self.meta.kind == "accept":
+            return against
+        return self.meta.kind == "reject" and not against and verdict.verdict != INCONCLUSIVE
+
+    @property
+    def stances(self) -> dict[str, str]:
+        """By seat, for those that answered; on an open question, as the chair grouped them."""
+        vote = self.verdict.vote
+        voted = {seat: bloc.position for bloc in vote.blocs for seat in bloc.seats}
+        voted |= dict.fromkeys(vote.abstained, ABSTAIN)
+        return {seat.name: voted[seat.name] for seat in self.meta.panel if seat.name in voted}
 
     @property
     def seat_rows(self) -> list[SeatRow]:

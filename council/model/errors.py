@@ -1,6 +1,9 @@
 """Failures that council expects, each with the remedy a user can act on."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from council.model.seat import Usage
 
 FailureKind = Literal[
     "auth", "quota", "model", "unreachable", "overflow", "refused", "timeout", "reply", "error"
@@ -30,6 +33,8 @@ class NoVerdict(CouncilError):
 
 class SeatError(CouncilError):
     """One call to one seat failed. `raw` keeps a reply that could not be used."""
+
+    usage: "Usage | None" = None  # a cut or refused reply is still billed
 
     def __init__(self, kind: FailureKind, message: str, remedy: str = "", raw: str = "") -> None:
         super().__init__(message, remedy)

@@ -2,9 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from council.model.base import Model
+from pydantic import StringConstraints
+
+from council.model.base import Model, digest
+
+# Ids read from a record are handed to git, so they must be nothing but ids.
+ObjectId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{7,64}$")]
 
 _NUMBERED = re.compile(r"^ *(\d+) ([-+|]) ?(.*)$", re.MULTILINE)
 
@@ -39,8 +44,8 @@ class EvidenceRef(Model):
     title: str
     why: str = ""
     path: str | None = None
-    commit: str | None = None
-    blob: str | None = None
+    commit: ObjectId | None = None
+    blob: ObjectId | None = None
     spans: list[tuple[int, int]] = []  # first and last lines shown, when not the whole file
     part: int | None = None  # set when only one part of a split review sees the item
     cut: bool = False
@@ -68,19 +73,19 @@ class Omission(Model):
 class Fact(Model):
     """A finding that comes from git or the decision log, not from a model."""
 
-    kind: Literal["tried-before", "perhaps-forgotten", "secret", "decision", "tripwire"]
+    kind: Literal["tried-before", "perhaps-forgotten", "secret", "decision", "tripwire", "since"]
     text: str
     path: str | None = None
     line: int | None = None
-    commit: str | None = None
+    commit: ObjectId | None = None
     decision: str | None = None
 
 
 class AnchoredFile(Model):
     path: str
     old_path: str | None = None
-    before: str | None = None  # blob ids; None where the file is absent
-    after: str | None = None
+    before: ObjectId | None = None  # blob ids; None where the file is absent
+    after: ObjectId | None = None
     added: int = 0
     removed: int = 0
 
@@ -88,12 +93,21 @@ class AnchoredFile(Model):
 class Anchor(Model):
     """The code a deliberation saw. `head` and `tree` are hints: a squash erases them."""
 
-    base: str | None = None
-    head: str | None = None
-    tree: str | None = None
+    base: ObjectId | None = None
+    head: ObjectId | None = None
+    tree: ObjectId | None = None
     branch: str | None = None
     patch: str | None = None  # fingerprint of the changed lines, without their numbers
+    uncommitted: bool = False  # the tree held edits that were in no commit yet
     files: list[AnchoredFile] = []
+    subjects: list[str] = []  # fingerprints of the branch's commit subjects, which a rebase keeps
+
+    def had(self, subject: str) -> bool:
+        return subject_fingerprint(subject) in self.subjects
+
+
+def subject_fingerprint(subject: str) -> str:
+    return digest(subject)[:8]
 
 
 class Pack(Model):

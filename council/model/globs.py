@@ -1,6 +1,16 @@
-"""Matches repository paths against a decision's paths and a tripwire's glob."""
+"""Matches repository paths against a decision's paths and a tripwire's glob.
 
-from fnmatch import fnmatchcase
+A pattern is a file, a folder, or a glob from the root in which `*` also crosses folders.
+Brackets are literal, since web frameworks put them in file names.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from fnmatch import translate
+from functools import cache
+
+_WILDCARD = re.compile(r"[*?]")
 
 
 def is_glob(pattern: str) -> bool:
@@ -8,12 +18,38 @@ def is_glob(pattern: str) -> bool:
 
 
 def matches(pattern: str, path: str) -> bool:
-    """A pattern is a file, a folder, or a glob from the root in which `*` also crosses folders.
-
-    Brackets are literal, since web frameworks put them in file names.
-    """
-    pattern = pattern.removeprefix("./").strip("/")
+    if path == pattern:
+        return True
+    pattern = _normal(pattern)
     if not is_glob(pattern):
-        return pattern in (path, ".") or path.startswith(f"{pattern}/")
-    pattern = pattern.replace("[", "[[]")
-    return any(fnmatchcase(path, form) for form in {pattern, pattern.replace("**/", "")})
+        return pattern in (path, "") or path.startswith(f"{pattern}/")
+    return path.startswith(_stem(pattern)) and bool(_compiled(pattern)(path))
+
+
+class PathSet:
+    """Many paths, ready to be matched against many patterns."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = sorted(paths)
+        self._matched: dict[str, list[str]] = {}
+
+    def matching(self, pattern: str) -> list[str]:
+        if pattern not in self._matched:
+            stem = _stem(_normal(pattern))
+            first, last = (bisect_left(self._paths, each) for each in (stem, f"{stem}\U0010ffff"))
+            self._matched[pattern] = [p for p in self._paths[first:last] if matches(pattern, p)]
+        return self._matched[pattern]
+
+
+def _normal(pattern: str) -> str:
+    return "" if pattern == "." else pattern.removeprefix("./").strip("/")
+
+
+def _stem(pattern: str) -> str:
+    return _WILDCARD.split(pattern, maxsplit=1)[0]
+
+
+@cache
+def _compiled(pattern: str) -> Callable[[str], object]:
+    escaped = pattern.replace("[", "[[]")
+    return re.compile("|".join(map(translate, {escaped, escaped.replace("**/", "")}))).match

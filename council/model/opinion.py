@@ -17,6 +17,7 @@ class Citation(Model):
     path: str | None = None
     line: int | None = None
     side: Literal["old", "new"] = "new"
+    quoted: str = ""  # the whole line on which the quotation starts
     excerpt: str = ""
 
 

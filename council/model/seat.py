@@ -63,6 +63,7 @@ class Traits:
     embedded: bool = False  # too weak to approve anything
     reads_files: bool = False  # can cite the snapshot as well as the evidence
     can_research: bool = False
+    metered: bool = False  # billed by the token, so a spending cap needs its price
 
 
 class Seat(ABC):

@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt
 from council.model.base import Model
 from council.model.limits import MAX_SEATS, MIN_SEATS
 
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 
@@ -23,6 +24,8 @@ class SeatConfig(Model):
     max_output_tokens: PositiveInt | None = None
     window: PositiveInt | None = None
     timeout: PositiveFloat | None = None
+    input_price: Dollars | None = None  # per million tokens
+    output_price: Dollars | None = None
 
 
 class Settings(Model):
@@ -37,7 +40,7 @@ class Settings(Model):
     size: Annotated[int, Field(ge=MIN_SEATS, le=MAX_SEATS)] | None = None
     timeout: PositiveFloat = 300
     grace: PositiveFloat = 30
-    max_cost: Annotated[float, Field(ge=0)] | None = None  # US dollars per deliberation
+    max_cost: Dollars | None = None  # per deliberation
     base: str | None = None  # the default branch, where git cannot tell
     records: str = ".council/decisions"
     adr_folders: list[str] = []  # read as well as the ones council finds

@@ -11,7 +11,7 @@ from council.model.adr import Adr, Status
 from council.model.base import Confidence
 from council.model.entry import Entry, Identity
 from council.model.globs import matches
-from council.model.synthesis import Assumption, Ruling
+from council.model.synthesis import Assumption, Ruling, Tripwire
 
 _RULED: dict[str, Status] = {
     "accept": "accepted",
@@ -59,6 +59,7 @@ class Decision:
     adr: Adr | None = None
     why_status: str = ""
     superseded_by: str | None = None
+    merged: bool = False  # its change has reached the default branch
 
     @property
     def stands(self) -> bool:
@@ -74,10 +75,52 @@ class Decision:
         return next((entry for entry in reversed(self.entries) if entry.verdict is not None), None)
 
     @property
+    def operative(self) -> Header | None:
+        """The verdict whose assumptions are watched. The embedded model's yields to any other."""
+        trusted = (entry for entry in reversed(self.verdicts) if not entry.embedded)
+        return next(trusted, self.latest)
+
+    @property
+    def wires(self) -> list[tuple[Assumption, Tripwire]]:
+        assumptions = verdict.assumptions if (verdict := self.operative) else []
+        return [(each, wire) for each in assumptions for wire in each.tripwires]
+
+    @property
+    def change(self) -> Header | None:
+        """For a decision on a change, the last deliberation on its diff."""
+        reviews = [
+            each for each in self.entries if each.kind == "decide" and each.ballot == "change"
+        ]
+        return reviews[-1] if reviews else None
+
+    def advice_before(self, entry: Header | None = None) -> Header | None:
+        """The verdict that people acted on: the last before `entry` and before any revisit."""
+        advice = None
+        for each in self.entries:
+            if each is entry or (advice and each.kind == "revisit"):
+                break
+            advice = each if each.verdict is not None else advice
+        return advice
+
+    def as_json(self) -> dict[str, object]:
+        latest = self.latest
+        return {
+            "id": self.id,
+            "title": self.title,
+            "status": self.status,
+            "date": self.date and self.date.isoformat(),
+            "path": self.path,
+            "verdict": latest and latest.verdict,
+            "paths": self.paths,
+            "superseded_by": self.superseded_by,
+            "source": "adr" if self.adr else "council",
+        }
+
+    @property
     def summary(self) -> str:
         """What was decided, in words that may be shown to a later panel."""
-        if trusted := [entry for entry in self.verdicts if not entry.embedded]:
-            return trusted[-1].recommendation
+        if (verdict := self.operative) and not verdict.embedded:
+            return verdict.recommendation
         return self.adr.summary if self.adr else ""
 
     @property
@@ -108,7 +151,8 @@ def replay(
         ordered = causal_order(entries)
         decision = decisions.setdefault(decision_id, _from_entries(ordered))
         decision.entries = ordered
-        _settle_status(decision, decision_id in merged)
+        decision.merged = decision_id in merged
+        _settle_status(decision)
     _apply_supersession(decisions)
     return sorted(decisions.values(), key=_age, reverse=True)
 
@@ -145,7 +189,7 @@ def _from_entries(entries: list[Header]) -> Decision:
     return Decision(first.decision, first.title, first.path, first.time.date(), "proposed")
 
 
-def _settle_status(decision: Decision, merged: bool) -> None:
+def _settle_status(decision: Decision) -> None:
     entries = decision.entries
     rulings = _unanswered(entries, [entry for entry in entries if entry.kind in _RULED])
     if rulings:
@@ -153,7 +197,7 @@ def _settle_status(decision: Decision, merged: bool) -> None:
         decision.status = _RULED[last.kind]
         verb = "recorded" if last.kind == "record" else decision.status
         decision.why_status = f"{verb} by {last.author}"
-    elif merged:
+    elif decision.merged:
         decision.status, decision.why_status = "accepted", "its change was merged"
 
     if len({_RULED[entry.kind] for entry in rulings}) > 1:

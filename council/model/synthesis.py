@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from council.model.base import AnyCase, Confidence, Model
+from council.model.base import AnyCase, Confidence, Model, digest
 from council.model.opinion import Finding, Label
+from council.model.text import one_line
 
 Ruling = Annotated[Literal["upheld", "amended", "reversed"], AnyCase]
 TripwireKind = Literal[
@@ -21,9 +22,10 @@ class Tripwire(Model):
 
     @property
     def description(self) -> str:
+        place = f"`{self.glob}`" if self.glob else "the repository"
         return {
-            "text_appears": f"`{self.value}` appears in `{self.glob}`",
-            "text_vanishes": f"`{self.value}` vanishes from `{self.glob}`",
+            "text_appears": f"`{self.value}` appears in {place}",
+            "text_vanishes": f"`{self.value}` vanishes from {place}",
             "path_appears": f"`{self.glob}` appears",
             "path_vanishes": f"`{self.glob}` vanishes",
             "churn": f"more than {self.value} lines change in `{self.glob}`",
@@ -130,6 +132,11 @@ class PooledFinding(Finding):
     @property
     def stands(self) -> bool:
         return self.status not in ("refuted", "unverified")
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for findings on the same code, whatever their wording or line number."""
+        return digest(self.citation.path or self.path, one_line(self.quote) or self.title)[:12]
 
     @property
     def place(self) -> str:

@@ -36,7 +36,7 @@ def new_id(time: datetime, words: str) -> str:
     return "-".join(filter(None, [time.date().isoformat(), slug(words, 40), suffix]))
 
 
-def entry_files(entry: Entry, readme: str) -> dict[str, str]:
+def entry_files(entry: Entry, readme: str) -> dict[str, bytes]:
     """Every file of the entry, by its path within the folder."""
     documents: dict[str, Model] = {"meta.json": entry.meta}
     if entry.synthesis:
@@ -47,14 +47,15 @@ def entry_files(entry: Entry, readme: str) -> dict[str, str]:
         name: document.model_dump_json(indent=1, exclude_none=True) + "\n"
         for name, document in documents.items()
     }
-    return files | {"README.md": readme, ".gitattributes": _ATTRIBUTES}
+    files |= {"README.md": readme, ".gitattributes": _ATTRIBUTES}
+    return {name: text.encode() for name, text in files.items()}
 
 
-def write_folder(root: Path, path: str, files: dict[str, str], staging: Path) -> None:
+def write_folder(root: Path, path: str, files: dict[str, bytes], staging: Path) -> None:
     """The folder appears whole or not at all: it is built in `staging`, then renamed."""
     target = inside(root, path)
-    for name, text in files.items():
-        if len(text.encode()) > MAX_RECORD_FILE_BYTES:
+    for name, content in files.items():
+        if len(content) > MAX_RECORD_FILE_BYTES:
             raise CouncilError(
                 f"The record's {name} would pass {MAX_RECORD_FILE_BYTES // 10**6} MB."
             )
@@ -71,14 +72,14 @@ def write_folder(root: Path, path: str, files: dict[str, str], staging: Path) ->
         raise CouncilError(f"{path} could not be written: {error.strerror}.", remedy) from None
 
 
-def _build_and_move(files: dict[str, str], staging: Path, target: Path) -> None:
+def _build_and_move(files: dict[str, bytes], staging: Path, target: Path) -> None:
     staging.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=".new-", dir=staging))
     try:
-        for name, text in files.items():
-            file = scratch / "entry" / name
+        for name, content in files.items():
+            file = inside(scratch, f"entry/{name}")
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(text.encode())
+            file.write_bytes(content)
         (scratch / "entry").rename(target)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

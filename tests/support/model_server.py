@@ -71,8 +71,12 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             if callable(reply):
                 reply(self)
-            else:
+            elif body.get("stream"):
                 self.stream(reply, prompt_tokens=len(prompt) // 4)
+            else:
+                self.begin(content_type="application/json")
+                choice = {"message": {"content": reply}, "finish_reason": "stop"}
+                self.wfile.write(json.dumps({"choices": [choice]}).encode())
 
     def begin(self, status=200, content_type="text/event-stream", headers=None):
         self.send_response(status)

@@ -12,6 +12,7 @@ _STAGE_HEADINGS = {
 
 
 def stage_of(prompt):
+    """A prompt that is not council's counts as asking for an opinion."""
     return _STAGE_HEADINGS[max(_STAGE_HEADINGS, key=prompt.rfind)]
 
 

@@ -26,6 +26,7 @@ def decide(
     research: opt.Research = False,
     fresh: opt.Fresh = False,
     supersedes: opt.Supersedes = None,
+    review_by: opt.ReviewBy = None,
     no_commit: opt.NoCommit = False,
     gate: opt.Gate = False,
     as_json: opt.Json = False,
@@ -57,6 +58,7 @@ def decide(
         options or (),
         gate,
         supersedes or (),
+        opt.day(review_by),
     )
     recorded = watch(lambda observer: decide(workspace, request, observer))
     show_recorded(recorded, as_json)

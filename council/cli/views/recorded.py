@@ -2,7 +2,8 @@
 
 from council.app.recording import Recorded
 from council.cli import screen
-from council.cli.views.verdict import show_verdict, spending
+from council.cli.views.timeline import show_entry
+from council.cli.views.verdict import spending
 
 
 def show_recorded(recorded: Recorded, as_json: bool) -> None:
@@ -10,9 +11,8 @@ def show_recorded(recorded: Recorded, as_json: bool) -> None:
     if as_json:
         screen.as_json(recorded.as_json())
     else:
-        if entry.synthesis:
-            show_verdict(entry, entry.synthesis)
-            screen.line()
+        show_entry(entry, recorded.earlier)
+        screen.line()
         where = f"  committed as {committed.sha[:7]}" if committed and committed.sha else ""
         screen.line("Record  ", (f"{entry.path}/README.md", "id"), (where, "dim"))
         if recorded.reused:

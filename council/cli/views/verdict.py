@@ -12,6 +12,8 @@ _FINDINGS_SHOWN = 10
 def show_verdict(entry: Entry, said: Synthesis, full: bool = False) -> None:
     screen.paragraph(said.title, "bold")
     screen.line("Verdict  ", screen.toned(said.verdict), (f"  {said.confidence} confidence", "dim"))
+    if said.ruling:
+        screen.line("Earlier  ", screen.toned(said.ruling))
     if votes := [
         f"{len(bloc.seats)} {bloc.position} ({', '.join(bloc.seats)})" for bloc in said.vote.blocs
     ]:
@@ -28,9 +30,6 @@ def show_verdict(entry: Entry, said: Synthesis, full: bool = False) -> None:
     )
     if full:
         _reasoning(entry, said)
-    if said.next_step:
-        screen.line()
-        screen.paragraph(said.next_step, lead=("Next step  ", "bold"))
 
 
 def points(heading: str, texts: list[str]) -> None:
@@ -85,15 +84,7 @@ def _reasoning(entry: Entry, said: Synthesis) -> None:
         ],
     )
     points("Risks", said.risks)
-    points(
-        "Assumptions",
-        [
-            " ".join(
-                [each.text, *(f"Look again when {wire.description}." for wire in each.tripwires)]
-            )
-            for each in said.assumptions
-        ],
-    )
+    show_assumptions(said)
     if rows := entry.seat_rows:
         screen.heading("Panel")
         screen.table(
@@ -108,3 +99,12 @@ def _reasoning(entry: Entry, said: Synthesis) -> None:
             ],
             indent=2,
         )
+
+
+def show_assumptions(said: Synthesis) -> None:
+    if said.assumptions:
+        screen.heading("Assumptions")
+    for each in said.assumptions:
+        screen.paragraph(each.text, indent=2, lead="- ")
+        for wire in each.tripwires:
+            screen.paragraph(f"Look again when {wire.description}.", "dim", indent=4)

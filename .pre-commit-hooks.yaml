@@ -1,0 +1,9 @@
+- id: council-check
+  name: council check
+  description: Names the decisions that the staged change touches, and fails if it trips a tripwire.
+  entry: council check --staged --gate
+  language: python
+  pass_filenames: false
+  always_run: true
+  verbose: true
+  stages: [pre-commit]

@@ -1,0 +1,38 @@
+"""`council check`."""
+
+from typing import Annotated
+
+import typer
+
+from council.cli import options as opt
+
+app = typer.Typer()
+
+
+@app.command()
+def check(
+    base: opt.Base = None,
+    staged: opt.Staged = False,
+    gate: Annotated[
+        bool, typer.Option("--gate", help="Exit with 1 if the change trips a tripwire.")
+    ] = False,
+    as_json: opt.Json = False,
+) -> None:
+    """Say what history and standing decisions make of this change."""
+    from council.app.check import check
+    from council.app.requests import SubjectRequest
+    from council.app.workspace import Workspace
+    from council.cli import screen
+    from council.cli.views.findings import UNKNOWN_HISTORY, show_checked
+
+    checked = check(Workspace.open(), SubjectRequest(base=base, staged=staged))
+    screen.warn_of_damage(checked.damage)
+    if not checked.history_known:
+        screen.warn(UNKNOWN_HISTORY)
+    if as_json:
+        screen.as_json(checked.as_json())
+    else:
+        show_checked(checked)
+    if gate and not checked.passed:
+        screen.warn("The gate did not pass. Revisit or retire the decision, or change the code.")
+        raise typer.Exit(1)

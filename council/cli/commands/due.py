@@ -1,0 +1,25 @@
+"""`council due`."""
+
+import typer
+
+from council.cli import options as opt
+
+app = typer.Typer()
+
+
+@app.command()
+def due(as_json: opt.Json = False) -> None:
+    """List the decisions that need another look, and why."""
+    from council.app.due import due
+    from council.app.workspace import Workspace
+    from council.cli import screen
+    from council.cli.views.findings import UNKNOWN_HISTORY, show_due
+
+    report = due(Workspace.open())
+    screen.warn_of_damage(report.damage)
+    if not report.history_known:
+        screen.warn(UNKNOWN_HISTORY)
+    if as_json:
+        screen.as_json([each.as_json() for each in report.due])
+    else:
+        show_due(report)

@@ -1,0 +1,54 @@
+"""What `check` and `due` found, in the terminal."""
+
+from typing import TYPE_CHECKING
+
+from council.cli import screen
+from council.model.text import count
+
+if TYPE_CHECKING:
+    from council.app.check import Checked
+    from council.app.due import DueReport
+
+UNKNOWN_HISTORY = (
+    "This clone is shallow, so what history would show is unknown. Run `git fetch --unshallow`."
+)
+_DECISIONS_SHOWN = 5
+_TONES = {
+    "secret": "bad",
+    "tripwire": "bad",
+    "reverted": "bad",
+    "decision": "id",
+    "no-outcome": "dim",
+}
+
+
+def show_checked(checked: "Checked") -> None:
+    if not checked.files:
+        screen.line(f"There is no change {checked.label}.")
+    elif not checked.facts:
+        screen.line(f"Nothing to report on {count(checked.files, 'changed file')}.")
+    hidden = [fact for fact in checked.facts if fact.kind == "decision"][_DECISIONS_SHOWN:]
+    for fact in checked.facts[: len(checked.facts) - len(hidden)]:
+        screen.paragraph(fact.text, lead=_lead(fact.kind, 19))
+    if hidden:
+        more = count(len(hidden), "older decision")
+        screen.line((f"and {more}; `council why PATH` lists them.", "dim"), indent=19)
+
+
+def show_due(report: "DueReport") -> None:
+    if not report.due:
+        screen.line(f"Nothing is due among {count(report.standing, 'standing decision')}.")
+        return
+    for each in report.due:
+        screen.line((each.decision.title, "bold"), "  ", (each.decision.id, "id"))
+        for reason in each.reasons:
+            screen.paragraph(reason.text, indent=2, lead=_lead(reason.kind, 13))
+        for command in dict.fromkeys(reason.command for reason in each.reasons):
+            screen.line(("next         ", "dim"), command, indent=2)
+        screen.line()
+    settle = 'If one still holds, `council accept ID "why"` settles it at no cost.'
+    screen.line((f"{count(len(report.due), 'decision')} due. {settle}", "dim"))
+
+
+def _lead(kind: str, width: int) -> screen.Piece:
+    return kind.replace("-", " ").ljust(width), _TONES.get(kind, "warn")

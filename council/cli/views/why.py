@@ -1,0 +1,28 @@
+"""The decisions behind some code, in the terminal."""
+
+from council.app.why import Explanation
+from council.cli import screen
+from council.cli.views.listing import decision_row
+
+_IN_FULL = 8
+
+
+def show_explanation(explanation: Explanation) -> None:
+    if commit := explanation.commit:
+        screen.line(
+            (f"Last written by {commit.sha[:10]} on {commit.date}: {commit.subject}", "dim")
+        )
+    if not explanation.links:
+        screen.line(f"No recorded decision bears on {explanation.place}.")
+    for number, link in enumerate(explanation.links[:_IN_FULL]):
+        decision, latest = link.decision, link.decision.latest
+        if number or commit:
+            screen.line()
+        screen.line(screen.toned(decision.status), "  ", (decision.title, "bold"))
+        verdict = f" · the panel said {latest.verdict}" if latest and latest.seats else ""
+        screen.line((decision.id, "id"), (f" · {link.relation}{verdict}", "dim"), indent=2)
+        if advice := latest.recommendation if latest else decision.summary:
+            screen.paragraph(advice, indent=2)
+    if rest := explanation.links[_IN_FULL:]:
+        screen.heading("Also")
+        screen.table([decision_row(link.decision) for link in rest], indent=2)

@@ -1,0 +1,119 @@
+"""The commits that delivered a decision, and those that came after it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from council.evidence.history import History, PastCommit, Touch
+from council.model.state import Decision, Header
+from council.repo.objects import ReadBlob
+
+Lines = Counter[bytes]
+_SHORTEST_LINE = 4  # braces and `end` say nothing about whose code it is
+
+
+class Past:
+    """History, with the reads that many decisions share."""
+
+    def __init__(self, history: History, arrivals: dict[str, str], read_blob: ReadBlob) -> None:
+        self.history = history
+        self.arrivals = arrivals
+        self._read_blob = read_blob
+        self._lines: dict[str, Lines] = {}
+
+    def lines(self, blob: str | None) -> Lines:
+        """A file as a bag of lines, so that moving or re-indenting code does not change it."""
+        if not blob:
+            return Counter()
+        if blob not in self._lines:
+            if len(self._lines) > 200:
+                self._lines.clear()
+            rows = map(bytes.strip, (self._read_blob(blob) or b"").split(b"\n"))
+            self._lines[blob] = Counter(row for row in rows if len(row) >= _SHORTEST_LINE)
+        return self._lines[blob]
+
+    def of(
+        self, decision: Decision, start: Header | None = None, patterns: list[str] | None = None
+    ) -> "Span":
+        """From the given entry; by default from the change's landing, or the first verdict."""
+        start = start or decision.change or (None if decision.adr else decision.entries[0])
+        return Span(self, decision, start, decision.paths if patterns is None else patterns)
+
+
+@dataclass
+class Span:
+    past: Past
+    decision: Decision
+    start: Header | None  # None for an existing ADR
+    patterns: list[str]
+
+    @cached_property
+    def landing(self) -> str | None:
+        """The commit with which the decision took effect, however its branch was merged."""
+        history, start = self.past.history, self.start
+        if start is None:
+            written = history.lineage(self.decision.path)
+            return written[0].commit.sha if written else None
+        anchor, arrival = start.anchor, self.past.arrivals.get(start.path)
+        if start is not self.decision.change:
+            return arrival or anchor.head
+        if anchor.head and not anchor.uncommitted and history.commit(anchor.head):
+            return anchor.head
+        delivered = self._deliveries()
+        whole = len(delivered) == len(anchor.files) or anchor.uncommitted or not arrival
+        return max(delivered).sha if delivered and whole else arrival or anchor.head
+
+    @cached_property
+    def since(self) -> list[PastCommit]:
+        """Newest first."""
+        if self.start is None and self.landing is None:
+            return []
+        return self.past.history.touching(
+            self.patterns, self.start.time if self.start else None, self.landing
+        )
+
+    @cached_property
+    def delivered_by(self) -> list[PastCommit]:
+        """A change's own commits, among those to its files between its base and its landing."""
+        if self.start is None:
+            return []
+        anchor, later, exact = self.start.anchor, set(self.since), self._deliveries()
+        return [
+            commit
+            for commit in self._after_base
+            if commit not in later
+            and (
+                self.landing in (anchor.head, commit.sha)
+                or commit in exact
+                or anchor.had(commit.subject)
+            )
+        ]
+
+    @cached_property
+    def touches(self) -> dict[str, list[Touch]]:
+        """What was done since to each file, newest first, by the name it has now or had last."""
+        history, later = self.past.history, set(self.since)
+        named = (
+            {path for each in self.patterns for path in history.paths_matching(each)}
+            if later
+            else ()
+        )
+        found = {
+            path: [touch for touch in history.lineage(path) if touch.commit in later]
+            for path in sorted({history.fate(path).path or path for path in named})
+        }
+        return {path: touches for path, touches in found.items() if touches}
+
+    @cached_property
+    def _after_base(self) -> list[PastCommit]:
+        base = self.start.anchor.base if self.start else None
+        return self.past.history.touching(self.patterns, after=base)
+
+    def _deliveries(self) -> list[PastCommit]:
+        """For each file that has one, the first commit after the base with the reviewed content."""
+        history, candidates, found = self.past.history, set(self._after_base), []
+        for file in self.start.anchor.files if self.start else ():
+            touches = reversed(history.touches(file.path))
+            same = [t for t in touches if t.after == (file.after or "") and t.commit in candidates]
+            found += [touch.commit for touch in same[:1]]
+        return found

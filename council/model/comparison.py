@@ -1,0 +1,222 @@
+"""Then against now: what differs between two verdicts, computed from their entries alone."""
+
+from dataclasses import asdict, dataclass
+from datetime import date
+from difflib import SequenceMatcher
+from typing import Any, Literal, NamedTuple
+
+from council.model.entry import Entry
+from council.model.synthesis import PooledFinding, Synthesis
+from council.model.text import count, word_overlap
+
+_SAME_WORDING = 0.6
+_LONGEST_DIFFED = 2_000  # words; matching is quadratic
+_PATHS_NAMED = 4
+
+
+class Words(NamedTuple):
+    change: Literal["same", "removed", "added"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Side:
+    entry: str
+    kind: str
+    date: date
+    verdict: str
+    confidence: str
+    vote: str
+
+
+@dataclass(frozen=True)
+class SeatChange:
+    seat: str
+    then: str | None  # None where the seat gave no opinion
+    now: str | None
+    moved_by: str
+
+
+@dataclass(frozen=True)
+class AssumptionChange:
+    text: str
+    # A revisit judges the first three; the rest only compare wording.
+    state: Literal["held", "broken", "unknown", "kept", "dropped", "new"]
+    reason: str = ""
+    evidence: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FindingChange:
+    # "fixed" needs the quoted code to be gone: a panel's silence alone is "not raised again".
+    state: Literal["new", "still open", "fixed", "not raised again"]
+    severity: str
+    title: str
+    place: str
+
+
+@dataclass(frozen=True)
+class Comparison:
+    then: Side
+    now: Side
+    ruling: str | None
+    code_changes: list[str]  # governed paths whose content differs
+    panel_changes: list[str]
+    correction: str
+    seats: list[SeatChange]
+    assumptions: list[AssumptionChange]
+    findings: list[FindingChange]
+    recommendation: list[Words]
+
+    @property
+    def causes(self) -> list[str]:
+        """What could explain a difference, in sentences."""
+        paths = self.code_changes
+        more = f" and {count(len(paths) - _PATHS_NAMED, 'other')}" * (len(paths) > _PATHS_NAMED)
+        code = f"changed: {', '.join(paths[:_PATHS_NAMED])}{more}" if paths else "is the same"
+        panel = f"changed: {'; '.join(self.panel_changes)}" if self.panel_changes else "is the same"
+        told = [f"The panel was told: {self.correction}"] if self.correction else []
+        return [f"The code {code}.", f"The panel {panel}.", *told]
+
+    def as_json(self) -> dict[str, Any]:
+        dates = {
+            name: asdict(side) | {"date": side.date.isoformat()}
+            for name, side in (("then", self.then), ("now", self.now))
+        }
+        return (
+            asdict(self)
+            | dates
+            | {
+                "code_changed": bool(self.code_changes),
+                "panel_changed": bool(self.panel_changes),
+                "recommendation": [words._asdict() for words in self.recommendation],
+            }
+        )
+
+
+def compare(then: Entry, now: Entry) -> Comparison:
+    before, after = then.verdict, now.verdict
+    follows = now.meta.earlier == then.meta.id
+    return Comparison(
+        then=_side(then),
+        now=_side(now),
+        ruling=after.ruling if follows else None,
+        code_changes=_code_changes(then, now),
+        panel_changes=_panel_changes(then, now),
+        correction=now.meta.text if now.meta.kind == "nudge" else "",
+        seats=_seats(then, now),
+        assumptions=_assumptions(before, after, follows),
+        findings=_findings(before, after, now.meta.vanished),
+        recommendation=word_diff(before.recommendation, after.recommendation),
+    )
+
+
+def word_diff(old: str, new: str) -> list[Words]:
+    """Runs of words. Texts with little in common are replaced whole, which reads better."""
+    before, after = old.split(), new.split()
+    steps = [("replace", 0, len(before), 0, len(after))]
+    if max(len(before), len(after)) <= _LONGEST_DIFFED:
+        matcher = SequenceMatcher(None, before, after, autojunk=False)
+        steps = list(matcher.get_opcodes()) if matcher.ratio() >= 0.3 else steps
+    runs = []
+    for step, old_start, old_end, new_start, new_end in steps:
+        removed, added = " ".join(before[old_start:old_end]), " ".join(after[new_start:new_end])
+        if step == "equal":
+            runs.append(Words("same", added))
+        else:
+            runs += [Words("removed", removed), Words("added", added)]
+    return [run for run in runs if run.text]
+
+
+def same_wording(first: str, second: str) -> bool:
+    return first == second or word_overlap(first, second) >= _SAME_WORDING
+
+
+def _side(entry: Entry) -> Side:
+    meta, said = entry.meta, entry.verdict
+    return Side(
+        meta.id, meta.kind, meta.time.date(), said.verdict, said.confidence, said.vote.summary
+    )
+
+
+def _code_changes(then: Entry, now: Entry) -> list[str]:
+    before, after = then.meta.watched, now.meta.watched
+    changed = {path for path in before.keys() & after.keys() if before[path] != after[path]}
+    if now.meta.kind == "decide" and now.meta.ballot == "change":
+        changed |= set(now.meta.paths) - before.keys()
+    return sorted(changed)
+
+
+def _panel_changes(then: Entry, now: Entry) -> list[str]:
+    if not then.meta.panel:
+        return ["there was none before"] if now.meta.panel else []
+    before, after = (
+        {seat.name: seat for seat in entry.meta.panel if seat.name in entry.stances}
+        for entry in (then, now)
+    )
+    changes = [f"{name} left" for name in before if name not in after]
+    for name, seat in after.items():
+        if (old := before.get(name)) is None:
+            changes.append(f"{name} joined")
+        elif old.spec != seat.spec:
+            changes.append(f"{name} is now {seat.spec}, not {old.spec}")
+        elif old.perspective != seat.perspective:
+            changes.append(f"{name} took another perspective")
+    return changes
+
+
+def _seats(then: Entry, now: Entry) -> list[SeatChange]:
+    moved = {opinion.seat: opinion.moved_by for opinion in now.opinions}
+    before, after = then.stances, now.stances
+    return [
+        SeatChange(seat, before.get(seat), after.get(seat), moved.get(seat, ""))
+        for seat in before | after
+    ]
+
+
+def _assumptions(before: Synthesis, after: Synthesis, follows: bool) -> list[AssumptionChange]:
+    judged = {check.number: check for check in after.assumption_checks} if follows else {}
+    changes = []
+    for number, old in enumerate(before.assumptions, 1):
+        if check := judged.get(number):
+            changes.append(
+                AssumptionChange(old.text, check.state, check.reason, (*check.evidence,))
+            )
+        else:
+            kept = any(same_wording(old.text, new.text) for new in after.assumptions)
+            changes.append(AssumptionChange(old.text, "kept" if kept else "dropped"))
+    return changes + [
+        AssumptionChange(new.text, "new")
+        for new in after.assumptions
+        if not any(same_wording(old.text, new.text) for old in before.assumptions)
+    ]
+
+
+def _findings(before: Synthesis, after: Synthesis, vanished: list[str]) -> list[FindingChange]:
+    old, new = ([each for each in said.findings if each.stands] for said in (before, after))
+    changes = [
+        FindingChange(
+            "still open" if any(_same_problem(each, other) for other in old) else "new",
+            each.severity,
+            each.title,
+            each.place,
+        )
+        for each in new
+    ]
+    return changes + [
+        FindingChange(
+            "fixed" if each.fingerprint in vanished else "not raised again",
+            each.severity,
+            each.title,
+            each.place,
+        )
+        for each in old
+        if not any(_same_problem(each, other) for other in new)
+    ]
+
+
+def _same_problem(first: PooledFinding, second: PooledFinding) -> bool:
+    same_file = first.place.partition(":")[0] == second.place.partition(":")[0]
+    return first.fingerprint == second.fingerprint or (
+        same_file and same_wording(first.title, second.title)
+    )

@@ -1,0 +1,104 @@
+"""Rebuilds the trees that a deliberation saw, after a squash or rebase has erased its commits."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+from council.model.evidence import Anchor
+from council.repo.objects import TreeFile, list_tree, read_commits
+from council.repo.record_log import read_record_log
+from council.repo.repository import Repository, literal, native
+from council.repo.subject import Subject
+
+# The stand-in commit is never on a branch; a fixed identity gives it the same id every time.
+_STAND_IN = {
+    f"GIT_{role}_{key}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for key, value in {"NAME": "council", "EMAIL": "", "DATE": "2000-01-01T00:00:00Z"}.items()
+}
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    subject: Subject
+    as_merged: list[str]  # paths whose reviewed content is gone, shown as they were merged
+    lost: list[str]
+
+
+def existing(repo: Repository, ids: Iterable[str | None]) -> set[str]:
+    request = "".join(f"{each}\n" for each in ids if each).encode()
+    rows = repo.run("cat-file", "--batch-check=%(objectname)", stdin=request).decode().splitlines()
+    return {row for row in rows if " " not in row}
+
+
+def rebuild(repo: Repository, anchor: Anchor, records: str, folder: str) -> Rebuilt:
+    """`folder` is the entry's, which arrived together with the change."""
+    blobs = [blob for file in anchor.files for blob in (file.before, file.after)]
+    have = existing(repo, [anchor.base, anchor.head, anchor.tree, *blobs])
+    head = anchor.head if anchor.head in have else None
+    if anchor.tree in have and anchor.base in (None, *have):
+        exact = Subject(str(anchor.tree), head or anchor.base, anchor.base, "then", anchor.branch)
+        return Rebuilt(exact, [], [])
+
+    tip = repo.head()
+    landing = read_record_log(repo, tip, records).arrivals.get(folder, tip)
+    parent = landing and repo.resolve(f"{landing}^")
+    base = anchor.base if anchor.base in have else parent or landing
+    merged, beneath = (list_tree(repo, each) if each else {} for each in (landing, parent))
+    before: dict[str, str | None] = {}
+    after: dict[str, str | None] = {}
+    as_merged, lost = [], []
+    for file in anchor.files:
+        old_path, old, new = file.old_path or file.path, file.before, file.after
+        if not {old, new} <= {None, *have}:
+            new, under = _blob(merged, file.path), _blob(beneath, old_path)
+            # A squash or merge commit holds the whole change; after a rebase it came earlier.
+            old = under if under != new else _before_rebased(repo, anchor, landing, old_path) or old
+            if old == new or (old and not existing(repo, [old])):
+                lost.append(file.path)
+                continue
+            as_merged.append(file.path)
+        before |= {file.path: None, old_path: old}
+        after |= {old_path: None, file.path: new}
+    start = _stand_in(repo, base, _overlay(repo, base, before))
+    subject = Subject(_overlay(repo, start, after), head or start, start, "then", anchor.branch)
+    return Rebuilt(subject, as_merged, lost)
+
+
+def _before_rebased(repo: Repository, anchor: Anchor, landing: str | None, path: str) -> str | None:
+    """The file as it was before the first of the branch's commits, which keep their subjects."""
+    recent = read_commits(repo, "-100", landing, "--", literal(path)) if landing else []
+    own = [*takewhile(lambda commit: anchor.had(commit.subject), recent)]
+    parent = repo.resolve(f"{own[-1].sha}^") if own else None
+    return _blob(list_tree(repo, parent, literal(path)), path) if parent else None
+
+
+def _blob(files: Mapping[str, TreeFile], path: str) -> str | None:
+    return files[path].blob if path in files and files[path].regular else None
+
+
+def _overlay(repo: Repository, commit: str | None, blobs: Mapping[str, str | None]) -> str:
+    """The commit's tree with these paths replaced or, for None, removed."""
+    files = list_tree(repo, commit) if commit else {}
+    absent = "0" * len(repo.empty_tree)
+    rows = [
+        f"{(files[path].mode if path in files else '100644') if blob else 0} {blob or absent}\t"
+        f"{native(path)}\0"
+        for path, blob in blobs.items()
+    ]
+    with tempfile.TemporaryDirectory() as scratch:
+        env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
+        repo.run("read-tree", commit or "--empty", env=env)
+        repo.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)), env=env)
+        return repo.run("write-tree", env=env).decode().strip()
+
+
+def _stand_in(repo: Repository, parent: str | None, tree: str) -> str:
+    if parent and repo.resolve(parent, "tree") == tree:
+        return parent
+    parents = ("-p", parent) if parent else ()
+    made = repo.run("commit-tree", "--no-gpg-sign", *parents, "-m", "Before", tree, env=_STAND_IN)
+    return made.decode().strip()
