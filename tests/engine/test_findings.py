@@ -1,0 +1,91 @@
+import pytest
+
+from council.engine.citations import Citations
+from council.model.evidence import Evidence, Line, numbered
+from tests.support.scripts import Script, finding
+
+CITED = {"verdict": "refuted", "path": "shop/auth.py", "line": 1, "quote": "def may_refund(user):"}
+UNCITED = {"verdict": "refuted", "path": "shop/auth.py", "line": 1, "quote": "assert is_admin"}
+CONFIRMED, UNSURE = {"verdict": "confirmed"}, {"verdict": "unsure"}
+INVENTED = finding(quote="os.system(command)")
+
+
+@pytest.mark.parametrize(
+    ("raised", "first", "second", "status", "passes"),
+    [
+        (finding(), CITED, CITED, "refuted", True),
+        (finding(), CITED, UNCITED, "disputed", False),
+        (finding(), CITED, CONFIRMED, "disputed", False),
+        (finding(), UNSURE, UNSURE, "raised", False),
+        (INVENTED, UNSURE, UNSURE, "unverified", True),
+        (INVENTED, CONFIRMED, UNSURE, "confirmed", False),
+    ],
+)
+def test_a_blocker_stands_unless_refuted_by_all_or_unverified(
+    branch, seat, raised, first, second, status, passes
+):
+    seat(ash=Script(findings=[raised]), birch=Script(check=first), cedar=Script(check=second))
+    result = branch.decide("--gate", code=0 if passes else 1)
+    assert [each["status"] for each in result["findings"]] == [status]
+
+
+def test_twins_are_merged_without_softening_the_blocker(branch, seat):
+    seat(
+        ash=Script(findings=[finding("The admin check is inverted", "minor")]),
+        birch=Script(
+            findings=[finding("Inverted admin check"), finding("No test covers refunds", "minor")]
+        ),
+        cedar=Script(),
+    )
+    findings = branch.decide()["findings"]
+    assert [(each["severity"], each["raised_by"]) for each in findings] == [
+        ("blocker", ["ash", "birch"]),
+        ("minor", ["birch"]),
+    ]
+
+
+LINES = [
+    Line(10, "|", "def total(items):"),
+    Line(11, "-", "    result += price"),
+    Line(11, "+", "    result = price"),
+    Line(12, "|", "    return   result"),
+]
+CITATIONS = Citations(
+    [
+        Evidence(id="E1", kind="diff", title="", path="cart.py", text=numbered(LINES)),
+        Evidence(id="E2", kind="commit", title="", text="Tidy the cart\n\nNo behaviour change."),
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "quote", "found"),
+    [
+        ("cart.py", 11, "result = price", (11, "new")),
+        ("b/cart.py", 11, "  11 +     result = price", (11, "new")),
+        ("cart.py", 11, "result += price", (11, "old")),
+        ("cart.py", 12, "result = price\nreturn result", (11, "new")),
+        ("E1", 0, "return result", (12, "new")),
+        ("E2", 0, "No behaviour change", (None, "new")),
+    ],
+)
+def test_a_true_citation_is_placed_on_its_line(path, line, quote, found):
+    citation = CITATIONS.check(path, line, quote, None)
+    assert citation.verified
+    assert (citation.line, citation.side) == found
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "quote", "problem"),
+    [
+        ("till.py", 11, "result = price", "file"),
+        ("cart.py", 99, "result = price", "line"),
+        ("cart.py", 11, "result = 0", "quotation"),
+        ("cart.py", 11, " ", "quotes nothing"),
+        ("E2", 0, "result = price", "quotation"),
+    ],
+)
+def test_a_false_citation_says_what_is_wrong(path, line, quote, problem):
+    citation = CITATIONS.check(path, line, quote, None)
+    assert not citation.verified
+    assert problem in citation.problem
