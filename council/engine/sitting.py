@@ -36,16 +36,20 @@ class Sitting:
         **context: object,
     ) -> Request:
         brief = self.brief
+        # The same at every stage, though only opinions search: tools belong to the cached prefix.
+        research = brief.research and member.seat.traits.can_research
         return Request(
             stage=stage,
             system=self._system,
             evidence=self._prefixes[part],
-            task=self.panel.clerk.prompt(stage, brief=brief, seat=member.info, **context),
+            task=self.panel.clerk.prompt(
+                stage, brief=brief, seat=member.info, research=research, **context
+            ),
             schema=stage_schema(brief, stage, sorted(labels)),
             shared_schema=self._shared_schema,
             reused=brief.mode != "quick" and not brief.pack.parts,
             effort="high" if brief.mode == "deep" else None,
-            research=brief.research and member.seat.traits.can_research,
+            research=research,
         )
 
     def check(self, member: Member, claim: FindingDraft | CheckDraft) -> Citation:

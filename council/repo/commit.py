@@ -2,9 +2,9 @@
 
 import os
 import shlex
+import time
 from dataclasses import dataclass
 
-import stamina
 from filelock import FileLock
 
 from council.model.text import clip
@@ -39,7 +39,7 @@ def commit_paths(repo: Repository, paths: list[str], message: str) -> Committed:
     with FileLock(repo.cache_dir / "commit.lock"):
         try:
             _run_when_unlocked(repo, "add", *_sparse(repo), "--", *specs)
-            _run_when_unlocked(repo, "commit", "--quiet", "--only", "-m", message, "--", *specs)
+            _commit(repo, "commit", "--quiet", "--only", "-m", message, "--", *specs)
         except BaseException as error:
             repo.run("reset", "--quiet", "--", *specs, allow=(1, 128), as_user=True)
             if not isinstance(error, GitError):
@@ -51,6 +51,16 @@ def commit_paths(repo: Repository, paths: list[str], message: str) -> Committed:
 
 def is_committed(repo: Repository, path: str) -> bool:
     return bool(repo.run("ls-tree", "HEAD", "--", literal(path), allow=(128,)))
+
+
+def _commit(repo: Repository, *arguments: str) -> None:
+    """On a machine where git has no identity yet, the commit is council's own."""
+    try:
+        _run_when_unlocked(repo, *arguments)
+    except GitError as error:
+        if "unable to auto-detect email address" not in error.stderr:
+            raise
+        _run_when_unlocked(repo, "-c", "user.name=council", "-c", "user.email=", *arguments)
 
 
 def _obstacle(repo: Repository) -> str | None:
@@ -74,9 +84,12 @@ def _sparse(repo: Repository) -> list[str]:
 def _run_when_unlocked(repo: Repository, *arguments: str) -> None:
     """Editors and prompts take the index lock for a moment, all the time."""
 
-    def locked(error: BaseException) -> bool:
-        return isinstance(error, GitError) and ".lock': File exists" in error.stderr
-
-    for attempt in stamina.retry_context(on=locked, attempts=6, wait_initial=0.05, wait_jitter=0.1):
-        with attempt:
+    for pause in (0.05, 0.1, 0.2, 0.5, 1, None):
+        try:
             repo.run(*arguments, as_user=True)
+        except GitError as error:
+            if pause is None or ".lock': File exists" not in error.stderr:
+                raise
+            time.sleep(pause)
+        else:
+            return

@@ -119,3 +119,8 @@ def test_a_records_folder_that_links_outside_is_refused_before_any_call(branch, 
     (branch.root / ".council/decisions").symlink_to(home)
     assert "out of the repository" in branch.council("decide", code=2).err
     assert server.calls() == []
+
+
+def test_on_a_machine_where_git_has_no_identity(branch, home):
+    (home / ".gitconfig").unlink()
+    assert branch.decide()["commit"] == branch.git("rev-parse", "HEAD")

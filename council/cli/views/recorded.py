@@ -15,6 +15,10 @@ def show_recorded(recorded: Recorded, as_json: bool) -> None:
         screen.line()
         where = f"  committed as {committed.sha[:7]}" if committed and committed.sha else ""
         screen.line("Record  ", (f"{entry.path}/README.md", "id"), (where, "dim"))
+        if entry.meta.kind == "decide" and entry.meta.ballot != "change":
+            screen.line(
+                (f"It stands once you run: council accept {entry.meta.decision[-6:]}", "dim")
+            )
         if recorded.reused:
             screen.line(
                 ("Nothing has changed since, so no model was called. --fresh asks again.", "dim")
