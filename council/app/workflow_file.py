@@ -1,0 +1,56 @@
+"""Writes the workflow that runs council on pull requests."""
+
+import json
+import re
+from importlib import metadata, resources
+from pathlib import Path
+
+from council.model.errors import CouncilError
+from council.store.entries import inside
+
+WORKFLOW = ".github/workflows/council.yml"
+PLACEHOLDER = "OWNER/REPOSITORY@COMMIT"
+_ON_GITHUB = re.compile(
+    r"[a-z+]+://(?:[^/@]*@)?github\.com/(?P<name>[\w.-]+/[\w.-]+?)(?:\.git)?"
+    r"(?:/archive/(?:refs/(?:heads|tags)/)?(?P<ref>[\w./-]+?)\.(?:zip|tar\.gz))?/?"
+)
+
+
+def write_workflow(root: Path) -> str:
+    """Says what it did. A file that is already there is never touched."""
+    path = inside(root, WORKFLOW)
+    reference = action_reference(_installed_from())
+    # Not a Jinja template: GitHub's own expressions use the same braces.
+    template = resources.files("council.templates").joinpath("github/workflow.yml")
+    text = template.read_text("utf-8").replace("COUNCIL_ACTION", reference or PLACEHOLDER)
+    if path.exists() or path.is_symlink():
+        return f"{WORKFLOW} exists already, and was left as it is."
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise CouncilError(f"{WORKFLOW} could not be written: {error.strerror}.") from None
+    secret = "add ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY as a repository secret"
+    if reference:
+        return f"Wrote {WORKFLOW}, which uses {reference}. Now {secret}."
+    return (
+        f"Wrote {WORKFLOW}. This copy of council was not installed from GitHub, so replace "
+        f"{PLACEHOLDER} in it with council's repository and a commit, then {secret}."
+    )
+
+
+def action_reference(direct_url: str) -> str | None:
+    """`owner/name@ref` for an installer's record (PEP 610), if that names a GitHub repository."""
+    origin = json.loads(direct_url or "{}")
+    if not (found := _ON_GITHUB.fullmatch(origin.get("url", ""))):
+        return None
+    ref = origin.get("vcs_info", {}).get("commit_id") or found["ref"]
+    return f"{found['name']}@{ref}" if ref else None
+
+
+def _installed_from() -> str:
+    try:
+        return metadata.distribution("git-council").read_text("direct_url.json") or ""
+    except metadata.PackageNotFoundError:
+        return ""
