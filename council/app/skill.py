@@ -1,0 +1,59 @@
+"""Installs the Agent Skill that teaches a coding agent to use council."""
+
+import os
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from council.model.base import digest
+from council.model.errors import CouncilError
+
+_SKILL = "skills/council/SKILL.md"
+# The file carries its own checksum, so that any clone can tell an old copy from an edited one.
+_SEAL = "\n\n<!-- `council init` updates this file until you edit it. Checksum: {} -->\n"
+_SEALED = re.compile(r"(.*)\n\n<!-- [^\n]* Checksum: (\w+) -->\s*", re.DOTALL)
+
+
+def skill_text() -> str:
+    return files("council.templates").joinpath("skill/SKILL.md").read_text("utf-8").strip()
+
+
+def install_skill(root: Path | None, user: bool) -> list[str]:
+    """Into the repository at `root` or, with `user`, the home folder. Returns a line per copy."""
+    if user:
+        home = Path.home()
+        places = [(home, f"{folder}/{_SKILL}", "~/") for folder in (".agents", ".claude")]
+        if moved := os.environ.get("CLAUDE_CONFIG_DIR"):
+            places[1] = (Path(moved), _SKILL, f"{moved}/")
+    elif root:
+        places = [(root, f"{folder}/{_SKILL}", "") for folder in (".agents", ".claude")]
+    else:
+        remedy = "Run this inside one, or install the skill for the user."
+        raise CouncilError("A project's skill needs a git repository.", remedy)
+    return [_install(top.resolve(), path, prefix + path) for top, path, prefix in places]
+
+
+def _install(top: Path, path: str, name: str) -> str:
+    target = Path(os.path.realpath(top / path))
+    if not target.is_relative_to(top) or target.is_relative_to(top / ".git"):
+        return f"Skipped {name}: a link leads it elsewhere, to {target}."
+    text = skill_text()
+    try:
+        existed = target.exists()
+        if existed:
+            installed = _unedited(target)
+            if installed is None:
+                return f"Kept your edited {name}. Delete it to get council's version."
+            if installed == text:
+                return f"{name} is up to date."
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(text + _SEAL.format(digest(text)), "utf-8", newline="\n")
+    except OSError as error:
+        return f"Skipped {name}: {error.strerror}."
+    return f"{'Updated' if existed else 'Installed'} {name}."
+
+
+def _unedited(path: Path) -> str | None:
+    """The text that council wrote there, unless someone has changed it."""
+    sealed = _SEALED.fullmatch(path.read_text("utf-8-sig", errors="replace"))
+    return sealed[1] if sealed and digest(sealed[1]) == sealed[2] else None
