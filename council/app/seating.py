@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import cycle, islice
 
+from council.app.health import resting
 from council.app.requests import PanelRequest
+from council.config.sources import suggestion
 from council.model.base import digest
 from council.model.brief import Member
 from council.model.errors import CouncilError
@@ -13,7 +15,7 @@ from council.model.limits import MAX_SEATS, MIN_SEATS
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
-from council.seats.provider import Venue
+from council.seats.provider import Environ, Venue
 from council.seats.registry import PROVIDER_NAMES, provider
 
 PERSPECTIVES = (
@@ -21,7 +23,7 @@ PERSPECTIVES = (
     *("performance", "operations", "user", "cost"),
 )
 _ALONE = 3  # perspectives for a single model
-_ANSWER_NEUTRAL = {"timeout", "api_key_env", "perspective"}
+_ANSWER_NEUTRAL = {"timeout", "api_key_env", "perspective", "input_price", "output_price"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Seating:
     members: list[Member]
     chair: Member | None  # None leaves it to the fastest member
     discovered: bool  # nobody named these seats
+    specs: dict[str, str] = field(default_factory=dict)  # what each member was seated as, by name
 
     @property
     def seats(self) -> list[Seat]:
@@ -41,6 +44,7 @@ class Seating:
 @dataclass(frozen=True)
 class _Candidate:
     name: str
+    spec: str
     seat: Seat
     identity: object  # what, besides the perspective, decides its answers
     perspective: str | None = None
@@ -48,23 +52,31 @@ class _Candidate:
 
 def seat_panel(settings: Settings, request: PanelRequest, venue: Venue) -> Seating:
     size = request.size if request.size is not None else None if request.seats else settings.size
-    specs: Sequence[str | Seat | SeatConfig] = request.seats or settings.panel or [*settings.seats]
-    chair: str | Seat | SeatConfig | None = request.chair
+    specs: Sequence[str | Seat] = request.seats or configured_panel(settings)
+    chair = request.chair
     if chair is None and (not request.seats or settings.chair in request.seats):
         chair = settings.chair  # naming the seats also keeps the code from an unnamed chair
+    perspectives = [clip(each, 80) for each in request.perspectives or settings.perspectives]
     discovered = not specs
     if discovered:
         from council.seats.discovery import discover
 
-        found = discover(venue, size)
-        specs, chair = found.seats, chair or found.chair
+        wanted = size or max(len(perspectives), _ALONE)
+        specs = discover(venue, wanted, resting(venue.environ))
     elif request.seats and size is not None and size < len(specs):
         raise CouncilError(f"--size {size} is fewer than the {len(specs)} seats named.")
 
     builder = _Builder(settings, venue)
-    perspectives = [clip(each, 80) for each in request.perspectives or settings.perspectives]
-    members = _members([builder.build(spec) for spec in specs], perspectives, size)
-    return Seating(members, _chair(builder.build(chair), members) if chair else None, discovered)
+    candidates = [builder.build(spec) for spec in specs]
+    members = _members(candidates, perspectives, size)
+    seated_as = {member.name: each.spec for member, each in zip(members, cycle(candidates))}
+    chairing = _chair(builder.build(chair), members) if chair else _invoker(members, venue.environ)
+    return Seating(members, chairing, discovered, seated_as)
+
+
+def configured_panel(settings: Settings) -> list[str]:
+    """Empty when the seats are left to be found."""
+    return settings.panel or [*settings.seats]
 
 
 def seat_config(settings: Settings, spec: str) -> SeatConfig:
@@ -73,10 +85,8 @@ def seat_config(settings: Settings, spec: str) -> SeatConfig:
         return settings.seats[spec]
     name, _, model = spec.partition(":")
     if name not in PROVIDER_NAMES:
-        known = ", ".join([*settings.seats, *PROVIDER_NAMES])
-        raise CouncilError(
-            f"`{name}` is neither a configured seat nor a provider.", f"Use one of: {known}."
-        )
+        remedy = suggestion(name, [*settings.seats, *PROVIDER_NAMES])
+        raise CouncilError(f"`{name}` is neither a configured seat nor a provider.", remedy)
     return SeatConfig(provider=name, model=model or None)
 
 
@@ -88,13 +98,13 @@ class _Builder:
         self._venue = venue
         self._seats: dict[str, Seat] = {}
 
-    def build(self, spec: str | Seat | SeatConfig) -> _Candidate:
+    def build(self, spec: str | Seat) -> _Candidate:
         if isinstance(spec, Seat):
             identity: object = (spec.traits.provider, spec.traits.model)
-            return _Candidate(spec.traits.model or spec.traits.provider, spec, identity)
-        config = spec if isinstance(spec, SeatConfig) else seat_config(self._settings, spec)
-        named = isinstance(spec, str) and spec in self._settings.seats
-        name = str(spec) if named else config.provider
+            name = spec.traits.model or spec.traits.provider
+            return _Candidate(name, name, spec, identity)
+        config = seat_config(self._settings, spec)
+        name = spec if spec in self._settings.seats else config.provider
         key = config.model_dump_json(exclude={"perspective"})
         if key not in self._seats:
             try:
@@ -102,8 +112,11 @@ class _Builder:
             except CouncilError as error:
                 raise CouncilError(f"Seat `{name}`: {error.message}", error.remedy) from None
         seat = self._seats[key]
-        identity = (config.model_dump(exclude=_ANSWER_NEUTRAL), seat.traits.model)
-        return _Candidate(name, seat, identity, config.perspective)
+        identity = (
+            config.model_dump(exclude=_ANSWER_NEUTRAL, exclude_none=True),
+            seat.traits.model,
+        )
+        return _Candidate(name, spec, seat, identity, config.perspective)
 
 
 def _members(
@@ -140,6 +153,15 @@ def _members(
 def _chair(candidate: _Candidate, members: list[Member]) -> Member:
     seated = (member for member in members if member.seat is candidate.seat)
     return next(seated, None) or _member(candidate, candidate.name, None, members)
+
+
+def _invoker(members: list[Member], environ: Environ) -> Member | None:
+    """The member on the coding agent that is running council, if it has a seat."""
+    for member in members:
+        name = member.info.provider
+        if name in PROVIDER_NAMES and any(map(environ.get, provider(name).invoked_by)):
+            return member
+    return None
 
 
 def _member(candidate: _Candidate, name: str, view: str | None, others: list[Member]) -> Member:

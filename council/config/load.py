@@ -1,11 +1,13 @@
 """Layers the sources: variables over the repository's file over the user's file."""
 
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from council.config import sources
+from council.config.providers import KNOWN, provider_of
 from council.config.trust import inside_repository, restrict
 from council.model.errors import CouncilError
 from council.model.settings import Settings
@@ -15,22 +17,31 @@ from council.model.settings import Settings
 class Configuration:
     settings: Settings
     origins: dict[str, str]  # key to the source that set it
+    passed_over: list[str] = field(default_factory=list)  # repository keys that yield to the user
+
+
+def repository_path(root: Path) -> Path:
+    path = root / sources.REPOSITORY_FILE
+    if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
+        cause = f"{sources.REPOSITORY_FILE} is a link that leads out of the repository."
+        raise CouncilError(cause, "Replace it with a file.")
+    return path
 
 
 def repository_file(root: Path) -> bytes:
-    path = root / sources.REPOSITORY_FILE
-    if not path.resolve().is_relative_to(root.resolve()):
-        cause = f"{sources.REPOSITORY_FILE} is a link that leads out of the repository."
-        raise CouncilError(cause, "Replace it with a file.")
-    return sources.read_file(path)
+    return sources.read_file(repository_path(root))
 
 
-def load(environ: Mapping[str, str], repository_toml: bytes = b"") -> Configuration:
+def load(
+    environ: Mapping[str, str], repository_toml: bytes = b"", user_toml: bytes | None = None
+) -> Configuration:
+    """`user_toml` stands in for the user's file, to try an edit before it is saved."""
     path = sources.user_file(environ)
-    user = sources.from_toml(str(path), sources.read_file(path))
+    user = sources.from_toml(str(path), sources.read_file(path) if user_toml is None else user_toml)
     variables = sources.from_environment(environ)
     own = {key: value for source in [user, *variables] for key, value in source.values.items()}
-    repository = restrict(sources.from_toml(sources.REPOSITORY_FILE, repository_toml), own)
+    asked = sources.from_toml(sources.REPOSITORY_FILE, repository_toml)
+    repository = restrict(asked, own)
 
     values: dict[str, Any] = {}
     origins: dict[str, str] = {}
@@ -43,4 +54,18 @@ def load(environ: Mapping[str, str], repository_toml: bytes = b"") -> Configurat
         inside_repository(origins["adr_folders"], "adr_folders", folder)
         for folder in values.get("adr_folders", [])
     ]
-    return Configuration(Settings(**values), origins)
+    settings = Settings(**values)
+    _check_specs(settings, origins)
+    passed_over = [
+        key for key, value in asked.values.items() if repository.values.get(key, []) != value
+    ]
+    return Configuration(settings, origins, passed_over)
+
+
+def _check_specs(settings: Settings, origins: dict[str, str]) -> None:
+    for key, specs in {"panel": settings.panel, "chair": filter(None, [settings.chair])}.items():
+        for spec in specs:
+            if spec not in settings.seats and provider_of(spec) not in KNOWN:
+                cause = f"`{key}` names `{spec}`, which is neither a configured seat nor a provider"
+                remedy = sources.suggestion(spec, [*settings.seats, *KNOWN])
+                raise CouncilError(f"{origins[key]}: {cause}.", remedy)

@@ -1,8 +1,9 @@
 """Reads one source of settings: a TOML file, or the `COUNCIL_*` variables."""
 
 import difflib
+import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,14 @@ from typing import Any
 from platformdirs import user_config_path
 from pydantic import ValidationError
 
+from council.config.providers import KNOWN
 from council.model.errors import CouncilError
 from council.model.limits import MAX_CONFIG_BYTES
 from council.model.settings import SeatConfig, Settings
 
 REPOSITORY_FILE = ".council/config.toml"
-_COMMA_SEPARATED = ("panel", "perspectives", "adr_folders")
+LISTS = ("panel", "perspectives", "adr_folders")
+_VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class Source:
 def user_file(environ: Mapping[str, str]) -> Path:
     if named := environ.get("COUNCIL_CONFIG"):
         return Path(named).expanduser()
+    if (folder := Path(environ.get("XDG_CONFIG_HOME", ""))).is_absolute():
+        return folder / "council" / "config.toml"
     return user_config_path("council", appauthor=False) / "config.toml"
 
 
@@ -41,40 +46,76 @@ def read_file(path: Path) -> bytes:
         raise CouncilError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def from_toml(name: str, content: bytes) -> Source:
+def as_text(name: str, content: bytes) -> str:
     if len(content) > MAX_CONFIG_BYTES:
         raise CouncilError(
             f"{name} is over {MAX_CONFIG_BYTES // 10**6} MB.", "Is it the right file?"
         )
     try:
-        return validated(name, tomllib.loads(content.decode("utf-8-sig")))
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise CouncilError(f"{name} is not UTF-8 text.", "Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+
+
+def parse_toml(name: str, content: bytes) -> dict[str, Any]:
+    try:
+        return tomllib.loads(as_text(name, content))
+    except (ValueError, RecursionError) as error:
         raise CouncilError(f"{name} is not valid TOML: {error}.", "Fix that line.") from None
+
+
+def from_toml(name: str, content: bytes) -> Source:
+    return validated(name, parse_toml(name, content))
 
 
 def from_environment(environ: Mapping[str, str]) -> list[Source]:
     sources = []
-    for key in Settings.model_fields.keys() - {"seats"}:
+    for key in Settings.model_fields:
         variable = f"COUNCIL_{key.upper()}"
-        if text := environ.get(variable, "").strip():
-            listed = [word.strip() for word in text.split(",") if word.strip()]
-            sources.append(validated(variable, {key: listed if key in _COMMA_SEPARATED else text}))
+        if key != "seats" and (text := environ.get(variable, "").strip()):
+            sources.append(validated(variable, {key: split(text) if key in LISTS else text}))
     return sources
+
+
+def split(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
+def suggestion(given: str, known: Sequence[str]) -> str:
+    close = difflib.get_close_matches(given[:100], known, n=1)
+    return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
 
 
 def validated(name: str, values: dict[str, Any]) -> Source:
     try:
         settings = Settings.model_validate(values)
     except ValidationError as error:
-        problem = error.errors()[0]
-        location = [str(part) for part in problem["loc"]]
-        key = ".".join(location[: 3 if location[0] == "seats" else 1])
-        if problem["type"] != "extra_forbidden":
-            raise CouncilError(f"{name}: `{key}` is wrong. {problem['msg']}.") from None
-        known = list((SeatConfig if len(location) > 1 else Settings).model_fields)
-        close = difflib.get_close_matches(location[-1], known, n=1)
-        remedy = f"Did you mean `{close[0]}`?" if close else f"Known keys: {', '.join(known)}."
-        raise CouncilError(f"{name}: `{key}` is not a setting.", remedy) from None
+        raise _explained(name, error) from None
+    for seat_name, seat in settings.seats.items():
+        place = f"{name}: `seats.{seat_name}"
+        if seat.provider not in KNOWN:
+            cause = f"{place}.provider` is wrong: `{seat.provider}` is not a provider."
+            raise CouncilError(cause, suggestion(seat.provider, KNOWN))
+        if seat.api_key_env and not _VARIABLE_NAME.fullmatch(seat.api_key_env):
+            remedy = "Give the name of the variable that holds the key, not the key."
+            raise CouncilError(f"{place}.api_key_env` is not a variable's name.", remedy)
     return Source(name, {key: getattr(settings, key) for key in values})
+
+
+def _explained(name: str, error: ValidationError) -> CouncilError:
+    # A misspelt key is also a missing one, and the misspelling is the better thing to report.
+    problem = min(error.errors(), key=lambda each: each["type"] == "missing")
+    location = [str(part) for part in problem["loc"]]
+    key = ".".join(location[: 3 if location[0] == "seats" else 1])
+    if problem["type"] == "missing":
+        return CouncilError(f"{name}: `{key}` is missing.", "Every seat needs one.")
+    if problem["type"] in ("dict_type", "model_type"):
+        remedy = "Write each seat as a [seats.NAME] table; a list of seats is `panel`."
+        return CouncilError(f"{name}: `{key}` is not a table.", remedy)
+    if problem["type"] != "extra_forbidden":
+        return CouncilError(f"{name}: `{key}` is wrong. {problem['msg']}.")
+    in_a_seat, word = len(location) > 1, location[-1]
+    remedy = suggestion(word, list((SeatConfig if in_a_seat else Settings).model_fields))
+    if in_a_seat and word in Settings.model_fields:
+        remedy = f"Move `{word}` above the first [seats.NAME] table."
+    return CouncilError(f"{name}: `{key}` is not a setting.", remedy)

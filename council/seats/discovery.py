@@ -1,24 +1,99 @@
-"""Finds seats when none are configured."""
+"""Finds seats when none are configured, without paying for a call."""
 
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain
 
 from council.model.errors import NoSeats
-from council.model.settings import SeatConfig
-from council.seats.provider import Venue
-from council.seats.registry import provider
+from council.model.events import Remark
+from council.seats.provider import Availability, Environ, Provider, Venue
+from council.seats.registry import PROVIDER_NAMES, provider
+
+USUAL_SIZE = 3
+WAYS_TO_GET_A_SEAT = (
+    "Sign in to a coding agent, such as Claude Code, Codex or Gemini CLI: `council seats install`",
+    "Set OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY",
+    "Run Ollama with a model: `ollama pull qwen3`",
+    "Add a server: `council seats add openai-compatible:MODEL --base-url URL`",
+    "Try the embedded model, which needs no account: `pip install 'git-council[local]'`",
+)
+# Each sits only if nothing before it can: mixing in a weaker model makes a panel worse.
+_FALLBACKS = ("ollama", "local")
+# One OpenRouter key reaches the families that its default model is not from.
+_ROUTED = {"openai": "openai/gpt-6.3-astra", "google": "google/gemini-4-argon"}
 
 
 @dataclass(frozen=True)
-class Found:
-    seats: list[SeatConfig]
-    chair: SeatConfig | None = None
+class _Offer:
+    spec: str
+    family: str | None
+    tier: int
 
 
-def discover(venue: Venue, size: int | None) -> Found:
-    if provider("local").probe(venue.environ).ready:
-        return Found([SeatConfig(provider="local")])
-    raise NoSeats(
-        "No seat was found.",
-        'Add a server under [seats.NAME] in your settings (provider = "openai-compatible"), '
-        "or install the `local` extra for the embedded model.",
-    )
+def probe_all(names: Iterable[str], environ: Environ) -> dict[str, Availability]:
+    """All at once, so that the wait is that of the slowest."""
+    providers = [provider(name) for name in names]
+
+    def probe(each: Provider) -> Availability:
+        try:
+            return each.probe(environ)
+        except OSError as error:  # one unreadable folder must not hide the other providers
+            return Availability(False, f"could not be checked ({error.strerror or error})")
+
+    with ThreadPoolExecutor(max(1, len(providers))) as pool:
+        return dict(zip((each.name for each in providers), pool.map(probe, providers), strict=True))
+
+
+def discover(venue: Venue, size: int | None, resting: Collection[str] = ()) -> list[str]:
+    """The specs of the strongest seats on this machine, each from a different family."""
+    return choose(lambda names: probe_all(names, venue.environ), venue, size, resting)
+
+
+def choose(
+    probe: Callable[[list[str]], dict[str, Availability]],
+    venue: Venue,
+    size: int | None,
+    resting: Collection[str],
+) -> list[str]:
+    strong = [n for n in PROVIDER_NAMES if n not in _FALLBACKS and not provider(n).on_request]
+    for names in [strong, *([name] for name in _FALLBACKS)]:
+        offers = chain.from_iterable(_offers(*probed) for probed in probe(names).items())
+        ranked = sorted(offers, key=lambda offer: offer.tier)
+        if not (best := _one_per_family(ranked, size)):
+            continue
+        awake = _one_per_family([offer for offer in ranked if offer.spec not in resting], size)
+        for spec in best:
+            if spec in resting:
+                venue.emit(Remark(_rest_notice(spec, replaced=bool(awake))))
+        return awake or best
+    ways = "".join(f"\n  - {way}" for way in WAYS_TO_GET_A_SEAT)
+    raise NoSeats("No seat was found.", f"`council doctor` says why. To get one:{ways}")
+
+
+def _offers(name: str, found: Availability) -> Iterator[_Offer]:
+    """Subscriptions first, then keys, then agents whose model or sign-in cannot be told."""
+    if not found.ready:
+        return
+    offered = provider(name)
+    spec = f"{name}:{found.model}" if found.model else name
+    if offered.kind == "cli":
+        yield _Offer(spec, offered.family, 0 if found.signed_in and offered.family else 2)
+        return
+    yield _Offer(spec, offered.family, 1)
+    if name == "openrouter":
+        yield from (_Offer(f"{name}:{model}", family, 1) for family, model in _ROUTED.items())
+
+
+def _one_per_family(offers: list[_Offer], size: int | None) -> list[str]:
+    chosen: dict[str, str] = {}
+    for offer in offers:
+        chosen.setdefault(offer.family or offer.spec, offer.spec)
+    return list(chosen.values())[: max(1, size or USUAL_SIZE)]
+
+
+def _rest_notice(spec: str, replaced: bool) -> str:
+    if replaced:
+        until = "until `council doctor --ping` passes or a day goes by"
+        return f"{spec} failed its last three runs, so it rests {until}."
+    return f"{spec} failed its last three runs, but no seat as strong was found, so it sits anyway."

@@ -30,6 +30,7 @@ _WORDS = {
 _OTHER_WORDS = 28
 _NAMES = {"title", "stance"}  # short however much room there is
 _VERBATIM = {"path": 200, "paths": 200, "quote": 100}
+_CODE = re.compile(r'^<evidence-\w+ id="\w+" kind="(diff|file)"', re.MULTILINE)
 _AT_LEAST_ONE = {"reasons", "reasons.evidence"}
 # Given the choice, a small model abstains on everything. A duplicate needs `duplicate_of`.
 _WITHHELD = {"stance": ABSTAIN, "checks.verdict": "duplicate"}
@@ -39,7 +40,8 @@ _GUIDE = {
     "reasons": "as text, at most 20 words on what the evidence shows that matters most.",
     "recommendation": "what to do and why, in at most 20 words.",
     "checks": "for each finding, a reason in 12 words, then confirmed, refuted or unsure.",
-    "groups": "for each label, the stance that best states its position.",
+    "groups": "the sides taken, each with all the labels on that side. Stances that mean the same "
+    "are one side.",
     "title": "what is being decided, as a statement of at most eight words.",
     "risks": "the main risk in one short sentence, or none.",
 }
@@ -66,23 +68,20 @@ class Form:
         fields = self._fields(request.schema, "")
         self.grammar = self._grammar.text(g.record(fields))
         task = self._task.abridged() if room == 1 else self._task
-        guide = _GUIDE if room == 1 else {"groups": _GUIDE["groups"]}
+        guide = _GUIDE if room == 1 else {}
         text = task.asking_only(fields, guide).replace(", or abstain.", ".")
         self.task = f"{text.rstrip()}\n\nAnswer with JSON on a single line."
 
     def read(self, text: str) -> str:
-        """The filled-in form as a reply in the stage's own schema."""
+        """The filled-in form, with the marks of its constraints tidied away."""
         reply = self._tidied(json.loads(text), "")
-        if "groups" in reply:
-            # The model gives each label a position, so each is in exactly one group.
-            placed: dict[str, str] = reply["groups"]
-            reply["groups"] = [
-                {"position": name, "labels": [each for each in placed if placed[each] == name]}
-                for name in dict.fromkeys(placed.values())
-            ]
-            if reply["verdict"] not in placed.values():
-                merged = {self._voters[label]: name for label, name in placed.items()}
-                reply["verdict"] = merged.get(reply["verdict"], INCONCLUSIVE)
+        groups = reply.get("groups", ())
+        if groups and reply["verdict"] not in [group["position"] for group in groups]:
+            # It named a stance that it had put in another's group.
+            merged = {
+                self._voters[label]: each["position"] for each in groups for label in each["labels"]
+            }
+            reply["verdict"] = merged.get(reply["verdict"], INCONCLUSIVE)
         return json.dumps(reply, ensure_ascii=False)
 
     def _fields(self, schema: JsonSchema, parent: str) -> dict[str, str]:
@@ -109,11 +108,13 @@ class Form:
             return g.verbatim(characters)
         words = _WORDS.get(place, _OTHER_WORDS) * (1 if place in _NAMES else self._room)
         self._word_limits[place] = words
-        return g.sentence(words)
+        return g.prose(words)
 
     def _closed(self, schema: JsonSchema, place: str) -> str | None:
         """The fields whose possible values the prompt has already settled."""
         match place:
+            case "findings" if not _CODE.search(self._evidence):
+                return g.row([])  # or it would find fault with the README
             case "checks":
                 return self._one_each(schema, place, "finding", self._task.finding_ids)
             case "scores":
@@ -124,7 +125,7 @@ class Form:
             case "ranking":
                 return self._grammar.ordering(schema["items"]["enum"])
             case "groups":
-                return g.record(dict.fromkeys(self._voters, g.one_of(self._voters.values())))
+                return self._grammar.partition([*self._voters], g.one_of(self._voters.values()))
             case "verdict" if "enum" not in schema:
                 return g.one_of([*self._voters.values(), INCONCLUSIVE])
             case "reasons.evidence" if schema["type"] == "string":
@@ -146,7 +147,8 @@ class Form:
             return original[0] if original else value
         if place in self._word_limits and value.count(" ") + 1 == self._word_limits[place]:
             # Denied another word, the model glues it to the last one.
-            return value.rpartition(" ")[0] + "…"
+            whole_sentences, stop, _ = value.rpartition(". ")
+            return f"{whole_sentences}." if stop else value.rpartition(" ")[0] + "…"
         return value
 
 

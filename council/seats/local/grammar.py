@@ -9,11 +9,9 @@ from collections.abc import Iterable, Mapping, Sequence
 _LONGEST_WORD = 40
 _BASICS = {
     "char": r'[^"\\\x00-\x1f] | "\\" ["\\]',
-    "letter": r'[^"\\\x00-\x20.] | "\\" ["\\]',
-    # A full stop may be inside a word, as in `app.py`, but one that follows a word ends the text.
-    "rest": f'(letter | "." [a-zA-Z0-9_]){{0,{_LONGEST_WORD}}}',
-    "word": '(letter | "." [a-zA-Z_]) rest',
-    "opening": r"[a-zA-Z0-9`_\u00c0-\ud7ff] rest",
+    "letter": r'[^"\\\x00-\x20] | "\\" ["\\]',
+    "word": f"letter{{1,{_LONGEST_WORD}}}",
+    "opening": r"[a-zA-Z0-9`_\u00c0-\ud7ff] word?",
     # The spacing that models are used to. Without it, their prose turns to noise.
     "comma": r'"," [ \n]',
 }
@@ -32,8 +30,8 @@ def one_of(values: Iterable[object]) -> str:
     return f"({' | '.join(dict.fromkeys(map(constant, values)))})"
 
 
-def sentence(words: int) -> str:
-    return rf'"\"" opening (" " word){{0,{words - 1}}} "."? "\""'
+def prose(words: int) -> str:
+    return rf'"\"" opening (" " word){{0,{words - 1}}} "\""'
 
 
 def verbatim(characters: int) -> str:
@@ -60,21 +58,29 @@ class Grammar:
 
     def ordering(self, labels: Sequence[str]) -> str:
         """Each label exactly once, in any order."""
-        return row([self._remaining(tuple(labels))] if labels else [])
+        return row([self._each_once(tuple(labels), "comma")] if labels else [])
+
+    def partition(self, labels: Sequence[str], position: str) -> str:
+        """Groups that hold each label exactly once: an ordering that may break between labels."""
+        opening, middle = exactly('{"position": '), exactly('"labels": [')
+        self._rules["group"] = f"{opening} {position} comma {middle}"
+        self._rules["regroup"] = 'comma | "]}" comma group'
+        return row([f'group {self._each_once(tuple(labels), "regroup")} "]}}"'] if labels else [])
 
     def text(self, root: str) -> str:
         return "".join(
             f"{name} ::= {rule}\n" for name, rule in {"root": root, **self._rules}.items()
         )
 
-    def _remaining(self, labels: tuple[str, ...]) -> str:
+    def _each_once(self, labels: tuple[str, ...], between: str) -> str:
         """One rule for each subset, which is far fewer than one for each order."""
         if len(labels) == 1:
             return constant(labels[0])
-        name = f"rest-{''.join(labels)}"
+        name = f"{between}-{''.join(labels)}"
         if name not in self._rules:
+            rests = {first: tuple(each for each in labels if each != first) for first in labels}
             self._rules[name] = " | ".join(
-                f"{constant(first)} comma {self._remaining(labels[:place] + labels[place + 1 :])}"
-                for place, first in enumerate(labels)
+                f"{constant(first)} {between} {self._each_once(rest, between)}"
+                for first, rest in rests.items()
             )
         return name
