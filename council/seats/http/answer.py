@@ -14,6 +14,7 @@ Frame = dict[str, Any]
 @dataclass
 class Answer:
     progress: Progress
+    limit: int  # output tokens
     begun: bool = False  # the prompt has been read, so the provider's cache now holds it
     finish: str | None = None  # the provider's own word for how the reply ended
     failure: FailureKind | None = None

@@ -7,7 +7,8 @@ from council.model.errors import FailureKind
 from council.model.seat import Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.seat import HttpSeat, Plan
+from council.seats.http.plan import Plan
+from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
 
 _VERSION = "2026-10-21"

@@ -6,7 +6,8 @@ from council.model.errors import FailureKind
 from council.model.seat import Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.failures import reported
-from council.seats.http.seat import HttpSeat, Plan
+from council.seats.http.plan import Plan
+from council.seats.http.seat import HttpSeat
 
 _ENDINGS: dict[str, FailureKind | None] = {
     "stop": None,
@@ -40,7 +41,7 @@ class ChatSeat(HttpSeat):
                 {"role": "system", "content": plan.request.system},
                 {"role": "user", "content": plan.prompt},
             ],
-            response_format=_response_format(plan),
+            response_format=response_format(plan),
             stream=streamed,
             stream_options=(
                 {"include_usage": True} if streamed and plan.may("stream_options") else None
@@ -76,7 +77,7 @@ class ChatSeat(HttpSeat):
         )
 
 
-def _response_format(plan: Plan) -> Frame | None:
+def response_format(plan: Plan) -> Frame | None:
     if plan.schema is None:
         return {"type": "json_object"} if plan.may("json_mode") else None
     described = {"name": "reply", "strict": True, "schema": plan.schema}

@@ -17,20 +17,22 @@ from council.seats.http.endpoint import Endpoint
 _SIGNS: tuple[tuple[FailureKind, str], ...] = (
     (
         "quota",
-        r"insufficient_quota|credit_balance_exhausted|spend_limit|usage_limit_exceeded|PerDay"
+        r"insufficient_quota|credit_balance_exhausted|spend_limit|usage_limit_exceeded|per.?day"
         r"|billing_error|payment_required|credit balance is too low|specified \w+ usage limits",
     ),
     ("auth", r"API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|authentication_error"),
     (
         "overflow",
         r"context_length_exceeded|exceed_context_size|prompt is too long|maximum context length"
-        r"|exceeds? (the )?(available )?context|exceeds the maximum number of tokens",
+        r"|exceeds? (the )?(available )?context|exceeds the maximum number of tokens"
+        r"|request too large",
     ),
     (
         "model",
         r"model_not_found|DeploymentNotFound|not a valid model|model_decommissioned"
         r"|model\b.{0,80}\b(been (retired|deprecated)|no longer available)",
     ),
+    ("error", r"No endpoints found (that|matching)"),  # a 404 about the request, not the model
     ("refused", r"content_filter|content_policy|moderation|flagged"),
 )
 _BY_STATUS: dict[int, FailureKind] = {
@@ -69,7 +71,7 @@ def refusal(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: s
         cause = f"{endpoint.host} answered with a redirect (HTTP {status}), which is not followed."
         return SeatError("error", cause, "Set its `base_url` to the final address.")
     try:
-        document = json.loads(body)
+        document = json.loads(body, object_hook=_without_echo)
     except (ValueError, RecursionError):
         document = "a web page" if body.lstrip().startswith("<") else body
     error = _classify(endpoint, f"HTTP {status}", status, document, headers.get("x-should-retry"))
@@ -126,6 +128,11 @@ def _remedy(kind: FailureKind, endpoint: Endpoint) -> str:
     if not endpoint.key:
         return "Set its `api_key_env` to the variable that holds the key."
     return f"Check the key in {endpoint.key_variable or 'its settings'} and what it may use."
+
+
+def _without_echo(fields: dict[str, Any]) -> dict[str, Any]:
+    """A validation error may quote the prompt, whose words say nothing of the cause."""
+    return {name: value for name, value in fields.items() if name != "input"}
 
 
 def _message(document: Any) -> str:

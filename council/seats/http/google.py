@@ -7,7 +7,8 @@ from council.model.errors import FailureKind
 from council.model.seat import Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.seat import HttpSeat, Plan
+from council.seats.http.plan import Plan
+from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
 
 _ENDINGS: dict[str, FailureKind | None] = {
@@ -53,6 +54,7 @@ class GeminiSeat(HttpSeat):
         ]
 
     def _url(self) -> str:
+        # Preview models and aliases such as gemini-pro-latest are not served under v1.
         model = quote((self.traits.model or "").removeprefix("models/"), safe="")
         return self._endpoint.url(f"/v1beta/models/{model}:streamGenerateContent", "alt=sse")
 

@@ -8,7 +8,8 @@ from council.model.errors import FailureKind, SeatError
 from council.model.seat import Progress, Reply, Request, Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.failures import Rejected
-from council.seats.http.seat import HttpSeat, Plan
+from council.seats.http.plan import Plan
+from council.seats.http.seat import HttpSeat
 
 _PORT = 11434
 _ENDINGS: dict[str, FailureKind | None] = {"stop": None, "length": "reply"}
@@ -68,7 +69,7 @@ class OllamaSeat(HttpSeat):
 
     def _body(self, plan: Plan) -> Frame:
         if in_the_cloud(self._endpoint.base_url, self.traits.model or ""):  # it ignores `format`
-            plan = Plan(plan.request, plan.cached, plan.declined | {"schema"})
+            plan = plan.without("schema")
         return present(
             model=self.traits.model,
             messages=[

@@ -11,12 +11,17 @@ from council.seats.http.endpoint import Endpoint, read_key
 from council.seats.http.ollama import chat_models, context_length, in_the_cloud
 from council.seats.http.prices import Tariff
 from council.seats.http.service import Service, expecting_models
-from council.seats.provider import Availability, Environ
+from council.seats.provider import Availability, Environ, Provider
 
 _LOOK_SECONDS = 2
+_CLOUD_KEY = ("OLLAMA_API_KEY",)  # sent to ollama.com alone
 
 
 class OllamaService(Service):
+    @property
+    def provider(self) -> Provider:
+        return replace(super().provider, key_variables=_CLOUD_KEY)
+
     def probe(self, environ: Environ) -> Availability:
         try:
             model = _strongest(self.endpoint(SeatConfig(provider=self.name), environ))
@@ -27,7 +32,7 @@ class OllamaService(Service):
     def endpoint(self, config: SeatConfig, environ: Environ) -> Endpoint:
         endpoint = super().endpoint(config, environ)
         if in_the_cloud(endpoint.base_url, "") and not endpoint.key:
-            variable, key = read_key(environ, ["OLLAMA_API_KEY"])
+            variable, key = read_key(environ, _CLOUD_KEY)
             return Endpoint(endpoint.base_url, key, variable)
         return endpoint
 
@@ -44,10 +49,11 @@ class OllamaService(Service):
             recipient="Ollama Cloud" if cloud else f"Ollama {place}",
             window=min(window, context_length(shown) or window),
             silent=True,  # while it loads the model, reads the prompt or serves another call
+            metered=cloud,
         )
 
     def tariff(self, traits: Traits) -> Tariff:
-        return Tariff() if traits.recipient == "Ollama Cloud" else Tariff(rates=(0, 0))
+        return Tariff() if traits.metered else Tariff(rates=(0, 0))
 
 
 def _strongest(endpoint: Endpoint) -> str:

@@ -10,7 +10,8 @@ from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, reported
-from council.seats.http.seat import HttpSeat, Plan
+from council.seats.http.plan import Plan
+from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
 
 BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
@@ -27,7 +28,7 @@ def charges_for_cache_writes(model: str) -> bool:
 class OpenAISeat(HttpSeat):
     optional = {
         "cache": r"prompt_cache",
-        "effort": r"reasoning",
+        "effort": r"reasoning|thinking",
         "long": r"max_output_tokens",
         "shared_schema": r"schema",
     }
@@ -143,6 +144,8 @@ class OpenAISeat(HttpSeat):
             output_tokens=counts.get("output_tokens"),
         )
         reason = (response.get("incomplete_details") or {}).get("reason") or response["status"]
+        if reason == "completed" and answer.usage.output_tokens == answer.limit:
+            reason = "max_output_tokens"  # llama.cpp and Ollama call a cut reply completed
         answer.end(reason, None if reason == "completed" else _INCOMPLETE.get(reason, "error"))
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from council.model.seat import Usage
 from council.seats.http.answer import Frame, present
 from council.seats.http.caching import prefix_key
-from council.seats.http.chat import ChatSeat
+from council.seats.http.chat import ChatSeat, response_format
 from council.seats.http.openai import BREAKPOINT, charges_for_cache_writes
-from council.seats.http.seat import Plan
+from council.seats.http.plan import Plan
 
 
 class OpenRouterSeat(ChatSeat):
@@ -43,7 +43,7 @@ class OpenRouterSeat(ChatSeat):
                 {"role": "system", "content": plan.request.system},
                 {"role": "user", "content": [evidence, {"type": "text", "text": plan.task}]},
             ],
-            response_format=super()._body(plan)["response_format"] if plan.schema else None,
+            response_format=plan.schema and response_format(plan),
             stream=True,
             reasoning=plan.effort and {"effort": plan.effort},
             max_completion_tokens=plan.limit,

@@ -7,18 +7,19 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from council.model.errors import SeatError
 from council.model.events import Remark
-from council.model.seat import JsonSchema, Progress, Reply, Request, Seat, Traits, Usage
+from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
 from council.model.text import clip
-from council.seats.http.answer import Answer, Frame
+from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.caching import PromptCache
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, Transient, ending, reported
+from council.seats.http.plan import Plan
 from council.seats.http.prices import Tariff, load_list
 from council.seats.provider import Environ, Venue
 
@@ -28,57 +29,11 @@ if TYPE_CHECKING:
 _ATTEMPTS = 3
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 60
-_OUTPUT_TOKENS = 32_000  # reasoning counts against the limit, so it is generous
+_MAX_SOURCES = 100
 _SAID_ALOUD = {
     "effort": "does not take this effort, so it runs at its own default",
     "schema": "does not take a reply schema, so the schema goes in the prompt",
 }
-
-
-@dataclass(frozen=True)
-class Plan:
-    """One attempt at a request, without the features that this server has turned down."""
-
-    request: Request
-    cached: bool
-    declined: frozenset[str]
-
-    def may(self, feature: str) -> bool:
-        return feature not in self.declined
-
-    @property
-    def schema(self) -> JsonSchema | None:
-        """The schema for the server to enforce. It is part of a cached prefix."""
-        if not self.may("schema"):
-            return None
-        shared = self.cached and self.may("shared_schema")
-        return self.request.shared_schema if shared else self.request.schema
-
-    @property
-    def marked(self) -> bool:
-        """Whether to ask for the prefix to be kept, which a schema per stage would waste."""
-        return self.cached and self.may("cache") and self.schema is not self.request.schema
-
-    @property
-    def task(self) -> str:
-        if self.schema and self.may("terse"):
-            return self.request.task
-        schema = json.dumps(self.request.schema)
-        return f"{self.request.task}\n\nThe object must match this JSON Schema:\n{schema}"
-
-    @property
-    def prompt(self) -> str:
-        return f"{self.request.evidence}\n\n{self.task}"
-
-    @property
-    def effort(self) -> str | None:
-        return self.request.effort if self.may("effort") else None
-
-    @property
-    def limit(self) -> int:
-        """For providers that need a limit even when the user has set none."""
-        usual = _OUTPUT_TOKENS * (2 if self.effort in ("xhigh", "max") else 1)
-        return self.request.max_output_tokens or (usual if self.may("long") else 8_192)
 
 
 class HttpSeat(Seat):
@@ -101,7 +56,7 @@ class HttpSeat(Seat):
         tariff: Tariff | None = None,
         venue: Venue | None = None,
     ) -> None:
-        """`extra` adds fields to every request body, or replaces them."""
+        """`extra` adds fields to every request body, or replaces them; None removes one."""
         self.traits = traits
         self._config = config
         self._endpoint = Endpoint(base_url, key, key_variable)
@@ -156,9 +111,9 @@ class HttpSeat(Seat):
     ) -> Answer:
         failures = 0
         while True:
-            plan = Plan(request, cached, frozenset(self._declined))
+            plan = Plan(request, cached, frozenset(self._declined), self.traits.window)
             try:
-                return await self._attempt(plan, Answer(progress), on_begun)
+                return await self._attempt(plan, Answer(progress, plan.limit), on_begun)
             except Rejected as error:
                 if not self._adapt(plan, error):
                     raise
@@ -172,7 +127,8 @@ class HttpSeat(Seat):
             if self.comments_show_work:
                 answer.progress(0)
 
-        frames = self._connect().frames(self._url(), self._body(plan) | self._extra, on_comment)
+        body = present(**self._body(plan) | self._extra)
+        frames = self._connect().frames(self._url(), body, on_comment)
         try:
             async with aclosing(frames):
                 async for frame in frames:
@@ -208,10 +164,10 @@ class HttpSeat(Seat):
 
     def _adapt(self, plan: Plan, error: Rejected) -> bool:
         """Give up the first feature that was sent and that the server names. Nothing was billed."""
-        if error.kind != "error" or error.status not in (400, 422, 501):
+        if error.kind != "error" or error.status not in (400, 404, 422, 501):
             return False
         for feature, words in self.optional.items():
-            plainer = replace(plan, declined=plan.declined | {feature})
+            plainer = plan.without(feature)
             if re.search(words, error.said, re.I) and self._body(plainer) != self._body(plan):
                 self._declined.add(feature)
                 if feature in _SAID_ALOUD:
@@ -236,11 +192,12 @@ class HttpSeat(Seat):
             error = SeatError("reply", "Its reply was empty.", "Try again, or seat another model.")
             if answer.failure:
                 error = ending(answer.failure, self._endpoint.conceal(answer.finish or ""), text)
+            error.usage = usage
             raise error
         if not text.lstrip().startswith("{"):
             self._declined.add("terse")  # the server ignores the schema, so show it to the model
         self._check_model(answer.model)
-        sources = list(dict.fromkeys(answer.sources))
+        sources = list(dict.fromkeys(answer.sources))[:_MAX_SOURCES]
         return Reply(text=text, usage=usage, model=answer.model, sources=sources)
 
     def _check_model(self, answered: str | None) -> None:

@@ -63,7 +63,7 @@ class Service:
             endpoint.base_url,
             endpoint.key,
             key_variable=endpoint.key_variable,
-            tariff=self.tariff(traits),
+            tariff=_own_rates(config) or self.tariff(traits),
             venue=venue,
         )
 
@@ -113,6 +113,7 @@ class Service:
             window=config.window or (128_000 if re.match("gpt-4", model) else self.window),
             timeout=config.timeout,
             can_research=self.can_research,
+            metered=bool(endpoint.key) or not endpoint.loopback,
         )
 
     def tariff(self, traits: Traits) -> Tariff:
@@ -131,3 +132,11 @@ def expecting_models(endpoint: Endpoint) -> Iterator[None]:
     except (AttributeError, LookupError, TypeError):
         cause = f"{endpoint.host} did not answer with a list of models."
         raise SeatError("error", cause, "Check its address.") from None
+
+
+def _own_rates(config: SeatConfig) -> Tariff | None:
+    if config.input_price is None and config.output_price is None:
+        return None
+    if config.input_price is None or config.output_price is None:
+        raise CouncilError("`input_price` and `output_price` go together.", "Set both.")
+    return Tariff(rates=(config.input_price, config.output_price))

@@ -21,7 +21,6 @@ from httpx_sse import EventSource  # noqa: E402
 
 _FRAME_BYTES = 8 * MAX_REPLY_CHARS  # one frame may hold the whole reply, escaped
 _STREAM_BYTES = 64_000_000  # framing adds about 300 bytes to each token, reasoning included
-_ERROR_BYTES = 64_000
 _HEADERS = {"User-Agent": f"git-council/{VERSION}", "Accept-Encoding": "identity"}
 
 
@@ -74,7 +73,7 @@ def fetch(
                 raise too_long()
     text = content.decode(errors="replace")
     if not response.is_success:
-        raise refusal(endpoint, response.status_code, response.headers, text[:_ERROR_BYTES])
+        raise refusal(endpoint, response.status_code, response.headers, text[:_FRAME_BYTES])
     return _parse(endpoint, text)
 
 
@@ -88,11 +87,10 @@ class _Body:
 
     async def payloads(self) -> AsyncIterator[str]:
         kind = self._response.headers.get("content-type", "").lower()
-        split = self._events if "event-stream" in kind else self._lines
         if "event-stream" not in kind and "ndjson" not in kind:
             yield b"".join([chunk async for chunk in self._chunks()]).decode(errors="replace")
             return
-        async for text in split():
+        async for text in self._events() if "event-stream" in kind else self._lines():
             self._unframed = 0
             if text.strip() not in ("", "[DONE]"):
                 yield text
@@ -162,9 +160,10 @@ def _translated(endpoint: Endpoint) -> Iterator[None]:
 
 
 async def _error_text(response: httpx.Response) -> str:
-    content = b""
+    content = bytearray()
     async for chunk in response.aiter_bytes():
-        if len(content := content + chunk) > _ERROR_BYTES:
+        content += chunk
+        if len(content) > _FRAME_BYTES:
             break
     return content.decode(errors="replace")
 
@@ -176,5 +175,7 @@ def _parse(endpoint: Endpoint, text: str) -> Frame:
         frame = None
     if not isinstance(frame, dict):
         cause = f"{endpoint.host} did not answer in JSON."
-        raise SeatError("error", cause, "Check its `base_url`.", endpoint.conceal(text))
+        raise SeatError(
+            "error", cause, "Check its `base_url`.", endpoint.conceal(text)[:MAX_REPLY_CHARS]
+        )
     return frame
