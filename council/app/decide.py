@@ -7,7 +7,7 @@ from council.app.hearing import Hearing
 from council.app.inquiry import open_inquiry, user_text
 from council.app.log import Log, load_entry, load_timeline, read_log
 from council.app.original import told_so_far
-from council.app.recording import Recorded, commit_entry
+from council.app.recording import Recorded, commit_entry, ensure_writable
 from council.app.requests import DecideRequest, Observer
 from council.app.verdicts import record_verdict
 from council.app.workspace import Workspace
@@ -59,6 +59,7 @@ async def decide(workspace: Workspace, request: DecideRequest, observer: Observe
         brief = plan.brief
         if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
             brief = replace(brief, seed=digest(brief.seed, [entry.id for _, entry in same]))
+        ensure_writable(workspace)
         heard = await hearing.hear(brief)
     return record_verdict(
         heard,

@@ -7,6 +7,7 @@ from typing import Self
 
 from council.app.clerk import RunClerk
 from council.app.cost import enforce_cap, estimate
+from council.app.health import note_run
 from council.app.requests import Observer, PanelRequest
 from council.app.seating import seat_panel
 from council.app.snapshot import Snapshot
@@ -15,7 +16,7 @@ from council.engine.deliberate import deliberate
 from council.evidence.inquiry import Inquiry
 from council.model.base import Mode, digest
 from council.model.brief import Brief, Deliberation, Panel
-from council.model.errors import CouncilError
+from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Convened, Remark
 from council.model.seat import SeatInfo
 from council.model.text import estimate_tokens
@@ -109,7 +110,12 @@ class Hearing:
         tokens = sum(estimate_tokens(item.text) for item in items)
         self._emit(Convened(brief.question, members, self.recipients, len(items), tokens))
         started = time.monotonic()
-        deliberation = await deliberate(brief, panel, self._emit)
+        try:
+            deliberation = await deliberate(brief, panel, self._emit)
+        except NoVerdict as error:
+            note_run(self.workspace.environ, seating, error.absences)
+            raise
+        note_run(self.workspace.environ, seating, deliberation.minutes.absences)
         return Heard(self, brief, deliberation, round(time.monotonic() - started, 2), spool)
 
     def _note_seats(self) -> None:

@@ -6,7 +6,7 @@ from council.app.hearing import Hearing, has_sat_here
 from council.app.inquiry import user_text
 from council.app.log import load_timeline, read_log
 from council.app.original import extended, original_inquiry, original_pack, told, told_so_far
-from council.app.recording import Recorded, commit_entry
+from council.app.recording import Recorded, commit_entry, ensure_writable
 from council.app.requests import NudgeRequest, Observer, PanelRequest
 from council.app.verdicts import record_verdict
 from council.app.workspace import Workspace
@@ -57,6 +57,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
             mode=hearing.mode,
             correction=Correction(text, opinions, _asked(members, request)),
         )
+        ensure_writable(workspace)
         heard = await hearing.hear(brief)
     same_panel = [member.info for member in members] == last.meta.panel
     return record_verdict(

@@ -1,5 +1,6 @@
 """Adds an entry to the log, and commits it."""
 
+import os
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -8,6 +9,7 @@ from council.app.workspace import Workspace
 from council.model.base import digest
 from council.model.comparison import Comparison, compare
 from council.model.entry import FORMAT, Entry, Kind, Meta
+from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.text import slug
 from council.render.record import entry_readme
@@ -75,6 +77,16 @@ def start_entry(
         title=title,
         **fields,
     )
+
+
+def ensure_writable(workspace: Workspace) -> None:
+    """Checked before any call, so that nothing is spent on a record that cannot be kept."""
+    folder = workspace.repo.root / workspace.settings.records
+    nearest = next(each for each in (folder, *folder.parents) if each.exists())
+    for place in (nearest, workspace.repo.git_dir):
+        if not (place.is_dir() and os.access(place, os.W_OK)):
+            cause = f"No record can be written: {place} is read-only, or not a folder."
+            raise CouncilError(cause, "Run council in a writable clone.")
 
 
 def save_entry(workspace: Workspace, entry: Entry, earlier: Entry | None = None) -> None:

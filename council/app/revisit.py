@@ -8,7 +8,7 @@ from council.app.hindsight import copies_of_verdict, hindsight
 from council.app.inquiry import open_inquiry
 from council.app.log import Log, load_timeline
 from council.app.original import told_so_far
-from council.app.recording import Recorded, commit_entry
+from council.app.recording import Recorded, commit_entry, ensure_writable
 from council.app.removed import find_or_restore
 from council.app.requests import Observer, RevisitRequest, SubjectRequest
 from council.app.verdicts import record_verdict
@@ -72,6 +72,7 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
             research=request.panel.research,
             earlier=Earlier(then.meta.time.date().isoformat(), then.verdict),
         )
+        ensure_writable(workspace)
         heard = await hearing.hear(brief)
     # A revisit that could not rule has not dealt with anything.
     settled = due if heard.deliberation.synthesis.ruling else []

@@ -1,5 +1,7 @@
 """The entry point, and the one place where a failure becomes a message and an exit code."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -61,15 +63,16 @@ def _print_version(wanted: bool) -> None:
 
 
 def _global_options(
-    version: Annotated[
-        bool,
+    version: Annotated[  # Typer loads Pydantic to check any default but None
+        bool | None,
         typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
-    ] = False,
+    ] = None,
 ) -> None:
     pass
 
 
 def main() -> None:
+    _start_quickly()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -85,6 +88,13 @@ def main() -> None:
     except OSError as error:
         place = f": {os.fsdecode(error.filename)}" if error.filename else ""
         _fail(f"{error.strerror or error}{place}.", CouncilError.exit_code)
+
+
+def _start_quickly() -> None:
+    """A short command's time goes mostly on imports, during which collecting frees nothing."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # no last collection on the way out
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package
 
 
 def _fail(message: str, code: int) -> NoReturn:

@@ -36,4 +36,6 @@ def _no_verdict(cause: str, minutes: Minutes, stage: Stage) -> NoVerdict:
     causes = [f"{', '.join(sorted(seats))}: {said}" for said, seats in seats_by_cause.items()]
     kept = "The replies so far are kept; run the same command to ask for the rest."
     remedy = kept if minutes.opinions else "Run the same command again once a seat is back."
-    return NoVerdict(" ".join([f"No verdict: {cause}.", *causes]), remedy)
+    error = NoVerdict(" ".join([f"No verdict: {cause}.", *causes]), remedy)
+    error.absences = minutes.absences
+    return error

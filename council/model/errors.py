@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
-    from council.model.seat import Usage
+    from collections.abc import Sequence
+
+    from council.model.seat import Absence, Usage
 
 FailureKind = Literal[
     "auth", "quota", "model", "unreachable", "overflow", "refused", "timeout", "reply", "error"
@@ -29,6 +31,7 @@ class NoVerdict(CouncilError):
     """Too few seats answered, or none could chair."""
 
     exit_code = 3
+    absences: "Sequence[Absence]" = ()
 
 
 class SeatError(CouncilError):

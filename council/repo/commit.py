@@ -18,6 +18,14 @@ _IN_PROGRESS = {
     "REVERT_HEAD": "revert",
     "BISECT_LOG": "bisect",
 }
+# One child process for all three steps, so that killing council cannot leave the record staged.
+# The message and paths arrive as arguments, never as shell text.
+_ADD_AND_COMMIT = (
+    '!run() {{ message=$1; shift; git add {sparse} -- "$@" && '
+    'git commit --quiet --only -m "$message" -- "$@" || '
+    '{{ git reset --quiet -- "$@"; exit 1; }}; }}; run'
+)
+_PAUSES = (0.05, 0.1, 0.2, 0.5, 1, 0)  # editors take the index lock for a moment, all the time
 
 
 @dataclass(frozen=True)
@@ -38,14 +46,11 @@ def commit_paths(repo: Repository, paths: list[str], message: str) -> Committed:
     # The operating system releases this lock when a process dies, so it cannot go stale.
     with FileLock(repo.cache_dir / "commit.lock"):
         try:
-            _run_when_unlocked(repo, "add", *_sparse(repo), "--", *specs)
-            _commit(repo, "commit", "--quiet", "--only", "-m", message, "--", *specs)
-        except BaseException as error:
-            repo.run("reset", "--quiet", "--", *specs, allow=(1, 128), as_user=True)
-            if not isinstance(error, GitError):
-                raise
-            said = clip(error.stderr, 300) or "a hook refused"
-            return Committed(None, f"git refused ({said}). Once that is fixed, run: {by_hand}")
+            _commit(repo, message, specs)
+        except GitError as error:
+            if not all(is_committed(repo, path) for path in paths) or _pending(repo, specs):
+                said = clip(error.stderr, 300) or "a hook refused"
+                return Committed(None, f"git refused ({said}). Once that is fixed, run: {by_hand}")
         return Committed(repo.head())
 
 
@@ -53,14 +58,23 @@ def is_committed(repo: Repository, path: str) -> bool:
     return bool(repo.run("ls-tree", "HEAD", "--", literal(path), allow=(128,)))
 
 
-def _commit(repo: Repository, *arguments: str) -> None:
-    """On a machine where git has no identity yet, the commit is council's own."""
-    try:
-        _run_when_unlocked(repo, *arguments)
-    except GitError as error:
-        if "unable to auto-detect email address" not in error.stderr:
-            raise
-        _run_when_unlocked(repo, "-c", "user.name=council", "-c", "user.email=", *arguments)
+def _pending(repo: Repository, specs: list[str]) -> bool:
+    return bool(repo.run("status", "--porcelain", "--untracked-files=all", "--", *specs))
+
+
+def _commit(repo: Repository, message: str, specs: list[str]) -> None:
+    settings = ["-c", f"alias.council-commit={_ADD_AND_COMMIT.format(sparse=_sparse(repo))}"]
+    for pause in _PAUSES:
+        try:
+            repo.run(*settings, "council-commit", message, *specs, as_user=True)
+            return
+        except GitError as error:
+            if pause and "unable to auto-detect email address" in error.stderr:
+                settings += ["-c", "user.name=council", "-c", "user.email="]  # a new machine
+            elif pause and ".lock': File exists" in error.stderr:
+                time.sleep(pause)
+            else:
+                raise
 
 
 def _obstacle(repo: Repository) -> str | None:
@@ -74,22 +88,8 @@ def _obstacle(repo: Repository) -> str | None:
     return None
 
 
-def _sparse(repo: Repository) -> list[str]:
+def _sparse(repo: Repository) -> str:
     """From git 2.34, adding outside a sparse checkout's folders takes a flag."""
     if not (repo.git_dir / "info" / "sparse-checkout").exists():
-        return []
-    return ["--sparse"] if b"sparse " in repo.run("add", "-h", allow=(129,)) else []
-
-
-def _run_when_unlocked(repo: Repository, *arguments: str) -> None:
-    """Editors and prompts take the index lock for a moment, all the time."""
-
-    for pause in (0.05, 0.1, 0.2, 0.5, 1, None):
-        try:
-            repo.run(*arguments, as_user=True)
-        except GitError as error:
-            if pause is None or ".lock': File exists" not in error.stderr:
-                raise
-            time.sleep(pause)
-        else:
-            return
+        return ""
+    return "--sparse" if b"sparse " in repo.run("add", "-h", allow=(129,)) else ""

@@ -5,30 +5,39 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+from council.model.base import digest
 from council.model.brief import SpooledReply
 
 
 class Spool:
     def __init__(self, cache_dir: Path, run_key: str) -> None:
-        self._folder = cache_dir / "spool" / run_key
+        # The second place is for a reply that arrives after the repository's disk has filled up.
+        spare = user_cache_path("council", appauthor=False) / digest(str(cache_dir))
+        self._folders = [place / "spool" / run_key for place in (cache_dir, spare)]
 
     def recall(self, key: str) -> SpooledReply | None:
-        try:
-            return SpooledReply.model_validate_json((self._folder / key).read_bytes())
-        except (OSError, ValueError):  # absent or damaged: ask again
-            return None
+        for folder in self._folders:
+            with suppress(OSError, ValueError):  # absent or damaged
+                return SpooledReply.model_validate_json((folder / key).read_bytes())
+        return None
 
     def keep(self, key: str, spooled: SpooledReply) -> None:
-        # A reply that cannot be spooled is still in memory, and may yet reach the record.
-        with suppress(OSError):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            partial = self._folder / f".{secrets.token_hex(8)}"
-            partial.write_bytes(spooled.model_dump_json().encode())
-            partial.replace(self._folder / key)
+        """A reply that cannot be kept anywhere is still in memory, and may yet reach the record."""
+        for folder in self._folders:
+            with suppress(OSError):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                partial = folder / f".{secrets.token_hex(8)}"
+                partial.write_bytes(spooled.model_dump_json().encode())
+                partial.replace(folder / key)
+                return
 
     def forget(self, key: str) -> None:
-        with suppress(OSError):
-            (self._folder / key).unlink()
+        for folder in self._folders:
+            with suppress(OSError):
+                (folder / key).unlink()
 
     def clear(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+        for folder in self._folders:
+            shutil.rmtree(folder, ignore_errors=True)

@@ -59,7 +59,7 @@ class Project:
         self.git("clone", "-q", *options, self.root.as_uri(), str(target))
         return Project(target, init=False)
 
-    def start(self, *arguments, cwd=".", env=None):
+    def start(self, *arguments, cwd=".", env=None, **options):
         return subprocess.Popen(
             [*COUNCIL, *arguments],
             cwd=self.root / cwd,
@@ -68,6 +68,7 @@ class Project:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             encoding="utf-8",
+            **options,
         )
 
     def council(self, *arguments, code=0, stdin="", timeout=120, **how):

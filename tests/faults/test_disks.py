@@ -1,0 +1,101 @@
+"""Full and read-only disks, on a real small file system."""
+
+import os
+import resource
+import shutil
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+from tests.conftest import REAL_ENVIRON
+from tests.support.project import Project
+from tests.support.scripts import Script
+
+
+def mount(*arguments):
+    return subprocess.run(arguments, env=REAL_ENVIRON, capture_output=True).returncode == 0
+
+
+@pytest.fixture
+def small(branch, tmp_path):
+    """The branch, on a file system of 4 MB."""
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    if not shutil.which("mount", path=REAL_ENVIRON["PATH"]) or not mount(
+        "mount", "-t", "tmpfs", "-o", "size=4m", "tmpfs", disk
+    ):
+        pytest.skip("mounting a file system takes root on Linux")
+    yield Project(shutil.copytree(branch.root, disk / "shop"), init=False)
+    mount("umount", "--lazy", disk)
+
+
+def fill(folder):
+    with suppress(OSError), (folder / "filler").open("wb", buffering=0) as file:
+        while True:
+            file.write(os.urandom(4096))
+    return True
+
+
+def test_a_disk_that_fills_up_keeps_the_replies_it_has(small, seat):
+    disk = small.root.parent
+    server = seat(
+        'chair = "ash"', ash=Script(after={"synthesis": lambda: fill(disk)}), birch=Script()
+    )
+    result = small.council("decide", code=2)
+    assert "No space left" in result.err.splitlines()[-1]
+    (disk / "filler").unlink()
+    assert (small.entries(), small.git("status", "--porcelain")) == ([], "")
+    server.scripts["ash"].after.clear()
+    server.received.clear()
+    assert small.decide()["commit"]
+    assert server.calls() == []
+
+
+def test_on_a_full_disk_the_log_can_still_be_read(small):
+    small.council("record", "Use SQLite", "--path", "shop")
+    shutil.rmtree(small.root / ".git/council")
+    fill(small.root.parent)
+    for command in (["list"], ["why", "shop/auth.py"], ["check"]):
+        assert "Use SQLite" in small.council(*command).out
+
+
+def test_a_read_only_checkout_can_be_read_and_costs_nothing(small, seat):
+    server = seat()
+    small.council("record", "Use SQLite", "--path", "shop")
+    shutil.rmtree(small.root / ".git/council")
+    assert mount("mount", "-o", "remount,ro", small.root.parent)
+    for command in (["list"], ["show", "last"], ["why", "shop/auth.py:2"], ["check"], ["context"]):
+        assert "Use SQLite" in small.council(*command).out
+    assert "Nothing is due" in small.council("due").out
+    assert "read-only" in small.council("decide", code=2).err
+    assert "Read-only" in small.council("outcome", "last", "good", code=2).err
+    assert server.calls() == []
+
+
+def capped():
+    resource.setrlimit(resource.RLIMIT_DATA, (500 * 2**20, 500 * 2**20))
+
+
+def test_input_past_its_limit_is_refused_under_a_memory_cap(branch, seat):
+    server = seat()
+    path = branch.council("record", "Use SQLite", "--json").json["path"]
+    for name in ("huge.txt", f"{path}/meta.json"):
+        with (branch.root / name).open("ab") as file:
+            file.truncate(2**31)  # sparse
+    assert "over 16 MB" in branch.council("list", preexec_fn=capped).err
+    branch.git("checkout", "--", path)
+    for option in ("--file", "--context"):
+        assert (
+            "over 2 MB"
+            in branch.council("decide", option, "huge.txt", code=2, preexec_fn=capped).err
+        )
+    branch.commit(
+        "Add a lot",
+        {
+            "huge.txt": None,
+            "shop/data.py": "value = 1234567890123456789012345678901234567890\n" * 1_500_000,
+        },
+    )
+    assert "The diff is" in branch.council("decide", code=2, preexec_fn=capped).err
+    assert server.calls() == []
