@@ -1,0 +1,41 @@
+"""`council doctor`."""
+
+from typing import Annotated
+
+import typer
+
+from council.cli import options as opt
+from council.cli.completion import seat_names
+from council.model.errors import CouncilError
+
+app = typer.Typer()
+
+
+@app.command()
+def doctor(
+    specs: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[SPEC]...", help="Only these seats.", autocompletion=seat_names),
+    ] = None,
+    call: Annotated[
+        bool, typer.Option("--ping", help="Make one tiny paid call to each seat in use.")
+    ] = False,
+    as_json: opt.Json = False,
+) -> None:
+    """Show which seats can sit, and what the others lack."""
+    from council.app.doctor import Report, check_seats, examine
+    from council.app.site import Site
+    from council.cli.views.doctor import show_report
+
+    site = Site.open()
+    report = Report(check_seats(site, specs)) if specs else examine(site)
+    if call and not report.problems:
+        import asyncio
+
+        from council.app.ping import ping
+        from council.cli.views.progress import PlainProgress
+
+        report = asyncio.run(ping(site, report, PlainProgress(), named=bool(specs)))
+    show_report(report, whole=not specs, as_json=as_json)
+    if report.problems:
+        raise CouncilError(" ".join(report.problems))

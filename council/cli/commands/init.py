@@ -1,0 +1,30 @@
+"""`council init`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from council.cli import options as opt
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    github: Annotated[bool, Option("--github", help="Add the pull request workflow.")] = False,
+    user: Annotated[
+        bool, Option("--user", help="Install the agent skill for you, not in the repository.")
+    ] = False,
+    no_skill: Annotated[bool, Option("--no-skill", help="Leave out the agent skill.")] = False,
+    as_json: opt.Json = False,
+) -> None:
+    """Prepare this repository, and show who would sit. Safe to run again."""
+    from council.app.init import initialise
+    from council.app.roster import roster
+    from council.app.site import Site
+    from council.cli.views.roster import show_initialised
+
+    site = Site.open()
+    steps = initialise(site, not no_skill, user, github)
+    show_initialised(steps, roster(site), as_json)

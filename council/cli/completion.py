@@ -1,0 +1,50 @@
+"""What the shell offers for an argument. A failure offers nothing, and prints nothing."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from council.model.errors import CouncilError
+
+# The shell expands what it is handed, and a repository can choose these names.
+_PLAIN_WORD = re.compile(r"\w[\w.:/@+-]*")
+
+
+def decision_ids(incomplete: str) -> list[str]:
+    def ids() -> list[str]:
+        from council.app.log import read_log
+        from council.app.workspace import Workspace
+
+        return ["last", *(decision.id for decision in read_log(Workspace.open()).decisions)]
+
+    return _matching(incomplete, ids)
+
+
+def seat_names(incomplete: str) -> list[str]:
+    from council.app.site import Site
+    from council.config.providers import KNOWN
+
+    def named() -> list[str]:
+        settings = Site.open().settings
+        return [*settings.seats, *settings.panel, *KNOWN]
+
+    return _matching(incomplete, named)
+
+
+def setting_keys(incomplete: str) -> list[str]:
+    from council.app.site import Site
+    from council.config.keys import TOP_LEVEL
+    from council.model.settings import SeatConfig
+
+    def keys() -> list[str]:
+        seats = Site.open().settings.seats
+        return [*TOP_LEVEL, *(f"seats.{s}.{key}" for s in seats for key in SeatConfig.model_fields)]
+
+    return _matching(incomplete, keys)
+
+
+def _matching(start: str, words: Callable[[], Iterable[str]]) -> list[str]:
+    with suppress(CouncilError, OSError):
+        plain = filter(_PLAIN_WORD.fullmatch, dict.fromkeys(words()))
+        return [word for word in plain if word.startswith(start)]
+    return []

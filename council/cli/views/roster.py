@@ -1,0 +1,70 @@
+"""The panel, and the commands that fill it, in the terminal."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from council.app.roster import Place, Roster
+from council.cli import screen
+
+if TYPE_CHECKING:
+    from council.app.vendors import VendorCommand
+
+_COLUMNS = ("seat", "model", "role", "last peer rank", "the code goes to")
+
+
+def show_roster(panel: Roster, as_json: bool) -> None:
+    if as_json:
+        screen.as_json(asdict(panel))
+        return
+    if panel.seats:
+        origin = "found on this machine" if panel.origin == "found" else f"from {panel.origin}"
+        screen.line(("Panel", "bold"), f"  {origin}")
+        rows = [[(name, "dim") for name in _COLUMNS], *map(_row, panel.seats)]
+        screen.table(rows, indent=2)
+        if not any(place.chair for place in panel.seats):
+            screen.line("The fastest seat chairs.", indent=2)
+    for text in [*panel.notes, *(panel.problem or "").splitlines()]:
+        screen.line(text)
+
+
+def show_initialised(steps: list[str], panel: Roster, as_json: bool) -> None:
+    if as_json:
+        screen.as_json({"steps": steps, "panel": asdict(panel)})
+        return
+    for row in "\n".join(steps).splitlines():
+        screen.line(row)
+    screen.line()
+    show_roster(panel, as_json=False)
+    if not panel.problem:
+        screen.line()
+        screen.line("Commit any new files, then run `council decide` on a branch.")
+        screen.line("For a coding agent: `claude mcp add council -- council mcp`, or its like.")
+
+
+def show_commands(commands: "list[VendorCommand]", applied: bool, as_json: bool) -> None:
+    if as_json:
+        screen.as_json([asdict(each) | {"applied": applied} for each in commands])
+        return
+    screen.table(
+        [
+            [(each.provider, "bold"), each.action, "free tier" * each.free_tier, each.typed]
+            for each in commands
+        ]
+    )
+    screen.line()
+    if applied:
+        screen.line("Done. Sign in with `council seats login AGENT`.")
+    else:
+        screen.line("Nothing was run. To run one: `council seats install AGENT --apply`.")
+
+
+def _row(place: Place) -> list[tuple[str, str]]:
+    chair = "chair" if place.votes else "chair only"
+    rank = place.last_rank
+    return [
+        (place.name, "bold"),
+        (":".join(filter(None, [place.provider, place.model])), ""),
+        (", ".join(filter(None, [place.perspective, chair * place.chair])) or "-", ""),
+        (f"{rank.rank} of {rank.of}" if rank else "-", ""),
+        (place.recipient or "-", ""),
+    ]
