@@ -8,7 +8,7 @@ from council.app import health
 from council.app.requests import PanelRequest
 from council.app.seating import seat_panel
 from council.model.errors import NoSeats
-from council.model.seat import Absence
+from council.model.seat import Absence, Seat, Traits
 from council.model.settings import Settings
 from council.seats import discovery
 from council.seats.discovery import choose, discover
@@ -83,17 +83,24 @@ def test_a_probe_that_fails_hides_no_other(monkeypatch):
     assert discover(Venue({**os.environ, "OPENAI_API_KEY": "one"}), None) == ["openai"]
 
 
-def test_the_invoking_agent_chairs_only_when_seated_and_no_chair_is_named(program):
-    program("claude")
-    program("codex")
+class Agent(Seat):
+    def __init__(self, name):
+        self.traits = Traits(provider=name)
+
+    async def ask(self, request, progress):
+        raise AssertionError("seating makes no call")
+
+
+def test_the_invoking_agent_chairs_only_when_seated_and_no_chair_is_named():
+    claude, codex = Agent("claude"), Agent("codex")
 
     def chair(variable, **request):
         venue = Venue({**os.environ, variable: "1"})
-        member = seat_panel(Settings(), PanelRequest(**request), venue).chair
+        member = seat_panel(Settings(), PanelRequest([claude, codex], **request), venue).chair
         return member and member.name
 
     assert chair("CODEX_THREAD_ID") == "codex"
-    assert chair("CODEX_THREAD_ID", chair="claude") == "claude"
+    assert chair("CODEX_THREAD_ID", chair=claude) == "claude"
     assert chair("GEMINI_CLI") is None
 
 
