@@ -20,23 +20,39 @@ _WITHHELD = {
     # These point at the user's checkout, or join the session of the agent that called council.
     *("PWD", "OLDPWD", "INIT_CWD", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SSE_PORT", "SSH_AUTH_SOCK"),
 }
-_WITHHELD_PREFIXES = ("GIT_", "GITHUB_", "ACTIONS_", "INPUT_", "GEMINI_CLI_IDE_", "QWEN_CODE_IDE_")
+_WITHHELD_PREFIXES = ("GITHUB_", "ACTIONS_", "INPUT_", "GEMINI_CLI_IDE_", "QWEN_CODE_IDE_")
+_GOOGLE = ("GEMINI_", "GOOGLE_")
+_PROVIDER_PREFIXES = {
+    "amazon-bedrock": ("AWS_",),
+    "bedrock": ("AWS_",),
+    "gemini": _GOOGLE,
+    "google": _GOOGLE,
+    "google-vertex": _GOOGLE,
+    "vertex_ai": _GOOGLE,
+}
 
 
 def seat_environment(agent: Agent, environ: Environ, also: Iterable[str] = ()) -> dict[str, str]:
-    """`also` gives the names, or prefixes of names, of further secrets that this seat needs."""
-    own = (*agent.key_variables, *agent.owns, *also)
+    """`also` names further secrets that this seat needs; a name ending in `_` is a prefix."""
+    own = {name.upper() for name in (*agent.key_variables, *agent.owns, *also)}
+    prefixes = tuple(name for name in own if name.endswith("_"))
 
     def passes(name: str, value: str) -> bool:
         if name in _WITHHELD or name.startswith("GIT_"):
             return False
-        if name.startswith(own) and "_IDE_" not in name:
+        if name in own or (name.startswith(prefixes) and "_IDE_" not in name):
             return True
         secret = _SECRET_NAME.search(name) or (_SECRET_VALUE.search(value) and "PROXY" not in name)
         return not secret and not name.startswith(_WITHHELD_PREFIXES)
 
     kept = {name: value for name, value in environ.items() if passes(name.upper(), value)}
     return kept | {"PATH": _search_path(environ), "NO_COLOR": "1", INSIDE_A_SEAT: "1"}
+
+
+def provider_prefixes(model: str) -> tuple[str, ...]:
+    """The variables of the provider that `provider/model` names."""
+    name, slash, _ = model.lower().partition("/")
+    return _PROVIDER_PREFIXES.get(name, (f"{name.replace('-', '_')}_",)) if slash else ()
 
 
 def find_program(name: str, environ: Environ) -> str | None:

@@ -2,16 +2,18 @@
 
 from functools import partial
 
-from council.model.errors import CouncilError
 from council.model.seat import Seat
 from council.model.settings import SeatConfig
 from council.seats.agents.catalog import AGENTS, Agent
+from council.seats.agents.models import LISTINGS, list_models
 from council.seats.agents.probes import probe
 from council.seats.provider import Provider, Venue
 
 
 def _build(agent: Agent, config: SeatConfig, venue: Venue) -> Seat:
-    raise CouncilError(f"{agent.title} cannot be seated yet.")
+    from council.seats.agents.seat import AgentSeat
+
+    return AgentSeat(agent, config, venue)
 
 
 PROVIDERS = {
@@ -22,6 +24,7 @@ PROVIDERS = {
         probe=partial(probe, agent),
         family=agent.family,
         key_variables=agent.key_variables,
+        list_models=partial(list_models, agent) if name in LISTINGS else None,
         on_request=agent.on_request or agent.documented_only,
         documented_only=agent.documented_only,
         invoked_by=agent.invoked_by,

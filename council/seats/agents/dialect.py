@@ -1,0 +1,78 @@
+"""How to start one vendor's agent, and how to read what it prints."""
+
+import json
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from council.model.base import digest
+from council.model.seat import JsonSchema
+from council.model.settings import SeatConfig
+from council.seats.agents.catalog import Agent
+from council.seats.agents.transcript import Transcript
+from council.seats.provider import Environ
+
+Event = dict[str, Any]
+_WRITING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Job:
+    """One call, as an agent's command line needs to know it."""
+
+    agent: Agent
+    environ: Environ  # council's own, secrets and all
+    config: SeatConfig
+    prompt: str
+    code: Path  # the snapshot
+    desk: Path  # a folder with nothing of the repository's, the same in all of a seat's calls
+    mark: str  # unique to this call
+    effort: str | None
+    max_output_tokens: int | None
+    schema: JsonSchema | None  # None if the prompt carries it
+    research: bool
+
+    def write(self, name: str, content: str) -> str:
+        """Put a file on the desk, unless an earlier call did, and give its path."""
+        file = self.desk / name
+        with _WRITING:
+            if not file.exists():
+                file.parent.mkdir(exist_ok=True)
+                file.write_text(content, encoding="utf-8", errors="replace")
+        return str(file)
+
+    def write_json(self, document: object) -> str:
+        return self.write(f"{digest(document)}.json", json.dumps(document))
+
+
+@dataclass(frozen=True)
+class Launch:
+    arguments: Sequence[str]
+    variables: Mapping[str, str | None] = field(default_factory=dict)  # None removes one
+    secrets: Sequence[str] = ()  # further variables to let through; `NAME_` is a prefix
+    stdin: str | None = None  # in place of the prompt
+
+
+@dataclass(frozen=True)
+class Dialect:
+    launch: Callable[[Job], Launch]  # may block
+    read: Callable[[Event, Transcript], None] | None = None  # None: its output is not JSON lines
+    # Called after a clean exit, with the output that was not events.
+    finish: Callable[[Job, str, Transcript], None] | None = None
+    futile: str | None = None  # a pattern on standard error that shows it is retrying in vain
+    collision: str | None = None  # likewise, that it fell over another copy of itself as it began
+    window: int = 110_000  # tokens, less room for its own instructions and the files it reads
+    efforts: Mapping[str, str] = field(default_factory=dict)  # for the levels that it lacks
+    native_schema: bool = False
+    silent: bool = True  # it can think for minutes without printing anything
+    reads_files: bool = True
+    starts_in_snapshot: bool = False  # otherwise at its desk, where no settings can be waiting
+    can_research: bool = False
+    takes_model: bool = True
+    at_sign: str = "@"  # how to write `@` so that it does not take `@path` for a file to attach
+
+
+def option(name: str, value: object) -> list[str]:
+    return [name, str(value)] if value else []

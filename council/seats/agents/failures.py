@@ -1,0 +1,80 @@
+"""Gives a failed call its cause and remedy. The model's own words are never consulted."""
+
+import re
+import shlex
+from dataclasses import replace
+
+from council.model.errors import FailureKind, SeatError
+from council.model.text import clip
+from council.seats.agents.catalog import Agent
+from council.seats.agents.probes import login_remedy
+from council.seats.agents.process import Exit
+from council.seats.agents.transcript import Complaint
+
+_STATUS = re.compile(r"(?:^|(?:status|error|http|code)\W{1,4})([45]\d\d)\b", re.IGNORECASE)
+_DUMPED_STATUS = re.compile(r"^ +(?:code|status): ([45]\d\d)\b", re.MULTILINE)  # by Node
+_BY_STATUS: dict[int | None, FailureKind] = {
+    401: "auth",
+    402: "quota",
+    403: "auth",
+    404: "model",
+    413: "overflow",
+    429: "quota",
+}
+# The first match wins.
+_SIGNS: tuple[tuple[FailureKind, str], ...] = (
+    ("quota", r"usage.limit|quota|rate.?limit|credit balance|out of credits|resource.exhausted"),
+    (
+        "overflow",
+        r"prompt is too long|context.?(length|window)|exceeds the maximum (length|number)",
+    ),
+    (
+        "auth",
+        r"authenticat|unauthori[sz]ed|not logged in|no.credential|auth (method|type)"
+        r"|(no|invalid|missing|incorrect).api.key|api.key (is )?(not valid|missing|expired)",
+    ),
+    (
+        "model",
+        r"(invalid|unknown|unsupported) model|NotFoundError"
+        r"|model\b.{0,80}(not.found|does not exist|not (supported|available))",
+    ),
+    ("unreachable", r"ECONNREFUSED|ENOTFOUND|connection.?(error|refused)|fetch failed"),
+)
+_OUT_OF_DATE = re.compile(
+    r"(unknown|unexpected|unrecognized) (option|argument|flag|configuration field)", re.IGNORECASE
+)
+_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_NOISE = re.compile(r"\s+at |\W*$|\W*(warn|safe mode|ripgrep|usage:|for more|tip:)", re.IGNORECASE)
+_TROUBLE = re.compile(r"error|fail|invalid|unknown|\bnot?\b|please", re.IGNORECASE)
+
+
+def explain(reported: Complaint | None, ended: Exit, plain: str) -> Complaint:
+    """Add what standard error tells to what the events did. `plain` is other stray output."""
+    dumped = _DUMPED_STATUS.findall(ended.stderr)
+    status = int(dumped[-1]) if dumped else None
+    if reported:
+        return replace(reported, status=reported.status or status)
+    lines = _ESCAPE.sub("", ended.stderr.strip() or plain[-2000:]).splitlines()
+    lines = [line for line in lines if not _NOISE.match(line)]
+    said = next(filter(_TROUBLE.search, lines[-12:]), lines[-1] if lines else "")
+    how = f"It exited with code {ended.code}" if ended.code else "It stopped before it had answered"
+    return Complaint(f"{how}: {said}" if said else how, status)
+
+
+def failure(agent: Agent, complaint: Complaint, raw: str) -> SeatError:
+    message = complaint.message[:4000]
+    status = complaint.status or ((found := _STATUS.search(message)) and int(found[1])) or None
+    signs = (kind for kind, pattern in _SIGNS if re.search(pattern, message, re.IGNORECASE))
+    kind = complaint.kind or ("auth" if status == 401 else next(signs, _BY_STATUS.get(status)))
+    remedies: dict[FailureKind | None, str] = {
+        "auth": login_remedy(agent),
+        "quota": "Wait for its limit to reset, or seat another model.",
+        "model": "Check its `model` against `council seats models`.",
+        "overflow": "Lower its `window` setting.",
+        "unreachable": "Check the network.",
+        "refused": "Seat another model for this change.",
+    }
+    remedy = remedies.get(kind, "")
+    if agent.upgrade and _OUT_OF_DATE.search(message):
+        kind, remedy = "error", f"Upgrade it with `{shlex.join(agent.upgrade)}`."
+    return SeatError(kind or "error", f"{clip(message, 300).rstrip('.')}.", remedy, raw)

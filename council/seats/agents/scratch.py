@@ -1,0 +1,53 @@
+"""A private temporary folder that does not outlive council, however council ends."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from council.seats.agents import warden
+from council.seats.provider import INSIDE_A_SEAT
+
+# Out of reach of the terminal's Ctrl-C, and with no terminal to ask questions on.
+if sys.platform == "win32":
+    DETACHED: dict[str, Any] = {
+        "creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    }
+else:
+    DETACHED: dict[str, Any] = {"start_new_session": True}
+
+
+class Scratch:
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="council-", dir=neutral_ground())).resolve()
+        self._serial = count()
+        self._warden = subprocess.Popen(
+            [sys.executable, "-P", warden.__file__, self.path, INSIDE_A_SEAT, self.path.name],
+            cwd=self.path.anchor,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            **DETACHED,
+        )
+
+    def new_mark(self) -> str:
+        """A value for `INSIDE_A_SEAT`. Processes that carry it end when council does."""
+        return f"{self.path.name}-{next(self._serial)}-"
+
+    def close(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+        self._warden.kill()
+        self._warden.communicate()
+
+
+def neutral_ground() -> Path:
+    """Where to make folders for agents, which obey the settings of any repository above them."""
+    temporary = Path(tempfile.gettempdir()).resolve()
+    if not any((folder / ".git").exists() for folder in (temporary, *temporary.parents)):
+        return temporary
+    from platformdirs import user_cache_path
+
+    return user_cache_path("council", ensure_exists=True)

@@ -1,0 +1,207 @@
+"""A seat that is a program: a vendor's coding agent, or the user's own command."""
+
+import asyncio
+import os
+import random
+import re
+import shlex
+from dataclasses import replace
+from pathlib import Path
+
+from council.model.errors import CouncilError, SeatError
+from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
+from council.model.settings import SeatConfig
+from council.seats.agents import process
+from council.seats.agents.catalog import Agent
+from council.seats.agents.dialect import Job, Launch
+from council.seats.agents.environment import find_program, provider_prefixes, seat_environment
+from council.seats.agents.failures import explain, failure
+from council.seats.agents.probes import install_remedy
+from council.seats.agents.prompt import addresses, compose, make_relative, restore
+from council.seats.agents.reader import Reader
+from council.seats.agents.scratch import Scratch
+from council.seats.agents.transcript import Complaint, Transcript
+from council.seats.agents.vendors import DIALECTS
+from council.seats.http.prices import Tariff
+from council.seats.provider import INSIDE_A_SEAT, Environ, Venue
+
+_MODEL_NAME = re.compile(r"\w[\w .:/@+=,()\[\]-]*")  # never an option, nor anything to a shell
+_MAX_SOURCES = 50
+_PAUSES = (0.5, 2.0)  # seconds before starting again after a collision, which costs nothing
+
+
+class AgentSeat(Seat):
+    def __init__(self, agent: Agent, config: SeatConfig, venue: Venue) -> None:
+        self._dialect = dialect = DIALECTS[agent.name]
+        _check(agent, config, venue.environ, dialect.takes_model)
+        self._command = _command(agent, config, venue.environ)
+        self._agent = replace(agent, program=self._command[0])
+        self._config = config
+        self._venue = venue
+        self._scratch: Scratch | None = None
+        self.traits = Traits(
+            provider=agent.name,
+            model=config.model,
+            recipient=_recipient(agent, config, self._command[0]),
+            window=config.window or dialect.window,
+            timeout=config.timeout,
+            silent=dialect.silent,
+            reads_files=dialect.reads_files and venue.snapshot is not Venue({}).snapshot,
+            can_research=dialect.can_research,
+        )
+
+    async def ask(self, request: Request, progress: Progress) -> Reply:
+        for pause in (0, *_PAUSES):
+            await asyncio.sleep(pause * random.uniform(0.5, 1.5))
+            job, transcript = await self._job(request, progress), Transcript(progress)
+            ended, plain = await self._run(job, transcript)
+            sign = self._dialect.collision
+            if transcript.began or not (ended.code and sign and re.search(sign, ended.stderr)):
+                break
+        if self._dialect.finish and not ended.code:
+            self._dialect.finish(job, plain, transcript)
+        if transcript.complaint or ended.code or not transcript.finished:
+            stray = plain if self._dialect.read else ""
+            raise self._failure(job, transcript, explain(transcript.complaint, ended, stray))
+        return self._reply(job, transcript)
+
+    async def close(self) -> None:
+        if self._scratch:
+            self._scratch.close()
+            self._scratch = None
+
+    def price(self, usage: Usage) -> float | None:
+        rates = self._config.input_price, self._config.output_price
+        if rates[0] is None or rates[1] is None:
+            return None
+        return Tariff(rates=(rates[0], rates[1])).price(usage)
+
+    async def _job(self, request: Request, progress: Progress) -> Job:
+        code = await self._snapshot(progress) if self.traits.reads_files else None
+        self._scratch = self._scratch or Scratch()
+        desk = self._scratch.path / "desk"
+        desk.mkdir(exist_ok=True)
+        # Windows hands a batch file's arguments to a shell, and a schema holds the user's text.
+        batch = self._command[0].lower().endswith((".bat", ".cmd"))
+        native = self._dialect.native_schema and not batch
+        effort = request.effort or self._config.effort
+        return Job(
+            agent=self._agent,
+            environ=self._venue.environ,
+            config=self._config,
+            prompt=compose(request, self._dialect, code, with_schema=not native),
+            code=code or desk,
+            desk=desk,
+            mark=self._scratch.new_mark(),
+            effort=effort and self._dialect.efforts.get(effort, effort),
+            max_output_tokens=request.max_output_tokens or self._config.max_output_tokens,
+            schema=request.schema if native else None,
+            research=request.research and self._dialect.can_research,
+        )
+
+    async def _snapshot(self, progress: Progress) -> Path:
+        writing = asyncio.get_running_loop().run_in_executor(None, self._venue.snapshot)
+        try:
+            await asyncio.wait([writing], timeout=2)
+            if not writing.done():
+                progress(0)  # the wait is council's, and must not use up the seat's grace
+            return await writing
+        except CouncilError as error:
+            cause = f"The code could not be copied for it. {error.message}"
+            raise SeatError("error", cause, error.remedy) from None
+        finally:
+            writing.cancel()
+
+    async def _run(self, job: Job, transcript: Transcript) -> tuple[process.Exit, str]:
+        """How it ended, and the output that was not events."""
+        launch = await asyncio.to_thread(self._dialect.launch, job)
+        reader = Reader(self._dialect, transcript)
+        try:
+            ended = await process.run(
+                [*self._command, *launch.arguments],
+                stdin=job.prompt if launch.stdin is None else launch.stdin,
+                cwd=job.code if self._dialect.starts_in_snapshot else job.desk,
+                env=self._environment(launch) | {INSIDE_A_SEAT: job.mark},
+                streams=job.desk.parent / job.mark,
+                listener=reader,
+            )
+        except OSError as error:
+            cause = f"`{Path(self._command[0]).name}` would not start: {error.strerror}."
+            raise SeatError("error", cause, "Check that it runs in a terminal.") from None
+        return ended, reader.plain
+
+    def _environment(self, launch: Launch) -> dict[str, str]:
+        agent, config, environ = self._agent, self._config, self._venue.environ
+        secrets = [*launch.secrets, *filter(None, [config.api_key_env])]
+        if agent.any_provider:
+            secrets += provider_prefixes(config.model or "")
+        changes = dict(launch.variables)
+        if config.api_key_env and agent.key_variables:
+            changes[agent.key_variables[0]] = environ[config.api_key_env].strip()
+        merged = {**seat_environment(agent, environ, secrets), **changes}
+        return {name: value for name, value in merged.items() if value is not None}
+
+    def _reply(self, job: Job, transcript: Transcript) -> Reply:
+        text = make_relative(restore(transcript.text, self._dialect), job.code)
+        if not text.strip():
+            raise self._failure(job, transcript, Complaint("Its reply was empty", kind="reply"))
+        named = addresses(text, job.prompt) if transcript.searched else []
+        return Reply(
+            text=make_relative(text, job.desk.parent),
+            usage=transcript.usage,
+            model=transcript.model,
+            sources=list(dict.fromkeys([*named, *transcript.sources]))[:_MAX_SOURCES],
+        )
+
+    def _failure(self, job: Job, transcript: Transcript, complaint: Complaint) -> SeatError:
+        def tidy(text: str) -> str:
+            for name in filter(None, [*self._agent.key_variables, self._config.api_key_env]):
+                if len(key := job.environ.get(name, "").strip()) >= 8:
+                    text = text.replace(key, "[REDACTED]")
+            return make_relative(make_relative(text, job.code), job.desk.parent)
+
+        complaint = replace(complaint, message=tidy(complaint.message))
+        error = failure(self._agent, complaint, tidy(transcript.text))
+        error.usage = transcript.usage if transcript.usage.input_tokens else None
+        return error
+
+
+def _check(agent: Agent, config: SeatConfig, environ: Environ, takes_model: bool) -> None:
+    if config.base_url:
+        remedy = "Set the address in the program's own settings, or use an HTTP seat."
+        raise CouncilError(f"{agent.title} takes no `base_url`.", remedy)
+    if config.model and not takes_model:
+        raise CouncilError(f"{agent.title} chooses its own model.", "Seat it without one.")
+    if config.model and not _MODEL_NAME.fullmatch(config.model):
+        raise CouncilError(f"{config.model!r} is not a model's name.")
+    if config.api_key_env and not environ.get(config.api_key_env, "").strip():
+        raise CouncilError(
+            f"{config.api_key_env} is not set.", "Export it, or remove `api_key_env`."
+        )
+
+
+def _command(agent: Agent, config: SeatConfig, environ: Environ) -> list[str]:
+    """For a vendor's agent, `command` replaces the program, and its usual arguments follow."""
+    words = config.command or [agent.program]
+    if isinstance(words, str):
+        try:
+            words = shlex.split(words.replace("\\", "\\\\") if os.name == "nt" else words)
+        except ValueError as error:
+            raise CouncilError(f"Its `command` cannot be read: {error}.") from None
+    if not (words and words[0]):
+        remedy = "Set it under [seats.NAME] in your own settings file."
+        raise CouncilError("A command seat needs a `command`.", remedy)
+    words = [os.path.expanduser(word) for word in words]  # noqa: PTH111
+    if program := find_program(words[0], environ):
+        return [program, *words[1:]]
+    if config.command:
+        remedy = "Give a program on your PATH, or an absolute path."
+        raise CouncilError(f"`{words[0]}` was not found.", remedy)
+    raise CouncilError(f"{agent.title} is not installed.", install_remedy(agent))
+
+
+def _recipient(agent: Agent, config: SeatConfig, program: str) -> str:
+    provider, slash, _ = (config.model or "").partition("/")
+    if agent.any_provider and slash:
+        return f"{provider} (through {agent.title})"
+    return agent.recipient or f"your command `{Path(program).name}`"

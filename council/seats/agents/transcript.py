@@ -1,0 +1,82 @@
+"""What an agent has said so far in one call."""
+
+from dataclasses import dataclass, field
+
+from council.model.errors import FailureKind, SeatError
+from council.model.limits import MAX_REPLY_CHARS
+from council.model.seat import Progress, Usage
+
+_MAX_STREAMED = 10 * MAX_REPLY_CHARS  # thoughts and tool calls included
+
+
+@dataclass(frozen=True)
+class Complaint:
+    """A failure that the agent's protocol reported. Its `kind` is set where the protocol says."""
+
+    message: str
+    status: int | None = None
+    kind: FailureKind | None = None
+
+
+CUT = Complaint("Its reply was cut at the token limit", kind="reply")
+REFUSED = Complaint("The model refused to answer", kind="refused")
+
+
+@dataclass
+class Transcript:
+    progress: Progress
+    text: str = ""
+    model: str | None = None
+    usage: Usage = field(default_factory=Usage)
+    searched: bool = False
+    sources: list[str] = field(default_factory=list)
+    complaint: Complaint | None = None
+    began: bool = False  # the model has been heard from
+    finished: bool = False  # its closing event has come
+    restarts: int = 0  # replies begun since it last used a tool
+    _streamed: int = 0
+
+    def working(self, fresh: str | None = "") -> None:
+        """A sign of life from the model, not merely from the program."""
+        self.began = True
+        self._streamed += len(fresh or "")
+        if self._streamed > _MAX_STREAMED:
+            raise too_long()
+        self.progress(len(fresh or ""))
+
+    def say(self, text: str) -> None:
+        """The reply so far, in place of anything said earlier."""
+        if len(text) > MAX_REPLY_CHARS:
+            raise too_long()
+        self.text = text
+
+    def count(
+        self,
+        prompt: int | None = None,  # cached and cache-written tokens included
+        output: int | None = None,
+        cached: int | None = None,
+        written: int | None = None,
+        cost: float | None = None,
+    ) -> None:
+        """Add one request's usage. Agents give a cost of 0 for a model they cannot price."""
+        fresh = {
+            "input_tokens": prompt,
+            "output_tokens": output,
+            "cached_tokens": cached,
+            "cache_write_tokens": written,
+            "cost_usd": cost or None,
+        }
+        totals = self.usage.model_dump()
+        for name, value in fresh.items():
+            if value is not None:
+                totals[name] = (totals[name] or 0) + value
+        self.usage = Usage(**totals)
+
+    def close(self, complaint: Complaint | None = None) -> None:
+        """Its last word, which settles whether the errors on the way mattered."""
+        self.complaint = complaint
+        self.finished = True
+
+
+def too_long() -> SeatError:
+    return SeatError("reply", f"Its reply passed {MAX_REPLY_CHARS:,} characters, and was cut off.")

@@ -1,0 +1,108 @@
+"""Claude Code, whose events Qwen Code, Cursor and Amp also use."""
+
+import json
+
+from council.model.errors import FailureKind
+from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.probes import signed_in
+from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
+
+_CLOUDS = {"CLAUDE_CODE_USE_BEDROCK": "AWS_", "CLAUDE_CODE_USE_VERTEX": "GOOGLE_APPLICATION_"}
+_KINDS: dict[str | None, FailureKind] = {
+    "no_credential": "auth",
+    "usage_limit_reached": "quota",
+    "max_output_tokens": "reply",
+    "error_max_structured_output_retries": "reply",
+}
+_ENDINGS = {"max_tokens": CUT, "refusal": REFUSED}
+
+
+def _launch(job: Job) -> Launch:
+    # Without this, the user's own rules could let it read anywhere.
+    confined = job.write_json({"permissions": {"blockReadsOutsideWorkingDirectories": True}})
+    arguments = [
+        *("-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"),
+        *option("--json-schema", job.schema and json.dumps(job.schema)),
+        *option("--model", job.config.model),
+        *option("--effort", job.effort),
+        *("--tools", "Read,Grep,Glob,WebSearch" if job.research else "Read,Grep,Glob"),
+        *option("--allowedTools", job.research and "WebSearch"),
+        *("--permission-mode", "dontAsk", "--settings", confined),
+        # Safe mode alone still runs a repository's apiKeyHelper, and --bare loses the login.
+        *("--safe-mode", "--setting-sources", "user", "--strict-mcp-config"),
+        "--no-session-persistence",
+    ]
+    variables: dict[str, str | None] = {
+        "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or `@path` in a diff attaches that file
+        "CLAUDE_CODE_MAX_RETRIES": "2",  # or it retries a bad key for three minutes
+    }
+    if job.max_output_tokens:
+        variables["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(job.max_output_tokens)
+    if _key_would_displace_login(job):
+        variables["ANTHROPIC_API_KEY"] = None
+    clouds = [prefix for switch, prefix in _CLOUDS.items() if job.environ.get(switch)]
+    return Launch(arguments, variables, clouds)
+
+
+def _key_would_displace_login(job: Job) -> bool:
+    """A key exported for other tools would be billed in place of the subscription."""
+    deliberate = job.config.api_key_env or job.environ.get("ANTHROPIC_BASE_URL")
+    exported = job.environ.get("ANTHROPIC_API_KEY")
+    return bool(exported and not deliberate and signed_in(job.agent, job.environ))
+
+
+def read(event: Event, transcript: Transcript) -> None:
+    match event:
+        case {"type": "stream_event", "event": {"type": "message_start"}}:
+            transcript.working()
+        case {"type": "stream_event", "event": {"type": "content_block_delta", "delta": delta}}:
+            transcript.working(delta.get("text") or delta.get("partial_json") or "")
+        case {"type": "system", "subtype": "init", "model": str(model)}:
+            transcript.model = model
+        case {"type": "assistant", "message": message} if not event.get("error"):
+            transcript.working()
+            transcript.model = message.get("model") or transcript.model
+        case {"type": "user", "tool_use_result": {"query": _, "results": list(results)}}:
+            transcript.searched = True
+            pages = (page for each in results if isinstance(each, dict) for page in each["content"])
+            transcript.sources += [page["url"] for page in pages]
+        case {"type": "result"}:
+            _conclude(event, transcript)
+
+
+def _conclude(result: Event, transcript: Transcript) -> None:
+    _count(result, transcript)
+    said = result.get("result") or ""
+    if not result.get("is_error"):  # `subtype` says "success" even after an error
+        document = result.get("structured_output")
+        transcript.say(said if document is None else json.dumps(document, ensure_ascii=False))
+        transcript.close(_ENDINGS.get(result.get("stop_reason", "")))
+        return
+    error = result.get("error") or "; ".join(result.get("errors") or ())
+    message = said or (error["message"] if isinstance(error, dict) else error)
+    kind = _KINDS.get(result.get("api_error")) or _KINDS.get(result.get("subtype"))
+    complaint = Complaint(message or "It reported an error", result.get("api_error_status"), kind)
+    transcript.close(_ENDINGS.get(result.get("stop_reason", ""), complaint))
+
+
+def _count(result: Event, transcript: Transcript) -> None:
+    usage = result.get("usage") or {}
+    prompt, cached = usage.get("input_tokens"), usage.get("cache_read_input_tokens")
+    written = usage.get("cache_creation_input_tokens")
+    # Anthropic leaves cached tokens out of the input. Qwen, which gives a total, does not.
+    if prompt is not None and "total_tokens" not in usage:
+        prompt += (cached or 0) + (written or 0)
+    cost = result.get("total_cost_usd")
+    transcript.count(prompt, usage.get("output_tokens"), cached, written, cost)
+
+
+DIALECT = Dialect(
+    _launch,
+    read,
+    window=160_000,
+    efforts={"none": "low", "minimal": "low"},
+    native_schema=True,
+    silent=False,
+    starts_in_snapshot=True,
+    can_research=True,
+)

@@ -1,0 +1,127 @@
+"""Codex, which reads through a shell inside its own sandbox."""
+
+import json
+import sys
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from council.model.errors import SeatError
+from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.probes import consult, home_folder
+from council.seats.agents.transcript import CUT, Complaint, Transcript
+
+# The user's settings are ignored, as they can start MCP servers and hooks. These are handed back,
+# since they decide who receives the code.
+_CARRIED = (
+    *("model", "model_provider", "model_reasoning_effort", "openai_base_url", "chatgpt_base_url"),
+    *("cli_auth_credentials_store", "forced_login_method", "forced_chatgpt_workspace_id"),
+)
+_FIXED = {
+    "approval_policy": "never",
+    "sandbox_mode": "read-only",  # as a flag, it would override the narrower profile
+    "project_doc_max_bytes": 0,
+    "allow_login_shell": False,
+    "shell_environment_policy.inherit": "core",
+    "agents.enabled": False,
+    **{
+        f"features.{name}": False
+        for name in ("apps", "hooks", "plugins", "shell_snapshot", "unbounded_connection_retries")
+    },
+}
+
+
+def _launch(job: Job) -> Launch:
+    settings, variables = _users_choices(job)
+    settings |= _FIXED | {"web_search": "live" if job.research else "disabled"}
+    if job.effort:
+        settings["model_reasoning_effort"] = job.effort
+    if sys.platform != "win32":  # where limiting reads takes an administrator's set-up
+        readable = [":minimal", str(job.code), *_installation(job)]
+        settings["default_permissions"] = "council"
+        settings["permissions.council.filesystem"] = dict.fromkeys(readable, "read")
+    arguments = [
+        *("exec", "--json", "--ephemeral", "--skip-git-repo-check"),
+        *("--ignore-user-config", "--ignore-rules"),
+        *(word for name, value in settings.items() for word in ("-c", f"{name}={_toml(value)}")),
+        *option("--model", job.config.model),
+        *option("--output-schema", job.schema and job.write_json(job.schema)),
+        "-",
+    ]
+    return Launch(arguments, variables)
+
+
+def _users_choices(job: Job) -> tuple[dict[str, Any], dict[str, str | None]]:
+    """The settings to hand back, and the variables that they need."""
+    file = home_folder(job.environ, "CODEX_HOME", ".codex") / "config.toml"
+    try:
+        config = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
+    except (OSError, ValueError) as error:  # going on could send the code to another provider
+        raise SeatError("error", f"Codex's config.toml cannot be read: {error}.") from None
+    config |= config.get("profiles", {}).get(config.get("profile"), {})
+    settings = {name: config[name] for name in _CARRIED if name in config}
+    if not (provider := config.get("model_providers", {}).get(settings.get("model_provider"))):
+        return settings, {}
+    # Anyone on the machine can read a command line, so literal secrets move to variables.
+    headers = provider.setdefault("env_http_headers", {})
+    named = filter(None, [*headers.values(), provider.get("env_key")])
+    variables = {name: job.environ.get(name) for name in named}
+    for number, (header, value) in enumerate(provider.pop("http_headers", {}).items()):
+        headers[header] = f"CODEX_HEADER_{number}_SECRET"
+        variables[headers[header]] = value
+    if token := provider.pop("experimental_bearer_token", None):
+        provider["env_key"] = "CODEX_PROVIDER_TOKEN"
+        variables[provider["env_key"]] = token
+    settings["model_providers"] = {settings["model_provider"]: provider}
+    return settings, variables
+
+
+def _installation(job: Job) -> list[str]:
+    """Codex's own files, which it runs inside the sandbox."""
+    program = Path(job.agent.program).resolve()
+    if scope := next((each for each in program.parents if each.name == "@openai"), None):
+        return [str(scope)]
+    # Behind a version manager's shim, only Codex knows where it is. `apply_patch` links to it.
+    question = ("sandbox", "--", "/bin/sh", "-c", 'readlink "$(command -v apply_patch)"')
+    code, answer = consult(job.agent, job.environ, *question) or (1, "")
+    binary = program if code or not answer.startswith("/") else Path(answer.strip())
+    package = binary.parent.parent
+    return [str(package if (package / "codex-package.json").is_file() else binary)]
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_toml(key)}={_toml(each)}" for key, each in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _read(event: Event, transcript: Transcript) -> None:
+    # Plain `error` events also come in runs that succeed.
+    match event:
+        case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
+            transcript.working(text)
+            transcript.say(text)
+        case {"type": "item.completed", "item": {"type": "web_search"} as search}:
+            transcript.working()
+            transcript.searched = True
+            transcript.sources += filter(None, [(search.get("action") or {}).get("url")])
+        case {"type": "item.completed", "item": {"type": "reasoning" | "command_execution"}}:
+            transcript.working()
+        case {"type": "turn.completed"}:
+            usage = event.get("usage") or {}
+            names = ("input", "output", "cached_input", "cache_write_input")
+            transcript.count(*(usage.get(f"{name}_tokens") for name in names))
+            transcript.close()
+        case {"type": "turn.failed", "error": {"message": message}}:
+            transcript.close(CUT if "reason: max_output_tokens" in message else Complaint(message))
+
+
+DIALECT = Dialect(
+    _launch,
+    _read,
+    window=200_000,
+    efforts={"none": "low", "minimal": "low"},
+    native_schema=True,
+    starts_in_snapshot=True,
+    can_research=True,
+)

@@ -1,0 +1,22 @@
+"""The user's own command: the prompt on standard input, the reply on standard output."""
+
+import re
+
+from council.seats.agents.dialect import Dialect, Job, Launch
+from council.seats.agents.transcript import Transcript
+
+
+def _launch(job: Job) -> Launch:
+    command = job.config.command or ""
+    words = command if isinstance(command, str) else " ".join(command)
+    # `python -m tool` would otherwise import from its folder, which is the code under review.
+    by_name = re.search(r"""python[\d.]*(?:\.exe)?["']?(?: +-\w+)*? +-\w*[mc]\b""", words)
+    return Launch([], {"PYTHONSAFEPATH": "1"} if by_name else {})
+
+
+def _finish(job: Job, plain: str, transcript: Transcript) -> None:
+    transcript.say(plain)
+    transcript.close()
+
+
+DIALECT = Dialect(_launch, finish=_finish, starts_in_snapshot=True)

@@ -1,0 +1,49 @@
+"""GitHub Copilot CLI."""
+
+from pathlib import Path
+
+from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.probes import read_settings
+from council.seats.agents.transcript import Complaint, Transcript
+
+
+def _usage_file(job: Job) -> Path:
+    return job.desk / f"{job.mark}usage.json"
+
+
+def _launch(job: Job) -> Launch:
+    arguments = [
+        *("--output-format", "json", "--usage-output-file", str(_usage_file(job))),
+        *option("--model", job.config.model),
+        *option("--reasoning-effort", job.effort),
+        # The search tool is `grep` or `rg`, depending on the model.
+        *("--available-tools=view,grep,rg,glob", "--deny-tool=write", "--deny-tool=shell"),
+        *("--disable-builtin-mcps", "--no-custom-instructions", "--no-ask-user"),
+        *("--disallow-temp-dir", "--add-dir", str(job.code)),
+    ]
+    return Launch(arguments)
+
+
+def _read(event: Event, transcript: Transcript) -> None:
+    match event:
+        case {"type": "assistant.message_delta" | "assistant.reasoning_delta", "data": data}:
+            transcript.working(data.get("deltaContent"))
+        case {"type": "assistant.message", "data": data}:
+            transcript.working()
+            transcript.say(data.get("content") or "")
+            transcript.model = data.get("model")
+            transcript.complaint = None
+        case {"type": "session.error", "data": data}:
+            transcript.complaint = Complaint(data["message"], data.get("statusCode"))
+        case {"type": "result"}:
+            stopped = Complaint("It reported an error") if event.get("exitCode") else None
+            transcript.close(transcript.complaint or stopped)
+
+
+def _finish(job: Job, plain: str, transcript: Transcript) -> None:
+    names = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
+    for metrics in read_settings(_usage_file(job)).get("modelMetrics", {}).values():
+        transcript.count(*(metrics.get("usage", {}).get(name) for name in names))
+
+
+DIALECT = Dialect(_launch, _read, _finish)

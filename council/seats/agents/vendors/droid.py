@@ -1,0 +1,44 @@
+"""Factory Droid."""
+
+from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.transcript import CUT, Complaint, Transcript
+
+_MAX_RESTARTS = 4
+
+
+def _launch(job: Job) -> Launch:
+    # Its default "read-only" mode runs any command that the model calls low-risk.
+    arguments = [
+        *("exec", "--output-format", "stream-json", "--only-tools", "Read,Grep,Glob,LS"),
+        *option("--model", job.config.model),
+        *option("--reasoning-effort", job.effort),
+    ]
+    return Launch(arguments)
+
+
+def _read(event: Event, transcript: Transcript) -> None:
+    match event:
+        case {"type": "system", "subtype": "init"}:
+            transcript.model = event.get("model")
+        case {"type": "message", "role": "assistant", "text": text}:
+            transcript.working(text)
+            transcript.restarts += 1
+            if transcript.restarts >= _MAX_RESTARTS:  # it asks again after a cut, without end
+                transcript.close(CUT)
+        case {"type": "tool_call"}:
+            transcript.working()
+            transcript.restarts = 0
+        case {"type": "error", "message": message}:  # the cause, and then "Exec failed"
+            transcript.complaint = transcript.complaint or Complaint(message)
+        case {"type": "completion", "finalText": text}:
+            usage = event.get("usage") or {}
+            names = ("input", "output", "cache_read_input", "cache_creation_input")
+            prompt, output, cached, written = (usage.get(f"{name}_tokens") for name in names)
+            transcript.count(
+                prompt and prompt + (cached or 0) + (written or 0), output, cached, written
+            )
+            transcript.say(text)
+            transcript.close()
+
+
+DIALECT = Dialect(_launch, _read, efforts={"none": "low", "minimal": "low"})

@@ -1,0 +1,43 @@
+"""pi, which exits with 0 after an error."""
+
+from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.transcript import CUT, Complaint, Transcript
+
+
+def _launch(job: Job) -> Launch:
+    arguments = [
+        *("-p", "--mode", "json", "--no-session", "--tools", "read,grep,find,ls"),
+        *option("--model", job.config.model),
+        *option("--thinking", job.effort),
+        *("--no-approve", "--no-extensions", "--no-mcp", "--no-skills", "--no-context-files"),
+    ]
+    return Launch(arguments)
+
+
+def _read(event: Event, transcript: Transcript) -> None:
+    match event:
+        case {"type": "message_update"}:
+            transcript.working((event.get("assistantMessageEvent") or {}).get("delta"))
+        case {"type": "agent_end", "messages": messages}:  # after an error, it may start again
+            for message in messages:
+                if message["role"] == "assistant":
+                    _take(message, transcript)
+
+
+def _take(message: Event, transcript: Transcript) -> None:
+    if usage := message.get("usage"):
+        cached, written = usage.get("cacheRead", 0), usage.get("cacheWrite", 0)
+        cost = (usage.get("cost") or {}).get("total")
+        transcript.count(usage["input"] + cached + written, usage["output"], cached, written, cost)
+    transcript.model = message.get("model")
+    transcript.say("".join(part.get("text", "") for part in message["content"]))
+    match message["stopReason"]:
+        case "stop":
+            transcript.close()
+        case "length":
+            transcript.close(CUT)
+        case "error" | "aborted":
+            transcript.complaint = Complaint(message.get("errorMessage") or "It gave up")
+
+
+DIALECT = Dialect(_launch, _read, efforts={"none": "off", "max": "xhigh"}, starts_in_snapshot=True)
