@@ -42,25 +42,29 @@ async def decide(workspace: Workspace, request: DecideRequest, observer: Observe
     _check_gate(request)
     inquiry = open_inquiry(workspace, request.subject)
     async with Hearing(workspace, request.panel, inquiry, observer) as hearing:
-        plan = plan_decision(hearing, inquiry, request.options)
-        supersedes = [plan.log.find(reference).id for reference in request.supersedes]
-        same = [
-            (decision, entry)
-            for decision in plan.log.decisions
-            for entry in decision.entries
-            if entry.input_key == plan.input_key and entry.supersedes == supersedes
-        ]
-        same.sort(key=lambda pair: pair[1].time)
-        decision = plan.extends or (same[-1][0] if same else None)
-        if same and same[-1][1].complete and not request.panel.fresh:
-            entry = load_entry(workspace, same[-1][1])
-            return commit_entry(workspace, entry, request.panel.commit, reused=True)
+        return await follow_plan(hearing, plan_decision(hearing, inquiry, request.options), request)
 
-        brief = plan.brief
-        if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
-            brief = replace(brief, seed=digest(brief.seed, [entry.id for _, entry in same]))
-        ensure_writable(workspace)
-        heard = await hearing.hear(brief)
+
+async def follow_plan(hearing: Hearing, plan: Plan, request: DecideRequest) -> Recorded:
+    workspace = hearing.workspace
+    supersedes = [plan.log.find(reference).id for reference in request.supersedes]
+    same = [
+        (decision, entry)
+        for decision in plan.log.decisions
+        for entry in decision.entries
+        if entry.input_key == plan.input_key and entry.supersedes == supersedes
+    ]
+    same.sort(key=lambda pair: pair[1].time)
+    decision = plan.extends or (same[-1][0] if same else None)
+    if same and same[-1][1].complete and not request.panel.fresh:
+        entry = load_entry(workspace, same[-1][1])
+        return commit_entry(workspace, entry, request.panel.commit, reused=True)
+
+    brief = plan.brief
+    if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
+        brief = replace(brief, seed=digest(brief.seed, [entry.id for _, entry in same]))
+    ensure_writable(workspace)
+    heard = await hearing.hear(brief)
     return record_verdict(
         heard,
         "decide",

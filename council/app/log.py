@@ -62,12 +62,15 @@ class Log:
 
 def read_log(workspace: Workspace) -> Log:
     """From the work tree or, where the workspace's rules come from a commit, from that commit."""
+    if workspace.log:
+        return workspace.log
     repo, settings, at = workspace.repo, workspace.settings, workspace.rules_from
     index = Index(repo.root, settings.records, repo.git_dir / "council")
     if at:
         from council.store.history import headers_at
 
         headers, damage = headers_at(repo, at, settings.records)
+        headers += map(Header.of, workspace.vouched)
     else:
         headers, damage = index.headers()
     adrs, unreadable = find_adrs(repo, settings.records, settings.adr_folders, at)
@@ -76,6 +79,8 @@ def read_log(workspace: Workspace) -> Log:
 
 
 def load_entry(workspace: Workspace, header: Header) -> Entry:
+    if vouched := next((each for each in workspace.vouched if each.path == header.path), None):
+        return vouched
     try:
         if workspace.rules_from:
             from council.store.history import entry_at

@@ -10,7 +10,7 @@ from council.evidence.tripwires import Code
 from council.model.entry import Entry, Kind
 from council.model.evidence import Evidence, EvidenceRef, subject_fingerprint
 from council.model.state import Decision
-from council.model.synthesis import Synthesis
+from council.model.synthesis import PooledFinding, Synthesis
 from council.model.text import one_line
 
 _MOST_WATCHED_EVIDENCE = 20
@@ -70,7 +70,7 @@ def verdict_entry(
         "seconds": heard.seconds,
         "earlier": verdicts[-1].meta.id if verdicts else None,
         "watched": {pattern: code.fingerprint(pattern) for pattern in watched},
-        "vanished": _vanished(code, verdicts),
+        "vanished": vanished(code, [each for e in verdicts for each in e.verdict.findings]),
     }
     label = said.ruling or said.verdict
     details: dict[str, Any] = described | fields | {"paths": paths}
@@ -89,14 +89,9 @@ def _grounded(heard: Heard, code: Code) -> Synthesis:
     return said.model_copy(update={"assumptions": armed(code, assumptions), "paths": paths})
 
 
-def _vanished(code: Code, verdicts: list[Entry]) -> list[str]:
+def vanished(code: Code, findings: Sequence[PooledFinding]) -> list[str]:
     """Earlier findings whose quoted line is gone or, where they objected to a removal, is back."""
-    cited = [
-        finding
-        for entry in verdicts
-        for finding in entry.verdict.findings
-        if finding.citation.path and finding.citation.quoted
-    ]
+    cited = [each for each in findings if each.citation.path and each.citation.quoted]
     contents = code.read({finding.citation.path or "" for finding in cited})
     texts = {path: one_line(content.decode(errors="replace")) for path, content in contents}
     return sorted(

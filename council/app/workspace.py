@@ -1,17 +1,22 @@
 """The repository and settings that every use case starts from."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from council.config.load import Configuration, load, repository_file
 from council.evidence.redaction import Redactor
+from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.settings import Settings
 from council.repo.repository import Repository, decode
 from council.repo.subject import default_branches
+
+if TYPE_CHECKING:
+    from council.app.log import Log
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,8 @@ class Workspace:
     environ: Mapping[str, str]
     cwd: Path
     rules_from: str | None = None  # a commit whose ignore rules apply in place of the checkout's
+    vouched: Sequence[Entry] = ()  # entries that the caller trusts, beside those of that commit
+    log: "Log | None" = None  # already read, for a use case that adds nothing to it
 
     @classmethod
     def open(

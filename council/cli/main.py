@@ -39,17 +39,18 @@ _INTERRUPTED = 130
 
 def build_app(command: str | None = None) -> typer.Typer:
     """With a command's name, only its module is loaded."""
+    owners = [module for module, names in _COMMANDS.items() if command in names.split()]
     app = typer.Typer(
         name="council",
         help="A panel of models weighs a change or a question against this repository's history, "
         "and the deliberation is committed as a decision record.",
         no_args_is_help=True,
+        add_completion=not owners,  # its options make Typer load Pydantic
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_global_options)
-    owners = [module for module, names in _COMMANDS.items() if command in names.split()]
     for module in owners or _COMMANDS:
         if find_spec(name := f"council.cli.commands.{module}"):
             app.add_typer(import_module(name).app)
@@ -63,10 +64,10 @@ def _print_version(wanted: bool) -> None:
 
 
 def _global_options(
-    version: Annotated[  # Typer loads Pydantic to check any default but None
-        bool | None,
+    version: Annotated[
+        bool,
         typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
-    ] = None,
+    ] = False,
 ) -> None:
     pass
 

@@ -7,7 +7,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-Id = Annotated[str, Argument(metavar="ID", help="The full id, any unique part of it, or `last`.")]
+from council.cli.completion import decision_ids, seat_names
+
+Id = Annotated[
+    str,
+    Argument(
+        metavar="ID",
+        help="The full id, any unique part of it, or `last`.",
+        autocompletion=decision_ids,
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 NoCommit = Annotated[bool, Option("--no-commit", help="Write the record, but do not commit it.")]
 
@@ -35,9 +44,17 @@ Context = Annotated[
 
 Seats = Annotated[
     list[str] | None,
-    Option("--seat", metavar="SPEC", help="A configured name or provider[:model]. Repeatable."),
+    Option(
+        "--seat",
+        metavar="SPEC",
+        help="A configured name or provider[:model]. Repeatable.",
+        autocompletion=seat_names,
+    ),
 ]
-Chair = Annotated[str | None, Option("--chair", metavar="SPEC", help="Who writes the synthesis.")]
+Chair = Annotated[
+    str | None,
+    Option("--chair", metavar="SPEC", help="Who writes the synthesis.", autocompletion=seat_names),
+]
 Perspectives = Annotated[
     list[str] | None,
     Option("--perspective", metavar="NAME", help="What a seat looks at first. Repeatable."),
@@ -54,7 +71,13 @@ Fresh = Annotated[bool, Option("--fresh", help="Deliberate even if the input is 
 Gate = Annotated[bool, Option("--gate", help="Exit with 1 unless the change is approved.")]
 Live = Annotated[bool, Option("--live", help="Watch the panel work in a browser.")]
 Supersedes = Annotated[
-    list[str] | None, Option("--supersedes", metavar="ID", help="A decision that this replaces.")
+    list[str] | None,
+    Option(
+        "--supersedes",
+        metavar="ID",
+        help="A decision that this replaces.",
+        autocompletion=decision_ids,
+    ),
 ]
 ReviewBy = Annotated[
     datetime | None,

@@ -106,7 +106,7 @@ def compare(then: Entry, now: Entry) -> Comparison:
         correction=now.meta.text if now.meta.kind == "nudge" else "",
         seats=_seats(then, now),
         assumptions=_assumptions(before, after, follows),
-        findings=_findings(before, after, now.meta.vanished),
+        findings=compare_findings(before.findings, after.findings, now.meta.vanished),
         recommendation=word_diff(before.recommendation, after.recommendation),
     )
 
@@ -192,11 +192,13 @@ def _assumptions(before: Synthesis, after: Synthesis, follows: bool) -> list[Ass
     ]
 
 
-def _findings(before: Synthesis, after: Synthesis, vanished: list[str]) -> list[FindingChange]:
-    old, new = ([each for each in said.findings if each.stands] for said in (before, after))
+def compare_findings(
+    before: list[PooledFinding], after: list[PooledFinding], vanished: list[str]
+) -> list[FindingChange]:
+    old, new = ([each for each in side if each.stands] for side in (before, after))
     changes = [
         FindingChange(
-            "still open" if any(_same_problem(each, other) for other in old) else "new",
+            "still open" if any(same_problem(each, other) for other in old) else "new",
             each.severity,
             each.title,
             each.place,
@@ -211,11 +213,11 @@ def _findings(before: Synthesis, after: Synthesis, vanished: list[str]) -> list[
             each.place,
         )
         for each in old
-        if not any(_same_problem(each, other) for other in new)
+        if not any(same_problem(each, other) for other in new)
     ]
 
 
-def _same_problem(first: PooledFinding, second: PooledFinding) -> bool:
+def same_problem(first: PooledFinding, second: PooledFinding) -> bool:
     same_file = first.place.partition(":")[0] == second.place.partition(":")[0]
     return first.fingerprint == second.fingerprint or (
         same_file and same_wording(first.title, second.title)
