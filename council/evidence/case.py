@@ -5,10 +5,12 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Self
 
+from council.evidence.cochange import Companion, companions
 from council.evidence.history import History
 from council.evidence.ignore import ignore_rules
 from council.evidence.inquiry import Inquiry
 from council.evidence.redaction import holds_credentials
+from council.model.evidence import Evidence, Fact
 from council.repo.diff import FileChange
 from council.repo.objects import ReadBlob, TreeFile, blob_reader, find_files
 from council.repo.repository import Repository, decode, native
@@ -51,6 +53,13 @@ class Case:
     def visible_changes(self) -> list[FileChange]:
         return [change for change in self.changes if not self.ignored(change.path)]
 
+    @cached_property
+    def companions(self) -> dict[str, Companion]:
+        if not self.visible_changes:
+            return {}
+        found = companions(self.history, self.visible_changes, self.files)
+        return {path: each for path, each in found.items() if not self.ignored(path)}
+
     def was_ignored(self, path: str) -> bool:
         """For a path from history, which may since have moved to an ignored place."""
         return self.ignored(path) or self.ignored(self.history.renames.get(path, path))
@@ -58,6 +67,17 @@ class Case:
     def private(self, path: str) -> bool:
         """Whether a file must never be offered unasked."""
         return self.ignored(path) or holds_credentials(path)
+
+    def redacted(self, item: Evidence) -> Evidence:
+        redact = self.inquiry.redact
+        texts = {"title": redact(item.title), "why": redact(item.why)}
+        excerpt = item.excerpt and redact(item.excerpt)
+        return item.model_copy(
+            update={**texts, "text": redact(item.text, item.path), "excerpt": excerpt}
+        )
+
+    def redacted_fact(self, fact: Fact) -> Fact:
+        return fact.model_copy(update={"text": self.inquiry.redact(fact.text)})
 
     @cached_property
     def read_blob(self) -> ReadBlob:

@@ -1,7 +1,7 @@
 """Which files change together."""
 
 from collections import Counter
-from collections.abc import Callable, Container
+from collections.abc import Container
 from dataclasses import dataclass
 
 from council.evidence.history import History, PastCommit
@@ -12,7 +12,7 @@ SWEEPING = 30  # a commit to more files than this says little about any pair of 
 _RECENT = 20
 _LEAST_TOGETHER = 4
 _USUALLY = 0.75
-_MOST = 3
+_MOST_FILES = 300
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,11 @@ class Companion:
     def reason(self) -> str:
         return f"changed in {self.together} of the last {self.of} commits to {self.changed}"
 
+    @property
+    def usual(self) -> bool:
+        """So often that leaving it out deserves a warning."""
+        return self.together >= max(_LEAST_TOGETHER, _USUALLY * self.of)
+
 
 def focused_commits(history: History, path: str) -> list[PastCommit]:
     commits = dict.fromkeys(touch.commit for touch in history.lineage(path))
@@ -40,29 +45,28 @@ def present_names(history: History, commit: PastCommit, files: Container[str]) -
     return [path for path in dict.fromkeys(renamed) if path in files]
 
 
-def usual_companions(
-    history: History, changes: list[FileChange], files: Container[str], skip: Callable[[str], bool]
-) -> list[Companion]:
-    """Files so often changed with these that leaving them out deserves a warning."""
-    changed = {change.path for change in changes}
+def companions(
+    history: History, changes: list[FileChange], files: Container[str]
+) -> dict[str, Companion]:
+    """Files that have changed more than once with these, the most often first."""
     found: dict[str, Companion] = {}
-    for change in changes:
-        # A changelog or lock file follows other files; nothing follows from it.
-        if not change.before or change.before == change.after or _follows(change.path):
-            continue
+    # A changelog or lock file follows other files; nothing follows from it.
+    edited = [x for x in changes if x.before and x.before != x.after and not _follows(x.path)]
+    for change in edited[:_MOST_FILES]:
         commits = focused_commits(history, change.old_path or change.path)[:_RECENT]
         counts = Counter(path for each in commits for path in present_names(history, each, files))
         for path, together in counts.items():
-            usual = together >= max(_LEAST_TOGETHER, _USUALLY * len(commits))
-            if usual and path not in changed and not skip(path):
+            if together > 1:
                 companion = Companion(path, change.path, together, len(commits))
                 found[path] = max(found.get(path, companion), companion, key=_strength)
-    return sorted(found.values(), key=_strength, reverse=True)[:_MOST]
+    for change in changes:
+        found.pop(change.path, None)
+    return {each.path: each for each in sorted(found.values(), key=_strength, reverse=True)}
 
 
 def _follows(path: str) -> bool:
     return role(path) == "changelog" or bulk(path) is not None
 
 
-def _strength(companion: Companion) -> tuple[float, str]:
-    return companion.together / (companion.of + 1), companion.path
+def _strength(companion: Companion) -> tuple[bool, float, str]:
+    return companion.usual, companion.together / (companion.of + 1), companion.path

@@ -1,101 +1,129 @@
 """Builds the evidence pack."""
 
+from collections import Counter
+
+from council.evidence import layout, support
 from council.evidence.added import added_items
-from council.evidence.budget import fit
-from council.evidence.changes import diff_item, unreadable
+from council.evidence.case import Case
+from council.evidence.changes import top_folder
+from council.evidence.command import command_output
+from council.evidence.facts import facts_of, reverts_of
 from council.evidence.inquiry import Inquiry
-from council.evidence.kinds import is_source
+from council.evidence.kinds import bulk, is_source
+from council.evidence.past import unknown_history
+from council.evidence.triage import triage
 from council.model.errors import CouncilError
-from council.model.evidence import Anchor, Evidence, Omission, Pack, file_lines, numbered
-from council.repo.diff import FileChange, patch_fingerprint, read_changes
-from council.repo.objects import list_tree, read_blobs, read_commits
-from council.repo.repository import Repository, decode, native
+from council.model.evidence import Anchor, Evidence, Fact, Omission, Pack
+from council.model.text import count
+from council.repo.diff import patch_fingerprint, read_changes
+from council.repo.repository import Repository
 from council.repo.subject import untracked_paths
 
-_BRANCH_COMMITS = 20
-_READMES = ("README.md", "README.rst", "README.txt", "README", "readme.md", "Readme.md")
+_FACT_TITLES = {
+    "tried-before": "tried before",
+    "perhaps-forgotten": "perhaps forgotten",
+    "secret": "a secret in the diff",
+    "decision": "a standing decision",
+    "tripwire": "a tripped assumption",
+}
+_FACTS_SHOWN = 12
+_LISTED_ALIKE = 20
 
 
 def collect(repo: Repository, inquiry: Inquiry) -> Pack:
-    subject, on_change = inquiry.subject, inquiry.question is None
+    subject = inquiry.subject
     changes = (
         read_changes(repo, subject.base, subject.tree, inquiry.records) if inquiry.with_diff else []
     )
-    if on_change and not changes:
+    if inquiry.question is None and not changes:
         remedy = "Name another base with --base, `git add` new files, or ask a question."
         raise CouncilError(f"There is no change {subject.label}.", remedy)
-    diffs = [diff_item(change) for change in changes]
-    added = [*inquiry.given, *added_items(repo, inquiry)]
-    items = [*diffs, *added] if on_change else [*added, *diffs]
-    items += _branch_commits(repo, inquiry) if changes else _readme(repo, inquiry)
-    kept, omitted = fit([_redacted(item, inquiry) for item in items], inquiry.window, on_change)
-    omitted += filter(None, map(unreadable, changes))
-    if on_change and subject.in_worktree:
-        omitted += _untracked(repo, inquiry)
+    with Case(repo, inquiry, changes) as case:
+        return _pack(case)
+
+
+def _pack(case: Case) -> Pack:
+    inquiry, question = case.inquiry, case.inquiry.question
+    sorted_out = triage(case)
+    diff = layout.Diff(case, sorted_out)
+    if question is None:
+        diff.refuse_if_too_large()
+    named = [*inquiry.given, *added_items(case)]
+    reverts = reverts_of(case)
+    facts = [*map(case.redacted_fact, inquiry.facts), *facts_of(case, reverts)]
+    if question is None:
+        found = support.for_change(case, reverts)
+    else:
+        found = support.for_question(case, question, reverts)
+    retrieved, failed = command_output(case)
+    stated, unstated = _fact_items(case, facts)
+    added = list(map(case.redacted, [*stated, *named, *retrieved]))
+    arrange = layout.for_change if question is None else layout.for_question
+    laid_out = arrange(case, diff, added, list(map(case.redacted, found.items)))
+    omitted = [*sorted_out.omitted, *laid_out.omitted, *unstated, *failed, *found.omitted]
     return Pack(
-        items=[item.model_copy(update={"id": f"E{n}"}) for n, item in enumerate(kept, 1)],
-        anchor=_anchor(inquiry, changes),
-        omitted=omitted,
+        items=[x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(laid_out.items, 1)],
+        anchor=_anchor(case),
+        omitted=_tidy(case, [*omitted, *unknown_history(case), *_untracked(case)]),
+        facts=facts,
+        related=found.related,
     )
 
 
-def _redacted(item: Evidence, inquiry: Inquiry) -> Evidence:
-    text, title = inquiry.redact(item.text, item.path), inquiry.redact(item.title)
-    return item.model_copy(update={"text": text, "title": title})
+def _fact_items(case: Case, facts: list[Fact]) -> tuple[list[Evidence], list[Omission]]:
+    shown = [fact for fact in facts if not (fact.path and case.ignored(fact.path))]
+    shown.sort(key=lambda fact: fact.kind == "secret")  # the diff shows these too, as masks
+    items = [
+        Evidence(
+            kind="fact",
+            title=f"Fact from git: {_FACT_TITLES[fact.kind]}",
+            why="found without a model",
+            commit=fact.commit,
+            text=fact.text,
+        )
+        for fact in shown[:_FACTS_SHOWN]
+    ]
+    more = len(shown) - len(items)
+    what = f"{count(more, 'more fact')} from git"
+    return items, [Omission(what=what, reason="left out to keep the evidence short")] * (more > 0)
 
 
-def _anchor(inquiry: Inquiry, changes: list[FileChange]) -> Anchor:
-    subject = inquiry.subject
+def _anchor(case: Case) -> Anchor:
+    subject = case.inquiry.subject
     return Anchor(
         base=subject.base,
         head=subject.head,
         tree=subject.tree,
         branch=subject.branch,
-        patch=patch_fingerprint(changes) if changes else None,
-        files=[change.anchored for change in changes],
+        patch=patch_fingerprint(case.changes) if case.changes else None,
+        files=[change.anchored for change in case.changes],
     )
 
 
-def _branch_commits(repo: Repository, inquiry: Inquiry) -> list[Evidence]:
-    subject = inquiry.subject
-    if not subject.base or subject.base == subject.head:
+def _untracked(case: Case) -> list[Omission]:
+    inquiry = case.inquiry
+    if inquiry.question is not None or not inquiry.subject.in_worktree:
         return []
-    selection = (f"-{_BRANCH_COMMITS}", "--no-merges", f"{subject.base}..{subject.head}")
-    commits = read_commits(repo, *selection, "--", f":(exclude,literal){native(inquiry.records)}")
-    return [
-        Evidence(
-            kind="commit",
-            title=commit.subject,
-            why="a commit on this branch",
-            commit=commit.sha,
-            text=f"{commit.subject}\n\n{commit.body}".strip(),
-        )
-        for commit in reversed(commits)
-    ]
-
-
-def _readme(repo: Repository, inquiry: Inquiry) -> list[Evidence]:
-    found = [
-        file for file in list_tree(repo, inquiry.subject.tree, *_READMES).values() if file.regular
-    ]
-    return [
-        Evidence(
-            kind="readme",
-            title=file.path,
-            why="says what the project is",
-            path=file.path,
-            blob=file.blob,
-            text=numbered(file_lines(decode(content))),
-        )
-        for file in found[:1]
-        if file.path not in inquiry.files
-        for _, content in read_blobs(repo, [file.blob])
-    ]
-
-
-def _untracked(repo: Repository, inquiry: Inquiry) -> list[Omission]:
     return [
         Omission(what=path, reason="untracked", unread="untracked")
-        for path in untracked_paths(repo)
-        if is_source(path) and path not in inquiry.files
+        for path in untracked_paths(case.repo)
+        if is_source(path) and not (path in inquiry.files or bulk(path) or case.ignored(path))
+    ]
+
+
+def _tidy(case: Case, omitted: list[Omission]) -> list[Omission]:
+    """Redacted, with the unread first and a folder of harmless ones counted rather than listed."""
+    if case.inquiry.question is not None:  # the vote is on the question, not on the diff
+        omitted = [each.model_copy(update={"unread": None}) for each in omitted]
+    groups = Counter((top_folder(each.what), each.reason) for each in omitted if not each.unread)
+    many = {group: size for group, size in groups.items() if size > _LISTED_ALIKE}
+    kept = [x for x in omitted if x.unread or (top_folder(x.what), x.reason) not in many]
+    kept += [
+        Omission(what=f"{count(size, 'file')} in {folder}", reason=reason)
+        for (folder, reason), size in many.items()
+    ]
+    redact = case.inquiry.redact
+    return [
+        Omission(what=redact(each.what), reason=redact(each.reason), unread=each.unread)
+        for each in sorted(kept, key=lambda each: not each.unread)
     ]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from council.evidence.case import Case
-from council.evidence.cochange import usual_companions
 from council.evidence.history.messages import stated_reason
 from council.evidence.inquiry import Inquiry
 from council.evidence.reverts import Revert, earlier_reverts
@@ -13,6 +12,7 @@ from council.repo.diff import FileChange
 from council.repo.repository import Repository
 
 _SECRETS_A_FILE = 3
+_COMPANIONS = 3
 
 
 def history_facts(repo: Repository, inquiry: Inquiry, changes: list[FileChange]) -> list[Fact]:
@@ -27,13 +27,7 @@ def reverts_of(case: Case) -> list[Revert]:
 
 
 def facts_of(case: Case, reverts: list[Revert]) -> list[Fact]:
-    changed = {change.path for change in case.changes}
-    companions = usual_companions(
-        case.history,
-        case.visible_changes,
-        case.files,
-        skip=lambda path: path in changed or case.ignored(path),
-    )
+    companions = [each for each in case.companions.values() if each.usual][:_COMPANIONS]
     facts = [fact for change in case.changes for fact in _secrets(case, change)]
     facts += [_tried_before(case, revert) for revert in reverts]
     facts += [
@@ -44,7 +38,7 @@ def facts_of(case: Case, reverts: list[Revert]) -> list[Fact]:
         )
         for each in companions
     ]
-    return [fact.model_copy(update={"text": case.inquiry.redact(fact.text)}) for fact in facts]
+    return list(map(case.redacted_fact, facts))
 
 
 def _tried_before(case: Case, revert: Revert) -> Fact:

@@ -31,6 +31,9 @@ _MANIFEST = re.compile(
     r"|.*\.(?:gemspec|[cf]sproj|cabal)|mix\.exs|pubspec\.yaml|package\.swift|environment\.ya?ml"
     r"|libs\.versions\.toml|conanfile\.txt|cmakelists\.txt"
 )
+_BUILD = re.compile(
+    r"(?i)(?:^|/)(?:docker|make|jenkins|rake|just)file\b|^\.git(?:hub|lab)\b.*ya?ml$"
+)
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|testdata|e2e)/|(?:^|/)(?:test_|conftest\.|tests?\.)[^/]*$"
     r"|(?:[._-](?:test|spec)s?(?:-d)?|[a-z](?:Tests?|Spec))\.\w+$"
@@ -71,6 +74,11 @@ def is_source(path: str) -> bool:
     return suffix_of(path) in _LANGUAGE
 
 
+def runs(path: str) -> bool:
+    """Source, or a file that builds or deploys it."""
+    return is_source(path) or role(path) == "manifest" or bool(_BUILD.search(path))
+
+
 @lru_cache(maxsize=1 << 16)
 def role(path: str) -> Role:
     name, suffix = name_of(path).lower(), suffix_of(path)
@@ -92,6 +100,7 @@ def bulk(path: str) -> Bulk | None:
     return next((kind for kind, pattern in _BULK.items() if pattern.search(path)), None)
 
 
+@lru_cache(maxsize=1 << 16)
 def module_name(path: str) -> str:
     """The name that code imports a file by, and that it shares with its tests and docs."""
     stem = _TEST_AFFIX.sub("", name_of(path).lstrip(".").partition(".")[0]).lower()

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Container
 from functools import lru_cache
 
 _IN_A_NAME = bytes(
-    byte if chr(byte).isalnum() or byte == ord("_") or byte > 127 else 32 for byte in range(256)
+    byte if chr(byte).isalnum() or byte in b"_\n" or byte > 127 else 32 for byte in range(256)
 )
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _FOREIGN_WORD = re.compile(r"[\u3040-\u9fff]+|[^\W\u3040-\u9fff]+")
@@ -33,6 +34,20 @@ def term_counts(text: str | bytes) -> dict[str, int]:
         for term in terms_of(name):
             counts[term] = counts.get(term, 0) + times
     return counts
+
+
+def whole_term(name: str) -> str:
+    """The one term that stands for all of a name; empty if it has none."""
+    return next(iter(terms_of(name.encode(errors="replace"))), "")
+
+
+def matching_rows(text: str, wanted: Container[str]) -> dict[int, set[str]]:
+    """The wanted terms on each line that has any, by the line's index."""
+    spaced = text.encode(errors="replace").translate(_IN_A_NAME)
+    held = {name: [x for x in terms_of(name) if x in wanted] for name in set(spaced.split())}
+    hits = {name for name, found in held.items() if found}
+    rows = (hits.intersection(row.split()) for row in spaced.split(b"\n")) if hits else ()
+    return {i: {x for name in row for x in held[name]} for i, row in enumerate(rows) if row}
 
 
 @lru_cache(maxsize=1 << 17)

@@ -8,10 +8,17 @@ from council.model.base import digest
 from council.model.errors import CouncilError
 from council.model.evidence import AnchoredFile, Line
 from council.model.limits import MAX_PATCH_BYTES
-from council.repo.repository import Repository, decode, native
+from council.repo.objects import blob_sizes, read_blobs
+from council.repo.repository import Repository, decode, literal, native
 
+_SUBMODULE = "160000"
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
-_PATCH_OPTIONS = ("-p", "-U5", "--histogram", "--no-ext-diff", "--no-textconv", "--submodule=short")
+_PATCH_OPTIONS = (
+    *("-p", "-U5", "--histogram", "--no-ext-diff", "--no-textconv"),
+    *("--submodule=short", "--ignore-submodules=none"),
+)
+_LARGEST_DISGUISED = 4_000_000
+_PATHS_A_CALL = 100
 
 
 @dataclass
@@ -20,6 +27,16 @@ class Hunk:
     new_start: int
     heading: str  # git's guess at the enclosing function
     lines: list[Line] = field(default_factory=list)
+
+    @property
+    def edited_span(self) -> tuple[int, int]:
+        """The first and last line of the new file that it edits, or removes lines above."""
+        number, edited = self.new_start, []
+        for line in self.lines:
+            if line.mark != "|":
+                edited.append(number)
+            number += line.mark != "-"
+        return (edited[0], edited[-1]) if edited else (number, number)
 
 
 @dataclass
@@ -32,6 +49,11 @@ class FileChange:
     after: str | None
     binary: bool = False
     hunks: list[Hunk] = field(default_factory=list)
+
+    @property
+    def submodule(self) -> bool:
+        """Whether it is nothing but a pointer to another repository, before and after."""
+        return {self.old_mode, self.new_mode} <= {_SUBMODULE, None}
 
     def changed(self, mark: str) -> list[Line]:
         return [line for hunk in self.hunks for line in hunk.lines if line.mark == mark]
@@ -49,14 +71,40 @@ class FileChange:
 
 
 def read_changes(repo: Repository, base: str | None, tree: str, excluded: str) -> list[FileChange]:
-    """Every change outside the `excluded` folder."""
-    trees = (base or repo.empty_tree, tree, "--", f":(exclude,literal){native(excluded)}")
-    with repo.stream("diff-tree", "-r", "-z", "-M", "--raw", *_PATCH_OPTIONS, *trees) as output:
+    """Every change outside the `excluded` folder. A file is binary by its content alone: an
+    attribute, which the change itself can add, does not hide text."""
+    trees = (base or repo.empty_tree, tree, "--")
+    changes = _diff(repo, *trees, f":(exclude,literal){native(excluded)}")
+    disguised = _disguised(repo, changes)
+    revealed: dict[str, FileChange] = {}
+    for start in range(0, len(disguised), _PATHS_A_CALL):
+        batch = disguised[start : start + _PATHS_A_CALL]
+        paths = [literal(path) for each in batch for path in (each.old_path, each.path) if path]
+        found = _diff(repo, "--text", *trees, *paths)
+        revealed |= {change.path: change for change in found}
+    return [revealed.get(change.path, change) for change in changes]
+
+
+def _diff(repo: Repository, *arguments: str) -> list[FileChange]:
+    with repo.stream("diff-tree", "-r", "-z", "-M", "--raw", *_PATCH_OPTIONS, *arguments) as output:
         raw = output.read(MAX_PATCH_BYTES + 1)
     if len(raw) > MAX_PATCH_BYTES:
-        limit = f"The diff is over {MAX_PATCH_BYTES // 10**6} MB."
-        raise CouncilError(limit, "Review it in smaller steps with --base or --staged.")
+        cause = f"The diff is over {MAX_PATCH_BYTES // 10**6} MB."
+        raise CouncilError(cause, "Review it in smaller steps with --base or --staged.")
     return parse_changes(decode(raw))
+
+
+def _disguised(repo: Repository, changes: list[FileChange]) -> list[FileChange]:
+    """The changes that git calls binary although both sides are text."""
+    sides = [
+        (change, [blob for blob in (change.before, change.after) if blob])
+        for change in changes
+        if change.binary
+    ]
+    sizes = blob_sizes(repo, (blob for _, blobs in sides for blob in blobs))
+    small = (blob for blob, size in sizes.items() if size <= _LARGEST_DISGUISED)
+    text = {blob for blob, content in read_blobs(repo, small) if b"\0" not in content}
+    return [change for change, blobs in sides if text.issuperset(blobs)]
 
 
 def parse_changes(output: str) -> list[FileChange]:

@@ -1,0 +1,1 @@
+"""Ranks the files that bear on a change or a question, from history and from their words."""

@@ -1,0 +1,87 @@
+"""Combines signals into one order: cheap ones pick a shortlist, whose files are then read."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Mapping
+from dataclasses import dataclass
+from heapq import nlargest
+from math import log1p, sqrt
+
+from council.evidence.case import Case
+from council.evidence.cochange import SWEEPING, present_names
+from council.evidence.history import PastCommit
+
+Scores = Mapping[str, float]  # by path
+Signals = dict[str, float]  # by the signal's name
+
+_SHORTLIST = 48
+_RECENT_COMMITS = 1_000
+_HALF_LIVES = {"just_changed": 3, "lately_changed": 30, "often_changed": 300}  # in commits
+
+
+@dataclass(frozen=True)
+class Related:
+    path: str
+    score: float
+    signals: Signals
+
+
+def rank(
+    broad: Mapping[str, Scores],
+    close: Callable[[str], Signals],
+    weights: Mapping[str, float],
+    eligible: Container[str],
+    prior: Callable[[str], Signals],
+) -> list[Related]:
+    """`broad` scores many files at once, `prior` judges one by its name, `close` reads it."""
+    found: dict[str, Signals] = defaultdict(dict)
+    for name, scores in broad.items():
+        best = ((value, path) for path, value in scores.items() if value > 0 and path in eligible)
+        for value, path in nlargest(8 * _SHORTLIST, best):
+            found[path][name] = value
+
+    def related(path: str, signals: Signals) -> Related:
+        score = sum(weights.get(name, 0) * value for name, value in signals.items())
+        return Related(path, round(score, 9), signals)
+
+    def order(each: Related) -> tuple[float, str]:
+        return -each.score, each.path
+
+    rough = sorted((related(path, each | prior(path)) for path, each in found.items()), key=order)
+    read = (related(each.path, each.signals | close(each.path)) for each in rough[:_SHORTLIST])
+    return sorted(read, key=order)
+
+
+def relative(scores: Scores, eligible: Container[str]) -> Scores:
+    """As a share of the best score."""
+    best = max((value for path, value in scores.items() if path in eligible), default=0)
+    return {path: value / best for path, value in scores.items()} if best else {}
+
+
+def damped(scores: Scores) -> Scores:
+    return {path: log1p(value) for path, value in scores.items()}
+
+
+def rooted(scores: Scores) -> Scores:
+    return {path: sqrt(value) for path, value in scores.items()}
+
+
+def votes(case: Case, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
+    """Each commit's weight, given to its files: less to each, the more files it touched."""
+    scores: dict[str, float] = defaultdict(float)
+    for commit, weight in commits:
+        if (others := commit.joined_paths.count("\0")) < SWEEPING:
+            for path in present_names(case.history, commit, case.files):
+                scores[path] += weight / sqrt(max(1, others))
+    return scores
+
+
+def activity(case: Case) -> dict[str, Scores]:
+    recent = case.history.recent(_RECENT_COMMITS)
+    return {
+        name: damped(
+            votes(
+                case, ((each, 0.5 ** (age / life)) for age, each in enumerate(recent[: 8 * life]))
+            )
+        )
+        for name, life in _HALF_LIVES.items()
+    }

@@ -1,0 +1,205 @@
+"""The files that a change may have forgotten, or may break."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from heapq import nlargest
+from math import log1p, sqrt
+
+from council.evidence.case import Case
+from council.evidence.cochange import focused_commits
+from council.evidence.history import PastCommit
+from council.evidence.kinds import bulk, folder_of, module_name, name_of, role, suffix_of
+from council.evidence.provenance import Origin
+from council.evidence.related import ranking
+from council.evidence.related.corpus import Corpus
+from council.evidence.related.ranking import Related, Scores, Signals, damped, rooted, votes
+from council.evidence.related.weights import CHANGE_WEIGHTS
+from council.evidence.symbols import defined_names, defined_on, enclosing
+from council.evidence.words import term_counts, terms, whole_term
+
+_FILES = 40
+_LINES_A_FILE = 600
+_TERMS = 160
+_FRAGMENT = re.compile(r"\w[\w.:/@=<>-]{2,120}\w")
+
+
+class ChangeSearch:
+    def __init__(self, case: Case, corpus: Corpus, origins: list[Origin]) -> None:
+        self._case, self._corpus, self._origins = case, corpus, origins
+        self._changes = [each for each in case.visible_changes if not bulk(each.path)][:_FILES]
+        self._eligible = set(corpus.paths) - {change.path for change in case.changes}
+        self._roles = {role(change.path) for change in self._changes}
+        self._added, self._removed, self._kept = (self._lines(mark) for mark in "+-|")
+        added, removed = term_counts("\n".join(self._added)), term_counts("\n".join(self._removed))
+        self._edited = _most(Counter(added) + Counter(removed))
+        self._arriving = _most(Counter({x: n for x, n in added.items() if x not in removed}))
+        self._leaving = _most(Counter({x: n for x, n in removed.items() if x not in added}))
+
+    def ranked(self) -> list[Related]:
+        broad = {**self._from_history(), **self._from_words(), **self._from_names()}
+        return ranking.rank(broad, self._read, CHANGE_WEIGHTS, self._eligible, self._prior)
+
+    @cached_property
+    def symbols(self) -> list[str]:
+        """The functions and types whose definition or body the change edits."""
+        found = [defined_on(row) for row in [*self._removed, *self._added]]
+        for change in self._changes:
+            if change.after and change.before and self._corpus.length(change.path):
+                rows = self._case.text(change.after).split("\n")
+                spans = (enclosing(rows, hunk.edited_span[0] - 1) for hunk in change.hunks[:20])
+                found += [defined_on(rows[span[0]]) for span in spans if span]
+        named = (name for name in found if name and len(name) > 2 and not name.startswith("__"))
+        return list(dict.fromkeys(named))[:_TERMS]
+
+    @cached_property
+    def telling_terms(self) -> dict[str, float]:
+        """What to look for in a related file, with each term's weight."""
+        found = {term: self._corpus.rarity(term) / 3 for term in self._edited}
+        return found | {term: 2 * self._corpus.rarity(term) for term in self._symbol_terms}
+
+    @cached_property
+    def _symbol_terms(self) -> dict[str, float]:
+        return dict.fromkeys(filter(None, map(whole_term, self.symbols)), 1.0)
+
+    def _lines(self, mark: str) -> list[str]:
+        lines = (line for each in self._changes for line in each.changed(mark)[:_LINES_A_FILE])
+        return [line.text[:400] for line in lines]
+
+    def _from_history(self) -> dict[str, Scores]:
+        case = self._case
+        always: list[tuple[PastCommit, float]] = []
+        lately: list[tuple[PastCommit, float]] = []
+        for change in self._changes:
+            commits = focused_commits(case.history, change.old_path or change.path)[:150]
+            for weighted, decay in ((always, 0.97), (lately, 0.7)):
+                total = 1 + sum(decay**age for age in range(len(commits)))
+                weighted += [(each, decay**age / total) for age, each in enumerate(commits)]
+        shared = Counter(commit for commit, _ in always)
+        rare = nlargest(12, self._edited, key=lambda term: (self._corpus.rarity(term), term))
+        alike = case.history.about(rare, 30)
+        together = votes(case, always)
+        return {
+            "together": rooted(together),
+            "most_together": ranking.relative(together, self._eligible),
+            "lately_together": rooted(votes(case, lately)),
+            "with_several": damped(votes(case, ((x, n - 1) for x, n in shared.items() if n > 1))),
+            "written_together": damped(votes(case, ((x.commit, x.weight) for x in self._origins))),
+            "precedent": rooted(votes(case, ((each, share**2) for each, share in alike))),
+            **ranking.activity(case),
+        }
+
+    def _from_words(self) -> dict[str, Scores]:
+        corpus, eligible = self._corpus, self._eligible
+        around = _most(Counter(term_counts("\n".join(self._kept))))
+        modules = {whole_term(module_name(change.path)): 1.0 for change in self._changes}
+        modules.pop("", None)
+        return {
+            "words": ranking.relative(corpus.bm25(self._edited), eligible),
+            "nearby_words": ranking.relative(corpus.bm25(around), eligible),
+            "arriving_words": damped(corpus.sharing(self._arriving)),
+            "leaving_words": rooted(corpus.sharing(self._leaving)),
+            "uses_symbols": rooted(corpus.sharing(self._symbol_terms)),
+            "uses_module": ranking.relative(corpus.bm25(modules), eligible),
+        }
+
+    def _from_names(self) -> dict[str, Scores]:
+        changed = [change.path for change in self._changes]
+        modules, folders = set(map(module_name, changed)), set(map(folder_of, changed))
+        parts = {term for path in changed for term in terms(module_name(path))}
+        by_folder, by_module = defaultdict(list), defaultdict(list)
+        for path in self._eligible:
+            by_folder[folder_of(path)].append(path)
+            by_module[module_name(path)].append(path)
+        found: dict[str, dict[str, float]] = defaultdict(dict)
+        for folder in folders:
+            found["same_folder"] |= _shared_among(by_folder[folder], 1)
+        for module, paths in by_module.items():
+            if own := set(terms(module)):
+                overlaps = {
+                    "same_name": module in modules,
+                    "similar_name": len(own & parts) / len(own),
+                    "named_in_edit": len(own & self._edited.keys()) / len(own),
+                }
+                for signal, overlap in overlaps.items():
+                    if overlap:
+                        found[signal] |= _shared_among(paths, overlap)
+        return dict(found)
+
+    def _prior(self, path: str) -> Signals:
+        kind, changed = role(path), [change.path for change in self._changes]
+        return {
+            f"{'more' if kind in self._roles else 'first'}_{kind}": 1,
+            "same_suffix": any(suffix_of(path) == suffix_of(each) for each in changed),
+            "same_file_name": any(name_of(path) == name_of(each) for each in changed),
+            "near": max(_nearness(path, each) for each in changed) if changed else 0,
+            "size": log1p(self._corpus.length(path)) / 5,
+        }
+
+    def _read(self, path: str) -> Signals:
+        if not self._corpus.length(path):
+            return {}
+        text = self._case.text(self._case.files[path].blob)
+        rows, fragments = set(map(str.strip, text.split("\n"))), self._leaving_fragments
+        defined = set(map(whole_term, defined_names(text))) if role(path) == "source" else set()
+        used = sorted(defined & self._edited.keys())
+        return {
+            "has_removed_lines": _share(self._removed_rows, rows),
+            "has_added_lines": _share(self._added_rows, rows),
+            "has_nearby_lines": _share(self._kept_rows, rows),
+            "has_removed_text": sqrt(sum(x in text for x in fragments) / (len(fragments) + 0.5)),
+            "defines_used": log1p(sum(self._corpus.rarity(term) for term in used)),
+            "imported": whole_term(module_name(path)) in self._import_terms,
+        }
+
+    @cached_property
+    def _removed_rows(self) -> set[str]:
+        return _distinct(self._removed) - _distinct(self._added)
+
+    @cached_property
+    def _added_rows(self) -> set[str]:
+        return _distinct(self._added) - _distinct(self._removed)
+
+    @cached_property
+    def _kept_rows(self) -> set[str]:
+        return _distinct(self._kept)
+
+    @cached_property
+    def _leaving_fragments(self) -> list[str]:
+        """Versions, addresses and dotted names that the change replaces."""
+        old, new = (_FRAGMENT.findall("\n".join(each)) for each in (self._removed, self._added))
+        gone = Counter(old)
+        for fragment in new:
+            gone.pop(fragment, None)
+        return [fragment for fragment, _ in gone.most_common(20)]
+
+    @cached_property
+    def _import_terms(self) -> set[str]:
+        blobs = [x.after for x in self._changes if x.after and self._corpus.length(x.path)]
+        rows = (row for blob in blobs for row in self._case.text(blob).split("\n", 80)[:80])
+        imports = (row for row in rows if re.search(r"\b(?:import|require|include|use)\b", row))
+        return set(terms("\n".join(imports)))
+
+
+def _most(counts: Counter[str]) -> dict[str, float]:
+    """Whole names first, since they say more than their parts."""
+    chosen = nlargest(_TERMS, counts, key=lambda term: ("_" in term, counts[term], term))
+    return {term: 1 + log1p(counts[term] - 1) / 2 for term in chosen}
+
+
+def _shared_among(paths: list[str], value: float) -> dict[str, float]:
+    return {path: value / sqrt(len(paths)) for path in paths}
+
+
+def _nearness(first: str, second: str) -> float:
+    ours, theirs = first.split("/")[:-1], second.split("/")[:-1]
+    return (2 * len(set(ours) & set(theirs)) + 0.5) / (len(ours) + len(theirs) + 0.5)
+
+
+def _distinct(lines: Iterable[str]) -> set[str]:
+    return {row for row in map(str.strip, lines) if len(row) >= 10}
+
+
+def _share(wanted: set[str], rows: set[str]) -> float:
+    return sqrt(len(wanted & rows) / (len(wanted) + 0.5))
