@@ -15,6 +15,8 @@ from council.repo.diff import FileChange
 from council.repo.objects import ReadBlob, TreeFile, blob_reader, find_files
 from council.repo.repository import Repository, decode, native
 
+_KEY_FILES = (".pem", ".key", ".crt", ".p12", ".tfstate", ".tfvars", "id_rsa", "id_ed25519")
+
 
 class Case:
     def __init__(self, repo: Repository, inquiry: Inquiry, changes: list[FileChange]) -> None:
@@ -33,6 +35,7 @@ class Case:
         """The past of a change ends at its base: its own commits are not precedent."""
         subject = self.inquiry.subject
         tip = subject.base if self.changes or not subject.head else subject.head
+        tip = tip if self.inquiry.with_history else None
         return self.resources.enter_context(History(self.repo, tip, self.inquiry.records))
 
     @cached_property
@@ -66,7 +69,7 @@ class Case:
 
     def private(self, path: str) -> bool:
         """Whether a file must never be offered unasked."""
-        return self.ignored(path) or holds_credentials(path)
+        return self.ignored(path) or holds_credentials(path) or path.endswith(_KEY_FILES)
 
     def redacted(self, item: Evidence) -> Evidence:
         redact = self.inquiry.redact

@@ -3,8 +3,6 @@
 from collections import Counter
 from typing import Literal
 
-from council.evidence.case import Case
-from council.evidence.kinds import is_source
 from council.evidence.symbols import enclosing
 from council.model.evidence import Evidence, Line, numbered
 from council.model.text import count
@@ -21,9 +19,9 @@ _HUNKS_WITH_FUNCTIONS = 60
 _ITEMS_OF_A_LINE = 20
 
 
-def diff_item(case: Case, change: FileChange, breadth: Breadth, functions: bool) -> Evidence:
-    edited = change.before and change.after and is_source(change.path)
-    rows = case.text(change.after or "").split("\n") if functions and edited else []
+def diff_item(change: FileChange, new_text: str = "", breadth: Breadth = "plain") -> Evidence:
+    """Not yet redacted. Given the file's `new_text`, each hunk names the function it is in."""
+    rows = new_text.split("\n") if new_text else []
     blocks: list[list[Line]] = []
     shown = 0  # the last line of the new file shown so far
     for index, hunk in enumerate(change.hunks):
@@ -40,7 +38,7 @@ def diff_item(case: Case, change: FileChange, breadth: Breadth, functions: bool)
                 blocks.append(list(lines))
             shown = first + sum(line.mark != "-" for line in lines) - 1
     text = f"\n{GAP}\n".join(map(numbered, blocks)).replace(" \ufeff", " ", 2)
-    return _item(change, describe(change), text)
+    return _item(change, describe(change), text or describe(change))
 
 
 def one_line_items(summed_up: list[tuple[FileChange, str]]) -> list[Evidence]:

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from council.evidence.history import History, PastCommit
-from council.evidence.kinds import bulk, role
+from council.evidence.kinds import follows_others
 from council.repo.diff import FileChange
 
 SWEEPING = 30  # a commit to more files than this says little about any pair of them
@@ -50,8 +50,7 @@ def companions(
 ) -> dict[str, Companion]:
     """Files that have changed more than once with these, the most often first."""
     found: dict[str, Companion] = {}
-    # A changelog or lock file follows other files; nothing follows from it.
-    edited = [x for x in changes if x.before and x.before != x.after and not _follows(x.path)]
+    edited = [x for x in changes if x.before and x.before != x.after and not follows_others(x.path)]
     for change in edited[:_MOST_FILES]:
         commits = focused_commits(history, change.old_path or change.path)[:_RECENT]
         counts = Counter(path for each in commits for path in present_names(history, each, files))
@@ -62,10 +61,6 @@ def companions(
     for change in changes:
         found.pop(change.path, None)
     return {each.path: each for each in sorted(found.values(), key=_strength, reverse=True)}
-
-
-def _follows(path: str) -> bool:
-    return role(path) == "changelog" or bulk(path) is not None
 
 
 def _strength(companion: Companion) -> tuple[bool, float, str]:

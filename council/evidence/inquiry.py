@@ -16,6 +16,7 @@ class Inquiry:
     records: str  # the records' folder, which is never evidence as files or as a diff
     question: str | None = None  # None asks whether the change should merge
     with_diff: bool = True
+    with_history: bool = True  # False collects as if the repository had no past
     files: Sequence[str] = ()  # named by the user, relative to the root, read from the work tree
     notes: Sequence[str] = ()
     context: str = ""  # sent, never recorded

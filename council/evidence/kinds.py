@@ -100,6 +100,11 @@ def bulk(path: str) -> Bulk | None:
     return next((kind for kind, pattern in _BULK.items() if pattern.search(path)), None)
 
 
+def follows_others(path: str) -> bool:
+    """A changelog, lock file or the like: it changes with everything, and so says nothing."""
+    return role(path) == "changelog" or bulk(path) is not None
+
+
 @lru_cache(maxsize=1 << 16)
 def module_name(path: str) -> str:
     """The name that code imports a file by, and that it shares with its tests and docs."""

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from council.evidence.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
 from council.evidence.case import Case
 from council.evidence.changes import Breadth, describe, diff_item, one_line_items
+from council.evidence.kinds import is_source
 from council.evidence.triage import Triage
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.text import CHARS_PER_TOKEN, count
+from council.repo.diff import FileChange
 
 MAX_PARTS = 32
 # Reviews get worse as context grows, so these hold however large the window is.
@@ -50,12 +52,18 @@ class Diff:
     def at(self, breadth: Breadth) -> list[Evidence]:
         if breadth not in self._items:
             items = [
-                diff_item(self._case, change, breadth, functions=index < _FILES_WITH_FUNCTIONS)
+                diff_item(
+                    change, self._text(change) if index < _FILES_WITH_FUNCTIONS else "", breadth
+                )
                 for index, change in enumerate(self._triage.read)
             ]
             items += one_line_items(self._triage.summed_up)
             self._items[breadth] = list(map(self._case.redacted, items))
         return self._items[breadth]
+
+    def _text(self, change: FileChange) -> str:
+        edited = change.before and is_source(change.path)
+        return self._case.text(change.after) if edited and change.after else ""
 
     def widest(self, room: int) -> list[Evidence] | None:
         """With as much around each edit as leaves room for other evidence; None if none fits."""

@@ -1,7 +1,7 @@
 """Commits as evidence: reverts, the authors of the touched lines, fixes and precedents."""
 
 from council.evidence.case import Case
-from council.evidence.history import PastCommit
+from council.evidence.history import PastCommit, messages
 from council.evidence.kinds import bulk, role
 from council.evidence.provenance import Origin
 from council.evidence.reverts import Revert
@@ -61,22 +61,22 @@ def precedent_items(case: Case, matches: list[tuple[PastCommit, float]]) -> list
         paths = [path for path in commit.paths if not case.was_ignored(path)]
         files = ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if len(paths) > 5 else "")
         text = f"{_message(case, commit, 600)}\n\nIt changed {files}."
-        kind = "revert" if commit.is_revert else "commit"
-        items.append(_item(case, kind, commit, f"a past {kind} on this topic", text))
+        kind, noun = ("revert", "revert") if commit.is_revert else ("precedent", "commit")
+        items.append(_item(case, kind, commit, f"a past {noun} on this topic", text))
     return items
 
 
 def branch_commits(case: Case) -> tuple[list[Evidence], list[Omission]]:
     subject = case.inquiry.subject
     hidden = [change.path for change in case.changes if case.ignored(change.path)]
-    if not subject.base or subject.base == subject.head or len(hidden) > _MOST_EXCLUSIONS:
+    if subject.base in (None, subject.head) or len(hidden) > _MOST_EXCLUSIONS:
         return [], []
     excluded = [f":(exclude,literal){native(path)}" for path in (case.inquiry.records, *hidden)]
     selection = ("-200", "--no-merges", "--topo-order", f"{subject.base}..{subject.head}")
     commits = read_commits(case.repo, *selection, "--", *excluded)
     items = []
     for commit in reversed(commits[:_BRANCH_COMMITS]):
-        title, body = map(case.inquiry.redact, (commit.subject, commit.body))
+        title, body = map(case.inquiry.redact, messages.split(f"{commit.subject}\n{commit.body}"))
         text = _shortened(f"{title}\n\n{body}".strip(), 900)
         why = "a commit on this branch"
         items.append(

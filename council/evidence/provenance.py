@@ -12,7 +12,7 @@ from functools import cache
 
 from council.evidence.case import Case
 from council.evidence.history import PastCommit
-from council.evidence.kinds import bulk, role
+from council.evidence.kinds import follows_others, role
 from council.model.evidence import Line
 from council.repo.diff import FileChange, Hunk
 
@@ -42,15 +42,13 @@ def origins(case: Case) -> list[Origin]:
     edited = [
         change
         for change in case.visible_changes
-        if change.before and change.hunks and not change.submodule and not bulk(change.path)
+        if change.before
+        and change.hunks
+        and not change.submodule
+        and not follows_others(change.path)
     ]
     edited.sort(key=lambda each: (role(each.path) != "source", -len(each.changed("-"))))
-    found = [
-        origin
-        for change in edited[:_FILES]
-        if role(change.path) != "changelog"
-        for origin in _trace(case, change)
-    ]
+    found = [origin for change in edited[:_FILES] for origin in _trace(case, change)]
     return sorted(found, key=lambda each: (each.weight, each.commit), reverse=True)
 
 

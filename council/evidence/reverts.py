@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from council.evidence.history import History, PastCommit
 from council.evidence.history.build import REVERT_LINES
-from council.evidence.kinds import bulk, role
+from council.evidence.kinds import follows_others
 from council.evidence.words import names
 from council.repo.diff import FileChange
 
@@ -93,7 +93,7 @@ class _Proposal:
         self._words: dict[str, set[tuple[str, bytes]]] = {}
 
     def compare(self, commit: PastCommit, lines: dict[str, list[str]]) -> Revert | None:
-        written = [path for path in lines if not bulk(path) and role(path) != "changelog"]
+        written = [path for path in lines if not follows_others(path)]
         lines = {path: lines[path] for path in written} or lines
         keys = {key for each in lines.values() for key in _keys(each)}
         shared = keys & self._keys.keys()

@@ -1,6 +1,5 @@
 """The evidence that council finds by itself, the most useful first."""
 
-import re
 from dataclasses import dataclass, field
 
 from council.evidence import past
@@ -8,20 +7,18 @@ from council.evidence.case import Case
 from council.evidence.decisions import decision_items
 from council.evidence.dependencies import dependency_changes
 from council.evidence.excerpts import excerpt
-from council.evidence.kinds import module_name, role
 from council.evidence.profile import profile, readme
 from council.evidence.provenance import origins
 from council.evidence.related.corpus import Corpus
-from council.evidence.related.ranking import Related
+from council.evidence.related.reasons import explain
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import QuestionSearch
 from council.evidence.reverts import Revert
-from council.evidence.words import names, terms_of, whole_term
+from council.evidence.words import names, terms_of
 from council.model.evidence import Evidence, Omission
 from council.model.globs import matches
 
 _RELATED = 15
-_LISTED = 6
 _EXCERPTS_FOR_A_CHANGE = 4
 _EXCERPTS_FOR_A_QUESTION = 5
 _FOCUSED = 8
@@ -41,7 +38,7 @@ def for_change(case: Case, reverts: list[Revert]) -> Support:
     commits, omitted = past.branch_commits(case)
     paths = [path for each in case.visible_changes for path in (each.path, each.old_path) if path]
     decisions, more = decision_items(case, paths, " ".join(item.title for item in commits))
-    reasons = _reasons(case, corpus, search, ranked)
+    reasons = explain(case, corpus, search, ranked)
     shown = [path for path in reasons if corpus.length(path) and path not in case.inquiry.files]
     lines = _lines(case, 30)
     items = [
@@ -98,34 +95,6 @@ def for_question(case: Case, question: str, reverts: list[Revert]) -> Support:
         *commits,
     ]
     return Support(_distinct(items), omitted + more, [each.path for each in ranked[:_RELATED]])
-
-
-def _reasons(
-    case: Case, corpus: Corpus, search: ChangeSearch, ranked: list[Related]
-) -> dict[str, str]:
-    """The best files that there is a reason in words for. Tests and callers of the changed code
-    are named even when others outrank them."""
-    modules = {module_name(change.path): change.path for change in case.visible_changes}
-    symbols = [name for name in search.symbols if len(corpus.holding(whole_term(name))) <= 40]
-    used = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, symbols))})(?!\w)")
-    found, extra = {}, 0
-    for place, each in enumerate(ranked):
-        path, reasons = each.path, []
-        if twin := modules.get(module_name(path)) if role(path) == "test" else None:
-            reasons.append(f"tests {twin}")
-        if symbols and each.signals.get("uses_symbols") and role(path) != "changelog":
-            uses = list(dict.fromkeys(used.findall(case.text(case.files[path].blob))))
-            reasons += [f"uses {', '.join(uses[:3])}"] * bool(uses)
-        if place < _LISTED:
-            if companion := case.companions.get(path):
-                reasons.append(companion.reason)
-            if each.signals.get("has_removed_lines"):
-                reasons.append("still has lines that the change removes elsewhere")
-        elif reasons and (extra := extra + 1) > 3:
-            break
-        if reasons:
-            found[path] = "; ".join(reasons)
-    return found
 
 
 def _listing(reasons: dict[str, str]) -> list[Evidence]:

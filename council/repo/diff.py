@@ -17,6 +17,10 @@ _PATCH_OPTIONS = (
     *("-p", "-U5", "--histogram", "--no-ext-diff", "--no-textconv"),
     *("--submodule=short", "--ignore-submodules=none"),
 )
+_RECORD_FILES = (
+    *("README.md", "meta.json", "synthesis.json", ".gitattributes"),
+    *("opinions/*.json", "reviews/*.json"),
+)
 _LARGEST_DISGUISED = 4_000_000
 _PATHS_A_CALL = 100
 
@@ -71,10 +75,11 @@ class FileChange:
 
 
 def read_changes(repo: Repository, base: str | None, tree: str, excluded: str) -> list[FileChange]:
-    """Every change outside the `excluded` folder. A file is binary by its content alone: an
-    attribute, which the change itself can add, does not hide text."""
+    """Every change but the records in the `excluded` folder. Nothing that a repository sets can
+    hide code: other files in that folder count, and a file is binary by its content alone."""
     trees = (base or repo.empty_tree, tree, "--")
-    changes = _diff(repo, *trees, f":(exclude,literal){native(excluded)}")
+    folder = re.sub(r"[\\*?[]", r"\\\g<0>", native(excluded))
+    changes = _diff(repo, *trees, *(f":(exclude,glob){folder}/**/{x}" for x in _RECORD_FILES))
     disguised = _disguised(repo, changes)
     revealed: dict[str, FileChange] = {}
     for start in range(0, len(disguised), _PATHS_A_CALL):

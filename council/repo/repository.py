@@ -89,9 +89,11 @@ class Repository:
         env: Mapping[str, str] | None = None,
         allow: tuple[int, ...] = (),
         as_user: bool = False,
+        detached: bool = False,
     ) -> bytes:
-        """Git's output. `allow` lists harmless exit codes; `as_user` keeps the user's settings."""
-        process = self._start(arguments, subprocess.PIPE, env, as_user)
+        """Git's output. `allow` lists harmless exit codes; `as_user` keeps the user's settings;
+        a `detached` git outlives a signal to council's process group."""
+        process = self._start(arguments, subprocess.PIPE, env, as_user, detached)
         stdout, stderr = process.communicate(stdin or b"")
         if process.returncode not in (0, *allow):
             raise GitError(arguments[0], decode(stderr or stdout[-2000:]))
@@ -137,6 +139,7 @@ class Repository:
         stdin: object,
         env: Mapping[str, str] | None,
         as_user: bool,
+        detached: bool = False,
     ) -> Any:
         settings = [] if as_user else [word for each in _NEUTRAL_CONFIG for word in ("-c", each)]
         execute: Any = self._git.execute
@@ -144,6 +147,7 @@ class Repository:
             ["git", *settings, *arguments],
             istream=stdin,
             as_process=True,
+            start_new_session=detached,
             env={**_NEUTRAL_ENVIRONMENT, **(env or {})},
         )
 

@@ -15,7 +15,12 @@ Signals = dict[str, float]  # by the signal's name
 
 _SHORTLIST = 48
 _RECENT_COMMITS = 1_000
-_HALF_LIVES = {"just_changed": 3, "lately_changed": 30, "often_changed": 300}  # in commits
+_HALF_LIVES = {
+    "last_changed": 1,
+    "just_changed": 5,
+    "lately_changed": 30,
+    "often_changed": 300,
+}  # in commits
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,7 @@ def votes(case: Case, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
 def activity(case: Case) -> dict[str, Scores]:
     recent = case.history.recent(_RECENT_COMMITS)
     return {
-        name: damped(
+        name: (damped if life > 100 else rooted)(
             votes(
                 case, ((each, 0.5 ** (age / life)) for age, each in enumerate(recent[: 8 * life]))
             )

@@ -150,7 +150,6 @@ class ChangeSearch:
             "has_nearby_lines": _share(self._kept_rows, rows),
             "has_removed_text": sqrt(sum(x in text for x in fragments) / (len(fragments) + 0.5)),
             "defines_used": log1p(sum(self._corpus.rarity(term) for term in used)),
-            "imported": whole_term(module_name(path)) in self._import_terms,
         }
 
     @cached_property
@@ -173,13 +172,6 @@ class ChangeSearch:
         for fragment in new:
             gone.pop(fragment, None)
         return [fragment for fragment, _ in gone.most_common(20)]
-
-    @cached_property
-    def _import_terms(self) -> set[str]:
-        blobs = [x.after for x in self._changes if x.after and self._corpus.length(x.path)]
-        rows = (row for blob in blobs for row in self._case.text(blob).split("\n", 80)[:80])
-        imports = (row for row in rows if re.search(r"\b(?:import|require|include|use)\b", row))
-        return set(terms("\n".join(imports)))
 
 
 def _most(counts: Counter[str]) -> dict[str, float]:

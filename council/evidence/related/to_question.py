@@ -1,5 +1,6 @@
 """The files that a question is about."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from heapq import nlargest
@@ -8,7 +9,7 @@ from math import log, log1p
 
 from council.evidence.case import Case
 from council.evidence.history import PastCommit
-from council.evidence.kinds import Role, folder_of, module_name, name_of, role
+from council.evidence.kinds import Role, folder_of, language, module_name, name_of, role
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Related, Scores, Signals, rooted, votes
@@ -29,6 +30,8 @@ class QuestionSearch:
         # "content type" in a question is `content_type` or `ContentType` in code.
         spelled = [name.decode(errors="replace").lower() for name in names(question)[:_TERMS]]
         joined = [f"{a}{gap}{b}" for a, b in pairwise(spelled) for gap in ("_", "")]
+        self._phrases = {f"{a} {b}" for a, b in pairwise(spelled) if min(len(a), len(b)) > 2}
+        self._phrases |= set(re.findall(r"\w[\w./-]*[./-]\w+", question[:400].lower()))
         compounds = [whole_term(each) for each in joined if each.isascii()]
         asked = list(dict.fromkeys(terms(question)))[: 10 * _TERMS]
         self._asked = nlargest(_TERMS, asked, key=corpus.rarity)
@@ -64,6 +67,7 @@ class QuestionSearch:
             "precedent": ranking.relative(votes(case, ((x, s**2) for x, s in alike)), case.files),
             "close_precedent": rooted(votes(case, ((x, share**3) for x, share in alike[:8]))),
             "recent_precedent": rooted(votes(case, lately)),
+            "best_precedent": _best_of(case, alike),
             **ranking.activity(case),
         }
 
@@ -84,6 +88,7 @@ class QuestionSearch:
 
     def _from_names(self) -> dict[str, Scores]:
         asked = {*self._asked, *self._whole}
+        openings = {term[:size] for term in self._asked for size in (4, 5, 6)}
         named: dict[str, list[str]] = defaultdict(list)
         found: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         in_folder = {x: asked.intersection(terms(x)) for x in set(map(folder_of, self._eligible))}
@@ -92,6 +97,8 @@ class QuestionSearch:
             own = asked.intersection(terms(module))
             for term in own | in_folder[folder_of(path)]:
                 named[term].append(path)
+            if len(module) > 3 and not own and module[:6] in openings:
+                found["nearly_named"][path] = 1
             if own:
                 found["named"][path] = whole_term(module) in asked
                 found["partly_named"][path] = len(own) / len(set(terms(module)))
@@ -106,6 +113,8 @@ class QuestionSearch:
         return {
             kind: 1,
             "tests_asked_for": kind == "test" and "test" in self._asked,
+            "code": language(path) not in (None, "HTML", "CSS"),
+            "at_root": "/" not in path,
             "sideline": path.lstrip("_").startswith(_SIDELINES),
             "size": log1p(self._corpus.length(path)) / 5,
         }
@@ -117,12 +126,23 @@ class QuestionSearch:
         defined = set(defined_names(text)) if role(path) in ("source", "test") else set()
         in_names = [wanted.keys() & terms(name) for name in defined]
         exact = self._whole.intersection(map(whole_term, defined))
+        lowered, rows = text.lower(), matching_rows(text, wanted).values()
         return {
+            "phrases": log1p(sum(phrase in lowered for phrase in self._phrases)),
+            "dense": log1p(sum(self._share(found) ** 2 for found in rows)),
             "defines": log1p(sum(wanted.get(term, 0) for term in sorted(exact))),
             "defines_words": self._share(set().union(*in_names)),
             "defines_together": max(map(self._share, in_names), default=0),
-            "one_line": max(map(self._share, matching_rows(text, wanted).values()), default=0),
+            "one_line": max(map(self._share, rows), default=0),
         }
 
     def _share(self, found: set[str]) -> float:
         return sum(self.telling_terms[term] for term in sorted(found)) / self._total
+
+
+def _best_of(case: Case, alike: list[tuple[PastCommit, float]]) -> Scores:
+    best: dict[str, float] = {}
+    for match in alike:
+        for path, value in votes(case, [match]).items():
+            best[path] = max(best.get(path, 0), value)
+    return best

@@ -45,7 +45,8 @@ CHANGE_WEIGHTS = {
 }
 
 QUESTION_WEIGHTS = {
-    "source": 2.96,
+    "code": 2,
+    "source": 1.5,
     "tests_asked_for": 2.68,
     "just_changed": 1.73,
     "close_precedent": 1.51,
