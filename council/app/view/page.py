@@ -1,0 +1,50 @@
+"""One decision as a page that needs no other file."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from council.app.log import read_log
+from council.app.view import output
+from council.app.view.health import check_up
+from council.app.view.shelf import describe_project, open_dossier, redacted, subjects
+from council.app.workspace import Workspace
+from council.model.entry import Damage
+from council.model.errors import CouncilError
+from council.render.html.links import page_name
+
+
+@dataclass(frozen=True)
+class Page:
+    id: str
+    html: str
+    damage: list[Damage]
+
+
+def decision_page(workspace: Workspace, reference: str) -> str:
+    return _page(workspace, reference).html
+
+
+def write_page(workspace: Workspace, reference: str, file: Path | None = None) -> tuple[Page, Path]:
+    """By default it goes under the git directory, where nothing is ever committed."""
+    target = file and output.destination(workspace, file)
+    if target and target.is_dir():
+        raise CouncilError(f"{file} is a folder.", "For one decision, --output names a file.")
+    page = _page(workspace, reference)
+    if target:
+        output.refuse_foreign([target])
+    target = target or workspace.repo.git_dir / "council" / "pages" / page_name(page.id)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    output.write(target, page.html, "page")
+    return page, target
+
+
+def _page(workspace: Workspace, reference: str) -> Page:
+    from council.render.html.decision import decision_html
+
+    log = redacted(workspace, read_log(workspace))
+    decision = log.find(reference)
+    checkup = check_up(workspace, replace(log, decisions=[decision]))
+    project = describe_project(workspace, checkup.caveat)
+    [subject] = subjects(log, [decision], checkup.health)
+    dossier, _ = open_dossier(workspace, subject, project)
+    return Page(decision.id, decision_html(dossier, project), dossier.damage)

@@ -1,0 +1,115 @@
+"""One decision's page."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+from council.model.comparison import Comparison, compare
+from council.model.entry import Entry
+from council.model.evidence import EvidenceRef
+from council.model.opinion import Citation, Opinion, Review, Score
+from council.render.html.dossier import Dossier, Project
+from council.render.html.prose import Writer
+from council.render.html.shell import site_page, standalone
+
+# Pairs grow with the square. Past this many verdicts, each is set only against the one before
+# it, the first and the last.
+_EVERY_PAIR_UP_TO = 12
+_MOST_EVIDENCE = 500
+
+
+@dataclass(frozen=True)
+class Placing:
+    """What one reviewer made of one opinion."""
+
+    place: int | None
+    score: Score | None
+
+
+@dataclass
+class Verdict:
+    """An entry with a verdict. Its anchors come from positions, never from its text."""
+
+    number: int
+    entry: Entry
+    project: Project
+
+    @cached_property
+    def evidence(self) -> list[tuple[str, EvidenceRef]]:
+        shown = self.entry.meta.evidence[:_MOST_EVIDENCE]
+        return [(f"v{self.number}-e{index}", item) for index, item in enumerate(shown, 1)]
+
+    @cached_property
+    def writer(self) -> Writer:
+        return Writer({item.id: anchor for anchor, item in self.evidence})
+
+    @cached_property
+    def opinions(self) -> dict[str, Opinion]:
+        return {opinion.seat: opinion for opinion in self.entry.opinions}
+
+    @cached_property
+    def finding_anchors(self) -> dict[str, str]:
+        """By the id of each seat's own finding, the pooled finding that it became."""
+        return {
+            key: f"v{self.number}-f{index}"
+            for index, finding in enumerate(self.entry.verdict.findings, 1)
+            for key in (finding.id, *finding.duplicates)
+        }
+
+    def placings(self, review: Review) -> list[Placing]:
+        ranking = review.ranking if review.valid_ballot else []
+        places = {label: place for place, label in enumerate(ranking, 1)}
+        scores = {score.label: score for score in review.scores}
+        labels = (opinion.label for opinion in self.entry.opinions)
+        return [Placing(places.get(label), scores.get(label)) for label in labels]
+
+    def source(self, citation: Citation) -> str | None:
+        """The cited line on the forge, where a commit is known to hold it."""
+        anchor = self.entry.meta.anchor
+        head = None if anchor.uncommitted else anchor.head
+        revision = anchor.base if citation.side == "old" else head
+        return self.project.forge.file(revision, citation.path, citation.line)
+
+
+@dataclass(frozen=True)
+class Pair:
+    then: Verdict
+    now: Verdict
+    comparison: Comparison
+
+
+def decision_html(dossier: Dossier, project: Project, in_site: bool = False) -> str:
+    with_verdicts = (entry for entry in dossier.entries if entry.synthesis)
+    verdicts = [Verdict(number, entry, project) for number, entry in enumerate(with_verdicts, 1)]
+    by_id = {verdict.entry.meta.id: verdict for verdict in verdicts}
+    # An existing ADR can be compared with a verdict, but is shown in its own words.
+    adr = dossier.decision.adr
+    heard = [each for each in verdicts if not (adr and each.entry.meta.id == adr.path)]
+    context = {
+        **vars(dossier),
+        "project": project,
+        "verdicts": verdicts,
+        "by_id": by_id,
+        "latest": heard[-1] if heard else None,
+        "earlier": heard[-2::-1],
+        "pairs": _pairs(verdicts, by_id),
+    }
+    if in_site:
+        return site_page("decision.html", "../", **context)
+    return standalone("decision.html", "base.css decision.css", "page.js", "", **context)
+
+
+def _pairs(verdicts: list[Verdict], by_id: dict[str, Verdict]) -> list[Pair]:
+    """The first is the one to show: the newest verdict against the one that it answers."""
+    last = len(verdicts) - 1
+    if last < 1:
+        return []
+    answered = by_id.get(verdicts[last].entry.meta.earlier or "", verdicts[last - 1])
+    wanted = [(min(answered.number, last) - 1, last)]
+    if last < _EVERY_PAIR_UP_TO:
+        wanted += combinations(range(last + 1), 2)
+    else:
+        wanted += [pair for n in range(1, last) for pair in ((0, n), (n - 1, n), (n, last))]
+        wanted.append((0, last))
+    chosen = ((verdicts[then], verdicts[now]) for then, now in dict.fromkeys(wanted))
+    return [Pair(then, now, compare(then.entry, now.entry)) for then, now in chosen]

@@ -1,0 +1,75 @@
+"""An existing ADR's Markdown as sanitized HTML."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from html import escape
+
+import nh3
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from council.render.html.links import web_address
+
+Resolve = Callable[[str], str | None]
+
+_FRONT_MATTER = re.compile(r"\A---\n((?:[\w#].*\n|[ \t-].*\n|\n){1,200}?)---\n")
+_TAGS = nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside", "article"}
+_ATTRIBUTES = {
+    "a": {"href", "title"},
+    "img": {"src", "alt", "title", "width"},
+    "ol": {"start"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan", "rowspan"},
+    **{f"h{level}": {"id"} for level in range(1, 7)},
+}
+# These match only what nh3 has written, in which every `<`, `>` and quote in text is escaped.
+_IMAGE = re.compile(r"<img(?: [a-z]+=\"[^\"]*\")*>")
+_ALT = re.compile(r' alt="([^"<>]*)"')
+
+
+def document_html(text: str, is_markdown: bool, image: Resolve, link: Resolve) -> str:
+    """`image` gives a relative address's data URI, and `link` its new address, if it has one."""
+    if not is_markdown:
+        return f'<pre class="source">{escape(text)}</pre>'
+
+    def vetted(tag: str, name: str, value: str) -> str | None:
+        if name == "src":
+            return image(value)
+        if name == "href" and value.startswith("#"):
+            return f"#adr-{value[1:]}"
+        if name == "href":
+            return web_address(value) or link(value)
+        return f"adr-{value}" if name == "id" else value
+
+    parser = _parser()
+    tokens = parser.parse(_FRONT_MATTER.sub(r"```\n\1```\n", text))
+    html = parser.renderer.render(_with_headings(tokens), parser.options, {})
+    clean = nh3.clean(html, _TAGS, attributes=_ATTRIBUTES, attribute_filter=vetted)
+    return _IMAGE.sub(_described, clean).replace("<table>", '<table tabindex="0">')
+
+
+def _with_headings(tokens: list[Token]) -> list[Token]:
+    """Headings get GitHub's anchors. The title is dropped, since the page has it already."""
+    first = next((i for i, token in enumerate(tokens[:3]) if token.tag == "h1"), None)
+    if first is not None:
+        del tokens[first : first + 3]
+    for index, token in enumerate(tokens):
+        if token.type == "heading_open":
+            words = re.sub(r"[^\w\- ]", "", tokens[index + 1].content.lower())
+            token.attrSet("id", words.replace(" ", "-"))
+        if token.tag == "h1":
+            token.tag = "h2"
+    return tokens
+
+
+def _described(tag: re.Match[str]) -> str:
+    alt = found[1] if (found := _ALT.search(tag[0])) else ""
+    if ' src="data:' not in tag[0]:
+        return f'<span class="missing">Image not shown{f": {alt}" if alt else ""}</span>'
+    return tag[0] if ' alt="' in tag[0] else tag[0].replace("<img", '<img alt=""', 1)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"])

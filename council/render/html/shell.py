@@ -1,0 +1,83 @@
+"""Wraps a template in its styles, its scripts and the policy that allows nothing else."""
+
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from council.model.base import digest
+from council.render.escape import _CONTROL
+from council.version import VERSION
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_FOLDER = Path(import_module("council.templates").__path__[0], "viewer")
+_NOTHING_ELSE = "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'"
+# Browsers differ on whether 'self' covers a page that was opened from disk.
+_SITE_POLICY = f"{_NOTHING_ELSE}; style-src 'self' file:; script-src 'self' file:"
+_SITE_ASSETS = {
+    "site.css": ("base.css", "decision.css", "log.css"),
+    "page.js": ("page.js",),
+    "search.js": ("search.js",),
+}
+
+
+def standalone(template: str, styles: str, scripts: str, also: str = "", **context: object) -> str:
+    """A page that needs no other file. `also` adds to its policy."""
+    from markupsafe import Markup
+
+    style, script = _joined(*styles.split()), _joined(*scripts.split())
+    policy = f"{_NOTHING_ELSE}; style-src {_allowed(style)}; script-src {_allowed(script)}{also}"
+    inline = {"style": Markup(style), "script": Markup(script)}
+    return fragment(template, policy=policy, inline=inline, root=None, **context)
+
+
+def site_page(template: str, root: str, **context: object) -> str:
+    """`root` leads from the page to the top of the site."""
+    return fragment(template, policy=_SITE_POLICY, inline=None, root=root, **context)
+
+
+def fragment(template: str, **context: object) -> str:
+    return visible(_environment().get_template(f"viewer/{template}").render(context))
+
+
+def visible(text: str) -> str:
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def site_assets() -> dict[str, str]:
+    return {f"assets/{name}": _joined(*parts) for name, parts in _SITE_ASSETS.items()}
+
+
+@cache
+def design_stamp() -> str:
+    """Changes when pages built earlier would come out differently now."""
+    sources = sorted([*_FOLDER.glob("*.*"), *Path(__file__).parent.glob("*.py")])
+    return digest(VERSION, [file.stat().st_mtime_ns for file in sources])
+
+
+@cache
+def _joined(*names: str) -> str:
+    return "".join((_FOLDER / name).read_text(encoding="utf-8") for name in names)
+
+
+def _allowed(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+@cache
+def _environment() -> "Environment":
+    from council.render.html import links, prose
+    from council.render.templates import environment
+
+    env = environment()
+    env.filters.update(
+        page_name=links.page_name,
+        web_address=links.web_address,
+        listing=prose.listing,
+        prose=prose.Writer().line,
+    )
+    return env
