@@ -1,5 +1,6 @@
 """The commits that delivered a decision, and those that came after it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,19 @@ from council.repo.objects import ReadBlob
 
 Lines = Counter[bytes]
 _SHORTEST_LINE = 4  # braces and `end` say nothing about whose code it is
+_PULL_NUMBER = re.compile(r" \(#\d+\)$")
+_QUOTING = re.compile(r'(?:\w+: )?revert:? "(.+)"', re.IGNORECASE)
+
+
+def bare_subject(subject: str) -> str:
+    """Without the pull request's number, which a squash appends and a revert may not quote."""
+    return _PULL_NUMBER.sub("", subject)
+
+
+def quoted_subject(commit: PastCommit) -> str | None:
+    """The subject that a commit named in git's way says it reverts."""
+    quoted = _QUOTING.match(commit.subject)
+    return bare_subject(quoted[1]) if quoted else None
 
 
 class Past:

@@ -1,0 +1,1 @@
+"""`council backtest`: scores a panel on past changes, or on questions with known answers."""

@@ -1,0 +1,99 @@
+"""Replays past changes, each with only what was known before it."""
+
+from dataclasses import asdict, dataclass, replace
+from itertools import islice
+from typing import Any
+
+from council.app.backtest.bench import Bench, Run
+from council.app.backtest.judges import Judged, JudgeScore, calls_of, caveats, score_judges
+from council.app.backtest.request import BacktestRequest
+from council.app.requests import Observer
+from council.app.workspace import Workspace
+from council.evidence.aftermath.cases import DAY, PROVEN, Draw, PastChange
+from council.evidence.aftermath.past import Past
+from council.evidence.changes import diff_item
+from council.evidence.history import History
+from council.evidence.ignore import ignore_rules
+from council.evidence.inquiry import Inquiry
+from council.model.errors import CouncilError
+from council.model.events import Remark
+from council.model.text import clip, estimate_tokens
+from council.repo.diff import read_changes
+from council.repo.objects import blob_reader
+from council.repo.subject import commit_subject
+
+_USUAL_CASES = 20
+_DIFF_SHARE = 0.6  # of the window; the rest is for the evidence around the diff
+
+
+@dataclass(frozen=True)
+class ChangesReport:
+    run: Run
+    cases: list[Judged]  # the finished ones
+    scores: list[JudgeScore]
+    notes: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        cases = [
+            asdict(change) | {"said": calls_of(self.run, result), "failure": result.failure or None}
+            for change, result in self.cases
+        ]
+        scores = [asdict(score) for score in self.scores]
+        return asdict(self.run) | {"scores": scores, "cases": cases, "notes": self.notes}
+
+
+async def backtest_changes(
+    workspace: Workspace, request: BacktestRequest, observer: Observer
+) -> ChangesReport:
+    wanted = _USUAL_CASES if request.cases is None else request.cases
+    if wanted < 2 or wanted % 2:
+        raise CouncilError("--cases must be even, as changes are drawn in pairs.", "Try 20.")
+    repo, records = workspace.repo, workspace.settings.records
+    if not (head := repo.head()):
+        raise CouncilError("This repository has no commits to replay.")
+    # No context command, file or note: they would speak of today. Today's ignore rules do apply.
+    today = Inquiry(commit_subject(repo, None, head), workspace.redact, records)
+    async with Bench(workspace, request, observer) as bench:
+        window = bench.hearing(today).fitted(today).window
+        observer.emit(Remark("Drawing cases from history."))
+        changes, hidden = _draw(workspace, today, wanted, request.max_lines, window)
+        for change in changes:
+            subject = commit_subject(repo, change.base, change.sha)
+            name = f"{change.sha[:10]} {clip(change.subject, 48)} [{change.label}]"
+            bench.add(name, replace(today, subject=subject, hidden=hidden), as_of=change.base)
+        run = await bench.run()
+    trials = zip(changes, bench.trials, strict=True)
+    judged = [Judged(change, trial.result) for change, trial in trials if trial.result]
+    notes = caveats(run, judged)
+    if len(changes) < wanted:
+        notes.insert(0, f"History gave {len(changes)} of the {wanted} cases asked for.")
+    return ChangesReport(run, judged, score_judges(run, judged), notes)
+
+
+def _draw(
+    workspace: Workspace, today: Inquiry, wanted: int, max_lines: int, window: int
+) -> tuple[list[PastChange], list[str]]:
+    """The cases, and the former names of the files that are kept from seats today."""
+    repo, records = workspace.repo, today.records
+    ignored = ignore_rules(repo, today)
+    with History(repo, today.subject.head, records) as history, blob_reader(repo) as read_blob:
+        hidden = {old for old, new in history.renames.items() if ignored(new)}
+
+        def usable(change: PastChange) -> bool:
+            """A change that seats could read only in part would test the window, not the panel."""
+            if change.lines > max_lines or any(ignored(p) or p in hidden for p in change.paths):
+                return False
+            diffs = map(diff_item, read_changes(repo, change.base, change.sha, records))
+            return sum(estimate_tokens(item.text) for item in diffs) <= window * _DIFF_SHARE
+
+        pairs = Draw(repo, Past(history, {}, read_blob), records).pairs(usable)
+        changes = [change for pair in islice(pairs, wanted // 2) for change in pair]
+    if not changes:
+        cause = (
+            f"History has no reverted or quickly fixed change of up to {max_lines} lines that fits "
+            f"the panel's window and has a kept one, at least {PROVEN // DAY} days old, to match."
+        )
+        remedy = "Raise --max-lines, or use --questions."
+        raise CouncilError(cause, "Run `git fetch --unshallow`." if repo.shallow else remedy)
+    redacted = [replace(change, subject=workspace.redact(change.subject)) for change in changes]
+    return redacted, sorted(hidden)

@@ -1,0 +1,114 @@
+"""Scores each way of judging a change: a seat alone, the vote, the findings, the chair."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from council.app.backtest.bench import Run
+from council.app.backtest.figures import Figure, difference, mean, share
+from council.app.backtest.results import Expense, Result
+from council.evidence.aftermath.cases import PastChange
+from council.model.text import count
+
+Said = Literal["flagged", "passed", "inconclusive", "failed"]
+
+# A seat's name has no space, so it cannot be one of these.
+VOTE, FINDINGS, CHAIR = "plain vote", "pooled findings", "the chair"
+_SAID: dict[str | None, Said] = {
+    "approve": "passed",
+    "revise": "flagged",
+    "reject": "flagged",
+    None: "failed",
+}
+
+
+class Judged(NamedTuple):
+    change: PastChange
+    result: Result
+
+
+@dataclass(frozen=True)
+class JudgeScore:
+    """A case with no answer stays in the denominators: it is not caught, and is no alarm."""
+
+    judge: str
+    caught: Figure  # of the reverted and fixed changes
+    false_alarms: Figure  # of the kept ones
+    margin: Figure  # caught less false alarms; zero for a judge that ignores the change
+    inconclusive: int
+    failed: int
+    seconds: Figure  # a case
+    cost_usd: Figure
+
+
+def score_judges(run: Run, cases: list[Judged]) -> list[JudgeScore]:
+    return [_score(judge, cases) for judge in _judges(run)]
+
+
+def calls_of(run: Run, result: Result) -> dict[str, Said]:
+    return {judge: _said(judge, result) for judge in _judges(run)}
+
+
+def caveats(run: Run, cases: list[Judged]) -> list[str]:
+    """What a reader must know about these figures in particular."""
+    verdicts = [result.synthesis for _, result in cases if result.synthesis]
+    withheld = sum(any(notice.kind == "withheld" for notice in each.notices) for each in verdicts)
+    notes = []
+    if all(seat.embedded for seat in run.panel):
+        notes.append(
+            "An embedded panel cannot approve, so `decide --gate` would stop every change here, "
+            "kept or not. The table scores what was said before that cap. Its seats share one "
+            "model and take turns, so a seat's time includes waiting."
+        )
+    if withheld:
+        notes.append(
+            f"`decide` would have recorded {count(withheld, 'verdict')} as inconclusive that the "
+            "table counts as given."
+        )
+    if run.mode == "quick":
+        notes.append("Under --quick there is no chair, and nobody cross-examines the findings.")
+    return notes
+
+
+def _judges(run: Run) -> list[str]:
+    return [*(seat.name for seat in run.panel), VOTE, FINDINGS, *[CHAIR] * (run.mode != "quick")]
+
+
+def _score(judge: str, cases: list[Judged]) -> JudgeScore:
+    kept = [_said(judge, result) for change, result in cases if change.label == "kept"]
+    regretted = [_said(judge, result) for change, result in cases if change.label != "kept"]
+    caught, alarms = (share(each.count("flagged"), len(each)) for each in (regretted, kept))
+    expenses = [_expense(judge, result) for _, result in cases]
+    return JudgeScore(
+        judge=judge,
+        caught=caught,
+        false_alarms=alarms,
+        margin=difference(caught, alarms),
+        inconclusive=(kept + regretted).count("inconclusive"),
+        failed=(kept + regretted).count("failed"),
+        seconds=mean(each.seconds for each in expenses),
+        cost_usd=mean(each.cost_usd for each in expenses),
+    )
+
+
+def _said(judge: str, result: Result) -> Said:
+    if judge not in (VOTE, FINDINGS, CHAIR):
+        return _SAID.get(result.stances.get(judge), "inconclusive")
+    if (verdict := result.synthesis) is None:
+        return "failed"
+    if judge == CHAIR:
+        return _SAID.get(verdict.chair_verdict, "inconclusive")
+    if judge == FINDINGS:
+        serious = any(each.stands and each.serious for each in verdict.findings)
+        return "flagged" if serious else "passed"
+    # Revise and reject both flag the change, so they vote together.
+    votes = [_SAID.get(stance) for stance in result.stances.values()]
+    lead = votes.count("flagged") - votes.count("passed")
+    return "flagged" if lead > 0 else "passed" if lead < 0 else "inconclusive"
+
+
+def _expense(judge: str, result: Result) -> Expense:
+    if judge == CHAIR:
+        return result.in_all
+    if judge == FINDINGS:
+        return result.before_chair
+    return result.of_opinions(None if judge == VOTE else judge)

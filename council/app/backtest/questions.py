@@ -1,0 +1,160 @@
+"""Scores the final verdict against each seat alone, at equal length."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from council.app.backtest.bench import Bench, Run
+from council.app.backtest.figures import Figure, mean, share
+from council.app.backtest.question_file import Question, read_questions, words_of
+from council.app.backtest.request import BacktestRequest
+from council.app.backtest.results import Result
+from council.app.inquiry import open_inquiry, user_text
+from council.app.requests import Observer, SubjectRequest
+from council.app.workspace import Workspace
+from council.model.errors import CouncilError
+from council.model.opinion import Opinion
+from council.model.synthesis import Synthesis
+from council.model.text import clip
+from council.repo.objects import list_tree
+
+
+@dataclass(frozen=True)
+class Match:
+    """One question: a seat's opinion beside the verdict, both cut to the shorter's length."""
+
+    words: int = 0  # 0 if either gave no answer, and then neither scores
+    seat: Sequence[str] = ()  # the considerations covered
+    verdict: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Answered:
+    question: str
+    expected: list[str]
+    matches: dict[str, Match]  # by seat
+    failure: str | None
+
+
+@dataclass(frozen=True)
+class SeatScore:
+    seat: str
+    seat_covered: Figure  # of all the expected considerations
+    verdict_covered: Figure
+    words: Figure  # compared, a question
+    verdict_won: int  # questions
+    tied: int
+    seat_won: int
+    failed: int
+    seconds: Figure  # of the seat alone, a question
+    cost_usd: Figure
+
+
+@dataclass(frozen=True)
+class QuestionsReport:
+    run: Run
+    questions: list[Answered]
+    scores: list[SeatScore]
+    seconds: Figure  # of the whole panel, a question
+    cost_usd: Figure
+
+    def as_json(self) -> dict[str, Any]:
+        fields = asdict(self)
+        return {**fields.pop("run"), **fields}
+
+
+async def backtest_questions(
+    workspace: Workspace, file: Path, request: BacktestRequest, observer: Observer
+) -> QuestionsReport:
+    if request.panel.quick:
+        raise CouncilError("--questions scores the chair's verdict, which --quick skips.")
+    file = workspace.cwd / file
+    questions = read_questions(file)[: request.cases]
+    first = open_inquiry(workspace, SubjectRequest(questions[0].ask, no_diff=True))
+    hidden = _answer_keys(workspace, file, first.subject.tree)
+    async with Bench(workspace, request, observer) as bench:
+        for number, question in enumerate(questions, 1):
+            text = user_text(workspace, question.ask, f"Question {number}")
+            inquiry = replace(first, question=text, hidden=hidden, context_command=None)
+            bench.add(clip(text, 60), inquiry)
+        run = await bench.run()
+    seats = [seat.name for seat in run.panel]
+    results = [trial.result for trial in bench.trials if trial.result]
+    answered = [
+        Answered(
+            trial.brief.question,
+            [*question.expect],
+            {seat: _match(question, result, seat) for seat in seats},
+            result.failure or None,
+        )
+        for question, trial in zip(questions, bench.trials, strict=True)
+        if (result := trial.result)
+    ]
+    return QuestionsReport(
+        run,
+        answered,
+        [_score(seat, answered, results) for seat in seats],
+        mean(result.in_all.seconds for result in results),
+        mean(result.in_all.cost_usd for result in results),
+    )
+
+
+def _answer_keys(workspace: Workspace, file: Path, tree: str) -> list[str]:
+    """The question file holds the answers, so no seat may see it or a copy of it."""
+    repo = workspace.repo
+    blob = repo.text("hash-object", "--", str(file))
+    paths = [path for path, each in list_tree(repo, tree).items() if each.blob == blob]
+    with suppress(CouncilError):  # it is outside the repository
+        paths.append(workspace.relative(str(file.resolve())))
+    return paths
+
+
+def _match(question: Question, result: Result, seat: str) -> Match:
+    if result.synthesis is None or seat not in result.opinions:
+        return Match()
+    own, final = _opinion_words(result.opinions[seat]), _verdict_words(result.synthesis)
+    length = min(len(own), len(final))
+    return Match(length, question.covered(own[:length]), question.covered(final[:length]))
+
+
+def _opinion_words(opinion: Opinion) -> list[str]:
+    """Both texts run from the answer to its grounds, so a cut costs each its least part."""
+    parts = [
+        *(opinion.stance, opinion.recommendation),
+        *(reason.text for reason in opinion.reasons),
+        *(f"{finding.title} {finding.detail}" for finding in opinion.findings),
+        *(*opinion.tradeoffs, *opinion.assumptions, opinion.would_change_mind),
+    ]
+    return words_of(" ".join(parts))
+
+
+def _verdict_words(said: Synthesis) -> list[str]:
+    parts = [
+        *(said.chair_verdict or said.verdict, said.recommendation),
+        *(*said.consensus, *said.risks, *said.divergence),
+        *(f"{option.pros} {option.cons}" for option in said.options),
+        *(assumption.text for assumption in said.assumptions),
+        *(said.next_step, *said.evidence_needed),
+    ]
+    return words_of(" ".join(parts))
+
+
+def _score(seat: str, answered: list[Answered], results: list[Result]) -> SeatScore:
+    expected = sum(len(each.expected) for each in answered)
+    matches = [each.matches[seat] for each in answered if each.matches[seat].words]
+    leads = [len(match.verdict) - len(match.seat) for match in matches]
+    expenses = [result.of_opinions(seat) for result in results]
+    return SeatScore(
+        seat=seat,
+        seat_covered=share(sum(len(match.seat) for match in matches), expected),
+        verdict_covered=share(sum(len(match.verdict) for match in matches), expected),
+        words=mean(match.words for match in matches),
+        verdict_won=sum(lead > 0 for lead in leads),
+        tied=leads.count(0),
+        seat_won=sum(lead < 0 for lead in leads),
+        failed=len(answered) - len(matches),
+        seconds=mean(each.seconds for each in expenses),
+        cost_usd=mean(each.cost_usd for each in expenses),
+    )

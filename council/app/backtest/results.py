@@ -1,0 +1,82 @@
+"""What the panel made of one case, kept under the git directory so that a run can resume."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from council.app.hearing import Heard
+from council.model.base import Model, Stage
+from council.model.opinion import Opinion
+from council.model.seat import Call, total_usage
+from council.model.synthesis import Synthesis
+from council.repo import memo
+from council.repo.repository import Repository
+
+
+@dataclass(frozen=True)
+class Expense:
+    """None means unknown."""
+
+    seconds: float | None = None
+    cost_usd: float | None = None
+
+
+class Result(Model):
+    stances: dict[str, str]  # by seat; known even when the panel reached no verdict
+    opinions: dict[str, Opinion] = {}
+    synthesis: Synthesis | None = None
+    calls: list[Call] = []
+    seconds: float | None = None  # unknown where replies came from an interrupted run
+    failure: str = ""  # why there is no verdict
+    complete: bool = False  # no call failed, so asking again would add nothing
+
+    @classmethod
+    def of(cls, heard: Heard) -> "Result":
+        minutes = heard.deliberation.minutes
+        return cls(
+            stances={seat: opinion.stance for seat, opinion in minutes.opinions.items()},
+            opinions=minutes.opinions,
+            synthesis=heard.deliberation.synthesis,
+            calls=minutes.calls,
+            seconds=None if any(call.resumed for call in minutes.calls) else heard.seconds,
+            complete=all(absence.stage != "opinion" for absence in minutes.absences),
+        )
+
+    def of_opinions(self, seat: str | None = None) -> Expense:
+        """Of one seat's opinion, or of all of them given side by side."""
+        calls = [each for each in self._at("opinion") if seat in (None, each.seat)]
+        waits = [_seconds(c for c in calls if c.seat == each.seat) for each in calls]
+        return Expense(max(waits, default=None), _cost(calls))
+
+    @property
+    def before_chair(self) -> Expense:
+        chairing = _seconds(self._at("synthesis"))
+        seconds = None if self.seconds is None else max(0.0, self.seconds - chairing)
+        return Expense(seconds, _cost(self._at("opinion", "review")))
+
+    @property
+    def in_all(self) -> Expense:
+        return Expense(self.seconds, _cost(self.calls))
+
+    def _at(self, *stages: Stage) -> list[Call]:
+        return [call for call in self.calls if call.stage in stages]
+
+
+def recall(repo: Repository, key: str) -> Result | None:
+    try:
+        return Result.model_validate(memo.recall(repo, f"backtest-{key}"))
+    except ValueError:  # absent or damaged
+        return None
+
+
+def keep(repo: Repository, key: str, result: Result) -> bool:
+    """Whether it could be stored."""
+    memo.remember(repo, f"backtest-{key}", result.model_dump(mode="json"))
+    return recall(repo, key) is not None
+
+
+def _seconds(calls: Iterable[Call]) -> float:
+    return sum(call.seconds for call in calls)
+
+
+def _cost(calls: list[Call]) -> float | None:
+    return total_usage(calls).cost_usd if calls else None

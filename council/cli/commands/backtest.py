@@ -1,0 +1,79 @@
+"""`council backtest`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from council.cli import options as opt
+
+app = typer.Typer()
+
+Cases = Annotated[
+    int | None,
+    Option(
+        "--cases", metavar="N", min=1, help="How many: 20 changes, or all questions, unless set."
+    ),
+]
+MaxLines = Annotated[
+    int, Option("--max-lines", metavar="N", min=1, help="Draw no change larger than this.")
+]
+Questions = Annotated[
+    Path | None,
+    Option("--questions", metavar="FILE", help="Score these questions in place of past changes."),
+]
+NoHistory = Annotated[
+    bool, Option("--no-history", help="Leave past commits and decisions out of the evidence.")
+]
+Minutes = Annotated[
+    float | None, Option("--minutes", metavar="N", min=0, help="Start no case after this long.")
+]
+Report = Annotated[
+    bool, Option("--report", help="Score the cases finished so far, and call no model.")
+]
+
+
+@app.command()
+def backtest(
+    cases: Cases = None,
+    max_lines: MaxLines = 400,
+    questions: Questions = None,
+    no_history: NoHistory = False,
+    minutes: Minutes = None,
+    report_only: Report = False,
+    seats: opt.Seats = None,
+    chair: opt.Chair = None,
+    perspectives: opt.Perspectives = None,
+    size: opt.Size = None,
+    quick: opt.Quick = False,
+    deep: opt.Deep = False,
+    as_json: opt.Json = False,
+) -> None:
+    """Score a panel on this repository's past changes."""
+    from council.app.backtest.changes import ChangesReport, backtest_changes
+    from council.app.backtest.questions import QuestionsReport, backtest_questions
+    from council.app.backtest.request import BacktestRequest
+    from council.app.requests import Observer, PanelRequest
+    from council.app.workspace import Workspace
+    from council.cli import screen
+    from council.cli.views.backtest import show_backtest
+    from council.cli.watch import watch
+    from council.model.errors import NoVerdict
+
+    workspace = Workspace.open()
+    panel = PanelRequest(seats or (), chair, perspectives or (), size, quick, deep)
+    request = BacktestRequest(panel, cases, max_lines, not no_history, minutes, report_only)
+
+    async def work(observer: Observer) -> ChangesReport | QuestionsReport:
+        if questions:
+            return await backtest_questions(workspace, questions, request, observer)
+        return await backtest_changes(workspace, request, observer)
+
+    report = watch(work)
+    if as_json:
+        screen.as_json(report.as_json())
+    else:
+        show_backtest(report)
+    if report.run.finished and report.run.failed == report.run.finished:
+        raise NoVerdict("No case reached a verdict.", "Run `council doctor`, then this again.")
