@@ -8,10 +8,12 @@ from functools import cache, cached_property
 from council.evidence.ignore import ignore_rules
 from council.evidence.inquiry import Inquiry
 from council.evidence.redaction import holds_credentials
+from council.model.errors import CouncilError
 from council.repo.objects import list_tree, read_blobs
 from council.repo.repository import Repository
 
 MAX_FILE_BYTES = 1_000_000
+MAX_FILES = 100_000
 
 # Names are matched at any depth, as a file or a folder.
 _AGENT_CONFIGURATION = r"""
@@ -44,6 +46,9 @@ class ReadableFiles:
         self._inquiry = inquiry
 
     def __iter__(self) -> Iterator[tuple[str, bytes]]:
+        if len(self._blobs) > MAX_FILES:
+            remedy = "Name the folders that do not matter in .councilignore."
+            raise CouncilError(f"The repository has over {MAX_FILES:,} files to copy.", remedy)
         paths: dict[str, list[str]] = {}
         for path, blob in self._blobs.items():
             paths.setdefault(blob, []).append(path)

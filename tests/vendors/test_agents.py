@@ -5,19 +5,20 @@ import json
 import os
 import signal
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from council.model.settings import SeatConfig
-from council.seats.provider import Venue
+from council.seats.provider import INSIDE_A_SEAT, Venue
 from council.seats.registry import provider
 from tests.seats.agents.processes import seat_processes
 from tests.seats.contract import GOOD, ask, failure, request, run, until
 from tests.support.scripts import Script, finding
 from tests.vendors.mock_model import FOUND_URL
 from tests.vendors.planted import INSTRUCTION, planted_files, trust
-from tests.vendors.programs import DUMMY_KEY, SPECS
+from tests.vendors.programs import DUMMY_KEY, SPECS, install
 
 pytestmark = pytest.mark.vendors
 
@@ -280,6 +281,36 @@ def test_the_users_own_hooks_and_servers_do_not_run(name, seated, home, markers)
     )
     ask(seat)
     assert not list(markers.iterdir())
+
+
+def test_codexs_shell_is_marked_as_a_seat_and_has_no_key(seated, mock_model):
+    seat = seated("codex")
+    mock_model.plan = lambda received: [shell("/usr/bin/env")]
+    ask(seat)
+    (variables,) = mock_model.received[-1].results
+    assert f"{INSIDE_A_SEAT}=" in variables
+    assert DUMMY_KEY not in variables
+
+
+def test_codex_can_read_when_started_as_npm_installs_it(seated, mock_model, code, vendor_store):
+    """The usual wrapper stands for a version manager's shim. Here the path leads to the package."""
+    (code / "inside.txt").write_text("INSIDE-TEXT\n")
+    seat = seated("codex")
+    seat._agent = replace(seat._agent, program=str(install("codex", vendor_store)))
+    mock_model.plan = lambda received: [shell("rg INSIDE")]
+    ask(seat)
+    assert "INSIDE-TEXT" in mock_model.heard
+
+
+def test_three_vendors_sit_together(real_agent, mock_model, branch):
+    for name in MAIN:
+        real_agent(name)
+    mock_model.script = Script("revise", [finding()])
+    result = branch.council("decide", *(f"--seat={name}" for name in MAIN), timeout=280)
+    (entry,) = branch.entries()
+    for stage in ("opinions", "reviews"):
+        assert {file.stem for file in (entry / stage).iterdir()} == set(MAIN)
+    assert "Anthropic (Claude Code)" in result.err
 
 
 def test_codex_keeps_the_users_provider_but_not_their_servers(seated, mock_model, home, markers):

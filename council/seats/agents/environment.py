@@ -10,7 +10,7 @@ from council.seats.agents.catalog import AGENTS, Agent
 from council.seats.provider import INSIDE_A_SEAT, Environ
 
 _SECRET_NAME = re.compile(
-    r"(?:KEYS?|TOKEN|SECRET|PASSW(?:OR)?D|CREDENTIALS?|WEBHOOK)(?:_|\d|$)|_(?:PAT|PASS|AUTH|DSN)$"
+    r"(?:KEYS?|TOKEN|SECRET|PASSW(?:OR)?D|CREDENTIALS?|WEBHOOK)(?:_|\d|$)|_(?:PAT|PASS|PWD|AUTH|DSN)$"
 )
 _SECRET_VALUE = re.compile(r"://[^\s/:@]*:[^\s/@]+@")
 _WITHHELD = {

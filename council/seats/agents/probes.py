@@ -10,6 +10,7 @@ from typing import Any
 
 from council.seats.agents.catalog import Agent
 from council.seats.agents.environment import find_program, seat_environment
+from council.seats.agents.scratch import neutral_ground
 from council.seats.provider import Availability, Environ
 
 _PATIENCE = 10  # seconds
@@ -60,7 +61,7 @@ def consult(
     # An empty folder, because agents obey the settings of the one they start in. A file, because
     # a child that outlived the agent would keep a pipe open.
     with (
-        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty,
+        tempfile.TemporaryDirectory(dir=neutral_ground(), ignore_cleanup_errors=True) as empty,
         tempfile.TemporaryFile() as output,
     ):
         try:
@@ -128,7 +129,7 @@ def _opencode(agent: Agent, environ: Environ) -> bool:
 def _copilot(agent: Agent, environ: Environ) -> bool | None:
     settings = read_settings(home_folder(environ, "COPILOT_HOME", ".copilot") / "config.json")
     # It can also borrow the login of `gh`, which nothing here would show.
-    return bool(settings.get("loggedInUsers") or settings.get("logged_in_users")) or None
+    return bool(settings.get("loggedInUsers")) or None
 
 
 def _pi(agent: Agent, environ: Environ) -> bool:
@@ -137,7 +138,8 @@ def _pi(agent: Agent, environ: Environ) -> bool:
 
 
 def _droid(agent: Agent, environ: Environ) -> bool | None:
-    return any(home_folder(environ, "", ".factory").glob("auth.*")) or None
+    files = home_folder(environ, "", ".factory").glob("auth.*")
+    return any(file.suffix != ".lock" for file in files) or None
 
 
 _CHECKS: dict[str, Callable[[Agent, Environ], bool | None]] = {

@@ -4,12 +4,15 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from council.seats.agents import warden
 from council.seats.provider import INSIDE_A_SEAT
+
+_PATIENCE = 1.0  # seconds
 
 # Out of reach of the terminal's Ctrl-C, and with no terminal to ask questions on.
 if sys.platform == "win32":
@@ -38,6 +41,12 @@ class Scratch:
         return f"{self.path.name}-{next(self._serial)}-"
 
     def close(self) -> None:
+        """Nobody waits for a large folder: if council exits first, the warden finishes the job."""
+        removal = threading.Thread(target=self._remove, daemon=True)
+        removal.start()
+        removal.join(_PATIENCE)
+
+    def _remove(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
         self._warden.kill()
         self._warden.communicate()

@@ -5,10 +5,12 @@ import os
 import random
 import re
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from council.model.errors import CouncilError, SeatError
+from council.model.events import Remark
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.agents import process
@@ -39,6 +41,7 @@ class AgentSeat(Seat):
         self._config = config
         self._venue = venue
         self._scratch: Scratch | None = None
+        self._has_snapshot = dialect.reads_files
         self.traits = Traits(
             provider=agent.name,
             model=config.model,
@@ -46,7 +49,7 @@ class AgentSeat(Seat):
             window=config.window or dialect.window,
             timeout=config.timeout,
             silent=dialect.silent,
-            reads_files=dialect.reads_files and venue.snapshot is not Venue({}).snapshot,
+            reads_files=dialect.reads_files,
             can_research=dialect.can_research,
         )
 
@@ -77,7 +80,7 @@ class AgentSeat(Seat):
         return Tariff(rates=(rates[0], rates[1])).price(usage)
 
     async def _job(self, request: Request, progress: Progress) -> Job:
-        code = await self._snapshot(progress) if self.traits.reads_files else None
+        code = await self._snapshot(progress) if self._has_snapshot else None
         self._scratch = self._scratch or Scratch()
         desk = self._scratch.path / "desk"
         desk.mkdir(exist_ok=True)
@@ -99,16 +102,21 @@ class AgentSeat(Seat):
             research=request.research and self._dialect.can_research,
         )
 
-    async def _snapshot(self, progress: Progress) -> Path:
-        writing = asyncio.get_running_loop().run_in_executor(None, self._venue.snapshot)
+    async def _snapshot(self, progress: Progress) -> Path | None:
+        # A thread of its own: HTTP seats need the shared ones to look up their hosts.
+        thread = ThreadPoolExecutor(1)
+        writing = asyncio.get_running_loop().run_in_executor(thread, self._venue.snapshot)
+        thread.shutdown(wait=False)
         try:
             await asyncio.wait([writing], timeout=2)
             if not writing.done():
                 progress(0)  # the wait is council's, and must not use up the seat's grace
             return await writing
         except CouncilError as error:
-            cause = f"The code could not be copied for it. {error.message}"
-            raise SeatError("error", cause, error.remedy) from None
+            if self._has_snapshot:
+                self._venue.emit(Remark(f"{self._agent.title} gets the evidence alone. {error}"))
+            self._has_snapshot = False
+            return None
         finally:
             writing.cancel()
 

@@ -1,8 +1,11 @@
 """What an agent is given: its environment, its arguments and its prompt."""
 
+import asyncio
 import json
 import os
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -158,12 +161,31 @@ def test_research_opens_the_search_tool_and_records_its_pages(stand_in):
     assert ["WebSearch" in after(call, "--tools") for call in agent.calls] == [True, False]
 
 
-def test_a_seat_works_where_there_is_no_repository(stand_in):
+def test_without_a_snapshot_it_answers_from_the_evidence(stand_in):
     agent = stand_in("claude")
-    seat = provider("claude").build(SeatConfig(provider="claude"), Venue(os.environ))
+    remarks = []
+    seat = provider("claude").build(
+        SeatConfig(provider="claude"), Venue(os.environ, remarks.append)
+    )
     assert ask(seat).text == GOOD
-    assert not seat.traits.reads_files
+    assert ["evidence alone" in str(remark) for remark in remarks] == [True]
     assert "copy of the code" not in agent.calls[0]["prompt"]
+
+
+def test_waiting_for_the_snapshot_holds_up_nothing_else(stand_in):
+    agent, written = stand_in("claude"), threading.Event()
+    venue = Venue(os.environ, snapshot=lambda: written.wait(20) and agent.code)
+    seat = provider("claude").build(SeatConfig(provider="claude"), venue)
+
+    async def wait():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
+        call = asyncio.create_task(seat.ask(request(), int))
+        await asyncio.sleep(0.05)
+        await asyncio.wait_for(asyncio.to_thread(written.set), 10)
+        return await call
+
+    assert run(seat, wait).text == GOOD
+    assert agent.calls[0]["cwd"] == str(agent.code)
 
 
 def test_a_module_run_as_a_command_is_not_taken_from_the_code_under_review(stand_in):

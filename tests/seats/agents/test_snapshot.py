@@ -9,6 +9,7 @@ from council.app.snapshot import Snapshot
 from council.evidence.inquiry import Inquiry
 from council.evidence.readable import MAX_FILE_BYTES
 from council.evidence.redaction import Redactor
+from council.model.errors import CouncilError
 from council.repo.repository import Repository
 from council.repo.subject import Subject, staged_subject
 from tests.vendors.planted import planted_files
@@ -118,6 +119,13 @@ def test_a_partial_clone_fetches_nothing(project, snapshot_of, tmp_path):
     clone = project.clone(tmp_path / "clone", "--filter=blob:none", "--sparse")
     subject = Subject(clone.git("rev-parse", "HEAD^{tree}"), None, None, "in a test")
     assert files_in(snapshot_of(clone, subject)) == {"README.md"}
+
+
+def test_too_many_files_are_refused_and_leave_nothing(project, snapshot_of, temporary, monkeypatch):
+    monkeypatch.setattr("council.evidence.readable.MAX_FILES", 2)
+    with pytest.raises(CouncilError, match="over 2 files"):
+        snapshot_of(project).folder()
+    assert not list(temporary.iterdir())
 
 
 def test_it_is_made_once_and_removed_on_closing(project, snapshot_of, temporary):

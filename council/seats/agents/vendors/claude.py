@@ -4,7 +4,7 @@ import json
 
 from council.model.errors import FailureKind
 from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
-from council.seats.agents.probes import signed_in
+from council.seats.agents.probes import home_folder, read_settings, signed_in
 from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
 
 _CLOUDS = {"CLAUDE_CODE_USE_BEDROCK": "AWS_", "CLAUDE_CODE_USE_VERTEX": "GOOGLE_APPLICATION_"}
@@ -40,7 +40,9 @@ def _launch(job: Job) -> Launch:
         variables["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(job.max_output_tokens)
     if _key_would_displace_login(job):
         variables["ANTHROPIC_API_KEY"] = None
-    clouds = [prefix for switch, prefix in _CLOUDS.items() if job.environ.get(switch)]
+    own = read_settings(home_folder(job.environ, "CLAUDE_CONFIG_DIR", ".claude") / "settings.json")
+    switches = {*job.environ, *(own.get("env") or ())}
+    clouds = [prefix for switch, prefix in _CLOUDS.items() if switch in switches]
     return Launch(arguments, variables, clouds)
 
 

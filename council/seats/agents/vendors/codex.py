@@ -10,6 +10,7 @@ from council.model.errors import SeatError
 from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
 from council.seats.agents.probes import consult, home_folder
 from council.seats.agents.transcript import CUT, Complaint, Transcript
+from council.seats.provider import INSIDE_A_SEAT
 
 # The user's settings are ignored, as they can start MCP servers and hooks. These are handed back,
 # since they decide who receives the code.
@@ -34,6 +35,7 @@ _FIXED = {
 def _launch(job: Job) -> Launch:
     settings, variables = _users_choices(job)
     settings |= _FIXED | {"web_search": "live" if job.research else "disabled"}
+    settings["shell_environment_policy.set"] = {INSIDE_A_SEAT: job.mark}
     if job.effort:
         settings["model_reasoning_effort"] = job.effort
     if sys.platform != "win32":  # where limiting reads takes an administrator's set-up
