@@ -1,5 +1,6 @@
 """`council due`: which decisions need another look, and why."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,13 +33,13 @@ class DueReport:
     history_known: bool  # False in a shallow clone, where silence proves nothing
 
 
-def due(workspace: Workspace, log: Log | None = None) -> DueReport:
+def due(workspace: Workspace, log: Log | None = None, watch: Watch | None = None) -> DueReport:
     log = log or read_log(workspace)
     standing = [decision for decision in log.decisions if decision.stands]
     found = [_removed(workspace, each) for each in removed_decisions(workspace, log)]
     if standing:
-        with Watch(workspace) as watch:
-            reasons = watch.reasons(standing)
+        with nullcontext(watch) if watch else Watch(workspace) as watching:
+            reasons = watching.reasons(standing)
         found += [Due(each, reasons[each.id]) for each in standing if reasons[each.id]]
     found.sort(key=lambda each: min(_URGENCY.index(reason.kind) for reason in each.reasons))
     return DueReport(found, len(standing), log.damage, not workspace.repo.shallow)

@@ -14,10 +14,14 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _MENTION = re.compile(r"@(?=\w)|#(?=\d)")
 
 
+def visible(text: str) -> str:
+    """Control characters are shown by their codes."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
 def plain(text: object) -> str:
-    """Control characters are shown by their codes, and no line is a CI workflow command."""
-    shown = _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text).replace("\r\n", "\n"))
-    return _WORKFLOW_COMMAND.sub(r"\1\2 ", shown)
+    """Like `visible`, and no line is a CI workflow command."""
+    return _WORKFLOW_COMMAND.sub(r"\1\2 ", visible(str(text)))
 
 
 def markdown(text: object) -> str:
