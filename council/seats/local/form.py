@@ -42,7 +42,7 @@ _GUIDE = {
     "checks": "for each finding, a reason in 12 words, then confirmed, refuted or unsure.",
     "groups": "the sides taken, each with all the labels on that side. Stances that mean the same "
     "are one side.",
-    "title": "what is being decided, as a statement of at most eight words.",
+    "title": "a headline of at most eight words that names the subject.",
     "risks": "the main risk in one short sentence, or none.",
 }
 
@@ -126,11 +126,18 @@ class Form:
                 return self._grammar.ordering(schema["items"]["enum"])
             case "groups":
                 return self._grammar.partition([*self._voters], g.one_of(self._voters.values()))
-            case "verdict" if "enum" not in schema:
-                return g.one_of([*self._voters.values(), INCONCLUSIVE])
+            case "verdict":
+                return g.one_of([*self._taken(schema), INCONCLUSIVE])
             case "reasons.evidence" if schema["type"] == "string":
                 return g.one_of(self._ids)
         return None
+
+    def _taken(self, schema: JsonSchema) -> list[str]:
+        """The positions that someone holds. A small chair's own idea is only ever a slip."""
+        stances = list(self._voters.values())
+        held = {tuple(re.findall(r"\w+", stance.lower())) for stance in stances}
+        choices = schema.get("enum", stances)
+        return [each for each in choices if tuple(re.findall(r"\w+", each.lower())) in held]
 
     def _one_each(self, schema: JsonSchema, place: str, key: str, values: list[Any]) -> str:
         fields = self._fields(schema["items"], place)

@@ -63,8 +63,10 @@ def test_every_reply_is_valid_at_the_first_attempt(branch, seated, toy, window, 
         scored = [score["label"] for score in review.get("scores", [])]
         assert sorted(review["ranking"]) == sorted(review["shown"])
         assert scored == (sorted(review["shown"]) if window > 12_000 else [])
-    vote = json.loads((entry / "synthesis.json").read_text())["vote"]
-    assert sum(len(bloc["seats"]) for bloc in vote["blocs"]) == seats
+    said = json.loads((entry / "synthesis.json").read_text())
+    blocs = said["vote"]["blocs"]
+    assert sum(len(bloc["seats"]) for bloc in blocs) == seats
+    assert said["chair_verdict"] in ["inconclusive", *(bloc["position"] for bloc in blocs)]
     assert str(toy.gguf.parent) not in "".join(path.read_text() for path in entry.rglob("*.*"))
     assert all(line.startswith(("Asking", "toy-")) for line in result.err.splitlines())
 
