@@ -6,6 +6,12 @@ from council.seats.local.convert import convert
 from tests.seats.local.toy import write_release
 
 
+@pytest.fixture(autouse=True)
+def one_thread(monkeypatch, home):
+    """The toy is too small to gain from more, and threads that wait suffer on a busy machine."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session")
 def toy(tmp_path_factory):
     source = tmp_path_factory.mktemp("toy")

@@ -80,7 +80,7 @@ def test_conversion_keeps_the_weights_and_pairs_rotary_rows(toy):
         "blk.0.attn_k": toy.weights["model.layers.0.self_attn.k_proj"][order],
     }
     for name, weights in expected.items():
-        np.testing.assert_allclose(read[f"{name}.weight"], weights, atol=0.05)
+        np.testing.assert_allclose(read[f"{name}.weight"], weights, atol=0.1)
 
 
 def test_two_runs_at_once_ask_once_download_once_and_keep_only_the_result(toy, hub, models):

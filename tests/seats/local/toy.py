@@ -54,6 +54,8 @@ def write_release(folder):
     random, header, data, weights = np.random.default_rng(1), {}, b"", {}
     for name, shape in shapes.items():
         weights[name] = random.normal(size=shape).astype(np.float32)
+        if name == "model.embed_tokens":  # fond of ending a string, which keeps replies short
+            weights[name][tokens.index('"')] *= 4
         packed = (weights[name].view(np.uint32) >> 16).astype("<u2").tobytes()
         offsets = [len(data), len(data) + len(packed)]
         header[f"{name}.weight"] = {"dtype": "BF16", "shape": shape, "data_offsets": offsets}
