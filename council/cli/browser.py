@@ -1,0 +1,23 @@
+"""Opens an address in the user's browser."""
+
+import os
+import subprocess
+import sys
+
+_OPEN = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.argv[1]))"
+
+
+def open_browser(address: str) -> "subprocess.Popen[bytes]":
+    """The process ends with 1 if there is no browser.
+
+    A process of its own keeps a browser's chatter out of council's output, and outlives council.
+    `-I` keeps it from importing the repository's files; with no TERM it tries no text browser.
+    """
+    return subprocess.Popen(
+        [sys.executable, "-I", "-c", _OPEN, address],
+        env={name: value for name, value in os.environ.items() if name != "TERM"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
