@@ -1,0 +1,224 @@
+"""Ties tool calls to runs, so that a call which is repeated joins the run it began."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from council.app.decide import decide
+from council.app.inquiry import open_inquiry
+from council.app.nudge import nudge
+from council.app.reader import Reader
+from council.app.recording import Recorded
+from council.app.requests import (
+    DecideRequest,
+    NudgeRequest,
+    Observer,
+    RevisitRequest,
+    SubjectRequest,
+)
+from council.app.revisit import revisit
+from council.app.workspace import Workspace
+from council.evidence.tripwires import Code
+from council.mcp import conversation, present, results
+from council.mcp.arguments import Convening, Decide, Nudge, Revisit
+from council.mcp.conversation import Attempt
+from council.mcp.run import Run
+from council.model.base import digest
+from council.model.events import CallUpdate, Event
+from council.repo.subject import worktree_subject
+
+Request = Decide | Revisit | Nudge
+
+_POLL_SECONDS = 0.1
+_HEARTBEAT_SECONDS = 10
+_REASON_SECONDS = 0.25  # the SDK cancels a handler just before it passes on the client's reason
+_CLEAN_UP_SECONDS = 10
+_FIRST_CONTEXT = (
+    "This repeats an earlier call, so the panel heard that call's context, not the newer one. "
+    "If it lacked a fact that matters, use `nudge`."
+)
+
+
+@dataclass
+class Caller:
+    """The client's side of one tool call."""
+
+    report: Callable[[float, str], Awaitable[None]]
+    timed_out: bool = False  # it gave up waiting, which is not a wish to stop
+
+
+@dataclass
+class _Sitting:
+    key: str
+    workspace: Workspace
+    attempt: Attempt
+    run: Run
+    began: float = field(default_factory=time.monotonic)
+    waiting: int = 0
+    delivered: bool = False
+
+
+class Deliberations:
+    def __init__(self, reader: Reader, patience: float) -> None:
+        self._reader = reader
+        self._patience = patience
+        self._sittings: dict[str, _Sitting] = {}
+        self._lock = threading.Lock()
+
+    async def call(self, request: Request, caller: Caller) -> results.Deliberated:
+        """The verdict or, once patience runs out, word that the panel is still at work."""
+        deadline = time.monotonic() + self._patience
+        joining = asyncio.ensure_future(asyncio.to_thread(self._join, request))
+        try:
+            sitting, warnings = await asyncio.shield(joining)
+            if not await _follow(sitting, caller, deadline):
+                return present.running(sitting.run.progress)
+            result = await asyncio.to_thread(_verdict, sitting, request, warnings)
+        except asyncio.CancelledError:
+            later = asyncio.get_running_loop().call_later
+            joining.add_done_callback(lambda _: later(_REASON_SECONDS, _leave, caller, joining))
+            raise
+        except Exception:
+            if joining.exception() is None:  # the next call resumes from the spool
+                self._sittings.pop(sitting.key, None)
+            raise
+        sitting.delivered = True
+        conversation.release(sitting.workspace, sitting.key)
+        return result
+
+    def close(self) -> None:
+        """Stops every run, and waits for its seats' processes to end."""
+        runs = [sitting.run for sitting in list(self._sittings.values())]
+        for run in runs:
+            run.stop()
+        for run in runs:
+            run.join(_CLEAN_UP_SECONDS)
+
+    def _join(self, request: Request) -> tuple[_Sitting, list[str]]:
+        workspace = self._reader.open()
+        repo, asked = workspace.repo, request.model_dump(mode="json", exclude={"context"})
+        key = digest(type(request).__name__, asked, str(repo.git_dir), repo.branch())
+        context = request.context if isinstance(request, Convening) else ""
+        wanted = Attempt(_code(workspace, request), conversation.fit(workspace, context))
+        with self._lock:
+            self._sittings = {k: each for k, each in self._sittings.items() if not _expired(each)}
+            sitting = self._sittings.get(key)
+            if sitting is None or not _answers(sitting, request, wanted):
+                attempt = _attempt(workspace, key, sitting, request, wanted)
+                run = Run(partial(_deliberate, workspace, key, request, attempt))
+                sitting = self._sittings[key] = _Sitting(key, workspace, attempt, run)
+        heard = sitting.attempt.context
+        if wanted.context and wanted.context != heard:
+            return sitting, [_FIRST_CONTEXT]
+        cut = f"Only the last {conversation.BUDGET:,} characters of the context were sent."
+        return sitting, [cut] * heard.startswith(conversation.CUT)
+
+
+def _expired(sitting: _Sitting) -> bool:
+    old = time.monotonic() - sitting.began > conversation.HELD_SECONDS
+    return old and sitting.run.result.done()
+
+
+def _answers(sitting: _Sitting, request: Request, wanted: Attempt) -> bool:
+    """A question is the same after an edit, but a change under review is not."""
+    if sitting.delivered or sitting.run.stopping:
+        return False
+    on_a_change = isinstance(request, Decide) and request.question is None
+    return not on_a_change or sitting.attempt.code == wanted.code
+
+
+def _attempt(
+    workspace: Workspace, key: str, last: _Sitting | None, request: Request, wanted: Attempt
+) -> Attempt:
+    """What to send: the same as before, wherever that keeps replies from being bought again."""
+    if last:
+        last.run.stop()
+        last.run.join(_CLEAN_UP_SECONDS)
+    earlier = conversation.held(workspace, key)
+    if last and last.delivered and not request.fresh:
+        # A client may give up without saying so, and the verdict then reached nobody.
+        heard = last.attempt.context.removeprefix(conversation.CUT)
+        earlier = last.attempt if heard and heard in wanted.context else None
+    return earlier if earlier and earlier.code == wanted.code else wanted
+
+
+async def _deliberate(
+    workspace: Workspace, key: str, request: Request, attempt: Attempt, outer: Observer
+) -> Recorded:
+    def emit(event: Event) -> None:
+        # Until a reply has been paid for, a retry loses nothing by sending its newer context.
+        if isinstance(event, CallUpdate) and event.state == "done":
+            conversation.hold(workspace, key, attempt)
+        outer.emit(event)
+
+    observer = replace(outer, emit=emit)
+    panel = replace(request.panel(), fresh=request.fresh and not attempt.recorded)
+    if isinstance(request, Nudge):
+        correction = NudgeRequest(request.id, request.correction, request.seats, panel)
+        recorded = await nudge(workspace, correction, observer)
+    elif isinstance(request, Revisit):
+        added = (request.files, request.notes, attempt.context)
+        again = RevisitRequest(request.id, panel, *added, request.review_by)
+        recorded = await revisit(workspace, again, observer)
+    else:
+        subject = replace(_subject(request), context=attempt.context)
+        first = DecideRequest(
+            subject, panel, request.options, False, request.supersedes, request.review_by
+        )
+        recorded = await decide(workspace, first, observer)
+    conversation.hold(workspace, key, replace(attempt, recorded=True))
+    return recorded
+
+
+async def _follow(sitting: _Sitting, caller: Caller, deadline: float) -> bool:
+    """Relays progress until the run ends or the deadline passes. True if it ended."""
+    run, told, sent, spoke = sitting.run, 0, 0, time.monotonic()
+    ended = asyncio.wrap_future(run.result)
+    ended.add_done_callback(lambda future: future.exception())  # `run.result` is read instead
+    sitting.waiting += 1
+    try:
+        while True:
+            await asyncio.wait([ended], timeout=_POLL_SECONDS)
+            finished, now, news = ended.done(), time.monotonic(), run.progress[told:]
+            told += len(news)
+            if not news and now - spoke > _HEARTBEAT_SECONDS:
+                news = [f"Still at work after {now - sitting.began:.0f} s."]
+            for line in news:
+                sent, spoke = sent + 1, now
+                await caller.report(sent, line)
+            if finished or now >= deadline:
+                return finished
+    finally:
+        sitting.waiting -= 1
+
+
+def _leave(caller: Caller, joining: "asyncio.Future[tuple[_Sitting, list[str]]]") -> None:
+    if not caller.timed_out and not joining.cancelled() and joining.exception() is None:
+        sitting, _ = joining.result()
+        if not sitting.waiting:
+            sitting.run.stop()
+
+
+def _verdict(sitting: _Sitting, request: Request, warnings: list[str]) -> results.Deliberated:
+    recorded = sitting.run.result.result()
+    current = sitting.attempt.code == _code(sitting.workspace, request)
+    return present.deliberated(recorded, [*warnings, *sitting.run.remarks], current)
+
+
+def _subject(request: Decide) -> SubjectRequest:
+    question, base, staged = request.question, request.base, request.staged
+    return SubjectRequest(question, base, staged, request.no_diff, request.files, request.notes)
+
+
+def _code(workspace: Workspace, request: Request) -> str:
+    """A fingerprint that adding a record leaves as it is."""
+    if isinstance(request, Nudge):  # it is heard on the evidence of the verdict it corrects
+        return ""
+    if isinstance(request, Decide):
+        subject = open_inquiry(workspace, _subject(request)).subject
+    else:
+        subject = worktree_subject(workspace.repo, [])
+    return Code(workspace.repo, subject.tree, workspace.settings.records).fingerprint(".")

@@ -1,0 +1,244 @@
+"""Shortens what the use cases return to a size that an agent's context can afford."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from council.app.browse import Listing, Timeline
+from council.app.check import Checked
+from council.app.due import DueReport
+from council.app.recording import Recorded
+from council.app.why import Explanation
+from council.mcp import results
+from council.model.comparison import Comparison
+from council.model.entry import Damage, Entry
+from council.model.state import Decision
+from council.model.synthesis import Synthesis
+from council.model.text import clip, count
+from council.render.escape import plain
+
+URI_PREFIX = "council://decisions/"
+_MOST_FINDINGS = 8
+_MOST_FACTS = 15
+_MOST_EVENTS = 10
+_LONGEST_ADR = 4_000
+_SHALLOW = "This clone is shallow, so what history would show is unknown."
+
+
+def deliberated(recorded: Recorded, warnings: Sequence[str], current: bool) -> results.Deliberated:
+    """`current` is false if the code has changed since the panel was given it."""
+    entry, said, comparison = recorded.entry, recorded.entry.verdict, recorded.comparison
+    outdated = [] if current else ["The code has changed since the panel was given it."]
+    return results.Deliberated(
+        state="done",
+        warnings=[
+            *outdated,
+            *_few([*warnings, *(notice.text for notice in said.notices)], 10, 400),
+            *_not_committed(recorded),
+        ],
+        id=entry.meta.decision,
+        title=_short(said.title),
+        panel=_verdict(said),
+        gate_passed=said.gate.passed and current if said.gate else None,
+        ruling=(comparison and comparison.ruling) or "",
+        changes=_changes(comparison) if comparison else [],
+        facts=_few([fact.text for fact in entry.meta.facts]),
+        reused=recorded.reused,
+        cost_usd=None if recorded.reused else entry.meta.usage.cost_usd,
+        record=f"{entry.path}/README.md",
+        commit=_commit(recorded),
+    )
+
+
+def running(progress: Sequence[str]) -> results.Deliberated:
+    advice = "The panel is still at work. Call this tool again with the same arguments."
+    return results.Deliberated(
+        state="running", warnings=[advice], progress=[*map(_short, progress[-_MOST_EVENTS:])]
+    )
+
+
+def outcome(recorded: Recorded) -> results.OutcomeRecorded:
+    meta, advice = recorded.entry.meta, recorded.earlier and recorded.earlier.verdict
+    return results.OutcomeRecorded(
+        id=meta.decision,
+        rating=meta.rating or "",
+        predicted=_short(f"{advice.verdict}: {advice.recommendation}", 400) if advice else "",
+        record=f"{recorded.entry.path}/README.md",
+        commit=_commit(recorded),
+        warnings=_not_committed(recorded),
+    )
+
+
+def listed(listing: Listing, page: slice) -> results.Listed:
+    return results.Listed(
+        total=len(listing.decisions),
+        warnings=_skipped(listing.damage),
+        decisions=[results.Summary(**_summary(each)) for each in listing.decisions[page]],
+    )
+
+
+def explained(explanation: Explanation, limit: int) -> results.Explained:
+    commit = explanation.commit
+    return results.Explained(
+        total=len(explanation.links),
+        warnings=_skipped(explanation.damage),
+        decisions=[
+            results.Related(
+                **_summary(link.decision),
+                relation=_short(link.relation),
+                decided=_short(link.decision.summary, 300),
+                record=_record(link.decision),
+            )
+            for link in explanation.links[:limit]
+        ],
+        line_written_by=_short(f"{commit.sha[:10]} {commit.date} {commit.subject}")
+        if commit
+        else "",
+    )
+
+
+def due(report: DueReport, page: slice) -> results.DueListed:
+    return results.DueListed(
+        total=len(report.due),
+        warnings=_skipped(report.damage) + [_SHALLOW] * (not report.history_known),
+        decisions=[
+            results.Overdue(
+                **_summary(each.decision),
+                reasons=_few([reason.text for reason in each.reasons], 3),
+                next_command=each.reasons[0].command,
+            )
+            for each in report.due[page]
+        ],
+    )
+
+
+def checked(found: Checked) -> results.Checked:
+    return results.Checked(
+        total=len(found.facts),
+        warnings=_skipped(found.damage) + [_SHALLOW] * (not found.history_known),
+        passed=found.passed,
+        change=f"{count(found.files, 'file')} changed {found.label}",
+        findings=[
+            results.Fact(kind=fact.kind, text=_short(fact.text, 500), decision=fact.decision or "")
+            for fact in found.facts[:_MOST_FACTS]
+        ],
+    )
+
+
+def shown(timeline: Timeline) -> results.Shown:
+    decision, text = timeline.decision, plain(timeline.adr_text)
+    own = [entry for entry in timeline.entries if entry.path != (decision.adr and decision.path)]
+    latest = next((entry.verdict for entry in reversed(own) if entry.synthesis), None)
+    events = [_event(entry) for entry in own]
+    if (earlier := len(events) - _MOST_EVENTS) > 1:
+        events[:earlier] = [f"{earlier} earlier entries"]
+    notices = _few([notice.text for notice in latest.notices]) if latest else []
+    return results.Shown(
+        **_summary(decision),
+        why_status=_short(decision.why_status),
+        question=_short(own[0].meta.question, 400) if own else "",
+        paths=_few(decision.paths, 10),
+        latest=_verdict(latest) if latest else None,
+        text=text[:_LONGEST_ADR] + "… (cut)" * (len(text) > _LONGEST_ADR),
+        timeline=events,
+        record=_record(decision),
+        uri=uri(decision),
+        warnings=notices + _skipped(timeline.damage),
+    )
+
+
+def uri(decision: Decision) -> str:
+    return URI_PREFIX + quote(decision.id, safe="", errors="replace")
+
+
+def _verdict(said: Synthesis) -> results.Verdict:
+    # An unverified blocker is worth more of an agent's attention than a refuted one.
+    findings = [each for each in said.findings if each.status != "refuted"]
+    findings.sort(key=lambda each: (not each.serious, not each.stands))
+    return results.Verdict(
+        verdict=_short(said.verdict),
+        confidence=said.confidence,
+        vote=_short(said.vote.summary, 400),
+        recommendation=_short(said.recommendation, 800),
+        findings=[
+            results.Finding(
+                severity=each.severity,
+                status=each.status,
+                title=_short(each.title),
+                place=_short(each.place),
+                detail=_short(each.detail, 300) if each.serious else "",
+            )
+            for each in findings[:_MOST_FINDINGS]
+        ],
+        findings_left_out=len(said.findings) - len(findings[:_MOST_FINDINGS]),
+        dissent=[_short(f"{d.seat} ({d.stance}): {d.recommendation}", 300) for d in said.dissent],
+        risks=_few(said.risks, 3, 200),
+        assumptions=_few([each.text for each in said.assumptions], 4, 200),
+        next_step=_short(said.next_step, 300),
+    )
+
+
+def _changes(comparison: Comparison) -> list[str]:
+    then, now = comparison.then, comparison.now
+    moves = [
+        f"{each.seat}: {each.then} to {each.now}. {each.moved_by}"
+        for each in comparison.seats
+        if each.then and each.now and each.then != each.now
+    ]
+    broken = [
+        f"Assumption broken: {each.text} {each.reason}"
+        for each in comparison.assumptions
+        if each.state == "broken"
+    ]
+    gone = [
+        f"Finding {each.state}: {each.title}"
+        for each in comparison.findings
+        if each.state in ("fixed", "not raised again")
+    ]
+    verdicts = f"Then ({then.date}): {then.verdict}. Now: {now.verdict}."
+    return _few([verdicts, *comparison.causes[:2], *broken, *moves, *gone], 10)
+
+
+def _summary(decision: Decision) -> dict[str, Any]:
+    latest = decision.latest
+    return {
+        "id": decision.id,
+        "title": _short(decision.title),
+        "status": decision.status,
+        "date": decision.date.isoformat() if decision.date else "",
+        "verdict": _short(latest.verdict) if latest and latest.verdict and latest.seats else "",
+        "superseded_by": decision.superseded_by or "",
+    }
+
+
+def _event(entry: Entry) -> str:
+    meta, said = entry.meta, entry.synthesis
+    result = (said.ruling or said.verdict) if said else meta.rating
+    what = " ".join(filter(None, [str(meta.time.date()), meta.kind, result and f"({result})"]))
+    return _short(f"{what} by {meta.author}. {meta.text}", 250)
+
+
+def _record(decision: Decision) -> str:
+    return decision.path if decision.adr else f"{decision.path}/README.md"
+
+
+def _commit(recorded: Recorded) -> str:
+    return ((recorded.committed and recorded.committed.sha) or "")[:10]
+
+
+def _not_committed(recorded: Recorded) -> list[str]:
+    advice = recorded.committed and recorded.committed.advice
+    return [plain(f"Not committed: {advice}")] if advice else []
+
+
+def _skipped(damage: Iterable[Damage]) -> list[str]:
+    return _few([f"{each.path} was skipped: {each.problem}." for each in damage])
+
+
+def _few(texts: Sequence[str], most: int = 5, longest: int = 300) -> list[str]:
+    rest = [f"And {len(texts) - most:,} more."] if len(texts) > most else []
+    return [_short(text, longest) for text in texts[:most]] + rest
+
+
+def _short(text: str, longest: int = 160) -> str:
+    return clip(plain(text), longest)

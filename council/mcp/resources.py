@@ -1,0 +1,68 @@
+"""Each decision as one Markdown resource."""
+
+from urllib.parse import unquote
+
+from mcp import types
+
+from council.app.browse import show
+from council.app.log import UnknownDecision, read_log
+from council.app.reader import Reader
+from council.app.recording import Recorded
+from council.mcp.present import URI_PREFIX, uri
+from council.model.errors import CouncilError
+from council.model.text import clip
+from council.render.escape import plain
+from council.render.record import entry_readme
+
+_MARKDOWN = "text/markdown"
+_PAGE = 200
+
+TEMPLATE = types.ResourceTemplate(
+    uri_template=URI_PREFIX + "{id}",
+    name="decision",
+    description="A decision's whole record, by its id, any unique part of that, or `last`.",
+    mime_type=_MARKDOWN,
+)
+
+
+def list_page(reader: Reader, cursor: str | None) -> types.ListResourcesResult:
+    """The cursor is the last id sent, so a record that arrives between pages shifts nothing."""
+    decisions = read_log(reader.with_log()).decisions
+    ids = [decision.id for decision in decisions]
+    if cursor and cursor not in ids:
+        raise CouncilError("That cursor is no longer valid.", "List again from the start.")
+    start = ids.index(cursor) + 1 if cursor else 0
+    page = decisions[start : start + _PAGE]
+    return types.ListResourcesResult(
+        resources=[
+            types.Resource(
+                uri=uri(decision),
+                name=decision.id,
+                title=clip(plain(decision.title), 160),
+                description=", ".join(map(str, filter(None, [decision.status, decision.date]))),
+                mime_type=_MARKDOWN,
+            )
+            for decision in page
+        ],
+        next_cursor=page[-1].id if start + _PAGE < len(decisions) else None,
+    )
+
+
+def read(reader: Reader, address: str) -> types.ReadResourceResult:
+    """The address is looked up in the log and is never used as a path."""
+    if not address.startswith(URI_PREFIX):
+        raise UnknownDecision(f"A record's address starts with {URI_PREFIX}.")
+    timeline = show(reader.with_log(), unquote(address.removeprefix(URI_PREFIX)))
+    decision = timeline.decision
+    reason = f" ({decision.why_status})" if decision.why_status else ""
+    parts = [f"Status today: {decision.status}{reason}. Files: {decision.path}"]
+    parts += [f"{each.path} was skipped: {each.problem}." for each in timeline.damage]
+    for entry in timeline.entries:
+        if decision.adr and entry.path == decision.path:
+            parts.append(timeline.adr_text)
+        else:
+            earlier = timeline.earlier(entry)
+            parts.append(entry_readme(entry, earlier, Recorded(entry, earlier).comparison))
+    text = plain("\n\n---\n\n".join(part.strip() for part in parts))
+    contents = types.TextResourceContents(uri=address, mime_type=_MARKDOWN, text=text)
+    return types.ReadResourceResult(contents=[contents])

@@ -1,0 +1,150 @@
+"""The tools: what each is called, takes and returns, and the use case behind it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from mcp import types
+
+from council.app import browse, rulings
+from council.app.reader import Reader
+from council.app.requests import SubjectRequest
+from council.app.why import why
+from council.mcp import arguments, present, results
+from council.mcp.schemas import portable_schema
+from council.model.base import Model
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    title: str
+    description: str
+    takes: type[arguments.Arguments]
+    gives: type[Model]
+    answer: Callable[[Reader, Any], Model] | None = None  # None for a tool that calls models
+    writes: bool = False
+
+    def declaration(self) -> types.Tool:
+        deliberates = self.answer is None
+        return types.Tool(
+            name=self.name,
+            title=self.title,
+            description=self.description,
+            input_schema=portable_schema(self.takes),
+            output_schema=portable_schema(self.gives),
+            annotations=types.ToolAnnotations(
+                read_only_hint=not (deliberates or self.writes),
+                destructive_hint=False,  # entries are only ever added
+                open_world_hint=deliberates,
+            ),
+        )
+
+
+def _outcome(reader: Reader, asked: arguments.Outcome) -> Model:
+    recorded = rulings.outcome(reader.open(), asked.id, asked.rating, asked.text, asked.commit)
+    return present.outcome(recorded)
+
+
+def _check(reader: Reader, asked: arguments.Check) -> Model:
+    return present.checked(reader.check(SubjectRequest(base=asked.base, staged=asked.staged)))
+
+
+def _why(reader: Reader, asked: arguments.Why) -> Model:
+    return present.explained(why(reader.with_log(), asked.path), asked.limit)
+
+
+def _due(reader: Reader, asked: arguments.Due) -> Model:
+    return present.due(reader.due(), slice(asked.offset, asked.offset + asked.limit))
+
+
+def _list(reader: Reader, asked: arguments.List) -> Model:
+    filters = (asked.query, asked.statuses, asked.path, asked.since, asked.until)
+    listing = browse.list_decisions(reader.with_log(), *filters)
+    return present.listed(listing, slice(asked.offset, asked.offset + asked.limit))
+
+
+def _show(reader: Reader, asked: arguments.Show) -> Model:
+    return present.shown(browse.show(reader.with_log(), asked.id))
+
+
+_PAID = (
+    " It sends code to models, costs money and commits a record, so use it only when the user "
+    "asks or agrees. If the state is `running`, or the call times out, repeat the call."
+)
+_ALL = (
+    Tool(
+        "decide",
+        "Convene a council",
+        "Have a panel of models judge the current change, or a question, against this "
+        f"repository's history.{_PAID}",
+        arguments.Decide,
+        results.Deliberated,
+    ),
+    Tool(
+        "revisit",
+        "Revisit a decision",
+        f"Deliberate on a decision again with today's code, and show what moved.{_PAID}",
+        arguments.Revisit,
+        results.Deliberated,
+    ),
+    Tool(
+        "nudge",
+        "Correct the panel",
+        f"Give a decision's panel a fact it had wrong or lacked, and show what moved.{_PAID}",
+        arguments.Nudge,
+        results.Deliberated,
+    ),
+    Tool(
+        "outcome",
+        "Record an outcome",
+        "Record how a decision turned out, on the user's word. It commits a record.",
+        arguments.Outcome,
+        results.OutcomeRecorded,
+        _outcome,
+        writes=True,
+    ),
+    Tool(
+        "check",
+        "Check the change",
+        "What standing decisions and history say about the current change: broken assumptions, "
+        "earlier reverts, files perhaps forgotten, secrets. Free; use it after editing.",
+        arguments.Check,
+        results.Checked,
+        _check,
+    ),
+    Tool(
+        "why",
+        "Explain code",
+        "The decisions behind a file, folder or line. Free; use it before changing existing code.",
+        arguments.Why,
+        results.Explained,
+        _why,
+    ),
+    Tool(
+        "due",
+        "List what is due",
+        "The decisions that need another look, and why. Free.",
+        arguments.Due,
+        results.DueListed,
+        _due,
+    ),
+    Tool(
+        "list",
+        "Search decisions",
+        "List or search the team's decisions and ADRs, newest first. Free; use it before "
+        "proposing a library or a design.",
+        arguments.List,
+        results.Listed,
+        _list,
+    ),
+    Tool(
+        "show",
+        "Show a decision",
+        "One decision: its status, latest verdict, dissent, assumptions and timeline. Free.",
+        arguments.Show,
+        results.Shown,
+        _show,
+    ),
+)
+TOOLS = {tool.name: tool for tool in _ALL}
