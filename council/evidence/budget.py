@@ -92,7 +92,7 @@ def _admit(item: Evidence, room: int, fitted: Fitted) -> int:
 
 def _pieces(item: Evidence, first_room: int, room: int) -> list[Evidence]:
     chunks = list(_chunks(item.text, _bytes_in(first_room, item), _bytes_in(room, item)))
-    marks = "[split by council: piece {} of {}; the others are read in other parts]"
+    marks = "[cut by council: this is piece {} of {} of this file's diff]"
     return [
         item.model_copy(update={"text": f"{chunk}\n{marks.format(number, len(chunks))}"})
         for number, chunk in enumerate(chunks, 1)

@@ -73,11 +73,9 @@ class Case:
 
     def redacted(self, item: Evidence) -> Evidence:
         redact = self.inquiry.redact
-        texts = {"title": redact(item.title), "why": redact(item.why)}
-        excerpt = item.excerpt and redact(item.excerpt)
-        return item.model_copy(
-            update={**texts, "text": redact(item.text, item.path), "excerpt": excerpt}
-        )
+        labels = {name: getattr(item, name) for name in ("title", "why", "path", "excerpt")}
+        hidden = {name: redact(label) for name, label in labels.items() if label}
+        return item.model_copy(update={**hidden, "text": redact(item.text, item.path)})
 
     def redacted_fact(self, fact: Fact) -> Fact:
         return fact.model_copy(update={"text": self.inquiry.redact(fact.text)})

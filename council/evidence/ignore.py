@@ -36,14 +36,17 @@ def ignore_rules(repo: Repository, inquiry: Inquiry) -> Callable[[str], bool]:
 
 def _rule_files(repo: Repository, inquiry: Inquiry) -> Iterator[tuple[str, bytes]]:
     subject = inquiry.subject
+    # Skipping the records saves much time, but a folder that the repository chose could be any.
+    ours = inquiry.records.startswith(".council/")
+    where = [_ANYWHERE, *[f":(exclude,literal){native(inquiry.records)}"] * ours]
     trees = [inquiry.rules_from] if inquiry.rules_from else [subject.base, subject.tree]
-    files = {file for tree in trees if tree for file in find_files(repo, tree, _ANYWHERE).values()}
+    files = {file for tree in trees if tree for file in find_files(repo, tree, *where).values()}
     if link := next((file for file in files if not file.regular), None):
         raise _unusable(link.path)
     contents = dict(read_blobs(repo, [file.blob for file in files]))
     yield from ((file.path, contents[file.blob]) for file in files)
     if not inquiry.rules_from:
-        listed = repo.names("ls-files", "-z", "-co", "--exclude-standard", "--", _ANYWHERE)
+        listed = repo.names("ls-files", "-z", "-co", "--exclude-standard", "--", *where)
         for path in {IGNORE_FILE, *listed}:
             if (location := repo.root / native(path)).is_symlink():
                 raise _unusable(path)

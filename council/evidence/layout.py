@@ -121,14 +121,17 @@ def _in_parts(case: Case, diff: Diff, added: list[Evidence], found: list[Evidenc
     if len(parts) > MAX_PARTS:
         raise _too_large(len(parts))
     read = parts[: case.inquiry.most_parts]
-    begun = {item.title for part in read for item in part}
-    unread = list({item.title: item for part in parts[len(read) :] for item in part}.values())
+    unread = {item.title: item for part in parts[len(read) :] for item in part}
+    kept = [
+        item.model_copy(
+            update={"part": number if len(read) > 1 else None, "cut": item.title in unread}
+        )
+        for number, part in enumerate(read, 1)
+        for item in part
+    ]
+    cut = [unread.pop(title) for title in {item.title for item in kept} & unread.keys()]
     layout = Layout()
-    layout.add(Fitted([], [x for x in unread if x.title in begun], []), unread=True)
-    layout.add(Fitted([], [], [x for x in unread if x.title not in begun]), unread=True)
-    for number, part in enumerate(read, 1):
-        update = {"part": number if len(read) > 1 else None}
-        layout.items += [item.model_copy(update=update) for item in part]
+    layout.add(Fitted(kept, cut, list(unread.values())), unread=True)
     return Layout(layout.items + shared.items, layout.omitted + shared.omitted)
 
 

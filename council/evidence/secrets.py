@@ -37,7 +37,7 @@ _TOKENS = {
         "xapp-": r"\d-[\w-]{20,}",
         **dict.fromkeys(("hf_", "npm_", "shpat_", "sbp_", "AGE-SECRET-KEY-"), r"[A-Za-z0-9]{30,}"),
         "hvs.": r"[\w-]{24,}",
-        "eyJ": r"(?<![\w-]eyJ)[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
+        "eyJ": r"(?<![_-]eyJ)[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
     },
 }
 _AFTER = {
@@ -69,7 +69,7 @@ _PRIVATE_KEY = (
 _KEY_BODY = r"(?<!\\)(?:[A-Za-z0-9+/]{24,}=*|[A-Za-z0-9+/]{2,}=+)"
 # A hunk can show the middle or the end of a key without its header.
 _KEY_LINE = re.compile(rf"""{_GUTTER}[ \t"']*+([A-Za-z0-9+/]{{64,76}})(?:\\n)?["',+\\ \r]*""")
-_KEY_END = r"""([A-Za-z0-9+/]++=*)(?:\\n)?["',+\\ \r]*\n?[ \d|+\t"'-]*\Z"""
+_KEY_END = r"""(?:\\n)?([A-Za-z0-9+/]++=*)(?:\\n)?["',+\\ \r]*\n?[ \d|+\t"'-]*\Z"""
 _SETTING = rf"(?m)^{_GUTTER}([ \t#]*+(?:export )?[\w.:/@-]++[ \t]*=[ \t]*)?(.*)"
 _LOWERCASE = bytes(range(256)).lower()
 

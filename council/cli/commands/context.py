@@ -25,6 +25,7 @@ def context(
     options: opt.Choices = None,
     quick: opt.Quick = False,
     deep: opt.Deep = False,
+    research: opt.Research = False,
     full: Annotated[bool, typer.Option("--full", help="Print each item's text too.")] = False,
     as_json: opt.Json = False,
 ) -> None:
@@ -40,7 +41,7 @@ def context(
         SubjectRequest(
             question, base, staged, no_diff, files or (), notes or (), opt.read_context(context)
         ),
-        PanelRequest(seats or (), chair, perspectives or (), size, quick, deep),
+        PanelRequest(seats or (), chair, perspectives or (), size, quick, deep, research),
         options or (),
     )
     result = preview(Workspace.open(), request, Observer(PlainProgress()))

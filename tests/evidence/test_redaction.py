@@ -1,0 +1,111 @@
+import base64
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from council.evidence.redaction import MASK, Redactor
+from council.model.evidence import file_lines, numbered
+
+redact = Redactor({})
+NOISE = base64.b64encode(random.Random(1).randbytes(300), b"xY").decode()
+HEX = random.Random(1).randbytes(32).hex()
+# Put together here, so that no scanner takes this file for a leak.
+TOKENS = [
+    *(start + NOISE[:48] for start in ("sk-", "sk-proj-", "sk-ant-api03-", "gsk_", "xai-", "hf_")),
+    *(start + NOISE[:36] for start in ("AIza", "ghp_", "ghs_", "github_pat_", "glpat-", "npm_")),
+    *(start + NOISE[:30] for start in ("xoxb-1234-", "sk_live_", "ya29.", "pypi-AgE")),
+    "sk-or-v1-" + HEX,
+    "AKIA" + NOISE[:16].upper(),
+    f"eyJ{NOISE[:20]}.eyJ{NOISE[20:60]}.{NOISE[60:100]}",
+]
+PLACED = [
+    ("postgres://app:%s@db.internal/shop", "s3cr@t-pass"),
+    ("redis://:%s@localhost", "hunter22"),
+    ("Authorization: Bearer %s", NOISE[:40]),
+    ("Authorization: Basic %s", "YWRtaW46aHVudGVyMg=="),
+    ("aws_secret_access_key = %s", f"{NOISE[:20]}/{NOISE[20:39]}"),
+    ('AZURE_OPENAI_API_KEY="%s"', HEX[:32]),
+    ('{"apiKey": "%s"}', NOISE[:24]),
+    ('DB_PASSWORD: str = "%s"', "correct-horse"),
+    ("  password: %s", "Tr0ub4dor3"),
+    ('clientSecret := "%s"', NOISE[:32]),
+    ("AccountName=x;AccountKey=%s;", NOISE[:86] + "=="),
+    ("https://hooks.slack.com/services/%s", f"T000/B000/{NOISE[:24]}"),
+]
+ORDINARY = [
+    "password = request.form['password']",
+    "token = self.tokens[index + 1]",
+    "api_key = os.environ['OPENAI_API_KEY']",
+    'api_key_env = "HOUSE_KEY"',
+    "secret_key = settings.SECRET_KEY_V2",
+    "token = base64_encoded_token_value_2",
+    'PASSWORD = "${DB_PASSWORD}"',
+    'token = "identifier"',
+    'LABELS = {"password": "Password"}',
+    "password: Optional[str] = None",
+    "max_tokens = 100000000",
+    "postgres://user:${PASSWORD}@host/db and https://example.com:8080/a@b",
+    "task-runner-configuration-for-version-2-of-the-build",
+    f"commit {HEX[:40]}\n{HEX}",
+    'cache_key = "user_profile_2024"',
+    "Basic Authentication is supported",
+]
+
+
+@given(
+    st.sampled_from(TOKENS), st.text(max_size=30), st.sampled_from(' \n"=:/'), st.text(max_size=30)
+)
+def test_a_token_is_hidden_wherever_it_stands(token, before, opening, after):
+    assert token[-16:] not in redact(f"{before}{opening}{token} {after}")
+
+
+@pytest.mark.parametrize("token", TOKENS, ids=lambda token: token[:6])
+def test_a_token_is_found_on_its_line(token):
+    assert redact(f"one\\n{token}") == f"one\\n{MASK}"
+    assert [line for line, _ in redact.find(f"one\nx = '{token}'\n")] == [1]
+
+
+@pytest.mark.parametrize(("form", "secret"), PLACED, ids=[form[:12] for form, _ in PLACED])
+def test_a_secret_known_by_its_place(form, secret):
+    assert redact(form % secret) == form % MASK
+
+
+@pytest.mark.parametrize("code", ORDINARY, ids=range(len(ORDINARY)))
+def test_ordinary_code_is_left_alone(code):
+    assert redact(code) == code
+
+
+@pytest.mark.parametrize("form", [str, lambda text: numbered(file_lines(text))])
+@pytest.mark.parametrize("shown", [slice(None), slice(0, 2), slice(2, 4), slice(3, None)])
+def test_any_stretch_of_a_private_key(form, shown):
+    body = [NOISE[start : start + 64] for start in range(0, 256, 64)] + [NOISE[300:320]]
+    rows = ["-----BEGIN RSA " + "PRIVATE KEY-----", *body, "-----END RSA " + "PRIVATE KEY-----"]
+    hidden = redact(form("\n".join(rows[shown]))) + redact("\\n".join(rows))
+    assert not any(row[:10] in hidden or row[-10:] in hidden for row in body)
+
+
+def test_every_value_in_a_credentials_file_and_the_keys_council_holds():
+    text = "# Keys\nHOST=db\nexport NOTE='two\nlines'\n\n"
+    expected = f"# Keys\nHOST={MASK}\nexport NOTE={MASK}\n{MASK}\n\n"
+    assert redact(text, "app/.env.local") == expected
+    assert redact(numbered(file_lines(text)), ".env") == numbered(file_lines(expected))
+    assert redact(text, ".env.example") == text
+    holding = Redactor(
+        {"HOUSE": "plainword", "MY_TOKEN": "a1b2c3d4", "DB_PASSWORD": "postgres"}, ["HOUSE"]
+    )
+    assert holding("plainword a1b2c3d4 postgres") == f"{MASK} {MASK} postgres"
+
+
+pieces = st.sampled_from([*TOKENS, *ORDINARY, *(a % b for a, b in PLACED), "\n", "\r\n", "İ"])
+
+
+@given(
+    st.lists(pieces | st.text(max_size=8), max_size=8).map(" ".join),
+    st.sampled_from([None, ".env"]),
+)
+def test_lines_keep_their_numbers_and_a_second_pass_changes_nothing(text, path):
+    once = redact(text, path)
+    assert once.count("\n") == text.count("\n")
+    assert redact(once, path) == once
