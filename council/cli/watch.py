@@ -1,6 +1,7 @@
 """Runs a use case that calls models, showing its progress."""
 
 import asyncio
+import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable
@@ -12,23 +13,56 @@ import typer
 from council.app.requests import Observer
 from council.cli import screen
 from council.cli.views.progress import PlainProgress
+from council.model.errors import CouncilError
+from council.model.events import Emit, Event, ignore
 
 if TYPE_CHECKING:
+    from council.app.recording import Recorded
+    from council.app.workspace import Workspace
     from council.cli.views.board import Board
 
 T = TypeVar("T")
 
+_INTERRUPTED = "Interrupted. The replies so far are kept; run the same command to resume."
 
-def watch(work: Callable[[Observer], Awaitable[T]]) -> T:
+
+def watch(work: Callable[[Observer], Awaitable[T]], also: Emit = ignore) -> T:
+    """`also` hears every event that the terminal does."""
+
     async def run(observer: Observer) -> T:
         return await work(observer)
 
+    def emit(event: Event) -> None:
+        display(event)
+        also(event)
+
     try:
         with closing(_display()) as display:
-            return asyncio.run(run(Observer(display, _confirm)))
+            return asyncio.run(run(Observer(emit, _confirm)))
     except KeyboardInterrupt:
-        screen.warn("Interrupted. The replies so far are kept; run the same command to resume.")
+        screen.warn(_INTERRUPTED)
         raise
+
+
+def watch_panel(
+    work: Callable[[Observer], Awaitable["Recorded"]], workspace: "Workspace", live: bool
+) -> "Recorded":
+    """With `live`, a browser follows the panel too."""
+    if not live:
+        return watch(work)
+    from council.cli.live import LivePage
+
+    with closing(LivePage(workspace)) as page:
+        try:
+            recorded = watch(work, page)
+        except CouncilError as error:
+            page.show_failure(str(error))
+            raise
+        except KeyboardInterrupt:
+            page.show_failure(_INTERRUPTED, interrupted=True)
+            raise
+        page.show_record(recorded.entry.meta.decision)
+    return recorded
 
 
 def _display() -> "Board | PlainProgress":
@@ -40,9 +74,9 @@ def _display() -> "Board | PlainProgress":
 
 
 def _confirm(question: str) -> bool:
-    """With nobody there to ask, the answer is yes."""
+    """With nobody there to ask, the answer is yes, unless a coding agent is running council."""
     if not (sys.stdin.isatty() and sys.stderr.isatty()):
-        return True
+        return not _run_by_an_agent()
     # asyncio's own handler would leave Ctrl-C unanswered until the question was.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
@@ -51,3 +85,10 @@ def _confirm(question: str) -> bool:
         raise KeyboardInterrupt from None
     finally:
         signal.signal(signal.SIGINT, handler)
+
+
+def _run_by_an_agent() -> bool:
+    from council.seats.agents.catalog import AGENTS
+
+    marks = ["AI_AGENT", *(name for agent in AGENTS.values() for name in agent.invoked_by)]
+    return any(map(os.environ.get, marks))

@@ -29,6 +29,7 @@ def decide(
     review_by: opt.ReviewBy = None,
     no_commit: opt.NoCommit = False,
     gate: opt.Gate = False,
+    live: opt.Live = False,
     as_json: opt.Json = False,
 ) -> None:
     """Deliberate on a change or a question, and commit the record."""
@@ -37,7 +38,7 @@ def decide(
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.recorded import show_recorded
-    from council.cli.watch import watch
+    from council.cli.watch import watch_panel
 
     workspace = Workspace.open()
     request = DecideRequest(
@@ -60,7 +61,7 @@ def decide(
         supersedes or (),
         opt.day(review_by),
     )
-    recorded = watch(lambda observer: decide(workspace, request, observer))
+    recorded = watch_panel(lambda observer: decide(workspace, request, observer), workspace, live)
     show_recorded(recorded, as_json)
     if gate and (said := recorded.entry.synthesis) and said.gate and not said.gate.passed:
         screen.warn(f"The gate did not pass: {'; '.join(said.gate.reasons)}.")

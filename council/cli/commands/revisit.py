@@ -26,6 +26,7 @@ def revisit(
     fresh: opt.Fresh = False,
     review_by: opt.ReviewBy = None,
     no_commit: opt.NoCommit = False,
+    live: opt.Live = False,
     as_json: opt.Json = False,
 ) -> None:
     """Deliberate again on today's code, and show then against now."""
@@ -33,7 +34,7 @@ def revisit(
     from council.app.revisit import revisit
     from council.app.workspace import Workspace
     from council.cli.views.recorded import show_recorded
-    from council.cli.watch import watch
+    from council.cli.watch import watch_panel
 
     workspace = Workspace.open()
     panel = PanelRequest(
@@ -41,7 +42,8 @@ def revisit(
     )
     added = (files or (), notes or (), opt.read_context(context))
     request = RevisitRequest(reference, panel, *added, opt.day(review_by))
-    show_recorded(watch(lambda observer: revisit(workspace, request, observer)), as_json)
+    recorded = watch_panel(lambda observer: revisit(workspace, request, observer), workspace, live)
+    show_recorded(recorded, as_json)
 
 
 @app.command()
@@ -59,6 +61,7 @@ def nudge(
     deep: opt.Deep = False,
     fresh: opt.Fresh = False,
     no_commit: opt.NoCommit = False,
+    live: opt.Live = False,
     as_json: opt.Json = False,
 ) -> None:
     """Correct an assumption, and show what moved."""
@@ -66,9 +69,10 @@ def nudge(
     from council.app.requests import NudgeRequest, PanelRequest
     from council.app.workspace import Workspace
     from council.cli.views.recorded import show_recorded
-    from council.cli.watch import watch
+    from council.cli.watch import watch_panel
 
     workspace = Workspace.open()
     panel = PanelRequest(chair=chair, quick=quick, deep=deep, fresh=fresh, commit=not no_commit)
     request = NudgeRequest(reference, correction, seats or (), panel)
-    show_recorded(watch(lambda observer: nudge(workspace, request, observer)), as_json)
+    recorded = watch_panel(lambda observer: nudge(workspace, request, observer), workspace, live)
+    show_recorded(recorded, as_json)

@@ -1,0 +1,147 @@
+"""`--live`: serves a page that follows a deliberation and then becomes its record."""
+
+import json
+import secrets
+import threading
+import time
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+
+from council.app.view import write_page
+from council.app.view.shelf import describe_project
+from council.app.workspace import Workspace
+from council.cli import screen
+from council.cli.browser import open_browser
+from council.model.errors import CouncilError
+from council.model.events import Event
+from council.render.html.live import Graph, graph_html, live_html
+
+_FRAME_SECONDS = 0.2
+# How long the end waits for a page to hear of it. One without JavaScript asks every 2 s.
+_PATIENCE = 5.0
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class LivePage(ThreadingTCPServer):
+    """It listens on loopback, and answers only to its own host name and a secret path."""
+
+    daemon_threads = True
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.project = describe_project(workspace, "")
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.host = f"127.0.0.1:{self.server_address[1]}"
+        self.secret = f"/{secrets.token_urlsafe(24)}/"
+        self.lock = threading.Lock()  # for the graph
+        self.graph = Graph()
+        self.record: str | None = None
+        self.ended, self.told = threading.Event(), threading.Event()
+        self.last_visit: float | None = None
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        url = f"http://{self.host}{self.secret}"
+        screen.line("Live  ", (url, "id"), err=True)
+        self._browser = open_browser(url)
+
+    def __call__(self, event: Event) -> None:
+        with self.lock:
+            self.graph.take(event)
+
+    def show_record(self, decision: str) -> None:
+        """The decision is already recorded, so a page that cannot be made is only a warning."""
+        try:
+            page, file = write_page(self._workspace, decision)
+        except (CouncilError, OSError) as error:
+            failure = f"The decision is recorded, but its page could not be made: {error}"
+            screen.warn(failure)
+            self.show_failure(failure)
+            return
+        screen.line("Page  ", (str(file), "id"), err=True)
+        self.record = page.html
+        self._end(_PATIENCE)
+
+    def show_failure(self, failure: str, interrupted: bool = False) -> None:
+        with self.lock:
+            self.graph.failure = self._workspace.redact(failure)
+        self._end(2 * _FRAME_SECONDS if interrupted else _PATIENCE)
+
+    def close(self) -> None:
+        self.ended.set()
+        self.shutdown()
+        self.server_close()
+
+    def _end(self, patience: float) -> None:
+        self.ended.set()
+        deadline = time.monotonic() + patience
+        while self._watched() and time.monotonic() < deadline and not self.told.wait(0.02):
+            pass
+
+    def _watched(self) -> bool:
+        """Whether a page is open, or a browser is on its way."""
+        if self.last_visit is None:
+            return self._browser.poll() in (None, 0)
+        return time.monotonic() - self.last_visit < _PATIENCE
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: LivePage
+    timeout = 30
+
+    def handle(self) -> None:
+        with suppress(OSError):  # the tab was closed
+            super().handle()
+
+    def do_GET(self) -> None:
+        live = self.server
+        secret, rest = self.path[: len(live.secret)], self.path[len(live.secret) :]
+        known = secrets.compare_digest(secret.encode(), live.secret.encode())
+        if not known or self.headers["Host"] != live.host or rest not in ("", "events"):
+            self.send_error(HTTPStatus.NOT_FOUND)
+        elif rest:
+            self._stream()
+        else:
+            self._page()
+
+    def _page(self) -> None:
+        live = self.server
+        live.last_visit = time.monotonic()
+        with live.lock:
+            final = live.record or live.graph.failure
+            html = live.record or live_html(live.graph, live.project)
+        self._begin("text/html; charset=utf-8")
+        self.wfile.write(html.encode())
+        if final:
+            live.told.set()
+
+    def _stream(self) -> None:
+        live = self.server
+        self._begin("text/event-stream")
+        while not live.ended.is_set():
+            with live.lock:
+                html = graph_html(live.graph)
+            self.wfile.write(f"data: {json.dumps(html)}\n\n".encode())
+            live.last_visit = time.monotonic()
+            live.ended.wait(_FRAME_SECONDS)
+        if live.record:
+            self.wfile.write(b"event: recorded\ndata:\n\n")
+        elif live.graph.failure:
+            self.wfile.write(
+                f"event: failed\ndata: {json.dumps(graph_html(live.graph))}\n\n".encode()
+            )
+            live.told.set()
+
+    def _begin(self, content_type: str) -> None:
+        self.send_response(HTTPStatus.OK)
+        for name, value in {"Content-Type": content_type, **_HEADERS}.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def log_message(self, format: str, *arguments: object) -> None:
+        pass
