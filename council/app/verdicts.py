@@ -6,6 +6,7 @@ from typing import Any
 from council.app.assumptions import armed, carried_forward
 from council.app.hearing import Heard
 from council.app.recording import Recorded, commit_entry, save_entry, start_entry
+from council.evidence.kinds import follows_others
 from council.evidence.tripwires import Code
 from council.model.entry import Entry, Kind
 from council.model.evidence import Evidence, EvidenceRef, subject_fingerprint
@@ -48,6 +49,7 @@ def verdict_entry(
     members, chair = hearing.seating.members, hearing.seating.chair
     seated = [member.name for member in members]
     changed = [file.path for file in pack.anchor.files]
+    changed = [path for path in changed if not follows_others(path)] or changed
     paths = fields.get("paths") or (changed if brief.ballot == "change" else said.paths)
     shown = [item.path for item in pack.items if item.path][:_MOST_WATCHED_EVIDENCE]
     watched = [*(paths or shown), *(path for entry in verdicts for path in entry.meta.watched)]

@@ -8,7 +8,7 @@ import signal
 import sys
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -34,6 +34,7 @@ _COMMANDS = {
     "mcp": "mcp",
     "backtest": "backtest",
 }
+_CONTEXT: dict[str, Any] = {"help_option_names": ["-h", "--help"], "max_content_width": 100}
 _INTERRUPTED = 130
 
 
@@ -45,10 +46,9 @@ def build_app(command: str | None = None) -> typer.Typer:
         help="A panel of models weighs a change or a question against this repository's history, "
         "and the deliberation is committed as a decision record.",
         no_args_is_help=True,
-        add_completion=not owners,  # its options make Typer load Pydantic
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        context_settings=_CONTEXT,
     )
     app.callback()(_global_options)
     for module in owners or _COMMANDS:
@@ -81,7 +81,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        build_app(next(iter(sys.argv[1:]), None))(prog_name="council")
+        _run(sys.argv[1:])
     except CouncilError as error:
         _fail(str(error), error.exit_code)
     except KeyboardInterrupt:
@@ -89,6 +89,16 @@ def main() -> None:
     except OSError as error:
         place = f": {os.fsdecode(error.filename)}" if error.filename else ""
         _fail(f"{error.strerror or error}{place}.", CouncilError.exit_code)
+
+
+def _run(arguments: list[str]) -> None:
+    """A command is entered directly: parsing the level above it would load Pydantic for --help."""
+    name = next(iter(arguments), "")
+    group = typer.main.get_command(build_app(name))
+    if command := getattr(group, "commands", {}).get(name):
+        command.main(arguments[1:], prog_name=f"council {name}", **_CONTEXT)
+    else:
+        group.main(arguments, prog_name="council")
 
 
 def _start_quickly() -> None:

@@ -64,9 +64,10 @@ def _pending(repo: Repository, specs: list[str]) -> bool:
 
 def _commit(repo: Repository, message: str, specs: list[str]) -> None:
     settings = ["-c", f"alias.council-commit={_ADD_AND_COMMIT.format(sparse=_sparse(repo))}"]
+    detached = not _has_terminal()  # hooks and signing may need to ask on one
     for pause in _PAUSES:
         try:
-            repo.run(*settings, "council-commit", message, *specs, as_user=True)
+            repo.run(*settings, "council-commit", message, *specs, as_user=True, detached=detached)
             return
         except GitError as error:
             if pause and "unable to auto-detect email address" in error.stderr:
@@ -75,6 +76,10 @@ def _commit(repo: Repository, message: str, specs: list[str]) -> None:
                 time.sleep(pause)
             else:
                 raise
+
+
+def _has_terminal() -> bool:
+    return any(os.isatty(descriptor) for descriptor in (0, 1, 2))
 
 
 def _obstacle(repo: Repository) -> str | None:

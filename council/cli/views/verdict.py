@@ -65,7 +65,9 @@ def _findings(findings: list[PooledFinding], full: bool) -> None:
         if finding.refuted_by:
             verb = "refuted" if finding.status == "refuted" else "disputed"
             parts.append(f"{verb} by {', '.join(each.seat for each in finding.refuted_by)}")
-        screen.paragraph(" · ".join(filter(None, [*parts, finding.citation.problem])), "dim", 13)
+        if not finding.citation.verified:
+            parts.append(f"citation unverified: {finding.citation.problem}")
+        screen.paragraph(" · ".join(filter(None, parts)), "dim", 13)
         if finding.detail and (full or (finding.stands and finding.serious)):
             screen.paragraph(finding.detail, indent=13)
     if len(shown) < len(findings):
