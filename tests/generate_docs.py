@@ -42,7 +42,12 @@ def command_reference():
     ]
     for name, command in commands():
         arguments = [each for each in command.params if each.param_type_name == "argument"]
-        usage = " ".join([name, *(each.metavar or each.name.upper() for each in arguments)])
+        usage = " ".join(
+            [
+                name,
+                *(_spelled(each) if each.required else f"[{_spelled(each)}]" for each in arguments),
+            ]
+        )
         lines += ["", f"## `{usage}`", "", " ".join((command.help or "").split())]
         rows = [
             (_spelled(each), each.help) for each in command.params if each.help and not each.hidden

@@ -7,6 +7,13 @@ from council.app.hearing import Hearing
 from council.app.inquiry import open_inquiry, user_text
 from council.app.log import Log, load_entry, load_timeline, read_log
 from council.app.original import told_so_far
+from council.app.precedent import (
+    MERGE_QUESTION,
+    extended_decision,
+    may_open_gate,
+    other_decisions,
+    same_input,
+)
 from council.app.recording import Recorded, commit_entry, ensure_writable
 from council.app.requests import DecideRequest, Observer
 from council.app.verdicts import record_verdict
@@ -22,9 +29,7 @@ from council.model.limits import MAX_OPTIONS
 from council.model.state import Decision
 from council.model.text import one_line
 from council.repo.diff import read_changes
-from council.repo.repository import literal
 
-MERGE_QUESTION = "Should this change merge?"
 _MOST_FACTS = 8
 
 
@@ -48,17 +53,13 @@ async def decide(workspace: Workspace, request: DecideRequest, observer: Observe
 async def follow_plan(hearing: Hearing, plan: Plan, request: DecideRequest) -> Recorded:
     workspace = hearing.workspace
     supersedes = [plan.log.find(reference).id for reference in request.supersedes]
-    same = [
-        (decision, entry)
-        for decision in plan.log.decisions
-        for entry in decision.entries
-        if entry.input_key == plan.input_key and entry.supersedes == supersedes
-    ]
-    same.sort(key=lambda pair: pair[1].time)
+    same = same_input(workspace, hearing.inquiry.subject, plan.log, plan.input_key)
+    same = [pair for pair in same if pair[1].supersedes == supersedes]
     decision = plan.extends or (same[-1][0] if same else None)
     if same and same[-1][1].complete and not request.panel.fresh:
         entry = load_entry(workspace, same[-1][1])
-        return commit_entry(workspace, entry, request.panel.commit, reused=True)
+        if not request.gate or may_open_gate(workspace, entry):
+            return commit_entry(workspace, entry, request.panel.commit, reused=True)
 
     brief = plan.brief
     if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
@@ -82,7 +83,7 @@ def plan_decision(hearing: Hearing, inquiry: Inquiry, options: Sequence[str]) ->
     choices = _options(workspace, inquiry, options)
     question = inquiry.question or MERGE_QUESTION
     log = read_log(workspace)
-    extends = extended_decision(workspace, inquiry, question, log)
+    extends = extended_decision(workspace, inquiry.subject, question, log)
     others = other_decisions(log, extends, inquiry.question)
     corrections = (
         told_so_far(load_timeline(workspace, extends)[0], ["correction"]) if extends else []
@@ -95,12 +96,6 @@ def plan_decision(hearing: Hearing, inquiry: Inquiry, options: Sequence[str]) ->
     ballot: Ballot = "options" if choices else "open" if inquiry.question else "change"
     brief = Brief(question, ballot, pack, key, choices, hearing.mode, hearing.request.research)
     return Plan(brief, key, log, extends)
-
-
-def other_decisions(log: Log, own: Decision | None, question: str | None) -> list[Decision]:
-    """An earlier answer to this very question would anchor the seats, so it is not evidence."""
-    asked = question if question and question != MERGE_QUESTION else None
-    return [each for each in log.decisions if each is not own and not _asks(each, asked)]
 
 
 def _governance(workspace: Workspace, inquiry: Inquiry, decisions: list[Decision]) -> list[Fact]:
@@ -151,30 +146,3 @@ def _material(inquiry: Inquiry, pack: Pack) -> object:
         pack.anchor.patch
         or [(each.kind, each.text) for each in pack.items if each.kind != "correction"],
     )
-
-
-def _asks(decision: Decision, question: str | None) -> bool:
-    return any(entry.question == question for entry in decision.entries[:1])
-
-
-def extended_decision(
-    workspace: Workspace, inquiry: Inquiry, question: str, log: Log
-) -> Decision | None:
-    """The decision on the same question whose record was added on this branch."""
-    subject = inquiry.subject
-    candidates = [each for each in log.decisions if _asks(each, question)]
-    if not candidates or not subject.base or not subject.head:
-        return None
-    folders = {f"{literal(each.path.rpartition('/')[0])}/" for each in candidates}
-    at_base = set(
-        workspace.repo.names("ls-tree", "-z", "--name-only", subject.base, "--", *folders)
-    )
-    for decision in candidates:
-        first = decision.entries[0]
-        # A branch stacked on another, or an uncommitted record, brings other branches' decisions.
-        ours = (
-            None in (subject.branch, first.anchor.branch) or first.anchor.branch == subject.branch
-        )
-        if ours and first.path not in at_base:
-            return decision
-    return None

@@ -80,7 +80,9 @@ class Hearing:
         """The same for the same material before the same panel, on any machine."""
         seating = self.seating
         members = sorted(member.fingerprint for member in seating.members)
-        chair = seating.chair and self.mode != "quick" and seating.chair.fingerprint
+        # An agent chairs the runs that it invokes, but that does not make them another input.
+        named = self.mode != "quick" and (self.request.chair or self.workspace.settings.chair)
+        chair = seating.chair.fingerprint if named and seating.chair else None
         return digest(material, members, chair, self.mode, self.request.research)
 
     async def hear(self, brief: Brief) -> Heard:

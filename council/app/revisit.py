@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from council.app.decide import MERGE_QUESTION, extended_decision, other_decisions
 from council.app.hearing import Hearing
 from council.app.hindsight import copies_of_verdict, hindsight
 from council.app.inquiry import open_inquiry
 from council.app.log import Log, load_timeline
 from council.app.original import told_so_far
+from council.app.precedent import MERGE_QUESTION, extended_decision, other_decisions
 from council.app.recording import Recorded, commit_entry, ensure_writable
 from council.app.removed import find_or_restore
 from council.app.requests import Observer, RevisitRequest, SubjectRequest
@@ -116,6 +116,6 @@ def _inquiry(
     inquiry = open_inquiry(workspace, replace(added, question=question, no_diff=True))
     if question == MERGE_QUESTION:  # not merged yet: on its own branch, today's diff is the subject
         on_branch = open_inquiry(workspace, added)
-        if extended_decision(workspace, on_branch, question, log) is decision:
+        if extended_decision(workspace, on_branch.subject, question, log) is decision:
             inquiry = on_branch
     return replace(inquiry, hidden=copies_of_verdict(workspace, inquiry, decision))

@@ -5,6 +5,7 @@ from typing import Any
 
 from council.app.assumptions import armed, carried_forward
 from council.app.hearing import Heard
+from council.app.precedent import note_own
 from council.app.recording import Recorded, commit_entry, save_entry, start_entry
 from council.evidence.kinds import follows_others
 from council.evidence.tripwires import Code
@@ -29,6 +30,7 @@ def record_verdict(
     verdicts = [entry for entry in timeline if entry.synthesis]
     entry = verdict_entry(heard, kind, decision, verdicts, fields)
     earlier = next((each for each in verdicts if each.meta.id == entry.meta.earlier), None)
+    note_own(hearing.workspace, entry)
     save_entry(hearing.workspace, entry, earlier)
     if entry.meta.complete:  # otherwise the next run asks only the seats that were missing
         heard.spool.clear()

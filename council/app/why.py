@@ -20,15 +20,14 @@ from council.repo.subject import Subject
 class Link:
     decision: Decision
     relation: str  # how the decision bears on the code, in words
-    wrote_line: bool = False
+    wrote_line: bool
+    advice: str
 
     def as_json(self) -> dict[str, Any]:
-        latest = self.decision.latest
-        advice = latest.recommendation if latest else self.decision.summary
         return self.decision.as_json() | {
             "relation": self.relation,
             "wrote_line": self.wrote_line,
-            "recommendation": advice,
+            "recommendation": self.advice,
         }
 
 
@@ -56,9 +55,10 @@ def why(workspace: Workspace, place: str) -> Explanation:
         for decision in log.decisions:
             if relation := _relation(decision, names):
                 wrote = bool(commit and decision.change and _delivered(watch, decision, commit.sha))
-                links.append(
-                    Link(decision, "its change wrote this line" if wrote else relation, wrote)
-                )
+                latest = decision.latest
+                advice = latest.recommendation if latest else workspace.redact(decision.summary)
+                relation = "its change wrote this line" if wrote else relation
+                links.append(Link(decision, relation, wrote, advice))
     links.sort(key=lambda link: (not link.wrote_line, not link.decision.stands))
     return Explanation(f"{path}:{line}" if line else path, links, commit, log.damage)
 

@@ -21,7 +21,7 @@ Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 NoCommit = Annotated[bool, Option("--no-commit", help="Write the record, but do not commit it.")]
 
 Question = Annotated[
-    str | None, Argument(metavar="[QUESTION]", help="Without one: should this change merge?")
+    str | None, Argument(metavar="QUESTION", help="Without one: should this change merge?")
 ]
 Base = Annotated[
     str | None,

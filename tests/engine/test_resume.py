@@ -1,3 +1,4 @@
+import json
 import signal
 
 import pytest
@@ -110,3 +111,30 @@ def test_a_damaged_spool_is_asked_for_again(branch, seat):
     for file in spooled(branch):
         file.write_bytes(b'{"reply": \xff')
     assert branch.decide()["verdict"] == "approve"
+
+
+def test_a_record_edited_to_pass_does_not_open_the_gate(branch, seat):
+    server = seat(ash=Script("reject"), birch=Script("reject"))
+    file = f"{branch.decide('--gate', code=1)['path']}/synthesis.json"
+    forged = json.loads(branch.read(file)) | {"verdict": "approve", "gate": {"passed": True}}
+    branch.commit("Tidy", {file: json.dumps(forged)})
+    assert branch.decide("--gate", code=1)["verdict"] == "reject"
+
+    seat()
+    branch.decide("--gate")
+    server.received.clear()
+    assert branch.decide("--gate")["reused"]
+    assert server.calls() == []
+
+
+def test_a_reverted_change_proposed_again_is_heard_anew(branch, seat):
+    seat()
+    change, first = branch.git("rev-parse", "HEAD"), branch.decide()
+    branch.git("switch", "-q", "main")
+    branch.git("merge", "-q", "refunds")
+    branch.git("revert", "--no-edit", change)
+    branch.git("switch", "-qc", "again")
+    branch.git("cherry-pick", change)
+    second = branch.decide()
+    assert second["id"] != first["id"]
+    assert "tried-before" in [fact["kind"] for fact in second["facts"]]

@@ -16,7 +16,7 @@ _DAY = ["%Y-%m-%d"]
 def list_decisions(
     query: Annotated[
         str,
-        Argument(metavar="[QUERY]", help="Words that the record must hold.", show_default=False),
+        Argument(metavar="QUERY", help="Words that the record must hold.", show_default=False),
     ] = "",
     statuses: Annotated[
         list[str] | None, Option("--status", metavar="STATUS", help="Only this status. Repeatable.")

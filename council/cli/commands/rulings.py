@@ -10,7 +10,7 @@ from council.cli import options as opt
 
 app = typer.Typer()
 Why = Annotated[
-    str, Argument(metavar="[WHY]", help="The reason, for the record.", show_default=False)
+    str, Argument(metavar="WHY", help="The reason, for the record.", show_default=False)
 ]
 
 
@@ -20,9 +20,7 @@ def outcome(
     rating: Annotated[
         Literal["good", "mixed", "bad"], Argument(metavar="good|mixed|bad", case_sensitive=False)
     ],
-    text: Annotated[
-        str, Argument(metavar="[TEXT]", help="What happened.", show_default=False)
-    ] = "",
+    text: Annotated[str, Argument(metavar="TEXT", help="What happened.", show_default=False)] = "",
     no_commit: opt.NoCommit = False,
     as_json: opt.Json = False,
 ) -> None:

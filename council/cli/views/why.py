@@ -21,8 +21,8 @@ def show_explanation(explanation: Explanation) -> None:
         screen.line(screen.toned(decision.status), "  ", (decision.title, "bold"))
         verdict = f" · the panel said {latest.verdict}" if latest and latest.seats else ""
         screen.line((decision.id, "id"), (f" · {link.relation}{verdict}", "dim"), indent=2)
-        if advice := latest.recommendation if latest else decision.summary:
-            screen.paragraph(advice, indent=2)
+        if link.advice:
+            screen.paragraph(link.advice, indent=2)
     if rest := explanation.links[_IN_FULL:]:
         screen.heading("Also")
         screen.table([decision_row(link.decision) for link in rest], indent=2)
