@@ -36,7 +36,7 @@ class Timing:
     out: str
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} CPU), {self.megabytes:.0f} MB"
 
 
 @contextmanager
@@ -94,12 +94,12 @@ def peer(program: str) -> str:
 
 def report(case: str, measured: object, target: str = "", met: bool | None = None) -> None:
     verdict = {True: "met", False: "MISSED", None: ""}[met]
-    print(f"{case:<58} {measured!s:<26} {target:<20} {verdict}".rstrip(), flush=True)
+    print(f"{case:<58} {measured!s:<30} {target:<20} {verdict}".rstrip(), flush=True)
 
 
 def report_timing(
     case: str, timing: Timing, seconds: float | None = None, megabytes: int | None = None
 ) -> None:
-    limits = [f"{seconds:g} s"] * bool(seconds) + [f"{megabytes} MB"] * bool(megabytes)
+    limits = [f"{limit:g} {unit}" for limit, unit in ((seconds, "s"), (megabytes, "MB")) if limit]
     met = timing.seconds <= (seconds or float("inf")) and timing.megabytes <= (megabytes or 10**9)
     report(case, timing, ", ".join(limits), met if limits else None)
