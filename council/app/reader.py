@@ -15,7 +15,7 @@ from council.evidence.ignore import IGNORE_FILE
 from council.repo.repository import native
 from council.store.adrs.find import find_adrs
 from council.store.adrs.sources import stamps_of
-from council.store.scan import scan_entries
+from council.store.rescan import Rescanner
 
 T = TypeVar("T")
 
@@ -28,6 +28,7 @@ class Reader:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._entries = Rescanner()
         self._kept: dict[str, tuple[object, Any]] = {}
 
     def open(self) -> Workspace:
@@ -42,7 +43,7 @@ class Reader:
         basis = (
             repo.root,
             settings,
-            scan_entries(repo.root, settings.records),
+            self._entries.scan(repo.root, settings.records),
             find_adrs(repo, settings.records, settings.adr_folders),
             branches,
             branches and repo.text("rev-parse", *branches, "--"),

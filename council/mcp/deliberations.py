@@ -76,14 +76,12 @@ class Deliberations:
             sitting, warnings = await asyncio.shield(joining)
             if not await _follow(sitting, caller, deadline):
                 return present.running(sitting.run.progress)
+            if sitting.run.result.exception():
+                sitting.run.stop()  # so the failure is told once, and the next call tries again
             result = await asyncio.to_thread(_verdict, sitting, request, warnings)
         except asyncio.CancelledError:
             later = asyncio.get_running_loop().call_later
             joining.add_done_callback(lambda _: later(_REASON_SECONDS, _leave, caller, joining))
-            raise
-        except Exception:
-            if joining.exception() is None:  # the next call resumes from the spool
-                self._sittings.pop(sitting.key, None)
             raise
         sitting.delivered = True
         conversation.release(sitting.workspace, sitting.key)
