@@ -46,6 +46,10 @@ class Past:
             self._lines[blob] = Counter(row for row in rows if len(row) >= _SHORTEST_LINE)
         return self._lines[blob]
 
+    def adds_record(self, commit: PastCommit, folder: str) -> bool:
+        found = [self._read_blob(f"{commit.sha}{up}:{folder}/meta.json") for up in ("", "^")]
+        return found[0] is not None and found[1] is None
+
     def of(
         self, decision: Decision, start: Header | None = None, patterns: list[str] | None = None
     ) -> "Span":
@@ -75,7 +79,9 @@ class Span:
             return anchor.head
         delivered = self._deliveries()
         whole = len(delivered) == len(anchor.files) or anchor.uncommitted or not arrival
-        return max(delivered).sha if delivered and whole else arrival or anchor.head
+        if delivered and whole:
+            return max(delivered).sha
+        return self._brought_by(start, arrival) if arrival else anchor.head
 
     @cached_property
     def since(self) -> list[PastCommit]:
@@ -122,6 +128,17 @@ class Span:
     def _after_base(self) -> list[PastCommit]:
         base = self.start.anchor.base if self.start else None
         return self.past.history.touching(self.patterns, after=base)
+
+    def _brought_by(self, start: Header, arrival: str) -> str:
+        """A change squashed or rebased onto another branch reaches this one by a later merge."""
+        history = self.past.history
+        if (merge := history.commit(arrival)) is None or merge.paths:
+            return arrival
+        later = set(history.touching(self.patterns, after=arrival))
+        earlier = [commit for commit in self._after_base if commit not in later]
+        squashes = (each for each in earlier[::-1] if self.past.adds_record(each, start.path))
+        rebased = (each for each in earlier if start.anchor.had(each.subject))
+        return (next(squashes, None) or next(rebased, merge)).sha
 
     def _deliveries(self) -> list[PastCommit]:
         """For each file that has one, the first commit after the base with the reviewed content."""

@@ -1,10 +1,12 @@
 """Signs in history that a decision has gone stale."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
-from council.evidence.aftermath.past import Lines, Span
+from council.evidence.aftermath.past import Lines, Span, bare_subject, quoted_subject
 from council.evidence.history import PastCommit, Touch
 from council.model.due import Reason
 from council.model.evidence import AnchoredFile
@@ -16,6 +18,11 @@ _FIXES_TO_ITS_LINES = 2
 _FIXES_TO_ITS_FILES = 3
 _SOON = 14 * 86_400
 _MOST_EXAMINED = 30
+_NEARLY_ALL = 0.8
+_SILENT_EXAMINED = 5  # commits to its files alone; each costs two reads a file
+_NAMED = re.compile(
+    r"revert\w*:? (?:commit |PR )?(?:[\w.-]+/[\w.-]+)?(#\d+|[0-9a-f]{7,64})\b", re.I
+)
 
 
 def named(commit: PastCommit) -> str:
@@ -114,14 +121,35 @@ class ChangeFate:
             yield Reason("churn", "rewritten", text, last.sha)
 
     @cached_property
+    def _landed(self) -> dict[str, tuple[str, str]]:
+        """The blobs before and after the change, for the files touched since. Where the target
+        branch had moved on, the reviewed ones never reached it, and those that did are used."""
+        history, own, landed = self._past.history, set(self._span.delivered_by), {}
+        for path in self._touched:
+            file, lineage = self._files[path], history.lineage(path)
+            delivery = [touch for touch in lineage if touch.commit in own]
+            if not file.after or any(touch.after == file.after for touch in lineage):
+                landed[path] = file.before or "", file.after or ""
+            elif delivery:
+                landed[path] = delivery[-1].before, delivery[0].after
+            else:
+                reviewed = file.after if self._past.lines(file.after) else None
+                landed[path] = file.before or "", reviewed or self._touched[path][-1].before
+        return landed
+
+    @cached_property
     def _added(self) -> dict[str, Lines]:
-        """For the files touched since. Where a squash lost the reviewed blob, the landed one."""
         lines = self._past.lines
         return {
-            path: (lines(file.after) or lines(self._touched[path][-1].before)) - lines(file.before)
-            for path, file in self._files.items()
-            if path in self._touched and file.after
-        } | {path: Counter() for path, file in self._files.items() if not file.after}
+            path: lines(after) - lines(before) for path, (before, after) in self._landed.items()
+        }
+
+    @cached_property
+    def _removed(self) -> dict[str, Lines]:
+        lines = self._past.lines
+        return {
+            path: lines(before) - lines(after) for path, (before, after) in self._landed.items()
+        }
 
     @property
     def _total_added(self) -> int:
@@ -130,18 +158,24 @@ class ChangeFate:
         )
         return untouched + sum(lines.total() for lines in self._added.values())
 
-    def _edits(self, commit: PastCommit) -> dict[str, Touch]:
-        return {p: t for p, touches in self._touched.items() for t in touches if t.commit == commit}
+    @cached_property
+    def _edits(self) -> dict[PastCommit, dict[str, Touch]]:
+        """What each later commit did to the change's files."""
+        edits: dict[PastCommit, dict[str, Touch]] = defaultdict(dict)
+        for path, touches in self._touched.items():
+            for touch in touches:
+                edits[touch.commit][path] = touch
+        return edits
 
     def _within(self, commit: PastCommit) -> bool:
         """Whether a commit was mainly about these files."""
-        return len(self._edits(commit)) * 2 >= len(commit.paths)
+        return len(self._edits[commit]) * 2 >= len(commit.paths)
 
     def _removed_by(self, commit: PastCommit) -> int:
         lines = self._past.lines
         return sum(
             ((lines(touch.before) - lines(touch.after)) & self._added[path]).total()
-            for path, touch in self._edits(commit).items()
+            for path, touch in self._edits[commit].items()
         )
 
     def _names_it(self, commit: PastCommit) -> bool:
@@ -152,21 +186,58 @@ class ChangeFate:
         own += filter(
             None, [span.landing, self._past.arrivals.get(span.start.path if span.start else "")]
         )
+        subjects = [each.subject for each in span.delivered_by]
+        for name in _NAMED.findall(f"{commit.subject}\n{self._past.history.body(commit)}".lower()):
+            if any(sha.startswith(name) for sha in own) or any(f"({name})" in x for x in subjects):
+                return True
         if commit.reverts and any(sha.startswith(commit.reverts) for sha in own):
             return True
-        return any(f'"{each.subject}"' in commit.subject for each in span.delivered_by)
+        if self._reverts_another(commit):  # which may well have had the same subject
+            return False
+        quoted = quoted_subject(commit)
+        return any(f'"{x}"' in commit.subject or bare_subject(x) == quoted for x in subjects)
 
     def _undoes_it(self, commit: PastCommit) -> bool:
-        """By content: it puts the files back exactly, or is a revert that removes most lines."""
-        edits = self._edits(commit)
-        put_back = [p for p, touch in edits.items() if touch.after == (self._files[p].before or "")]
+        """By content. A commit that does not call itself a revert must be a closer mirror image."""
+        edits = self._edits[commit]
+        put_back = [path for path, touch in edits.items() if touch.after == self._landed[path][0]]
         edited = [path for path in put_back if self._files[path].before]
         if len(put_back) > len(self._files) / 2 and (edited or commit.is_revert):
             return True
-        if not commit.is_revert or (commit.reverts and self._reverts_another(commit)):
+        if not commit.is_revert:
+            return commit in self._suspects and min(self._mirroring(commit)) >= _NEARLY_ALL
+        if self._reverts_another(commit):
             return False
         added = self._total_added
-        return bool(added) and self._removed_by(commit) >= added * _MOSTLY
+        gone = bool(added) and self._removed_by(commit) >= added * _MOSTLY
+        return gone or self._mirroring(commit)[0] >= _MOSTLY
+
+    @cached_property
+    def _suspects(self) -> list[PastCommit]:
+        """The first commits to edit most of its files and few others."""
+        alike = (
+            commit
+            for commit, edits in sorted(self._edits.items())
+            if len(edits) * 2 > len(self._files)
+            and self._within(commit)
+            and any(touch.after for touch in edits.values())
+        )
+        return [*islice(alike, _SILENT_EXAMINED)]
+
+    def _mirroring(self, commit: PastCommit) -> tuple[float, float]:
+        """The share of the change that a commit undoes, and the share of the commit that does."""
+        lines, undone, done = self._past.lines, 0, 0
+        for path, touch in self._edits[commit].items():
+            before, after = lines(touch.before), lines(touch.after)
+            out, back = before - after, after - before
+            undone += (out & self._added[path]).total() + (back & self._removed[path]).total()
+            done += out.total() + back.total()
+        removed = sum(
+            self._removed[path].total() if path in self._touched else file.removed
+            for path, file in self._files.items()
+        )
+        return undone / max(1, self._total_added + removed), undone / max(1, done)
 
     def _reverts_another(self, commit: PastCommit) -> bool:
-        return any(each.sha.startswith(commit.reverts or "") for each in self._span.since)
+        named = commit.reverts
+        return bool(named and any(each.sha.startswith(named) for each in self._span.since))
