@@ -27,7 +27,7 @@ class Result(Model):
     calls: list[Call] = []
     seconds: float | None = None  # unknown where replies came from an interrupted run
     failure: str = ""  # why there is no verdict
-    complete: bool = False  # no call failed, so asking again would add nothing
+    complete: bool = False  # it has a verdict and every opinion, so it is not heard again
 
     @classmethod
     def of(cls, heard: Heard) -> "Result":
