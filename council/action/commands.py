@@ -1,0 +1,206 @@
+"""`/council decide|revisit|nudge|outcome` in a comment, for people who can write."""
+
+import asyncio
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import cast, get_args
+from urllib.parse import quote
+
+from council.action import comment
+from council.action.api import Refused
+from council.action.checkout import Checkout
+from council.action.job import Job
+from council.action.landing import land
+from council.action.memory import Memory, Thread
+from council.action.payloads import Comment, Issue, Permission, Pull
+from council.action.record import Record, add_page, hand_over, recall, vouch_for, written
+from council.action.review import Review, open_review
+from council.app.decide import decide
+from council.app.log import Log, UnknownDecision, read_log
+from council.app.nudge import nudge
+from council.app.recording import Recorded
+from council.app.requests import DecideRequest, NudgeRequest, RevisitRequest, SubjectRequest
+from council.app.revisit import revisit
+from council.app.rulings import outcome
+from council.app.workspace import Workspace
+from council.model.entry import Rating
+from council.model.errors import CouncilError
+from council.repo.subject import commit_subject
+
+_COMMAND = re.compile(
+    r"\s*/council(?:\s+(\S+))?(\s+--fresh)?(?:\s+(.*))?", re.DOTALL | re.IGNORECASE
+)
+_USAGE = (
+    "Use `/council decide [QUESTION]`, `/council revisit [ID] [NOTE]`, "
+    "`/council nudge [ID] CORRECTION` or `/council outcome [ID] good|mixed|bad [TEXT]`."
+)
+# What an id, its random ending or an ADR's path looks like, as against a word of a sentence.
+_ID_LIKE = re.compile(r"last|\d{4}-\d\d-\d\d\S*|[a-z0-9]{6}|\S+\.(?:md|rst|adoc)")
+
+
+@dataclass(frozen=True)
+class Command:
+    verb: str
+    text: str
+    fresh: bool
+    author: str
+
+
+def on_comment(job: Job) -> None:
+    said, issue = job.event.comment, job.event.issue
+    if not (said and issue):
+        raise CouncilError("The issue_comment event lacks `comment` or `issue`.")
+    found = _COMMAND.fullmatch((said.body or "").replace("\r\n", "\n").rstrip())
+    if job.event.action != "created" or not found or not said.user or said.user.type == "Bot":
+        job.skip("this is not a new /council command from a person.")
+    elif not _may_write(job, said.user.login):
+        job.skip(f"{said.user.login} has no write permission here.")
+    else:
+        verb, fresh, text = found.groups("")
+        _obey(job, Command(verb.lower(), text, bool(fresh), said.user.login), said, issue)
+
+
+def _obey(job: Job, command: Command, said: Comment, issue: Issue) -> None:
+    with job.attempt("The command was not acknowledged."):
+        job.github.write(Comment, "POST", f"/issues/comments/{said.id}/reactions", content="eyes")
+    try:
+        if command.verb not in ("decide", "revisit", "nudge", "outcome"):
+            raise CouncilError("That is not a command.", _USAGE)
+        pull = job.github.get(Pull, f"/pulls/{issue.number}") if issue.pull_request else None
+        reply = _carry_out(job, command, pull)
+    except CouncilError as error:
+        job.result.fail(str(error), error.exit_code)
+        reply = comment.fitted("failed", job.links, reason=job.redact(str(error)))
+    if reply:
+        job.result.summary = reply
+        with job.attempt("The reply was not posted."):
+            job.github.write(Comment, "POST", f"/issues/{issue.number}/comments", body=reply)
+
+
+def _may_write(job: Job, login: str) -> bool:
+    """The event's `author_association` says nothing about permission."""
+    try:
+        path = f"/collaborators/{quote(login, safe='')}/permission"
+        return job.github.get(Permission, path).permission in ("admin", "write")
+    except Refused as error:
+        if error.status == 404:
+            return False
+        raise Refused(f"The commenter's permission is unknown. {error}") from None
+
+
+def _carry_out(job: Job, command: Command, pull: Pull | None) -> str | None:
+    """The reply, or None where the pull request's own comment gives the answer."""
+    checkout = Checkout(job)
+    if pull and pull.state == "open":
+        with open_review(job, checkout, pull) as review:
+            if _on_own_decision(review, command):
+                return None
+            subject = review.subject
+            if command.verb == "decide":  # a question, with the diff as evidence
+                asked = SubjectRequest(command.text, subject=subject)
+                recorded = _ask(job, review.workspace, command, asked)
+                return _answer(job, checkout, review.workspace, recorded, Record(), pull.base.ref)
+    branch = pull.base.ref if pull else checkout.default_branch()
+    checkout.deepen()
+    tip = checkout.tip(branch)
+    memory = Thread(job, pull).open() if pull and pull.merged else Memory()
+    record = Record(recall(job, checkout.repo, memory, tip).files)
+    with checkout.workspace(checkout.commit(tip, record.files, "Record"), with_files=True) as work:
+        recorded = _on_base_branch(job, work, command, memory.decision)
+        own = record if memory.decision == recorded.entry.meta.decision else Record()
+        return _answer(job, checkout, work, recorded, own, branch)
+
+
+def _on_own_decision(review: Review, command: Command) -> bool:
+    """Whether the command was about the open pull request itself, and so has been carried out."""
+    job, last = review.job, review.memory.last
+    if not review.thread.known:
+        raise CouncilError("The earlier comment could not be read.", "Try again later.")
+    if command.verb == "decide":
+        if not command.text:
+            review.deliberate(command.fresh, command.author)
+        return not command.text
+    workspace = vouch_for(review.workspace, review.record)
+    reference, text = _split(read_log(workspace), command.text, review.memory.decision)
+    if not last or reference != last.decision:
+        return False
+    if command.verb == "outcome":
+        raise CouncilError("This pull request has not been merged, so it has no outcome yet.")
+    if command.verb == "revisit":
+        if text:
+            raise CouncilError("Before the merge, tell the panel with `/council nudge CORRECTION`.")
+        review.deliberate(fresh=True, author=command.author)
+        return True
+    if not review.record.files:
+        remedy = "`/council decide` makes a new one."
+        raise CouncilError("The record to correct is gone: its artifact has expired.", remedy)
+    if last.reviewed and not workspace.repo.resolve(last.reviewed):
+        review.checkout.fetch(f"refs/pull/{review.pull.number}/head", last.reviewed)
+    request = NudgeRequest(reference, text, panel=job.panel(command.fresh), author=command.author)
+    review.present(asyncio.run(nudge(workspace, request, job.observer)).entry)
+    return True
+
+
+def _on_base_branch(job: Job, workspace: Workspace, command: Command, own: str | None) -> Recorded:
+    if command.verb == "decide":
+        if not command.text:
+            raise CouncilError("Outside an open pull request, `/council decide` needs a question.")
+        subject = commit_subject(workspace.repo, None, workspace.repo.head() or "HEAD")
+        return _ask(
+            job, workspace, command, SubjectRequest(command.text, no_diff=True, subject=subject)
+        )
+    reference, text = _split(read_log(workspace), command.text, own)
+    panel, author = job.panel(command.fresh), command.author
+    if command.verb == "revisit":
+        again = RevisitRequest(reference, panel, notes=[text] if text else [], author=author)
+        return asyncio.run(revisit(workspace, again, job.observer))
+    if command.verb == "nudge":
+        request = NudgeRequest(reference, text, panel=panel, author=author)
+        return asyncio.run(nudge(workspace, request, job.observer))
+    rating, text = _first_word(text)
+    if rating.lower() not in get_args(Rating):
+        raise CouncilError("An outcome is good, mixed or bad.", _USAGE)
+    return outcome(workspace, reference, cast(Rating, rating.lower()), text, False, author)
+
+
+def _ask(job: Job, workspace: Workspace, command: Command, subject: SubjectRequest) -> Recorded:
+    request = DecideRequest(subject, job.panel(command.fresh), author=command.author)
+    return asyncio.run(decide(workspace, request, job.observer))
+
+
+def _answer(
+    job: Job, checkout: Checkout, work: Workspace, recorded: Recorded, earlier: Record, branch: str
+) -> str:
+    entry, meta = recorded.entry, recorded.entry.meta
+    record = Record(written(work, earlier).files)
+    verdict = entry.verdict.verdict if entry.synthesis else meta.rating or ""
+    job.result.outputs |= {"verdict": verdict, "id": meta.decision}
+    job.result.headline = f"Recorded {meta.id}." if record.files else f"{meta.id} still holds."
+    hand_over(job, record, f"council-{meta.id}", entry)
+    text = comment.fitted("reply", job.links, recorded=recorded, entry=entry, facts=meta.facts)
+    if not record.files:
+        return text
+    add_page(job, vouch_for(work, record), meta.decision)
+    return f"{text}\n\n{land(job, checkout, record, entry, branch)}"
+
+
+def _split(log: Log, text: str, own: str | None) -> tuple[str, str]:
+    """The decision and the rest. On a pull request that has a decision, its id may be left out."""
+    first, rest = _first_word(text)
+    first = first.strip("`")
+    if own and not _ID_LIKE.fullmatch(first):
+        return own, text
+    if not first:
+        raise CouncilError("Name a decision.", _USAGE)
+    if own and len(first) == 6:  # an id's ending, or only a word of that length
+        ending = [each.id for each in log.decisions if each.id.endswith(f"-{first}")]
+        return (ending[0], rest) if ending else (own, text)
+    with suppress(UnknownDecision):  # a revisit can still restore one that a revert deleted
+        return log.find(first).id, rest
+    return first, rest
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest, *_ = (*text.split(maxsplit=1), "", "")
+    return first, rest

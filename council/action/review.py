@@ -1,0 +1,276 @@
+"""Reviews a pull request, and keeps its one comment up to date."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from council.action import comment
+from council.action.api import Refused
+from council.action.checkout import Checkout, push_failure
+from council.action.inline import post_inline
+from council.action.job import Job
+from council.action.memory import Memory, Thread, Verdict
+from council.action.payloads import Pull
+from council.action.policy import (
+    apply_gate,
+    commit_message,
+    lacks_secrets,
+    missing_key,
+    path_filter,
+)
+from council.action.record import (
+    Files,
+    Record,
+    add_page,
+    artifact_name,
+    hand_over,
+    recall,
+    vouch_for,
+    written,
+)
+from council.app.check import Checked, check
+from council.app.decide import follow_plan, plan_decision
+from council.app.hearing import Hearing
+from council.app.inquiry import open_inquiry
+from council.app.recording import Recorded
+from council.app.requests import DecideRequest, SubjectRequest
+from council.app.workspace import Workspace
+from council.model.entry import Entry
+from council.model.errors import CouncilError, NoSeats
+from council.model.evidence import Evidence, Fact
+from council.repo.diff import FileChange, patch_fingerprint, read_changes
+from council.repo.repository import GitError
+from council.repo.subject import Subject, commit_subject
+
+_DESCRIPTION_CHARS = 4_000
+_RECORD_LOST = (
+    "The record of this verdict is gone: its artifact has expired or cannot be read. "
+    "The next change to the patch, or `/council decide`, makes a new one."
+)
+
+
+@contextmanager
+def open_review(job: Job, checkout: Checkout, pull: Pull) -> Iterator["Review"]:
+    base, head = checkout.base_of(pull), pull.head.sha
+    subject = commit_subject(checkout.repo, checkout.fork_point(base, head), head, pull.head.ref)
+    with checkout.workspace(base) as workspace:
+        yield Review(job, checkout, pull, workspace, subject)
+
+
+@dataclass
+class Review:
+    job: Job
+    checkout: Checkout
+    pull: Pull
+    workspace: Workspace  # the base branch's
+    subject: Subject
+
+    def on_push(self) -> None:
+        job = self.job
+        if reason := path_filter(job.inputs, self.changes):
+            return job.skip(reason)
+        last = self.memory.last
+        judged = last if last and last.patch == self.patch and self.memory.shown else None
+        if self._outdated():
+            job.skip("the pull request has a newer commit, which has its own run.")
+            return self._conclude(judged)
+        if not (reason := lacks_secrets(job, self.pull) or missing_key(self.workspace)):
+            try:
+                return self.deliberate()
+            except NoSeats:
+                reason = "No model key is set. Add one as a secret, and pass it under `env`."
+            except CouncilError as error:
+                job.result.fail(str(error), error.exit_code)
+                return self.without_verdict(self.workspace.redact(str(error)), failed=True)
+        if judged:  # as when a maintainer has asked for a verdict on a fork's pull request
+            return self._repeat(judged)
+        return self.without_verdict(reason)
+
+    def deliberate(self, fresh: bool = False, author: str | None = None) -> None:
+        """`author` is the person who asked in a comment, for whom a lost record is made again."""
+        recorded, facts = asyncio.run(self._hear(fresh, author))
+        if recorded:
+            self.present(recorded.entry, facts)
+        elif self.memory.last:
+            self._repeat(self.memory.last)
+
+    def present(self, entry: Entry, facts: Sequence[Fact] | None = None) -> None:
+        job, workspace, memory = self.job, self.workspace, self.memory
+        last = Verdict.of(entry)
+        record = written(workspace, self.record)
+        folder = next((e.path for e in record.entries if e.meta.id == last.decision), "")
+        job.result.summary = text = comment.fitted(
+            "verdict",
+            job.links,
+            entry=entry,
+            facts=entry.meta.facts if facts is None else facts,
+            since=comment.since(workspace, memory.last, entry),
+        )
+        now = record.remembered(memory, folder).model_copy(update={"last": last, "shown": True})
+        self._keep(record, now, entry)
+        self._conclude(last)
+        self._publish(now, text, record, entry)
+
+    def without_verdict(self, reason: str, failed: bool = False) -> None:
+        job, checked = self.job, self.checked
+        record = written(self.workspace, self.record) if failed else Record()
+        now = self.memory.model_copy(update={"shown": False})
+        if record.replies:
+            now = record.remembered(now, now.folder)
+            hand_over(job, record, artifact_name(now), None)
+        context = {
+            "checked": checked,
+            "reason": reason,
+            "failed": failed,
+            "head": self.subject.head,
+        }
+        job.result.summary = text = comment.fitted("check", job.links, **context)
+        job.result.headline = "No verdict." if failed else f"No panel sat. {reason}"
+        job.result.outputs["verdict"] = "none"
+        self._conclude(None)
+        self._publish(now, text, Record())
+
+    @cached_property
+    def changes(self) -> list[FileChange]:
+        records = self.workspace.settings.records
+        return read_changes(self.workspace.repo, self.subject.base, self.subject.tree, records)
+
+    @cached_property
+    def patch(self) -> str:
+        return patch_fingerprint(self.changes)
+
+    @cached_property
+    def thread(self) -> Thread:
+        return Thread(self.job, self.pull)
+
+    @cached_property
+    def memory(self) -> Memory:
+        return self.thread.open()
+
+    @cached_property
+    def record(self) -> Record:
+        return recall(self.job, self.workspace.repo, self.memory, self.pull.head.sha)
+
+    @cached_property
+    def checked(self) -> Checked:
+        return check(self.workspace, SubjectRequest(subject=self.subject))
+
+    async def _hear(self, fresh: bool, author: str | None) -> tuple[Recorded | None, list[Fact]]:
+        """Nothing is recorded when the comment's verdict already answers this input."""
+        job, workspace, last = self.job, vouch_for(self.workspace, self.record), self.memory.last
+        pusher = job.event.sender or self.pull.user
+        request = DecideRequest(
+            SubjectRequest(subject=self.subject),
+            job.panel(fresh),
+            author=author or (pusher.login if pusher else job.inputs.comment_author),
+        )
+        inquiry = replace(open_inquiry(workspace, request.subject), given=self._description())
+        async with Hearing(workspace, request.panel, inquiry, job.observer) as hearing:
+            seating = hearing.seating
+            if seating.discovered and all(seat.traits.embedded for seat in seating.seats):
+                raise NoSeats("Only the embedded model was found, which is no reviewer.")
+            plan = plan_decision(hearing, inquiry, ())
+            same = last and self.memory.shown and last.input_key == plan.input_key
+            # Asking a missing seat again on council's own commit would make another, for ever.
+            settled = last and (last.complete or self.checkout.made_by_council(self.pull.head.sha))
+            if same and settled and not (fresh or (author and not self.record.files)):
+                return None, []
+            return await follow_plan(hearing, plan, request), plan.brief.pack.facts
+
+    def _description(self) -> list[Evidence]:
+        """Evidence, but outside the input key: editing a description buys no new verdict."""
+        text = self.workspace.redact(f"{self.pull.title}\n\n{self.pull.body or ''}".strip())
+        if len(text) > _DESCRIPTION_CHARS:
+            text = f"{text[:_DESCRIPTION_CHARS]}\n[the tool cut the description here]"
+        title, why = "The pull request's description", "the author's account; not recorded"
+        return [Evidence(kind="context", title=title, why=why, text=text)] if text else []
+
+    def _repeat(self, last: Verdict) -> None:
+        """The comment keeps its text, whose links still lead to the commit that was reviewed."""
+        self.job.result.summary = text = comment.unsigned(self.thread.text)
+        entry = next((each for each in self.record.entries if each.meta.id == last.entry), None)
+        if entry:
+            self._keep(self.record, self.memory, entry)
+        elif self.memory.record:
+            self.job.warn(_RECORD_LOST)
+        self._conclude(last)
+        self.job.result.headline += " The patch is unchanged, so no model was called."
+        self._publish(self.memory, text, self.record)
+
+    def _keep(self, record: Record, memory: Memory, entry: Entry) -> None:
+        hand_over(self.job, record, artifact_name(memory), entry)
+        if record.files:
+            workspace = replace(self.workspace, vouched=record.entries)
+            add_page(self.job, workspace, entry.meta.decision)
+
+    def _conclude(self, verdict: Verdict | None) -> None:
+        result = self.job.result
+        if verdict:
+            result.outputs |= {"verdict": verdict.verdict, "id": verdict.decision}
+            result.headline = result.headline or f"Verdict: {verdict.verdict}."
+        apply_gate(self.job, verdict, lambda: self.checked)
+
+    def _outdated(self) -> bool:
+        """A push that follows the commented head is next in line, which saves asking."""
+        if self.memory.head and self.memory.head == self.job.event.before:
+            return False
+        with self.job.attempt("The pull request's present head is unknown."):
+            return self.thread.known and not self.thread.is_current()
+        self.thread.known = self.thread.known and self.memory.head in ("", self.pull.head.sha)
+        return False
+
+    def _publish(self, now: Memory, text: str, record: Record, entry: Entry | None = None) -> None:
+        job, thread, head = self.job, self.thread, self.pull.head.sha
+        now = now.model_copy(update={"head": head, "patch": self.patch})
+        footer: dict[str, object] = {"last": now.last if now.shown else None, "head": head}
+        same_patch = now.last is not None and now.last.patch == self.patch
+        footer |= {"artifact": "path" in job.result.outputs, "same_patch": same_patch}
+        if record.files and not self._uncommitted(record):
+            footer |= {"committed": job.links.folder(head, now.folder)}
+        job.result.summary = comment.signed(text, job.links, **footer)
+        if not thread.known:
+            return None
+        try:
+            if thread.overtaken():
+                return job.warn("A newer commit has been reviewed meanwhile, so its comment stays.")
+            if entry and job.inputs.inline:
+                inlined = post_inline(
+                    job, self.workspace.repo, self.pull.number, entry, self.memory
+                )
+                now = now.model_copy(update={"inlined": inlined})
+            thread.write(now, job.result.summary)
+            # Only now, so that the run which this push starts finds the verdict remembered.
+            if now.last and (pushed := self._push(record, now.last)):
+                footer |= {"committed": job.links.folder(pushed, now.folder)}
+                job.result.summary = comment.signed(text, job.links, **footer)
+                thread.write(now, job.result.summary)
+        except Refused as error:
+            if not (error.status == 403 and lacks_secrets(job, self.pull)):  # that is expected
+                job.warn(f"The comment was not written. {error}")
+
+    def _uncommitted(self, record: Record) -> Files:
+        records = self.workspace.settings.records
+        return record.lacking_in(self.checkout.repo, self.pull.head.sha, records)
+
+    def _push(self, record: Record, verdict: Verdict) -> str | None:
+        job, checkout, head = self.job, self.checkout, self.pull.head
+        if job.inputs.record != "branch" or not (files := self._uncommitted(record)):
+            return None
+        if job.event_name != "issue_comment" and checkout.made_by_council(head.sha):
+            return None
+        if self.pull.from_fork:
+            job.warn("The record stays in the artifact: the branch belongs to a fork.")
+            return None
+        commit = checkout.commit(head.sha, files, commit_message(verdict.decision))
+        try:
+            # Pushing to a branch that was deleted or rewound meanwhile would bring it back.
+            if checkout.tip(head.ref, refresh=True) == head.sha:
+                checkout.push(commit, head.ref)
+                return commit
+            job.warn("The record was not committed: the branch has moved. Its next run will.")
+        except GitError as error:
+            remedy = "`record: branch` needs `contents: write`."
+            job.warn(f"The record was not committed. {push_failure(error)} {remedy}")
+        return None
