@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from council.app.hearing import Hearing
-from council.app.inquiry import open_inquiry, user_text
+from council.app.inquiry import open_inquiry, review_date, user_text
 from council.app.log import Log, load_entry, load_timeline, read_log
 from council.app.original import told_so_far
 from council.app.precedent import (
@@ -45,6 +45,7 @@ class Plan:
 
 async def decide(workspace: Workspace, request: DecideRequest, observer: Observer) -> Recorded:
     _check_gate(request)
+    review_date(request.review_by)
     inquiry = open_inquiry(workspace, request.subject)
     async with Hearing(workspace, request.panel, inquiry, observer) as hearing:
         return await follow_plan(hearing, plan_decision(hearing, inquiry, request.options), request)

@@ -1,5 +1,7 @@
 """Turns a request's subject flags into something to collect evidence about."""
 
+from datetime import date
+
 from council.app.requests import SubjectRequest
 from council.app.workspace import Workspace
 from council.evidence.inquiry import Inquiry
@@ -40,6 +42,12 @@ def user_text(workspace: Workspace, text: str, name: str) -> str:
         remedy = "Put long material in a file and pass it with --file or --context."
         raise CouncilError(f"{name} is over {MAX_QUESTION_CHARS:,} characters.", remedy)
     return workspace.redact(text.encode(errors="replace").decode().strip())
+
+
+def review_date(day: date | None) -> date | None:
+    if day and day < date.today():
+        raise CouncilError(f"The review date {day} has already passed.")
+    return day
 
 
 def _subject(workspace: Workspace, request: SubjectRequest) -> Subject:

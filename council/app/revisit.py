@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from council.app.hearing import Hearing
 from council.app.hindsight import copies_of_verdict, hindsight
-from council.app.inquiry import open_inquiry
+from council.app.inquiry import open_inquiry, review_date
 from council.app.log import Log, load_timeline
 from council.app.original import told_so_far
 from council.app.precedent import MERGE_QUESTION, extended_decision, other_decisions
@@ -26,6 +26,7 @@ _MOST_FOCUSED = 50
 
 
 async def revisit(workspace: Workspace, request: RevisitRequest, observer: Observer) -> Recorded:
+    review_date(request.review_by)
     log, decision = find_or_restore(workspace, request.reference)
     timeline, _ = load_timeline(workspace, decision)
     verdicts = [entry for entry in timeline if entry.synthesis]

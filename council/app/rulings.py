@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
-from council.app.inquiry import user_text
+from council.app.inquiry import review_date, user_text
 from council.app.log import load_timeline, read_log
 from council.app.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.removed import find_or_restore
 from council.app.watch import Watch
 from council.app.workspace import Workspace
 from council.model.entry import Entry, Rating
-from council.model.errors import CouncilError
 from council.model.evidence import Anchor
 from council.model.state import Decision, Header
 from council.model.synthesis import Synthesis
@@ -44,7 +43,7 @@ def rule(
         decision,
         author=author,
         text=text,
-        review_by=_future(review_by),
+        review_by=review_date(review_by),
         anchor=Anchor(head=workspace.repo.head()),
         settles=[reason.key for reason in settled],
         facts=[reason.fact for reason in settled],
@@ -116,7 +115,7 @@ def record(
         None,
         paths=governed,
         supersedes=[log.find(each).id for each in supersedes] if log else [],
-        review_by=_future(review_by),
+        review_by=review_date(review_by),
         anchor=Anchor(head=workspace.repo.head(), branch=workspace.repo.branch()),
         watched={pattern: code.fingerprint(pattern) for pattern in governed},
     )
@@ -132,9 +131,3 @@ def _verdict(workspace: Workspace, decision: Decision, header: Header | None) ->
 def _add(workspace: Workspace, entry: Entry, earlier: Entry | None, commit: bool) -> Recorded:
     save_entry(workspace, entry, earlier)
     return commit_entry(workspace, entry, commit, earlier)
-
-
-def _future(day: date | None) -> date | None:
-    if day and day < date.today():
-        raise CouncilError(f"The review date {day} has already passed.")
-    return day

@@ -34,7 +34,7 @@ class Watch:
 
     def __init__(self, workspace: Workspace, subject: Subject | None = None) -> None:
         self._workspace = workspace
-        self._subject = subject or worktree_subject(workspace.repo, [])
+        self._subject = subject or workspace.today or worktree_subject(workspace.repo, [])
         self._resources = ExitStack()
         self._traced = 0
         self.code = Code(workspace.repo, self._subject.tree, workspace.settings.records)

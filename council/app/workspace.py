@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from council.config.load import Configuration, load, repository_file
-from council.evidence.redaction import Redactor
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.settings import Settings
 from council.repo.repository import Repository, decode
-from council.repo.subject import default_branches
+from council.repo.subject import Subject, default_branches
 
 if TYPE_CHECKING:
     from council.app.log import Log
+    from council.evidence.redaction import Redactor
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Workspace:
     cwd: Path
     rules_from: str | None = None  # a commit whose ignore rules apply in place of the checkout's
     vouched: Sequence[Entry] = ()  # entries that the caller trusts, beside those of that commit
+    today: Subject | None = None  # the code to hold decisions against, in place of the checkout
     log: "Log | None" = None  # already read, for a use case that adds nothing to it
 
     @classmethod
@@ -45,7 +46,9 @@ class Workspace:
         return self.configuration.settings
 
     @cached_property
-    def redact(self) -> Redactor:
+    def redact(self) -> "Redactor":
+        from council.evidence.redaction import Redactor
+
         keys = [seat.api_key_env for seat in self.settings.seats.values() if seat.api_key_env]
         return Redactor(self.environ, keys)
 

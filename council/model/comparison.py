@@ -76,7 +76,7 @@ class Comparison:
         code = f"changed: {', '.join(paths[:_PATHS_NAMED])}{more}" if paths else "is the same"
         panel = f"changed: {'; '.join(self.panel_changes)}" if self.panel_changes else "is the same"
         told = [f"The panel was told: {self.correction}"] if self.correction else []
-        return [f"The code {code}.", f"The panel {panel}.", *told]
+        return [f"The code it governs {code}.", f"The panel {panel}.", *told]
 
     def as_json(self) -> dict[str, Any]:
         dates = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from pydantic import AwareDatetime
+from pydantic import AwareDatetime, Field
 
 from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot, Mode, Model
 from council.model.evidence import Anchor, EvidenceRef, Fact, Omission
@@ -38,7 +38,7 @@ class Identity(Model):
     review_by: date | None = None
     settles: list[str] = []  # keys of the reasons for being due that this entry saw
     input_key: str | None = None
-    anchor: Anchor = Anchor.model_construct()
+    anchor: Anchor = Field(default_factory=Anchor)
 
 
 class Meta(Identity):

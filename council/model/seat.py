@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import Field
+
 from council.model.base import Model, Stage
 from council.model.errors import FailureKind
 
@@ -45,7 +47,7 @@ class Request:
 
 class Reply(Model):
     text: str
-    usage: Usage = Usage.model_construct()
+    usage: Usage = Field(default_factory=Usage)
     model: str | None = None  # as the provider reported it
     sources: list[str] = []
 

@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from council.model.base import AnyCase, Confidence, Model, digest
 from council.model.opinion import Finding, Label
 from council.model.text import one_line
@@ -165,7 +167,7 @@ class Gate(Model):
 class Synthesis(Prose):
     chair: str | None = None  # None under --quick, and for a decision made without a panel
     chair_verdict: str | None = None  # as the chair gave it, before any cap
-    vote: Vote = Vote.model_construct()
+    vote: Vote = Field(default_factory=Vote)
     ranking: list[Standing] = []
     findings: list[PooledFinding] = []
     dissent: list[Dissent] = []

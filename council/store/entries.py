@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import secrets
 import shutil
 import tempfile
@@ -97,14 +98,17 @@ def inside(root: Path, path: str) -> Path:
 
 def read_entry(root: Path, path: str, whole: bool = True) -> Entry:
     """Without `whole`, opinions and reviews are left unread."""
-    folder = root / path
-    files = {name: _read(folder / name) for name in ("meta.json", "synthesis.json")}
-    for group in ("opinions", "reviews") if whole else ():
-        if not (folder / group).is_symlink():
-            files |= {f"{group}/{f.name}": _read(f) for f in sorted(folder.glob(f"{group}/*.json"))}
-    return parse_entry(
-        path, {name: content for name, content in files.items() if content is not None}
-    )
+    files: dict[str, bytes] = {}
+    try:
+        for child in list(os.scandir(root / path)):
+            if child.name in ("meta.json", "synthesis.json"):
+                files[child.name] = _read(child)
+            elif whole and child.name in ("opinions", "reviews") and not child.is_symlink():
+                replies = [each for each in os.scandir(child) if each.name.endswith(".json")]
+                files |= {f"{child.name}/{each.name}": _read(each) for each in replies}
+    except OSError as error:
+        raise DamagedEntry(f"{Path(error.filename or path).name}: {error.strerror}") from None
+    return parse_entry(path, files)
 
 
 def parse_entry(path: str, files: dict[str, bytes]) -> Entry:
@@ -119,17 +123,13 @@ def parse_entry(path: str, files: dict[str, bytes]) -> Entry:
     return Entry(path, meta, synthesis, opinions, reviews)
 
 
-def _read(file: Path) -> bytes | None:
-    if file.is_symlink():
-        raise DamagedEntry(f"{file.name} is a link")
-    try:
-        if file.stat().st_size > MAX_RECORD_FILE_BYTES:
-            raise DamagedEntry(f"{file.name} is over {MAX_RECORD_FILE_BYTES // 10**6} MB")
-        return file.read_bytes()
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise DamagedEntry(f"{file.name} cannot be read: {error.strerror}") from None
+def _read(file: os.DirEntry[str]) -> bytes:
+    if not file.is_file(follow_symlinks=False):
+        raise DamagedEntry(f"{file.name} is not a plain file")
+    if file.stat().st_size > MAX_RECORD_FILE_BYTES:
+        raise DamagedEntry(f"{file.name} is over {MAX_RECORD_FILE_BYTES // 10**6} MB")
+    with open(file, "rb", buffering=0) as opened:  # noqa: PTH123
+        return opened.readall()
 
 
 def _parse(kind: type[M], name: str, files: dict[str, bytes]) -> M:
