@@ -21,6 +21,7 @@ from mcp import Client, StdioServerParameters
 from benchmarks.harness import COUNCIL, report, scratch_home, typical
 from benchmarks.synthetic_log import SyntheticLog, build
 from council import Council
+from council.store.rescan import SETTLE_SECONDS
 
 DECISIONS = 1_000
 TARGET_MS = 50
@@ -57,6 +58,8 @@ async def over_mcp(log: SyntheticLog) -> None:
         report("mcp: start and list the tools", f"{time.perf_counter() - started:.2f} s")
         told = [[tool.name, tool.description, tool.input_schema] for tool in tools]
         report("mcp: tool descriptions and arguments", f"{len(json.dumps(told)):,} characters")
+        await client.call_tool("due")
+        report("mcp: start, build every index and answer", f"{time.perf_counter() - started:.2f} s")
         process = psutil.Process().children()[0]
         for label, tool, arguments in cases(log):
             times, longest = [], 0
@@ -108,9 +111,8 @@ def main() -> None:
 
 
 def settle(root: Path) -> None:
-    """Git re-reads every file that is as new as its index, which no real checkout's stay."""
-    time.sleep(2)
-    subprocess.run(["git", "update-index", "-q", "--really-refresh"], cwd=root, check=True)
+    """Git and council both distrust the time stamps of files that were only just written."""
+    time.sleep(SETTLE_SECONDS)
     subprocess.run(["git", "status"], cwd=root, check=True, capture_output=True)
 
 

@@ -66,6 +66,6 @@ class Run:
         """An agent's word is not the user's, and the one question is about gigabytes."""
         raise CouncilError(
             " ".join([*self.remarks[-1:], "An agent cannot agree to that."]),
-            "The user can run `council decide` in a terminal once, or `council doctor` for "
-            "other seats.",
+            "The user can run `council decide --seat local` in a terminal once, or "
+            "`council doctor` for other seats.",
         )

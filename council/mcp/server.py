@@ -159,4 +159,5 @@ async def _fetched(read: Callable[[], T]) -> T:
 
 
 def _message(error: Exception) -> str:
-    return plain(Redactor(os.environ)(str(error)))[:_LONGEST_ERROR]
+    text = plain(Redactor(os.environ)(str(error)))
+    return text[:_LONGEST_ERROR] + "…" * (len(text) > _LONGEST_ERROR)

@@ -25,10 +25,6 @@ def held(project):
     return list(project.root.glob(".git/council/mcp-attempt-*"))
 
 
-def opinions_bought(server):
-    return server.asked("opinion")
-
-
 def test_a_decision_lives_its_whole_life_through_the_tools(branch, seat, agent):
     server = seat(
         ash=Script("reject", [finding()]), birch=Script("reject"), cedar=Script("approve")
@@ -58,7 +54,7 @@ def test_a_decision_lives_its_whole_life_through_the_tools(branch, seat, agent):
     server.scripts["cedar"] = Script("reject", opinion={"moved_by": "Staff."})
     nudged = agent.call("nudge", id="last", correction="Staff are not admins.", seats=["cedar"])
     assert "cedar: approve to reject. Staff." in nudged["changes"]
-    assert opinions_bought(server) == ["ash", "birch", "cedar", "cedar"]
+    assert server.asked("opinion") == ["ash", "birch", "cedar", "cedar"]
 
     branch.commit("Fix it", {"shop/auth.py": "def may_refund(user):\n    return user.is_staff\n"})
     server.scripts = {name: Script(synthesis={"ruling": "reversed"}) for name in server.scripts}
@@ -109,7 +105,7 @@ def test_a_failing_seat_is_said_first_and_too_many_are_an_error(branch, seat, ag
     decided = agent.call("decide", context="First. Then more.")
     assert any(text.startswith("cedar gave no opinion") for text in decided["warnings"])
     assert list(decided)[:2] == ["state", "warnings"]
-    assert opinions_bought(server).count("ash") == 1
+    assert server.asked("opinion").count("ash") == 1
 
 
 def test_the_conversation_is_cut_from_its_start_and_never_recorded(branch, seat, agent):
@@ -146,7 +142,7 @@ def test_a_long_deliberation_is_picked_up_while_reads_go_on(branch, server, slow
         while (again := agent.call("decide", context="One. Two. Three."))["state"] == "running":
             pass
         assert again["reused"]
-        assert opinions_bought(server) == ["ash", "birch", "cedar"]
+        assert server.asked("opinion") == ["ash", "birch", "cedar"]
 
         while agent.call("decide", context="A different concern.")["state"] == "running":
             pass
@@ -163,7 +159,7 @@ def test_a_clients_time_limit_does_not_stop_the_panel(branch, server, slow, mode
         slow.set()
         server.wait_for(branch.entries)
         assert agent.call("decide", context="One. Two.", fresh=True)["state"] == "done"
-    assert opinions_bought(server) == ["ash", "birch", "cedar"]
+    assert server.asked("opinion") == ["ash", "birch", "cedar"]
     assert len(branch.entries()) == 1
 
 
@@ -181,7 +177,7 @@ def test_cancelling_hangs_up_on_the_seats_and_keeps_their_replies(branch, seat, 
     assert hung_up.wait(20)
     assert branch.entries() == []
     assert agent.call("decide", context="One. Two.")["panel"]["vote"] == "3 approve"
-    assert opinions_bought(server) == ["ash", "birch", "cedar", "cedar"]
+    assert server.asked("opinion") == ["ash", "birch", "cedar", "cedar"]
 
 
 def test_a_new_server_resumes_what_the_last_one_began(branch, server, slow):
@@ -195,7 +191,7 @@ def test_a_new_server_resumes_what_the_last_one_began(branch, server, slow):
         server.wait_for(lambda: b'"recorded": true' in held(branch)[0].read_bytes())
     with connect(branch.root) as agent:
         assert agent.call("decide", context="One. Two. Three.", fresh=True)["reused"]
-    assert opinions_bought(server) == ["ash", "birch", "cedar", "cedar"]
+    assert server.asked("opinion") == ["ash", "birch", "cedar", "cedar"]
 
 
 def test_a_verdict_on_older_code_never_passes_for_the_new(branch, server, slow, agent):

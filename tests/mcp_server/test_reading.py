@@ -1,10 +1,13 @@
 import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from mcp import MCPError
 
 from council import Council
+from council.mcp.tools import TOOLS
 from tests.mcp_server.support import connect
 from tests.support.scripts import Script, finding
 
@@ -166,3 +169,11 @@ def test_mistakes_get_a_message_and_the_server_carries_on(project, home, agent):
     assert "not in a git repository" in agent.error("due")
     project.git("init", "-q")
     assert agent.call("due")["total"] == agent.call("check")["total"] == 0
+
+
+def test_the_documented_arguments_are_the_real_ones():
+    page = (Path(__file__).parents[2] / "docs/agents.md").read_text(encoding="utf-8")
+    rows = dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", page, re.MULTILINE))
+    named = {tool: set(re.findall(r"`(\w+)`", text)) for tool, text in rows.items()}
+    named["decide"] = (named["decide"] | named["revisit"]) - {"revisit", "id"}
+    assert named == {name: set(tool.takes.model_fields) for name, tool in TOOLS.items()}
