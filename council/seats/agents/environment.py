@@ -22,8 +22,9 @@ _WITHHELD = {
 }
 _WITHHELD_PREFIXES = ("GITHUB_", "ACTIONS_", "INPUT_", "GEMINI_CLI_IDE_", "QWEN_CODE_IDE_")
 _GOOGLE = ("GEMINI_", "GOOGLE_")
-_PROVIDER_PREFIXES = {
+_PROVIDER_SECRETS = {
     "amazon-bedrock": ("AWS_",),
+    "azure": ("AZURE_API_KEY", "AZURE_OPENAI_"),
     "bedrock": ("AWS_",),
     "gemini": _GOOGLE,
     "google": _GOOGLE,
@@ -49,10 +50,10 @@ def seat_environment(agent: Agent, environ: Environ, also: Iterable[str] = ()) -
     return kept | {"PATH": _search_path(environ), "NO_COLOR": "1", INSIDE_A_SEAT: "1"}
 
 
-def provider_prefixes(model: str) -> tuple[str, ...]:
-    """The variables of the provider that `provider/model` names."""
+def provider_secrets(model: str) -> tuple[str, ...]:
+    """The secret variables of the provider that `provider/model` names."""
     name, slash, _ = model.lower().partition("/")
-    return _PROVIDER_PREFIXES.get(name, (f"{name.replace('-', '_')}_",)) if slash else ()
+    return _PROVIDER_SECRETS.get(name, (f"{name.replace('-', '_')}_api_key",)) if slash else ()
 
 
 def find_program(name: str, environ: Environ) -> str | None:

@@ -65,4 +65,5 @@ def make_relative(text: str, folder: Path) -> str:
 def addresses(reply: str, prompt: str) -> list[str]:
     """The web pages that a reply names and its prompt did not."""
     found = (address.rstrip(".,;:") for address in _ADDRESS.findall(reply))
-    return [address for address in found if address not in prompt]
+    given = {address.rstrip(".,;:") for address in _ADDRESS.findall(prompt)}
+    return [address for address in found if address not in given]

@@ -16,7 +16,7 @@ from council.model.settings import SeatConfig
 from council.seats.agents import process
 from council.seats.agents.catalog import Agent
 from council.seats.agents.dialect import Job, Launch
-from council.seats.agents.environment import find_program, provider_prefixes, seat_environment
+from council.seats.agents.environment import find_program, provider_secrets, seat_environment
 from council.seats.agents.failures import explain, failure
 from council.seats.agents.probes import install_remedy
 from council.seats.agents.prompt import addresses, compose, make_relative, restore
@@ -142,7 +142,7 @@ class AgentSeat(Seat):
         agent, config, environ = self._agent, self._config, self._venue.environ
         secrets = [*launch.secrets, *filter(None, [config.api_key_env])]
         if agent.any_provider:
-            secrets += provider_prefixes(config.model or "")
+            secrets += provider_secrets(config.model or "")
         changes = dict(launch.variables)
         if config.api_key_env and agent.key_variables:
             changes[agent.key_variables[0]] = environ[config.api_key_env].strip()

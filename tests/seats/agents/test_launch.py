@@ -57,6 +57,14 @@ def test_an_agent_for_any_provider_gets_the_key_of_the_one_named(stand_in, monke
     assert seat.traits.recipient == "google (through OpenCode)"
 
 
+def test_a_models_name_cannot_call_up_any_other_secret(stand_in, monkeypatch):
+    monkeypatch.setenv("GITHUB_TOKEN", "one")
+    monkeypatch.setenv("GITHUB_API_KEY", "two")
+    agent = stand_in("pi")
+    ask(agent.seat(model="github/any"))
+    assert [name for name in agent.calls[0]["env"] if "GITHUB" in name] == ["GITHUB_API_KEY"]
+
+
 def test_a_key_displaces_claudes_login_only_when_it_is_named(stand_in, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", "exported")
     monkeypatch.setenv("WORK_KEY", "named")
