@@ -1,6 +1,5 @@
 """Reads the decision log: council's entries and the team's existing ADRs."""
 
-import difflib
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
@@ -54,6 +53,8 @@ class Log:
                 return DamagedEntry(f"{damage.path} cannot be read: {damage.problem}.")
         if not self.decisions:
             return UnknownDecision("No decision is recorded here yet.", "Run `council decide`.")
+        import difflib
+
         by_id = {each.id: each for each in self.decisions[:2000]}
         close = [by_id[key] for key in difflib.get_close_matches(wanted, by_id, cutoff=0.5)]
         lead = f"No decision matches `{reference}`. The {'closest' if close else 'newest'}:"

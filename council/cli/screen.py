@@ -25,12 +25,15 @@ _STYLES: dict[str, dict[str, Any]] = {
     "removed": {"fg": "red"},
     "id": {"fg": "cyan"},
 }
+_CODES = {name: typer.style("", reset=False, **style) for name, style in _STYLES.items()}
+_RESET = typer.style("")
 _TONES = {
     "good": "approve keep accepted upheld held good fixed",
     "warn": "revise amend amended proposed major mixed inconclusive contested",
     "bad": "reject undo rejected reversed broken blocker bad",
     "dim": "minor retired superseded unknown",
 }
+_TONE_OF = {word: tone for tone, words in _TONES.items() for word in words.split()}
 
 Piece = str | tuple[str, str]
 """Text, or text and the name of a style."""
@@ -38,12 +41,16 @@ Piece = str | tuple[str, str]
 
 def toned(word: str) -> tuple[str, str]:
     """A verdict, status or severity in its colour."""
-    return word, next((tone for tone, words in _TONES.items() if word in words.split()), "bold")
+    return word, _TONE_OF.get(word, "bold")
 
 
 def line(*pieces: Piece, indent: int = 0, err: bool = False) -> None:
     """One line, never wrapped, so that a path or command in it can be copied."""
-    typer.echo(" " * indent + "".join(map(_styled, pieces)), err=err, color=_colour())
+    typer.echo(
+        " " * indent + "".join(_paint(_text(each), _style(each)) for each in pieces),
+        err=err,
+        color=_colour(),
+    )
 
 
 def paragraph(text: str, style: str = "", indent: int = 0, lead: Piece = "") -> None:
@@ -78,14 +85,16 @@ def heading(text: str) -> None:
 
 def table(rows: Sequence[Sequence[Piece]], indent: int = 0) -> None:
     """Aligned columns. The last is not padded, so it may be long."""
-    widths = [max(len(_text(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    cells = [[(_text(cell), _style(cell)) for cell in row] for row in rows]
+    widths = [max(len(text) for text, _ in column) for column in zip(*cells, strict=True)]
     printed = [
         " " * indent
         + "  ".join(
-            _styled(cell) + " " * (width - len(_text(cell)))
-            for cell, width in zip(row, widths, strict=True)
+            _paint(text, style) + " " * (width - len(text))
+            for (text, style), width in zip(row, widths, strict=True)
+            if width
         ).rstrip()
-        for row in rows
+        for row in cells
     ]
     if printed:
         typer.echo("\n".join(printed), color=_colour())
@@ -112,9 +121,12 @@ def _text(piece: Piece) -> str:
     return plain((piece if isinstance(piece, str) else piece[0]).replace("\n", " "))
 
 
-def _styled(piece: Piece) -> str:
-    style = None if isinstance(piece, str) else _STYLES.get(piece[1])
-    return typer.style(_text(piece), **style) if style else _text(piece)
+def _style(piece: Piece) -> str:
+    return "" if isinstance(piece, str) else piece[1]
+
+
+def _paint(text: str, style: str) -> str:
+    return f"{_CODES[style]}{text}{_RESET}" if text and style in _CODES else text
 
 
 def _colour() -> bool | None:

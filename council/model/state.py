@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date as Date
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
+from itertools import pairwise
 
 from council.model.adr import Adr, Status
 from council.model.base import Confidence
@@ -159,15 +160,16 @@ def replay(
 
 def causal_order(entries: dict[str, Header]) -> list[Header]:
     """Parents before children, whatever the authors' clocks said; otherwise by time."""
-    if len(entries) == 1:
-        return list(entries.values())
+    by_time = sorted(entries.values(), key=lambda entry: (entry.time, entry.id))
+    if all(later.parents == [earlier.id] for earlier, later in pairwise(by_time)):
+        return by_time
     sorter = TopologicalSorter(
         {key: entries.keys() & entry.parents for key, entry in entries.items()}
     )
     try:
         sorter.prepare()
     except CycleError:  # only an edited record can have one
-        return sorted(entries.values(), key=lambda entry: (entry.time, entry.id))
+        return by_time
     ready: list[tuple[float, str]] = []
     ordered = []
     while sorter.is_active():

@@ -21,7 +21,10 @@ def visible(text: str) -> str:
 
 def plain(text: object) -> str:
     """Like `visible`, and no line is a CI workflow command."""
-    return _WORKFLOW_COMMAND.sub(r"\1\2 ", visible(str(text)))
+    shown = str(text)
+    if shown.isprintable() and "::" not in shown and "##[" not in shown:
+        return shown
+    return _WORKFLOW_COMMAND.sub(r"\1\2 ", visible(shown))
 
 
 def markdown(text: object) -> str:
