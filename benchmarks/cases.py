@@ -56,13 +56,13 @@ class Cases:
         """A commit's subject is asked. Its tests are answers only if it edits no other code."""
         for commit in self._sample([x for x in self._ordinary if 1 <= len(_code(x)) <= 3]):
             parent, subject = commit.parents[0], commit.message.partition("\n")[0]
-            inquiry = _inquiry(f"{parent}^{{tree}}", parent, subject)
+            inquiry = _inquiry(self._tree_of(parent), parent, subject)
             yield Trial(commit.sha, inquiry, frozenset(_code(commit)))
 
     def complete(self) -> Iterator[Trial]:
         for commit in self._sample(self._ordinary):
             yield Trial(
-                commit.sha, _inquiry(f"{commit.sha}^{{tree}}", commit.parents[0]), frozenset()
+                commit.sha, _inquiry(self._tree_of(commit.sha), commit.parents[0]), frozenset()
             )
 
     def reverted(self) -> Iterator[Trial]:
@@ -84,6 +84,9 @@ class Cases:
 
     def _sample(self, commits: list[LoggedCommit]) -> list[LoggedCommit]:
         return self._random.sample(commits, min(self._size, len(commits)))
+
+    def _tree_of(self, commit: str) -> str:
+        return self._repo.text("rev-parse", f"{commit}^{{tree}}")
 
     def _tree(self, start: str, edit: tuple[str, ...], stdin: bytes = b"") -> str:
         env = {"GIT_INDEX_FILE": str(self._repo.git_dir / "case-index")}

@@ -11,7 +11,7 @@ from council.repo.diff import FileChange
 SWEEPING = 30  # a commit to more files than this says little about any pair of them
 _RECENT = 20
 _LEAST_TOGETHER = 4
-_USUALLY = 0.75
+_USUALLY = 0.8
 _MOST_FILES = 300
 
 

@@ -64,7 +64,7 @@ def _pack(case: Case) -> Pack:
     return Pack(
         items=[x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(laid_out.items, 1)],
         anchor=_anchor(case),
-        omitted=_tidy(case, [*omitted, *unknown_history(case), *_untracked(case)]),
+        omitted=_tidy(case, [*omitted, *unknown_history(case), *_untracked(case, laid_out.items)]),
         facts=facts,
         related=found.related,
     )
@@ -100,14 +100,15 @@ def _anchor(case: Case) -> Anchor:
     )
 
 
-def _untracked(case: Case) -> list[Omission]:
+def _untracked(case: Case, sent: list[Evidence]) -> list[Omission]:
     inquiry = case.inquiry
     if inquiry.question is not None or not inquiry.subject.in_worktree:
         return []
+    read = {item.path for item in sent if item.kind == "file" and not item.cut}
     return [
         Omission(what=path, reason="untracked", unread="untracked")
         for path in untracked_paths(case.repo)
-        if is_source(path) and not (path in inquiry.files or bulk(path) or case.ignored(path))
+        if is_source(path) and not (path in read or bulk(path) or case.ignored(path))
     ]
 
 

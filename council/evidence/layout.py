@@ -129,7 +129,7 @@ def _in_parts(case: Case, diff: Diff, added: list[Evidence], found: list[Evidenc
         for number, part in enumerate(read, 1)
         for item in part
     ]
-    cut = [unread.pop(title) for title in {item.title for item in kept} & unread.keys()]
+    cut = [unread.pop(title) for title in sorted({item.title for item in kept} & unread.keys())]
     layout = Layout()
     layout.add(Fitted(kept, cut, list(unread.values())), unread=True)
     return Layout(layout.items + shared.items, layout.omitted + shared.omitted)

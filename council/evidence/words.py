@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container
 from functools import lru_cache
+from itertools import chain
 
 _IN_A_NAME = bytes(
     byte if chr(byte).isalnum() or byte in b"_\n" or byte > 127 else 32 for byte in range(256)
@@ -25,15 +26,11 @@ def names(text: str | bytes) -> list[bytes]:
 
 
 def terms(text: str | bytes) -> list[str]:
-    return [term for name in names(text) for term in terms_of(name)]
+    return list(chain.from_iterable(map(terms_of, names(text))))
 
 
-def term_counts(text: str | bytes) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for name, times in Counter(names(text)).items():
-        for term in terms_of(name):
-            counts[term] = counts.get(term, 0) + times
-    return counts
+def term_counts(text: str | bytes) -> Counter[str]:
+    return Counter(terms(text))
 
 
 def whole_term(name: str) -> str:
@@ -58,7 +55,7 @@ def terms_of(name: bytes) -> tuple[str, ...]:
     if len(name) > _LONGEST_NAME:
         return ()
     parts = _PART.findall(name.decode())
-    stems = [stem for stem in map(_stem, parts) if stem]
+    stems = filter(None, map(_stem, parts))
     return ("_".join(parts).lower(), *stems) if len(parts) > 1 else tuple(stems)
 
 

@@ -165,3 +165,11 @@ def test_a_secret_is_a_fact_and_is_nowhere_in_the_pack(project):
     sent = everything(pack.model_copy(update={"anchor": pack.anchor.model_construct()}))
     assert KEY[:16] not in sent
     assert "hunter2x" not in sent
+
+
+def test_a_password_shared_with_another_file_is_not_given_as_the_reason(project):
+    project.commit("Add", {"old.py": "password = 'Tr0ub4dor3'\npool_size = 1\n"})
+    propose(project, {"new.py": "password = 'Tr0ub4dor3'\nprint(pool_size)\n"})
+    pack = pack_of(project)
+    assert of_kind(pack, "related")[0].text == "old.py: shares the name pool_size"
+    assert "Tr0ub4dor3" not in everything(pack)

@@ -119,3 +119,14 @@ def test_the_command_shows_each_item_and_why(branch, seat):
     assert "2 +     return not user.is_admin" in shown
     assert "draft.py: untracked (unread: fails --gate)" in shown
     assert not server.calls()
+
+
+def test_every_process_builds_the_same_pack(branch):
+    branch.commit("Add", {f"m{n}.py": module("refund", 3) + "may_refund(u)\n" for n in range(9)})
+    branch.git("branch", "-f", "main")
+    branch.write({"shop/auth.py": "def may_refund(user):\n    return refund_1(user)\n"})
+    for arguments in ([], ["Who may refund?"]):
+        runs = (
+            branch.council("context", "--json", *arguments, env={"PYTHONHASHSEED": n}) for n in "12"
+        )
+        assert len({run.out for run in runs}) == 1

@@ -118,3 +118,5 @@ def test_untracked_and_git_ignored_files_go_only_when_named(branch):
     named = pack_of(branch, files=["new.py", "local.py"])
     assert [item.path for item in of_kind(named, "file")] == ["new.py", "local.py"]
     assert not named.omitted
+    branch.write({"new.py": module("long", 400)})
+    assert unread(pack_of(branch, files=["new.py"], window=2_000)) == ["new.py"]

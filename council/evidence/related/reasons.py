@@ -49,7 +49,8 @@ def _from_history(case: Case, related: Related) -> list[str]:
 def _shared_names(case: Case, corpus: Corpus, search: ChangeSearch, path: str) -> list[str]:
     if not corpus.length(path):
         return []
-    spelled = {name.decode(errors="replace") for name in names(case.text(case.files[path].blob))}
+    text = case.inquiry.redact(case.text(case.files[path].blob), path)  # a password is a name too
+    spelled = {name.decode(errors="replace") for name in names(text)}
     shared = sorted(
         (len(corpus.holding(term)), name)
         for name in spelled

@@ -33,7 +33,7 @@ class ChangeSearch:
         self._roles = {role(change.path) for change in self._changes}
         self._added, self._removed, self._kept = (self._lines(mark) for mark in "+-|")
         added, removed = term_counts("\n".join(self._added)), term_counts("\n".join(self._removed))
-        self._edited = _most(Counter(added) + Counter(removed))
+        self._edited = _most(added + removed)
         self._arriving = _most(Counter({x: n for x, n in added.items() if x not in removed}))
         self._leaving = _most(Counter({x: n for x, n in removed.items() if x not in added}))
 
@@ -92,7 +92,7 @@ class ChangeSearch:
 
     def _from_words(self) -> dict[str, Scores]:
         corpus, eligible = self._corpus, self._eligible
-        around = _most(Counter(term_counts("\n".join(self._kept))))
+        around = _most(term_counts("\n".join(self._kept)))
         modules = {whole_term(module_name(change.path)): 1.0 for change in self._changes}
         modules.pop("", None)
         return {
