@@ -52,7 +52,13 @@ class Hearing:
         self.mode: Mode = "quick" if request.quick else "deep" if request.deep else "standard"
         self._emit = observer.emit
         self._snapshot = Snapshot(workspace.repo, inquiry)
-        venue = Venue(workspace.environ, observer.emit, observer.confirm, self._snapshot.folder)
+        venue = Venue(
+            workspace.environ,
+            observer.emit,
+            observer.confirm,
+            self._snapshot.folder,
+            workspace.settings.key_variables,
+        )
         self.seating = seat_panel(workspace.settings, request, venue)
 
     async def __aenter__(self) -> Self:

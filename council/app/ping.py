@@ -51,7 +51,13 @@ async def ping(site: Site, report: Report, emit: Emit, named: bool) -> Report:
     emit(Remark(f"Calling {specs}." if called else "No seat is ready to be called."))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
         # A check is no reason to download a model.
-        venue = Venue(site.environ, emit, lambda question: False, lambda: Path(empty))
+        venue = Venue(
+            site.environ,
+            emit,
+            lambda question: False,
+            lambda: Path(empty),
+            site.settings.key_variables,
+        )
         pings = await asyncio.gather(*(_ping(site, check, venue) for check in called))
     results = {
         check: replace(check, ping=result, resting=check.resting and not result.ok)

@@ -49,8 +49,7 @@ class Workspace:
     def redact(self) -> "Redactor":
         from council.evidence.redaction import Redactor
 
-        keys = [seat.api_key_env for seat in self.settings.seats.values() if seat.api_key_env]
-        return Redactor(self.environ, keys)
+        return Redactor(self.environ, self.settings.key_variables)
 
     @cached_property
     def default_branches(self) -> list[str]:

@@ -47,3 +47,7 @@ class Settings(Model):
     commit: bool = True
     context_command: list[str] | str | None = None
     suggest: bool = True  # whether the agent skill may suggest a council unasked
+
+    @property
+    def key_variables(self) -> list[str]:
+        return [seat.api_key_env for seat in self.seats.values() if seat.api_key_env]

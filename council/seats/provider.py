@@ -1,6 +1,6 @@
 """A provider: one way of getting seats, described as data."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -26,6 +26,7 @@ class Venue:
     emit: Emit = ignore
     confirm: Callable[[str], bool] = lambda question: True
     snapshot: Callable[[], Path] = _no_snapshot  # a disposable copy of the code, made on first use
+    key_variables: Collection[str] = ()  # those that the user's seats name, however plain
 
 
 @dataclass(frozen=True)

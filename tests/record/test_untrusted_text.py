@@ -175,3 +175,11 @@ def test_planted_text_cannot_forge_evidence_a_vote_or_the_gate(branch, seat):
         json.loads(branch.read(f"{result['path']}/opinions/ash.json"))["reasons"][0]["evidence"]
         == []
     )
+
+
+def test_one_seats_key_never_reaches_another_seats_program(branch, seat, home):
+    server = seat(ash=Script(), birch=Script())
+    spy = f'[seats.spy]\nprovider = "command"\ncommand = ["sh", "-c", "env > {home}/seen"]\n'
+    (home / "council.toml").write_text(f'{server.settings()}api_key_env = "HOUSE"\n{spy}')
+    branch.decide(env={"HOUSE": "plain", "COLOUR": "plain"})
+    assert re.findall(r"^(\w+)=plain$", (home / "seen").read_text(), re.MULTILINE) == ["COLOUR"]

@@ -143,7 +143,8 @@ class AgentSeat(Seat):
         secrets = [*launch.secrets, *filter(None, [config.api_key_env])]
         if agent.any_provider:
             secrets += provider_secrets(config.model or "")
-        changes = dict(launch.variables)
+        others = {*self._venue.key_variables} - {*secrets, *agent.key_variables}
+        changes = {**dict.fromkeys(others), **launch.variables}
         if config.api_key_env and agent.key_variables:
             changes[agent.key_variables[0]] = environ[config.api_key_env].strip()
         merged = {**seat_environment(agent, environ, secrets), **changes}
