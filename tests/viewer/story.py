@@ -74,6 +74,7 @@ class Story:
     degraded: str  # one seat failed
     eight: str
     recorded: str  # without a panel, in place of an ADR
+    site: Path | None = None  # once built
 
 
 def tell(root: Path) -> Story:
@@ -237,8 +238,8 @@ def _second_hearing():
             {"name": "Expire after 30 s", "pros": "A small edit.", "cons": "Briefly wrong."},
         ],
         "assumption_checks": [
-            {"number": 1, "state": "broken", "reason": "It runs four workers.", "evidence": ["E1"]},
-            {"number": 2, "state": "held", "reason": "Only euros are sold.", "evidence": ["E2"]},
+            {"number": 1, "state": "broken", "reason": "It runs four workers.", "evidence": ["E5"]},
+            {"number": 2, "state": "held", "reason": "Only euros are sold.", "evidence": ["E1"]},
         ],
         "assumptions": [_ONE_CURRENCY],
     }

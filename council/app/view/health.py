@@ -1,5 +1,6 @@
 """What today's code says about the decisions on show."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from council.app.due import Due, due
@@ -27,12 +28,10 @@ class Checkup:
 def check_up(workspace: Workspace, log: Log) -> Checkup:
     """A log can be read even when the code cannot be checked, as in the middle of a merge."""
     proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
-    trips = {}
     try:
-        report = due(workspace, log)
-        if proposed:
-            with Watch(workspace) as watch:
-                trips = watch.tripped(proposed)
+        with Watch(workspace) if proposed else nullcontext() as watch:
+            report = due(workspace, log, watch)
+            trips = watch.tripped(proposed) if watch else {}
     except CouncilError as error:
         return Checkup(caveat=workspace.redact(f"Today's code was not checked. {error}"))
     reasons = {each.decision.id: each.reasons for each in report.due}

@@ -10,7 +10,7 @@ from council.app.view.folder import SiteFolder
 from council.app.view.shelf import Subject, open_dossier
 from council.app.workspace import Workspace
 from council.model.entry import Damage, Entry
-from council.model.text import one_line
+from council.render.escape import visible
 from council.render.html.dossier import Project
 from council.render.html.links import page_name
 from council.store.index import searchable_text
@@ -50,8 +50,9 @@ class Press:
         texts = [_text(each) for each in dossier.entries]
         texts += [document.text] if document else []
         lines = dict.fromkeys("\n".join([*texts, subject.decision.id]).split("\n"))
+        text = visible(" ".join(filter(None, lines)))
         damage = dossier.damage[len(subject.damage) :]
-        return Printed(one_line(" ".join(lines)), document.files if document else [], damage)
+        return Printed(text, document.files if document else [], damage)
 
 
 def _text(entry: Entry) -> str:

@@ -48,6 +48,12 @@ class Verdict:
         return {opinion.seat: opinion for opinion in self.entry.opinions}
 
     @cached_property
+    def blocs(self) -> dict[str, int]:
+        """By seat, the number of its bloc in the vote, which gives it its colour."""
+        numbered = enumerate(self.entry.verdict.vote.blocs, 1)
+        return {seat: number for number, bloc in numbered for seat in bloc.seats}
+
+    @cached_property
     def finding_anchors(self) -> dict[str, str]:
         """By the id of each seat's own finding, the pooled finding that it became."""
         return {

@@ -10,6 +10,7 @@ from council.model.entry import Damage
 from council.model.scoreboard import Score
 from council.model.state import Decision
 from council.model.text import clip
+from council.render.escape import visible
 from council.render.html.dossier import Project
 from council.render.html.links import page_name
 from council.render.html.shell import site_page
@@ -69,19 +70,19 @@ def rows_of(decisions: Sequence[Decision], due: Container[str]) -> list[Row]:
     by_id, rows = {each.id: each for each in decisions}, []
     for each in decisions:
         latest, successor = each.latest, by_id.get(each.superseded_by or "")
-        summary = latest.recommendation if latest else each.summary
-        without_panel = "existing ADR" if each.adr else "no panel"
+        summary = (latest.recommendation if latest else each.summary)[: 2 * _SUMMARY_CHARS]
+        no_panel = "existing ADR" if each.adr else "no panel"
         row = Row(
             page=page_name(each.id),
-            title=each.title,
+            title=visible(each.title),
             status=each.status,
             date=each.date.isoformat() if each.date else "",
-            origin=f"panel: {latest.verdict}" if latest and latest.seats else without_panel,
-            summary=clip(summary[: 2 * _SUMMARY_CHARS].replace("`", ""), _SUMMARY_CHARS),
+            origin=visible(f"panel: {latest.verdict}") if latest and latest.seats else no_panel,
+            summary=visible(clip(summary.replace("`", ""), _SUMMARY_CHARS)),
             paths=each.paths,
-            seats=sorted({seat for entry in each.entries for seat in entry.seats}),
+            seats=sorted({visible(seat) for entry in each.entries for seat in entry.seats}),
             due=each.id in due,
-            successor=(page_name(successor.id), successor.title) if successor else None,
+            successor=(page_name(successor.id), visible(successor.title)) if successor else None,
         )
         rows.append(row)
     return rows
@@ -112,7 +113,7 @@ def sheets(
     scores: list[Score],
     damage: list[Damage],
 ) -> Iterator[Sheet]:
-    index = {"total": len(rows), "damage": damage}
+    index = {"total": len(rows), "due": len(due), "damage": damage}
     yield from _paged("index", _from_the_end(rows), index)
     yield from _paged("timeline", _from_the_end(happenings), {})
     by_urgency = [due[start : start + _PER_PAGE] for start in range(0, len(due), _PER_PAGE)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from council.model.base import digest
-from council.render.escape import _CONTROL
+from council.render.escape import visible
 from council.version import VERSION
 
 if TYPE_CHECKING:
@@ -42,10 +42,6 @@ def site_page(template: str, root: str, **context: object) -> str:
 
 def fragment(template: str, **context: object) -> str:
     return visible(_environment().get_template(f"viewer/{template}").render(context))
-
-
-def visible(text: str) -> str:
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def site_assets() -> dict[str, str]:
