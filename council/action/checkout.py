@@ -10,13 +10,14 @@ import tempfile
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from council.action.job import Job
 from council.action.payloads import Pull
 from council.app.workspace import Workspace
 from council.config.load import load
-from council.config.sources import REPOSITORY_FILE
+from council.config.sources import REPOSITORY_FILE, read_file
 from council.model.errors import CouncilError
 from council.model.text import clip
 from council.repo.objects import list_tree
@@ -113,6 +114,10 @@ class Checkout:
         user_toml = self._user_settings(commit)
         environ = {**self._job.environ, "COUNCIL_BASE": commit}
         configuration = load(environ, self._read(commit, REPOSITORY_FILE), user_toml)
+        base = commit if not with_files else "HEAD"  # with files, it may be a commit of our own
+        self._job.links = replace(
+            self._job.links, base=base, records=configuration.settings.records
+        )
         folder = Path(tempfile.mkdtemp(prefix="council-work-", dir=self._job.temp)).resolve()
         try:
             adding = ("add", "--detach", "--no-checkout", str(folder), commit)
@@ -176,7 +181,7 @@ class Checkout:
         location = Path(os.path.normpath(self._job.folder / Path(named).expanduser()))
         roots = (self.repo.root.resolve(), Path(self._job.environ.get("GITHUB_WORKSPACE", "")))
         if not (root := next(filter(location.is_relative_to, roots), None)):
-            return None
+            return read_file(location)
         path = location.relative_to(root).as_posix()
         if content := self._read(commit, path):
             return content
@@ -184,7 +189,7 @@ class Checkout:
         tracked = list_tree(self.repo, "HEAD", literal(path.partition("/")[0]))
         ways = {each.lower() for each in (path, *map(Path.as_posix, Path(path).parents))}
         if location.is_file() and not ways & {each.lower() for each in tracked}:
-            return location.read_bytes()
+            return read_file(location)
         self._job.warn(f"COUNCIL_CONFIG names {path}, which the base branch does not have.")
         return b""
 

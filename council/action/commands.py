@@ -173,12 +173,12 @@ def _answer(
     job: Job, checkout: Checkout, work: Workspace, recorded: Recorded, earlier: Record, branch: str
 ) -> str:
     entry, meta = recorded.entry, recorded.entry.meta
-    record = Record(written(work, earlier).files)
+    record = written(work, earlier)
     verdict = entry.verdict.verdict if entry.synthesis else meta.rating or ""
     job.result.outputs |= {"verdict": verdict, "id": meta.decision}
     job.result.headline = f"Recorded {meta.id}." if record.files else f"{meta.id} still holds."
     hand_over(job, record, f"council-{meta.id}", entry)
-    text = comment.fitted("reply", job.links, recorded=recorded, entry=entry, facts=meta.facts)
+    text = comment.fitted("reply", job.links, recorded=recorded, entry=entry)
     if not record.files:
         return text
     add_page(job, vouch_for(work, record), meta.decision)

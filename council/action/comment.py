@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from council.action.job import Links
-from council.action.memory import Verdict
+from council.action.memory import Memory, Verdict
 from council.app.verdicts import vanished
 from council.app.workspace import Workspace
 from council.evidence.tripwires import Code
@@ -59,10 +59,13 @@ def fitted(template: str, links: Links, **context: object) -> str:
     return text
 
 
-def signed(text: str, links: Links, **context: object) -> str:
-    """With a footer, which a later run can replace while it keeps the rest."""
-    known = {"last": None, "artifact": False, "committed": None} | context
-    return f"{text}{_FOOTER}{render('github/footer.md', links=links, **known)}</sub>"
+def signed(text: str, links: Links, now: Memory, commit: str | None, artifact: bool) -> str:
+    """With a footer, which a later run can replace while it keeps the rest.
+
+    `commit` is one that holds the record; `artifact` says whether this run's artifact does.
+    """
+    footer = render("github/footer.md", links=links, now=now, commit=commit, artifact=artifact)
+    return f"{text}{_FOOTER}{footer}</sub>"
 
 
 def unsigned(text: str) -> str:

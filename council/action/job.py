@@ -37,6 +37,8 @@ class Result:
 class Links:
     repository: str
     run: str
+    base: str = "HEAD"  # the commit, and the folder in it, where standing decisions are
+    records: str = ""
 
     def file(self, commit: str, path: str, line: int | None = None) -> str:
         """`plain` makes GitHub show the lines of a Markdown file, not its rendering."""

@@ -17,7 +17,7 @@ _TRIES = 3
 
 def on_close(job: Job, pull: Pull) -> None:
     """Commits the record that the comment vouches for, accepted by whoever merged."""
-    if not pull.merged or job.inputs.record != "merge":
+    if not (pull.merged and job.event.action == "closed" and job.inputs.record == "merge"):
         return job.skip("the pull request is closed.")
     memory = Thread(job, pull).open()
     if not (last := memory.last):
@@ -42,7 +42,7 @@ def on_close(job: Job, pull: Pull) -> None:
     with checkout.workspace(checkout.commit(tip, record.files, "Record"), with_files=True) as work:
         author = merger.login if merger else job.inputs.comment_author
         accepted = rule(work, "accept", last.decision, why, commit=False, author=author).entry
-        record = Record(written(work, record).files)
+        record = written(work, record)
         hand_over(job, record, artifact_name(record.remembered(memory, memory.folder)), accepted)
         add_page(job, work, last.decision)
     job.result.headline = f"Accepted by {author}."

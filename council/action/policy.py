@@ -14,6 +14,7 @@ from council.repo.diff import FileChange
 from council.seats.registry import provider
 
 _GATE_FAILED = 1
+_TRIPWIRES_NAMED = 5
 
 
 def pull_filter(inputs: Inputs, pull: Pull) -> str | None:
@@ -66,7 +67,8 @@ def apply_gate(job: Job, verdict: Verdict | None, check: Callable[[], Checked]) 
     if job.inputs.gate == "false" or job.event_name == "issue_comment":
         return
     if job.inputs.gate == "tripwires":
-        reasons = [] if check().passed else ["the change trips a standing decision's tripwire"]
+        tripped = [fact.text.rstrip(".") for fact in check().facts if fact.kind == "tripwire"]
+        reasons = tripped[:_TRIPWIRES_NAMED]
     elif verdict and verdict.gate:
         reasons = [] if verdict.gate.passed else verdict.gate.reasons or ["it was not approved"]
     else:

@@ -15,6 +15,7 @@ from council.action.memory import Memory
 from council.action.payloads import Artifacts
 from council.app.workspace import Workspace
 from council.model.entry import Entry
+from council.model.errors import CouncilError
 from council.repo.objects import list_tree
 from council.repo.repository import Repository, literal, native
 from council.store.entries import inside, parse_entry
@@ -38,9 +39,9 @@ class Record:
         folders = [path.rpartition("/")[0] for path in self.files if path.endswith("/meta.json")]
         return [parse_entry(folder, _under(self.files, folder)) for folder in sorted(folders)]
 
-    def lacking_in(self, repo: Repository, commit: str, records: str) -> Files:
+    def lacking_in(self, repo: Repository, commit: str, folder: str) -> Files:
         """Nothing recorded is rewritten, so a file that the commit has is left as it is."""
-        present = list_tree(repo, commit, literal(records))
+        present = list_tree(repo, commit, literal(folder))
         return {path: content for path, content in self.files.items() if path not in present}
 
     def remembered(self, memory: Memory, folder: str) -> Memory:
@@ -74,18 +75,24 @@ def recall(job: Job, repo: Repository, memory: Memory, commit: str) -> Record:
     return found
 
 
+def committed_files(repo: Repository, commit: str, folder: str) -> Files:
+    return {f"{folder}/{name}": content for name, content in files_at(repo, commit, folder).items()}
+
+
 def vouch_for(workspace: Workspace, record: Record) -> Workspace:
     """A workspace that knows the record's entries, and will not buy its replies again."""
     _write(_spool(workspace), record.replies)
     return replace(workspace, vouched=record.entries)
 
 
-def written(workspace: Workspace, earlier: Record) -> Record:
-    """The earlier record, with whatever this run has added in council's work tree."""
+def written(workspace: Workspace, earlier: Record, unfinished: bool = False) -> Record:
+    """The earlier record with what this run added and, if a seat is still owed, its replies."""
     repo = workspace.repo
     added = repo.names("ls-files", "-z", "--others", "--", literal(workspace.settings.records))
     files = earlier.files | {path: (repo.root / native(path)).read_bytes() for path in added}
-    return Record(files, _read(_spool(workspace)))
+    runs = sorted(_spool(workspace).glob("*"), key=lambda folder: folder.stat().st_mtime)
+    replies = _read(runs[-1]) if unfinished and runs else {}
+    return Record(files, {f"{runs[-1].name}/{name}": reply for name, reply in replies.items()})
 
 
 def hand_over(job: Job, record: Record, name: str, entry: Entry | None) -> None:
@@ -103,13 +110,17 @@ def hand_over(job: Job, record: Record, name: str, entry: Entry | None) -> None:
 def add_page(job: Job, workspace: Workspace, decision: str) -> None:
     from council.app.view import decision_page
 
-    _write(job.temp / _FOLDER, {"decision.html": decision_page(workspace, decision).encode()})
+    try:
+        page = decision_page(workspace, decision)
+    except CouncilError as error:  # the verdict must still be posted
+        job.warn(f"The artifact has no HTML page. {error}")
+    else:
+        _write(job.temp / _FOLDER, {"decision.html": page.encode()})
 
 
 def _copies(job: Job, repo: Repository, memory: Memory, commit: str) -> Iterator[Files]:
     if memory.folder and repo.resolve(commit):
-        committed = files_at(repo, commit, memory.folder)
-        yield {f"{memory.folder}/{name}": content for name, content in committed.items()}
+        yield committed_files(repo, commit, memory.folder)
     yield _read(job.temp / _FOLDER)
     with job.attempt("The earlier record could not be fetched."):
         listed = job.github.get(Artifacts, "/actions/artifacts", name=artifact_name(memory))

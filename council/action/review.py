@@ -7,21 +7,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from council.action import comment
-from council.action.api import Refused
-from council.action.checkout import Checkout, push_failure
-from council.action.inline import post_inline
+from council.action.checkout import Checkout
 from council.action.job import Job
 from council.action.memory import Memory, Thread, Verdict
 from council.action.payloads import Pull
 from council.action.policy import (
     apply_gate,
-    commit_message,
     lacks_secrets,
     missing_key,
     path_filter,
 )
+from council.action.publish import Publisher
 from council.action.record import (
-    Files,
     Record,
     add_page,
     artifact_name,
@@ -41,7 +38,6 @@ from council.model.entry import Entry
 from council.model.errors import CouncilError, NoSeats
 from council.model.evidence import Evidence, Fact
 from council.repo.diff import FileChange, patch_fingerprint, read_changes
-from council.repo.repository import GitError
 from council.repo.subject import Subject, commit_subject
 
 _DESCRIPTION_CHARS = 4_000
@@ -56,7 +52,7 @@ def open_review(job: Job, checkout: Checkout, pull: Pull) -> Iterator["Review"]:
     base, head = checkout.base_of(pull), pull.head.sha
     subject = commit_subject(checkout.repo, checkout.fork_point(base, head), head, pull.head.ref)
     with checkout.workspace(base) as workspace:
-        yield Review(job, checkout, pull, workspace, subject)
+        yield Review(job, checkout, pull, replace(workspace, today=subject), subject)
 
 
 @dataclass
@@ -91,21 +87,24 @@ class Review:
     def deliberate(self, fresh: bool = False, author: str | None = None) -> None:
         """`author` is the person who asked in a comment, for whom a lost record is made again."""
         recorded, facts = asyncio.run(self._hear(fresh, author))
-        if recorded:
-            self.present(recorded.entry, facts)
+        entry = recorded.entry if recorded else self.last_entry
+        # The base may have gained a decision since, which the same verdict is then shown beside.
+        if entry and (recorded or _decisions(facts) != _decisions(entry.meta.facts)):
+            self.present(entry, facts)
         elif self.memory.last:
             self._repeat(self.memory.last)
 
     def present(self, entry: Entry, facts: Sequence[Fact] | None = None) -> None:
         job, workspace, memory = self.job, self.workspace, self.memory
         last = Verdict.of(entry)
-        record = written(workspace, self.record)
+        record = written(workspace, self.record, unfinished=not last.complete)
         folder = next((e.path for e in record.entries if e.meta.id == last.decision), "")
         job.result.summary = text = comment.fitted(
             "verdict",
             job.links,
             entry=entry,
             facts=entry.meta.facts if facts is None else facts,
+            facts_at=entry.meta.anchor.head if facts is None else self.subject.head,
             since=comment.since(workspace, memory.last, entry),
         )
         now = record.remembered(memory, folder).model_copy(update={"last": last, "shown": True})
@@ -115,7 +114,7 @@ class Review:
 
     def without_verdict(self, reason: str, failed: bool = False) -> None:
         job, checked = self.job, self.checked
-        record = written(self.workspace, self.record) if failed else Record()
+        record = written(self.workspace, self.record, unfinished=True) if failed else Record()
         now = self.memory.model_copy(update={"shown": False})
         if record.replies:
             now = record.remembered(now, now.folder)
@@ -154,6 +153,11 @@ class Review:
         return recall(self.job, self.workspace.repo, self.memory, self.pull.head.sha)
 
     @cached_property
+    def last_entry(self) -> Entry | None:
+        wanted = self.memory.last and self.memory.last.entry
+        return next((each for each in self.record.entries if each.meta.id == wanted), None)
+
+    @cached_property
     def checked(self) -> Checked:
         return check(self.workspace, SubjectRequest(subject=self.subject))
 
@@ -176,7 +180,7 @@ class Review:
             # Asking a missing seat again on council's own commit would make another, for ever.
             settled = last and (last.complete or self.checkout.made_by_council(self.pull.head.sha))
             if same and settled and not (fresh or (author and not self.record.files)):
-                return None, []
+                return None, plan.brief.pack.facts
             return await follow_plan(hearing, plan, request), plan.brief.pack.facts
 
     def _description(self) -> list[Evidence]:
@@ -190,8 +194,7 @@ class Review:
     def _repeat(self, last: Verdict) -> None:
         """The comment keeps its text, whose links still lead to the commit that was reviewed."""
         self.job.result.summary = text = comment.unsigned(self.thread.text)
-        entry = next((each for each in self.record.entries if each.meta.id == last.entry), None)
-        if entry:
+        if entry := self.last_entry:
             self._keep(self.record, self.memory, entry)
         elif self.memory.record:
             self.job.warn(_RECORD_LOST)
@@ -222,55 +225,10 @@ class Review:
         return False
 
     def _publish(self, now: Memory, text: str, record: Record, entry: Entry | None = None) -> None:
-        job, thread, head = self.job, self.thread, self.pull.head.sha
-        now = now.model_copy(update={"head": head, "patch": self.patch})
-        footer: dict[str, object] = {"last": now.last if now.shown else None, "head": head}
-        same_patch = now.last is not None and now.last.patch == self.patch
-        footer |= {"artifact": "path" in job.result.outputs, "same_patch": same_patch}
-        if record.files and not self._uncommitted(record):
-            footer |= {"committed": job.links.folder(head, now.folder)}
-        job.result.summary = comment.signed(text, job.links, **footer)
-        if not thread.known:
-            return None
-        try:
-            if thread.overtaken():
-                return job.warn("A newer commit has been reviewed meanwhile, so its comment stays.")
-            if entry and job.inputs.inline:
-                inlined = post_inline(
-                    job, self.workspace.repo, self.pull.number, entry, self.memory
-                )
-                now = now.model_copy(update={"inlined": inlined})
-            thread.write(now, job.result.summary)
-            # Only now, so that the run which this push starts finds the verdict remembered.
-            if now.last and (pushed := self._push(record, now.last)):
-                footer |= {"committed": job.links.folder(pushed, now.folder)}
-                job.result.summary = comment.signed(text, job.links, **footer)
-                thread.write(now, job.result.summary)
-        except Refused as error:
-            if not (error.status == 403 and lacks_secrets(job, self.pull)):  # that is expected
-                job.warn(f"The comment was not written. {error}")
+        now = now.model_copy(update={"head": self.pull.head.sha, "patch": self.patch})
+        publisher = Publisher(self.thread, self.checkout, self.workspace, self.memory)
+        publisher.publish(now, text, record, entry)
 
-    def _uncommitted(self, record: Record) -> Files:
-        records = self.workspace.settings.records
-        return record.lacking_in(self.checkout.repo, self.pull.head.sha, records)
 
-    def _push(self, record: Record, verdict: Verdict) -> str | None:
-        job, checkout, head = self.job, self.checkout, self.pull.head
-        if job.inputs.record != "branch" or not (files := self._uncommitted(record)):
-            return None
-        if job.event_name != "issue_comment" and checkout.made_by_council(head.sha):
-            return None
-        if self.pull.from_fork:
-            job.warn("The record stays in the artifact: the branch belongs to a fork.")
-            return None
-        commit = checkout.commit(head.sha, files, commit_message(verdict.decision))
-        try:
-            # Pushing to a branch that was deleted or rewound meanwhile would bring it back.
-            if checkout.tip(head.ref, refresh=True) == head.sha:
-                checkout.push(commit, head.ref)
-                return commit
-            job.warn("The record was not committed: the branch has moved. Its next run will.")
-        except GitError as error:
-            remedy = "`record: branch` needs `contents: write`."
-            job.warn(f"The record was not committed. {push_failure(error)} {remedy}")
-        return None
+def _decisions(facts: Sequence[Fact]) -> set[tuple[str, str]]:
+    return {(fact.kind, fact.decision) for fact in facts if fact.decision}

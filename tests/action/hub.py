@@ -96,7 +96,7 @@ class Hub:
         again=None,
         shallow=False,
         shell=False,
-        install=False,
+        install=None,
         env=None,
         **inputs,
     ):
@@ -126,7 +126,9 @@ class Hub:
             key: str(value) for key, value in {**os.environ, **variables, **(env or {})}.items()
         }
         given = {key.replace("_", "-"): value for key, value in inputs.items()}
-        return Run(self.github, environ, given, self.folder / "cache", shell or install, install)
+        return Run(
+            self.github, environ, given, self.folder / "cache", shell or bool(install), install
+        )
 
     @property
     def own_comments(self):

@@ -15,7 +15,7 @@ import yaml
 from council.action.run import run as run_in_process
 from council.app.requests import Observer
 from tests.action.github import TOKEN
-from tests.action.tools import program
+from tests.action.tools import REAL_ENVIRON, program
 
 ROOT = Path(__file__).parents[2]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
@@ -30,7 +30,7 @@ class Run:
     inputs: dict
     cache: Path
     shell: bool = False
-    install: bool = False
+    install: dict | None = None  # further variables for the install step, which then runs
     code: int = 0
     log: str = ""
     summary: str = ""
@@ -83,6 +83,7 @@ class Run:
         summary.write_text("")
         env = self.env | {name: self._fill(text) for name, text in step["env"].items()}
         env |= {"GITHUB_OUTPUT": str(output), "GITHUB_STEP_SUMMARY": str(summary)}
+        env |= self.install if step["id"] == "install" else {}
         if self.shell:
             command = [program("bash"), "--noprofile", "--norc", "-eo", "pipefail", script]
             streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
@@ -119,3 +120,15 @@ def zipped(folder, hidden=True):
             if file.is_file() and (hidden or "/." not in f"/{name}"):
                 archive.write(file, name)
     return buffer.getvalue()
+
+
+def install_environment(action_path):
+    """Variables for a job that really installs: a copy of the Action, and the user's registry."""
+    ignored = shutil.ignore_patterns("__pycache__")
+    for name in ("council", "templates"):
+        shutil.copytree(ROOT / name, action_path / name, ignore=ignored)
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, action_path)
+    registry = re.compile(r"HOME|PATH|(PIP|UV|SSL)_.*|.*_(PROXY|CA_BUNDLE)", re.IGNORECASE)
+    kept = {name: value for name, value in REAL_ENVIRON.items() if registry.fullmatch(name)}
+    return kept | {"GITHUB_ACTION_PATH": str(action_path)}

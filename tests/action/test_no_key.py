@@ -20,10 +20,10 @@ def tripped(hub):
 def test_without_a_secret_the_check_is_the_comment(tripped):
     run = tripped.run()
     assert run.outputs["verdict"] == "none"
-    for said in ("**Tripwire.**", "**Standing decision.**", "No model key is set"):
+    for said in ("**Tripwire.**", "/.council/decisions/", "No model key is set"):
         assert said in tripped.comment
         assert said in run.summary
-    assert "trips a standing decision" in tripped.run(gate="tripwires", code=1).summary
+    assert "did not pass: `not user` appears" in tripped.run(gate="tripwires", code=1).summary
     tripped.push(FIXED)
     tripped.run(gate="tripwires")
     assert "no full panel" in tripped.run(gate="true", code=1).summary

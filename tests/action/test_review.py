@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import threading
 import time
 import zipfile
@@ -68,6 +69,28 @@ def test_a_rerun_keeps_the_record_although_github_deletes_its_artifact(hub, crit
     assert len(critics.received) == calls
     assert entries(again) == entries(first)
     assert "issues/update-comment" not in hub.github.operations
+
+
+def test_a_decision_that_the_base_has_gained_is_shown_at_no_cost(hub, critics):
+    hub.run()
+    critics.received.clear()
+    hub.project.git("switch", "-q", "main")
+    hub.project.council("record", "Only admins refund", "--path", "shop/auth.py")
+    base = hub.on_main({})
+    hub.project.git("rebase", "-q", "main")
+    hub.push()
+    hub.run()
+    assert f"[Decision]({HOME}/tree/{base}/.council/decisions/" in hub.comment
+    assert not critics.received
+
+
+def test_the_page_holds_tripwires_against_the_pull_requests_code(hub, seat):
+    wires = [{"kind": "path_vanishes", "glob": "shop/orders.py"}]
+    assumed = {"assumptions": [{"text": "Orders have a module.", "tripwires": wires}]}
+    seat(ash=Script(synthesis=assumed), birch=Script(synthesis=assumed))
+    page = Path(hub.run().outputs["artifact-path"], "decision.html").read_text()
+    assert "Orders have a module." in page
+    assert not re.search(r">\s*tripped", page, re.IGNORECASE)
 
 
 def test_a_changed_panel_deliberates_again(hub, critics, seat):
