@@ -9,7 +9,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from benchmarks.harness import COUNCIL, Timing, report, report_timing, scratch_home, timed, typical
+from benchmarks.harness import COUNCIL, Timing, report_timing, scratch_home, timed, typical
 from benchmarks.synthetic import build_history
 
 _CONTEXT = [COUNCIL, "context", "--json"]
@@ -31,7 +31,6 @@ def measure(folder: Path, commits: int, files: int, cold: float | None, warm: fl
         report_timing(
             f"{commits:,} commits, {files:,} files: {case}", timing, seconds, seconds and 300
         )
-        report("  CPU time", f"{timing.cpu_seconds:.2f} s")
 
     git("checkout", "-qf", "-B", "proposal", "main")
     question = git("log", "-1", "--no-merges", "--format=%s", "main~50").strip()

@@ -81,13 +81,23 @@ def _admit(item: Evidence, room: int, fitted: Fitted) -> int:
             fitted.dropped.append(item)
             return 0
         fitted.cut.append(item)
-        start = next(_chunks(item.text, _bytes_in(room, item), 1))
-        lines = item.text.count("\n", len(start))
-        rest = f"{lines} more lines exist" if lines else "the rest of this line exists"
-        text = f"{start}\n[cut by council to fit: {rest} and {'are' if lines else 'is'} not shown]"
+        text = _shortened(item, _bytes_in(room, item))
         item = item.model_copy(update={"text": text, "cut": True})
     fitted.kept.append(item)
     return size_of([item])
+
+
+def _shortened(item: Evidence, size: int) -> str:
+    if item.kind == "context":  # often a conversation, whose newest part matters most
+        content = item.text.encode()
+        start, end = (
+            x.decode(errors="ignore") for x in (content[: size // 3], content[-size * 2 // 3 :])
+        )
+        return f"{start}\n[cut by council to fit: the middle exists and is not shown]\n{end}"
+    start = next(_chunks(item.text, size, size))
+    if lines := item.text.count("\n", len(start)):
+        return f"{start}\n[cut by council to fit: {lines} more lines exist and are not shown]"
+    return f"{start}\n[cut by council to fit: the rest of this line exists and is not shown]"
 
 
 def _pieces(item: Evidence, first_room: int, room: int) -> list[Evidence]:

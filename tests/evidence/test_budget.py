@@ -56,6 +56,15 @@ def test_a_long_named_file_is_cut_with_a_mark_and_crowds_nothing_out(branch):
     assert size_of(pack.items) <= 3_000
 
 
+def test_long_context_keeps_its_start_and_its_end(branch):
+    pack = pack_of(branch, window=2_000, context="First. " + "Talk. " * 5_000 + "Last.")
+    text = of_kind(pack, "context")[0].text
+    assert text.startswith("First.")
+    assert text.endswith("Last.")
+    assert "[cut by council" in text
+    assert size_of(pack.items) <= 2_000
+
+
 rows = st.builds(str.__mul__, st.text("aé語😀", min_size=1, max_size=4), st.integers(1, 400))
 files = st.lists(st.lists(rows, min_size=1, max_size=8), min_size=1, max_size=5)
 
