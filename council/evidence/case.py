@@ -47,7 +47,7 @@ class Case:
     @cached_property
     def ignored(self) -> Callable[[str], bool]:
         """A file that the change moves out of an ignored place is still ignored."""
-        rules = ignore_rules(self.repo, self.inquiry)
+        rules = ignore_rules(self.repo, self.inquiry, self.files)
         moves = [(each.old_path, each.path) for each in self.changes if each.old_path]
         moved = {path for move in moves if any(map(rules, move)) for path in move}
         return (lambda path: path in moved or rules(path)) if moved else rules

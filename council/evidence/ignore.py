@@ -4,23 +4,26 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from council.evidence.inquiry import Inquiry
-from council.evidence.kinds import folder_of
+from council.evidence.kinds import folder_of, name_of
 from council.model.errors import CouncilError
-from council.repo.objects import find_files, read_blobs
+from council.repo.objects import TreeFile, find_files, read_blobs
 from council.repo.repository import Repository, decode, native
 
 IGNORE_FILE = ".councilignore"
 _ANYWHERE = f":(glob)**/{IGNORE_FILE}"
 
 
-def ignore_rules(repo: Repository, inquiry: Inquiry) -> Callable[[str], bool]:
+def ignore_rules(
+    repo: Repository, inquiry: Inquiry, listing: dict[str, TreeFile] | None = None
+) -> Callable[[str], bool]:
     """Whether a path is kept from the seats, by the rules or because the use case hides it.
 
     Each version of each file is applied alone and any match hides the path, so neither deleting
-    a rule nor negating it lifts it for the change that does so.
+    a rule nor negating it lifts it for the change that does so. A `listing` of the subject's
+    files saves reading its tree again.
     """
     hidden = frozenset(inquiry.hidden)
-    sources = {(folder_of(path), content) for path, content in _rule_files(repo, inquiry)}
+    sources = {(folder_of(path), content) for path, content in _rule_files(repo, inquiry, listing)}
     if not sources:
         return hidden.__contains__
     rules = [(f"{folder}/" if folder else "", _matcher(content)) for folder, content in sources]
@@ -34,13 +37,18 @@ def ignore_rules(repo: Repository, inquiry: Inquiry) -> Callable[[str], bool]:
     return ignored
 
 
-def _rule_files(repo: Repository, inquiry: Inquiry) -> Iterator[tuple[str, bytes]]:
+def _rule_files(
+    repo: Repository, inquiry: Inquiry, listing: dict[str, TreeFile] | None
+) -> Iterator[tuple[str, bytes]]:
     subject = inquiry.subject
     # Skipping the records saves much time, but a folder that the repository chose could be any.
     ours = inquiry.records.startswith(".council/")
     where = [_ANYWHERE, *[f":(exclude,literal){native(inquiry.records)}"] * ours]
-    trees = [inquiry.rules_from] if inquiry.rules_from else [subject.base, subject.tree]
-    files = {file for tree in trees if tree for file in find_files(repo, tree, *where).values()}
+    if inquiry.rules_from or listing is None or not ours:
+        listing = find_files(repo, inquiry.rules_from or subject.tree, *where)
+    files = [file for path, file in listing.items() if name_of(path) == IGNORE_FILE]
+    if subject.base and not inquiry.rules_from:
+        files += find_files(repo, subject.base, *where, unlike=subject.tree).values()
     if link := next((file for file in files if not file.regular), None):
         raise _unusable(link.path)
     contents = dict(read_blobs(repo, [file.blob for file in files]))

@@ -44,10 +44,13 @@ def list_tree(repo: Repository, tree: str, *pathspecs: str) -> dict[str, TreeFil
     return files
 
 
-def find_files(repo: Repository, tree: str, *pathspecs: str) -> dict[str, TreeFile]:
-    """Like `list_tree`, but the pathspecs may be globs and exclusions."""
-    listing = ("-r", "-z", "--ignore-submodules=none", repo.empty_tree, tree, "--", *pathspecs)
-    fields = repo.names("diff-tree", *listing)
+def find_files(
+    repo: Repository, tree: str, *pathspecs: str, unlike: str | None = None
+) -> dict[str, TreeFile]:
+    """Like `list_tree`, but the pathspecs may be globs and exclusions. `unlike` leaves out the
+    files that another tree has too, which is quick when the two are close."""
+    options = ("-r", "-z", "--ignore-submodules=none", "--diff-filter=d")
+    fields = repo.names("diff-tree", *options, unlike or repo.empty_tree, tree, "--", *pathspecs)
     return {
         path: TreeFile(path, details[8:14], details.split()[3])
         for details, path in zip(fields[::2], fields[1::2], strict=True)
