@@ -49,6 +49,7 @@ class Hearing:
         self.workspace = workspace
         self.request = request
         self.inquiry = inquiry
+        self.branch = workspace.repo.branch()
         self.mode: Mode = "quick" if request.quick else "deep" if request.deep else "standard"
         self._emit = observer.emit
         self._snapshot = Snapshot(workspace.repo, inquiry)

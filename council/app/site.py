@@ -48,5 +48,4 @@ class Site:
     def redact(self) -> Redactor:
         keys = []
         with suppress(CouncilError):
-            keys = [seat.api_key_env for seat in self.settings.seats.values() if seat.api_key_env]
-        return Redactor(self.environ, keys)
+        return Redactor(self.environ, self.settings.key_variables)

@@ -10,6 +10,7 @@ from council.app.recording import Recorded, commit_entry, save_entry, start_entr
 from council.evidence.kinds import follows_others
 from council.evidence.tripwires import Code
 from council.model.entry import Entry, Kind
+from council.model.errors import CouncilError
 from council.model.evidence import Evidence, EvidenceRef, subject_fingerprint
 from council.model.state import Decision
 from council.model.synthesis import PooledFinding, Synthesis
@@ -27,6 +28,12 @@ def record_verdict(
 ) -> Recorded:
     """`timeline` holds the decision's earlier entries; `fields` add to or override the meta."""
     hearing = heard.hearing
+    # On the default branch, the record of an unmerged change would read as accepted.
+    if hearing.branch and hearing.workspace.repo.branch() != hearing.branch:
+        raise CouncilError(
+            f"The checkout left {hearing.branch} while the panel sat, so nothing was recorded.",
+            "Switch back and run the same command; the replies are kept.",
+        )
     verdicts = [entry for entry in timeline if entry.synthesis]
     entry = verdict_entry(heard, kind, decision, verdicts, fields)
     earlier = next((each for each in verdicts if each.meta.id == entry.meta.earlier), None)

@@ -216,3 +216,16 @@ def test_a_retry_after_an_edit_reviews_the_edit(branch, server, slow):
     assert decided["gate_passed"]
     assert "is_owner" in server.calls("synthesis")[0].prompt
     assert len(branch.entries()) == 1
+
+
+def test_a_verdict_is_not_recorded_on_another_branch(branch, server, slow, agent):
+    call = agent.start("decide")
+    server.wait_for(lambda: spooled(branch) == 2)
+    branch.git("switch", "-q", "main")
+    slow.set()
+    assert "Switch back" in call.result(60).content[0].text
+    assert branch.entries() == []
+    paid = len(server.received)
+    branch.git("switch", "-q", "refunds")
+    assert agent.call("decide")["gate_passed"]
+    assert len(server.received) == paid
