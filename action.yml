@@ -76,7 +76,7 @@ runs:
         BASE_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         cd "$(mktemp -d "$RUNNER_TEMP/council-XXXXXX")"
-        unset "${!PYTHON@}" VIRTUAL_ENV
+        unset ${!PYTHON@} VIRTUAL_ENV
         python="${BASE_PYTHON:-python3}"
         uv="$(command -v uv)" || {
           "$python" -I -m pip install --quiet --disable-pip-version-check --only-binary :all: --target uv "uv>=0.8,<1"
@@ -118,7 +118,7 @@ runs:
         INPUT_COMMENT_AUTHOR: ${{ inputs.comment-author }}
       run: |
         cd "$RUNNER_TEMP"
-        unset "${!PYTHON@}"
+        unset ${!PYTHON@}
         exec "$INSTALLED_PYTHON" -I -m council github
 
     # GitHub Enterprise Server does not support this version, which must not fail the review.

@@ -1,7 +1,7 @@
 """The Action on a new runner: install time, time beyond the deliberation, and API requests.
 
 Name a clone to use its history: `python -m benchmarks.action PATH`. GitHub and the seats are local
-servers, so network time is left out, as is the time of the other actions that action.yml uses.
+servers, and every cache is cold. The other actions that action.yml uses are not timed.
 """
 
 import json
@@ -20,6 +20,7 @@ from tests.support.project import Project
 from tests.support.scripts import Script, finding
 
 RUNS = 5
+LATENCY = 0.1  # seconds that each of GitHub's answers is held back
 BUG = "def may_refund(user):\n    return not user.is_admin\n"
 
 
@@ -71,8 +72,9 @@ def main() -> None:
         (home / "council.toml").write_text(server.settings())
         hub = Hub(pull_request(home, next(iter(sys.argv[1:]), None)), home)
         with closing(hub.github):
+            hub.github.latency = LATENCY
             hub.push()
-            print(f"{hub.project.git('rev-list', '--count', 'main')} commits")
+            report("Commits in the history", hub.project.git("rev-list", "--count", "main"))
             pushes, repeats = [], []
             for number in range(RUNS + 1):
                 line = f"LIMIT_{number} = {number}"

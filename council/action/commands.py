@@ -25,7 +25,7 @@ from council.app.revisit import revisit
 from council.app.rulings import outcome
 from council.app.workspace import Workspace
 from council.model.entry import Rating
-from council.model.errors import CouncilError
+from council.model.errors import CouncilError, NoVerdict
 from council.repo.subject import commit_subject
 
 _COMMAND = re.compile(
@@ -119,7 +119,7 @@ def _on_own_decision(review: Review, command: Command) -> bool:
         raise CouncilError("The earlier comment could not be read.", "Try again later.")
     if command.verb == "decide":
         if not command.text:
-            review.deliberate(command.fresh, command.author)
+            _decide(review, command)
         return not command.text
     workspace = vouch_for(review.workspace, review.record)
     reference, text = _split(read_log(workspace), command.text, review.memory.decision)
@@ -140,6 +140,15 @@ def _on_own_decision(review: Review, command: Command) -> bool:
     request = NudgeRequest(reference, text, panel=job.panel(command.fresh), author=command.author)
     review.present(asyncio.run(nudge(workspace, request, job.observer)).entry)
     return True
+
+
+def _decide(review: Review, command: Command) -> None:
+    try:
+        review.deliberate(command.fresh, command.author)
+    except NoVerdict as error:
+        if command.fresh:  # the verdict in the comment still stands
+            raise
+        review.fail(error)
 
 
 def _on_base_branch(job: Job, workspace: Workspace, command: Command, own: str | None) -> Recorded:

@@ -78,8 +78,7 @@ class Review:
             except NoSeats:
                 reason = "No model key is set. Add one as a secret, and pass it under `env`."
             except CouncilError as error:
-                job.result.fail(str(error), error.exit_code)
-                return self.without_verdict(self.workspace.redact(str(error)), failed=True)
+                return self.fail(error)
         if judged:  # as when a maintainer has asked for a verdict on a fork's pull request
             return self._repeat(judged)
         return self.without_verdict(reason)
@@ -93,6 +92,11 @@ class Review:
             self.present(entry, facts)
         elif self.memory.last:
             self._repeat(self.memory.last)
+
+    def fail(self, error: CouncilError) -> None:
+        """The comment says so, or an earlier approval would seem to cover this patch."""
+        self.job.result.fail(str(error), error.exit_code)
+        self.without_verdict(self.workspace.redact(str(error)), failed=True)
 
     def present(self, entry: Entry, facts: Sequence[Fact] | None = None) -> None:
         job, workspace, memory = self.job, self.workspace, self.memory

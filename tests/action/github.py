@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 import threading
+import time
 from dataclasses import dataclass, field
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -129,6 +130,7 @@ class FakeGitHub:
         self.permissions = {"maintainer": "write", "visitor": "read"}
         self.faults = {}  # an operation to the replies that replace its next ones
         self.read_only = False
+        self.latency = 0
         self.author = BOT
         self._ids = itertools.count(100)
         self._api, self._storage = Served(self._answer), Served(self._stored)
@@ -152,6 +154,7 @@ class FakeGitHub:
         self.artifacts.insert(0, {**fields, "expired": False, "content": content, "run": run})
 
     def _answer(self, handler, content):
+        time.sleep(self.latency)
         try:
             assert handler.headers["Authorization"] == f"Bearer {TOKEN}"
             request = checked(handler.command, handler.path, content)
@@ -167,6 +170,7 @@ class FakeGitHub:
             return refusal(422, "Validation Failed")
 
     def _stored(self, handler, content):
+        time.sleep(self.latency)
         if "Authorization" in handler.headers:
             self.violations.append("the token was sent to the artifact store")
         return Reply(

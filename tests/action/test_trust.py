@@ -1,5 +1,6 @@
 """A pull request is data: it sets nothing, runs nothing and forges nothing."""
 
+import base64
 import json
 import re
 from html.parser import HTMLParser
@@ -8,7 +9,7 @@ from pathlib import Path
 import cmarkgfm
 import pytest
 
-from tests.action.github import LONGEST_BODY, TOKEN
+from tests.action.github import LONGEST_BODY, TOKEN, Reply, Served
 from tests.action.hub import HOME
 from tests.action.runner import zipped
 from tests.support.scripts import Script, finding
@@ -180,3 +181,32 @@ def test_an_artifact_counts_only_with_the_hash_in_the_comment(hub, critics):
     hub.merge()
     hub.run(record="merge")
     assert not hub.records("main")
+
+
+def test_git_sends_the_token_once_and_only_to_the_workflows_server(hub, critics):
+    seen = []
+
+    def refuse(handler, content):
+        seen.append(handler.headers.get_all("Authorization"))
+        return Reply(404, b"")
+
+    remote = Served(refuse)
+    for server in (remote.url, "https://git.example.invalid"):
+        job = hub.job(shallow=True, env={"GITHUB_SERVER_URL": server})
+        hub.checkout.git("remote", "set-url", "origin", f"{remote.url}/acme/shop")
+        hub.checkout.git("config", f"http.{server}/.extraheader", "AUTHORIZATION: basic checkout")
+        seen.clear()
+        job.start()
+        login = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
+        assert seen[0] == ([f"basic {login}"] if server == remote.url else None)
+    remote.close()
+
+
+def test_a_context_command_runs_the_base_branchs_script(hub, seat):
+    server = seat('context_command = ["sh", "tools/context.sh"]')
+    hub.on_main({"tools/context.sh": "echo Said on $(echo main)\n"})
+    hub.project.git("merge", "-q", "main")
+    hub.push({"tools/context.sh": "echo Said on $(echo the branch)\n"})
+    hub.run()
+    assert "Said on main" in server.received[0].prompt
+    assert "Said on the branch" not in server.received[0].prompt
