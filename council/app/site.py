@@ -48,4 +48,5 @@ class Site:
     def redact(self) -> Redactor:
         keys = []
         with suppress(CouncilError):
-        return Redactor(self.environ, self.settings.key_variables)
+            keys = self.settings.key_variables
+        return Redactor(self.environ, keys)
