@@ -25,7 +25,7 @@ def find_adrs(
     if at is not None:
         found = survey(CommitTree(repo, at), records, extra_folders, {})
         return found.adrs, found.damage
-    tree = WorkTree(repo)
+    tree = WorkTree(repo, records)
     known = cache.load_readings(repo)
     found = survey(tree, records, extra_folders, known)
     if found.readings != known:

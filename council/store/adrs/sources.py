@@ -107,15 +107,24 @@ class CommitTree(Source):
 class WorkTree(Source):
     """Tracked files, and untracked ones that are not ignored."""
 
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, records: str = "") -> None:
         self._repo = repo
+        self._records = records
         self._started = time.time_ns()
         self._consulted: set[str] = set()
         self._real_folders: set[str] = {""}
 
     @cached_property
     def files(self) -> list[str]:  # type: ignore[override]
-        listed = self._repo.names("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        # Only an ignore pattern keeps git from walking thousands of council's own entries.
+        entries = re.sub(r"[][*?\\]", r"\\\g<0>", f"/{self._records}/") + "*/"
+        options = (
+            "--cached",
+            "--others",
+            "--exclude-standard",
+            *["-x", entries] * bool(self._records),
+        )
+        listed = self._repo.names("ls-files", "-z", *options)
         return list(dict.fromkeys(listed))  # a conflicted file is listed once for each side
 
     def stamp(self, path: str) -> str:
