@@ -26,8 +26,10 @@ class Subject:
 
 def default_branches(repo: Repository, configured: str | None = None) -> list[str]:
     """The default branch's remote and local refs, as far as they exist."""
-    if configured:
-        return [ref for ref in (f"origin/{configured}", configured) if repo.resolve(ref)]
+    if configured:  # a branch, never a revision: a repository could name one inside the change
+        named = [f"refs/{place}/{configured}" for place in ("remotes/origin", "remotes", "heads")]
+        existing = repo.text("for-each-ref", "--format=%(refname)", *named).splitlines()
+        return [ref.split("/", 2)[2] for ref in named if ref in existing]
     places = ("remotes/upstream", "remotes/origin", "heads")
     wanted = [f"refs/{place}/{name}" for place in places for name in ("HEAD", *_USUAL_DEFAULTS)]
     rows = repo.text("for-each-ref", "--format=%(refname) %(symref)", *wanted).splitlines()
@@ -98,8 +100,9 @@ def _write_tree(repo: Repository, edits: bool) -> str:
         # copy2 keeps the time stamp, by which git notices edits made in the same instant.
         env = {"GIT_INDEX_FILE": str(shutil.copy2(index, Path(scratch, "index")))}
         try:
-            if edits and repo.run("ls-files", "-z", "--modified", "--deleted", env=env):
-                repo.run("add", "--update", env=env, as_user=True)
+            if edited := edits and repo.run("ls-files", "-z", "--modified", "--deleted", env=env):
+                update = ("update-index", "-z", "--add", "--remove", "--stdin")
+                repo.run(*update, stdin=edited, env=env, as_user=True)
             return repo.run("write-tree", env=env).decode().strip()
         except GitError as error:
             if "unmerged" not in error.stderr:

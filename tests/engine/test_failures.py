@@ -148,3 +148,10 @@ def test_bad_input_is_one_line_and_costs_nothing(branch, seat, arguments, cause)
 
 def test_outside_a_repository(branch, home):
     assert "not in a git repository" in branch.council("decide", cwd=home, code=2).err
+
+
+def test_a_repository_cannot_narrow_the_diff_by_naming_a_base(branch, seat):
+    server = seat()
+    branch.commit("Configure", {".council/config.toml": 'base = "HEAD^"\n'})
+    assert "default branch could not be found" in branch.council("decide", "--gate", code=2).err
+    assert server.calls() == []
