@@ -63,7 +63,7 @@ def full_decisions(root: Path, count: int, targets: bool) -> None:
     measure(f"{name}: no site, and no cache", VIEW, root, runs, remover(caches), *cold)
     measure(f"{name}: no site", VIEW, root, runs, remover(caches / "site"), *cold)
     measure(f"{name}: after one new entry", VIEW, root, 5, rule, *warm)
-    measure(f"{name}: `council list`, for scale", (COUNCIL, "list"), root, 5, rule)
+    measure(f"{name}: `council list` after one, for scale", (COUNCIL, "list"), root, 5, rule)
     revisited = next(root.glob(f"{synthetic_log.RECORDS}/*/*-revisit-*")).parent.name
     page = root.parent / "page.html"
     one = (*VIEW, revisited, "--output", str(page))
@@ -104,7 +104,6 @@ def measure(
         timings.append(timed(command, root))
     middle = sorted(timings, key=lambda each: each.seconds)[runs // 2]
     report_timing(case, middle, *limits)
-    report("  its CPU time, on all cores", f"{middle.cpu_seconds:.2f} s")
 
 
 def search(name: str, index: Path, target: int | None) -> None:

@@ -36,7 +36,7 @@ class LivePage(ThreadingTCPServer):
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self.project = describe_project(workspace, "")
+        self.project = describe_project(workspace)
         super().__init__(("127.0.0.1", 0), _Handler)
         self.host = f"127.0.0.1:{self.server_address[1]}"
         self.secret = f"/{secrets.token_urlsafe(24)}/"

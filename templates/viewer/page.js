@@ -15,10 +15,10 @@
   }
 
   function listContents(nav) {
-    const sections = all("main > section[data-name]");
+    const sections = all("main > section[data-name], .document > h2[id]");
     if (sections.length < 2) return;
-    const links = sections.map(({ id, dataset }) =>
-      Object.assign(document.createElement("a"), { href: `#${id}`, textContent: dataset.name }));
+    const links = sections.map(({ id, dataset, textContent }) => Object.assign(
+      document.createElement("a"), { href: `#${id}`, textContent: dataset.name ?? textContent }));
     nav.append(...links);
     const follow = () => {
       const passed = sections.findLastIndex((each) => each.getBoundingClientRect().top < 160);
@@ -62,12 +62,6 @@
     target.scrollIntoView();
   }
 
-  let folded = [];
-  addEventListener("beforeprint", () => {
-    folded = all("details:not([open], .pair)");
-    for (const each of folded) each.open = true;
-  });
-  addEventListener("afterprint", () => { for (const each of folded) each.open = false; });
   addEventListener("hashchange", revealTarget);
   addEventListener("DOMContentLoaded", () => {
     byId("theme").onclick = switchTheme;

@@ -104,7 +104,8 @@
     if (!unseen || !text) return row.summary;
     const at = position(folded, unseen);
     const start = at < 70 ? 0 : Math.min(at, text.indexOf(" ", at - 70) + 1 || at);
-    return `${start ? "…" : ""}${text.slice(start, at + 130)}${at + 130 < text.length ? "…" : ""}`;
+    const end = Math.min(at + 160, text.indexOf(" ", at + 120) + 1 || Infinity);
+    return `${start ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
   }
 
   function* marked(text) {

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import synthetic_log
 from council.app.view import decision_page, write_page
 from council.app.view.site import build_site
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError
+from tests.support.project import Project
 from tests.support.scripts import Script
 from tests.viewer.conftest import build, page_of
 
@@ -189,3 +191,24 @@ def test_a_long_history_keeps_the_page_in_proportion(shop, story):
     assert html.count('class="earlier"') == 29
     assert 29 <= html.count('class="pair"') < 3 * 30
     assert 'data-pair="1-30"' in html
+
+
+def test_whatever_is_kept_under_the_git_directory_is_disposable(shop):
+    whole = contents(build(shop))
+    for file in (shop.root / ".git/council").rglob("*"):
+        if file.is_file():
+            file.write_bytes(b"\0" * 40)
+    assert contents(build(shop)) == whole
+
+
+def test_a_failure_on_another_core_reaches_the_user_once(tmp_path):
+    log = synthetic_log.build(tmp_path / "large", 60)
+    project = Project(log.root, init=False)
+    site = Path(project.council("view", "--no-open", "--json").json["path"]).parent
+    (site / "search/text-0-of-1.js").unlink()
+    (last := page_of(site, max(log.ids))).unlink()
+    last.mkdir()
+    assert project.council("view", "--no-open", code=2).err.count("Is a directory") == 1
+    last.rmdir()
+    project.council("view", "--no-open")
+    assert contents(site) == contents(build(project, tmp_path / "afresh"))

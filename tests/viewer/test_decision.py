@@ -145,9 +145,9 @@ def test_the_theme_follows_the_system_until_switched_and_prints_light(story, vis
     page = visit(page_of(story.site, story.degraded), color_scheme="dark")
     dark, light = "rgb(19, 20, 23)", "rgb(248, 247, 244)"
     expect(page.locator("body")).to_have_css("background-color", dark)
+    expect(page.locator(".fallen")).to_be_hidden()
     page.emulate_media(media="print")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     expect(page.locator(".fallen")).to_be_visible()
     page.emulate_media(media="screen")
     page.get_by_role("button", name="light and dark").press("Enter")

@@ -65,7 +65,7 @@ def test_seats_reviews_and_chair_light_up_and_the_page_becomes_the_record(seat, 
     expect(page.locator("#chair")).to_contain_text("waiting")
     gates["review"].set()
     expect(node(page, "chair", "ash")).to_have_attribute("data-state", "working")
-    expect(node(page, "reviews", "cedar")).to_contain_text("not needed")
+    expect(node(page, "reviews", "cedar")).to_contain_text("not asked")
     page.set_viewport_size({"width": 390, "height": 800})
     assert not scrolls_sideways(page)
 

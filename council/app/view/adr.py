@@ -14,13 +14,12 @@ from council.render.html.links import Forge, page_name
 from council.repo.repository import literal, native
 from council.store.adrs.find import adr_text
 
-_MARKDOWN = (".md", ".markdown", ".mdx")
 _IMAGE_TYPES = {name: name for name in ("png", "gif", "webp", "avif", "jpeg")} | {
     "jpg": "jpeg",
     "svg": "svg+xml",
 }
 _MOST_IMAGE_BYTES = 16_000_000  # on one page
-_MOST_IMAGES = 100
+_MOST_IMAGES = 200
 
 
 class AdrDocument:
@@ -28,17 +27,16 @@ class AdrDocument:
 
     def __init__(self, workspace: Workspace, adr: Adr, forge: Forge, pages: Container[str]) -> None:
         self._workspace, self._adr, self._forge, self._pages = workspace, adr, forge, pages
-        self._room = _MOST_IMAGE_BYTES
+        self._room, self._images = _MOST_IMAGE_BYTES, 0
         self.files = [adr.path]  # whatever the HTML depends on, present or not
         self.text = workspace.redact(adr_text(workspace.repo, adr, workspace.rules_from))
-        self.html = document_html(
-            self.text, adr.path.lower().endswith(_MARKDOWN), self._image, self._link
-        )
+        self.html = document_html(adr, self.text, self._image, self._link)
 
     def _image(self, address: str) -> str | None:
         path = self._path(address) or ""
         kind = _IMAGE_TYPES.get(path.rpartition(".")[2].lower())
-        if not kind or len(self.files) > _MOST_IMAGES:
+        self._images += 1
+        if not kind or self._images > _MOST_IMAGES:
             return None
         self.files.append(path)
         with suppress(OSError, ValueError, CouncilError):

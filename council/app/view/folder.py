@@ -16,8 +16,10 @@ _SUBFOLDERS = ("assets", "decisions", "search")
 class SiteFolder:
     """A file is current while its stamp, which sums up its sources, and the file are unchanged."""
 
-    def __init__(self, repo: Repository, path: Path) -> None:
-        self.path = path
+    def __init__(self, repo: Repository, chosen: Path | None) -> None:
+        """By default it is under the git directory, which is council's and is never committed."""
+        self.path = path = chosen or repo.git_dir / "council" / "site"
+        self._shared = chosen is not None
         self.written = 0
         self._repo = repo
         self._memo = f"site-{digest(str(path))[:12]}"
@@ -35,7 +37,8 @@ class SiteFolder:
     def claim(self, names: Iterable[str]) -> None:
         """Fails, with nothing written, if any of these is someone else's file."""
         doubtful = (name for name in names if name in self._present and not self.is_intact(name))
-        output.refuse_foreign(self.path / name for name in doubtful)
+        if self._shared:
+            output.refuse_foreign(self.path / name for name in doubtful)
         for name in _SUBFOLDERS:
             (self.path / name).mkdir(parents=True, exist_ok=True)
 
@@ -51,7 +54,7 @@ class SiteFolder:
         for name in self._present.keys() - wanted:
             found = name.endswith((".html", ".js", ".css")) and output.sealed(self.path / name)
             if found and found[0] == "site":
-                (self.path / name).unlink()
+                (self.path / name).unlink(missing_ok=True)
         if self.written:
             built = {name: self._built[name] for name in wanted}
             sources = {name: files for name, files in self.sources.items() if name in wanted}

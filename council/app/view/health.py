@@ -1,18 +1,20 @@
 """What today's code says about the decisions on show."""
 
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
-from council.app.due import Due, due
 from council.app.log import Log
-from council.app.watch import Watch
+from council.app.view.aside import aside
 from council.app.workspace import Workspace
 from council.evidence.tripwires import Trip, wire_reason
 from council.model.due import Reason
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
-from council.render.html.dossier import Health, WireState
+from council.render.html.dossier import Health, Overdue, WireState
+from council.repo.subject import Subject, worktree_subject
 
 _SHALLOW = "This clone is shallow, so reverts, fixes and churn may have been missed."
 _QUIET, _SETTLED, _UNCHECKED = WireState("quiet"), WireState("settled"), WireState("unchecked")
@@ -20,18 +22,27 @@ _QUIET, _SETTLED, _UNCHECKED = WireState("quiet"), WireState("settled"), WireSta
 
 @dataclass(frozen=True)
 class Checkup:
-    due: list[Due] = field(default_factory=list)
+    due: list[Overdue] = field(default_factory=list)  # most urgent first
     health: dict[str, Health] = field(default_factory=dict)  # by decision
     caveat: str = ""
 
 
-def check_up(workspace: Workspace, log: Log) -> Checkup:
-    """A log can be read even when the code cannot be checked, as in the middle of a merge."""
+@contextmanager
+def examination(workspace: Workspace) -> Iterator[Callable[[Log], Checkup]]:
+    """Has git look over the work tree while the caller reads the log that it will ask about."""
+    with aside(lambda: workspace.today or worktree_subject(workspace.repo, [])) as today:
+        yield partial(_check_up, workspace, today)
+
+
+def _check_up(workspace: Workspace, today: Callable[[], Subject], log: Log) -> Checkup:
+    """A log can be read even when git fails on the work tree."""
+    from council.app.due import due
+    from council.app.watch import Watch
+
     proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
     try:
-        with Watch(workspace) if proposed else nullcontext() as watch:
-            report = due(workspace, log, watch)
-            trips = watch.tripped(proposed) if watch else {}
+        with Watch(workspace, today()) as watch:
+            report, trips = due(workspace, log, watch), watch.tripped(proposed)
     except CouncilError as error:
         return Checkup(caveat=workspace.redact(f"Today's code was not checked. {error}"))
     reasons = {each.decision.id: each.reasons for each in report.due}
@@ -40,32 +51,34 @@ def check_up(workspace: Workspace, log: Log) -> Checkup:
         if each.stands:
             found = reasons.get(each.id, [])
             health[each.id] = Health(found, _standing_wires(each, found, report.history_known))
-    return Checkup(report.due, health, "" if report.history_known else _SHALLOW)
+    logged = {each.id for each in log.decisions}
+    decisions = (each.decision for each in report.due)
+    overdue = [Overdue(d.id, d.title, d.status, reasons[d.id], d.id in logged) for d in decisions]
+    return Checkup(overdue, health, "" if report.history_known else _SHALLOW)
 
 
 def _standing_wires(
     decision: Decision, reasons: list[Reason], history_known: bool
-) -> dict[Tripwire, WireState]:
+) -> list[WireState]:
     settled = {key for entry in decision.entries for key in entry.settles}
-    by_key, states = {reason.key: reason for reason in reasons}, {}
+    tripped, states = {each.key: each for each in reasons if each.kind == "tripwire"}, []
     for assumption, wire in decision.wires:
-        key = wire_reason(assumption, wire).key if by_key or settled else ""
-        if reason := by_key.get(key):
-            states[wire] = _tripped(Trip(reason.path, reason.line))
+        key = wire_reason(assumption, wire).key if tripped or settled else ""
+        if reason := tripped.get(key):
+            states.append(_tripped(Trip(reason.path, reason.line)))
         elif key in settled:
-            states[wire] = _SETTLED
+            states.append(_SETTLED)
         else:
-            states[wire] = _QUIET if history_known or wire.kind != "churn" else _UNCHECKED
+            states.append(_QUIET if history_known or wire.kind != "churn" else _UNCHECKED)
     return states
 
 
-def _proposed_wires(decision: Decision, trips: dict[Tripwire, Trip]) -> dict[Tripwire, WireState]:
+def _proposed_wires(decision: Decision, trips: dict[Tripwire, Trip]) -> list[WireState]:
     """Churn is counted from when a decision takes effect, which a proposal has not."""
-    return {
-        wire: _tripped(trips[wire]) if wire in trips else _QUIET
+    return [
+        _tripped(trips[wire]) if wire in trips else _UNCHECKED if wire.kind == "churn" else _QUIET
         for _, wire in decision.wires
-        if wire.kind != "churn"
-    }
+    ]
 
 
 def _tripped(trip: Trip) -> WireState:

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from council.app.log import read_log
 from council.app.view import output
-from council.app.view.health import check_up
+from council.app.view.aside import aside
+from council.app.view.health import examination
 from council.app.view.shelf import describe_project, open_dossier, redacted, subjects
 from council.app.workspace import Workspace
 from council.model.entry import Damage
 from council.model.errors import CouncilError
 from council.render.html.links import page_name
+from council.render.html.shell import load_templates
 
 
 @dataclass(frozen=True)
@@ -39,12 +41,16 @@ def write_page(workspace: Workspace, reference: str, file: Path | None = None) -
 
 
 def _page(workspace: Workspace, reference: str) -> Page:
-    from council.render.html.decision import decision_html
+    with examination(workspace) as check_up:
+        log = redacted(workspace, read_log(workspace))
+        decision = log.find(reference)
+        with aside(lambda: check_up(replace(log, decisions=[decision]))) as checked:
+            from council.render.html.decision import decision_html
 
-    log = redacted(workspace, read_log(workspace))
-    decision = log.find(reference)
-    checkup = check_up(workspace, replace(log, decisions=[decision]))
-    project = describe_project(workspace, checkup.caveat)
+            load_templates()
+            project = describe_project(workspace)
+            checkup = checked()
+    project = replace(project, caveat=checkup.caveat)
     [subject] = subjects(log, [decision], checkup.health)
     dossier, _ = open_dossier(workspace, subject, project)
     return Page(decision.id, decision_html(dossier, project), dossier.damage)

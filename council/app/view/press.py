@@ -1,11 +1,12 @@
-"""Prints many decisions' pages, on several cores where that is safe."""
+"""Prints many decisions' pages, on several cores."""
 
-import os
-import sys
-import threading
+import math
 from collections.abc import Callable, Container, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
+from council.app.view.aside import aside, cores
 from council.app.view.folder import SiteFolder
 from council.app.view.shelf import Subject, open_dossier
 from council.app.workspace import Workspace
@@ -15,9 +16,8 @@ from council.render.html.dossier import Project
 from council.render.html.links import page_name
 from council.store.index import searchable_text
 
-_PAGES_PER_PROCESS = 50  # fewer do not repay starting one
+_FEWEST_PAGES = 20  # that repay starting a process
 _MOST_PROCESSES = 4
-_BATCH = 20
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,19 @@ class Press:
     pages: Container[str]
 
     def print_all(self, subjects: Sequence[Subject]) -> list[Printed]:
-        first = [self.print(each) for each in subjects[:1]]  # so that forks inherit the templates
-        rest = subjects[1:]
-        if (processes := _processes(len(rest))) < 2:
-            return first + [self.print(each) for each in rest]
-        return first + _forked(lambda index: self.print(rest[index]), len(rest), processes)
+        size = max(_FEWEST_PAGES, math.ceil(len(subjects) / min(cores(), _MOST_PROCESSES)))
+        shares = [subjects[start : start + size] for start in range(0, len(subjects), size)]
+        with ExitStack() as running:
+            jobs: list[Callable[[], list[Printed]]] = [
+                partial(self._print_share, share) for share in shares
+            ]
+            results = [*jobs[:1], *(running.enter_context(aside(job)) for job in jobs[1:])]
+            return [page for result in results for page in result()]
 
-    def print(self, subject: Subject) -> Printed:
+    def _print_share(self, subjects: Sequence[Subject]) -> list[Printed]:
+        return [self._print(each) for each in subjects]
+
+    def _print(self, subject: Subject) -> Printed:
         from council.render.html.decision import decision_html
 
         dossier, document = open_dossier(self.workspace, subject, self.project, self.pages)
@@ -50,7 +56,7 @@ class Press:
         texts = [_text(each) for each in dossier.entries]
         texts += [document.text] if document else []
         lines = dict.fromkeys("\n".join([*texts, subject.decision.id]).split("\n"))
-        text = visible(" ".join(filter(None, lines)))
+        text = visible(" ".join(filter(None, lines)).replace("`", ""))
         damage = dossier.damage[len(subject.damage) :]
         return Printed(text, document.files if document else [], damage)
 
@@ -61,39 +67,3 @@ def _text(entry: Entry) -> str:
         texts += [opinion.recommendation, *(reason.text for reason in opinion.reasons)]
         texts += [opinion.would_change_mind, *opinion.tradeoffs, *opinion.assumptions]
     return "\n".join(texts)
-
-
-def _processes(pages: int) -> int:
-    """Only a fork starts quickly enough, and only Linux forks safely, and only with one thread."""
-    if sys.platform != "linux" or threading.active_count() > 1:
-        return 1
-    return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES, pages // _PAGES_PER_PROCESS)
-
-
-_job: Callable[[int], Printed]  # in a forked process, what it inherited
-
-
-def _forked(job: Callable[[int], Printed], count: int, processes: int) -> list[Printed]:
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    pool = ProcessPoolExecutor(processes, get_context("fork"), _inherit, (job,))
-    try:
-        return list(pool.map(_run, range(count), chunksize=_BATCH))
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _inherit(job: Callable[[int], Printed]) -> None:
-    import gc
-    import signal
-
-    global _job
-    _job = job
-    gc.freeze()  # or collecting would copy every inherited page of memory
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
-def _run(index: int) -> Printed:
-    return _job(index)

@@ -27,11 +27,11 @@ class Subject:
     damage: list[Damage]
 
 
-def describe_project(workspace: Workspace, caveat: str) -> Project:
+def describe_project(workspace: Workspace) -> Project:
     repo = workspace.repo
     forge = Forge.of(repo.text("config", "--get", "remote.origin.url", allow=(1,)))
     name = forge.home.removesuffix("/-").rpartition("/")[2] or repo.root.name
-    return Project(name, forge, caveat)
+    return Project(name, forge)
 
 
 def redacted(workspace: Workspace, log: Log) -> Log:
@@ -48,7 +48,7 @@ def redacted(workspace: Workspace, log: Log) -> Log:
 
 
 def subjects(log: Log, wanted: list[Decision], health: dict[str, Health]) -> list[Subject]:
-    relatives, unchecked = _relatives(log.decisions), Health()
+    relatives, unchecked = _relatives(log.decisions), Health([], [])
     damage = defaultdict(list)
     for item in log.damage:
         for folder in (item.path, item.path.rpartition("/")[0]):

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -12,16 +12,18 @@ from zlib import crc32
 
 from council.app.log import Log, read_log
 from council.app.view import output
+from council.app.view.aside import aside
 from council.app.view.folder import SiteFolder, file_stamp
-from council.app.view.health import Checkup, check_up
+from council.app.view.health import Checkup, examination
 from council.app.view.press import Press
 from council.app.view.shelf import Subject, describe_project, redacted, subjects
 from council.app.workspace import Workspace
 from council.model.entry import Damage
 from council.model.scoreboard import scoreboard
+from council.model.state import Decision
 from council.render.html import log as listings
 from council.render.html.links import page_name
-from council.render.html.shell import design_stamp, site_assets
+from council.render.html.shell import design_stamp, load_templates, site_assets
 from council.store.adrs.sources import stamps_of
 
 _PAGES_PER_TEXT_FILE = 64  # roughly: the number of files is a power of two
@@ -37,28 +39,36 @@ class Site:
 
 
 def build_site(workspace: Workspace, folder: Path | None = None) -> Site:
-    """By default it goes under the git directory, where nothing is ever committed."""
-    default = workspace.repo.git_dir / "council" / "site"
-    target = SiteFolder(
-        workspace.repo, output.destination(workspace, folder) if folder else default
-    )
-    log = redacted(workspace, read_log(workspace))
-    return _Build(workspace, log, check_up(workspace, log), target).run()
+    target = SiteFolder(workspace.repo, folder and output.destination(workspace, folder))
+    with examination(workspace) as check_up:
+        log = redacted(workspace, read_log(workspace))
+        build = _Build(workspace, log, target, partial(check_up, log))
+    return build.run()
 
 
 class _Build:
     def __init__(
-        self, workspace: Workspace, log: Log, checkup: Checkup, folder: SiteFolder
+        self, workspace: Workspace, log: Log, folder: SiteFolder, check_up: Callable[[], Checkup]
     ) -> None:
-        self._workspace, self._log, self._checkup, self._folder = workspace, log, checkup, folder
-        self._project = describe_project(workspace, checkup.caveat)
+        self._workspace, self._log, self._folder = workspace, log, folder
+        with aside(check_up) as checked:
+            files = {each.id: _record_stamps(workspace, log, each) for each in log.decisions}
+            self._scores = scoreboard(log.decisions, log.index.tallies())
+            self._happenings = listings.happenings_of(log.decisions)
+            project = describe_project(workspace)
+            load_templates()
+            self._checkup = checkup = checked()
+        self._project = replace(project, caveat=checkup.caveat)
         self._design = f"{design_stamp()}{self._project}"
         self._ids = {each.id for each in log.decisions}
         self._subjects = {
             f"decisions/{page_name(each.decision.id)}": each
             for each in subjects(log, log.decisions, checkup.health)
         }
-        self._own_stamps = {name: self._own_stamp(each) for name, each in self._subjects.items()}
+        self._own_stamps = {
+            name: self._own_stamp(each, files[each.decision.id])
+            for name, each in self._subjects.items()
+        }
         self._stamps = {name: self._page_stamp(name) for name in self._subjects}
         self._text_files = _text_files(list(self._subjects))
 
@@ -78,13 +88,10 @@ class _Build:
 
     def _write_decisions(self) -> list[Damage]:
         folder = self._folder
-        stale = [
-            name
-            for text_file, names in self._text_files.items()
-            for lost in [not folder.is_intact(text_file)]
-            for name in names
-            if lost or not folder.is_current(name, self._stamps[name])
-        ]
+        stale = []
+        for text_file, names in self._text_files.items():
+            lost = not folder.is_intact(text_file)
+            stale += [n for n in names if lost or not folder.is_current(n, self._stamps[n])]
         press = Press(self._workspace, self._project, folder, self._ids)
         pages = press.print_all([self._subjects[name] for name in stale])
         for name, page in zip(stale, pages, strict=True):
@@ -110,40 +117,20 @@ class _Build:
     def _shared_files(self) -> dict[str, tuple[str, Callable[[], str]]]:
         """By name, each file's stamp and a function that gives its text."""
         log, due = self._log, self._checkup.due
-        rows = listings.rows_of(log.decisions, {each.decision.id for each in due})
-        due_rows = [
-            listings.DueRow(
-                page_name(each.decision.id) if each.decision.id in self._ids else None,
-                each.decision.title,
-                each.decision.status,
-                each.reasons,
-            )
-            for each in due
-        ]
-        scores = scoreboard(log.decisions, log.index.tallies())
-        happenings = listings.happenings_of(log.decisions)
+        rows = listings.rows_of(log.decisions, {each.id for each in due})
         files: dict[str, tuple[str, Callable[[], str]]] = {
             sheet.name: (self._stamp(sheet.context), partial(sheet.html, self._project))
-            for sheet in listings.sheets(rows, happenings, due_rows, scores, log.damage)
+            for sheet in listings.sheets(rows, self._happenings, due, self._scores, log.damage)
         }
         catalog = listings.catalog_script(rows, list(self._text_files))
         for name, text in {**site_assets(), "search/catalog.js": catalog}.items():
             files[name] = (self._stamp(text), partial(str, text))
         return files
 
-    def _own_stamp(self, subject: Subject) -> str:
-        decision, health, root = subject.decision, subject.health, self._workspace.repo.root
-        sources: list[object] = [decision.status, decision.why_status, decision.adr]
-        sources += [health.reasons, [*health.wires.values()], subject.relatives, subject.damage]
-        for entry in decision.entries:
-            sources += [entry.path, self._log.index.stamps.get(entry.path)]
-            # The index does not watch these, but text removed from one must leave the site too.
-            for group in ("opinions", "reviews") if entry.seats else ():
-                with suppress(OSError), os.scandir(f"{root}/{entry.path}/{group}") as files:
-                    sources += sorted(file_stamp(file.stat()) for file in files)
-        if decision.adr:
-            sources.append(stamps_of(self._workspace.repo, [decision.path]))
-        return self._stamp(sources)
+    def _own_stamp(self, subject: Subject, files: list[object]) -> str:
+        decision = subject.decision
+        state = [decision.status, decision.why_status, decision.adr, subject.health]
+        return self._stamp([state, subject.relatives, subject.damage, files])
 
     def _page_stamp(self, name: str) -> str:
         """An ADR's page also depends on the files that it named when it was last read."""
@@ -154,6 +141,18 @@ class _Build:
 
     def _stamp(self, sources: object) -> str:
         return sha256(f"{self._design}{sources}".encode(errors="replace")).hexdigest()[:20]
+
+
+def _record_stamps(workspace: Workspace, log: Log, decision: Decision) -> list[object]:
+    stamps: list[object] = [stamps_of(workspace.repo, [decision.path])] if decision.adr else []
+    for entry in decision.entries:
+        stamps += [entry.path, log.index.stamps.get(entry.path)]
+        # The index does not watch these, but text removed from one must leave the site too.
+        for group in ("opinions", "reviews") if entry.seats else ():
+            folder = f"{workspace.repo.root}/{entry.path}/{group}"
+            with suppress(OSError), os.scandir(folder) as files:
+                stamps += sorted(file_stamp(file.stat(follow_symlinks=False)) for file in files)
+    return stamps
 
 
 def _text_files(pages: list[str]) -> dict[str, list[str]]:

@@ -91,11 +91,13 @@ def decision_html(dossier: Dossier, project: Project, in_site: bool = False) -> 
     # An existing ADR can be compared with a verdict, but is shown in its own words.
     adr = dossier.decision.adr
     heard = [each for each in verdicts if not (adr and each.entry.meta.id == adr.path)]
+    wires = (wire for _, wire in dossier.decision.wires)
     context = {
         **vars(dossier),
         "project": project,
         "verdicts": verdicts,
         "by_id": by_id,
+        "wires": dict(zip(wires, dossier.health.wires, strict=False)),
         "latest": heard[-1] if heard else None,
         "earlier": heard[-2::-1],
         "pairs": _pairs(verdicts, by_id),

@@ -9,10 +9,13 @@ import nh3
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from council.model.adr import Adr
+from council.model.text import word_overlap
 from council.render.html.links import web_address
 
 Resolve = Callable[[str], str | None]
 
+_MARKDOWN = (".md", ".markdown", ".mdx")
 _FRONT_MATTER = re.compile(r"\A---\n((?:[\w#].*\n|[ \t-].*\n|\n){1,200}?)---\n")
 _TAGS = nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside", "article"}
 _ATTRIBUTES = {
@@ -28,9 +31,9 @@ _IMAGE = re.compile(r"<img(?: [a-z]+=\"[^\"]*\")*>")
 _ALT = re.compile(r' alt="([^"<>]*)"')
 
 
-def document_html(text: str, is_markdown: bool, image: Resolve, link: Resolve) -> str:
+def document_html(adr: Adr, text: str, image: Resolve, link: Resolve) -> str:
     """`image` gives a relative address's data URI, and `link` its new address, if it has one."""
-    if not is_markdown:
+    if not adr.path.lower().endswith(_MARKDOWN):
         return f'<pre class="source">{escape(text)}</pre>'
 
     def vetted(tag: str, name: str, value: str) -> str | None:
@@ -44,15 +47,15 @@ def document_html(text: str, is_markdown: bool, image: Resolve, link: Resolve) -
 
     parser = _parser()
     tokens = parser.parse(_FRONT_MATTER.sub(r"```\n\1```\n", text))
-    html = parser.renderer.render(_with_headings(tokens), parser.options, {})
+    html = parser.renderer.render(_with_headings(tokens, adr.title), parser.options, {})
     clean = nh3.clean(html, _TAGS, attributes=_ATTRIBUTES, attribute_filter=vetted)
     return _IMAGE.sub(_described, clean).replace("<table>", '<table tabindex="0">')
 
 
-def _with_headings(tokens: list[Token]) -> list[Token]:
+def _with_headings(tokens: list[Token], title: str) -> list[Token]:
     """Headings get GitHub's anchors. The title is dropped, since the page has it already."""
     first = next((i for i, token in enumerate(tokens[:3]) if token.tag == "h1"), None)
-    if first is not None:
+    if first is not None and word_overlap(tokens[first + 1].content, title) == 1:
         del tokens[first : first + 3]
     for index, token in enumerate(tokens):
         if token.type == "heading_open":

@@ -1,12 +1,11 @@
 """What the pages are given to show."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from council.model.due import Reason
 from council.model.entry import Damage, Entry
 from council.model.state import Decision
-from council.model.synthesis import Tripwire
 from council.render.html.links import Forge
 
 
@@ -17,19 +16,25 @@ class Project:
     caveat: str = ""  # why today's code could not be checked, or only in part
 
 
-@dataclass(frozen=True)
-class WireState:
+class WireState(NamedTuple):
     # "settled" once a revisit or a ruling has looked at the trip.
     state: Literal["quiet", "tripped", "settled", "unchecked"]
     place: str = ""
 
 
-@dataclass(frozen=True)
-class Health:
+class Health(NamedTuple):
     """How a decision holds up against today's code."""
 
-    reasons: list[Reason] = field(default_factory=list)
-    wires: dict[Tripwire, WireState] = field(default_factory=dict)
+    reasons: list[Reason]
+    wires: list[WireState]  # in the order of `Decision.wires`; empty if they are not watched
+
+
+class Overdue(NamedTuple):
+    id: str
+    title: str
+    status: str
+    reasons: list[Reason]
+    in_log: bool  # False where a revert has deleted the record
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,12 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from council.model.due import Reason
 from council.model.entry import Damage
 from council.model.scoreboard import Score
 from council.model.state import Decision
 from council.model.text import clip
 from council.render.escape import visible
-from council.render.html.dossier import Project
+from council.render.html.dossier import Overdue, Project
 from council.render.html.links import page_name
 from council.render.html.shell import site_page
 
@@ -45,13 +44,6 @@ class Happening(NamedTuple):
     word: str | None
     author: str
     text: str
-
-
-class DueRow(NamedTuple):
-    page: str | None  # None where a revert has deleted the record
-    title: str
-    status: str
-    reasons: list[Reason]
 
 
 @dataclass(frozen=True)
@@ -109,7 +101,7 @@ def happenings_of(decisions: Sequence[Decision]) -> list[Happening]:
 def sheets(
     rows: list[Row],
     happenings: list[Happening],
-    due: list[DueRow],
+    due: list[Overdue],
     scores: list[Score],
     damage: list[Damage],
 ) -> Iterator[Sheet]:

@@ -44,6 +44,12 @@ def fragment(template: str, **context: object) -> str:
     return visible(_environment().get_template(f"viewer/{template}").render(context))
 
 
+def load_templates() -> None:
+    """Does now the slow part of the first page, for a caller that would otherwise be waiting."""
+    for name in ("shell", "parts", "decision", "verdict", "panel", "history"):
+        _environment().get_template(f"viewer/{name}.html")
+
+
 def site_assets() -> dict[str, str]:
     return {f"assets/{name}": _joined(*parts) for name, parts in _SITE_ASSETS.items()}
 
