@@ -100,6 +100,7 @@ def test_any_two_verdicts_can_be_compared_and_linked_to(reversal, visit):
     expect(pair.locator(".verdict")).to_have_text(["Revise", "Undo"])
     reversal.get_by_label("Now", exact=True).select_option("2")
     expect(pair).to_contain_text("Moved by: The shop sells only in euros.")
+    expect(reversal).to_have_url(re.compile("#compare-1-2$"))
     expect(visit(reversal.url).locator(".pair:visible .verdict")).to_have_text(
         ["Revise", "Approve"]
     )

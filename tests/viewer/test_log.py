@@ -1,3 +1,4 @@
+import re
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -60,7 +61,7 @@ def test_filters_combine_and_are_kept_in_the_url(index, visit):
     index.get_by_label("Seat", exact=True).select_option("birch")
     index.get_by_label("Path").fill("shop/")
     index.get_by_role("searchbox").fill("outbox")
-    assert index.url.endswith("?q=outbox&seat=birch&path=shop%2F")
+    expect(index).to_have_url(re.compile(r"\?q=outbox&seat=birch&path=shop%2F$"))
     expect(titles(visit(index.url))).to_have_text([RECEIPTS])
 
 
