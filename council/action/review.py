@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -34,6 +35,7 @@ from council.app.inquiry import open_inquiry
 from council.app.recording import Recorded
 from council.app.requests import DecideRequest, SubjectRequest
 from council.app.workspace import Workspace
+from council.evidence.history import History
 from council.model.entry import Entry
 from council.model.errors import CouncilError, NoSeats
 from council.model.evidence import Evidence, Fact
@@ -67,11 +69,9 @@ class Review:
         job = self.job
         if reason := path_filter(job.inputs, self.changes):
             return job.skip(reason)
-        last = self.memory.last
-        judged = last if last and last.patch == self.patch and self.memory.shown else None
         if self._outdated():
             job.skip("the pull request has a newer commit, which has its own run.")
-            return self._conclude(judged)
+            return self._conclude(self.judged)
         if not (reason := lacks_secrets(job, self.pull) or missing_key(self.workspace)):
             try:
                 return self.deliberate()
@@ -79,17 +79,18 @@ class Review:
                 reason = "No model key is set. Add one as a secret, and pass it under `env`."
             except CouncilError as error:
                 return self.fail(error)
-        if judged:  # as when a maintainer has asked for a verdict on a fork's pull request
-            return self._repeat(judged)
+        if self.judged:  # as when a maintainer has asked for a verdict on a fork's pull request
+            return self._repeat(self.judged)
         return self.without_verdict(reason)
 
     def deliberate(self, fresh: bool = False, author: str | None = None) -> None:
         """`author` is the person who asked in a comment, for whom a lost record is made again."""
         recorded, facts = asyncio.run(self._hear(fresh, author))
-        entry = recorded.entry if recorded else self.last_entry
-        # The base may have gained a decision since, which the same verdict is then shown beside.
-        if entry and (recorded or _decisions(facts) != _decisions(entry.meta.facts)):
-            self.present(entry, facts)
+        entry = self.last_entry
+        if recorded:
+            self.present(recorded.entry, facts)
+        elif entry and _decisions(facts) != _decisions(entry.meta.facts):
+            self.present(entry, self.checked.facts)  # the base has gained or lost a decision
         elif self.memory.last:
             self._repeat(self.memory.last)
 
@@ -153,6 +154,12 @@ class Review:
         return self.thread.open()
 
     @cached_property
+    def judged(self) -> Verdict | None:
+        """The verdict that the comment shows, if it is on this very patch."""
+        last = self.memory.last
+        return last if last and last.patch == self.patch and self.memory.shown else None
+
+    @cached_property
     def record(self) -> Record:
         return recall(self.job, self.workspace.repo, self.memory, self.pull.head.sha)
 
@@ -167,7 +174,11 @@ class Review:
 
     async def _hear(self, fresh: bool, author: str | None) -> tuple[Recorded | None, list[Fact]]:
         """Nothing is recorded when the comment's verdict already answers this input."""
-        job, workspace, last = self.job, vouch_for(self.workspace, self.record), self.memory.last
+        job, last = self.job, None if fresh else self.judged
+        with ThreadPoolExecutor() as pool:
+            if not last:  # on a new runner this is the slowest step, so it overlaps the download
+                pool.submit(_index_history, self.workspace, self.subject.base)
+            workspace = vouch_for(self.workspace, self.record)
         pusher = job.event.sender or self.pull.user
         request = DecideRequest(
             SubjectRequest(subject=self.subject),
@@ -179,12 +190,14 @@ class Review:
             seating = hearing.seating
             if seating.discovered and all(seat.traits.embedded for seat in seating.seats):
                 raise NoSeats("Only the embedded model was found, which is no reviewer.")
-            plan = plan_decision(hearing, inquiry, ())
-            same = last and self.memory.shown and last.input_key == plan.input_key
             # Asking a missing seat again on council's own commit would make another, for ever.
             settled = last and (last.complete or self.checkout.made_by_council(self.pull.head.sha))
-            if same and settled and not (fresh or (author and not self.record.files)):
-                return None, plan.brief.pack.facts
+            key = last.input_key if last and settled and (self.record.files or not author) else None
+            # History seldom affects the key, so a first look does without the index.
+            for with_history in (False, True) if key else (True,):
+                plan = plan_decision(hearing, replace(inquiry, with_history=with_history), ())
+                if plan.input_key == key:
+                    return None, plan.brief.pack.facts
             return await follow_plan(hearing, plan, request), plan.brief.pack.facts
 
     def _description(self) -> list[Evidence]:
@@ -236,3 +249,8 @@ class Review:
 
 def _decisions(facts: Sequence[Fact]) -> set[tuple[str, str]]:
     return {(fact.kind, fact.decision) for fact in facts if fact.decision}
+
+
+def _index_history(workspace: Workspace, tip: str | None) -> None:
+    with History(workspace.repo, tip, workspace.settings.records) as history:
+        history.commit(tip or "")

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.action.github import FORBIDDEN
+from tests.support.model_server import http_error
 from tests.support.scripts import Script
 
 
@@ -45,6 +46,13 @@ def test_decide_replaces_a_lost_record(hub, critics):
     hub.run()
     hub.github.artifacts.clear()
     assert Path(hub.say("/council decide").outputs["path"], "README.md").exists()
+
+
+def test_decide_without_a_quorum_says_so_in_the_main_comment(hub, seat):
+    seat(**{name: Script(faults={"opinion": [http_error(401)]}) for name in ("ash", "birch")})
+    hub.say("/council decide", code=3)
+    assert "Council: no verdict" in hub.comment
+    assert len(hub.own_comments) == 1
 
 
 def test_a_nudge_updates_the_comment_and_holds_on_later_pushes(hub, critics, seat):

@@ -80,6 +80,20 @@ def test_merge_mode_commits_the_record_with_the_mergers_acceptance(hub, critics)
     assert hub.remote.git("rev-parse", "main") == tip
 
 
+def test_the_acceptance_names_the_verdict_when_an_earlier_patch_came_back(hub, critics):
+    first = hub.run().outputs["id"]
+    hub.push(FIXED)
+    hub.run()
+    hub.project.git("revert", "--no-edit", "HEAD")
+    hub.push()
+    critics.received.clear()
+    hub.run()
+    hub.merge()
+    hub.run(record="merge")
+    assert hub.remote.git("grep", "-l", f"the one judged in {first}", "main")
+    assert not critics.received
+
+
 def test_a_protected_base_gets_a_branch_to_merge(hub, critics):
     hub.run(record="merge")
     hub.push(FIXED)
