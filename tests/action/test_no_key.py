@@ -1,8 +1,11 @@
 """Forks, Dependabot and repositories without a secret still get the model-free check."""
 
+from collections import defaultdict
+
 import pytest
 
 from tests.action.conftest import FIXED
+from tests.support.scripts import Script
 
 
 @pytest.fixture
@@ -57,3 +60,12 @@ def test_dependabot_gets_the_check(hub, critics):
     hub.run(env={"GITHUB_ACTOR": "dependabot[bot]"})
     assert "Dependabot" in hub.comment
     assert not critics.received
+
+
+def test_one_secret_is_enough_although_the_others_arrive_empty(hub, server):
+    server.scripts = defaultdict(Script)
+    unset = dict.fromkeys(("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "GEMINI_API_KEY"), "")
+    key = {"OPENROUTER_API_KEY": "sk-or-local-only", "OPENROUTER_BASE_URL": server.url}
+    assert hub.run(env=unset).outputs["verdict"] == "none"
+    assert hub.run(env=unset | key, gate="true").outputs["verdict"] == "approve"
+    assert "Council: approve" in hub.comment
