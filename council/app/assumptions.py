@@ -1,7 +1,7 @@
 """Keeps only the tripwires that could tell something later."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import get_args
 
@@ -26,6 +26,20 @@ def armed(code: Code, assumptions: list[Assumption]) -> list[Assumption]:
         each.model_copy(update={"tripwires": list(filter(useful, dict.fromkeys(each.tripwires)))})
         for each in assumptions
     ]
+
+
+def following_renames(said: Synthesis, renamed: Callable[[str], str]) -> Synthesis:
+    """With each tripwire on its file's present name, lest it look tripped and be dropped."""
+
+    def moved(wire: Tripwire) -> Tripwire:
+        watches_a_file = wire.glob and wire.kind not in ("date", "path_appears")
+        return wire.model_copy(update={"glob": renamed(wire.glob)}) if watches_a_file else wire
+
+    assumptions = [
+        Assumption(text=each.text, tripwires=[*map(moved, each.tripwires)])
+        for each in said.assumptions
+    ]
+    return said.model_copy(update={"assumptions": assumptions})
 
 
 def carried_forward(before: Synthesis, after: Synthesis) -> list[Assumption]:

@@ -1,11 +1,11 @@
 """`council list`, `show`, `diff` and `stats`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, get_args
 
-from council.app.log import load_timeline, read_log
+from council.app.log import UnknownDecision, load_timeline, read_log
 from council.app.workspace import Workspace
 from council.model.adr import Status
 from council.model.entry import Damage, Entry
@@ -88,7 +88,15 @@ def list_decisions(
 
 def show(workspace: Workspace, reference: str) -> Timeline:
     log = read_log(workspace)
-    decision = log.find(reference)
+    try:
+        decision = log.find(reference)
+    except UnknownDecision as unknown:
+        from council.app.removed import find_removed
+
+        gone = find_removed(workspace, log, reference, unknown)
+        why = f"{gone.commit.sha[:10]} deleted its record, which is shown from history"
+        decision = replace(gone.decision, why_status=why)
+        workspace = replace(workspace, rules_from=gone.last_seen)
     entries, damage = load_timeline(workspace, decision)
     damage += [each for each in log.damage if each.path.startswith(decision.path)]
     text = ""

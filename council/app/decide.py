@@ -10,11 +10,13 @@ from council.app.original import told_so_far
 from council.app.precedent import (
     MERGE_QUESTION,
     extended_decision,
+    last_word,
     may_open_gate,
+    note_own,
     other_decisions,
     same_input,
 )
-from council.app.recording import Recorded, commit_entry, ensure_writable
+from council.app.recording import Recorded, commit_entry, ensure_writable, save_entry, start_entry
 from council.app.requests import DecideRequest, Observer
 from council.app.verdicts import record_verdict
 from council.app.workspace import Workspace
@@ -23,6 +25,7 @@ from council.evidence.collect import collect
 from council.evidence.inquiry import Inquiry
 from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot, digest
 from council.model.brief import Brief
+from council.model.entry import Entry, Meta
 from council.model.errors import CouncilError
 from council.model.evidence import Fact, Pack
 from council.model.limits import MAX_OPTIONS
@@ -31,6 +34,18 @@ from council.model.text import one_line
 from council.repo.diff import read_changes
 
 _MOST_FACTS = 8
+_NOT_RESTATED = {
+    "format",
+    "id",
+    "decision",
+    "kind",
+    "parents",
+    "time",
+    "author",
+    "title",
+    "calls",
+    "earlier",
+}
 
 
 @dataclass(frozen=True)
@@ -57,16 +72,26 @@ async def follow_plan(hearing: Hearing, plan: Plan, request: DecideRequest) -> R
     same = same_input(workspace, hearing.inquiry.subject, plan.log, plan.input_key)
     same = [pair for pair in same if pair[1].supersedes == supersedes]
     decision = plan.extends or (same[-1][0] if same else None)
-    if same and same[-1][1].complete and not request.panel.fresh:
-        entry = load_entry(workspace, same[-1][1])
-        if not request.gate or may_open_gate(workspace, entry):
-            return commit_entry(workspace, entry, request.panel.commit, reused=True)
+    known = None
+    if same and not request.panel.fresh:
+        known = load_entry(workspace, last_word(*same[-1]))
+        if request.gate and not may_open_gate(workspace, known):
+            known = None
+        elif known.meta.complete:
+            return _reuse(workspace, same[-1][0], known, request)
 
     brief = plan.brief
     if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
         brief = replace(brief, seed=digest(brief.seed, [entry.id for _, entry in same]))
     ensure_writable(workspace)
     heard = await hearing.hear(brief)
+    minutes = heard.deliberation.minutes
+    if (
+        known
+        and minutes.opinions.keys() == known.stances.keys()
+        and all(c.resumed for c in minutes.calls)
+    ):
+        return _reuse(workspace, same[-1][0], known, request)  # the same seats are still missing
     return record_verdict(
         heard,
         "decide",
@@ -77,6 +102,28 @@ async def follow_plan(hearing: Hearing, plan: Plan, request: DecideRequest) -> R
         supersedes=supersedes,
         review_by=request.review_by,
     )
+
+
+def _reuse(
+    workspace: Workspace, decision: Decision, entry: Entry, request: DecideRequest
+) -> Recorded:
+    """The entry is restated if the log would otherwise go on showing another patch or date."""
+    meta, reviewed = entry.meta, decision.change
+    outdated = reviewed is not None and reviewed.anchor.patch != meta.anchor.patch
+    if outdated or request.review_by not in (None, meta.review_by):
+        kept = {
+            name: getattr(meta, name) for name in Meta.model_fields if name not in _NOT_RESTATED
+        }
+        kept["review_by"] = request.review_by or meta.review_by
+        path, restated = start_entry(
+            workspace, "decide", meta.title, decision, entry.verdict.verdict, request.author, **kept
+        )
+        earned = may_open_gate(workspace, entry)
+        entry = replace(entry, path=path, meta=restated)
+        save_entry(workspace, entry)
+        if earned:
+            note_own(workspace, entry)
+    return commit_entry(workspace, entry, request.panel.commit, reused=True)
 
 
 def plan_decision(hearing: Hearing, inquiry: Inquiry, options: Sequence[str]) -> Plan:

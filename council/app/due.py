@@ -31,6 +31,7 @@ class DueReport:
     standing: int
     damage: list[Damage]
     history_known: bool  # False in a shallow clone, where silence proves nothing
+    contested: list[Decision]  # they need a person's ruling rather than another look
 
 
 def due(workspace: Workspace, log: Log | None = None, watch: Watch | None = None) -> DueReport:
@@ -42,7 +43,8 @@ def due(workspace: Workspace, log: Log | None = None, watch: Watch | None = None
             reasons = watching.reasons(standing)
         found += [Due(each, reasons[each.id]) for each in standing if reasons[each.id]]
     found.sort(key=lambda each: min(_URGENCY.index(reason.kind) for reason in each.reasons))
-    return DueReport(found, len(standing), log.damage, not workspace.repo.shallow)
+    contested = [decision for decision in standing if decision.status == "contested"]
+    return DueReport(found, len(standing), log.damage, not workspace.repo.shallow, contested)
 
 
 def _removed(workspace: Workspace, removed: Removed) -> Due:

@@ -3,12 +3,14 @@
 from dataclasses import replace
 
 from council.app.hearing import Hearing, has_sat_here
+from council.app.hindsight import copies_of_verdict, hindsight
 from council.app.inquiry import user_text
 from council.app.log import load_timeline, read_log
 from council.app.original import extended, original_inquiry, original_pack, told, told_so_far
 from council.app.recording import Recorded, commit_entry, ensure_writable
 from council.app.requests import NudgeRequest, Observer, PanelRequest
 from council.app.verdicts import record_verdict
+from council.app.watch import Watch
 from council.app.workspace import Workspace
 from council.model.base import digest
 from council.model.brief import Brief, Correction, Member
@@ -35,11 +37,20 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
         return commit_entry(workspace, last, request.panel.commit, earlier, reused=True)
 
     inquiry, lost = original_inquiry(workspace, last)
+    revisited = any(entry.meta.kind == "revisit" for entry in timeline[: timeline.index(last) + 1])
+    if revisited:
+        inquiry = replace(inquiry, hidden=copies_of_verdict(workspace, inquiry, decision))
     panel = _same_panel(workspace, last, request.panel, observer)
     async with Hearing(workspace, panel, inquiry, observer) as hearing:
         members = hearing.seating.members
         others = [each for each in log.decisions if each is not decision]
-        pack = original_pack(workspace, last, hearing.fitted(inquiry), others)
+        inquiry = hearing.fitted(inquiry)
+        if revisited:
+            with Watch(workspace, inquiry.subject) as watch:
+                verdicts = [entry for entry in timeline if entry.synthesis]
+                exhibits, _ = hindsight(workspace, watch, inquiry, decision, verdicts)
+            inquiry = replace(inquiry, given=exhibits)
+        pack = original_pack(workspace, last, inquiry, others)
         known = {item.text for item in pack.items}
         corrections = [*told_so_far(timeline, ["correction"]), told("correction", text)]
         fresh = {item.text: item for item in corrections if item.text not in known}

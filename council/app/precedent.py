@@ -18,15 +18,20 @@ def extended_decision(
     workspace: Workspace, subject: Subject, question: str, log: Log
 ) -> Decision | None:
     """The decision on the same question whose record was added on this branch."""
-    # A branch stacked on another, or an uncommitted record, brings other branches' decisions.
-    candidates = [
-        each
-        for each in log.decisions
-        if _asks(each, question)
-        and (not subject.branch or each.entries[0].anchor.branch in (None, subject.branch))
-    ]
-    at_base = _at_base(workspace, subject, candidates)
-    return next((each for each in candidates if subject.base and each.path not in at_base), None)
+    asked = [each for each in log.decisions if _asks(each, question)]
+    at_base = _at_base(workspace, subject, asked)
+    for decision in asked if subject.base else ():
+        if decision.path not in at_base and not _of_another_branch(workspace, subject, decision):
+            return decision
+    return None
+
+
+def _of_another_branch(workspace: Workspace, subject: Subject, decision: Decision) -> bool:
+    """Stacking brings other branches' records. A branch that is gone is this one, renamed."""
+    branch = (decision.change or decision.entries[0]).anchor.branch
+    if not subject.branch or branch in (None, subject.branch):
+        return False
+    return any(workspace.repo.resolve(f"refs/{at}/{branch}") for at in ("heads", "remotes/origin"))
 
 
 def other_decisions(log: Log, own: Decision | None, question: str | None) -> list[Decision]:
@@ -46,6 +51,15 @@ def same_input(
     found = [(d, entry) for d in log.decisions for entry in d.entries if entry.input_key == key]
     spent = _at_base(workspace, subject, [decision for decision, _ in found if decision.merged])
     return sorted((pair for pair in found if pair[0].path not in spent), key=lambda p: p[1].time)
+
+
+def last_word(decision: Decision, verdict: Header) -> Header:
+    """The verdict, or the latest revisit or nudge that has reconsidered that very code since."""
+    for later in decision.verdicts[decision.verdicts.index(verdict) + 1 :]:
+        same = (later.ballot, later.anchor.patch) == (verdict.ballot, verdict.anchor.patch)
+        if later.kind != "decide" and same:
+            verdict = later
+    return verdict
 
 
 def note_own(workspace: Workspace, entry: Entry) -> None:

@@ -39,19 +39,25 @@ def removed_decisions(workspace: Workspace, log: Log) -> list[Removed]:
     return list(found.values())
 
 
+def find_removed(
+    workspace: Workspace, log: Log, reference: str, otherwise: UnknownDecision
+) -> Removed:
+    removed = {each.decision.id: each for each in removed_decisions(workspace, log)}
+    try:
+        return removed[
+            Log([each.decision for each in removed.values()], [], log.index).find(reference).id
+        ]
+    except UnknownDecision:
+        raise otherwise from None
+
+
 def find_or_restore(workspace: Workspace, reference: str) -> tuple[Log, Decision]:
     """Like `Log.find`, but a decision that a revert deleted is first put back in the work tree."""
     log = read_log(workspace)
     try:
         return log, log.find(reference)
     except UnknownDecision as unknown:
-        removed = {each.decision.id: each for each in removed_decisions(workspace, log)}
-        try:
-            gone = removed[
-                Log([each.decision for each in removed.values()], [], log.index).find(reference).id
-            ]
-        except UnknownDecision:
-            raise unknown from None
+        gone = find_removed(workspace, log, reference, unknown)
     repo, folder = workspace.repo, gone.decision.path
     write_folder(
         repo.root, folder, files_at(repo, gone.last_seen, folder), repo.git_dir / "council"

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from council.app.assumptions import following_renames
 from council.app.hearing import Hearing
 from council.app.hindsight import copies_of_verdict, hindsight
 from council.app.inquiry import open_inquiry, review_date
@@ -52,6 +53,7 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
                 return commit_entry(workspace, last, request.panel.commit, earlier, reused=True)
             paths = watch.aftermath([decision])[decision.id].paths
             since = watch.since(decision)
+            said_then = following_renames(then.verdict, watch.renamed)
             inquiry = hearing.fitted(inquiry)
             exhibits, omitted = hindsight(workspace, watch, inquiry, decision, verdicts)
             focus = [fact.path for fact in since if fact.path]
@@ -71,7 +73,7 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
             options=options,
             mode=hearing.mode,
             research=request.panel.research,
-            earlier=Earlier(then.meta.time.date().isoformat(), then.verdict),
+            earlier=Earlier(then.meta.time.date().isoformat(), said_then),
         )
         ensure_writable(workspace)
         heard = await hearing.hear(brief)

@@ -54,7 +54,7 @@ def verdict_entry(
     hearing, brief, minutes = heard.hearing, heard.brief, heard.deliberation.minutes
     workspace, pack, subject = hearing.workspace, brief.pack, hearing.inquiry.subject
     code = Code(workspace.repo, subject.tree, workspace.settings.records)
-    said = _grounded(heard, code)
+    said = _grounded(heard, code, verdicts)
     members, chair = hearing.seating.members, hearing.seating.chair
     seated = [member.name for member in members]
     changed = [file.path for file in pack.anchor.files]
@@ -91,9 +91,17 @@ def verdict_entry(
     return Entry(path, meta, said, opinions, reviews)
 
 
-def _grounded(heard: Heard, code: Code) -> Synthesis:
+def _grounded(heard: Heard, code: Code, verdicts: list[Entry]) -> Synthesis:
     """The synthesis with only those paths and tripwires that mean something in this repository."""
     said, earlier = heard.deliberation.synthesis, heard.brief.earlier
+    if said.chair is None and verdicts:  # --quick writes no prose, and must not erase any
+        last = verdicts[-1].verdict
+        kept = {
+            "title": last.title,
+            "paths": last.paths,
+            "assumptions": [] if earlier else last.assumptions,
+        }
+        said = said.model_copy(update=kept)
     assumptions = carried_forward(earlier.synthesis, said) if earlier else said.assumptions
     named = dict.fromkeys(path.strip().removeprefix("./").rstrip("/") for path in said.paths)
     paths = [path for path in named if path.strip("*/.") and code.paths.matching(path)]

@@ -1,9 +1,11 @@
 """The third stage: the chair's synthesis, passed to the next seat if the chair fails."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from council.engine.blind import reading_order
+from council.engine.caller import Turn
 from council.engine.replies import match_choice
 from council.engine.sitting import Sitting
 from council.engine.tally import count_vote, position_key, rank
@@ -24,7 +26,7 @@ async def synthesize(
         turn = sitting.caller.begin(member, "synthesis")
         request = _request(sitting, member, findings)
         try:
-            draft = await sitting.caller.ask(turn, request, lambda doc: _read(sitting, doc))
+            draft = await sitting.caller.ask(turn, request, partial(_read, sitting, turn))
         except SeatError as error:
             sitting.caller.fail(turn, error)
         else:
@@ -66,13 +68,18 @@ def _request(sitting: Sitting, chair: Member, findings: list[PooledFinding]) -> 
     )
 
 
-def _read(sitting: Sitting, document: dict[str, Any]) -> SynthesisDraft:
+def _read(sitting: Sitting, turn: Turn, document: dict[str, Any]) -> SynthesisDraft:
     brief = sitting.brief
     draft = SynthesisDraft.model_validate(document)
     if brief.choices:
         verdict = match_choice(draft.verdict, [*brief.choices, INCONCLUSIVE], "verdict")
     else:
-        _check_groups(sitting, draft)
+        try:
+            _check_groups(sitting, draft)
+        except ValueError:
+            if len(turn.calls) == 1:
+                raise
+            draft = draft.model_copy(update={"groups": []})  # the seats' own words must serve
         verdict = _named_position(draft)
     if brief.earlier and draft.ruling is None:
         raise ValueError("ruling is missing")

@@ -45,6 +45,9 @@ def conclude(
     grouped = {label: clip(each.position, 120) for each in draft.groups for label in each.labels}
     vote = count_vote(minutes.opinions.values(), None if sitting.brief.choices else grouped)
     notices = degradations(sitting, chair)
+    if chair and sitting.brief.ballot == "open" and vote.blocs and not grouped:
+        text = "The chair could not group the positions, so only identical ones count together."
+        notices.append(Notice(kind="ungrouped", text=text))
     departs = vote.leader is not None and not _same(vote.leader, draft.verdict)
     if departs:
         text = f"The chair's verdict ({draft.verdict}) departs from the vote ({vote.summary})."
@@ -117,16 +120,21 @@ def _dissent(sitting: Sitting, vote: Vote, verdict: str) -> list[Dissent]:
 
 def _against_earlier(sitting: Sitting, draft: SynthesisDraft, verdict: str) -> dict[str, object]:
     """Each earlier assumption is judged exactly once, and only with evidence."""
-    if (earlier := sitting.brief.earlier) is None:
-        return {"ruling": None, "assumption_checks": []}
+    brief, earlier = sitting.brief, sitting.brief.earlier
+    # The embedded model's word must not confirm a decision, nor unsettle one.
+    ruled = verdict != INCONCLUSIVE and _capable(sitting)
+    if earlier is None:
+        corrects_a_revisit = ruled and brief.correction and brief.options == IN_FORCE_CHOICES
+        return {
+            "ruling": _ruling(brief, "", draft) if corrects_a_revisit else None,
+            "assumption_checks": [],
+        }
     given = {check.number: check for check in draft.assumption_checks}
     checks = []
     for number in range(1, len(earlier.synthesis.assumptions) + 1):
         check = given.get(number) or AssumptionCheck(number=number, state="unknown")
         checks.append(check if check.evidence else check.model_copy(update={"state": "unknown"}))
-    # The embedded model's word must not confirm a decision, nor unsettle one.
-    ruled = verdict != INCONCLUSIVE and _capable(sitting)
-    ruling = _ruling(sitting.brief, earlier.synthesis.verdict, draft) if ruled else None
+    ruling = _ruling(brief, earlier.synthesis.verdict, draft) if ruled else None
     return {"ruling": ruling, "assumption_checks": checks}
 
 
@@ -136,7 +144,7 @@ def _ruling(brief: Brief, before: str, draft: SynthesisDraft) -> str | None:
         return ("upheld", "amended", "reversed")[IN_FORCE_CHOICES.index(draft.verdict)]
     if _same(before, draft.verdict):
         return "amended" if draft.ruling == "reversed" else draft.ruling or "upheld"
-    if before in brief.options:
+    if before in brief.options or {before, draft.verdict} == {"approve", "reject"}:
         return "reversed"
     return "amended" if brief.choices and draft.ruling == "upheld" else draft.ruling
 

@@ -214,11 +214,15 @@ def _contest_unruled_verdicts(decision: Decision, rulings: list[Header]) -> None
     unruled = [entry for entry in newest if entry.id not in ruled_on]
     if len({entry.verdict for entry in unruled}) > 1:
         decision.status, decision.why_status = "contested", "concurrent verdicts disagree"
-    elif decision.status != "proposed" and any(
-        entry.ruling == "reversed" and entry.id not in ruled_on for entry in decision.entries
-    ):
+    elif decision.status != "proposed" and _reversals(decision.verdicts) - ruled_on:
         decision.status = "contested"
         decision.why_status = "a revisit reversed it and nobody has ruled"
+
+
+def _reversals(verdicts: list[Header]) -> set[str]:
+    """A nudge's ruling replaces that of the entry it corrects."""
+    corrected = {old.id for old, new in pairwise(verdicts) if new.kind == "nudge" and new.ruling}
+    return {entry.id for entry in verdicts if entry.ruling == "reversed"} - corrected
 
 
 def _unanswered(entries: list[Header], candidates: list[Header]) -> list[Header]:

@@ -12,6 +12,7 @@ from council.repo.objects import blob_sizes, read_blobs
 from council.repo.repository import Repository, decode, literal, native
 
 _SUBMODULE = "160000"
+_DEFINITION = re.compile(r"[A-Za-z_$]")  # what git takes for a hunk's heading
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
 _PATCH_OPTIONS = (
     *("-p", "-U5", "--histogram", "--no-ext-diff", "--no-textconv"),
@@ -125,7 +126,7 @@ def parse_changes(output: str) -> list[FileChange]:
 
 
 def patch_fingerprint(changes: list[FileChange]) -> str:
-    """Ignores line numbers and surrounding lines, so a clean rebase keeps it; whitespace counts."""
+    """Ignores line numbers and distant lines, so a clean rebase keeps it; whitespace counts."""
     return digest(
         [
             (
@@ -133,21 +134,23 @@ def patch_fingerprint(changes: list[FileChange]) -> str:
                 change.old_path,
                 change.new_mode,
                 change.binary and change.after,
-                [line[1:] for hunk in change.hunks for line in _edits(hunk)],
+                [edit for hunk in change.hunks for edit in _edits(hunk)],
             )
             for change in changes
         ]
     )
 
 
-def _edits(hunk: Hunk) -> list[Line]:
-    """Changed lines, each run led by the line above it: the same edit elsewhere is another edit."""
-    following = [*hunk.lines[1:], Line(0, "|", "")]
-    return [
-        line
-        for line, after in zip(hunk.lines, following, strict=False)
-        if {line.mark, after.mark} != {"|"}
-    ]
+def _edits(hunk: Hunk) -> Iterator[tuple[str, ...]]:
+    """Changed lines with their neighbours and function: the same edit elsewhere is another edit."""
+    heading, marks = hunk.heading, ["|", *(line.mark for line in hunk.lines), "|"]
+    for index, line in enumerate(hunk.lines):
+        if line.mark != "+" and _DEFINITION.match(line.text):
+            heading = line.text
+        if line.mark != "|":
+            yield line.mark, line.text, heading[:40].strip() if line.text[:1].isspace() else ""
+        elif marks[index] != "|" or marks[index + 2] != "|":
+            yield line.mark, line.text
 
 
 def _listed(listing: str) -> Iterator[tuple[FileChange, str]]:

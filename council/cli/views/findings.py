@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from council.cli import screen
 from council.model.text import count
+from council.render.units import capital
 
 if TYPE_CHECKING:
     from council.app.check import Checked
@@ -36,6 +37,12 @@ def show_checked(checked: "Checked") -> None:
 
 
 def show_due(report: "DueReport") -> None:
+    for decision in report.contested:
+        screen.line(
+            screen.toned("contested"), "  ", (decision.title, "bold"), "  ", (decision.id, "id")
+        )
+        screen.line(f"{capital(decision.why_status)}: accept, reject or retire it.", indent=2)
+        screen.line()
     if not report.due:
         screen.line(f"Nothing is due among {count(report.standing, 'standing decision')}.")
         return

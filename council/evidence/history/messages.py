@@ -13,12 +13,16 @@ _COSMETIC = re.compile(
     r"\b(?:typos?|spelling|lint\w*|format\w*|whitespace|docs?|docstring)\b", re.I
 )
 _TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id|Cc|git-svn-id): .*\n?", re.I | re.MULTILINE)
+# A squash lists each commit's header, and council's own commits, whose ids give a verdict away.
+_SQUASH_NOISE = re.compile(
+    r"^(?:commit [0-9a-f]{40,}\nAuthor: .*\nDate: .*|[ *]*docs\(council\): record .*)\n*", re.M
+)
 _BOILERPLATE = re.compile(r"This reverts commit \w+(?:, reversing\s+changes made to \w+)?\.?")
 
 
 def split(message: str) -> tuple[str, str]:
     """The subject and the body, less the trailers, which hold addresses and no reasons."""
-    subject, _, body = message.strip().partition("\n")
+    subject, _, body = _SQUASH_NOISE.sub("", message).strip().partition("\n")
     return subject.strip(), _TRAILER.sub("", body).strip() if body else ""
 
 
