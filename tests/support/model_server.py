@@ -59,7 +59,7 @@ class ModelServer(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        prompt = "\n".join(message["content"] for message in body["messages"])
+        prompt = "\n".join(_text(message["content"]) for message in body["messages"])
         stage, script = stage_of(prompt), self.server.scripts[body["model"]]
         self.server.received.append(
             Received(body["model"], stage, prompt, body, dict(self.headers))
@@ -101,6 +101,10 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *arguments):
         pass
+
+
+def _text(content):
+    return content if isinstance(content, str) else "\n".join(part["text"] for part in content)
 
 
 def hang(handler):
