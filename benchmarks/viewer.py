@@ -44,6 +44,9 @@ def main() -> None:
     large = parser.parse_args().large
     adr_viewer = peer("adr-viewer")
     with scratch_home() as home:
+        small = synthetic_log.build(home / "small", 20)
+        one = (*VIEW, "last")
+        measure("20 decisions: one page", one, small.root, 5, lambda: None, 0.35)
         full_decisions(home / "thousand", 1_000, targets=True)
         plain_adrs(home / "adrs", adr_viewer)
         if large:

@@ -127,11 +127,13 @@ def test_an_image_comes_only_from_a_plain_file_that_git_would_commit(shop, tmp_p
     assert f"data:image/png;base64,{b64encode(b'public').decode()}" in html
 
 
-def test_secrets_in_an_adr_and_the_remote_stay_out_of_the_site(shop, story, monkeypatch):
+def test_secrets_in_an_adr_and_the_remote_stay_out_of_the_site(shop, monkeypatch):
     secret = "k3y-9f8e7d6c5b4a"
-    monkeypatch.setenv("SHOP_API_KEY", secret)
-    shop.write({ADR: adr(f"Call it with {secret}.")[ADR].replace("Risky", f"Use {secret}")})
+    shop.write(adr(f"Call it.\n\n## Notes\n\nCall it with {secret}."))
+    shop.write({"doc/adr/0004-key.md": adr(secret)[ADR].replace("3. Risky", f"4. Use {secret}")})
     shop.git("remote", "set-url", "origin", "https://bot:hunter2hunter@github.com/acme/shop.git")
+    build(shop)  # before the key is known
+    monkeypatch.setenv("SHOP_API_KEY", secret)
     site = build(shop)
     built = "".join(file.read_text(encoding="utf-8") for file in site.rglob("*.*"))
     assert "Call it with" in built

@@ -7,7 +7,7 @@ from council.app.log import read_log
 from council.app.view import output
 from council.app.view.aside import aside
 from council.app.view.health import examination
-from council.app.view.shelf import describe_project, open_dossier, redacted, subjects
+from council.app.view.shelf import describe_project, open_dossier, redacted, sketches
 from council.app.workspace import Workspace
 from council.model.entry import Damage
 from council.model.errors import CouncilError
@@ -51,6 +51,6 @@ def _page(workspace: Workspace, reference: str) -> Page:
             project = describe_project(workspace)
             checkup = checked()
     project = replace(project, caveat=checkup.caveat)
-    [subject] = subjects(log, [decision], checkup.health)
-    dossier, _ = open_dossier(workspace, subject, project)
+    [sketch] = sketches(log, [decision], checkup.health)
+    dossier, _ = open_dossier(workspace, sketch, project)
     return Page(decision.id, decision_html(dossier, project), dossier.damage)

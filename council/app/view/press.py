@@ -8,7 +8,7 @@ from functools import partial
 
 from council.app.view.aside import aside, cores
 from council.app.view.folder import SiteFolder
-from council.app.view.shelf import Subject, open_dossier
+from council.app.view.shelf import Sketch, open_dossier
 from council.app.workspace import Workspace
 from council.model.entry import Damage, Entry
 from council.render.escape import visible
@@ -34,9 +34,9 @@ class Press:
     folder: SiteFolder
     pages: Container[str]
 
-    def print_all(self, subjects: Sequence[Subject]) -> list[Printed]:
-        size = max(_FEWEST_PAGES, math.ceil(len(subjects) / min(cores(), _MOST_PROCESSES)))
-        shares = [subjects[start : start + size] for start in range(0, len(subjects), size)]
+    def print_all(self, sketches: Sequence[Sketch]) -> list[Printed]:
+        size = max(_FEWEST_PAGES, math.ceil(len(sketches) / min(cores(), _MOST_PROCESSES)))
+        shares = [sketches[start : start + size] for start in range(0, len(sketches), size)]
         with ExitStack() as running:
             jobs: list[Callable[[], list[Printed]]] = [
                 partial(self._print_share, share) for share in shares
@@ -44,20 +44,20 @@ class Press:
             results = [*jobs[:1], *(running.enter_context(aside(job)) for job in jobs[1:])]
             return [page for result in results for page in result()]
 
-    def _print_share(self, subjects: Sequence[Subject]) -> list[Printed]:
-        return [self._print(each) for each in subjects]
+    def _print_share(self, sketches: Sequence[Sketch]) -> list[Printed]:
+        return [self._print(each) for each in sketches]
 
-    def _print(self, subject: Subject) -> Printed:
+    def _print(self, sketch: Sketch) -> Printed:
         from council.render.html.decision import decision_html
 
-        dossier, document = open_dossier(self.workspace, subject, self.project, self.pages)
-        name = f"decisions/{page_name(subject.decision.id)}"
+        dossier, document = open_dossier(self.workspace, sketch, self.project, self.pages)
+        name = f"decisions/{page_name(sketch.decision.id)}"
         self.folder.write(name, decision_html(dossier, self.project, in_site=True))
         texts = [_text(each) for each in dossier.entries]
         texts += [document.text] if document else []
-        lines = dict.fromkeys("\n".join([*texts, subject.decision.id]).split("\n"))
+        lines = dict.fromkeys("\n".join([*texts, sketch.decision.id]).split("\n"))
         text = visible(" ".join(filter(None, lines)).replace("`", ""))
-        damage = dossier.damage[len(subject.damage) :]
+        damage = dossier.damage[len(sketch.damage) :]
         return Printed(text, document.files if document else [], damage)
 
 

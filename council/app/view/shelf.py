@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Subject:
+class Sketch:
     """What is known of a decision before any of its files is read."""
 
     decision: Decision
@@ -47,7 +47,7 @@ def redacted(workspace: Workspace, log: Log) -> Log:
     return replace(log, decisions=[cleaned(each) for each in log.decisions])
 
 
-def subjects(log: Log, wanted: list[Decision], health: dict[str, Health]) -> list[Subject]:
+def sketches(log: Log, wanted: list[Decision], health: dict[str, Health]) -> list[Sketch]:
     relatives, unchecked = _relatives(log.decisions), Health([], [])
     damage = defaultdict(list)
     for item in log.damage:
@@ -58,15 +58,15 @@ def subjects(log: Log, wanted: list[Decision], health: dict[str, Health]) -> lis
         folders = {each.path, *(e.path.rpartition("/")[0] for e in each.entries if e.id != each.id)}
         damaged = [item for folder in sorted(folders) for item in damage.get(folder, ())]
         found.append(
-            Subject(each, health.get(each.id, unchecked), relatives.get(each.id, []), damaged)
+            Sketch(each, health.get(each.id, unchecked), relatives.get(each.id, []), damaged)
         )
     return found
 
 
 def open_dossier(
-    workspace: Workspace, subject: Subject, project: Project, pages: Container[str] = ()
+    workspace: Workspace, sketch: Sketch, project: Project, pages: Container[str] = ()
 ) -> "tuple[Dossier, AdrDocument | None]":
-    decision, document = subject.decision, None
+    decision, document = sketch.decision, None
     entries, damage = load_timeline(workspace, decision) if decision.entries else ([], [])
     if decision.adr:
         from council.app.view.adr import AdrDocument
@@ -76,8 +76,8 @@ def open_dossier(
         except CouncilError as error:
             damage.append(Damage(decision.path, error.message.partition(": ")[2].rstrip(".")))
     html = document.html if document else ""
-    damage = subject.damage + damage
-    return Dossier(decision, entries, damage, subject.health, subject.relatives, html), document
+    damage = sketch.damage + damage
+    return Dossier(decision, entries, damage, sketch.health, sketch.relatives, html), document
 
 
 def _relatives(decisions: list[Decision]) -> dict[str, list[Relative]]:

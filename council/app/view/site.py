@@ -16,7 +16,7 @@ from council.app.view.aside import aside
 from council.app.view.folder import SiteFolder, file_stamp
 from council.app.view.health import Checkup, examination
 from council.app.view.press import Press
-from council.app.view.shelf import Subject, describe_project, redacted, subjects
+from council.app.view.shelf import Sketch, describe_project, redacted, sketches
 from council.app.workspace import Workspace
 from council.model.entry import Damage
 from council.model.scoreboard import scoreboard
@@ -61,21 +61,21 @@ class _Build:
         self._project = replace(project, caveat=checkup.caveat)
         self._design = f"{design_stamp()}{self._project}"
         self._ids = {each.id for each in log.decisions}
-        self._subjects = {
+        self._sketches = {
             f"decisions/{page_name(each.decision.id)}": each
-            for each in subjects(log, log.decisions, checkup.health)
+            for each in sketches(log, log.decisions, checkup.health)
         }
         self._own_stamps = {
             name: self._own_stamp(each, files[each.decision.id])
-            for name, each in self._subjects.items()
+            for name, each in self._sketches.items()
         }
-        self._stamps = {name: self._page_stamp(name) for name in self._subjects}
-        self._text_files = _text_files(list(self._subjects))
+        self._stamps = {name: self._page_stamp(name) for name in self._sketches}
+        self._text_files = _text_files(list(self._sketches))
 
     def run(self) -> Site:
         folder = self._folder
         shared = self._shared_files()
-        wanted = {*self._subjects, *self._text_files, *shared}
+        wanted = {*self._sketches, *self._text_files, *shared}
         folder.claim(sorted(wanted))
         damage = self._write_decisions()
         for name, (stamp, text) in shared.items():
@@ -84,7 +84,7 @@ class _Build:
                 folder.note(name, stamp)
         folder.finish(wanted)
         index = folder.path / "index.html"
-        return Site(index, len(self._subjects), folder.written, self._log.damage + damage)
+        return Site(index, len(self._sketches), folder.written, self._log.damage + damage)
 
     def _write_decisions(self) -> list[Damage]:
         folder = self._folder
@@ -93,7 +93,7 @@ class _Build:
             lost = not folder.is_intact(text_file)
             stale += [n for n in names if lost or not folder.is_current(n, self._stamps[n])]
         press = Press(self._workspace, self._project, folder, self._ids)
-        pages = press.print_all([self._subjects[name] for name in stale])
+        pages = press.print_all([self._sketches[name] for name in stale])
         for name, page in zip(stale, pages, strict=True):
             if page.sources:
                 folder.sources[name] = page.sources[1:]
@@ -127,10 +127,10 @@ class _Build:
             files[name] = (self._stamp(text), partial(str, text))
         return files
 
-    def _own_stamp(self, subject: Subject, files: list[object]) -> str:
-        decision = subject.decision
-        state = [decision.status, decision.why_status, decision.adr, subject.health]
-        return self._stamp([state, subject.relatives, subject.damage, files])
+    def _own_stamp(self, sketch: Sketch, files: list[object]) -> str:
+        decision = sketch.decision
+        state = [decision.status, decision.why_status, decision.adr, sketch.health]
+        return self._stamp([state, sketch.relatives, sketch.damage, files])
 
     def _page_stamp(self, name: str) -> str:
         """An ADR's page also depends on the files that it named when it was last read."""
@@ -144,7 +144,9 @@ class _Build:
 
 
 def _record_stamps(workspace: Workspace, log: Log, decision: Decision) -> list[object]:
-    stamps: list[object] = [stamps_of(workspace.repo, [decision.path])] if decision.adr else []
+    stamps: list[object] = []
+    if decision.adr:  # its text is redacted as the page is made, so a new key can change the page
+        stamps += [stamps_of(workspace.repo, [decision.path]), vars(workspace.redact)]
     for entry in decision.entries:
         stamps += [entry.path, log.index.stamps.get(entry.path)]
         # The index does not watch these, but text removed from one must leave the site too.
