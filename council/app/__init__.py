@@ -1,1 +1,1 @@
-"""Use cases, one per module: the only place where the parts are wired together."""
+"""The use cases: the only place where the parts are wired together."""

@@ -7,7 +7,6 @@ import os
 import signal
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any, NoReturn
 
 import typer
@@ -52,8 +51,7 @@ def build_app(command: str | None = None) -> typer.Typer:
     )
     app.callback()(_global_options)
     for module in owners or _COMMANDS:
-        if find_spec(name := f"council.cli.commands.{module}"):
-            app.add_typer(import_module(name).app)
+        app.add_typer(import_module(f"council.cli.commands.{module}").app)
     return app
 
 

@@ -42,7 +42,7 @@ def well_formed(wire: Tripwire) -> bool:
 
 
 def wire_reason(assumption: Assumption, wire: Tripwire, where: str = "") -> Reason:
-    happened = wire.description + (f", {where}" if where else "")
+    happened = wire.description + (f", {where}" if where not in ("", f"at {wire.glob}") else "")
     assumed = clip(assumption.text, 160)
     text = f'{happened[:1].upper()}{happened[1:]}. The decision assumed: "{assumed}"'
     return Reason("tripwire", f"tripwire:{digest(wire.kind, wire.glob, wire.value)[:12]}", text)
