@@ -38,8 +38,6 @@ def on_close(job: Job, pull: Pull) -> None:
     why = f"Merged in pull request {pull.number}."
     if (memory.head, memory.patch) != (pull.head.sha, last.patch):
         why += f" The merged head, {pull.head.sha[:10]}, is not the one that the panel last saw."
-    elif last.entry != max(record.entries, key=lambda each: each.meta.time).meta.id:
-        why += f" The merged patch is the one judged in {last.entry}, not the latest."
     merger = pull.merged_by or job.event.sender
     with checkout.workspace(checkout.commit(tip, record.files, "Record"), with_files=True) as work:
         author = merger.login if merger else job.inputs.comment_author

@@ -80,18 +80,21 @@ def test_merge_mode_commits_the_record_with_the_mergers_acceptance(hub, critics)
     assert hub.remote.git("rev-parse", "main") == tip
 
 
-def test_the_acceptance_names_the_verdict_when_an_earlier_patch_came_back(hub, critics):
-    first = hub.run().outputs["id"]
+def test_the_verdict_of_a_patch_that_came_back_is_the_one_merged(hub, critics, seat):
+    hub.run()
+    server = seat()
     hub.push(FIXED)
     hub.run()
     hub.project.git("revert", "--no-edit", "HEAD")
     hub.push()
-    critics.received.clear()
+    server.received.clear()
     hub.run()
+    assert "approve → revise" in hub.comment
     hub.merge()
     hub.run(record="merge")
-    assert hub.remote.git("grep", "-l", f"the one judged in {first}", "main")
-    assert not critics.received
+    hub.project.git("pull", "-q", "--ff-only", "hub", "main")
+    assert [each["verdict"] for each in hub.project.council("list", "--json").json] == ["revise"]
+    assert not server.received
 
 
 def test_a_protected_base_gets_a_branch_to_merge(hub, critics):
