@@ -88,8 +88,9 @@ def test_the_verdict_of_a_patch_that_came_back_is_the_one_merged(hub, critics, s
     hub.project.git("revert", "--no-edit", "HEAD")
     hub.push()
     server.received.clear()
-    hub.run()
+    hub.run(record="branch")
     assert "approve → revise" in hub.comment
+    assert len(hub.records("refunds")) == 3
     hub.merge()
     hub.run(record="merge")
     hub.project.git("pull", "-q", "--ff-only", "hub", "main")
