@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from council.evidence.inquiry import Inquiry
-from council.evidence.kinds import bulk, is_source, role
-from council.evidence.redaction import Redactor
+from council.evidence.privacy.redaction import Redactor
+from council.evidence.source.kinds import bulk, is_source, role
 from council.repo.ancestry import LoggedCommit, read_ancestry
 from council.repo.repository import GitError, Repository, native
 from council.repo.subject import Subject

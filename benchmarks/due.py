@@ -17,9 +17,9 @@ from pathlib import Path
 
 from benchmarks.harness import report, scratch_home
 from council.app.backtest.figures import share
-from council.app.due import due
-from council.app.log import read_log
-from council.app.recording import start_entry
+from council.app.log.read import read_log
+from council.app.log.recording import start_entry
+from council.app.staleness.due import due
 from council.app.workspace import Workspace
 from council.evidence.aftermath.cases import DAY, reversals
 from council.evidence.history import History, PastCommit

@@ -13,9 +13,9 @@ from itertools import cycle
 from pathlib import Path
 
 from benchmarks.harness import report, scratch_home
-from council.app.snapshot import Snapshot
+from council.app.panel.snapshot import Snapshot
 from council.evidence.inquiry import Inquiry
-from council.evidence.redaction import Redactor
+from council.evidence.privacy.redaction import Redactor
 from council.model.seat import Request
 from council.model.settings import SeatConfig
 from council.repo.repository import Repository

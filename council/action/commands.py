@@ -16,13 +16,13 @@ from council.action.memory import Memory, Thread
 from council.action.payloads import Comment, Issue, Permission, Pull
 from council.action.record import Record, add_page, hand_over, recall, vouch_for, written
 from council.action.review import Review, open_review
-from council.app.decide import decide
-from council.app.log import Log, UnknownDecision, read_log
-from council.app.nudge import nudge
-from council.app.recording import Recorded
+from council.app.deliberate.decide import decide
+from council.app.deliberate.nudge import nudge
+from council.app.deliberate.revisit import revisit
+from council.app.log.read import Log, UnknownDecision, read_log
+from council.app.log.recording import Recorded
+from council.app.log.rulings import outcome
 from council.app.requests import DecideRequest, NudgeRequest, RevisitRequest, SubjectRequest
-from council.app.revisit import revisit
-from council.app.rulings import outcome
 from council.app.workspace import Workspace
 from council.model.entry import Rating
 from council.model.errors import CouncilError, NoVerdict

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from council.action.job import Links
 from council.action.memory import Memory, Verdict
-from council.app.verdicts import vanished
+from council.app.deliberate.verdicts import vanished
 from council.app.workspace import Workspace
 from council.evidence.tripwires import Code
 from council.model.comparison import FindingChange, compare_findings

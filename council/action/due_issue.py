@@ -5,7 +5,7 @@ from council.action.checkout import Checkout
 from council.action.job import Job
 from council.action.memory import warn_of_other_author
 from council.action.payloads import Issue, written_by
-from council.app.due import DueReport, due
+from council.app.staleness.due import DueReport, due
 from council.model.base import digest
 from council.model.text import count
 

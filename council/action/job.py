@@ -11,7 +11,7 @@ from council.action.api import GitHub, Refused
 from council.action.inputs import read_inputs, with_settings
 from council.action.payloads import read_event
 from council.app.requests import Observer, PanelRequest
-from council.evidence.redaction import Redactor
+from council.evidence.privacy.redaction import Redactor
 from council.model.errors import CouncilError
 from council.repo.repository import native
 

@@ -6,8 +6,8 @@ from council.action.memory import Thread
 from council.action.payloads import Pull
 from council.action.policy import commit_message, lacks_secrets
 from council.action.record import Record, add_page, artifact_name, hand_over, recall, written
-from council.app.log import read_log
-from council.app.rulings import rule
+from council.app.log.read import read_log
+from council.app.log.rulings import rule
 from council.model.entry import Entry
 from council.render.templates import render
 from council.repo.repository import GitError

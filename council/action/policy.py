@@ -6,8 +6,8 @@ from council.action.inputs import Inputs
 from council.action.job import Job
 from council.action.memory import Verdict
 from council.action.payloads import Pull
-from council.app.check import Checked
-from council.app.seating import configured_panel, seat_config
+from council.app.panel.seating import configured_panel, seat_config
+from council.app.staleness.check import Checked
 from council.app.workspace import Workspace
 from council.model.globs import matches
 from council.repo.diff import FileChange

@@ -28,12 +28,12 @@ from council.action.record import (
     vouch_for,
     written,
 )
-from council.app.check import Checked, check
-from council.app.decide import follow_plan, plan_decision
-from council.app.hearing import Hearing
+from council.app.deliberate.decide import follow_plan, plan_decision
 from council.app.inquiry import open_inquiry
-from council.app.recording import Recorded
+from council.app.log.recording import Recorded
+from council.app.panel.hearing import Hearing
 from council.app.requests import DecideRequest, SubjectRequest
+from council.app.staleness.check import Checked, check
 from council.app.workspace import Workspace
 from council.evidence.history import History
 from council.model.entry import Entry

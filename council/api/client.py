@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, get_args
 
 from council.api.result import Result
-from council.app import browse, rulings
-from council.app.check import Checked, check
-from council.app.due import DueReport, due
+from council.app.log import browse, rulings
+from council.app.log.why import Explanation, why
 from council.app.requests import (
     DecideRequest,
     NudgeRequest,
@@ -19,7 +18,8 @@ from council.app.requests import (
     RevisitRequest,
     SubjectRequest,
 )
-from council.app.why import Explanation, why
+from council.app.staleness.check import Checked, check
+from council.app.staleness.due import DueReport, due
 from council.app.workspace import Workspace
 from council.model.adr import Status
 from council.model.entry import Rating
@@ -87,7 +87,7 @@ class Council:
         **panel: Unpack[PanelOptions],
     ) -> Result:
         """Deliberate and commit the record. Without a question: should this change merge?"""
-        from council.app.decide import decide
+        from council.app.deliberate.decide import decide
 
         added = (_paths(files), _many(notes), context)
         request = DecideRequest(
@@ -110,7 +110,7 @@ class Council:
         **panel: Unpack[PanelOptions],
     ) -> Result:
         """Deliberate again on today's code. The result's `comparison` is then against now."""
-        from council.app.revisit import revisit
+        from council.app.deliberate.revisit import revisit
 
         request = RevisitRequest(id, _panel(panel), _paths(files), _many(notes), context, review_by)
         return Result.of(await revisit(self._open(), request, self._observer))
@@ -119,7 +119,7 @@ class Council:
         self, id: str, correction: str, *, only: Sequence[str] = (), **panel: Unpack[PanelOptions]
     ) -> Result:
         """Correct an assumption. `only` names the members to ask again; by default, all."""
-        from council.app.nudge import nudge
+        from council.app.deliberate.nudge import nudge
 
         request = NudgeRequest(id, correction, _many(only), _panel(panel))
         return Result.of(await nudge(self._open(), request, self._observer))

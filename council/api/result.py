@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from council.app.recording import Recorded
+from council.app.log.recording import Recorded
 
 
 @dataclass(frozen=True, repr=False)

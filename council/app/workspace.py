@@ -15,8 +15,8 @@ from council.repo.repository import Repository, decode
 from council.repo.subject import Subject, default_branches
 
 if TYPE_CHECKING:
-    from council.app.log import Log
-    from council.evidence.redaction import Redactor
+    from council.app.log.read import Log
+    from council.evidence.privacy.redaction import Redactor
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Workspace:
 
     @cached_property
     def redact(self) -> "Redactor":
-        from council.evidence.redaction import Redactor
+        from council.evidence.privacy.redaction import Redactor
 
         return Redactor(self.environ, self.settings.key_variables)
 

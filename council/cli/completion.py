@@ -12,7 +12,7 @@ _PLAIN_WORD = re.compile(r"\w[\w.:/@+-]*")
 
 def decision_ids(incomplete: str) -> list[str]:
     def ids() -> list[str]:
-        from council.app.log import read_log
+        from council.app.log.read import read_log
         from council.app.workspace import Workspace
 
         return ["last", *(decision.id for decision in read_log(Workspace.open()).decisions)]
@@ -21,7 +21,7 @@ def decision_ids(incomplete: str) -> list[str]:
 
 
 def seat_names(incomplete: str) -> list[str]:
-    from council.app.site import Site
+    from council.app.setup.site import Site
     from council.config.providers import KNOWN
 
     def named() -> list[str]:
@@ -32,7 +32,7 @@ def seat_names(incomplete: str) -> list[str]:
 
 
 def setting_keys(incomplete: str) -> list[str]:
-    from council.app.site import Site
+    from council.app.setup.site import Site
     from council.config.keys import TOP_LEVEL
     from council.model.settings import SeatConfig
 

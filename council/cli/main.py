@@ -107,7 +107,7 @@ def _start_quickly() -> None:
 
 
 def _fail(message: str, code: int) -> NoReturn:
-    from council.evidence.redaction import Redactor
+    from council.evidence.privacy.redaction import Redactor
     from council.render.escape import plain
 
     print(f"council: {plain(Redactor(os.environ)(message))}", file=sys.stderr)

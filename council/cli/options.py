@@ -88,7 +88,7 @@ ReviewBy = Annotated[
 
 
 def read_context(source: str | None) -> str:
-    from council.evidence.added import as_text, read_text
+    from council.evidence.collectors.added import as_text, read_text
     from council.model.limits import MAX_ADDED_BYTES
 
     if source == "-":

@@ -17,7 +17,7 @@ from council.model.errors import CouncilError
 from council.model.events import Emit, Event, ignore
 
 if TYPE_CHECKING:
-    from council.app.recording import Recorded
+    from council.app.log.recording import Recorded
     from council.app.workspace import Workspace
     from council.cli.views.board import Board
 

@@ -5,11 +5,11 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Self
 
-from council.evidence.cochange import Companion, companions
+from council.evidence.collectors.cochange import Companion, companions
 from council.evidence.history import History
-from council.evidence.ignore import ignore_rules
 from council.evidence.inquiry import Inquiry
-from council.evidence.redaction import holds_credentials
+from council.evidence.privacy.ignore import ignore_rules
+from council.evidence.privacy.redaction import holds_credentials
 from council.model.evidence import Evidence, Fact
 from council.repo.diff import FileChange
 from council.repo.objects import ReadBlob, TreeFile, blob_reader, find_files

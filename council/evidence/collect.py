@@ -2,16 +2,17 @@
 
 from collections import Counter
 
-from council.evidence import layout, support
-from council.evidence.added import added_items
 from council.evidence.case import Case
-from council.evidence.changes import top_folder
-from council.evidence.command import command_output
+from council.evidence.collectors import support
+from council.evidence.collectors.added import added_items
+from council.evidence.collectors.changes import top_folder
+from council.evidence.collectors.command import command_output
+from council.evidence.collectors.past import unknown_history
 from council.evidence.facts import facts_of, reverts_of
 from council.evidence.inquiry import Inquiry
-from council.evidence.kinds import bulk, is_source
-from council.evidence.past import unknown_history
-from council.evidence.triage import triage
+from council.evidence.packing import layout
+from council.evidence.packing.triage import triage
+from council.evidence.source.kinds import bulk, is_source
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, Fact, Omission, Pack
 from council.model.text import count

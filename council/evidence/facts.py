@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from council.evidence.case import Case
+from council.evidence.collectors.reverts import Revert, earlier_reverts
 from council.evidence.history.messages import stated_reason
 from council.evidence.inquiry import Inquiry
-from council.evidence.reverts import Revert, earlier_reverts
 from council.model.evidence import Fact
 from council.model.text import clip, count
 from council.repo.diff import FileChange

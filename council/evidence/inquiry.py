@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from council.evidence.redaction import Redactor
+from council.evidence.privacy.redaction import Redactor
 from council.model.evidence import Evidence, Fact
 from council.model.state import Decision
 from council.repo.subject import Subject

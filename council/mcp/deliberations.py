@@ -7,11 +7,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from council.app.decide import decide
+from council.app.deliberate.decide import decide
+from council.app.deliberate.nudge import nudge
+from council.app.deliberate.revisit import revisit
 from council.app.inquiry import open_inquiry
-from council.app.nudge import nudge
-from council.app.reader import Reader
-from council.app.recording import Recorded
+from council.app.log.reader import Reader
+from council.app.log.recording import Recorded
 from council.app.requests import (
     DecideRequest,
     NudgeRequest,
@@ -19,7 +20,6 @@ from council.app.requests import (
     RevisitRequest,
     SubjectRequest,
 )
-from council.app.revisit import revisit
 from council.app.workspace import Workspace
 from council.evidence.tripwires import Code
 from council.mcp import conversation, present, results

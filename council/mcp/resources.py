@@ -4,10 +4,10 @@ from urllib.parse import unquote
 
 from mcp import types
 
-from council.app.browse import show
-from council.app.log import UnknownDecision, read_log
-from council.app.reader import Reader
-from council.app.recording import Recorded
+from council.app.log.browse import show
+from council.app.log.read import UnknownDecision, read_log
+from council.app.log.reader import Reader
+from council.app.log.recording import Recorded
 from council.mcp.present import URI_PREFIX, uri
 from council.model.errors import CouncilError
 from council.model.text import clip

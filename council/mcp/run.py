@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from contextlib import suppress
 
-from council.app.recording import Recorded
+from council.app.log.recording import Recorded
 from council.app.requests import Observer
 from council.model.errors import CouncilError
 from council.model.events import CallUpdate, Convened, Event, Remark

@@ -16,8 +16,8 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from council.app.reader import Reader
-from council.evidence.redaction import Redactor
+from council.app.log.reader import Reader
+from council.evidence.privacy.redaction import Redactor
 from council.mcp import arguments, conversation, resources
 from council.mcp.deliberations import Caller, Deliberations
 from council.mcp.tools import TOOLS, Tool

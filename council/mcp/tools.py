@@ -6,10 +6,10 @@ from typing import Any
 
 from mcp import types
 
-from council.app import browse, rulings
-from council.app.reader import Reader
+from council.app.log import browse, rulings
+from council.app.log.reader import Reader
+from council.app.log.why import why
 from council.app.requests import SubjectRequest
-from council.app.why import why
 from council.mcp import arguments, present, results
 from council.mcp.schemas import portable_schema
 from council.model.base import Model

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from council.action.inputs import Inputs
-from council.app.workflow_file import PLACEHOLDER, WORKFLOW, action_reference, write_workflow
+from council.app.setup.workflow_file import PLACEHOLDER, WORKFLOW, action_reference, write_workflow
 from council.model.errors import CouncilError
 from tests.action.runner import ACTION, ROOT, install_environment
 from tests.action.tools import actionlint
@@ -56,7 +56,7 @@ def test_the_install_takes_nothing_from_the_pull_request(hub, critics, tmp_path)
 
 
 def test_the_written_workflow_is_the_manuals_and_replaces_nothing(project, monkeypatch):
-    monkeypatch.setattr("council.app.workflow_file._installed_from", lambda: "")
+    monkeypatch.setattr("council.app.setup.workflow_file._installed_from", lambda: "")
     assert f"replace {PLACEHOLDER}" in write_workflow(project.root)
     assert project.read(WORKFLOW) == EXAMPLES[0]
     project.write({WORKFLOW: "mine"})

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from council.app.export import export
+from council.app.log.export import export
 from council.app.workspace import Workspace
 from council.model.entry import FORMAT, Entry, Meta
 from council.model.errors import CouncilError

@@ -4,7 +4,7 @@ import os
 
 from council.evidence.collect import collect
 from council.evidence.inquiry import Inquiry
-from council.evidence.redaction import Redactor
+from council.evidence.privacy.redaction import Redactor
 from council.repo.repository import Repository
 from council.repo.subject import worktree_subject
 

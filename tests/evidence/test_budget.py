@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from council.evidence.budget import fit_fairly, fit_in_order, into_parts, size_of
-from council.evidence.layout import MAX_PARTS
+from council.evidence.packing.budget import fit_fairly, fit_in_order, into_parts, size_of
+from council.evidence.packing.layout import MAX_PARTS
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, file_lines, numbered, parse_numbered
 from tests.evidence.support import module, of_kind, pack_of, propose, unread

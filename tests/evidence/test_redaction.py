@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from council.evidence.redaction import MASK, Redactor
+from council.evidence.privacy.redaction import MASK, Redactor
 from council.model.evidence import file_lines, numbered
 
 redact = Redactor({})

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from council.app import rulings
-from council.app.log import read_log
+from council.app.log import rulings
+from council.app.log.read import read_log
 from council.app.workspace import Workspace
 from council.model.state import Header, replay
 from tests.living.conftest import merge, panel

@@ -5,8 +5,8 @@ import pytest
 import typer
 import yaml
 
-from council.app import skill
-from council.app.skill import install_skill, skill_text
+from council.app.setup import skill
+from council.app.setup.skill import install_skill, skill_text
 from council.cli.main import build_app
 from council.mcp.tools import TOOLS
 from council.model.errors import CouncilError

@@ -3,9 +3,9 @@ import tomllib
 
 import pytest
 
-from council.app import health
+from council.app.panel import health
+from council.app.panel.seating import seat_panel
 from council.app.requests import PanelRequest
-from council.app.seating import seat_panel
 from council.cli import completion
 from council.model.seat import Absence
 from council.model.settings import Settings

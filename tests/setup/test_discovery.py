@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from council.app import health
+from council.app.panel import health
+from council.app.panel.seating import seat_panel
 from council.app.requests import PanelRequest
-from council.app.seating import seat_panel
 from council.model.errors import NoSeats
 from council.model.seat import Absence, Seat, Traits
 from council.model.settings import Settings

@@ -9,9 +9,9 @@ from typing import Self
 from council.app.backtest import results
 from council.app.backtest.request import BacktestRequest
 from council.app.backtest.results import Result
-from council.app.cost import Estimate, enforce_cap, estimate
-from council.app.decide import plan_decision
-from council.app.hearing import Hearing
+from council.app.deliberate.decide import plan_decision
+from council.app.panel.cost import Estimate, enforce_cap, estimate
+from council.app.panel.hearing import Hearing
 from council.app.requests import Observer
 from council.app.workspace import Workspace
 from council.evidence.collect import collect

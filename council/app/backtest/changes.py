@@ -11,10 +11,10 @@ from council.app.requests import Observer
 from council.app.workspace import Workspace
 from council.evidence.aftermath.cases import DAY, PROVEN, Draw, PastChange
 from council.evidence.aftermath.past import Past
-from council.evidence.changes import diff_item
+from council.evidence.collectors.changes import diff_item
 from council.evidence.history import History
-from council.evidence.ignore import ignore_rules
 from council.evidence.inquiry import Inquiry
+from council.evidence.privacy.ignore import ignore_rules
 from council.model.errors import CouncilError
 from council.model.events import Remark
 from council.model.text import clip, estimate_tokens

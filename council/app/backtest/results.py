@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from council.app.hearing import Heard
+from council.app.panel.hearing import Heard
 from council.model.base import Model, Stage
 from council.model.opinion import Opinion
 from council.model.seat import Call, total_usage

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from council.app.log import Log
+from council.app.log.read import Log
 from council.app.view.aside import aside
 from council.app.workspace import Workspace
 from council.evidence.tripwires import Trip, wire_reason
@@ -36,8 +36,8 @@ def examination(workspace: Workspace) -> Iterator[Callable[[Log], Checkup]]:
 
 def _check_up(workspace: Workspace, today: Callable[[], Subject], log: Log) -> Checkup:
     """A log can be read even when git fails on the work tree."""
-    from council.app.due import due
-    from council.app.watch import Watch
+    from council.app.staleness.due import due
+    from council.app.staleness.watch import Watch
 
     proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
     try:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from council.app.log import read_log
+from council.app.log.read import read_log
 from council.app.view import output
 from council.app.view.aside import aside
 from council.app.view.health import examination

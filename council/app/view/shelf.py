@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from council.app.log import Log, load_timeline
+from council.app.log.read import Log, load_timeline
 from council.app.workspace import Workspace
 from council.model.entry import Damage
 from council.model.errors import CouncilError

@@ -10,7 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from zlib import crc32
 
-from council.app.log import Log, read_log
+from council.app.log.read import Log, read_log
 from council.app.view import output
 from council.app.view.aside import aside
 from council.app.view.folder import SiteFolder, file_stamp

@@ -25,8 +25,8 @@ Shared = Annotated[
 @config.command("list")
 def list_all(as_json: opt.Json = False) -> None:
     """Show every setting, and where its value comes from."""
-    from council.app.configure import list_settings
-    from council.app.site import Site
+    from council.app.setup.configure import list_settings
+    from council.app.setup.site import Site
     from council.cli.views.settings import show_settings
 
     site = Site.open()
@@ -36,8 +36,8 @@ def list_all(as_json: opt.Json = False) -> None:
 @config.command()
 def get(key: Key, as_json: opt.Json = False) -> None:
     """Print one setting's value."""
-    from council.app.configure import get_setting
-    from council.app.site import Site
+    from council.app.setup.configure import get_setting
+    from council.app.setup.site import Site
     from council.cli.views.settings import show_setting
 
     show_setting(get_setting(Site.open(), key), as_json)
@@ -51,8 +51,8 @@ def set_one(
     as_json: opt.Json = False,
 ) -> None:
     """Change a setting, keeping the file's comments."""
-    from council.app.configure import set_setting
-    from council.app.site import Site
+    from council.app.setup.configure import set_setting
+    from council.app.setup.site import Site
     from council.cli.views.settings import show_change
 
     show_change(set_setting(Site.open(), key, value, shared), as_json)
@@ -61,8 +61,8 @@ def set_one(
 @config.command()
 def unset(key: Key, shared: Shared = False, as_json: opt.Json = False) -> None:
     """Remove a setting from a file."""
-    from council.app.configure import unset_setting
-    from council.app.site import Site
+    from council.app.setup.configure import unset_setting
+    from council.app.setup.site import Site
     from council.cli.views.settings import show_change
 
     show_change(unset_setting(Site.open(), key, shared), as_json)

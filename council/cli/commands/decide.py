@@ -33,7 +33,7 @@ def decide(
     as_json: opt.Json = False,
 ) -> None:
     """Deliberate on a change or a question, and commit the record."""
-    from council.app.decide import decide
+    from council.app.deliberate.decide import decide
     from council.app.requests import DecideRequest, PanelRequest, SubjectRequest
     from council.app.workspace import Workspace
     from council.cli import screen

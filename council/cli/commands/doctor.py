@@ -23,8 +23,8 @@ def doctor(
     as_json: opt.Json = False,
 ) -> None:
     """Show which seats can sit, and what the others lack."""
-    from council.app.doctor import Report, check_seats, examine
-    from council.app.site import Site
+    from council.app.setup.doctor import Report, check_seats, examine
+    from council.app.setup.site import Site
     from council.cli.views.doctor import show_report
 
     site = Site.open()
@@ -32,7 +32,7 @@ def doctor(
     if call and not report.problems:
         import asyncio
 
-        from council.app.ping import ping
+        from council.app.setup.ping import ping
         from council.cli.views.progress import PlainProgress
 
         report = asyncio.run(ping(site, report, PlainProgress(), named=bool(specs)))

@@ -22,7 +22,7 @@ def export(output: Output = None, as_json: opt.Json = False) -> None:
     """Write the decisions as numbered ADR files for other tools."""
     from dataclasses import asdict
 
-    from council.app.export import export
+    from council.app.log.export import export
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.model.text import count

@@ -31,7 +31,7 @@ def list_decisions(
     as_json: opt.Json = False,
 ) -> None:
     """List and search decisions, existing ADRs included."""
-    from council.app.browse import list_decisions
+    from council.app.log.browse import list_decisions
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.listing import show_decisions
@@ -52,7 +52,7 @@ def list_decisions(
 @app.command()
 def show(reference: opt.Id, as_json: opt.Json = False) -> None:
     """Show a decision's whole timeline."""
-    from council.app.browse import show
+    from council.app.log.browse import show
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.timeline import show_timeline
@@ -78,7 +78,7 @@ def diff(
     as_json: opt.Json = False,
 ) -> None:
     """Compare two verdicts of a decision."""
-    from council.app.browse import diff
+    from council.app.log.browse import diff
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.comparison import show_comparison
@@ -97,7 +97,7 @@ def why(
     as_json: opt.Json = False,
 ) -> None:
     """Show the decisions behind some code."""
-    from council.app.why import why
+    from council.app.log.why import why
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.why import show_explanation
@@ -113,7 +113,7 @@ def why(
 @app.command()
 def stats(as_json: opt.Json = False) -> None:
     """Score each seat, the vote and the chair against outcomes."""
-    from council.app.browse import stats
+    from council.app.log.browse import stats
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.stats import show_scores

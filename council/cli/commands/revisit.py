@@ -30,8 +30,8 @@ def revisit(
     as_json: opt.Json = False,
 ) -> None:
     """Deliberate again on today's code, and show then against now."""
+    from council.app.deliberate.revisit import revisit
     from council.app.requests import PanelRequest, RevisitRequest
-    from council.app.revisit import revisit
     from council.app.workspace import Workspace
     from council.cli.views.recorded import show_recorded
     from council.cli.watch import watch_panel
@@ -65,7 +65,7 @@ def nudge(
     as_json: opt.Json = False,
 ) -> None:
     """Correct an assumption, and show what moved."""
-    from council.app.nudge import nudge
+    from council.app.deliberate.nudge import nudge
     from council.app.requests import NudgeRequest, PanelRequest
     from council.app.workspace import Workspace
     from council.cli.views.recorded import show_recorded

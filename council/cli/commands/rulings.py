@@ -25,7 +25,7 @@ def outcome(
     as_json: opt.Json = False,
 ) -> None:
     """Record what happened, beside what was predicted."""
-    from council.app.rulings import outcome
+    from council.app.log.rulings import outcome
     from council.app.workspace import Workspace
     from council.cli.views.recorded import show_recorded
 
@@ -85,7 +85,7 @@ def record(
     as_json: opt.Json = False,
 ) -> None:
     """Record a decision made without a panel."""
-    from council.app.rulings import record
+    from council.app.log.rulings import record
     from council.app.workspace import Workspace
     from council.cli.views.recorded import show_recorded
 
@@ -103,7 +103,7 @@ def _rule(
     no_commit: bool,
     as_json: bool,
 ) -> None:
-    from council.app.rulings import rule
+    from council.app.log.rulings import rule
     from council.app.workspace import Workspace
     from council.cli.views.recorded import show_recorded
 

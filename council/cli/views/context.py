@@ -1,6 +1,6 @@
 """An evidence pack in the terminal."""
 
-from council.app.context import Preview
+from council.app.deliberate.context import Preview
 from council.cli import screen
 from council.cli.views.verdict import points
 from council.model.evidence import Evidence, Omission

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from council.app.doctor import Report, SeatCheck
+from council.app.setup.doctor import Report, SeatCheck
 from council.cli import screen
 from council.render.units import duration
 from council.seats.discovery import WAYS_TO_GET_A_SEAT

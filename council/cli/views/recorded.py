@@ -1,6 +1,6 @@
 """The end of any command that adds an entry."""
 
-from council.app.recording import Recorded
+from council.app.log.recording import Recorded
 from council.cli import screen
 from council.cli.views.timeline import show_entry
 from council.cli.views.verdict import spending

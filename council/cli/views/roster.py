@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from council.app.roster import Place, Roster
+from council.app.setup.roster import Place, Roster
 from council.cli import screen
 
 if TYPE_CHECKING:
-    from council.app.vendors import VendorCommand
+    from council.app.setup.vendors import VendorCommand
 
 _COLUMNS = ("seat", "model", "role", "last peer rank", "the code goes to")
 

@@ -4,8 +4,8 @@ import json
 import sys
 from dataclasses import asdict
 
-from council.app.configure import DEFAULT, YIELDS, Change, Setting
-from council.app.site import Site
+from council.app.setup.configure import DEFAULT, YIELDS, Change, Setting
+from council.app.setup.site import Site
 from council.cli import screen
 
 

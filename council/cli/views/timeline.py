@@ -10,7 +10,7 @@ from council.model.entry import Entry
 from council.model.synthesis import Synthesis
 
 if TYPE_CHECKING:
-    from council.app.browse import Timeline
+    from council.app.log.browse import Timeline
 
 _RULED = {"accept": "accepted", "reject": "rejected", "retire": "retired"}
 _PATHS_SHOWN = 8

@@ -1,6 +1,6 @@
 """The decisions behind some code, in the terminal."""
 
-from council.app.why import Explanation
+from council.app.log.why import Explanation
 from council.cli import screen
 from council.cli.views.listing import decision_row
 

@@ -10,7 +10,7 @@ from typing import Literal
 
 from council.evidence.aftermath.past import Lines, Past, bare_subject, quoted_subject
 from council.evidence.history import History, PastCommit, Touch
-from council.evidence.kinds import bulk, role
+from council.evidence.source.kinds import bulk, role
 from council.repo.repository import Repository, decode
 
 Label = Literal["reverted", "fixed", "kept"]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from council.evidence.aftermath.past import Span
-from council.evidence.changes import diff_item
+from council.evidence.collectors.changes import diff_item
 from council.model.evidence import Evidence, Omission
 from council.model.text import count, estimate_tokens
 from council.repo.diff import FileChange, parse_changes

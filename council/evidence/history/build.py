@@ -8,7 +8,7 @@ from typing import Any
 
 from council.evidence.cache import writing
 from council.evidence.history import messages
-from council.evidence.words import terms
+from council.evidence.source.words import terms
 from council.model.base import digest
 from council.repo.ancestry import LoggedCommit, read_ancestry, read_edited_lines
 from council.repo.repository import Repository

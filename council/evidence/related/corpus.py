@@ -9,8 +9,8 @@ from math import log
 
 from council.evidence.cache import Cache, writing
 from council.evidence.case import Case
-from council.evidence.kinds import bulk, role
-from council.evidence.words import term_counts
+from council.evidence.source.kinds import bulk, role
+from council.evidence.source.words import term_counts
 from council.repo.objects import absent_blobs, blob_sizes, read_blobs
 
 _FILE = "words-1.sqlite"

@@ -7,7 +7,7 @@ from heapq import nlargest
 from math import log1p, sqrt
 
 from council.evidence.case import Case
-from council.evidence.cochange import SWEEPING, present_names
+from council.evidence.collectors.cochange import SWEEPING, present_names
 from council.evidence.history import PastCommit
 
 Scores = Mapping[str, float]  # by path

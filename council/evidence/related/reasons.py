@@ -3,11 +3,11 @@
 import re
 
 from council.evidence.case import Case
-from council.evidence.kinds import module_name, name_of, role
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Related
 from council.evidence.related.to_change import ChangeSearch
-from council.evidence.words import names, whole_term
+from council.evidence.source.kinds import module_name, name_of, role
+from council.evidence.source.words import names, whole_term
 
 _BEST = 6
 _OUTRANKED = 3

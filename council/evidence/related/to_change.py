@@ -8,16 +8,16 @@ from heapq import nlargest
 from math import log1p, sqrt
 
 from council.evidence.case import Case
-from council.evidence.cochange import focused_commits
+from council.evidence.collectors.cochange import focused_commits
+from council.evidence.collectors.provenance import Origin
 from council.evidence.history import PastCommit
-from council.evidence.kinds import bulk, folder_of, module_name, name_of, role, suffix_of
-from council.evidence.provenance import Origin
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Related, Scores, Signals, damped, rooted, votes
 from council.evidence.related.weights import CHANGE_WEIGHTS
-from council.evidence.symbols import defined_names, defined_on, enclosing
-from council.evidence.words import term_counts, terms, whole_term
+from council.evidence.source.kinds import bulk, folder_of, module_name, name_of, role, suffix_of
+from council.evidence.source.symbols import defined_names, defined_on, enclosing
+from council.evidence.source.words import term_counts, terms, whole_term
 
 _FILES = 40
 _LINES_A_FILE = 600

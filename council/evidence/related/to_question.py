@@ -9,13 +9,13 @@ from math import log, log1p
 
 from council.evidence.case import Case
 from council.evidence.history import PastCommit
-from council.evidence.kinds import Role, folder_of, language, module_name, name_of, role
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Related, Scores, Signals, rooted, votes
 from council.evidence.related.weights import QUESTION_WEIGHTS
-from council.evidence.symbols import defined_names
-from council.evidence.words import matching_rows, names, terms, terms_of, whole_term
+from council.evidence.source.kinds import Role, folder_of, language, module_name, name_of, role
+from council.evidence.source.symbols import defined_names
+from council.evidence.source.words import matching_rows, names, terms, terms_of, whole_term
 
 _TERMS = 60
 _YEAR = 365 * 86_400

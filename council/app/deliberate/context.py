@@ -1,0 +1,48 @@
+"""`council context`: what `decide` would send, to whom, and at what cost."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from council.app.deliberate.decide import plan_decision
+from council.app.inquiry import open_inquiry
+from council.app.log.read import read_log
+from council.app.panel.cost import Estimate, estimate
+from council.app.panel.hearing import Hearing
+from council.app.requests import DecideRequest, Observer
+from council.app.workspace import Workspace
+from council.evidence.collect import collect
+from council.model.errors import NoSeats
+from council.model.evidence import Pack
+from council.model.seat import SeatInfo
+from council.model.text import estimate_tokens
+
+
+@dataclass(frozen=True)
+class Preview:
+    pack: Pack
+    members: list[SeatInfo]  # empty when no seat was found
+    recipients: list[str]
+    estimate: Estimate | None
+
+    def as_json(self) -> dict[str, Any]:
+        pack = self.pack.model_dump(mode="json", exclude_none=True)
+        items = zip(pack.pop("items"), self.pack.items, strict=True)
+        return {
+            "evidence": [fields | {"tokens": estimate_tokens(item.text)} for fields, item in items],
+            **pack,
+            "panel": [member.model_dump() for member in self.members],
+            "recipients": self.recipients,
+            "estimate": self.estimate and asdict(self.estimate),
+        }
+
+
+def preview(workspace: Workspace, request: DecideRequest, observer: Observer) -> Preview:
+    inquiry = open_inquiry(workspace, request.subject)
+    try:
+        hearing = Hearing(workspace, request.panel, inquiry, observer)
+    except NoSeats:
+        pack = collect(workspace.repo, replace(inquiry, decisions=read_log(workspace).decisions))
+        return Preview(pack, [], [], None)
+    brief = plan_decision(hearing, inquiry, request.options).brief
+    members = [member.info for member in hearing.seating.members]
+    return Preview(brief.pack, members, hearing.recipients, estimate(brief, hearing.seating))

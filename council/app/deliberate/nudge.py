@@ -1,0 +1,152 @@
+"""`council nudge`: correct the panel, and see what moves."""
+
+from dataclasses import replace
+
+from council.app.deliberate.hindsight import copies_of_verdict, hindsight
+from council.app.deliberate.original import (
+    extended,
+    original_inquiry,
+    original_pack,
+    told,
+    told_so_far,
+)
+from council.app.deliberate.verdicts import record_verdict
+from council.app.inquiry import user_text
+from council.app.log.read import load_timeline, read_log
+from council.app.log.recording import Recorded, commit_entry, ensure_writable
+from council.app.panel.hearing import Hearing, has_sat_here
+from council.app.requests import NudgeRequest, Observer, PanelRequest
+from council.app.staleness.watch import Watch
+from council.app.workspace import Workspace
+from council.model.base import digest
+from council.model.brief import Brief, Correction, Member
+from council.model.entry import Entry
+from council.model.errors import CouncilError
+from council.model.events import Remark
+from council.model.seat import SeatInfo
+from council.model.text import slug
+
+
+async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer) -> Recorded:
+    text = user_text(workspace, request.correction, "The correction")
+    log = read_log(workspace)
+    decision = log.find(request.reference)
+    timeline, _ = load_timeline(workspace, decision)
+    heard_before = [entry for entry in timeline if entry.opinions]
+    if not heard_before:
+        remedy = f"Run `council revisit {decision.id} --note …` to hear one."
+        raise CouncilError("No panel has deliberated on this decision.", remedy)
+    last = heard_before[-1]
+    key = digest(decision.id, text, sorted(request.seats))
+    if last.meta.nudge_key == key and last.meta.complete and not request.panel.fresh:
+        earlier = next((each for each in timeline if each.meta.id == last.meta.earlier), None)
+        return commit_entry(workspace, last, request.panel.commit, earlier, reused=True)
+
+    inquiry, lost = original_inquiry(workspace, last)
+    revisited = any(entry.meta.kind == "revisit" for entry in timeline[: timeline.index(last) + 1])
+    if revisited:
+        inquiry = replace(inquiry, hidden=copies_of_verdict(workspace, inquiry, decision))
+    panel = _same_panel(workspace, last, request.panel, observer)
+    async with Hearing(workspace, panel, inquiry, observer) as hearing:
+        members = hearing.seating.members
+        others = [each for each in log.decisions if each is not decision]
+        inquiry = hearing.fitted(inquiry)
+        if revisited:
+            with Watch(workspace, inquiry.subject) as watch:
+                verdicts = [entry for entry in timeline if entry.synthesis]
+                exhibits, _ = hindsight(workspace, watch, inquiry, decision, verdicts)
+            inquiry = replace(inquiry, given=exhibits)
+        pack = original_pack(workspace, last, inquiry, others)
+        known = {item.text for item in pack.items}
+        corrections = [*told_so_far(timeline, ["correction"]), told("correction", text)]
+        fresh = {item.text: item for item in corrections if item.text not in known}
+        opinions = {opinion.seat: opinion for opinion in last.opinions}
+        brief = Brief(
+            question=last.meta.question,
+            ballot=last.meta.ballot or "open",
+            pack=extended(
+                pack,
+                list(fresh.values()),
+                [*lost, *(o for o in last.meta.omitted if o.unread == "untracked")],
+            ),
+            seed=hearing.input_key(key, last.meta.id, request.panel.fresh),
+            options=tuple(last.meta.options),
+            mode=hearing.mode,
+            correction=Correction(text, opinions, _asked(members, request)),
+        )
+        ensure_writable(workspace)
+        heard = await hearing.hear(brief)
+    same_panel = [member.info for member in members] == last.meta.panel
+    return record_verdict(
+        heard,
+        "nudge",
+        decision,
+        timeline,
+        author=request.author,
+        text=text,
+        nudge_key=key,
+        # So that `decide` on the same input shows the corrected verdict, not the first.
+        input_key=last.meta.input_key if same_panel and hearing.mode == last.meta.mode else None,
+        earlier=last.meta.id,
+        anchor=last.meta.anchor,
+        watched=last.meta.watched,
+        paths=last.meta.paths,
+        supersedes=last.meta.supersedes,
+    )
+
+
+def _same_panel(
+    workspace: Workspace, last: Entry, wanted: PanelRequest, observer: Observer
+) -> PanelRequest:
+    """The seats that gave the opinions, where this user has them; otherwise today's panel."""
+    meta = last.meta
+    quick = wanted.quick or (meta.mode == "quick" and not wanted.deep)
+    wanted = replace(wanted, quick=quick, deep=wanted.deep or (meta.mode == "deep" and not quick))
+    if wanted.seats:
+        return wanted
+    specs = [_spec(workspace, seat) for seat in meta.panel]
+    if None in specs:
+        observer.emit(Remark("Not all of the original seats are yours, so today's panel sits."))
+        return wanted
+    chair = _spec(workspace, meta.outside_chair) if meta.outside_chair else None
+    views = [seat.perspective or "" for seat in meta.panel]
+    return replace(
+        wanted,
+        seats=list(dict.fromkeys(filter(None, specs))),
+        size=len(specs),
+        perspectives=views[: views.index("")] if "" in views else views,
+        chair=wanted.chair or chair,
+    )
+
+
+def _spec(workspace: Workspace, seat: SeatInfo) -> str | None:
+    """A record is repository data, so it may pick only among seats that this user has chosen."""
+    configured = [
+        name
+        for name, config in workspace.settings.seats.items()
+        if config.provider == seat.provider and config.model in (None, seat.model)
+        if config.model or seat.name.startswith(slug(name))
+    ]
+    named = [name for name in configured if seat.name.startswith(slug(name))]
+    if configured:
+        return max(named, key=len, default=configured[0])
+    return has_sat_here(workspace, seat)
+
+
+def _asked(members: list[Member], request: NudgeRequest) -> frozenset[str]:
+    if not request.seats:
+        return frozenset(member.name for member in members)
+    asked = set()
+    for wanted in request.seats:
+        names = [
+            m.name
+            for m in members
+            if wanted in (m.name, m.info.spec, m.info.provider, m.info.perspective)
+        ]
+        if not names:
+            known = ", ".join(member.name for member in members)
+            raise CouncilError(
+                f"`{wanted}` is not on this decision's panel.", f"Use one of: {known}."
+            )
+        asked.update(names)
+    return frozenset(asked)

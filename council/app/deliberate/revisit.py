@@ -1,0 +1,124 @@
+"""`council revisit`: the same question on today's repository, then against now."""
+
+from dataclasses import replace
+
+from council.app.deliberate.assumptions import following_renames
+from council.app.deliberate.hindsight import copies_of_verdict, hindsight
+from council.app.deliberate.original import told_so_far
+from council.app.deliberate.precedent import MERGE_QUESTION, extended_decision, other_decisions
+from council.app.deliberate.verdicts import record_verdict
+from council.app.inquiry import open_inquiry, review_date
+from council.app.log.read import Log, load_timeline
+from council.app.log.recording import Recorded, commit_entry, ensure_writable
+from council.app.log.removed import find_or_restore
+from council.app.panel.hearing import Hearing
+from council.app.requests import Observer, RevisitRequest, SubjectRequest
+from council.app.staleness.watch import Watch
+from council.app.workspace import Workspace
+from council.evidence.collect import collect
+from council.evidence.inquiry import Inquiry
+from council.model.base import IN_FORCE_CHOICES, Ballot, digest
+from council.model.brief import Brief, Earlier
+from council.model.entry import Entry
+from council.model.errors import CouncilError
+from council.model.state import Decision
+
+_MOST_FOCUSED = 50
+
+
+async def revisit(workspace: Workspace, request: RevisitRequest, observer: Observer) -> Recorded:
+    review_date(request.review_by)
+    log, decision = find_or_restore(workspace, request.reference)
+    timeline, _ = load_timeline(workspace, decision)
+    verdicts = [entry for entry in timeline if entry.synthesis]
+    if not verdicts:
+        raise CouncilError(
+            f"No verdict of {decision.id} can be read.", "Restore its files with git."
+        )
+    operative, last = decision.operative, verdicts[-1]
+    then = next((each for each in verdicts if operative and each.meta.id == operative.id), last)
+    question, ballot, options = _ballot(decision, verdicts[0])
+    inquiry = _inquiry(workspace, request, log, decision, question)
+    told = [item for item in told_so_far(timeline) if item.text not in inquiry.notes]
+
+    async with Hearing(workspace, request.panel, inquiry, observer) as hearing:
+        with Watch(workspace, inquiry.subject) as watch:
+            due = watch.reasons([decision])[decision.id]
+            said = sorted([*inquiry.notes, *(item.text for item in told)])
+            added = (said, inquiry.files, inquiry.context)
+            key = hearing.input_key(decision.id, question, added, watch.code.fingerprint("."))
+            unchanged = last.meta.input_key == key and last.meta.complete and not inquiry.files
+            if unchanged and not request.panel.fresh and not (due and last.verdict.ruling):
+                earlier = next((e for e in verdicts if e.meta.id == last.meta.earlier), None)
+                return commit_entry(workspace, last, request.panel.commit, earlier, reused=True)
+            paths = watch.aftermath([decision])[decision.id].paths
+            since = watch.since(decision)
+            said_then = following_renames(then.verdict, watch.renamed)
+            inquiry = hearing.fitted(inquiry)
+            exhibits, omitted = hindsight(workspace, watch, inquiry, decision, verdicts)
+            focus = [fact.path for fact in since if fact.path]
+            focus += [path for pattern in paths for path in watch.code.paths.matching(pattern)]
+        others = other_decisions(log, decision, verdicts[0].meta.question)
+        inquiry = replace(
+            inquiry, decisions=others, given=[*told, *exhibits], focus=focus[:_MOST_FOCUSED]
+        )
+        pack = collect(workspace.repo, inquiry)
+        if ballot != "change":  # nothing is being approved, so nothing counts as unread
+            omitted = [each.model_copy(update={"unread": None}) for each in omitted]
+        brief = Brief(
+            question=question,
+            ballot=ballot,
+            pack=pack.model_copy(update={"omitted": [*pack.omitted, *omitted]}),
+            seed=digest(key, request.panel.fresh and last.meta.id),
+            options=options,
+            mode=hearing.mode,
+            research=request.panel.research,
+            earlier=Earlier(then.meta.time.date().isoformat(), said_then),
+        )
+        ensure_writable(workspace)
+        heard = await hearing.hear(brief)
+    # A revisit that could not rule has not dealt with anything.
+    settled = due if heard.deliberation.synthesis.ruling else []
+    return record_verdict(
+        heard,
+        "revisit",
+        decision,
+        timeline,
+        author=request.author,
+        input_key=key,
+        earlier=then.meta.id,
+        paths=paths,
+        settles=[reason.key for reason in settled],
+        facts=[*since, *pack.facts],
+        review_by=request.review_by,
+    )
+
+
+def _ballot(decision: Decision, first: Entry) -> tuple[str, Ballot, tuple[str, ...]]:
+    """The old question where there was one. A chair's title would give the old verdict away."""
+    meta = first.meta
+    if meta.ballot in ("open", "options"):
+        return meta.question, meta.ballot, tuple(meta.options)
+    if meta.ballot is None:
+        lead = f'The team decided on {meta.time.date()}: "{decision.title}".'
+    elif decision.merged or decision.status not in ("proposed", "rejected"):
+        lead = f"A change to {', '.join(meta.paths[:5])} went ahead after {meta.time.date()}."
+    else:
+        return meta.question, "change", ()
+    return (
+        f"{lead} Given the code today, should we keep, amend or undo it?",
+        "options",
+        IN_FORCE_CHOICES,
+    )
+
+
+def _inquiry(
+    workspace: Workspace, request: RevisitRequest, log: Log, decision: Decision, question: str
+) -> Inquiry:
+    added = SubjectRequest(files=request.files, notes=request.notes, context=request.context)
+    inquiry = open_inquiry(workspace, replace(added, question=question, no_diff=True))
+    if question == MERGE_QUESTION:  # not merged yet: on its own branch, today's diff is the subject
+        on_branch = open_inquiry(workspace, added)
+        if extended_decision(workspace, on_branch.subject, question, log) is decision:
+            inquiry = on_branch
+    return replace(inquiry, hidden=copies_of_verdict(workspace, inquiry, decision))

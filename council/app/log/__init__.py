@@ -1,0 +1,1 @@
+"""Reading the decision log, and adding to it without a panel."""

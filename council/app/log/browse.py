@@ -1,0 +1,140 @@
+"""`council list`, `show`, `diff` and `stats`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from typing import TYPE_CHECKING, Any, get_args
+
+from council.app.log.read import UnknownDecision, load_timeline, read_log
+from council.app.workspace import Workspace
+from council.model.adr import Status
+from council.model.entry import Damage, Entry
+from council.model.errors import CouncilError
+from council.model.globs import matches
+from council.model.state import Decision
+
+if TYPE_CHECKING:
+    from council.model.comparison import Comparison
+    from council.model.scoreboard import Score
+
+
+@dataclass(frozen=True)
+class Listing:
+    decisions: list[Decision]
+    damage: list[Damage]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    decision: Decision
+    entries: list[Entry]
+    damage: list[Damage]
+    adr_text: str = ""
+
+    @property
+    def verdicts(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.synthesis]
+
+    def earlier(self, entry: Entry) -> Entry | None:
+        """The verdict that an entry is measured against."""
+        return next((each for each in self.verdicts if each.meta.id == entry.meta.earlier), None)
+
+    def as_json(self) -> dict[str, Any]:
+        def dumped(entry: Entry) -> dict[str, Any]:
+            return entry.meta.model_dump(mode="json") | {
+                "path": entry.path,
+                "synthesis": entry.synthesis and entry.synthesis.model_dump(mode="json"),
+                "opinions": [each.model_dump(mode="json") for each in entry.opinions],
+                "reviews": [each.model_dump(mode="json") for each in entry.reviews],
+            }
+
+        return self.decision.as_json() | {
+            "why_status": self.decision.why_status,
+            "text": self.adr_text or None,
+            "entries": [dumped(entry) for entry in self.entries],
+            "damaged": [asdict(each) for each in self.damage],
+        }
+
+
+def list_decisions(
+    workspace: Workspace,
+    query: str = "",
+    statuses: Sequence[str] = (),
+    path: str | None = None,
+    since: date | None = None,
+    until: date | None = None,
+) -> Listing:
+    if unknown := set(statuses) - set(get_args(Status)):
+        raise CouncilError(
+            f"`{min(unknown)}` is not a status.", f"Use: {', '.join(get_args(Status))}."
+        )
+    log = read_log(workspace)
+    found = [each for each in log.decisions if not statuses or each.status in statuses]
+    if since or until:
+        found = [
+            d for d in found if d.date and (since or date.min) <= d.date <= (until or date.max)
+        ]
+    if path is not None:
+        wanted = workspace.relative(path)
+        found = [d for d in found if d.governs(wanted) or any(matches(wanted, p) for p in d.paths)]
+    if query.strip():
+        from council.store.adrs.find import matching_adrs
+
+        adrs = [each.adr for each in found if each.adr]
+        hits = log.index.matching(query) | matching_adrs(workspace.repo, adrs, query)
+        found = [each for each in found if each.id in hits]
+    return Listing(found, log.damage)
+
+
+def show(workspace: Workspace, reference: str) -> Timeline:
+    log = read_log(workspace)
+    try:
+        decision = log.find(reference)
+    except UnknownDecision as unknown:
+        from council.app.log.removed import find_removed
+
+        gone = find_removed(workspace, log, reference, unknown)
+        why = f"{gone.commit.sha[:10]} deleted its record, which is shown from history"
+        decision = replace(gone.decision, why_status=why)
+        workspace = replace(workspace, rules_from=gone.last_seen)
+    entries, damage = load_timeline(workspace, decision)
+    damage += [each for each in log.damage if each.path.startswith(decision.path)]
+    text = ""
+    if decision.adr:
+        from council.store.adrs.find import adr_text
+
+        text = workspace.redact(adr_text(workspace.repo, decision.adr))
+    return Timeline(decision, entries, damage, text)
+
+
+def diff(
+    workspace: Workspace, reference: str, then: str | None = None, now: str | None = None
+) -> "Comparison":
+    """Verdicts are named by number from 1, or by part of an id. By default, the last two."""
+    from council.model.comparison import compare
+
+    timeline = show(workspace, reference)
+    verdicts = timeline.verdicts
+    if len(verdicts) < 2:
+        remedy = f"Run `council revisit {timeline.decision.id}` for a second."
+        raise CouncilError("This decision has only one verdict.", remedy)
+    after = _pick(verdicts, now) if now else verdicts[-1]
+    if then:
+        return compare(_pick(verdicts, then), after)
+    return compare(timeline.earlier(after) or verdicts[max(0, verdicts.index(after) - 1)], after)
+
+
+def stats(workspace: Workspace) -> "tuple[list[Score], list[Damage]]":
+    from council.model.scoreboard import scoreboard
+
+    log = read_log(workspace)
+    return scoreboard(log.decisions, log.index.tallies()), log.damage
+
+
+def _pick(verdicts: list[Entry], name: str) -> Entry:
+    numbered = {str(number): entry for number, entry in enumerate(verdicts, 1)}
+    found = [numbered[name]] if name in numbered else [e for e in verdicts if name in e.meta.id]
+    if len(found) != 1:
+        listed = "".join(f"\n  {number}  {entry.meta.id}" for number, entry in numbered.items())
+        raise CouncilError(f"`{name}` does not name one verdict. This decision has:", listed)
+    return found[0]

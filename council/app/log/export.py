@@ -1,0 +1,128 @@
+"""Writes the decisions as flat ADR files, for the tools that read those."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from council.app.log.read import load_entry, read_log
+from council.app.workspace import Workspace
+from council.model.entry import Damage, Entry
+from council.model.errors import CouncilError
+from council.model.state import Decision
+from council.render.templates import render
+from council.repo.repository import native
+from council.store.adrs.find import find_adrs
+from council.store.adrs.flat import Action, FlatFolder, default_folder
+from council.store.entries import DamagedEntry, inside
+
+
+@dataclass(frozen=True)
+class ExportedFile:
+    id: str
+    path: str
+    action: Action
+
+
+@dataclass(frozen=True)
+class Export:
+    folder: str  # relative to the repository's root, unless it is outside
+    files: list[ExportedFile]
+    orphans: list[str]  # earlier exports of decisions that are no longer in the log
+    damage: list[Damage]
+
+
+@dataclass(frozen=True)
+class _Link:
+    text: str
+    target: str | None  # None for a file in the repository, when the export is outside it
+    number: int | None = None
+
+
+def export(workspace: Workspace, output: Path | None = None) -> Export:
+    log = read_log(workspace)
+    folder = _destination(workspace, output)
+    damage = list(log.damage)
+    # An ADR that a panel revisited has entries, but is a flat file already.
+    ours = [each for each in log.decisions if any(e.id == each.id for e in each.entries)]
+    sources: list[tuple[Decision, Entry]] = []
+    for decision in reversed(ours):
+        header = decision.latest or decision.entries[0]
+        try:
+            sources.append((decision, load_entry(workspace, header)))
+        except DamagedEntry as error:
+            damage.append(Damage(header.path, error.message.partition(": ")[2].rstrip(".")))
+
+    root = workspace.repo.root.resolve()
+    shown = folder.relative_to(root) if folder.is_relative_to(root) else folder
+    try:
+        flat = FlatFolder(folder)
+        for decision, _ in sources:
+            flat.reserve(decision.id, decision.title)
+        pages = _Pages(root, folder, flat, log.decisions)
+        files = [
+            ExportedFile(
+                decision.id,
+                (shown / flat.names[decision.id]).as_posix(),
+                flat.write(decision.id, pages.text(decision, entry)),
+            )
+            for decision, entry in sources
+        ]
+    except OSError as error:
+        problem = f"Cannot export to {error.filename or shown}: {str(error.strerror).lower()}."
+        raise CouncilError(problem, "Choose another folder with --output.") from None
+    gone = flat.names.keys() - {each.id for each in ours}
+    orphans = sorted((shown / flat.names[key]).as_posix() for key in gone)
+    return Export(shown.as_posix(), files, orphans, damage)
+
+
+def _destination(workspace: Workspace, output: Path | None) -> Path:
+    repo, settings = workspace.repo, workspace.settings
+    root = repo.root.resolve()
+    if output is None:
+        adrs, _ = find_adrs(repo, settings.records, settings.adr_folders)
+        wanted = root / native(default_folder(repo, adrs))
+    else:
+        wanted = Path(os.path.normpath(workspace.cwd / output))
+    if wanted.is_relative_to(root):
+        inside(root, wanted.relative_to(root).as_posix())
+    folder = wanted.resolve()
+    reserved = (root / settings.records, repo.common_dir, root / ".git")
+    if any(folder.is_relative_to(each.resolve()) for each in reserved):
+        raise CouncilError(
+            f"{output or wanted.relative_to(root)} belongs to the decision log or to git.",
+            "Choose another folder with --output.",
+        )
+    return folder
+
+
+class _Pages:
+    def __init__(self, root: Path, folder: Path, flat: FlatFolder, log: list[Decision]) -> None:
+        self._root, self._folder, self._flat = root, folder, flat
+        self._by_id = {each.id: each for each in log}
+        self._predecessors: dict[str | None, list[Decision]] = {}
+        for each in reversed(log):
+            self._predecessors.setdefault(each.superseded_by, []).append(each)
+
+    def text(self, decision: Decision, entry: Entry) -> str:
+        successor = self._by_id.get(decision.superseded_by or "")
+        return render(
+            "export/adr.md",
+            decision=decision,
+            number=self._flat.number(decision.id),
+            entry=entry,
+            meta=entry.meta,
+            said=entry.synthesis,
+            successor=successor and self._link(successor),
+            predecessors=[self._link(each) for each in self._predecessors.get(decision.id, [])],
+            record=_Link(decision.path, self._relative(decision.path)),
+        )
+
+    def _link(self, decision: Decision) -> _Link:
+        if name := self._flat.names.get(decision.id):
+            return _Link(decision.title, name, self._flat.number(decision.id))
+        return _Link(decision.title, self._relative(decision.path))
+
+    def _relative(self, path: str) -> str | None:
+        if not self._folder.is_relative_to(self._root):
+            return None
+        return Path(os.path.relpath(self._root / path, self._folder)).as_posix()

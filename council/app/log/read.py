@@ -1,0 +1,132 @@
+"""Reads the decision log: council's entries and the team's existing ADRs."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, time
+
+from council.app.log.merged import merged_decisions
+from council.app.workspace import Workspace
+from council.model.adr import Adr
+from council.model.entry import FORMAT, Damage, Entry, Meta
+from council.model.errors import CouncilError
+from council.model.state import Decision, Header, replay
+from council.model.synthesis import Synthesis
+from council.repo.repository import literal
+from council.store.adrs.find import find_adrs
+from council.store.entries import DamagedEntry, read_entry
+from council.store.index import Index
+
+_CANDIDATES_SHOWN = 8
+
+
+class UnknownDecision(CouncilError):
+    """No decision in the work tree has that id."""
+
+
+@dataclass(frozen=True)
+class Log:
+    decisions: list[Decision]  # newest first
+    damage: list[Damage]
+    index: Index
+
+    def find(self, reference: str) -> Decision:
+        """By full id, any unique part of it, a record's path, or `last`."""
+        wanted = reference.strip().rstrip("/").lower()
+        if wanted == "last" and self.decisions:
+            recorded = [each for each in self.decisions if each.entries]
+            return max(recorded, key=lambda each: each.entries[-1].time, default=self.decisions[0])
+        folder = wanted.removesuffix("/readme.md")
+        searches = (
+            lambda each: wanted == each.id.lower() or folder == each.path.lower(),
+            lambda each: wanted in each.id.lower(),
+            lambda each: any(folder in entry.path.lower() for entry in each.entries),
+        )
+        found = next(filter(None, (list(filter(test, self.decisions)) for test in searches)), [])
+        if wanted and len(found) == 1:
+            return found[0]
+        if found:
+            raise CouncilError(f"`{reference}` matches {len(found)} decisions:", _listed(found))
+        raise self._unknown(reference, wanted)
+
+    def _unknown(self, reference: str, wanted: str) -> CouncilError:
+        for damage in self.damage:
+            if wanted == "last" or wanted in damage.path.lower():
+                return DamagedEntry(f"{damage.path} cannot be read: {damage.problem}.")
+        if not self.decisions:
+            return UnknownDecision("No decision is recorded here yet.", "Run `council decide`.")
+        import difflib
+
+        by_id = {each.id: each for each in self.decisions[:2000]}
+        close = [by_id[key] for key in difflib.get_close_matches(wanted, by_id, cutoff=0.5)]
+        lead = f"No decision matches `{reference}`. The {'closest' if close else 'newest'}:"
+        return UnknownDecision(lead, _listed(close or self.decisions))
+
+
+def read_log(workspace: Workspace) -> Log:
+    """From the work tree or, where the workspace's rules come from a commit, from that commit."""
+    if workspace.log:
+        return workspace.log
+    repo, settings, at = workspace.repo, workspace.settings, workspace.rules_from
+    index = Index(repo.root, settings.records, repo.git_dir / "council")
+    if at:
+        from council.store.history import headers_at
+
+        headers, damage = headers_at(repo, at, settings.records)
+        headers += map(Header.of, workspace.vouched)
+    else:
+        headers, damage = index.headers()
+    adrs, unreadable = find_adrs(repo, settings.records, settings.adr_folders, at)
+    decisions = replay(headers, adrs, merged_decisions(workspace, headers))
+    return Log(decisions, damage + unreadable, index)
+
+
+def load_entry(workspace: Workspace, header: Header) -> Entry:
+    if vouched := next((each for each in workspace.vouched if each.path == header.path), None):
+        return vouched
+    try:
+        if workspace.rules_from:
+            from council.store.history import entry_at
+
+            return entry_at(workspace.repo, workspace.rules_from, header.path)
+        return read_entry(workspace.repo.root, header.path)
+    except DamagedEntry as error:
+        remedy = "Restore it with git."
+        raise DamagedEntry(f"{header.path} cannot be read: {error.message}.", remedy) from None
+
+
+def load_timeline(workspace: Workspace, decision: Decision) -> tuple[list[Entry], list[Damage]]:
+    """Every entry that can be read, in order. An existing ADR comes first, as an entry."""
+    entries = [_adr_entry(workspace, decision.adr)] if decision.adr else []
+    damage = []
+    for header in decision.entries:
+        try:
+            entries.append(load_entry(workspace, header))
+        except DamagedEntry as error:
+            damage.append(Damage(header.path, error.message.partition(": ")[2].rstrip(".")))
+    return entries, damage
+
+
+def _adr_entry(workspace: Workspace, adr: Adr) -> Entry:
+    if adr.date:
+        written = datetime.combine(adr.date, time(), UTC)
+    else:
+        dates = workspace.repo.text("log", "--format=%aI", "--", literal(adr.path), allow=(128,))
+        written = datetime.fromisoformat(dates.split()[-1]) if dates else datetime.now(UTC)
+    meta = Meta(
+        format=FORMAT,
+        id=adr.path,
+        decision=adr.path,
+        kind="record",
+        time=written,
+        author="",
+        title=adr.title,
+        paths=adr.paths,
+    )
+    said = Synthesis(
+        title=adr.title, verdict=adr.status, recommendation=adr.summary, confidence="high"
+    )
+    return Entry(adr.path, meta, said)
+
+
+def _listed(decisions: list[Decision]) -> str:
+    shown = "".join(f"\n  {each.id}  {each.title}" for each in decisions[:_CANDIDATES_SHOWN])
+    return shown + ("\n  …" if len(decisions) > _CANDIDATES_SHOWN else "")

@@ -1,0 +1,66 @@
+"""Decisions whose records were deleted along with their change, as reverting a squash does."""
+
+from dataclasses import dataclass
+
+from council.app.log.read import Log, UnknownDecision, read_log
+from council.app.workspace import Workspace
+from council.model.state import Decision, replay
+from council.repo.objects import Commit, read_commits
+from council.repo.record_log import read_record_log
+from council.store.entries import write_folder
+from council.store.history import files_at, headers_at
+
+
+@dataclass(frozen=True)
+class Removed:
+    decision: Decision
+    commit: Commit  # the one that deleted it
+    last_seen: str  # a commit that still has it
+
+
+def removed_decisions(workspace: Workspace, log: Log) -> list[Removed]:
+    """A record deleted on its own was deleted on purpose, and is left alone."""
+    repo, records = workspace.repo, workspace.settings.records
+    present = {decision.id for decision in log.decisions}
+    found: dict[str, Removed] = {}
+    for sha, folders in reversed(read_record_log(repo, repo.head(), records).deletions.items()):
+        for folder in folders:
+            if folder in log.index.stamps or folder.rpartition("/")[0] in folders:
+                continue
+            headers, _ = headers_at(repo, f"{sha}^", folder)
+            for decision in replay(headers, merged={header.decision for header in headers}):
+                if decision.id in present or decision.id in found or not decision.stands:
+                    continue
+                touched = repo.names("diff-tree", "-r", "-z", "--name-only", f"{sha}^", sha)
+                if any(decision.governs(path) for path in touched):
+                    found[decision.id] = Removed(
+                        decision, read_commits(repo, "-1", sha)[0], f"{sha}^"
+                    )
+    return list(found.values())
+
+
+def find_removed(
+    workspace: Workspace, log: Log, reference: str, otherwise: UnknownDecision
+) -> Removed:
+    removed = {each.decision.id: each for each in removed_decisions(workspace, log)}
+    try:
+        return removed[
+            Log([each.decision for each in removed.values()], [], log.index).find(reference).id
+        ]
+    except UnknownDecision:
+        raise otherwise from None
+
+
+def find_or_restore(workspace: Workspace, reference: str) -> tuple[Log, Decision]:
+    """Like `Log.find`, but a decision that a revert deleted is first put back in the work tree."""
+    log = read_log(workspace)
+    try:
+        return log, log.find(reference)
+    except UnknownDecision as unknown:
+        gone = find_removed(workspace, log, reference, unknown)
+    repo, folder = workspace.repo, gone.decision.path
+    write_folder(
+        repo.root, folder, files_at(repo, gone.last_seen, folder), repo.git_dir / "council"
+    )
+    log = read_log(workspace)
+    return log, log.find(gone.decision.id)

@@ -1,0 +1,104 @@
+"""`council why`: the decisions behind a file, a folder or a line."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from council.app.log.read import read_log
+from council.app.staleness.watch import Watch
+from council.app.workspace import Workspace
+from council.model.entry import Damage
+from council.model.errors import CouncilError
+from council.model.globs import is_glob, matches
+from council.model.state import Decision
+from council.repo.objects import Commit, read_commits
+from council.repo.repository import GitError, native
+from council.repo.subject import Subject
+
+
+@dataclass(frozen=True)
+class Link:
+    decision: Decision
+    relation: str  # how the decision bears on the code, in words
+    wrote_line: bool
+    advice: str
+
+    def as_json(self) -> dict[str, Any]:
+        return self.decision.as_json() | {
+            "relation": self.relation,
+            "wrote_line": self.wrote_line,
+            "recommendation": self.advice,
+        }
+
+
+@dataclass(frozen=True)
+class Explanation:
+    place: str
+    links: list[Link]  # the line's own decision, then those that stand, then the rest
+    commit: Commit | None  # the one that last wrote the line
+    damage: list[Damage]
+
+
+def why(workspace: Workspace, place: str) -> Explanation:
+    path, line = _parse(workspace, place)
+    repo, log = workspace.repo, read_log(workspace)
+    head = repo.head()
+    commit = _blame(workspace, path, line) if line else None
+    with Watch(workspace, Subject(head or repo.empty_tree, head, head, "")) as watch:
+        exists = (repo.root / native(path)).exists()
+        if not exists and not is_glob(path) and not watch.past.history.paths_matching(path):
+            raise CouncilError(
+                f"{path} is not in this repository or its history.", "Check the path."
+            )
+        names = [path, *_other_names(watch, path)] if log.decisions else []
+        links = []
+        for decision in log.decisions:
+            if relation := _relation(decision, names):
+                wrote = bool(commit and decision.change and _delivered(watch, decision, commit.sha))
+                latest = decision.latest
+                advice = latest.recommendation if latest else workspace.redact(decision.summary)
+                relation = "its change wrote this line" if wrote else relation
+                links.append(Link(decision, relation, wrote, advice))
+    links.sort(key=lambda link: (not link.wrote_line, not link.decision.stands))
+    return Explanation(f"{path}:{line}" if line else path, links, commit, log.damage)
+
+
+def _parse(workspace: Workspace, place: str) -> tuple[str, int | None]:
+    """Editors and compilers add a column or a range after the line."""
+    numbered = re.fullmatch(r"(.+?):(\d{1,9})(?:[:-]\d+)?", place)
+    if numbered and not (workspace.cwd / place).exists():
+        return workspace.relative(numbered[1]), max(1, int(numbered[2]))
+    return workspace.relative(place), None
+
+
+def _blame(workspace: Workspace, path: str, line: int) -> Commit | None:
+    try:
+        options = ("--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}")
+        sha = workspace.repo.text("blame", *options, "--", native(path)).split()[0]
+    except GitError as error:
+        if "has only" in error.stderr:
+            raise CouncilError(f"{path} has no line {line}.") from None
+        return None
+    if not sha.strip("0"):
+        return None
+    commit = read_commits(workspace.repo, "-1", sha)[0]
+    return Commit(commit.sha, commit.date, workspace.redact(commit.subject), "")
+
+
+def _other_names(watch: Watch, path: str) -> list[str]:
+    history = watch.past.history
+    renamed = [old for old, new in history.renames.items() if matches(path, new)]
+    return [*history.former_names(path), *renamed, *filter(None, [history.renames.get(path)])]
+
+
+def _relation(decision: Decision, names: list[str]) -> str | None:
+    verb = "its change touched" if decision.change else "governs" if decision.stands else "is about"
+    for pattern in decision.paths:
+        for name in names:
+            if matches(pattern, name) or matches(name, pattern):
+                return f"{verb} {pattern}" + (", since renamed" if name != names[0] else "")
+    return None
+
+
+def _delivered(watch: Watch, decision: Decision, sha: str) -> bool:
+    return any(commit.sha == sha for commit in watch.past.of(decision).delivered_by)

@@ -1,0 +1,1 @@
+"""Seats a panel and hears it, for every use case that calls models."""

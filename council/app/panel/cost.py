@@ -1,0 +1,79 @@
+"""What a deliberation may cost, worked out before any call."""
+
+from dataclasses import dataclass, field
+
+from council.app.panel.seating import Seating
+from council.model.brief import Brief, Member
+from council.model.errors import CouncilError
+from council.model.seat import Usage
+from council.model.text import estimate_tokens
+from council.render.units import money
+
+_TASK_TOKENS = 2_000  # instructions and reply schema
+_ITEM_TOKENS = 35  # the tags around a piece of evidence
+_OPINION_TOKENS = 800  # one opinion, as later calls are shown it
+_REPLY_TOKENS = {"quick": 2_500, "standard": 2_500, "deep": 8_000}  # reasoning included
+_RESEARCH_TOKENS = 25_000  # the pages that five searches bring in
+_RESEARCH_FEES = 0.07
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """For a contested run with no cache hits, which is the dearest ordinary case."""
+
+    calls: int
+    evidence_tokens: int
+    cost_usd: float  # of the seats whose price is known
+    unpriced: list[str]
+    unbounded: list[str] = field(default_factory=list)  # unpriced, yet billed by the token
+
+
+def estimate(brief: Brief, seating: Seating) -> Estimate:
+    prices = [(member, _price(brief, member, size)) for member, size in _calls(brief, seating)]
+    unpriced = [member for member, price in prices if price is None]
+    return Estimate(
+        calls=len(prices),
+        evidence_tokens=sum(estimate_tokens(item.text) for item in brief.pack.items),
+        cost_usd=sum(price for _, price in prices if price),
+        unpriced=sorted({member.name for member in unpriced}),
+        unbounded=sorted({member.name for member in unpriced if member.seat.traits.metered}),
+    )
+
+
+def enforce_cap(expected: Estimate, cap: float) -> None:
+    if expected.unbounded:
+        seats = ", ".join(expected.unbounded)
+        raise CouncilError(
+            f"The cap of {money(cap)} cannot be kept, as no price is known for {seats}.",
+            "Set `input_price` and `output_price` (dollars per million tokens, 0 if free) "
+            "under [seats.NAME] in your own settings file.",
+        )
+    if expected.cost_usd > cap:
+        cause = f"This run could cost {money(expected.cost_usd)}, over the cap of {money(cap)}."
+        raise CouncilError(cause, "Use --quick or fewer seats, or raise `max_cost`.")
+
+
+def _calls(brief: Brief, seating: Seating) -> list[tuple[Member, int]]:
+    """Every call that the run could make, with the tokens of its prompt."""
+    members, correction = seating.members, brief.correction
+    kept = correction.opinions.keys() - correction.asked if correction else set()
+    parts: list[int | None] = [*brief.pack.parts] or [None]
+    sizes = [_prompt_tokens(brief, part) for part in parts]
+    calls = [(member, size) for size in sizes for member in members if member.name not in kept]
+    if brief.mode == "quick":
+        return calls
+    later = _prompt_tokens(brief, None) + _OPINION_TOKENS * len(members)
+    chair = seating.chair or max(members, key=lambda each: _price(brief, each, later) or 0)
+    return calls + [(member, later) for member in [*members, chair]]
+
+
+def _prompt_tokens(brief: Brief, part: int | None) -> int:
+    evidence = sum(estimate_tokens(item.text) + _ITEM_TOKENS for item in brief.pack.shown_in(part))
+    return evidence + estimate_tokens(brief.question) + _TASK_TOKENS
+
+
+def _price(brief: Brief, member: Member, tokens: int) -> float | None:
+    searches = brief.research and member.seat.traits.can_research
+    tokens += _RESEARCH_TOKENS if searches else 0
+    price = member.seat.price(Usage(input_tokens=tokens, output_tokens=_REPLY_TOKENS[brief.mode]))
+    return price + _RESEARCH_FEES if price and searches else price

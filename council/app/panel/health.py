@@ -1,0 +1,74 @@
+"""Remembers which found seats keep failing, so that they can rest."""
+
+import json
+import time
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from platformdirs import user_state_path
+from pydantic import TypeAdapter
+
+from council.model.seat import Absence
+
+if TYPE_CHECKING:
+    from council.app.panel.seating import Seating
+
+_FAILURES_TO_REST = 3
+_REST_SECONDS = 24 * 60 * 60
+_THE_INPUTS_FAULT = ("overflow", "refused")
+
+_Streaks = dict[str, tuple[int, float]]
+"""By seat spec: how many runs in a row it has failed, and when the last was."""
+
+
+def resting(environ: Mapping[str, str]) -> set[str]:
+    return {
+        spec
+        for spec, (failures, last) in _read(_file(environ)).items()
+        if failures >= _FAILURES_TO_REST and 0 <= time.time() - last < _REST_SECONDS
+    }
+
+
+def note_run(environ: Mapping[str, str], seating: "Seating", absences: Iterable[Absence]) -> None:
+    """Any seat that gave an opinion is well again. Only a found seat's failure is counted."""
+    absent = {absence.seat: absence.kind for absence in absences if absence.stage == "opinion"}
+    members = [member for member in seating.members if not member.info.embedded]
+    specs = {member.name: seating.specs[member.name] for member in members}
+    well = {spec for name, spec in specs.items() if name not in absent}
+    failed = {
+        spec
+        for name, spec in specs.items()
+        if seating.discovered and spec not in well and absent[name] not in _THE_INPUTS_FAULT
+    }
+    _update(_file(environ), well, failed)
+
+
+def note_recovery(environ: Mapping[str, str], specs: Collection[str]) -> None:
+    _update(_file(environ), specs, ())
+
+
+def _file(environ: Mapping[str, str]) -> Path:
+    named = Path(environ.get("XDG_STATE_HOME", ""))
+    folder = named / "council" if named.is_absolute() else user_state_path("council", False)
+    return folder / "health.json"
+
+
+def _read(file: Path) -> _Streaks:
+    try:
+        content = file.read_bytes()
+        return TypeAdapter(_Streaks).validate_json(content)
+    except (OSError, ValueError):
+        return {}
+
+
+def _update(file: Path, well: Collection[str], failed: Collection[str]) -> None:
+    """The file is disposable: a lost update costs one more try, and must never cost a verdict."""
+    before = _read(file)
+    after = {spec: streak for spec, streak in before.items() if spec not in well}
+    after |= {spec: (before.get(spec, (0, 0))[0] + 1, time.time()) for spec in failed}
+    if after != before:
+        with suppress(OSError):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(after))

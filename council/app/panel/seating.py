@@ -1,0 +1,180 @@
+"""Turns seat specs, settings and perspectives into the members of a panel."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import cycle, islice
+
+from council.app.panel.health import resting
+from council.app.requests import PanelRequest
+from council.config.sources import suggestion
+from council.model.base import digest
+from council.model.brief import Member
+from council.model.errors import CouncilError
+from council.model.limits import MAX_SEATS, MIN_SEATS
+from council.model.seat import Seat, SeatInfo
+from council.model.settings import SeatConfig, Settings
+from council.model.text import clip, slug
+from council.seats.provider import Environ, Venue
+from council.seats.registry import PROVIDER_NAMES, provider
+
+PERSPECTIVES = (
+    *("correctness", "security", "maintainability", "skeptic"),
+    *("performance", "operations", "user", "cost"),
+)
+_ALONE = 3  # perspectives for a single model
+_ANSWER_NEUTRAL = {"timeout", "api_key_env", "perspective", "input_price", "output_price"}
+
+
+@dataclass(frozen=True)
+class Seating:
+    members: list[Member]
+    chair: Member | None  # None leaves it to the fastest member
+    discovered: bool  # nobody named these seats
+    specs: dict[str, str] = field(default_factory=dict)  # what each member was seated as, by name
+
+    @property
+    def seats(self) -> list[Seat]:
+        """Each distinct seat once, the chair's included."""
+        return list(
+            {id(each.seat): each.seat for each in [*self.members, self.chair] if each}.values()
+        )
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    name: str
+    spec: str
+    seat: Seat
+    identity: object  # what, besides the perspective, decides its answers
+    perspective: str | None = None
+
+
+def seat_panel(settings: Settings, request: PanelRequest, venue: Venue) -> Seating:
+    size = request.size if request.size is not None else None if request.seats else settings.size
+    specs: Sequence[str | Seat] = request.seats or configured_panel(settings)
+    chair = request.chair
+    if chair is None and (not request.seats or settings.chair in request.seats):
+        chair = settings.chair  # naming the seats also keeps the code from an unnamed chair
+    perspectives = [clip(each, 80) for each in request.perspectives or settings.perspectives]
+    discovered = not specs
+    if discovered:
+        from council.seats.discovery import discover
+
+        wanted = size or max(len(perspectives), _ALONE)
+        specs = discover(venue, wanted, resting(venue.environ))
+    elif request.seats and size is not None and size < len(specs):
+        raise CouncilError(f"--size {size} is fewer than the {len(specs)} seats named.")
+
+    builder = _Builder(settings, venue)
+    candidates = [builder.build(spec) for spec in specs]
+    members = _members(candidates, perspectives, size)
+    seated_as = {member.name: each.spec for member, each in zip(members, cycle(candidates))}
+    chairing = _chair(builder.build(chair), members) if chair else _invoker(members, venue.environ)
+    return Seating(members, chairing, discovered, seated_as)
+
+
+def configured_panel(settings: Settings) -> list[str]:
+    """Empty when the seats are left to be found."""
+    return settings.panel or [*settings.seats]
+
+
+def seat_config(settings: Settings, spec: str) -> SeatConfig:
+    """A configured name, or `provider[:model]`."""
+    if spec in settings.seats:
+        return settings.seats[spec]
+    name, _, model = spec.partition(":")
+    if name not in PROVIDER_NAMES:
+        remedy = suggestion(name, [*settings.seats, *PROVIDER_NAMES])
+        raise CouncilError(f"`{name}` is neither a configured seat nor a provider.", remedy)
+    return SeatConfig(provider=name, model=model or None)
+
+
+class _Builder:
+    """Builds each distinct seat once, so that members on one model share its connection."""
+
+    def __init__(self, settings: Settings, venue: Venue) -> None:
+        self._settings = settings
+        self._venue = venue
+        self._seats: dict[str, Seat] = {}
+
+    def build(self, spec: str | Seat) -> _Candidate:
+        if isinstance(spec, Seat):
+            identity: object = (spec.traits.provider, spec.traits.model)
+            name = spec.traits.model or spec.traits.provider
+            return _Candidate(name, name, spec, identity)
+        config = seat_config(self._settings, spec)
+        name = spec if spec in self._settings.seats else config.provider
+        key = config.model_dump_json(exclude={"perspective"})
+        if key not in self._seats:
+            try:
+                self._seats[key] = provider(config.provider).build(config, self._venue)
+            except CouncilError as error:
+                raise CouncilError(f"Seat `{name}`: {error.message}", error.remedy) from None
+        seat = self._seats[key]
+        identity = (
+            config.model_dump(exclude=_ANSWER_NEUTRAL, exclude_none=True),
+            seat.traits.model,
+        )
+        return _Candidate(name, spec, seat, identity, config.perspective)
+
+
+def _members(
+    candidates: list[_Candidate], perspectives: list[str], size: int | None
+) -> list[Member]:
+    if size is None:
+        size = max(len(candidates), len(perspectives))
+        size = _ALONE if size == 1 else size
+    if not MIN_SEATS <= size <= MAX_SEATS:
+        raise CouncilError(
+            f"A panel has {MIN_SEATS} to {MAX_SEATS} seats, not {size}.", "Set --size."
+        )
+    if len(perspectives) > size:
+        raise CouncilError(
+            f"{len(perspectives)} perspectives do not fit {size} seats.", "Raise --size."
+        )
+    seated = list(islice(cycle(candidates), size))
+    sharing = Counter(id(each.seat) for each in seated)
+    same_name = Counter(each.name for each in seated)
+    taken = {*perspectives, *(each.perspective for each in seated)}
+    spare = cycle([each for each in PERSPECTIVES if each not in taken] or PERSPECTIVES)
+    members: list[Member] = []
+    for place, candidate in enumerate(seated):
+        view = perspectives[place] if place < len(perspectives) else None
+        view = view or (candidate.perspective if place < len(candidates) else None)
+        shared = sharing[id(candidate.seat)] > 1
+        view = view or (next(spare) if shared else None)
+        suffix = (view if shared else candidate.seat.traits.model) or ""
+        name = f"{candidate.name} {suffix}" if same_name[candidate.name] > 1 else candidate.name
+        members.append(_member(candidate, name, view, members))
+    return members
+
+
+def _chair(candidate: _Candidate, members: list[Member]) -> Member:
+    seated = (member for member in members if member.seat is candidate.seat)
+    return next(seated, None) or _member(candidate, candidate.name, None, members)
+
+
+def _invoker(members: list[Member], environ: Environ) -> Member | None:
+    """The member on the coding agent that is running council, if it has a seat."""
+    for member in members:
+        name = member.info.provider
+        if name in PROVIDER_NAMES and any(map(environ.get, provider(name).invoked_by)):
+            return member
+    return None
+
+
+def _member(candidate: _Candidate, name: str, view: str | None, others: list[Member]) -> Member:
+    """A member's name is also a file name, so it is made safe and unique."""
+    name = slug(name) or "seat"
+    while name in [other.name for other in others]:
+        name = f"{name}-{len(others) + 1}"
+    traits = candidate.seat.traits
+    info = SeatInfo(
+        name=name,
+        provider=traits.provider,
+        model=traits.model,
+        perspective=view,
+        embedded=traits.embedded,
+    )
+    return Member(info, candidate.seat, digest(name, view, candidate.identity))

@@ -1,0 +1,1 @@
+"""Setting council up: init, doctor, seats and config."""

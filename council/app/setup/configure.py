@@ -1,0 +1,129 @@
+"""`council config`: read and change settings."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from council.app.setup.site import Site
+from council.config.keys import TOP_LEVEL, check_key, parse_key, typed_value
+from council.config.load import load, repository_path
+from council.config.sources import REPOSITORY_FILE
+from council.model.errors import CouncilError
+
+if TYPE_CHECKING:
+    from council.config.edit import SettingsFile
+
+DEFAULT = "default"
+YIELDS = f"in {REPOSITORY_FILE} yields, in whole or part, to your own seats and limits."
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    value: Any
+    origin: str
+
+
+@dataclass(frozen=True)
+class Change:
+    file: str
+    summary: str
+    notes: list[str] = field(default_factory=list)  # why the effect may not be the one expected
+
+
+def list_settings(site: Site) -> list[Setting]:
+    settings, origins = site.settings, site.configuration.origins
+    listed = [Setting(key, getattr(settings, key), origins.get(key, DEFAULT)) for key in TOP_LEVEL]
+    listed += [
+        Setting(f"seats.{name}.{key}", value, origins["seats"])
+        for name, seat in settings.seats.items()
+        for key, value in seat.model_dump(exclude_none=True).items()
+    ]
+    return [Setting(each.key, _redacted(site, each.value), each.origin) for each in listed]
+
+
+def get_setting(site: Site, text: str) -> Setting:
+    check_key(key := parse_key(text))
+    if key[0] == "seats" and key[1] not in site.settings.seats:
+        raise CouncilError(f"No seat is named `{key[1]}`.", "See `council seats`.")
+    unset = Setting(text, None, DEFAULT)
+    return next((each for each in list_settings(site) if each.key == text), unset)
+
+
+def set_setting(site: Site, text: str, words: Sequence[str], shared: bool) -> Change:
+    key = parse_key(text)
+    value = typed_value(key, words)
+    with editing(site, shared) as file:
+        if key[0] == "seats" and key[2] != "provider" and file.get(key[:2]) is None:
+            cause = f"{file.name} has no seat named `{key[1]}`."
+            raise CouncilError(cause, "Add it with `council seats add`.")
+        file.set(key, value)
+    return changed(site, file, f"Set {text}", key[0])
+
+
+def unset_setting(site: Site, text: str, shared: bool) -> Change:
+    """Any key that the file holds can be removed, so a misspelt one can be."""
+    key = parse_key(text)
+    with editing(site, shared, repairing=True) as file:
+        if file.get(key) is None:
+            check_key(key)
+            return Change(file.name, f"{text} is not set", _overridden(site, file, key[0]))
+        file.unset(key)
+    return changed(site, file, f"Unset {text}", key[0])
+
+
+@contextmanager
+def editing(site: Site, shared: bool, repairing: bool = False) -> Iterator["SettingsFile"]:
+    """Saves the file on leaving, unless that would leave the settings unusable.
+
+    `shared` picks the repository's file. `repairing` lets a file that was unusable stay so.
+    """
+    from council.config.edit import SettingsFile
+
+    if not shared:
+        file = SettingsFile(site.user_file, str(site.user_file))
+    elif site.root:
+        file = SettingsFile(repository_path(site.root), REPOSITORY_FILE)
+    else:
+        raise CouncilError("--repo needs a git repository.", "Run it inside one, or drop --repo.")
+
+    yield file
+    error = _fault(site, file.content, shared)
+    if error and not (repairing and _fault(site, file.original, shared)):
+        raise CouncilError(f"Nothing was changed. {error.message}", error.remedy)
+    if file.content != file.original:
+        file.save()
+
+
+def _fault(site: Site, content: bytes, shared: bool) -> CouncilError | None:
+    try:
+        if shared:
+            load(site.environ, content)
+        else:  # judged alone, since it must work in every repository and every shell
+            load({"COUNCIL_CONFIG": str(site.user_file)}, user_toml=content)
+    except CouncilError as error:
+        return error
+    return None
+
+
+def changed(site: Site, file: "SettingsFile", summary: str, *keys: str) -> Change:
+    return Change(file.name, summary, [n for key in keys for n in _overridden(site, file, key)])
+
+
+def _overridden(site: Site, file: "SettingsFile", key: str) -> list[str]:
+    try:
+        now = load(site.environ, site.repository_toml)
+    except CouncilError as error:
+        return [str(error)]
+    if file.name == REPOSITORY_FILE and key in now.passed_over:
+        return [f"`{key}` {YIELDS}"]
+    if (origin := now.origins.get(key, file.name)) != file.name:
+        return [f"Here `{key}` comes from {origin}."]
+    return []
+
+
+def _redacted(site: Site, value: Any) -> Any:
+    if isinstance(value, list):
+        return [_redacted(site, each) for each in value]
+    return site.redact(value) if isinstance(value, str) else value

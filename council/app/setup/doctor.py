@@ -1,0 +1,145 @@
+"""`council doctor`: which seats can sit on this machine, and what each of the others lacks."""
+
+import shutil
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
+
+from council.app.panel.health import resting
+from council.app.panel.seating import configured_panel, seat_config
+from council.app.setup.site import Site
+from council.model.errors import CouncilError, NoSeats
+from council.model.settings import Settings
+from council.seats.discovery import choose, probe_all
+from council.seats.provider import Availability, Venue
+from council.seats.registry import PROVIDER_NAMES, provider
+
+_OLDEST_GIT = (2, 30)
+
+
+@dataclass(frozen=True)
+class Ping:
+    ok: bool
+    seconds: float
+    detail: str = ""
+    remedy: str = ""
+
+
+@dataclass(frozen=True)
+class SeatCheck:
+    provider: str
+    spec: str  # what to give `--seat`
+    kind: str
+    ready: bool
+    detail: str
+    remedy: str
+    installed: bool | None
+    signed_in: bool | None
+    key_present: bool | None
+    model: str | None
+    on_request: bool
+    documented_only: bool
+    configured: bool = False
+    on_panel: bool = False
+    resting: bool = False
+    ping: Ping | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    seats: list[SeatCheck]
+    panel: list[str] = field(default_factory=list)
+    git: str | None = None
+    in_repository: bool = False
+    user_file: str = ""
+    problems: list[str] = field(default_factory=list)  # these stop council from running
+
+
+def examine(site: Site) -> Report:
+    git, problems = _git()
+    try:
+        settings = site.settings
+    except CouncilError as error:
+        problems.append(site.redact(str(error)))
+        settings = Settings()
+    probes = probe_all(PROVIDER_NAMES, site.environ)
+    asleep = resting(site.environ)
+    try:
+        panel = configured_panel(settings) or choose(
+            lambda names: {name: probes[name] for name in names},
+            Venue(site.environ),
+            settings.size,
+            asleep,
+        )
+    except NoSeats:
+        panel = []
+
+    found = {name: _as_check(site, name, probes[name]) for name in PROVIDER_NAMES}
+    bare = {check.spec for check in found.values()} - settings.seats.keys()
+    named = dict.fromkeys(filter(None, [*settings.seats, *panel, settings.chair, *sorted(asleep)]))
+    checks = [
+        _check(site, settings, spec, probes)
+        for spec in named
+        if spec not in bare and (spec in settings.seats or spec.partition(":")[0] in probes)
+    ]
+    # A configured seat may have a provider's name, and it is then the one that the name means.
+    meant = [*checks, *(check for check in found.values() if check.spec in bare)]
+    seats = [
+        replace(
+            check, on_panel=check.spec in (*panel, settings.chair), resting=check.spec in asleep
+        )
+        if check in meant
+        else check
+        for check in [*checks, *found.values()]
+    ]
+    return Report(seats, panel, git, site.root is not None, str(site.user_file), problems)
+
+
+def check_seats(site: Site, specs: Iterable[str]) -> list[SeatCheck]:
+    configs = {spec: seat_config(site.settings, spec) for spec in specs}
+    agents = {each.provider for each in configs.values() if provider(each.provider).kind == "cli"}
+    probes = probe_all(agents, site.environ)
+    return [_check(site, site.settings, spec, probes) for spec in configs]
+
+
+def _check(site: Site, settings: Settings, spec: str, probes: dict[str, Availability]) -> SeatCheck:
+    """A seat is ready if it can be built and, for a coding agent, if that is signed in."""
+    config = seat_config(settings, spec)
+    offered = provider(config.provider)
+    key = bool(site.environ.get(config.api_key_env, "").strip()) if config.api_key_env else None
+    found = Availability(True, "configured; only --ping reaches it", key_present=key)
+    if offered.kind == "cli" and not config.command:
+        probed = probes[config.provider]
+        found = replace(found, installed=True) if key and probed.installed else probed
+    model = config.model
+    try:
+        if found.ready:
+            model = offered.build(config, Venue(site.environ)).traits.model
+    except CouncilError as error:
+        found = replace(found, ready=False, detail=error.message.rstrip("."), remedy=error.remedy)
+    check = _as_check(site, config.provider, found)
+    return replace(check, spec=spec, model=model, configured=spec in settings.seats)
+
+
+def _as_check(site: Site, name: str, found: Availability) -> SeatCheck:
+    offered = provider(name)
+    found = replace(found, detail=site.redact(found.detail), remedy=site.redact(found.remedy))
+    return SeatCheck(
+        provider=name,
+        spec=f"{name}:{found.model}" if found.model else name,
+        kind=offered.kind,
+        on_request=offered.on_request,
+        documented_only=offered.documented_only,
+        **asdict(replace(found, model=found.model or offered.default_model)),
+    )
+
+
+def _git() -> tuple[str | None, list[str]]:
+    """Its version, and what is wrong with it."""
+    if not shutil.which("git"):
+        return None, ["git was not found. Install git 2.30 or later."]
+    from council.repo.version import git_version
+
+    version = git_version()
+    shown = ".".join(map(str, version))
+    too_old = f"git {shown} is too old. Install git 2.30 or later."
+    return shown, [too_old] if version < _OLDEST_GIT else []

@@ -1,0 +1,57 @@
+"""`council init`: prepare a repository. Each step says what it did, and may be run again."""
+
+from council.app.setup.site import Site
+from council.app.setup.skill import install_skill
+from council.app.setup.workflow_file import write_workflow
+from council.app.workspace import Workspace
+from council.config.load import repository_path
+from council.config.sources import REPOSITORY_FILE
+from council.model.errors import CouncilError
+from council.repo.repository import native
+
+_STARTER = """\
+# Settings shared by everyone who runs council in this repository.
+# `council config list` shows every setting and where its value comes from.
+# Keys, URLs and commands belong in each person's own file, and are refused here.
+
+# panel = ["claude", "codex", "gemini"]   # unset: the strongest seats found on each machine
+# perspectives = ["correctness", "security", "maintainability"]
+# max_cost = 1.00                         # US dollars for one deliberation
+# records = ".council/decisions"
+# base = "main"                           # the default branch, where git cannot tell
+"""
+
+
+def initialise(site: Site, skill: bool, user: bool, github: bool) -> list[str]:
+    """`user` puts the skill in the home folder, which is the one step that needs no repository."""
+    if user and not skill:
+        raise CouncilError("--user installs the skill, which --no-skill skips.", "Drop one.")
+    if user and not (site.root or github):
+        return install_skill(None, user=True)
+    workspace = Workspace.open(site.root, site.environ)
+    root = workspace.repo.root
+    steps = [_write_settings(workspace), *_check_records(workspace)]
+    if skill:
+        steps += install_skill(root, user)
+    if github:
+        steps.append(write_workflow(root))
+    return steps
+
+
+def _write_settings(workspace: Workspace) -> str:
+    path = repository_path(workspace.repo.root)
+    path.parent.mkdir(exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(_STARTER)
+    except FileExistsError:
+        return f"Kept {REPOSITORY_FILE}."
+    return f"Wrote {REPOSITORY_FILE}."
+
+
+def _check_records(workspace: Workspace) -> list[str]:
+    records = workspace.settings.records
+    example = native(f"./{records}/entry/meta.json")
+    if workspace.repo.text("check-ignore", "--no-index", "--", example, allow=(1,)):
+        return [f"git ignores {records}, so records cannot be committed. Stop ignoring it."]
+    return []

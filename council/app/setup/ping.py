@@ -1,0 +1,94 @@
+"""`council doctor --ping`: one tiny call to each seat, with nothing of the repository in it."""
+
+import asyncio
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from council.app.panel.health import note_recovery
+from council.app.panel.seating import configured_panel, seat_config
+from council.app.setup.doctor import Ping, Report, SeatCheck
+from council.app.setup.site import Site
+from council.model.errors import CouncilError
+from council.model.events import Emit, Remark
+from council.model.seat import JsonSchema, Request
+from council.seats.provider import INSIDE_A_SEAT, Venue
+from council.seats.registry import provider
+
+_PATIENCE = 120
+
+
+def _object(name: str, value: JsonSchema) -> JsonSchema:
+    closed = {"required": [name], "additionalProperties": False}
+    return {"type": "object", "properties": {name: value}, **closed}
+
+
+_SCHEMA = _object("answer", {"type": "string", "enum": ["ready"]})
+_REQUEST = Request(
+    stage="opinion",
+    system="Answer with one JSON object and nothing else.",
+    evidence="This is a check of the connection.",
+    task='Reply with {"answer": "ready"}.',
+    schema=_SCHEMA,
+    shared_schema=_object("reply", _SCHEMA),
+    reused=False,
+)
+
+
+async def ping(site: Site, report: Report, emit: Emit, named: bool) -> Report:
+    """Calls the `named` seats, or else every one that `decide` might seat."""
+    if site.environ.get(INSIDE_A_SEAT):
+        raise CouncilError("A seat cannot call other seats.", "Give your own opinion.")
+    finding = not configured_panel(site.settings)
+
+    def in_use(check: SeatCheck) -> bool:
+        findable = finding and not check.on_request and check.kind != "local"
+        return findable or check.configured or check.on_panel or check.resting
+
+    called = [check for check in report.seats if check.ready and (named or in_use(check))]
+    specs = ", ".join(check.spec for check in called)
+    emit(Remark(f"Calling {specs}." if called else "No seat is ready to be called."))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+        # A check is no reason to download a model.
+        venue = Venue(
+            site.environ,
+            emit,
+            lambda question: False,
+            lambda: Path(empty),
+            site.settings.key_variables,
+        )
+        pings = await asyncio.gather(*(_ping(site, check, venue) for check in called))
+    results = {
+        check: replace(check, ping=result, resting=check.resting and not result.ok)
+        for check, result in zip(called, pings, strict=True)
+    }
+    note_recovery(
+        site.environ, [each.spec for each in results.values() if each.ping and each.ping.ok]
+    )
+    return replace(report, seats=[results.get(check, check) for check in report.seats])
+
+
+async def _ping(site: Site, check: SeatCheck, venue: Venue) -> Ping:
+    started, detail, remedy = time.monotonic(), "", ""
+    try:
+        await _call(site, check.spec, venue)
+    except CouncilError as error:
+        detail, remedy = site.redact(error.message), site.redact(error.remedy)
+    return Ping(not detail, round(time.monotonic() - started, 2), detail, remedy)
+
+
+async def _call(site: Site, spec: str, venue: Venue) -> None:
+    config = seat_config(site.settings, spec)
+    seat = provider(config.provider).build(config, venue)
+    limit = config.timeout or min(site.settings.timeout, _PATIENCE)
+    try:
+        await seat.prepare()
+        async with asyncio.timeout(limit):
+            reply = await seat.ask(_REQUEST, lambda size: None)
+    except TimeoutError:
+        raise CouncilError(f"No answer within {limit:g} s.") from None
+    finally:
+        await seat.close()
+    if not reply.text.strip():
+        raise CouncilError("Its reply was empty.")

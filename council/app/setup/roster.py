@@ -1,0 +1,216 @@
+"""`council seats`: show the panel, and change who sits on it."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from council.app.panel.seating import configured_panel, seat_config, seat_panel
+from council.app.requests import PanelRequest
+from council.app.setup.configure import Change, changed, editing
+from council.app.setup.site import Site
+from council.config.providers import KNOWN
+from council.config.sources import suggestion
+from council.model.brief import Member
+from council.model.errors import CouncilError, NoSeats
+from council.model.events import Event, Remark
+from council.model.text import slug
+from council.seats.discovery import discover
+from council.seats.provider import Venue
+from council.seats.registry import provider
+
+_ENTRIES_SEARCHED = 50
+
+
+@dataclass(frozen=True)
+class PeerRank:
+    rank: int
+    of: int
+    decision: str
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    provider: str
+    model: str | None
+    perspective: str | None = None
+    recipient: str | None = None
+    chair: bool = False
+    votes: bool = True  # a chair from outside the panel gives no opinion
+    last_rank: PeerRank | None = None
+
+
+@dataclass(frozen=True)
+class Roster:
+    seats: list[Place]
+    origin: str  # the source of settings that chose them, or "found"
+    notes: list[str] = field(default_factory=list)
+    problem: str | None = None  # why `decide` could not seat this panel
+
+
+def roster(site: Site) -> Roster:
+    settings, origins, notes = site.settings, site.configuration.origins, []
+    origin = origins.get("panel" if settings.panel else "seats", "")
+    origin = origin if configured_panel(settings) else "found"
+
+    def note(event: Event) -> None:
+        if isinstance(event, Remark):
+            notes.append(event.text)
+
+    try:
+        seating = seat_panel(settings, PanelRequest(), Venue(site.environ, note))
+    except CouncilError as error:
+        configs = {spec: seat_config(settings, spec) for spec in configured_panel(settings)}
+        places = [
+            Place(spec, each.provider, each.model, each.perspective, chair=spec == settings.chair)
+            for spec, each in configs.items()
+        ]
+        return Roster(places, origin, notes, site.redact(str(error)))
+
+    def place(member: Member) -> Place:
+        return Place(
+            **member.info.model_dump(include={"name", "provider", "model", "perspective"}),
+            recipient=member.seat.traits.recipient,
+            chair=member is seating.chair,
+            votes=member in seating.members,
+        )
+
+    everyone = {each.name: each for each in [*seating.members, seating.chair] if each}
+    return Roster([place(member) for member in everyone.values()], origin, notes)
+
+
+def with_ranks(site: Site, panel: Roster) -> Roster:
+    """Adds each seat's place in the newest peer ranking of this repository that included it."""
+    if not site.root or not (site.root / site.settings.records).is_dir():
+        return panel
+    from council.app.log.read import load_entry, read_log
+    from council.app.workspace import Workspace
+
+    workspace = Workspace.open(site.root, site.environ)
+    headers = [entry for decision in read_log(workspace).decisions for entry in decision.verdicts]
+    names = {place.name for place in panel.seats}
+    ranks: dict[str, PeerRank] = {}
+    headers = [header for header in headers if names.intersection(header.seats)]
+    for header in sorted(headers, key=lambda each: each.time)[::-1][:_ENTRIES_SEARCHED]:
+        with suppress(CouncilError):
+            said = load_entry(workspace, header).synthesis
+            ranking = said.ranking if said else []
+            for each in ranking:
+                ranks.setdefault(each.seat, PeerRank(each.rank, len(ranking), header.decision))
+        if names <= ranks.keys():
+            break
+    seats = [replace(place, last_rank=ranks.get(place.name)) for place in panel.seats]
+    return replace(panel, seats=seats)
+
+
+def add_seat(
+    site: Site, spec: str, name: str | None, fields: dict[str, Any], shared: bool
+) -> Change:
+    with editing(site, shared) as file:
+        seats, panel = file.get(("seats",)) or {}, file.get(("panel",))
+        if spec in seats and not name and not any(fields.values()):
+            if not panel or spec in panel:
+                remedy = "To seat its provider twice, give the second a --name."
+                raise CouncilError(f"`{spec}` is on the panel already.", remedy)
+            name, table = spec, None
+        else:
+            table = _table(spec, fields)
+            name = name or _free_name(table, seats)
+            if name in seats:
+                remedy = f"Choose another --name, or use `council config set seats.{name}.KEY`."
+                raise CouncilError(f"There is a seat named `{name}` already.", remedy)
+            for key, value in table.items():
+                file.set(("seats", name, key), value)
+        if panel and name not in panel:
+            file.set(("panel",), [*panel, name])
+    change = changed(site, file, f"Added {name}", "seats", "panel")
+    if not seats and not panel:
+        change.notes.append("Named seats replace found ones, so add any others that you want.")
+    if table and (problem := _unusable(site, name)):
+        change.notes.append(f"It cannot sit yet: {problem}")
+    return change
+
+
+def remove_seat(site: Site, name: str, shared: bool) -> Change:
+    with editing(site, shared, repairing=True) as file:
+        seats, panel = file.get(("seats",)) or {}, file.get(("panel",)) or []
+        if name not in seats and name not in panel:
+            if seats or panel or configured_panel(site.settings):
+                listed = ", ".join(dict.fromkeys([*seats, *panel]))
+                remedy = f"It has: {listed}." if listed else "`council seats` says which file does."
+                raise CouncilError(f"{file.name} has no seat `{name}`.", remedy)
+            panel = _found_specs(site, name)
+        rest = [spec for spec in panel if spec != name]
+        if name in panel and not rest and (name not in seats or len(seats) > 1):
+            # An empty panel would mean every seat, and send the code to ones left off it.
+            raise CouncilError(
+                f"`{name}` is the only seat on the panel.",
+                "Add another first, or run `council config unset panel`.",
+            )
+        if name in seats:
+            file.unset(("seats", name))
+        if rest:
+            file.set(("panel",), rest)
+        elif panel:
+            file.unset(("panel",))
+        if file.get(("chair",)) == name:
+            file.unset(("chair",))
+    change = changed(site, file, f"Removed {name}", "panel")
+    if not rest and seats.keys() == {name}:
+        change.notes.append("No seat is named there now, so council will seat those it finds.")
+    return change
+
+
+def list_models(site: Site, spec: str) -> list[str]:
+    config = seat_config(site.settings, spec)
+    if not (lister := provider(config.provider).list_models):
+        remedy = f"Name any model that it accepts as {config.provider}:MODEL."
+        raise CouncilError(f"{config.provider} cannot list its models.", remedy)
+    try:
+        return lister(config, site.environ)
+    except CouncilError as error:
+        raise CouncilError(site.redact(error.message), error.remedy) from None
+
+
+def _table(spec: str, fields: dict[str, Any]) -> dict[str, Any]:
+    name, _, model = spec.partition(":")
+    if name not in KNOWN:
+        raise CouncilError(f"`{name}` is not a provider.", suggestion(name, KNOWN))
+    table = {"provider": name, "model": model} | {key: v for key, v in fields.items() if v}
+    if name == "local" and (path := Path(table["model"]).expanduser()).is_file():
+        table["model"] = str(path.absolute())  # council will be run from other folders
+    return {key: value for key, value in table.items() if value}
+
+
+def _free_name(table: dict[str, Any], taken: dict[str, Any]) -> str:
+    model = slug(Path(table.get("model", "")).name)
+    if table["provider"] == "openai-compatible" and model:
+        return model
+    return (
+        f"{table['provider']}-{model}"
+        if table["provider"] in taken and model
+        else table["provider"]
+    )
+
+
+def _unusable(site: Site, name: str) -> str | None:
+    from council.app.setup.doctor import check_seats
+
+    site = Site(site.environ, site.root)  # with the settings as they are now
+    with suppress(CouncilError):
+        (check,) = check_seats(site, [name])
+        if not check.ready:
+            return f"{check.detail}. {check.remedy}".strip()
+    return None
+
+
+def _found_specs(site: Site, leaving: str) -> list[str]:
+    """The found panel, written out so that one seat can be left off it."""
+    specs: list[str] = []
+    with suppress(NoSeats):
+        specs = discover(Venue(site.environ), site.settings.size)
+    named = [leaving if spec.partition(":")[0] == leaving else spec for spec in specs]
+    if leaving not in named:
+        raise CouncilError(f"`{leaving}` is not on the panel.", "See `council seats`.")
+    return named

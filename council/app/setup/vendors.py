@@ -1,0 +1,80 @@
+"""`council seats install` and `login`: the vendors' own commands."""
+
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from council.app.panel.seating import seat_config
+from council.app.setup.site import Site
+from council.model.errors import CouncilError
+from council.seats.agents.environment import find_program
+from council.seats.discovery import probe_all
+from council.seats.provider import Provider
+from council.seats.registry import PROVIDER_NAMES, provider
+
+
+@dataclass(frozen=True)
+class VendorCommand:
+    provider: str
+    action: str  # install, upgrade or login
+    command: tuple[str, ...]
+    free_tier: bool
+
+    @property
+    def typed(self) -> str:
+        return shlex.join(self.command)
+
+
+def install_commands(site: Site, specs: Sequence[str], free: bool) -> list[VendorCommand]:
+    """For the named agents, or for all: how to install each, or to upgrade it if it is there."""
+    named = [provider(seat_config(site.settings, spec).provider) for spec in specs]
+    for each in named:
+        if not each.install:
+            raise _nothing_to("install", each, site)
+        if free and not each.free_tier:
+            raise CouncilError(f"{each.name} has no free tier.", "Drop --free, or leave it out.")
+    agents = {
+        each.name: each
+        for each in named or map(provider, PROVIDER_NAMES)
+        if each.install and (each.free_tier or not free)
+    }
+    commands = []
+    for name, found in probe_all(agents, site.environ).items():
+        agent = agents[name]
+        action = "upgrade" if found.installed else "install"
+        command = found.installed and agent.upgrade
+        commands.append(VendorCommand(name, action, command or agent.install, agent.free_tier))
+    return commands
+
+
+def login_command(site: Site, spec: str) -> VendorCommand:
+    agent = provider(seat_config(site.settings, spec).provider)
+    if not agent.login:
+        raise _nothing_to("sign in to", agent, site)
+    if not find_program(agent.login[0], site.environ):
+        remedy = f"Run `council seats install {agent.name}`."
+        raise CouncilError(f"{agent.name} is not installed.", remedy)
+    return VendorCommand(agent.name, "login", agent.login, agent.free_tier)
+
+
+def run_command(site: Site, wanted: VendorCommand) -> None:
+    """On the user's terminal. Its output is progress, so it goes to stderr."""
+    name, *arguments = wanted.command
+    if not (program := find_program(name, site.environ)):
+        raise CouncilError(f"`{wanted.typed}` needs {name}, which was not found.", "Install it.")
+    # Agents and package managers obey the settings of the folder that they start in.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+        code = subprocess.call(
+            [program, *arguments], cwd=empty, env=site.environ, stdout=sys.stderr
+        )
+    if code:
+        raise CouncilError(f"`{wanted.typed}` failed with exit code {code}.")
+
+
+def _nothing_to(action: str, offered: Provider, site: Site) -> CouncilError:
+    found = offered.probe(site.environ)
+    cause = f"{offered.name} has no program to {action} ({found.detail})."
+    return CouncilError(cause, found.remedy)

@@ -1,0 +1,1 @@
+"""Holding decisions against today's code, with no model: due and check."""

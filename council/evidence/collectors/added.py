@@ -1,0 +1,64 @@
+"""Material the user adds: files, notes and unrecorded context."""
+
+import os
+from pathlib import Path
+
+from council.evidence.case import Case
+from council.evidence.privacy.ignore import IGNORE_FILE
+from council.model.errors import CouncilError
+from council.model.evidence import Evidence, file_lines, numbered
+from council.model.limits import MAX_ADDED_BYTES
+from council.model.text import clip
+from council.repo.repository import decode, native
+
+
+def added_items(case: Case) -> list[Evidence]:
+    inquiry, redact = case.inquiry, case.inquiry.redact
+    items = [
+        Evidence(
+            kind="note", title=clip(note, 80), why="given with --note", text=note, excerpt=note
+        )
+        for note in map(redact, inquiry.notes)
+    ]
+    items += [_named_file(case, path) for path in dict.fromkeys(inquiry.files)]
+    if inquiry.context.strip():
+        why = "given with --context; not recorded"
+        items.append(Evidence(kind="context", title="Context", why=why, text=inquiry.context))
+    return items
+
+
+def read_text(path: Path, name: str) -> str:
+    """A file the user named, or an error that says why it cannot be evidence."""
+    try:
+        with path.open("rb") as file:
+            return as_text(file.read(MAX_ADDED_BYTES + 1), name)
+    except OSError as error:
+        raise CouncilError(f"{name} cannot be read: {error.strerror}.", "Check the path.") from None
+
+
+def as_text(content: bytes, name: str) -> str:
+    if len(content) > MAX_ADDED_BYTES:
+        raise CouncilError(f"{name} is over {MAX_ADDED_BYTES // 10**6} MB.", "Give an excerpt.")
+    if b"\0" in content:
+        raise CouncilError(f"{name} is not UTF-8 text.", "Save it as UTF-8, or leave it out.")
+    return decode(content).removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def _named_file(case: Case, path: str) -> Evidence:
+    root = case.repo.root.resolve()
+    location = Path(os.path.realpath(root / native(path)))
+    if not location.is_relative_to(root) or ".git" in location.relative_to(root).parts:
+        remedy = "Send outside text with --context."
+        raise CouncilError(f"{path} is outside the repository's files, or links out.", remedy)
+    target = decode(os.fsencode(location.relative_to(root).as_posix()))
+    if case.ignored(path) or case.ignored(target):
+        remedy = "Remove the rule, or send an excerpt with --context."
+        raise CouncilError(f"{path} is kept from the seats by {IGNORE_FILE}.", remedy)
+    if location.exists() and not location.is_file():
+        raise CouncilError(f"{path} is not a file.", "Name each file with its own --file.")
+    # Redacted by its real name, since a link can give a credentials file a harmless one.
+    text = numbered(file_lines(case.inquiry.redact(read_text(location, path), target)))
+    blob = case.repo.text("hash-object", "--", native(target))
+    return Evidence(
+        kind="file", title=path, why="named with --file", path=path, blob=blob, text=text
+    )

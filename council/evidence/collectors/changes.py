@@ -1,0 +1,133 @@
+"""The diff as evidence: one item a file, with line numbers a seat can cite."""
+
+from collections import Counter
+from typing import Literal
+
+from council.evidence.source.symbols import enclosing
+from council.model.evidence import Evidence, Line, numbered
+from council.model.text import count
+from council.repo.diff import FileChange, Hunk
+
+Breadth = Literal["tight", "plain", "wide"]
+"""Two lines around each edit; five; or all of a short function. Each names the function."""
+
+GAP = "@@"
+_LINK = "120000"
+_TIGHT_CONTEXT = 2
+_MOST_ADDED = 30  # lines on either side of a hunk, to complete a function
+_HUNKS_WITH_FUNCTIONS = 60
+_ITEMS_OF_A_LINE = 20
+
+
+def diff_item(change: FileChange, new_text: str = "", breadth: Breadth = "plain") -> Evidence:
+    """Not yet redacted. Given the file's `new_text`, each hunk names the function it is in."""
+    rows = new_text.split("\n") if new_text else []
+    blocks: list[list[Line]] = []
+    shown = 0  # the last line of the new file shown so far
+    for index, hunk in enumerate(change.hunks):
+        following = (
+            change.hunks[index + 1].new_start if index + 1 < len(change.hunks) else len(rows)
+        )
+        own = _trimmed(hunk) if breadth == "tight" else [(hunk.new_start, hunk.lines)]
+        if rows and index < _HUNKS_WITH_FUNCTIONS:
+            own = _with_function(own, hunk, rows, range(shown + 1, following), breadth == "wide")
+        for first, lines in own:
+            if blocks and first == shown + 1:
+                blocks[-1] += lines
+            else:
+                blocks.append(list(lines))
+            shown = first + sum(line.mark != "-" for line in lines) - 1
+    text = f"\n{GAP}\n".join(map(numbered, blocks)).replace(" \ufeff", " ", 2)
+    return _item(change, describe(change), text or describe(change))
+
+
+def one_line_items(summed_up: list[tuple[FileChange, str]]) -> list[Evidence]:
+    """An item each while they are few; then one list, with vendored and generated files counted."""
+    said = [(x, why, ", ".join(filter(None, [why, describe(x)]))) for x, why in summed_up]
+    if len(said) <= _ITEMS_OF_A_LINE:
+        return [_item(change, words, words) for change, _, words in said]
+    groups = Counter((top_folder(change.path), why) for change, why, _ in said if why)
+    many = {group: size for group, size in groups.items() if size > _ITEMS_OF_A_LINE}
+    rows = [f"{place}: {count(size, 'file')}, {why}" for (place, why), size in many.items()]
+    rows += [
+        f"{x.path}: {words}" for x, why, words in said if (top_folder(x.path), why) not in many
+    ]
+    title = f"{count(len(said), 'changed file')} described in a line"
+    return [Evidence(kind="diff", title=title, why="part of the change", text="\n".join(rows))]
+
+
+def top_folder(path: str) -> str:
+    return f"{path.partition('/')[0]}/" if "/" in path else "./"
+
+
+def describe(change: FileChange) -> str:
+    if change.submodule:
+        before, after = ((blob or "none")[:10] for blob in (change.before, change.after))
+        return f"submodule, from {before} to {after}"
+    modes = (change.old_mode, change.new_mode)
+    added, removed = change.changed("+"), change.changed("-")
+    traits = {
+        "new file": change.before is None,
+        "deleted": change.after is None,
+        f"renamed from {change.old_path}": change.old_path is not None,
+        "symbolic link": change.new_mode == _LINK,
+        f"mode {change.old_mode} to {change.new_mode}": all(modes) and modes[0] != modes[1],
+        "binary": change.binary,
+        f"+{len(added)} -{len(removed)}": bool(change.hunks),
+        "only the ends of lines differ": bool(added)
+        and len(added) == len(removed)
+        and all(a.text.rstrip() == b.text.rstrip() for a, b in zip(added, removed, strict=True)),
+    }
+    return ", ".join(trait for trait, applies in traits.items() if applies)
+
+
+def _item(change: FileChange, description: str, text: str) -> Evidence:
+    return Evidence(
+        kind="diff",
+        title=f"{change.path} ({description})",
+        why="part of the change",
+        path=change.path,
+        blob=None if change.submodule else change.after,
+        text=text,
+    )
+
+
+Block = tuple[int, list[Line]]  # the new file's line that it starts at, and its lines
+
+
+def _trimmed(hunk: Hunk) -> list[Block]:
+    edits = (index for index, line in enumerate(hunk.lines) if line.mark != "|")
+    near = {i + step for i in edits for step in range(-_TIGHT_CONTEXT, _TIGHT_CONTEXT + 1)}
+    blocks: list[Block] = []
+    number = hunk.new_start
+    for index, line in enumerate(hunk.lines):
+        if index in near:
+            if not blocks or index - 1 not in near:
+                blocks.append((number, []))
+            blocks[-1][1].append(line)
+        number += line.mark != "-"
+    return blocks
+
+
+def _with_function(
+    blocks: list[Block], hunk: Hunk, rows: list[str], free: range, whole: bool
+) -> list[Block]:
+    """Adds lines of the enclosing function, from those that no other hunk shows."""
+
+    def block(numbers: range) -> list[Block]:
+        lines = [Line(number, "|", rows[number - 1]) for number in numbers if number in free]
+        return [(lines[0].number, lines)] if lines else []
+
+    if not blocks:
+        return blocks
+    first, last = hunk.edited_span
+    before: list[Block] = []
+    after: list[Block] = []
+    if span := enclosing(rows, first - 1):
+        lead = range(span[0] + 1, blocks[0][0])
+        before = block(lead if whole and len(lead) <= _MOST_ADDED else lead[:1])
+    if whole and (span := enclosing(rows, last - 1)):
+        start, lines = blocks[-1]
+        trail = range(start + sum(line.mark != "-" for line in lines), span[1] + 2)
+        after = block(trail) if len(trail) <= _MOST_ADDED else []
+    return [*before, *blocks, *after]

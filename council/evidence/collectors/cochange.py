@@ -1,0 +1,67 @@
+"""Which files change together."""
+
+from collections import Counter
+from collections.abc import Container
+from dataclasses import dataclass
+
+from council.evidence.history import History, PastCommit
+from council.evidence.source.kinds import follows_others
+from council.repo.diff import FileChange
+
+SWEEPING = 30  # a commit to more files than this says little about any pair of them
+_RECENT = 20
+_LEAST_TOGETHER = 4
+_USUALLY = 0.8
+_MOST_FILES = 300
+
+
+@dataclass(frozen=True)
+class Companion:
+    """A file outside the change that was in `together` of the last `of` commits to `changed`."""
+
+    path: str
+    changed: str
+    together: int
+    of: int
+
+    @property
+    def reason(self) -> str:
+        return f"changed in {self.together} of the last {self.of} commits to {self.changed}"
+
+    @property
+    def usual(self) -> bool:
+        """So often that leaving it out deserves a warning."""
+        return self.together >= max(_LEAST_TOGETHER, _USUALLY * self.of)
+
+
+def focused_commits(history: History, path: str) -> list[PastCommit]:
+    commits = dict.fromkeys(touch.commit for touch in history.lineage(path))
+    return [commit for commit in commits if commit.joined_paths.count("\0") < SWEEPING]
+
+
+def present_names(history: History, commit: PastCommit, files: Container[str]) -> list[str]:
+    """The files a commit touched that still exist, by the names they have now."""
+    renamed = (each if each in files else history.renames.get(each, "") for each in commit.paths)
+    return [path for path in dict.fromkeys(renamed) if path in files]
+
+
+def companions(
+    history: History, changes: list[FileChange], files: Container[str]
+) -> dict[str, Companion]:
+    """Files that have changed more than once with these, the most often first."""
+    found: dict[str, Companion] = {}
+    edited = [x for x in changes if x.before and x.before != x.after and not follows_others(x.path)]
+    for change in edited[:_MOST_FILES]:
+        commits = focused_commits(history, change.old_path or change.path)[:_RECENT]
+        counts = Counter(path for each in commits for path in present_names(history, each, files))
+        for path, together in counts.items():
+            if together > 1:
+                companion = Companion(path, change.path, together, len(commits))
+                found[path] = max(found.get(path, companion), companion, key=_strength)
+    for change in changes:
+        found.pop(change.path, None)
+    return {each.path: each for each in sorted(found.values(), key=_strength, reverse=True)}
+
+
+def _strength(companion: Companion) -> tuple[bool, float, str]:
+    return companion.usual, companion.together / (companion.of + 1), companion.path

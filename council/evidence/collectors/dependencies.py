@@ -1,0 +1,82 @@
+"""Which dependencies a change adds, drops or moves to another version."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+
+from council.evidence.case import Case
+from council.evidence.source.kinds import bulk, name_of, role, suffix_of
+from council.model.evidence import Evidence
+from council.model.text import clip
+
+_MOST = 40
+_SECTION = re.compile(r"(?i)dependenc|^requires?(?:-dev)?$|^(?:dev-)?packages$|^libraries$")
+_REQUIREMENT = r"([A-Za-z0-9][\w.-]*)(?:\[[\w, -]*\])? *([<>=!~@][^#\n]*)?"
+_QUOTED_REQUIREMENT = r"""["']([A-Za-z][\w.-]*)(?:\[[\w, -]*\])? *([<>=!~]=? *\d[^"'\n]*)["']"""
+_BY_SUFFIX = {
+    "txt": rf"(?m)^{_REQUIREMENT} *(?:#.*)?\r?$",
+    "in": rf"(?m)^{_REQUIREMENT} *(?:#.*)?\r?$",
+    "py": _QUOTED_REQUIREMENT,
+    "cfg": r"(?m)^[ \t]+([\w.-]+) *([<>=!~]=? *\d.*)",
+    "mod": r"(?m)^(?:require|[ \t]+) *(\S+) (v\S+)",
+    "xml": r"<artifactId>([^<]+)</artifactId>\s*(?:<version>([^<]+))?",
+    "exs": r"""\{:(\w+), *"([^"]+)""",
+    "yaml": r"(?m)^  (\w+): *([\^\d'\"].*)",
+    **dict.fromkeys(("gradle", "kts"), r"""["']([\w.-]+:[\w.-]+):([^"'\n]+)["']"""),
+    **dict.fromkeys(("csproj", "fsproj"), r'Include="([^"]+)" +Version="([^"]+)"'),
+    **dict.fromkeys(
+        ("", "gemspec"), r"""(?:gem|pod|_dependency)[ (]+["']([^"']+)["'](?:, *(.*))?"""
+    ),
+}
+
+
+def dependency_changes(case: Case) -> list[Evidence]:
+    rows = []
+    manifests = [x for x in case.visible_changes if role(x.path) == "manifest" and not bulk(x.path)]
+    for change in manifests[:_MOST]:
+        before, after = (
+            _declared(change.path, case.inquiry.redact(case.text(blob))) if blob else {}
+            for blob in (change.before, change.after)
+        )
+        if before is None or after is None:
+            continue
+        for name in sorted(before.keys() | after.keys()):
+            old, new = before.get(name), after.get(name)
+            if old is None or new is None:
+                verb = "adds" if old is None else "drops"
+                rows.append(clip(f"{change.path} {verb} {name} {old or new or ''}", 200))
+            elif old != new:
+                move = f"from {old or 'any version'} to {new or 'any version'}"
+                rows.append(clip(f"{change.path} moves {name} {move}", 200))
+    if len(rows) > _MOST:
+        rows[_MOST:] = [f"[and {len(rows) - _MOST} more]"]
+    title, why = "Dependency changes", "read from the manifests"
+    return [Evidence(kind="dependencies", title=title, why=why, text="\n".join(rows))] * bool(rows)
+
+
+def _declared(path: str, text: str) -> dict[str, str] | None:
+    """Versions by name; None if the manifest does not parse."""
+    suffix = "toml" if name_of(path) == "Pipfile" else suffix_of(path)
+    if suffix not in ("json", "toml"):
+        pattern = _BY_SUFFIX.get(suffix) if name_of(path) != "CMakeLists.txt" else None
+        found = re.findall(pattern, text) if pattern else []
+        return {name: version.strip(" \r\\") for name, version in found}
+    try:
+        return dict(_walk(json.loads(text) if suffix == "json" else tomllib.loads(text), False))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _walk(node: object, inside: bool) -> Iterator[tuple[str, str]]:
+    if isinstance(node, list) and inside:
+        found = (re.match(_REQUIREMENT, each) for each in node if isinstance(each, str))
+        yield from ((each[1], (each[2] or "").strip()) for each in found if each)
+    elif isinstance(node, dict):
+        for key, value in node.items():
+            if inside and isinstance(value, str):
+                yield key, value
+            elif inside and isinstance(value, dict):
+                yield key, str(value.get("version") or value.get("git") or value.get("path") or "")
+            else:
+                yield from _walk(value, inside or bool(_SECTION.search(key)))

@@ -1,0 +1,141 @@
+"""Commits as evidence: reverts, the authors of the touched lines, fixes and precedents."""
+
+from council.evidence.case import Case
+from council.evidence.collectors.provenance import Origin
+from council.evidence.collectors.reverts import Revert
+from council.evidence.history import PastCommit, messages
+from council.evidence.source.kinds import bulk, role
+from council.model.evidence import Evidence, Omission
+from council.model.text import clip, count
+from council.repo.objects import read_commits
+from council.repo.repository import native
+
+_BRANCH_COMMITS = 12
+_ORIGINS = 5
+_PRECEDENTS = 4
+_CLOSE_ENOUGH = 0.3
+_REVERT_LINES = 24
+_RECENT = 30
+_FILES = 8
+_MOST_EXCLUSIONS = 200
+
+
+def revert_item(case: Case, revert: Revert) -> Evidence:
+    """The revert's reason and lines, with the message of the commit that it undid."""
+    text = _message(case, revert.commit, 1_200)
+    undone = case.history.commit(revert.commit.reverts or "")
+    if undone and _visible(case, undone):
+        text += f"\n\nIt undid {_message(case, undone, 400)}"
+    rows = []
+    for path, lines in revert.lines.items():
+        if not (case.was_ignored(path) or case.private(path) or bulk(path)):
+            bare = case.inquiry.redact("\n".join(line[1:] for line in lines), path).split("\n")
+            marked = zip(lines, bare, strict=False)
+            rows += [f"{path}:", *(f"{line[0]} {clip(row, 160)}" for line, row in marked)]
+    if rows and not revert.same:
+        more = [f"[and {len(rows) - _REVERT_LINES} more lines]"] * (len(rows) > _REVERT_LINES)
+        text += "\n\nWhat it did:\n" + "\n".join([*rows[:_REVERT_LINES], *more])
+    why = f"tried before: it undid {'this' if revert.same else 'a similar'} change"
+    return _item(case, "revert", revert.commit, why, text)
+
+
+def origin_items(case: Case, origins: list[Origin]) -> list[Evidence]:
+    by_commit: dict[PastCommit, list[Origin]] = {}
+    for origin in origins:
+        by_commit.setdefault(origin.commit, []).append(origin)
+    items = []
+    for commit, written in list(by_commit.items())[:_ORIGINS]:
+        places = "; ".join(map(_place, written[:3]))
+        text = f"{_message(case, commit, 700)}\n\nThis commit wrote {places}."
+        items.append(_item(case, "origin", commit, f"wrote {places}", text))
+    return items
+
+
+def precedent_items(case: Case, matches: list[tuple[PastCommit, float]]) -> list[Evidence]:
+    """A revert on the topic goes first: it is what a newcomer would not know."""
+    least = max([_CLOSE_ENOUGH, *(0.6 * share for _, share in matches[:1])])
+    close = [commit for commit, share in matches if share >= least and _visible(case, commit)]
+    chosen = [*[commit for commit in close if commit.is_revert][:2], *close]
+    items = []
+    for commit in list(dict.fromkeys(chosen))[:_PRECEDENTS]:
+        paths = [path for path in commit.paths if not case.was_ignored(path)]
+        files = ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if len(paths) > 5 else "")
+        text = f"{_message(case, commit, 600)}\n\nIt changed {files}."
+        kind, noun = ("revert", "revert") if commit.is_revert else ("precedent", "commit")
+        items.append(_item(case, kind, commit, f"a past {noun} on this topic", text))
+    return items
+
+
+def branch_commits(case: Case) -> tuple[list[Evidence], list[Omission]]:
+    subject = case.inquiry.subject
+    hidden = [change.path for change in case.changes if case.ignored(change.path)]
+    if subject.base in (None, subject.head) or len(hidden) > _MOST_EXCLUSIONS:
+        return [], []
+    excluded = [f":(exclude,literal){native(path)}" for path in (case.inquiry.records, *hidden)]
+    selection = ("-200", "--no-merges", "--topo-order", f"{subject.base}..{subject.head}")
+    commits = read_commits(case.repo, *selection, "--", *excluded)
+    items = []
+    for commit in reversed(commits[:_BRANCH_COMMITS]):
+        title, body = map(case.inquiry.redact, messages.split(f"{commit.subject}\n{commit.body}"))
+        text = _shortened(f"{title}\n\n{body}".strip(), 900)
+        why = "a commit on this branch"
+        items.append(
+            Evidence(kind="commit", title=clip(title, 120), why=why, commit=commit.sha, text=text)
+        )
+    earlier = Omission(what="earlier commit messages on this branch", reason="there are many")
+    return items, [earlier] * (len(commits) > _BRANCH_COMMITS)
+
+
+def fix_record(case: Case) -> list[Evidence]:
+    """How often the touched files have needed fixing. A shallow clone cannot tell."""
+    found = []
+    for change in case.visible_changes[:100] if case.history.complete else ():
+        if change.before and role(change.path) in ("source", "config") and not bulk(change.path):
+            lineage = case.history.lineage(change.old_path or change.path)
+            commits = list(dict.fromkeys(touch.commit for touch in lineage))[:_RECENT]
+            if fixes := [commit for commit in commits if commit.is_fix or commit.is_revert]:
+                found.append((len(fixes), change.path, commits, fixes[0]))
+    rows = [
+        f"{path}: {fixes} of its last {count(len(commits), 'commit')} (since {commits[-1].date}) "
+        f"fixed or reverted something, most recently {last.sha[:10]} on {last.date}: "
+        f"{clip(case.inquiry.redact(last.subject), 80)}"
+        for fixes, path, commits, last in sorted(found, reverse=True)[:_FILES]
+    ]
+    title, why = "How fix-prone the changed files are", "counted from commit subjects"
+    return [Evidence(kind="fixes", title=title, why=why, text="\n".join(rows))] if rows else []
+
+
+def unknown_history(case: Case) -> list[Omission]:
+    if case.repo.shallow:
+        return [Omission(what="older history", reason="unknown, as this clone is shallow")]
+    if case.repo.partial:
+        what = "the content of old commits"
+        return [Omission(what=what, reason="unknown, as this is a partial clone")]
+    return []
+
+
+def _visible(case: Case, commit: PastCommit) -> bool:
+    """A commit to ignored files alone is about them."""
+    return not commit.paths or not all(map(case.was_ignored, commit.paths))
+
+
+def _place(origin: Origin) -> str:
+    removed = [line for line in origin.lines if line.mark == "-"]
+    numbers = ", ".join(str(line.number) for line in (removed or origin.lines)[:4])
+    which = "removed" if removed else "neighbouring"
+    return f"the {which} line{'s' * (',' in numbers)} {numbers} of {origin.path}"
+
+
+def _message(case: Case, commit: PastCommit, limit: int) -> str:
+    message = case.inquiry.redact(f"{commit.subject}\n\n{case.history.body(commit)}".strip())
+    return f"{commit.sha[:10]}, {commit.date}: {_shortened(message, limit)}"
+
+
+def _shortened(message: str, limit: int) -> str:
+    return message if len(message) <= limit else f"{message[:limit]} [cut by council]"
+
+
+def _item(case: Case, kind: str, commit: PastCommit, why: str, text: str) -> Evidence:
+    title = clip(case.inquiry.redact(commit.subject), 120)
+    cut = "[cut by council]" in text
+    return Evidence(kind=kind, title=title, why=why, commit=commit.sha, text=text, cut=cut)

@@ -1,0 +1,35 @@
+"""A few lines on what the project is, for a seat that has never seen it."""
+
+from collections import Counter
+
+from council.evidence.case import Case
+from council.evidence.collectors.changes import top_folder
+from council.evidence.collectors.excerpts import excerpt
+from council.evidence.related.corpus import Corpus
+from council.evidence.source.kinds import language, role
+from council.model.evidence import Evidence
+from council.model.text import count
+
+
+def profile(corpus: Corpus) -> list[Evidence]:
+    paths = corpus.paths
+    languages = Counter(filter(None, map(language, paths)))
+    folders = Counter(top_folder(path) for path in paths if "/" in path)
+    manifests = sorted((x for x in paths if role(x) == "manifest"), key=lambda x: x.count("/"))
+    facts = {
+        "Languages": [f"{name} ({count(n, 'file')})" for name, n in languages.most_common(5)],
+        "Manifests": manifests[:6],
+        "Folders": [f"{name} ({count(n, 'file')})" for name, n in folders.most_common(10)],
+    }
+    text = "\n".join(f"{name}: {', '.join(values)}" for name, values in facts.items() if values)
+    why = "says what the project is made of"
+    return [Evidence(kind="profile", title="Project profile", why=why, text=text)] * bool(text)
+
+
+def readme(case: Case, corpus: Corpus, lines: int) -> list[Evidence]:
+    found = [x for x in corpus.paths if x.lower().partition(".")[0] == "readme" and "/" not in x]
+    return [
+        excerpt(case, path, {}, "says what the project is", lines, kind="readme")
+        for path in sorted(found, key=len)[:1]
+        if corpus.length(path) and path not in case.inquiry.files
+    ]

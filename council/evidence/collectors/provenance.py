@@ -1,0 +1,101 @@
+"""Why the touched lines exist: the commits that wrote them.
+
+`git blame` walks every commit of the repository, and stops at a reformatting. The index already
+lists a file's versions, so bisecting those for a line's text is quicker and sees through both
+renames and restyling.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
+
+from council.evidence.case import Case
+from council.evidence.history import PastCommit
+from council.evidence.source.kinds import follows_others, role
+from council.model.evidence import Line
+from council.repo.diff import FileChange, Hunk
+
+_FILES = 12
+_LINES_A_FILE = 16
+_LINES_A_HUNK = 4
+_SHORTEST = 6
+_LARGEST_FILE = 1_000_000
+_STYLE = b" \t\r\n'\""
+
+
+@dataclass(frozen=True)
+class Origin:
+    commit: PastCommit
+    path: str
+    lines: list[Line]  # removed lines, or those next to an insertion
+
+    @property
+    def weight(self) -> int:
+        return sum(3 if line.mark == "-" else 1 for line in self.lines)
+
+
+def origins(case: Case) -> list[Origin]:
+    """The commit that accounts for the most comes first."""
+    if case.repo.partial:  # every old version would be a fetch
+        return []
+    edited = [
+        change
+        for change in case.visible_changes
+        if change.before
+        and change.hunks
+        and not change.submodule
+        and not follows_others(change.path)
+    ]
+    edited.sort(key=lambda each: (role(each.path) != "source", -len(each.changed("-"))))
+    found = [origin for change in edited[:_FILES] for origin in _trace(case, change)]
+    return sorted(found, key=lambda each: (each.weight, each.commit), reverse=True)
+
+
+def _trace(case: Case, change: FileChange) -> list[Origin]:
+    base = _unstyled(case.read_blob(change.before or "") or b"")
+    if len(base) > _LARGEST_FILE:
+        return []
+    chosen = [each for hunk in change.hunks[:_LINES_A_FILE] for each in _telling(hunk, base)]
+    wanted = dict(sorted(chosen, key=lambda each: each[1].mark != "-")[:_LINES_A_FILE])
+    lineage = case.history.lineage(change.old_path or change.path)
+    versions = [touch for touch in reversed(lineage) if touch.after]
+
+    @cache
+    def held_by(blob: str) -> set[bytes]:
+        content = _unstyled(case.read_blob(blob) or b"") if blob else b""
+        return {text for text in wanted if text in content}
+
+    def author(text: bytes) -> PastCommit | None:
+        # Versions from side branches interleave, so a first sighting is checked against its parent.
+        end = len(versions)
+        while end > 0:
+            if text not in held_by(versions[end - 1].after):
+                end -= 1
+                continue
+            end = bisect_left(versions, True, hi=end - 1, key=lambda v: text in held_by(v.after))
+            if text not in held_by(versions[end].before):
+                return versions[end].commit
+        return None
+
+    written: dict[PastCommit, list[Line]] = defaultdict(list)
+    for text, line in wanted.items():
+        if commit := author(text):
+            written[commit].append(line)
+    return [Origin(commit, change.path, sorted(lines)) for commit, lines in written.items()]
+
+
+def _telling(hunk: Hunk, base: bytes) -> list[tuple[bytes, Line]]:
+    """The removed lines that can be told from all others; failing those, the nearest old one."""
+    first = next((index for index, line in enumerate(hunk.lines) if line.mark != "|"), 0)
+    removed = [line for line in hunk.lines if line.mark == "-"]
+    around = [*reversed(hunk.lines[:first]), *(x for x in hunk.lines[first:] if x.mark == "|")]
+    for lines, most in ((removed[:: 1 + len(removed) // 12], _LINES_A_HUNK), (around[:6], 1)):
+        texts = [(_unstyled(line.text.encode()), line) for line in lines]
+        if unique := [x for x in texts if len(x[0]) >= _SHORTEST and base.count(x[0]) == 1]:
+            return unique[:: -(-len(unique) // most)] if most > 1 else unique[:1]
+    return []
+
+
+def _unstyled(content: bytes) -> bytes:
+    return content.translate(None, _STYLE)

@@ -1,0 +1,136 @@
+"""The evidence that council finds by itself, the most useful first."""
+
+from dataclasses import dataclass, field
+
+from council.evidence.case import Case
+from council.evidence.collectors import past
+from council.evidence.collectors.decisions import decision_items
+from council.evidence.collectors.dependencies import dependency_changes
+from council.evidence.collectors.excerpts import excerpt
+from council.evidence.collectors.profile import profile, readme
+from council.evidence.collectors.provenance import origins
+from council.evidence.collectors.reverts import Revert
+from council.evidence.related.corpus import Corpus
+from council.evidence.related.reasons import explain
+from council.evidence.related.to_change import ChangeSearch
+from council.evidence.related.to_question import QuestionSearch
+from council.evidence.source.words import names, terms_of
+from council.model.evidence import Evidence, Omission
+from council.model.globs import matches
+
+_RELATED = 15
+_EXCERPTS_FOR_A_CHANGE = 4
+_EXCERPTS_FOR_A_QUESTION = 5
+_FOCUSED = 8
+
+
+@dataclass
+class Support:
+    items: list[Evidence] = field(default_factory=list)
+    omitted: list[Omission] = field(default_factory=list)
+    related: list[str] = field(default_factory=list)
+
+
+def for_change(case: Case, reverts: list[Revert]) -> Support:
+    corpus, written = Corpus(case), origins(case)
+    search = ChangeSearch(case, corpus, written)
+    ranked = search.ranked() if case.visible_changes else []
+    commits, omitted = past.branch_commits(case)
+    paths = [path for each in case.visible_changes for path in (each.path, each.old_path) if path]
+    decisions, more = decision_items(case, paths, " ".join(item.title for item in commits))
+    reasons = explain(case, corpus, search, ranked)
+    shown = [path for path in reasons if corpus.length(path) and path not in case.inquiry.files]
+    lines = _lines(case, 30)
+    items = [
+        *(past.revert_item(case, revert) for revert in reverts[:1]),
+        *decisions,
+        *commits[-3:],
+        *(past.revert_item(case, revert) for revert in reverts[1:]),
+        *dependency_changes(case),
+        *_focused(case, corpus, search.telling_terms),
+        *past.origin_items(case, written),
+        *_listing(reasons),
+        *past.fix_record(case),
+        *(
+            excerpt(case, path, search.telling_terms, reasons[path], lines)
+            for path in shown[:_EXCERPTS_FOR_A_CHANGE]
+        ),
+        *commits[:-3],
+    ]
+    return Support(_distinct(items), omitted + more, [each.path for each in ranked[:_RELATED]])
+
+
+def for_question(case: Case, question: str, reverts: list[Revert]) -> Support:
+    corpus = Corpus(case)
+    search = QuestionSearch(case, corpus, question)
+    ranked, wanted = search.ranked(), search.telling_terms
+    matching = [
+        each.path for each in ranked if each.signals.get("words") or each.signals.get("named")
+    ]
+    paths = [*(change.path for change in case.visible_changes), *matching[:3]]
+    decisions, omitted = decision_items(case, paths, question)
+    commits, more = past.branch_commits(case) if case.changes else ([], [])
+    taken = {*case.inquiry.files, *(item.path for item in decisions)}
+
+    def excerpts(paths: list[str], most: int) -> list[Evidence]:
+        chosen = [path for path in paths if path not in taken and corpus.length(path)][:most]
+        return [
+            excerpt(case, path, wanted, _matched(corpus, path, question), _lines(case, 48))
+            for path in chosen
+        ]
+
+    code = excerpts(matching, _EXCERPTS_FOR_A_QUESTION)
+    items = [
+        *_focused(case, corpus, wanted),
+        *decisions,
+        *(past.revert_item(case, revert) for revert in reverts),
+        *code[:1],
+        *profile(corpus),
+        *past.precedent_items(case, search.precedents),
+        *code[1:3],
+        *readme(case, corpus, _lines(case, 30)),
+        *excerpts(search.best_of("docs"), 2),
+        *code[3:],
+        *excerpts(search.best_of("manifest"), 1),
+        *commits,
+    ]
+    return Support(_distinct(items), omitted + more, [each.path for each in ranked[:_RELATED]])
+
+
+def _listing(reasons: dict[str, str]) -> list[Evidence]:
+    text = "\n".join(f"{path}: {reason}" for path, reason in reasons.items())
+    title, why = "Related files that the change leaves as they are", "from history and shared names"
+    return [Evidence(kind="related", title=title, why=why, text=text)] * bool(text)
+
+
+def _focused(case: Case, corpus: Corpus, wanted: dict[str, float]) -> list[Evidence]:
+    if not (focus := case.inquiry.focus):
+        return []
+    scores = corpus.bm25(dict.fromkeys(wanted, 1))
+    paths = [x for x in corpus.paths if corpus.length(x) and any(matches(p, x) for p in focus)]
+    paths.sort(key=lambda path: (path not in focus, -scores.get(path, 0)))
+    return [
+        excerpt(case, path, wanted, "known to bear on this", _lines(case, 48))
+        for path in paths[:_FOCUSED]
+        if path not in case.inquiry.files
+    ]
+
+
+def _matched(corpus: Corpus, path: str, question: str) -> str:
+    words = {terms_of(name)[0]: name for name in names(question)[:200] if terms_of(name)}
+    held = [term for term in words if path in corpus.holding(term)]
+    rarest = sorted(held, key=corpus.rarity, reverse=True)[:4]
+    quoted = ", ".join(words[term].decode(errors="replace") for term in rarest)
+    return f"mentions {quoted}" if quoted else "is named like the question"
+
+
+def _lines(case: Case, most: int) -> int:
+    """An excerpt's length: a small window does better with several short ones."""
+    return max(14, min(most, case.inquiry.window // 120))
+
+
+def _distinct(items: list[Evidence]) -> list[Evidence]:
+    first: dict[str, Evidence] = {}
+    for item in items:
+        first.setdefault(item.commit or item.path or item.title, item)
+    return list(first.values())

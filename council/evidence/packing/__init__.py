@@ -1,0 +1,1 @@
+"""Fits the evidence to the seats' window, and says what was left out."""

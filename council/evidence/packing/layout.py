@@ -1,0 +1,148 @@
+"""Shares the window between the diff, what was added to it, and what was found."""
+
+from dataclasses import dataclass, field
+
+from council.evidence.case import Case
+from council.evidence.collectors.changes import Breadth, describe, diff_item, one_line_items
+from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
+from council.evidence.packing.triage import Triage
+from council.evidence.source.kinds import is_source
+from council.model.errors import CouncilError
+from council.model.evidence import Evidence, Omission
+from council.model.text import CHARS_PER_TOKEN, count
+from council.repo.diff import FileChange
+
+MAX_PARTS = 32
+# Reviews get worse as context grows, so these hold however large the window is.
+_SUPPORT_FOR_A_CHANGE = 5_000
+_SUPPORT_FOR_A_QUESTION = 9_000
+_SUPPORT_FOR_A_PART = 2_000
+_DIFF_BESIDE_A_QUESTION = 12_000
+_FUNCTIONS = 4_000
+_FILES_WITH_FUNCTIONS = 60
+_SMALL_WINDOW = 8_000
+
+
+@dataclass
+class Layout:
+    items: list[Evidence] = field(default_factory=list)
+    omitted: list[Omission] = field(default_factory=list)
+
+    def add(self, fitted: Fitted, unread: bool = False) -> None:
+        self.items += fitted.kept
+        self.omitted += fitted.omissions(unread)
+
+    def add_support(self, items: list[Evidence], room: int) -> None:
+        fitted = fit_in_order(items, room)
+        dropped, fitted.dropped = fitted.dropped, []
+        self.add(fitted)
+        if dropped:  # one line, since the list of omissions takes room too
+            kinds = ", ".join(dict.fromkeys(item.kind for item in dropped))
+            what = f"{count(len(dropped), 'lesser item')} ({kinds})"
+            self.omitted.append(Omission(what=what, reason="left out to keep the evidence short"))
+
+
+class Diff:
+    """The diff's items at each breadth, redacted."""
+
+    def __init__(self, case: Case, triage: Triage) -> None:
+        self._case, self._triage = case, triage
+        self._items: dict[Breadth, list[Evidence]] = {}
+
+    def at(self, breadth: Breadth) -> list[Evidence]:
+        if breadth not in self._items:
+            items = [
+                diff_item(
+                    change, self._text(change) if index < _FILES_WITH_FUNCTIONS else "", breadth
+                )
+                for index, change in enumerate(self._triage.read)
+            ]
+            items += one_line_items(self._triage.summed_up)
+            self._items[breadth] = list(map(self._case.redacted, items))
+        return self._items[breadth]
+
+    def _text(self, change: FileChange) -> str:
+        edited = change.before and is_source(change.path)
+        return self._case.text(change.after) if edited and change.after else ""
+
+    def widest(self, room: int) -> list[Evidence] | None:
+        """With as much around each edit as leaves room for other evidence; None if none fits."""
+        plain = size_of(self.at("plain"))
+        if plain <= room // 2:
+            extra = min(_FUNCTIONS, (room - plain) // 4)
+            return self.at("wide" if size_of(self.at("wide")) <= plain + extra else "plain")
+        if plain <= room - _SUPPORT_FOR_A_PART:
+            return self.at("plain")
+        return self.at("tight") if plain < 3 * room and size_of(self.at("tight")) <= room else None
+
+    def overview(self) -> Evidence:
+        rows = "\n".join(f"{x.path} ({describe(x)})" for x in self._case.visible_changes)
+        why = "the diff is read in parts"
+        item = Evidence(kind="overview", title="All the changed files", why=why, text=rows)
+        return self._case.redacted(item)
+
+    def refuse_if_too_large(self) -> None:
+        """Going by the changed lines alone, so that it takes no time."""
+        lines = (line for each in self._triage.read for hunk in each.hunks for line in hunk.lines)
+        tokens = sum(len(line.text) + 8 for line in lines if line.mark != "|") / CHARS_PER_TOKEN
+        if (parts := int(tokens // max(1, self._case.inquiry.window)) + 1) > MAX_PARTS:
+            raise _too_large(parts)
+
+
+def for_question(case: Case, diff: Diff, added: list[Evidence], found: list[Evidence]) -> Layout:
+    layout, window = Layout(), _usable(case)
+    layout.add(fit_fairly(added, window - min(window // 5, size_of([*found, *diff.at("plain")]))))
+    room = min(_DIFF_BESIDE_A_QUESTION, (window - size_of(layout.items)) // 2)
+    layout.add(fit_fairly(diff.widest(room) or diff.at("plain"), room))
+    layout.add_support(found, min(_SUPPORT_FOR_A_QUESTION, window - size_of(layout.items)))
+    return layout
+
+
+def for_change(case: Case, diff: Diff, added: list[Evidence], found: list[Evidence]) -> Layout:
+    layout, window = Layout(), _usable(case)
+    reserved = min(size_of(added), window // 3)
+    if (whole := diff.widest(window - reserved)) is None:
+        return _in_parts(case, diff, added, found)
+    layout.items += whole
+    layout.add(fit_fairly(added, window - size_of(layout.items)))
+    layout.add_support(found, min(_SUPPORT_FOR_A_CHANGE, window - size_of(layout.items)))
+    return layout
+
+
+def _in_parts(case: Case, diff: Diff, added: list[Evidence], found: list[Evidence]) -> Layout:
+    """Every call repeats the shared items, so they are kept few."""
+    shared, window = Layout(), _usable(case)
+    shared.add(fit_fairly(added, window // 3))
+    support = min(_SUPPORT_FOR_A_PART, window // 12)
+    shared.items += fit_in_order([diff.overview()], support).kept
+    shared.add_support(found, support)
+    items = diff.at("tight" if window < _SMALL_WINDOW else "plain")
+    parts = into_parts(items, window - size_of(shared.items))
+    if len(parts) > MAX_PARTS:
+        raise _too_large(len(parts))
+    read = parts[: case.inquiry.most_parts]
+    unread = {item.title: item for part in parts[len(read) :] for item in part}
+    kept = [
+        item.model_copy(
+            update={"part": number if len(read) > 1 else None, "cut": item.title in unread}
+        )
+        for number, part in enumerate(read, 1)
+        for item in part
+    ]
+    cut = [unread.pop(title) for title in sorted({item.title for item in kept} & unread.keys())]
+    layout = Layout()
+    layout.add(Fitted(kept, cut, list(unread.values())), unread=True)
+    return Layout(layout.items + shared.items, layout.omitted + shared.omitted)
+
+
+def _usable(case: Case) -> int:
+    """Leaves room for the list of omissions."""
+    return case.inquiry.window - min(800, case.inquiry.window // 16)
+
+
+def _too_large(parts: int) -> CouncilError:
+    return CouncilError(
+        f"The diff is too large: the smallest seat would need at least {parts:,} parts to read it, "
+        f"and the limit is {MAX_PARTS}.",
+        "Review it in smaller steps with --base or --staged, or use seats with larger windows.",
+    )

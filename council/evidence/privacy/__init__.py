@@ -1,0 +1,1 @@
+"""What no seat may see: secrets and ignored paths."""

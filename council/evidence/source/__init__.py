@@ -1,0 +1,1 @@
+"""Reads paths and code in any language, without parsing them."""
