@@ -70,8 +70,11 @@ def _obey(job: Job, command: Command, said: Comment, issue: Issue) -> None:
         pull = job.github.get(Pull, f"/pulls/{issue.number}") if issue.pull_request else None
         reply = _carry_out(job, command, pull)
     except CouncilError as error:
-        job.result.fail(str(error), error.exit_code)
-        reply = comment.fitted("failed", job.links, reason=job.redact(str(error)))
+        # A command's replies end with its runner, so the usual promise of resuming would be false.
+        lost = isinstance(error, NoVerdict)
+        reason = f"{error.message} Post the command again to start over." if lost else str(error)
+        job.result.fail(reason, error.exit_code)
+        reply = comment.fitted("failed", job.links, reason=job.redact(reason))
     if reply:
         job.result.summary = reply
         with job.attempt("The reply was not posted."):

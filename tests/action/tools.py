@@ -12,6 +12,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from tests.conftest import REAL_ENVIRON
+from tests.support.needs import needs
 
 _CACHE = user_cache_path("council-tests")
 _OPENAPI = "@octokit/openapi@24.0.0"
@@ -38,7 +39,7 @@ def openapi():
     file = _CACHE / f"github-openapi-{_OPENAPI.rpartition('@')[2]}.json"
     with _locked(), tempfile.TemporaryDirectory(dir=_CACHE) as scratch:
         if not file.exists():
-            assert program("npm"), f"these tests need npm, to fetch {_OPENAPI}"
+            needs(program("npm"), f"npm, to fetch {_OPENAPI}")
             _run(program("npm"), "pack", "--silent", _OPENAPI, cwd=scratch)
             with tarfile.open(next(Path(scratch).glob("*.tgz")), "r|gz") as archive:
                 member = next(m for m in archive if m.name.endswith("/api.github.com.json"))
@@ -59,6 +60,6 @@ def actionlint():
             channel = ("--override-channels", "-c", "conda-forge")
             _run(conda, "create", "-y", "-q", "-p", folder, *channel, "actionlint")
         else:
-            assert program("go"), "install actionlint, or micromamba, conda or go to fetch it"
+            needs(program("go"), "actionlint, or micromamba, conda or go to fetch it")
             _run(program("go"), "install", _ACTIONLINT, GOBIN=str(fetched.parent))
     return fetched

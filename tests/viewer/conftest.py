@@ -12,6 +12,7 @@ from council.app.view.site import build_site
 from council.app.workspace import Workspace
 from council.render.html.links import page_name
 from tests.conftest import REAL_ENVIRON
+from tests.support.needs import needs
 from tests.viewer.story import tell
 
 _ROOT = Path(__file__).parents[2]
@@ -28,6 +29,7 @@ def browser():
     found = (shutil.which(name, path=REAL_ENVIRON["PATH"]) for name in _NAMES)
     program = REAL_ENVIRON.get("COUNCIL_TEST_CHROMIUM") or next(filter(None, found), None)
     with sync_playwright() as playwright:
+        needs(program or Path(playwright.chromium.executable_path).exists(), "Chromium")
         browser = playwright.chromium.launch(executable_path=program, env=REAL_ENVIRON)
         yield browser
         browser.close()
