@@ -93,7 +93,7 @@ def _merge(twins: list[PooledFinding]) -> PooledFinding:
         update={
             "status": status,
             "raised_by": raised_by,
-            "confirmed_by": confirmed_by,
+            "confirmed_by": [seat for seat in confirmed_by if seat not in raised_by],
             "refuted_by": objections,
             "duplicates": [twin.id for twin in rest],
         }

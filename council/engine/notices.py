@@ -41,8 +41,8 @@ def _panel_limits(sitting: Sitting) -> list[tuple[str, str]]:
     found = []
     if all(member.info.embedded for member in present):
         text = (
-            "Only the embedded model sat. It is a demonstration that approved every planted bug "
-            "it was shown, so it cannot approve and its confidence is always low."
+            "Only the embedded model sat. It is a demonstration that has approved planted bugs "
+            "and rejected harmless changes, so it cannot approve and its confidence is always low."
         )
         found.append(("embedded", text))
     if len({id(member.seat) for member in present}) == 1:

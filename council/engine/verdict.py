@@ -42,7 +42,9 @@ def conclude(
     sitting: Sitting, chair: Member | None, draft: SynthesisDraft, findings: list[PooledFinding]
 ) -> Synthesis:
     minutes = sitting.minutes
-    grouped = {label: clip(each.position, 120) for each in draft.groups for label in each.labels}
+    # The embedded model groups a yes with a no, which would hide the dissent.
+    groups = draft.groups if chair and not chair.info.embedded else []
+    grouped = {label: clip(each.position, 120) for each in groups for label in each.labels}
     vote = count_vote(minutes.opinions.values(), None if sitting.brief.choices else grouped)
     notices = degradations(sitting, chair)
     if chair and sitting.brief.ballot == "open" and vote.blocs and not grouped:

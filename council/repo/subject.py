@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from council.model.errors import CouncilError
-from council.repo.repository import GitError, Repository
+from council.repo.repository import GitError, Repository, decode, literal
 
+_FEW_PATHS = 50
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 
 
@@ -100,7 +101,7 @@ def _write_tree(repo: Repository, edits: bool) -> str:
         # copy2 keeps the time stamp, by which git notices edits made in the same instant.
         env = {"GIT_INDEX_FILE": str(shutil.copy2(index, Path(scratch, "index")))}
         try:
-            if edited := edits and repo.run("ls-files", "-z", "--modified", "--deleted", env=env):
+            if edited := edits and _edited(repo, env):
                 update = ("update-index", "-z", "--add", "--remove", "--stdin")
                 repo.run(*update, stdin=edited, env=env, as_user=True)
             return repo.run("write-tree", env=env).decode().strip()
@@ -109,3 +110,11 @@ def _write_tree(repo: Repository, edits: bool) -> str:
                 raise
             remedy = "Resolve them and `git add` the files."
             raise CouncilError("The index has unresolved conflicts.", remedy) from None
+
+
+def _edited(repo: Repository, env: dict[str, str]) -> bytes:
+    """`diff-files` compares time stamps on every core; `ls-files` then compares the contents."""
+    touched = repo.run("diff-files", "-z", "--name-only", "--ignore-submodules=dirty", env=env)
+    paths = [literal(path) for path in decode(touched).split("\0")[:-1]]
+    only = paths if len(paths) <= _FEW_PATHS else []
+    return touched and repo.run("ls-files", "-z", "--modified", "--deleted", "--", *only, env=env)

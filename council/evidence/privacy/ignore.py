@@ -7,7 +7,7 @@ from council.evidence.inquiry import Inquiry
 from council.evidence.source.kinds import folder_of, name_of
 from council.model.errors import CouncilError
 from council.repo.objects import TreeFile, find_files, read_blobs
-from council.repo.repository import Repository, decode, native
+from council.repo.repository import Repository, decode, native, skipping_entries
 
 IGNORE_FILE = ".councilignore"
 _ANYWHERE = f":(glob)**/{IGNORE_FILE}"
@@ -54,7 +54,8 @@ def _rule_files(
     contents = dict(read_blobs(repo, [file.blob for file in files]))
     yield from ((file.path, contents[file.blob]) for file in files)
     if not inquiry.rules_from:
-        listed = repo.names("ls-files", "-z", "-co", "--exclude-standard", "--", *where)
+        skipped = skipping_entries(inquiry.records) if ours else ()
+        listed = repo.names("ls-files", "-z", "-co", "--exclude-standard", *skipped, "--", *where)
         for path in {IGNORE_FILE, *listed}:
             if (location := repo.root / native(path)).is_symlink():
                 raise _unusable(path)

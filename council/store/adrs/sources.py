@@ -12,7 +12,7 @@ from pathlib import Path
 
 from council.model.errors import CouncilError
 from council.repo.objects import list_tree, read_blobs
-from council.repo.repository import Repository, literal, native
+from council.repo.repository import Repository, literal, native, skipping_entries
 
 MAX_ADR_BYTES = 4_000_000
 _WATCHED_FOLDERS = 600  # of those with no bearing on records: the shallowest
@@ -116,14 +116,7 @@ class WorkTree(Source):
 
     @cached_property
     def files(self) -> list[str]:  # type: ignore[override]
-        # Only an ignore pattern keeps git from walking thousands of council's own entries.
-        entries = re.sub(r"[][*?\\]", r"\\\g<0>", f"/{self._records}/") + "*/"
-        options = (
-            "--cached",
-            "--others",
-            "--exclude-standard",
-            *["-x", entries] * bool(self._records),
-        )
+        options = ("--cached", "--others", "--exclude-standard", *skipping_entries(self._records))
         listed = self._repo.names("ls-files", "-z", *options)
         return list(dict.fromkeys(listed))  # a conflicted file is listed once for each side
 
