@@ -60,7 +60,7 @@ class Comparison:
     then: Side
     now: Side
     ruling: str | None
-    code_changes: list[str]  # governed paths whose content differs
+    code_changes: list[str]  # governed paths whose content differs, and those that tripped a wire
     panel_changes: list[str]
     correction: str
     seats: list[SeatChange]
@@ -73,10 +73,11 @@ class Comparison:
         """What could explain a difference, in sentences."""
         paths = self.code_changes
         more = f" and {count(len(paths) - _PATHS_NAMED, 'other')}" * (len(paths) > _PATHS_NAMED)
-        code = f"changed: {', '.join(paths[:_PATHS_NAMED])}{more}" if paths else "is the same"
+        named = ", ".join(paths[:_PATHS_NAMED])
+        code = f"changed: {named}{more}" if paths else "it governs is the same"
         panel = f"changed: {'; '.join(self.panel_changes)}" if self.panel_changes else "is the same"
         told = [f"The panel was told: {self.correction}"] if self.correction else []
-        return [f"The code it governs {code}.", f"The panel {panel}.", *told]
+        return [f"The code {code}.", f"The panel {panel}.", *told]
 
     def as_json(self) -> dict[str, Any]:
         dates = {
@@ -144,6 +145,11 @@ def _code_changes(then: Entry, now: Entry) -> list[str]:
     changed = {path for path in before.keys() & after.keys() if before[path] != after[path]}
     if now.meta.kind == "decide" and now.meta.ballot == "change":
         changed |= set(now.meta.paths) - before.keys()
+    if now.meta.kind == "revisit" and now.meta.earlier == then.meta.id:
+        # A tripwire can trip far from the governed paths.
+        changed |= {
+            fact.path for fact in now.meta.facts if fact.kind == "since" and fact.line and fact.path
+        }
     return sorted(changed)
 
 

@@ -54,6 +54,7 @@ def test_a_merged_change_is_revisited_in_a_fresh_clone(project, decided, seat, t
     assert (result["id"], result["verdict"], result["ruling"]) == (decided, "undo", "reversed")
     diff = result["diff"]
     assert (diff["code_changed"], diff["panel_changed"]) == (True, True)
+    assert diff["code_changes"] == ["deploy/web.ini", "shop/cache.py", "shop/orders.py"]
     assert diff["assumptions"][0]["state"] == "broken"
     assert {"change": "added", "text": "Remove"} in diff["recommendation"]
     assert clone.council("diff", decided, "--json").json == diff

@@ -44,7 +44,8 @@ def show_due(report: "DueReport") -> None:
         screen.line(f"{capital(decision.why_status)}: accept, reject or retire it.", indent=2)
         screen.line()
     if not report.due:
-        screen.line(f"Nothing is due among {count(report.standing, 'standing decision')}.")
+        standing = count(report.standing, "standing decision")
+        screen.line(f"Nothing {'else ' * bool(report.contested)}is due among {standing}.")
         return
     for each in report.due:
         screen.line((each.decision.title, "bold"), "  ", (each.decision.id, "id"))
