@@ -1,6 +1,5 @@
 """Replies kept from the moment they arrive until their record is written."""
 
-import secrets
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from platformdirs import user_cache_path
 
 from council.model.base import digest
 from council.model.brief import SpooledReply
+from council.repo.files import write_whole
 
 
 class Spool:
@@ -28,9 +28,7 @@ class Spool:
         for folder in self._folders:
             with suppress(OSError):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                partial = folder / f".{secrets.token_hex(8)}"
-                partial.write_bytes(spooled.model_dump_json().encode())
-                partial.replace(folder / key)
+                write_whole(folder / key, spooled.model_dump_json().encode())
                 return
 
     def forget(self, key: str) -> None:

@@ -13,6 +13,7 @@ from typing import Literal
 
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError
+from council.repo.files import write_whole
 from council.store.entries import inside
 
 Kind = Literal["page", "site"]
@@ -56,14 +57,7 @@ def write(file: Path, text: str, kind: Kind) -> None:
     content = text.encode(errors="replace")
     seal = f"council {kind} {_checksum(content)}"
     comment = f"/* {seal} */" if file.name.endswith((".js", ".css")) else f"<!-- {seal} -->"
-    draft = file.with_name(f".council-{os.urandom(6).hex()}")
-    try:
-        with draft.open("xb") as stream:
-            stream.write(b"%b\n%b\n" % (content, comment.encode()))
-        draft.replace(file)
-    except BaseException:
-        draft.unlink(missing_ok=True)
-        raise
+    write_whole(file, b"%b\n%b\n" % (content, comment.encode()))
 
 
 def _checksum(content: bytes) -> str:

@@ -1,6 +1,5 @@
 """Two disposable files: the last answer with what it depended on, and each file's reading."""
 
-import os
 from contextlib import suppress
 from datetime import date as Date
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TypeVar
 from council.model.adr import Adr, Status
 from council.model.base import Model
 from council.model.entry import Damage
+from council.repo.files import write_whole
 from council.repo.repository import Repository
 from council.store.adrs.sources import stamps_of
 from council.version import VERSION
@@ -83,11 +83,6 @@ def _load(file: Path, shape: type[_Saved]) -> _Saved | None:
 
 
 def _save(file: Path, value: Model) -> None:
-    draft = file.with_suffix(f".{os.getpid()}")
     with suppress(OSError, ValueError):
         file.parent.mkdir(exist_ok=True)
-        try:
-            draft.write_bytes(value.model_dump_json(exclude_defaults=True).encode())
-            draft.replace(file)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_whole(file, value.model_dump_json(exclude_defaults=True).encode())
