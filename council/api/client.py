@@ -171,7 +171,7 @@ class Council:
         about = None if path is None else os.fspath(path)
         listing = browse.list_decisions(self._open(), query, _many(statuses), about, since, until)
         for each in listing.damage:
-            text = f"{each.path} was skipped: {each.problem}."
+            text = each.notice
             warnings.warn(text, DamagedRecordWarning, stacklevel=2)
         return listing.decisions
 

@@ -110,7 +110,7 @@ def warn(text: str) -> None:
 
 def warn_of_damage(damage: Iterable[Damage]) -> None:
     for each in damage:
-        warn(f"{each.path} was skipped: {each.problem}.")
+        warn(each.notice)
 
 
 def _width(indent: int) -> int:

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from council.model.evidence import Evidence, Line, file_lines, numbered, parse_numbered
 from council.model.opinion import Citation
-from council.model.text import clip, one_line
+from council.model.text import one_line
 
 _GUTTER = re.compile(r"^[ \t]*(?:\d+ [-+|]|[-+])(?= |\t|\w|$)", re.MULTILINE)
 _SHORTEST_QUOTE = 3
@@ -95,7 +95,7 @@ def _locate(quote: str, lines: list[Line]) -> set[int]:
 def _excerpt(lines: list[Line], index: int) -> str:
     around = lines[max(0, index - _EXCERPT_RADIUS) : index + _EXCERPT_RADIUS + 1]
     return numbered(
-        line._replace(text=clip(line.text, _EXCERPT_WIDTH))
+        line._replace(text=line.text[: _EXCERPT_WIDTH - 1] + "…")
         if len(line.text) > _EXCERPT_WIDTH
         else line
         for line in around

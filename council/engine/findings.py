@@ -8,7 +8,7 @@ from council.model.synthesis import FindingStatus, Objection, PooledFinding
 from council.model.text import word_overlap
 
 _STATUSES = ("confirmed", "raised", "disputed", "unverified", "refuted")
-_SAME_TITLE = 0.6
+_SAME_TITLE = 0.8
 
 
 def pool(opinions: Collection[Opinion], reviews: Collection[Review]) -> list[PooledFinding]:
@@ -76,7 +76,10 @@ def _duplicates(findings: dict[str, PooledFinding], reviews: list[Review]) -> li
     return pairs
 
 
-def _alike(first: Finding, second: Finding) -> bool:
+def _alike(first: PooledFinding, second: PooledFinding) -> bool:
+    """A wrong merge loses a finding, so only different seats' near-identical titles count."""
+    if first.raised_by == second.raised_by or not first.place:
+        return first.title == second.title
     return first.title == second.title or word_overlap(first.title, second.title) >= _SAME_TITLE
 
 

@@ -9,13 +9,11 @@ from council.evidence.collectors.cochange import Companion, companions
 from council.evidence.history import History
 from council.evidence.inquiry import Inquiry
 from council.evidence.privacy.ignore import ignore_rules
-from council.evidence.privacy.redaction import holds_credentials
+from council.evidence.privacy.redaction import holds_credentials, is_key_store
 from council.model.evidence import Evidence, Fact
 from council.repo.diff import FileChange
 from council.repo.objects import ReadBlob, TreeFile, blob_reader, find_files
-from council.repo.repository import Repository, decode, native
-
-_KEY_FILES = (".pem", ".key", ".crt", ".p12", ".tfstate", ".tfvars", "id_rsa", "id_ed25519")
+from council.repo.repository import Repository, decode, excluding
 
 
 class Case:
@@ -41,7 +39,7 @@ class Case:
     @cached_property
     def files(self) -> dict[str, TreeFile]:
         """The subject's files, records aside."""
-        outside_records = f":(exclude,literal){native(self.inquiry.records)}"
+        outside_records = excluding(self.inquiry.records)
         return find_files(self.repo, self.inquiry.subject.tree, outside_records)
 
     @cached_property
@@ -69,7 +67,7 @@ class Case:
 
     def private(self, path: str) -> bool:
         """Whether a file must never be offered unasked."""
-        return self.ignored(path) or holds_credentials(path) or path.endswith(_KEY_FILES)
+        return self.ignored(path) or holds_credentials(path) or is_key_store(path)
 
     def redacted(self, item: Evidence) -> Evidence:
         redact = self.inquiry.redact

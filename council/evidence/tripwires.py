@@ -13,7 +13,7 @@ from council.model.synthesis import Assumption, Tripwire
 from council.model.text import clip
 from council.repo import memo
 from council.repo.objects import TreeFile, find_files, read_blobs
-from council.repo.repository import GitError, Repository, native
+from council.repo.repository import GitError, Repository, excluding
 
 Place = tuple[str, int]
 _MEMO = "tripwires"
@@ -58,7 +58,7 @@ class Code:
 
     @cached_property
     def files(self) -> dict[str, TreeFile]:
-        return find_files(self._repo, self._tree, f":(exclude,literal){native(self._records)}")
+        return find_files(self._repo, self._tree, excluding(self._records))
 
     @cached_property
     def paths(self) -> PathSet:

@@ -232,7 +232,7 @@ def _not_committed(recorded: Recorded) -> list[str]:
 
 
 def _skipped(damage: Iterable[Damage]) -> list[str]:
-    return _few([f"{each.path} was skipped: {each.problem}." for each in damage])
+    return _few([each.notice for each in damage])
 
 
 def _few(texts: Sequence[str], most: int = 5, longest: int = 300) -> list[str]:

@@ -56,7 +56,7 @@ def read(reader: Reader, address: str) -> types.ReadResourceResult:
     decision = timeline.decision
     reason = f" ({decision.why_status})" if decision.why_status else ""
     parts = [f"Status today: {decision.status}{reason}. Files: {decision.path}"]
-    parts += [f"{each.path} was skipped: {each.problem}." for each in timeline.damage]
+    parts += [each.notice for each in timeline.damage]
     for entry in timeline.entries:
         if decision.adr and entry.path == decision.path:
             parts.append(timeline.adr_text)

@@ -21,7 +21,7 @@ class Verdict(Model):
     vote: str = ""
     recommendation: str = ""
     findings: list[Finding] = []
-    findings_left_out: int = Field(default=0, description="Minor, refuted or beyond the limit.")
+    findings_left_out: int = Field(default=0, description="Refuted, or beyond the limit.")
     dissent: list[str] = []
     risks: list[str] = []
     assumptions: list[str] = []

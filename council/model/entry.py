@@ -141,3 +141,7 @@ class Damage:
 
     path: str
     problem: str
+
+    @property
+    def notice(self) -> str:
+        return f"{self.path} was skipped: {self.problem}."

@@ -1,1 +1,1 @@
-"""Text from templates. Nothing is computed here."""
+"""Lays out text and pages. Votes, ranks and statuses are computed elsewhere."""

@@ -65,6 +65,10 @@ def literal(path: str) -> str:
     return f":(literal){native(path)}"
 
 
+def excluding(path: str) -> str:
+    return f":(exclude,literal){native(path)}"
+
+
 def skipping_entries(records: str) -> tuple[str, ...]:
     """`ls-files` options. Only an ignore pattern keeps git from walking thousands of entries."""
     return ("-x", re.sub(r"[][*?\\]", r"\\\g<0>", f"/{native(records)}/") + "*/") if records else ()

@@ -89,3 +89,11 @@ def test_a_false_citation_says_what_is_wrong(path, line, quote, problem):
     citation = CITATIONS.check(path, line, quote, None)
     assert not citation.verified
     assert problem in citation.problem
+
+
+def test_different_problems_on_one_line_stay_apart(branch, seat):
+    seat(
+        ash=Script(findings=[finding("Missing null check")]),
+        birch=Script(findings=[finding("Missing auth check")]),
+    )
+    assert len(branch.decide()["findings"]) == 2

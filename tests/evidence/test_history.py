@@ -23,7 +23,7 @@ def subjects(project, *patterns, tip="HEAD", **how):
 
 
 def test_renames_are_followed_both_ways(project):
-    first = project.commit("Add tax", {"tax.py": module("tax")})
+    project.commit("Add tax", {"tax.py": module("tax")})
     project.commit("Move tax", {"tax.py": None, "shop/tax.py": module("tax", f1="return 1")})
     project.commit("Rename tax", {"shop/tax.py": None, "shop/vat.py": module("tax", f1="return 1")})
     gone = project.commit("Drop auth", {"shop/auth.py": None})
@@ -38,8 +38,6 @@ def test_renames_are_followed_both_ways(project):
             gone,
         )
         assert past.fate("never.py") == (None, None)
-        blob = project.git("rev-parse", f"{first}:tax.py")
-        assert past.introduced("shop/vat.py", blob).sha == first
 
 
 def test_a_new_file_under_an_old_name_is_another_file(project):

@@ -177,3 +177,12 @@ def test_the_documented_arguments_are_the_real_ones():
     named = {tool: set(re.findall(r"`(\w+)`", text)) for tool, text in rows.items()}
     named["decide"] = (named["decide"] | named["revisit"]) - {"revisit", "id"}
     assert named == {name: set(tool.takes.model_fields) for name, tool in TOOLS.items()}
+
+
+def test_an_existing_adr_is_redacted(project, agent):
+    token = "ghp_" + "aB3" * 12
+    adr = "# 1. Use a token\n\n## Status\n\nAccepted\n\n"
+    adr += f"## Decision\n\n`shop/auth.py` sends {token}.\n"
+    project.commit("Decide", {"docs/adr/0001-token.md": adr})
+    answer = str(agent.call("why", path="shop/auth.py"))
+    assert ("sends" in answer, token in answer) == (True, False)

@@ -183,3 +183,14 @@ def test_one_seats_key_never_reaches_another_seats_program(branch, seat, home):
     (home / "council.toml").write_text(f'{server.settings()}api_key_env = "HOUSE"\n{spy}')
     branch.decide(env={"HOUSE": "plain", "COLOUR": "plain"})
     assert re.findall(r"^(\w+)=plain$", (home / "seen").read_text(), re.MULTILINE) == ["COLOUR"]
+
+
+def test_a_store_of_keys_is_not_offered_as_evidence(project, seat):
+    server = seat(ash=Script("yes"), birch=Script("yes"))
+    project.commit(
+        "Configure",
+        {"config/secrets.yml": "smtp_pass: Tr0ub4dor\n", "config/mail.yml": "smtp_host: relay\n"},
+    )
+    project.decide("Should the smtp pass and host in config change?")
+    prompt = server.calls()[0].prompt
+    assert ("smtp_host: relay" in prompt, "Tr0ub4dor" in prompt) == (True, False)

@@ -1,6 +1,6 @@
 """Reads the decision log: council's entries and the team's existing ADRs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, time
 
 from council.app.log.merged import merged_decisions
@@ -77,6 +77,19 @@ def read_log(workspace: Workspace) -> Log:
     adrs, unreadable = find_adrs(repo, settings.records, settings.adr_folders, at)
     decisions = replay(headers, adrs, merged_decisions(workspace, headers))
     return Log(decisions, damage + unreadable, index)
+
+
+def redacted(workspace: Workspace, log: Log) -> Log:
+    """Entries were redacted when they were written, but existing ADRs were not."""
+
+    def cleaned(decision: Decision) -> Decision:
+        if not (adr := decision.adr):
+            return decision
+        fields = ("title", "summary", "status_text")
+        adr = adr.model_copy(update={name: workspace.redact(getattr(adr, name)) for name in fields})
+        return replace(decision, title=adr.title, adr=adr)
+
+    return replace(log, decisions=[cleaned(each) for each in log.decisions])
 
 
 def load_entry(workspace: Workspace, header: Header) -> Entry:

@@ -6,13 +6,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from council.app.log.read import read_log
+from council.app.log.read import read_log, redacted
 from council.app.requests import SubjectRequest
 from council.app.staleness.check import Checked, check
 from council.app.staleness.due import DueReport, due
 from council.app.workspace import Workspace
 from council.evidence.privacy.ignore import IGNORE_FILE
-from council.repo.repository import native
+from council.repo.repository import excluding
 from council.store.adrs.find import find_adrs
 from council.store.adrs.sources import stamps_of
 from council.store.rescan import Rescanner
@@ -48,7 +48,10 @@ class Reader:
             branches,
             branches and repo.text("rev-parse", *branches, "--"),
         )
-        return replace(workspace, log=self._recall("log", basis, lambda: read_log(workspace)))
+        return replace(
+            workspace,
+            log=self._recall("log", basis, lambda: redacted(workspace, read_log(workspace))),
+        )
 
     def due(self) -> DueReport:
         workspace = self.with_log()
@@ -78,7 +81,7 @@ def _checkout(workspace: Workspace, staged: bool = False) -> object:
     repo, head = workspace.repo, workspace.repo.head()
     edits = repo.run(
         *("diff-index", "--patch", "--full-index", *["--cached"] * staged),
-        *(head or repo.empty_tree, "--", f":(exclude,literal){native(workspace.settings.records)}"),
+        *(head or repo.empty_tree, "--", excluding(workspace.settings.records)),
     )
     # Deepening a shallow clone changes its history and nothing else.
     cut_at = repo.shallow and (repo.common_dir / "shallow").read_bytes()

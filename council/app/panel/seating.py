@@ -61,8 +61,7 @@ def seat_panel(settings: Settings, request: PanelRequest, venue: Venue) -> Seati
     if discovered:
         from council.seats.discovery import discover
 
-        wanted = size or max(len(perspectives), _ALONE)
-        specs = discover(venue, wanted, resting(venue.environ))
+        specs = discover(venue, found_size(size, perspectives), resting(venue.environ))
     elif request.seats and size is not None and size < len(specs):
         raise CouncilError(f"--size {size} is fewer than the {len(specs)} seats named.")
 
@@ -72,6 +71,11 @@ def seat_panel(settings: Settings, request: PanelRequest, venue: Venue) -> Seati
     seated_as = {member.name: each.spec for member, each in zip(members, cycle(candidates))}
     chairing = _chair(builder.build(chair), members) if chair else _invoker(members, venue.environ)
     return Seating(members, chairing, discovered, seated_as)
+
+
+def found_size(size: int | None, perspectives: Sequence[str]) -> int:
+    """How many seats to look for when none is named."""
+    return size or max(len(perspectives), _ALONE)
 
 
 def configured_panel(settings: Settings) -> list[str]:

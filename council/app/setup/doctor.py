@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 
 from council.app.panel.health import resting
-from council.app.panel.seating import configured_panel, seat_config
+from council.app.panel.seating import configured_panel, found_size, seat_config
 from council.app.setup.site import Site
 from council.model.errors import CouncilError, NoSeats
 from council.model.settings import Settings
@@ -67,7 +67,7 @@ def examine(site: Site) -> Report:
         panel = configured_panel(settings) or choose(
             lambda names: {name: probes[name] for name in names},
             Venue(site.environ),
-            settings.size,
+            found_size(settings.size, settings.perspectives),
             asleep,
         )
     except NoSeats:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from council.app.panel.seating import configured_panel, seat_config, seat_panel
+from council.app.panel.health import resting
+from council.app.panel.seating import configured_panel, found_size, seat_config, seat_panel
 from council.app.requests import PanelRequest
 from council.app.setup.configure import Change, changed, editing
 from council.app.setup.site import Site
@@ -209,7 +210,8 @@ def _found_specs(site: Site, leaving: str) -> list[str]:
     """The found panel, written out so that one seat can be left off it."""
     specs: list[str] = []
     with suppress(NoSeats):
-        specs = discover(Venue(site.environ), site.settings.size)
+        size = found_size(site.settings.size, site.settings.perspectives)
+        specs = discover(Venue(site.environ), size, resting(site.environ))
     named = [leaving if spec.partition(":")[0] == leaving else spec for spec in specs]
     if leaving not in named:
         raise CouncilError(f"`{leaving}` is not on the panel.", "See `council seats`.")

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from council.app.log.read import read_log
+from council.app.log.read import read_log, redacted
 from council.app.view import output
 from council.app.view.aside import aside
 from council.app.view.health import examination
-from council.app.view.shelf import describe_project, open_dossier, redacted, sketches
+from council.app.view.shelf import describe_project, open_dossier, sketches
 from council.app.workspace import Workspace
 from council.model.entry import Damage
 from council.model.errors import CouncilError

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from council.app.log.read import Log, load_timeline
@@ -32,19 +32,6 @@ def describe_project(workspace: Workspace) -> Project:
     forge = Forge.of(repo.text("config", "--get", "remote.origin.url", allow=(1,)))
     name = forge.home.removesuffix("/-").rpartition("/")[2] or repo.root.name
     return Project(name, forge)
-
-
-def redacted(workspace: Workspace, log: Log) -> Log:
-    """Entries were redacted when they were written, but existing ADRs were not."""
-
-    def cleaned(decision: Decision) -> Decision:
-        if not (adr := decision.adr):
-            return decision
-        fields = ("title", "summary", "status_text")
-        adr = adr.model_copy(update={name: workspace.redact(getattr(adr, name)) for name in fields})
-        return replace(decision, title=adr.title, adr=adr)
-
-    return replace(log, decisions=[cleaned(each) for each in log.decisions])
 
 
 def sketches(log: Log, wanted: list[Decision], health: dict[str, Health]) -> list[Sketch]:

@@ -10,13 +10,13 @@ from hashlib import sha256
 from pathlib import Path
 from zlib import crc32
 
-from council.app.log.read import Log, read_log
+from council.app.log.read import Log, read_log, redacted
 from council.app.view import output
 from council.app.view.aside import aside
 from council.app.view.folder import SiteFolder, file_stamp
 from council.app.view.health import Checkup, examination
 from council.app.view.press import Press
-from council.app.view.shelf import Sketch, describe_project, redacted, sketches
+from council.app.view.shelf import Sketch, describe_project, sketches
 from council.app.workspace import Workspace
 from council.model.entry import Damage
 from council.model.scoreboard import scoreboard

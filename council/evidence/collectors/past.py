@@ -8,7 +8,7 @@ from council.evidence.source.kinds import bulk, role
 from council.model.evidence import Evidence, Omission
 from council.model.text import clip, count
 from council.repo.objects import read_commits
-from council.repo.repository import native
+from council.repo.repository import excluding
 
 _BRANCH_COMMITS = 12
 _ORIGINS = 5
@@ -71,7 +71,7 @@ def branch_commits(case: Case) -> tuple[list[Evidence], list[Omission]]:
     hidden = [change.path for change in case.changes if case.ignored(change.path)]
     if subject.base in (None, subject.head) or len(hidden) > _MOST_EXCLUSIONS:
         return [], []
-    excluded = [f":(exclude,literal){native(path)}" for path in (case.inquiry.records, *hidden)]
+    excluded = [excluding(path) for path in (case.inquiry.records, *hidden)]
     selection = ("-200", "--no-merges", "--topo-order", f"{subject.base}..{subject.head}")
     commits = read_commits(case.repo, *selection, "--", *excluded)
     items = []

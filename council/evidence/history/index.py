@@ -15,7 +15,7 @@ from council.evidence.history.graph import Graph
 from council.evidence.history.search import best_matches
 from council.model.globs import is_glob, matches
 from council.repo.objects import find_files
-from council.repo.repository import Repository, native
+from council.repo.repository import Repository, excluding
 
 _COMMIT = "clock, sha, time, subject, reverts, paths"
 _LAST_CHARACTER = "\U0010ffff"
@@ -129,15 +129,6 @@ class History:
             path, last = end.other, end.commit
         return Fate(path, last)
 
-    def introduced(self, path: str, blob: str) -> PastCommit | None:
-        """The first commit that gave this file this content. A merge's own edits are not seen."""
-        lineage = self.lineage(self.fate(path).path or path)
-        return next((touch.commit for touch in reversed(lineage) if touch.after == blob), None)
-
-    def reverts_of(self, sha: str) -> list[PastCommit]:
-        """The commits whose message says that they revert this one."""
-        return [each for each in self._reverts if each.reverts and sha.startswith(each.reverts)]
-
     def commit(self, sha: str) -> PastCommit | None:
         """By a full or short hash; None unless it is behind the tip."""
         query = f"SELECT id, {_COMMIT} FROM commits WHERE sha >= ?1 AND sha < ?1 || 'g'"
@@ -213,13 +204,8 @@ class History:
         return last
 
     @cached_property
-    def _reverts(self) -> list[PastCommit]:
-        rows = self._rows(f"SELECT id, {_COMMIT} FROM commits WHERE reverts != ''")
-        return sorted((PastCommit(*row[1:]) for row in rows), reverse=True)
-
-    @cached_property
     def _present(self) -> set[str]:
-        outside_records = f":(exclude,literal){native(self._records)}"
+        outside_records = excluding(self._records)
         return set(find_files(self._repo, self._tip, outside_records)) if self._tip else set()
 
     def _before_rename(self, arrival: Touch) -> list[Touch]:

@@ -7,7 +7,7 @@ from council.evidence.inquiry import Inquiry
 from council.evidence.source.kinds import folder_of, name_of
 from council.model.errors import CouncilError
 from council.repo.objects import TreeFile, find_files, read_blobs
-from council.repo.repository import Repository, decode, native, skipping_entries
+from council.repo.repository import Repository, decode, excluding, native, skipping_entries
 
 IGNORE_FILE = ".councilignore"
 _ANYWHERE = f":(glob)**/{IGNORE_FILE}"
@@ -43,7 +43,7 @@ def _rule_files(
     subject = inquiry.subject
     # Skipping the records saves much time, but a folder that the repository chose could be any.
     ours = inquiry.records.startswith(".council/")
-    where = [_ANYWHERE, *[f":(exclude,literal){native(inquiry.records)}"] * ours]
+    where = [_ANYWHERE, *[excluding(inquiry.records)] * ours]
     if inquiry.rules_from or listing is None or not ours:
         listing = find_files(repo, inquiry.rules_from or subject.tree, *where)
     files = [file for path, file in listing.items() if name_of(path) == IGNORE_FILE]

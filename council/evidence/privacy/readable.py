@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from council.evidence.inquiry import Inquiry
 from council.evidence.privacy.ignore import ignore_rules
-from council.evidence.privacy.redaction import holds_credentials
+from council.evidence.privacy.redaction import holds_credentials, is_key_store
 from council.model.errors import CouncilError
 from council.repo.objects import list_tree, read_blobs
 from council.repo.repository import Repository
@@ -25,12 +25,7 @@ _AGENT_CONFIGURATION = r"""
   | \.(?:cline|cursor|roo|windsurf)rules | \.goosehints
   | (?:agents?|claude|gemini|qwen)(?:\.local|\.override)?\.md | copilot-instructions\.md
 """
-_KEY_STORES = r"""
-    \.(?:aws|dockercfg|gnupg|kube|ssh)
-  | id_(?:dsa|ecdsa|ed25519|rsa)(?:_sk)? | .*\.(?:key|pem|ppk|tfstate|tfstate\.backup|tfvars)
-  | (?:secrets?|credentials)\.(?:json|toml|ya?ml) | kubeconfig
-"""
-_WITHHELD_NAME = re.compile(f"{_AGENT_CONFIGURATION} | {_KEY_STORES}", re.VERBOSE | re.DOTALL)
+_WITHHELD_NAME = re.compile(_AGENT_CONFIGURATION, re.VERBOSE | re.DOTALL)
 _COPILOT_FOLDER = re.compile(
     r"(?:^|/)\.github/"
     r"(?:agents|chatmodes|copilot|extensions|hooks|instructions|prompts|skills|(?:lsp|mcp)\.json)"
@@ -84,6 +79,7 @@ class ReadableFiles:
                 or bool(_COPILOT_FOLDER.search("/".join(names)))
                 or path.startswith(records)
                 or holds_credentials(path)
+                or is_key_store("/".join(names))
                 or ignored(path)
             )
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from council.evidence.privacy.secrets import MASK, Span, find_secrets
 
-__all__ = ["MASK", "Redactor", "holds_credentials"]
+__all__ = ["MASK", "Redactor", "holds_credentials", "is_key_store"]
 
 _SECRET_VARIABLE = re.compile(r"(?:KEY|TOKEN|SECRET|PASSWORD|PASSWD)$")
 _SHORTEST_VALUE = 8
@@ -14,6 +14,17 @@ _CREDENTIAL_FILES = (
     *("credentials", ".git-credentials"),
 )
 _SAMPLES = (".example", ".sample", ".template", ".dist", ".md", ".py", ".js", ".ts")
+_KEY_STORE = re.compile(
+    r"""\.(?:aws|dockercfg|gnupg|kube|ssh) | .*id_(?:dsa|ecdsa|ed25519|rsa)(?:_sk)?
+    | .*\.(?:crt|key|p12|pem|ppk|tfstate|tfstate\.backup|tfvars)
+    | (?:secrets?|credentials)\.(?:json|toml|ya?ml) | kubeconfig""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def is_key_store(path: str) -> bool:
+    """A file, or one in a folder, that exists to hold keys. No seat is shown it unasked."""
+    return any(map(_KEY_STORE.fullmatch, path.lower().split("/")))
 
 
 def holds_credentials(path: str) -> bool:
