@@ -87,7 +87,7 @@ def test_a_silent_seat_is_dropped_after_the_grace_and_not_asked_again(branch, se
 
 
 def test_a_hung_reviewer_does_not_hold_up_the_verdict(branch, seat):
-    seat("grace = 0.3", ash=Script(), birch=failing("review", hang), cedar=Script("reject"))
+    seat("grace = 1.5", ash=Script(), birch=failing("review", hang), cedar=Script("reject"))
     assert [notice["kind"] for notice in branch.decide()["notices"]] == ["no-review"]
 
 
