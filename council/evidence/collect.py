@@ -16,7 +16,7 @@ from council.evidence.source.kinds import bulk, is_source
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, Fact, Omission, Pack
 from council.model.text import count
-from council.repo.diff import patch_fingerprint, read_changes
+from council.repo.diff import FileChange, patch_fingerprint, read_changes
 from council.repo.repository import Repository
 from council.repo.subject import untracked_paths
 
@@ -31,14 +31,19 @@ _FACTS_SHOWN = 12
 _LISTED_ALIKE = 20
 
 
-def collect(repo: Repository, inquiry: Inquiry) -> Pack:
+def changes_of(repo: Repository, inquiry: Inquiry) -> list[FileChange]:
     subject = inquiry.subject
-    changes = (
-        read_changes(repo, subject.base, subject.tree, inquiry.records) if inquiry.with_diff else []
-    )
+    if not inquiry.with_diff:
+        return []
+    return read_changes(repo, subject.base, subject.tree, inquiry.records)
+
+
+def collect(repo: Repository, inquiry: Inquiry, changes: list[FileChange] | None = None) -> Pack:
+    """A caller that has read `changes_of` the inquiry passes them, to save reading them again."""
+    changes = changes_of(repo, inquiry) if changes is None else changes
     if inquiry.question is None and not changes:
         remedy = "Name another base with --base, `git add` new files, or ask a question."
-        raise CouncilError(f"There is no change {subject.label}.", remedy)
+        raise CouncilError(f"There is no change {inquiry.subject.label}.", remedy)
     with Case(repo, inquiry, changes) as case:
         return _pack(case)
 

@@ -27,7 +27,7 @@ from council.app.panel.hearing import Hearing
 from council.app.requests import DecideRequest, Observer
 from council.app.workspace import Workspace
 from council.engine.schemas import on_the_wire
-from council.evidence.collect import collect
+from council.evidence.collect import changes_of, collect
 from council.evidence.inquiry import Inquiry
 from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot, digest
 from council.model.brief import Brief
@@ -37,7 +37,8 @@ from council.model.evidence import Fact, Pack
 from council.model.limits import MAX_OPTIONS
 from council.model.state import Decision
 from council.model.text import one_line
-from council.repo.diff import read_changes
+from council.repo.diff import FileChange
+from council.repo.subject import Subject
 
 _MOST_FACTS = 8
 _NOT_RESTATED = {
@@ -142,23 +143,24 @@ def plan_decision(hearing: Hearing, inquiry: Inquiry, options: Sequence[str]) ->
     corrections = (
         told_so_far(load_timeline(workspace, extends)[0], ["correction"]) if extends else []
     )
-    facts = _governance(workspace, inquiry, others)
+    changes = changes_of(workspace.repo, inquiry)
+    facts = _governance(workspace, inquiry.subject, changes, others)
     given = [*inquiry.given, *corrections]
     inquiry = replace(hearing.fitted(inquiry), decisions=others, given=given, facts=facts)
-    pack = collect(workspace.repo, inquiry)
+    pack = collect(workspace.repo, inquiry, changes)
     key = hearing.input_key(question, choices, _material(inquiry, pack))
     ballot: Ballot = "options" if choices else "open" if inquiry.question else "change"
     brief = Brief(question, ballot, pack, key, choices, hearing.mode, hearing.request.research)
     return Plan(brief, key, log, extends)
 
 
-def _governance(workspace: Workspace, inquiry: Inquiry, decisions: list[Decision]) -> list[Fact]:
-    if not (inquiry.with_diff and any(decision.stands for decision in decisions)):
+def _governance(
+    workspace: Workspace, subject: Subject, changes: list[FileChange], decisions: list[Decision]
+) -> list[Fact]:
+    if not (changes and any(decision.stands for decision in decisions)):
         return []
     from council.app.staleness.governance import governance_facts
 
-    subject = inquiry.subject
-    changes = read_changes(workspace.repo, subject.base, subject.tree, inquiry.records)
     facts = governance_facts(workspace, subject, [each.anchored for each in changes], decisions)
     return facts[:_MOST_FACTS]
 
