@@ -12,6 +12,7 @@ from typing import Any, get_args
 from council.config.providers import KNOWN, USER_ONLY, provider_of
 from council.config.sources import Source
 from council.model.errors import CouncilError
+from council.model.limits import USUAL_SEATS
 from council.model.settings import Effort, SeatConfig
 
 # Lists of what is allowed, so that a new setting is refused until someone has thought about it.
@@ -24,7 +25,6 @@ OPEN_SEAT_KEYS = {
 }
 _ONLY_LOWERED = ("max_cost", "chair_max_output_tokens", "commit", "suggest")
 _MODEL_NAME = re.compile(r"\w[\w.:/@+\[\]-]*")  # it becomes an argument, or part of a URL
-_USUAL_SIZE = 3
 _USUAL_EFFORT = "medium"
 
 
@@ -100,7 +100,7 @@ def _hold_spending(values: dict[str, Any], user: dict[str, Any]) -> None:
         if strength(values["chair_effort"]) > strength(user.get("chair_effort", _USUAL_EFFORT)):
             del values["chair_effort"]
     if own or "size" in user:
-        largest = user.get("size") or max(len(own), len(user.get("perspectives", [])), _USUAL_SIZE)
+        largest = user.get("size") or max(len(own), len(user.get("perspectives", [])), USUAL_SEATS)
         if values.get("size", 0) > largest:
             del values["size"]
         for key in values.keys() & {"panel", "perspectives"}:

@@ -7,7 +7,7 @@ from council.engine.caller import Turn
 from council.engine.replies import match_choice
 from council.engine.sitting import Sitting
 from council.engine.tally import position_key
-from council.model.base import ABSTAIN, SEVERITIES
+from council.model.base import ABSTAIN, CONFIDENCES, SEVERITIES
 from council.model.opinion import Finding, Opinion, OpinionDraft
 from council.model.text import clip
 
@@ -15,7 +15,6 @@ _PARTS_AT_ONCE = 4
 _MAX_FINDINGS = 40
 _POSITION_CHARS = 120
 _MOST_WARY_FIRST = ("reject", "undo", "revise", "amend", ABSTAIN)
-_CONFIDENCE = ("low", "medium", "high")
 
 
 async def form_opinion(sitting: Sitting, turn: Turn) -> Opinion:
@@ -65,7 +64,7 @@ def _combine(drafts: list[OpinionDraft]) -> OpinionDraft:
     lead = drafts[stances.index(wariest or max(stances, key=stances.count))]
     pooled = {
         "findings": [finding for draft in drafts for finding in draft.findings],
-        "confidence": min((draft.confidence for draft in drafts), key=_CONFIDENCE.index),
+        "confidence": min((draft.confidence for draft in drafts), key=CONFIDENCES.index),
     }
     return lead.model_copy(update=pooled)
 

@@ -5,7 +5,7 @@ from typing import Any
 from council.engine.notices import degradations
 from council.engine.sitting import Sitting
 from council.engine.tally import count_vote, position_key, rank
-from council.model.base import ABSTAIN, IN_FORCE_CHOICES, INCONCLUSIVE, Confidence
+from council.model.base import ABSTAIN, CONFIDENCES, IN_FORCE_CHOICES, INCONCLUSIVE, Confidence
 from council.model.brief import Brief, Member
 from council.model.synthesis import (
     AssumptionCheck,
@@ -20,7 +20,6 @@ from council.model.synthesis import (
 )
 from council.model.text import clip, count
 
-_CONFIDENCE: tuple[Confidence, ...] = ("low", "medium", "high")
 _APPROVALS = ("approve", "keep")
 
 
@@ -34,7 +33,7 @@ def tally_only(sitting: Sitting) -> SynthesisDraft:
         title=clip(commits[0] if on_change else sitting.brief.question, 120),
         verdict=vote.leader or INCONCLUSIVE,
         recommendation=f"The vote was {vote.summary}. No review or synthesis was asked for.",
-        confidence=min((opinion.confidence for opinion in opinions), key=_CONFIDENCE.index),
+        confidence=min((opinion.confidence for opinion in opinions), key=CONFIDENCES.index),
     )
 
 
@@ -61,7 +60,7 @@ def conclude(
     ceiling = "low" if departs or obstacle else _ceiling(sitting, vote, notices)
     prose: dict[str, Any] = {name: getattr(draft, name) for name in Prose.model_fields} | {
         "verdict": verdict,
-        "confidence": min(draft.confidence, ceiling, key=_CONFIDENCE.index),
+        "confidence": min(draft.confidence, ceiling, key=CONFIDENCES.index),
         **_against_earlier(sitting, draft, verdict),
     }
     return Synthesis(

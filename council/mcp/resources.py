@@ -12,7 +12,6 @@ from council.mcp.present import URI_PREFIX, uri
 from council.model.errors import CouncilError
 from council.model.text import clip
 from council.render.escape import plain
-from council.render.record import entry_readme
 
 _MARKDOWN = "text/markdown"
 _PAGE = 200
@@ -62,7 +61,7 @@ def read(reader: Reader, address: str) -> types.ReadResourceResult:
             parts.append(timeline.adr_text)
         else:
             earlier = timeline.earlier(entry)
-            parts.append(entry_readme(entry, earlier, Recorded(entry, earlier).comparison))
+            parts.append(Recorded(entry, earlier).readme)
     text = plain("\n\n---\n\n".join(part.strip() for part in parts))
     contents = types.TextResourceContents(uri=address, mime_type=_MARKDOWN, text=text)
     return types.ReadResourceResult(contents=[contents])

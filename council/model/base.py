@@ -26,6 +26,7 @@ Mode = Literal["quick", "standard", "deep"]
 Ballot = Literal["change", "options", "open"]
 
 SEVERITIES = ("blocker", "major", "minor")
+CONFIDENCES: tuple[Confidence, ...] = ("low", "medium", "high")
 CHANGE_STANCES = ("approve", "revise", "reject")
 IN_FORCE_CHOICES = ("keep", "amend", "undo")  # for revisiting what has already been done
 ABSTAIN = "abstain"

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import AwareDatetime, Field
 
 from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot, Mode, Model
+from council.model.errors import CouncilError
 from council.model.evidence import Anchor, EvidenceRef, Fact, Omission
 from council.model.opinion import Opinion, Review
 from council.model.seat import Absence, Call, SeatInfo, Usage, total_usage
@@ -141,6 +142,11 @@ class Damage:
 
     path: str
     problem: str
+
+    @classmethod
+    def of(cls, path: str, error: CouncilError) -> "Damage":
+        """From an error worded as `PATH cannot be read: PROBLEM.`"""
+        return cls(path, error.message.partition(": ")[2].rstrip("."))
 
     @property
     def notice(self) -> str:

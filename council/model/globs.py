@@ -20,10 +20,10 @@ def is_glob(pattern: str) -> bool:
 def matches(pattern: str, path: str) -> bool:
     if path == pattern:
         return True
-    pattern = _normal(pattern)
+    pattern = normal(pattern)
     if not is_glob(pattern):
         return pattern in (path, "") or path.startswith(f"{pattern}/")
-    return path.startswith(_stem(pattern)) and bool(_compiled(pattern)(path))
+    return path.startswith(stem(pattern)) and bool(_compiled(pattern)(path))
 
 
 class PathSet:
@@ -35,17 +35,18 @@ class PathSet:
 
     def matching(self, pattern: str) -> list[str]:
         if pattern not in self._matched:
-            stem = _stem(_normal(pattern))
-            first, last = (bisect_left(self._paths, each) for each in (stem, f"{stem}\U0010ffff"))
+            start = stem(normal(pattern))
+            first, last = (bisect_left(self._paths, each) for each in (start, f"{start}\U0010ffff"))
             self._matched[pattern] = [p for p in self._paths[first:last] if matches(pattern, p)]
         return self._matched[pattern]
 
 
-def _normal(pattern: str) -> str:
+def normal(pattern: str) -> str:
     return "" if pattern == "." else pattern.removeprefix("./").strip("/")
 
 
-def _stem(pattern: str) -> str:
+def stem(pattern: str) -> str:
+    """What every matching path starts with."""
     return _WILDCARD.split(pattern, maxsplit=1)[0]
 
 

@@ -1,6 +1,7 @@
 """Stated limits. Input past one is refused before anything is spent."""
 
 MIN_SEATS = 2
+USUAL_SEATS = 3  # when no size is given; also the most that a repository can then ask for
 MAX_SEATS = 8
 MAX_OPTIONS = 12
 MAX_QUESTION_CHARS = 20_000

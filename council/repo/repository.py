@@ -91,6 +91,7 @@ class Repository:
         self.git_dir = Path(git_dir)
         self.common_dir = (start / common_dir).resolve()
         self.cache_dir = self.common_dir / "council"  # disposable, and shared by worktrees
+        self.worktree_cache = self.git_dir / "council"  # likewise, but this worktree's own
         self._git = Git(self.root)
 
     def run(

@@ -7,10 +7,10 @@ from itertools import chain
 
 from council.model.errors import NoSeats
 from council.model.events import Remark
+from council.model.limits import USUAL_SEATS
 from council.seats.provider import Availability, Environ, Provider, Venue
 from council.seats.registry import PROVIDER_NAMES, provider
 
-USUAL_SIZE = 3
 WAYS_TO_GET_A_SEAT = (
     "Sign in to a coding agent, such as Claude Code, Codex or Gemini CLI: `council seats install`",
     "Set OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY",
@@ -89,7 +89,7 @@ def _one_per_family(offers: list[_Offer], size: int | None) -> list[str]:
     chosen: dict[str, str] = {}
     for offer in offers:
         chosen.setdefault(offer.family or offer.spec, offer.spec)
-    return list(chosen.values())[: max(1, size or USUAL_SIZE)]
+    return list(chosen.values())[: max(1, size or USUAL_SEATS)]
 
 
 def _rest_notice(spec: str, replaced: bool) -> str:

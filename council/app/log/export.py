@@ -50,7 +50,7 @@ def export(workspace: Workspace, output: Path | None = None) -> Export:
         try:
             sources.append((decision, load_entry(workspace, header)))
         except DamagedEntry as error:
-            damage.append(Damage(header.path, error.message.partition(": ")[2].rstrip(".")))
+            damage.append(Damage.of(header.path, error))
 
     root = workspace.repo.root.resolve()
     shown = folder.relative_to(root) if folder.is_relative_to(root) else folder

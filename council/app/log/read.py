@@ -66,7 +66,7 @@ def read_log(workspace: Workspace) -> Log:
     if workspace.log:
         return workspace.log
     repo, settings, at = workspace.repo, workspace.settings, workspace.rules_from
-    index = Index(repo.root, settings.records, repo.git_dir / "council")
+    index = Index(repo.root, settings.records, repo.worktree_cache)
     if at:
         from council.store.history import headers_at
 
@@ -114,7 +114,7 @@ def load_timeline(workspace: Workspace, decision: Decision) -> tuple[list[Entry]
         try:
             entries.append(load_entry(workspace, header))
         except DamagedEntry as error:
-            damage.append(Damage(header.path, error.message.partition(": ")[2].rstrip(".")))
+            damage.append(Damage.of(header.path, error))
     return entries, damage
 
 

@@ -32,6 +32,10 @@ class Recorded:
     def comparison(self) -> Comparison | None:
         return compare(self.earlier, self.entry) if self.earlier and self.entry.synthesis else None
 
+    @property
+    def readme(self) -> str:
+        return entry_readme(self.entry, self.earlier, self.comparison)
+
     def as_json(self) -> dict[str, Any]:
         meta, said, committed = self.entry.meta, self.entry.synthesis, self.committed
         comparison, predicted = self.comparison, None if said else self.earlier
@@ -91,8 +95,8 @@ def ensure_writable(workspace: Workspace) -> None:
 
 def save_entry(workspace: Workspace, entry: Entry, earlier: Entry | None = None) -> None:
     repo = workspace.repo
-    readme = entry_readme(entry, earlier, Recorded(entry, earlier).comparison)
-    write_folder(repo.root, entry.path, entry_files(entry, readme), repo.git_dir / "council")
+    readme = Recorded(entry, earlier).readme
+    write_folder(repo.root, entry.path, entry_files(entry, readme), repo.worktree_cache)
 
 
 def commit_entry(

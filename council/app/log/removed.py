@@ -59,8 +59,6 @@ def find_or_restore(workspace: Workspace, reference: str) -> tuple[Log, Decision
     except UnknownDecision as unknown:
         gone = find_removed(workspace, log, reference, unknown)
     repo, folder = workspace.repo, gone.decision.path
-    write_folder(
-        repo.root, folder, files_at(repo, gone.last_seen, folder), repo.git_dir / "council"
-    )
+    write_folder(repo.root, folder, files_at(repo, gone.last_seen, folder), repo.worktree_cache)
     log = read_log(workspace)
     return log, log.find(gone.decision.id)

@@ -18,7 +18,7 @@ class SiteFolder:
 
     def __init__(self, repo: Repository, chosen: Path | None) -> None:
         """By default it is under the git directory, which is council's and is never committed."""
-        self.path = path = chosen or repo.git_dir / "council" / "site"
+        self.path = path = chosen or repo.worktree_cache / "site"
         self._shared = chosen is not None
         self.written = 0
         self._repo = repo

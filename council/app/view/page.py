@@ -34,7 +34,7 @@ def write_page(workspace: Workspace, reference: str, file: Path | None = None) -
     page = _page(workspace, reference)
     if target:
         output.refuse_foreign([target])
-    target = target or workspace.repo.git_dir / "council" / "pages" / page_name(page.id)
+    target = target or workspace.repo.worktree_cache / "pages" / page_name(page.id)
     target.parent.mkdir(parents=True, exist_ok=True)
     output.write(target, page.html, "page")
     return page, target

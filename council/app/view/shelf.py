@@ -61,7 +61,7 @@ def open_dossier(
         try:
             document = AdrDocument(workspace, decision.adr, project.forge, pages)
         except CouncilError as error:
-            damage.append(Damage(decision.path, error.message.partition(": ")[2].rstrip(".")))
+            damage.append(Damage.of(decision.path, error))
     html = document.html if document else ""
     damage = sketch.damage + damage
     return Dossier(decision, entries, damage, sketch.health, sketch.relatives, html), document

@@ -8,7 +8,7 @@ from math import log
 from council.evidence.case import Case
 from council.evidence.source.words import terms
 from council.model.evidence import Evidence, Omission
-from council.model.globs import is_glob, matches
+from council.model.globs import is_glob, matches, normal, stem
 from council.model.state import Decision
 from council.model.text import clip, count
 
@@ -58,17 +58,17 @@ def _covered_paths(decisions: list[Decision], paths: Sequence[str]) -> dict[str,
 
     This is `Decision.governs` for thousands of decisions and paths at once.
     """
-    inside = {".": paths[0]} if paths else {}
+    inside = {"": paths[0]} if paths else {}
     for path in reversed(paths):
         parts = path.split("/")
         inside |= {"/".join(parts[:depth]): path for depth in range(1, len(parts) + 1)}
 
     @cache
     def first_match(pattern: str) -> str | None:
-        plain = pattern.removeprefix("./").strip("/")
+        plain = normal(pattern)
         if not is_glob(plain):
             return inside.get(plain)
-        start = plain.replace("?", "*").partition("*")[0]
+        start = stem(plain)
         return next((x for x in paths if x.startswith(start) and matches(pattern, x)), None)
 
     return {

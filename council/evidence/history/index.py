@@ -1,7 +1,6 @@
 """Questions about the past, answered from the index as of one commit."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
@@ -13,7 +12,7 @@ from council.evidence.cache import Cache
 from council.evidence.history import build, messages
 from council.evidence.history.graph import Graph
 from council.evidence.history.search import best_matches
-from council.model.globs import is_glob, matches
+from council.model.globs import is_glob, matches, normal, stem
 from council.repo.objects import find_files
 from council.repo.repository import Repository, excluding
 
@@ -153,8 +152,8 @@ class History:
     def paths_matching(self, pattern: str) -> list[str]:
         """Every path, present or past, that a file, folder or glob names."""
         if pattern not in self._matching:
-            plain = pattern.removeprefix("./").strip("/")
-            start = "" if plain == "." else re.split(r"[*?]", plain)[0]
+            plain = normal(pattern)
+            start = stem(plain)
             query = "SELECT DISTINCT path FROM edits WHERE path BETWEEN ? AND ?"
             ends = [start, start + (_LAST_CHARACTER if is_glob(plain) or not start else "0")]
             rows = self._cache.use(lambda db: db.execute(query, ends).fetchall())

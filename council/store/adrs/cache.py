@@ -72,7 +72,7 @@ def save_readings(repo: Repository, readings: dict[str, Reading]) -> None:
 
 
 def _file(repo: Repository, name: str) -> Path:
-    return repo.git_dir / "council" / f"{name}-{VERSION}.json"
+    return repo.worktree_cache / f"{name}-{VERSION}.json"
 
 
 def _load(file: Path, shape: type[_Saved]) -> _Saved | None:
