@@ -205,7 +205,9 @@ class Rewrite:
         log = replace(log, decisions=[each for each in log.decisions if each.id in wanted])
         if sum(each.stands for each in log.decisions) != len(wanted):
             raise RuntimeError("A record is missing, or its change does not count as merged.")
-        found = {each.decision.id: each.reasons for each in due(self.workspace, log).due}
+        found = {
+            each.decision.id: each.reasons for each in due(replace(self.workspace, log=log)).due
+        }
         return {
             sha: [x for x in found.get(self.decisions[sha], []) if x.kind in _CODE_REASONS]
             for sha in shas

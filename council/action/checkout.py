@@ -21,7 +21,8 @@ from council.config.sources import REPOSITORY_FILE, read_file
 from council.model.errors import CouncilError
 from council.model.text import clip
 from council.repo.objects import list_tree
-from council.repo.repository import GitError, Repository, literal, native
+from council.repo.repository import GitError, Repository, literal
+from council.repo.trees import overlay
 
 _REMOTE = "origin"
 _COMMITTER = {"NAME": "council", "EMAIL": "council@users.noreply.github.invalid"}
@@ -140,21 +141,14 @@ class Checkout:
                 copy.write_bytes(content)
             listed = b"".join(os.fsencode(copy) + b"\n" for copy in copies)
             blobs = repo.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listed)
-            rows = b"".join(
-                b"100644 %s\t%s\0" % (blob, os.fsencode(native(path)))
-                for blob, path in zip(blobs.split(), files, strict=True)
-            )
-            env = {**self._env, "GIT_INDEX_FILE": str(Path(scratch, "index"))}
-            repo.run("read-tree", parent, env=env)
-            repo.run("update-index", "-z", "--index-info", stdin=rows, env=env)
-            tree = repo.run("write-tree", env=env).decode().strip()
+        placed = [("100644", blob) for blob in blobs.decode().split()]
+        tree = overlay(repo, parent, dict(zip(files, placed, strict=True)))
         if tree == repo.resolve(parent, "tree"):
             return parent
         roles = ("AUTHOR", "COMMITTER")
         identity = {f"GIT_{role}_{key}": _COMMITTER[key] for role in roles for key in _COMMITTER}
-        return repo.run("commit-tree", tree, "-p", parent, "-m", message, env=identity).decode()[
-            :-1
-        ]
+        made = repo.run("commit-tree", tree, "-p", parent, "-m", message, env=identity)
+        return made.decode().strip()
 
     def made_by_council(self, commit: str) -> bool:
         return self.repo.text("log", "-1", "--format=%ce", commit) == _COMMITTER["EMAIL"]

@@ -253,4 +253,4 @@ def _decisions(facts: Sequence[Fact]) -> set[tuple[str, str]]:
 
 def _index_history(workspace: Workspace, tip: str | None) -> None:
     with History(workspace.repo, tip, workspace.settings.records) as history:
-        history.commit(tip or "")
+        history.prepare()

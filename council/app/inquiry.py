@@ -7,7 +7,7 @@ from council.app.workspace import Workspace
 from council.evidence.inquiry import Inquiry
 from council.model.errors import CouncilError
 from council.model.limits import MAX_ADDED_BYTES, MAX_QUESTION_CHARS
-from council.repo.subject import Subject, staged_subject, worktree_subject
+from council.repo.subject import Subject, since_fork, staged_subject
 
 
 def open_inquiry(workspace: Workspace, request: SubjectRequest) -> Inquiry:
@@ -21,7 +21,7 @@ def open_inquiry(workspace: Workspace, request: SubjectRequest) -> Inquiry:
             f"The context is over {MAX_ADDED_BYTES // 10**6} MB.", "Give an excerpt."
         )
     return Inquiry(
-        subject=request.subject or _subject(workspace, request),
+        subject=request.subject or subject_of(workspace, request),
         redact=workspace.redact,
         records=workspace.settings.records,
         question=question,
@@ -50,21 +50,23 @@ def review_date(day: date | None) -> date | None:
     return day
 
 
-def _subject(workspace: Workspace, request: SubjectRequest) -> Subject:
+def subject_of(workspace: Workspace, request: SubjectRequest) -> Subject:
     repo = workspace.repo
     if request.staged and request.base:
         raise CouncilError("--base and --staged name different changes.", "Use one of them.")
     if request.staged:
         return staged_subject(repo)
+    today = workspace.code_today()
     if request.base:
-        return worktree_subject(repo, [request.base])
-    bases = [] if request.no_diff or not repo.head() else workspace.default_branches
-    if request.question is None:
-        if not bases and repo.head():
-            remedy = "Name the base with --base REF or the `base` setting, or use --staged."
-            raise CouncilError("The default branch could not be found.", remedy)
-        return worktree_subject(repo, bases)
+        return since_fork(repo, today, [request.base])
+    if request.no_diff or not today.head:
+        return today
     try:
-        return worktree_subject(repo, bases)
-    except CouncilError:  # a question can be answered without the branch's diff
-        return worktree_subject(repo, [])
+        if bases := [*workspace.default_branches]:
+            return since_fork(repo, today, bases)
+        remedy = "Name the base with --base REF or the `base` setting, or use --staged."
+        raise CouncilError("The default branch could not be found.", remedy)
+    except CouncilError:
+        if request.question is None:
+            raise
+        return today  # a question can be answered without the branch's diff

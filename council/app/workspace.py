@@ -12,7 +12,7 @@ from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.settings import Settings
 from council.repo.repository import Repository, decode
-from council.repo.subject import Subject, default_branches
+from council.repo.subject import Subject, default_branches, worktree_subject
 
 if TYPE_CHECKING:
     from council.app.log.read import Log
@@ -37,8 +37,10 @@ class Workspace:
         cwd = (folder or Path.cwd()).resolve()
         if not cwd.is_dir():
             raise CouncilError(f"{cwd} is not a folder.")
-        environ = os.environ if environ is None else environ
-        repo = Repository(cwd)
+        return cls.of(Repository(cwd), cwd, os.environ if environ is None else environ)
+
+    @classmethod
+    def of(cls, repo: Repository, cwd: Path, environ: Mapping[str, str]) -> "Workspace":
         return cls(repo, load(environ, repository_file(repo.root)), environ, cwd)
 
     @property
@@ -52,8 +54,12 @@ class Workspace:
         return Redactor(self.environ, self.settings.key_variables)
 
     @cached_property
-    def default_branches(self) -> list[str]:
+    def default_branches(self) -> dict[str, str]:
         return default_branches(self.repo, self.settings.base)
+
+    def code_today(self) -> Subject:
+        """What decisions are held against: by default the checkout, with its edits."""
+        return self.today or worktree_subject(self.repo, self.settings.records)
 
     def relative(self, path: str) -> str:
         """A typed path, made relative to the repository's root. Links are not followed."""

@@ -1,6 +1,6 @@
 """What the collectors share while one inquiry is open. Each part is read when first needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Self
@@ -37,7 +37,7 @@ class Case:
         return self.resources.enter_context(History(self.repo, tip, self.inquiry.records))
 
     @cached_property
-    def files(self) -> dict[str, TreeFile]:
+    def files(self) -> Mapping[str, TreeFile]:
         """The subject's files, records aside."""
         outside_records = excluding(self.inquiry.records)
         return find_files(self.repo, self.inquiry.subject.tree, outside_records)

@@ -1,7 +1,7 @@
 """Checks tripwires against a tree. Churn needs history, and is checked with the aftermath."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -57,7 +57,7 @@ class Code:
         self._records = records
 
     @cached_property
-    def files(self) -> dict[str, TreeFile]:
+    def files(self) -> Mapping[str, TreeFile]:
         return find_files(self._repo, self._tree, excluding(self._records))
 
     @cached_property

@@ -28,7 +28,6 @@ from council.mcp.conversation import Attempt
 from council.mcp.run import Run
 from council.model.base import digest
 from council.model.events import CallUpdate, Event
-from council.repo.subject import worktree_subject
 
 Request = Decide | Revisit | Nudge
 
@@ -218,5 +217,5 @@ def _code(workspace: Workspace, request: Request) -> str:
     if isinstance(request, Decide):
         subject = open_inquiry(workspace, _subject(request)).subject
     else:
-        subject = worktree_subject(workspace.repo, [])
+        subject = workspace.code_today()
     return Code(workspace.repo, subject.tree, workspace.settings.records).fingerprint(".")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from datetime import date as Date
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from heapq import heappop, heappush
 from itertools import pairwise
@@ -81,7 +82,7 @@ class Decision:
         trusted = (entry for entry in reversed(self.verdicts) if not entry.embedded)
         return next(trusted, self.latest)
 
-    @property
+    @cached_property
     def wires(self) -> list[tuple[Assumption, Tripwire]]:
         assumptions = verdict.assumptions if (verdict := self.operative) else []
         return [(each, wire) for each in assumptions for wire in each.tripwires]
@@ -124,7 +125,7 @@ class Decision:
             return verdict.recommendation
         return self.adr.summary if self.adr else ""
 
-    @property
+    @cached_property
     def paths(self) -> list[str]:
         named = (entry.paths for entry in reversed(self.entries) if entry.paths)
         return next(named, self.adr.paths if self.adr else [])

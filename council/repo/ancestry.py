@@ -1,13 +1,13 @@
 """Streams a commit's whole ancestry, with the files that each commit touched."""
 
-import os
 from collections.abc import Iterable, Iterator
 from typing import IO, NamedTuple
 
-from council.repo.repository import Repository, decode
+from council.repo.repository import Repository, decode, excluding
 
 # Replacements can be added and dropped at any time, and what is read here is cached.
 _AS_COMMITTED = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_FLUSH": "0"}
+_EVERY_FILE = ("-l400", "--ignore-submodules=none")
 _CHUNK = 1 << 18
 
 
@@ -27,18 +27,26 @@ class LoggedCommit(NamedTuple):
     edits: list[Edit]  # none for a merge
 
 
-def read_ancestry(repo: Repository, tip: str, known: Iterable[str]) -> Iterator[LoggedCommit]:
-    """Parents first, leaving out the ancestors of those `known` commits that still exist."""
+def read_ancestry(
+    repo: Repository, tip: str, known: Iterable[str], excluded: str | None = None
+) -> Iterator[LoggedCommit]:
+    """Parents first, leaving out the ancestors of those `known` commits that still exist, and
+    any edit within the `excluded` folder."""
+    revisions = "".join([f"{tip}\n", *(f"^{sha}\n" for sha in known)]).encode()
+    order = ("--reverse", "--topo-order", "--ignore-missing", "--stdin", "--")
+    commits = repo.run("rev-list", *order, stdin=revisions, env=_AS_COMMITTED)
     # Telling a rename from an addition takes both files, which a partial clone would fetch.
     renames = "-M100%" if repo.partial else "-M"
-    files = ("--raw", "--root", "--no-abbrev", renames, "-l400", "--ignore-submodules=none")
+    # Given a path, `git log` would compare every commit twice, and choose among them.
+    edits = ("diff-tree", "--always", "-r", "--root", "--no-abbrev", renames, *_EVERY_FILE)
     arguments = (
-        *("--reverse", "--topo-order", "-z", "--format=%ct %H %P%x00%B", f"-O{os.devnull}"),
-        *(() if repo.treeless else files),
-        *("--ignore-missing", "--stdin", "--"),
+        *(("log", "--no-walk=unsorted") if repo.treeless else edits),
+        *("--stdin", "-z", "--format=%ct %H %P%x00%B", "--"),
+        *([excluding(excluded)] if excluded and not repo.treeless else []),
     )
-    revisions = "".join([f"{tip}\n", *(f"^{sha}\n" for sha in known)]).encode()
-    with repo.stream("log", *arguments, stdin=revisions, env=_AS_COMMITTED) as output:
+    if not commits:
+        return
+    with repo.stream(*arguments, stdin=commits, env=_AS_COMMITTED) as output:
         commit, fields = None, _fields(output)
         for field in fields:
             if commit and field[:1] in "\n:":
@@ -57,12 +65,13 @@ def read_ancestry(repo: Repository, tip: str, known: Iterable[str]) -> Iterator[
 
 
 def read_edited_lines(
-    repo: Repository, commits: list[str], most: int
+    repo: Repository, commits: list[str], most: int, excluded: str
 ) -> Iterator[tuple[str, list[list[str]]]]:
     """Each commit's added and removed lines, marks included: a list a file, in the order of its
     `edits`, of `most` lines at most."""
-    options = ("-p", "-U0", "-M", "-l400", "--no-ext-diff", "--no-textconv", "--submodule=short")
-    arguments = ("--stdin", "--always", "--format=commit %H", "--ignore-submodules=none", *options)
+    options = ("-p", "-U0", "-M", "--no-ext-diff", "--no-textconv", "--submodule=short")
+    each = ("--stdin", "--always", "--format=commit %H")
+    arguments = (*each, *options, *_EVERY_FILE, "--", excluding(excluded))
     request = "".join(f"{sha}\n" for sha in commits).encode()
     with repo.stream("diff-tree", *arguments, stdin=request, env=_AS_COMMITTED) as output:
         sha, header, in_hunk = "", b"", False

@@ -1,11 +1,10 @@
 """Reads git attributes as one commit has them, whatever is checked out."""
 
 import os
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 
+from council.repo.checkout import scratch_index
 from council.repo.objects import TreeFile
 from council.repo.repository import Repository, decode, native
 
@@ -14,12 +13,8 @@ def read_attributes(
     repo: Repository, rules: Iterable[TreeFile], paths: Iterable[str], names: Iterable[str]
 ) -> dict[str, dict[str, str]]:
     """Each path's values ("set", "unset" or a word), going by the `.gitattributes` files given."""
-    listing = "".join(f"{file.mode} {file.blob}\t{native(file.path)}\0" for file in rules)
     request = "".join(f"{native(path)}\0" for path in paths)
-    with tempfile.TemporaryDirectory() as scratch:
-        env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
-        add = ("update-index", "--no-split-index", "-z", "--index-info")
-        repo.run(*add, stdin=os.fsencode(listing), env=env)
+    with scratch_index(repo, {file.path: (file.mode, file.blob) for file in rules}) as env:
         check = ("check-attr", "--cached", "-z", "--stdin", *names)
         fields = decode(repo.run(*check, stdin=os.fsencode(request), env=env)).split("\0")
     found: dict[str, dict[str, str]] = defaultdict(dict)

@@ -1,8 +1,9 @@
 """Reads commits, trees and blobs."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import IO, NamedTuple
 
 from council.repo.repository import Repository, decode
@@ -44,11 +45,15 @@ def list_tree(repo: Repository, tree: str, *pathspecs: str) -> dict[str, TreeFil
     return files
 
 
+@lru_cache(maxsize=4)
 def find_files(
     repo: Repository, tree: str, *pathspecs: str, unlike: str | None = None
-) -> dict[str, TreeFile]:
+) -> Mapping[str, TreeFile]:
     """Like `list_tree`, but the pathspecs may be globs and exclusions. `unlike` leaves out the
-    files that another tree has too, which is quick when the two are close."""
+    files that another tree has too, which is quick when the two are close.
+
+    The last few answers are kept, so name each tree by an id and not by a ref.
+    """
     options = ("-r", "-z", "--ignore-submodules=none", "--diff-filter=d")
     fields = repo.names("diff-tree", *options, unlike or repo.empty_tree, tree, "--", *pathspecs)
     return {

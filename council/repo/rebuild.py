@@ -1,17 +1,15 @@
 """Rebuilds the trees that a deliberation saw, after a squash or rebase has erased its commits."""
 
-import os
-import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
-from pathlib import Path
 
 from council.model.evidence import Anchor
 from council.repo.objects import TreeFile, list_tree, read_commits
 from council.repo.record_log import read_record_log
-from council.repo.repository import Repository, literal, native
+from council.repo.repository import Repository, literal
 from council.repo.subject import Subject
+from council.repo.trees import overlay
 
 # The stand-in commit is never on a branch; a fixed identity gives it the same id every time.
 _STAND_IN = {
@@ -82,18 +80,11 @@ def _blob(files: Mapping[str, TreeFile], path: str) -> str | None:
 
 def _overlay(repo: Repository, commit: str | None, blobs: Mapping[str, str | None]) -> str:
     """The commit's tree with these paths replaced or, for None, removed."""
-    files = list_tree(repo, commit) if commit else {}
-    absent = "0" * len(repo.empty_tree)
-    rows = [
-        f"{(files[path].mode if path in files else '100644') if blob else 0} {blob or absent}\t"
-        f"{native(path)}\0"
-        for path, blob in blobs.items()
-    ]
-    with tempfile.TemporaryDirectory() as scratch:
-        env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
-        repo.run("read-tree", commit or "--empty", env=env)
-        repo.run("update-index", "-z", "--index-info", stdin=os.fsencode("".join(rows)), env=env)
-        return repo.run("write-tree", env=env).decode().strip()
+    modes = {path: file.mode for path, file in list_tree(repo, commit).items()} if commit else {}
+    files = {
+        path: (modes.get(path, "100644"), blob) if blob else None for path, blob in blobs.items()
+    }
+    return overlay(repo, commit, files)
 
 
 def _stand_in(repo: Repository, parent: str | None, tree: str) -> str:

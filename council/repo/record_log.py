@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from council.repo import memo
-from council.repo.repository import Repository, literal
+from council.repo.repository import Repository, decode, literal
 
 _MEMO = "record-log"
 _MARKER = "/meta.json"
@@ -20,15 +20,19 @@ def read_record_log(repo: Repository, tip: str | None, records: str) -> RecordLo
         return RecordLog({}, {})
     known = memo.recall(repo, _MEMO)
     since = known.get("tip") if known.get("records") == records and not repo.shallow else None
-    if since and since != tip and not _on_first_parent_line(repo, since, tip):
-        since = None
-    log = RecordLog(known["arrivals"], known["deletions"]) if since else RecordLog({}, {})
     if since == tip:
-        return log
-    options = ("-z", "--reverse", "--first-parent", "-m", "--root", "--no-renames", "--name-status")
-    span = (tip, *([f"^{since}"] if since else []), "--", literal(records))
-    fields, sha = iter(repo.names("log", *options, "--format=%H", *span)), ""
-    for field in map(str.strip, fields):
+        return RecordLog(known["arrivals"], known["deletions"])
+    steps = _steps(repo, tip, f"^{since}") if since else []
+    if steps and steps[0][1:] == [since]:
+        log = RecordLog(known["arrivals"], known["deletions"])
+    else:
+        log, steps = RecordLog({}, {}), _steps(repo, tip)
+    # `git log` would compare the folder twice for each commit: to choose it, and to show it.
+    options = ("--stdin", "-r", "-z", "--root", "--name-status", "--", literal(records))
+    request = "".join(f"{' '.join(step)}\n" for step in steps).encode()
+    listed = repo.run("diff-tree", *options, stdin=request, env={"GIT_FLUSH": "0"})
+    fields, sha = iter(decode(listed).split("\0")), ""
+    for field in fields:
         if len(field) > 1:
             sha = field
         elif field and (path := next(fields)).endswith(_MARKER):
@@ -42,6 +46,7 @@ def read_record_log(repo: Repository, tip: str | None, records: str) -> RecordLo
     return log
 
 
-def _on_first_parent_line(repo: Repository, ancestor: str, tip: str) -> bool:
-    rows = repo.text("rev-list", "--first-parent", "--parents", tip, f"^{ancestor}", allow=(128,))
-    return bool(rows) and rows.splitlines()[-1].split()[1:2] == [ancestor]
+def _steps(repo: Repository, *span: str) -> list[list[str]]:
+    """Each commit of the first-parent line with that parent, oldest first."""
+    rows = repo.text("rev-list", "--reverse", "--first-parent", "--parents", *span, allow=(128,))
+    return [row.split()[:2] for row in rows.splitlines()]

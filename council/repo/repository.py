@@ -1,5 +1,6 @@
 """A git repository, and the one place where git is run."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -69,6 +70,11 @@ def excluding(path: str) -> str:
     return f":(exclude,literal){native(path)}"
 
 
+def is_ours(records: str) -> bool:
+    """Skipping the records saves much time, but a folder that a repository chose could be any."""
+    return records.startswith(".council/")
+
+
 def skipping_entries(records: str) -> tuple[str, ...]:
     """`ls-files` options. Only an ignore pattern keeps git from walking thousands of entries."""
     return ("-x", re.sub(r"[][*?\\]", r"\\\g<0>", f"/{native(records)}/") + "*/") if records else ()
@@ -78,20 +84,20 @@ class Repository:
     def __init__(self, start: Path) -> None:
         self._git = Git(start)
         try:
-            found = self.run(
-                "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir"
-            )
+            places = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
+            found = self.run("rev-parse", *places, "--show-object-format")
         except GitError as error:
             if "not a git repository" not in error.stderr:
                 raise
             remedy = "Run council inside one, or start one with `git init`."
             raise CouncilError("This folder is not in a git repository.", remedy) from None
-        root, git_dir, common_dir = os.fsdecode(found).splitlines()
+        root, git_dir, common_dir, object_format = os.fsdecode(found).splitlines()
         self.root = Path(root)
         self.git_dir = Path(git_dir)
         self.common_dir = (start / common_dir).resolve()
         self.cache_dir = self.common_dir / "council"  # disposable, and shared by worktrees
         self.worktree_cache = self.git_dir / "council"  # likewise, but this worktree's own
+        self.empty_tree = hashlib.new(object_format, b"tree 0\0").hexdigest()
         self._git = Git(self.root)
 
     def run(
@@ -108,7 +114,8 @@ class Repository:
         process = self._start(arguments, subprocess.PIPE, env, as_user, detached)
         stdout, stderr = process.communicate(stdin or b"")
         if process.returncode not in (0, *allow):
-            raise GitError(arguments[0], decode(stderr or stdout[-2000:]))
+            command = next(each for each in arguments if each != "-c" and "=" not in each)
+            raise GitError(command, decode(stderr or stdout[-2000:]))
         return bytes(stdout)
 
     def text(self, *arguments: str, allow: tuple[int, ...] = ()) -> str:
@@ -154,6 +161,9 @@ class Repository:
         detached: bool = False,
     ) -> Any:
         settings = [] if as_user else [word for each in _NEUTRAL_CONFIG for word in ("-c", each)]
+        if arguments[0] == "diff-tree" and "-p" not in arguments:
+            # It would load the whole index, for attributes that only a patch needs.
+            env = {"GIT_INDEX_FILE": str(self.git_dir / "no-index"), **(env or {})}
         execute: Any = self._git.execute
         return execute(
             ["git", *settings, *arguments],
@@ -169,6 +179,9 @@ class Repository:
             self.text("rev-parse", "-q", "--verify", "--end-of-options", spec, allow=(1, 128))
             or None
         )
+
+    def tree_of(self, commit: str | None) -> str:
+        return self.text("rev-parse", f"{commit}^{{tree}}") if commit else self.empty_tree
 
     def head(self) -> str | None:
         """None before the first commit."""
@@ -204,7 +217,3 @@ class Repository:
             return ""
         keys = r"^(remote\..*\.(promisor|partialclonefilter)|extensions\.partialclone)$"
         return self.text("config", "--get-regexp", keys, allow=(1,))
-
-    @cached_property
-    def empty_tree(self) -> str:
-        return self.text("hash-object", "-t", "tree", "--stdin")

@@ -6,7 +6,7 @@ from council.evidence.collect import collect
 from council.evidence.inquiry import Inquiry
 from council.evidence.privacy.redaction import Redactor
 from council.repo.repository import Repository
-from council.repo.subject import worktree_subject
+from council.repo.subject import since_fork, worktree_subject
 
 RECORDS = ".council/decisions"
 KEY = "sk-ant-api03-" + "Zq8Lm2Xw9Rt4" * 5
@@ -14,7 +14,8 @@ KEY = "sk-ant-api03-" + "Zq8Lm2Xw9Rt4" * 5
 
 def inquire(project, question=None, base="main", records=RECORDS, **fields):
     repo = Repository(project.root)
-    subject = worktree_subject(repo, [base] if base else [])
+    subject = worktree_subject(repo, ".council/decisions")
+    subject = since_fork(repo, subject, [base]) if base else subject
     return repo, Inquiry(subject, Redactor(os.environ), records, question, **fields)
 
 

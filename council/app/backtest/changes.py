@@ -86,7 +86,7 @@ def _draw(
             diffs = map(diff_item, read_changes(repo, change.base, change.sha, records))
             return sum(estimate_tokens(item.text) for item in diffs) <= window * _DIFF_SHARE
 
-        pairs = Draw(repo, Past(history, {}, read_blob), records).pairs(usable)
+        pairs = Draw(repo, Past(history, lambda folder: None, read_blob), records).pairs(usable)
         changes = [change for pair in islice(pairs, wanted // 2) for change in pair]
     if not changes:
         cause = (

@@ -17,7 +17,7 @@ def merged_decisions(workspace: Workspace, headers: Iterable[Header]) -> set[str
     if not changes:
         return set()
     repo, merged = workspace.repo, set()
-    refs = [workspace.rules_from] if workspace.rules_from else workspace.default_branches
+    refs = [workspace.rules_from] if workspace.rules_from else [*workspace.default_branches]
     parents = {header.path.rpartition("/")[0] for header in changes}
     for ref in refs:
         present = _folders(repo, ref, parents)

@@ -6,7 +6,7 @@ from council.app.log.read import Log, UnknownDecision, read_log
 from council.app.workspace import Workspace
 from council.model.state import Decision, replay
 from council.repo.objects import Commit, read_commits
-from council.repo.record_log import read_record_log
+from council.repo.record_log import RecordLog, read_record_log
 from council.store.entries import write_folder
 from council.store.history import files_at, headers_at
 
@@ -18,12 +18,12 @@ class Removed:
     last_seen: str  # a commit that still has it
 
 
-def removed_decisions(workspace: Workspace, log: Log) -> list[Removed]:
+def removed_decisions(workspace: Workspace, log: Log, history: RecordLog) -> list[Removed]:
     """A record deleted on its own was deleted on purpose, and is left alone."""
-    repo, records = workspace.repo, workspace.settings.records
+    repo = workspace.repo
     present = {decision.id for decision in log.decisions}
     found: dict[str, Removed] = {}
-    for sha, folders in reversed(read_record_log(repo, repo.head(), records).deletions.items()):
+    for sha, folders in reversed(history.deletions.items()):
         for folder in folders:
             if folder in log.index.stamps or folder.rpartition("/")[0] in folders:
                 continue
@@ -42,7 +42,8 @@ def removed_decisions(workspace: Workspace, log: Log) -> list[Removed]:
 def find_removed(
     workspace: Workspace, log: Log, reference: str, otherwise: UnknownDecision
 ) -> Removed:
-    removed = {each.decision.id: each for each in removed_decisions(workspace, log)}
+    history = read_record_log(workspace.repo, workspace.repo.head(), workspace.settings.records)
+    removed = {each.decision.id: each for each in removed_decisions(workspace, log, history)}
     try:
         return removed[
             Log([each.decision for each in removed.values()], [], log.index).find(reference).id

@@ -1,6 +1,6 @@
 """`council due`: which decisions need another look, and why."""
 
-from contextlib import nullcontext
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from council.model.due import Reason
 from council.model.entry import Damage
 from council.model.state import Decision
 from council.model.text import clip
+from council.repo.record_log import RecordLog
 
 _URGENCY = ("reverted", "tripwire", "deleted", "fixes", "churn", "review-date", "no-outcome")
 
@@ -34,14 +35,21 @@ class DueReport:
     contested: list[Decision]  # they need a person's ruling rather than another look
 
 
-def due(workspace: Workspace, log: Log | None = None, watch: Watch | None = None) -> DueReport:
-    log = log or read_log(workspace)
+def due(workspace: Workspace) -> DueReport:
+    with Watch(workspace) as watch:
+        record_log = watch.record_log
+        return due_among(workspace, watch, read_log(workspace), record_log)
+
+
+def due_among(
+    workspace: Workspace, watch: Watch, log: Log, record_log: Future[RecordLog] | None = None
+) -> DueReport:
+    """With a `record_log`, also the decisions whose records a revert has deleted."""
     standing = [decision for decision in log.decisions if decision.stands]
-    found = [_removed(workspace, each) for each in removed_decisions(workspace, log)]
-    if standing:
-        with nullcontext(watch) if watch else Watch(workspace) as watching:
-            reasons = watching.reasons(standing)
-        found += [Due(each, reasons[each.id]) for each in standing if reasons[each.id]]
+    reasons = watch.reasons(standing) if standing else {}
+    removed = removed_decisions(workspace, log, record_log.result()) if record_log else []
+    found = [_removed(workspace, each) for each in removed]
+    found += [Due(each, reasons[each.id]) for each in standing if reasons[each.id]]
     found.sort(key=lambda each: min(_URGENCY.index(reason.kind) for reason in each.reasons))
     contested = [decision for decision in standing if decision.status == "contested"]
     return DueReport(found, len(standing), log.damage, not workspace.repo.shallow, contested)

@@ -12,7 +12,7 @@ from council.model.globs import PathSet
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
 from council.model.text import clip
-from council.repo.subject import Subject, commit_subject
+from council.repo.subject import Subject
 
 
 def governance_facts(
@@ -27,7 +27,7 @@ def governance_facts(
         return []
     names = {name: file for file in files for name in (file.path, file.old_path) if name}
     changed = PathSet(names)
-    with Watch(workspace, commit_subject(workspace.repo, None, subject.base)) as before:
+    with Watch(workspace, Subject(subject.base, subject.base, None, "")) as before:
         trips = _trips(workspace, before, subject.tree, names, standing)
         touched = []
         for decision in standing:

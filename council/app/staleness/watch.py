@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import date
@@ -21,9 +22,9 @@ from council.model.state import Decision
 from council.model.synthesis import Assumption, Tripwire
 from council.model.text import count
 from council.repo.objects import blob_reader
-from council.repo.record_log import read_record_log
+from council.repo.record_log import RecordLog, read_record_log
 from council.repo.repository import literal
-from council.repo.subject import Subject, worktree_subject
+from council.repo.subject import Subject
 
 _OUTCOME_EXPECTED_AFTER = 180  # days
 _MOST_TRACED = 20  # vanished texts traced to their commit, which takes a git call each
@@ -34,7 +35,7 @@ class Watch:
 
     def __init__(self, workspace: Workspace, subject: Subject | None = None) -> None:
         self._workspace = workspace
-        self._subject = subject or workspace.today or worktree_subject(workspace.repo, [])
+        self._subject = subject or workspace.code_today()
         self._resources = ExitStack()
         self._traced = 0
         self.code = Code(workspace.repo, self._subject.tree, workspace.settings.records)
@@ -47,14 +48,20 @@ class Watch:
 
     @cached_property
     def past(self) -> Past:
-        repo, records, tip = (
-            self._workspace.repo,
-            self._workspace.settings.records,
-            self._subject.head,
-        )
-        history = self._resources.enter_context(History(repo, tip, records))
+        repo, records = self._workspace.repo, self._workspace.settings.records
+        history = self._resources.enter_context(History(repo, self._subject.head, records))
+        history.prepare()  # before waiting for the record log, which may be under way
         read_blob = self._resources.enter_context(blob_reader(repo))
-        return Past(history, read_record_log(repo, tip, records).arrivals, read_blob)
+        return Past(
+            history, lambda folder: self.record_log.result().arrivals.get(folder), read_blob
+        )
+
+    @cached_property
+    def record_log(self) -> Future[RecordLog]:
+        """Git takes long over it in a new clone, so a caller may start it before it is needed."""
+        repo, records = self._workspace.repo, self._workspace.settings.records
+        pool = self._resources.enter_context(ThreadPoolExecutor())
+        return pool.submit(read_record_log, repo, self._subject.head, records)
 
     def aftermath(self, decisions: Sequence[Decision]) -> dict[str, Aftermath]:
         return survey(

@@ -14,7 +14,7 @@ from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
 from council.render.html.dossier import Health, Overdue, WireState
-from council.repo.subject import Subject, worktree_subject
+from council.repo.subject import Subject
 
 _SHALLOW = "This clone is shallow, so reverts, fixes and churn may have been missed."
 _QUIET, _SETTLED, _UNCHECKED = WireState("quiet"), WireState("settled"), WireState("unchecked")
@@ -28,21 +28,23 @@ class Checkup:
 
 
 @contextmanager
-def examination(workspace: Workspace) -> Iterator[Callable[[Log], Checkup]]:
-    """Has git look over the work tree while the caller reads the log that it will ask about."""
-    with aside(lambda: workspace.today or worktree_subject(workspace.repo, [])) as today:
-        yield partial(_check_up, workspace, today)
+def examination(workspace: Workspace, whole: bool) -> Iterator[Callable[[Log], Checkup]]:
+    """Has git look over the work tree while the caller reads the log that it will ask about.
+    For the `whole` log, history is also searched for records that a revert has deleted."""
+    with aside(workspace.code_today) as today:
+        yield partial(_check_up, workspace, whole, today)
 
 
-def _check_up(workspace: Workspace, today: Callable[[], Subject], log: Log) -> Checkup:
+def _check_up(workspace: Workspace, whole: bool, today: Callable[[], Subject], log: Log) -> Checkup:
     """A log can be read even when git fails on the work tree."""
-    from council.app.staleness.due import due
+    from council.app.staleness.due import due_among
     from council.app.staleness.watch import Watch
 
     proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
     try:
         with Watch(workspace, today()) as watch:
-            report, trips = due(workspace, log, watch), watch.tripped(proposed)
+            report = due_among(workspace, watch, log, watch.record_log if whole else None)
+            trips = watch.tripped(proposed)
     except CouncilError as error:
         return Checkup(caveat=workspace.redact(f"Today's code was not checked. {error}"))
     reasons = {each.decision.id: each.reasons for each in report.due}

@@ -41,7 +41,7 @@ def write_page(workspace: Workspace, reference: str, file: Path | None = None) -
 
 
 def _page(workspace: Workspace, reference: str) -> Page:
-    with examination(workspace) as check_up:
+    with examination(workspace, whole=False) as check_up:
         log = redacted(workspace, read_log(workspace))
         decision = log.find(reference)
         with aside(lambda: check_up(replace(log, decisions=[decision]))) as checked:

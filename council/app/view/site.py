@@ -40,7 +40,7 @@ class Site:
 
 def build_site(workspace: Workspace, folder: Path | None = None) -> Site:
     target = SiteFolder(workspace.repo, folder and output.destination(workspace, folder))
-    with examination(workspace) as check_up:
+    with examination(workspace, whole=True) as check_up:
         log = redacted(workspace, read_log(workspace))
         build = _Build(workspace, log, target, partial(check_up, log))
     return build.run()

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,9 +30,11 @@ def quoted_subject(commit: PastCommit) -> str | None:
 class Past:
     """History, with the reads that many decisions share."""
 
-    def __init__(self, history: History, arrivals: dict[str, str], read_blob: ReadBlob) -> None:
+    def __init__(
+        self, history: History, arrival: Callable[[str], str | None], read_blob: ReadBlob
+    ) -> None:
         self.history = history
-        self.arrivals = arrivals
+        self.arrival = arrival  # the commit that brought an entry's folder to this line of history
         self._read_blob = read_blob
         self._lines: dict[str, Lines] = {}
 
@@ -72,7 +75,7 @@ class Span:
         if start is None:
             written = history.lineage(self.decision.path)
             return written[0].commit.sha if written else None
-        anchor, arrival = start.anchor, self.past.arrivals.get(start.path)
+        anchor, arrival = start.anchor, self.past.arrival(start.path)
         if start is not self.decision.change:
             return arrival or anchor.head
         if anchor.head and not anchor.uncommitted and history.commit(anchor.head):

@@ -184,7 +184,7 @@ class ChangeFate:
         span = self._span
         own = [each.sha for each in span.delivered_by]
         own += filter(
-            None, [span.landing, self._past.arrivals.get(span.start.path if span.start else "")]
+            None, [span.landing, self._past.arrival(span.start.path if span.start else "")]
         )
         subjects = [each.subject for each in span.delivered_by]
         for name in _NAMED.findall(f"{commit.subject}\n{self._past.history.body(commit)}".lower()):

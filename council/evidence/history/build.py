@@ -56,8 +56,8 @@ def extend(db: sqlite3.Connection, repo: Repository, tip: str, records: str) -> 
         if number_of(db, tip):  # another run added it while this one waited
             return
         known = db.execute("SELECT sha FROM tips ORDER BY id DESC LIMIT ?", [_TIPS]).fetchall()
-        writer = _Writer(db, records, _boundary(repo))
-        for commit in read_ancestry(repo, tip, [sha for (sha,) in known]):
+        writer = _Writer(db, _boundary(repo))
+        for commit in read_ancestry(repo, tip, [sha for (sha,) in known], records):
             writer.add(commit)
         writer.flush()
         if writer.reverts and not repo.partial:
@@ -66,8 +66,8 @@ def extend(db: sqlite3.Connection, repo: Repository, tip: str, records: str) -> 
 
 
 class _Writer:
-    def __init__(self, db: sqlite3.Connection, records: str, boundary: set[str]) -> None:
-        self._db, self._records, self._boundary = db, f"{records}/", boundary
+    def __init__(self, db: sqlite3.Connection, boundary: set[str]) -> None:
+        self._db, self._boundary = db, boundary
         self._last = db.execute("SELECT max(id) FROM commits").fetchone()[0] or 0
         self._fresh = not self._last
         self._added: dict[str, tuple[int, int]] = {}
@@ -106,15 +106,13 @@ class _Writer:
         self._rows.clear()
 
     def _add_edits(self, number: int, commit: LoggedCommit) -> list[str]:
-        paths, rows = [], self._rows["edits"]
+        rows = self._rows["edits"]
         for status, path, old_path, before, after in commit.edits:
-            if not path.startswith(self._records):
-                paths.append(path)
-                old, new = bytes.fromhex(before or ""), bytes.fromhex(after or "")
-                rows.append((path, number, status, old_path or "", old, new))
-                if old_path:
-                    rows.append((old_path, number, MOVED_AWAY, path, old, b""))
-        return paths
+            old, new = bytes.fromhex(before or ""), bytes.fromhex(after or "")
+            rows.append((path, number, status, old_path or "", old, new))
+            if old_path:
+                rows.append((old_path, number, MOVED_AWAY, path, old, b""))
+        return [edit.path for edit in commit.edits]
 
     def _find(self, sha: str) -> tuple[int, int] | None:
         query = "SELECT id, clock FROM commits WHERE sha = ?"
@@ -127,12 +125,11 @@ def _keep_reverted_lines(
     reverts: dict[str, tuple[int, list[str]]],
     records: str,
 ) -> None:
-    for sha, files in read_edited_lines(repo, list(reverts), REVERT_LINES):
+    for sha, files in read_edited_lines(repo, list(reverts), REVERT_LINES, records):
         number, paths = reverts[sha]
         lines = {
             path: [line for line in edited if len(line) <= _LONGEST_LINE]
             for path, edited in zip(paths, files, strict=False)
-            if not path.startswith(f"{records}/")
         }
         db.execute("INSERT INTO reverts VALUES (?, ?)", [number, json.dumps(lines)])
 

@@ -85,6 +85,10 @@ class History:
     def __exit__(self, *exception: object) -> None:
         self._cache.close()
 
+    def prepare(self) -> None:
+        """Brings the index up to date now, rather than at the first question."""
+        self._cache.use(lambda db: None)
+
     @property
     def complete(self) -> bool:
         """False in a shallow or treeless clone: what is found is true, but the rest is unknown."""

@@ -1,20 +1,24 @@
 """`.councilignore`: the paths that no seat may see."""
 
-from collections.abc import Callable, Iterator
+import os
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from functools import cache
+from itertools import accumulate
+from pathlib import Path
 
 from council.evidence.inquiry import Inquiry
 from council.evidence.source.kinds import folder_of, name_of
 from council.model.errors import CouncilError
 from council.repo.objects import TreeFile, find_files, read_blobs
-from council.repo.repository import Repository, decode, excluding, native, skipping_entries
+from council.repo.repository import Repository, decode, excluding, is_ours, native
 
 IGNORE_FILE = ".councilignore"
 _ANYWHERE = f":(glob)**/{IGNORE_FILE}"
 
 
 def ignore_rules(
-    repo: Repository, inquiry: Inquiry, listing: dict[str, TreeFile] | None = None
+    repo: Repository, inquiry: Inquiry, listing: Mapping[str, TreeFile] | None = None
 ) -> Callable[[str], bool]:
     """Whether a path is kept from the seats, by the rules or because the use case hides it.
 
@@ -23,26 +27,35 @@ def ignore_rules(
     files saves reading its tree again.
     """
     hidden = frozenset(inquiry.hidden)
-    sources = {(folder_of(path), content) for path, content in _rule_files(repo, inquiry, listing)}
-    if not sources:
-        return hidden.__contains__
-    rules = [(f"{folder}/" if folder else "", _matcher(content)) for folder, content in sources]
+    versions: dict[str, set[bytes]] = defaultdict(set)
+    for path, content in _committed_rules(repo, inquiry, listing):
+        versions[folder_of(path)].add(content)
+
+    @cache
+    def rules_in(folder: str) -> list[Callable[[str], bool]]:
+        on_disk = [] if inquiry.rules_from else _rules_on_disk(repo, folder)
+        return [_matcher(content) for content in {*versions[folder], *on_disk}]
+
+    @cache
+    def rules_over(folder: str) -> list[tuple[int, Callable[[str], bool]]]:
+        """Each with the length of the start of a path that it does not see."""
+        above = accumulate(folder.split("/"), "{}/{}".format) if folder else ()
+        return [(len(at) + bool(at), match) for at in ("", *above) for match in rules_in(at)]
 
     @cache
     def ignored(path: str) -> bool:
-        return path in hidden or any(
-            path.startswith(folder) and match(path[len(folder) :]) for folder, match in rules
-        )
+        rules = rules_over(folder_of(path))
+        return path in hidden or any(match(path[start:]) for start, match in rules)
 
+    for folder in ["", *versions]:  # a bad rule is named at once
+        rules_in(folder)
     return ignored
 
 
-def _rule_files(
-    repo: Repository, inquiry: Inquiry, listing: dict[str, TreeFile] | None
-) -> Iterator[tuple[str, bytes]]:
-    subject = inquiry.subject
-    # Skipping the records saves much time, but a folder that the repository chose could be any.
-    ours = inquiry.records.startswith(".council/")
+def _committed_rules(
+    repo: Repository, inquiry: Inquiry, listing: Mapping[str, TreeFile] | None
+) -> list[tuple[str, bytes]]:
+    subject, ours = inquiry.subject, is_ours(inquiry.records)
     where = [_ANYWHERE, *[excluding(inquiry.records)] * ours]
     if inquiry.rules_from or listing is None or not ours:
         listing = find_files(repo, inquiry.rules_from or subject.tree, *where)
@@ -52,15 +65,18 @@ def _rule_files(
     if link := next((file for file in files if not file.regular), None):
         raise _unusable(link.path)
     contents = dict(read_blobs(repo, [file.blob for file in files]))
-    yield from ((file.path, contents[file.blob]) for file in files)
-    if not inquiry.rules_from:
-        skipped = skipping_entries(inquiry.records) if ours else ()
-        listed = repo.names("ls-files", "-z", "-co", "--exclude-standard", *skipped, "--", *where)
-        for path in {IGNORE_FILE, *listed}:
-            if (location := repo.root / native(path)).is_symlink():
-                raise _unusable(path)
-            if location.is_file():
-                yield path, location.read_bytes()
+    return [(file.path, contents[file.blob]) for file in files]
+
+
+def _rules_on_disk(repo: Repository, folder: str) -> list[bytes]:
+    """The work tree's version, tracked or not. A folder named in a record could lead anywhere."""
+    path = f"{folder}/{IGNORE_FILE}".lstrip("/")
+    if not os.path.lexists(name := f"{repo.root}/{native(path)}"):
+        return []
+    if (file := Path(name)).is_symlink():
+        raise _unusable(path)
+    inside = file.resolve().is_relative_to(repo.root.resolve())
+    return [file.read_bytes()] if inside and file.is_file() else []
 
 
 def _unusable(path: str) -> CouncilError:
