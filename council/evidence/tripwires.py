@@ -55,6 +55,7 @@ class Code:
         self._repo = repo
         self._tree = tree
         self._records = records
+        self._places: dict[tuple[str, str], Place | None] = {}
 
     @cached_property
     def files(self) -> Mapping[str, TreeFile]:
@@ -83,16 +84,18 @@ class Code:
         self, wires: Iterable[Tripwire], today: date, renamed: Callable[[str], str] = str
     ) -> dict[Tripwire, Trip]:
         """`renamed` gives a file's present name, so that text in a moved file has not vanished."""
-        sound = [wire for wire in dict.fromkeys(wires) if well_formed(wire)]
-        searches = {w: (renamed(w.glob), w.value) for w in sound if w.kind.startswith("text")}
-        places = self._find(set(searches.values()))
+        sound = list(filter(well_formed, wires))
+        searches = [
+            (renamed(w.glob), w.value) if w.kind.startswith("text") else None for w in sound
+        ]
+        self._places |= self._find(set(filter(None, searches)) - self._places.keys())
         trips = {}
-        for wire in sound:
+        for wire, search in zip(sound, searches, strict=True):
             if wire.kind == "date" and date.fromisoformat(wire.value) < today:
                 trips[wire] = Trip()
-            elif wire.kind.startswith(("text", "path")):
-                files = self.paths.matching(wire.glob) if wire not in searches else ()
-                found = places[searches[wire]] if wire in searches else files and (files[0], None)
+            elif search or wire.kind.startswith("path"):
+                files = () if search else self.paths.matching(wire.glob)
+                found = self._places[search] if search else files and (files[0], None)
                 if bool(found) == wire.kind.endswith("appears"):
                     trips[wire] = Trip(*found) if found else Trip()
         return trips

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
-from council.model.base import ABSTAIN, INCONCLUSIVE, Model
+from council.model.base import ABSTAIN, INCONCLUSIVE
 from council.model.entry import Entry
 from council.model.seat import total_usage
 from council.model.state import Decision, Header
@@ -13,7 +13,7 @@ from council.model.state import Decision, Header
 VOTE, CHAIR = "plain vote", "chair"
 
 
-class SeatTally(Model):
+class SeatTally(NamedTuple):
     name: str
     spec: str
     position: str | None = None
@@ -23,7 +23,7 @@ class SeatTally(Model):
     cost_usd: float | None = None
 
 
-class Tally(Model):
+class Tally(NamedTuple):
     """The figures of one deliberation that the scoreboard needs."""
 
     seats: list[SeatTally]
@@ -31,6 +31,11 @@ class Tally(Model):
     chair_verdict: str | None = None
     chair_seconds: float | None = None
     chair_cost_usd: float | None = None
+
+    @classmethod
+    def from_json(cls, fields: list[Any]) -> "Tally":
+        """From the nested lists that `json` makes of one."""
+        return cls([SeatTally(*seat) for seat in fields[0]], *fields[1:])
 
     @classmethod
     def of(cls, entry: Entry) -> "Tally":

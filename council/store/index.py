@@ -1,13 +1,12 @@
 """A disposable index of the entries, so that reading the log does not mean parsing all of it."""
 
+import json
 import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
-
-from pydantic import TypeAdapter
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from council.model.entry import Damage, Entry
 from council.model.state import Header
@@ -26,11 +25,16 @@ _TABLES = """
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS headers (path TEXT UNIQUE, stamp TEXT, problem TEXT, value TEXT);
 CREATE TABLE IF NOT EXISTS details (path TEXT UNIQUE, stamp TEXT, problem TEXT, value TEXT);
-CREATE INDEX IF NOT EXISTS header_stamps ON headers (path, stamp);
-CREATE INDEX IF NOT EXISTS detail_stamps ON details (path, stamp);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
     decision UNINDEXED, text, tokenize = 'porter unicode61 remove_diacritics 2');
 """
+
+
+class _Row(NamedTuple):
+    path: str
+    stamp: str
+    problem: str  # why the entry cannot be read
+    value: str  # JSON
 
 
 class Index:
@@ -43,27 +47,27 @@ class Index:
 
     def headers(self) -> tuple[list[Header], list[Damage]]:
         def read(db: sqlite3.Connection) -> tuple[list[Header], list[Damage]]:
-            rows = db.execute("SELECT path, problem, value FROM headers ORDER BY path").fetchall()
-            listed = f"[{','.join(header for _, _, header in rows if header)}]"
-            damage = [Damage(path, problem) for path, problem, _ in rows if problem]
-            return TypeAdapter(list[Header]).validate_json(listed), damage
+            rows = sorted(self._rows(db, "headers").values())
+            damage = [Damage(row.path, row.problem) for row in rows if row.problem]
+            return [Header.model_validate_json(row.value) for row in rows if row.value], damage
 
-        return self._query("headers", read) if self.stamps else ([], [])
+        return self._query(read) if self.stamps else ([], [])
 
     def tallies(self) -> "dict[str, Tally]":
         """By entry path, for the entries that had a panel."""
         from council.model.scoreboard import Tally
 
         def read(db: sqlite3.Connection) -> dict[str, Tally]:
-            rows = db.execute("SELECT path, value FROM details WHERE value != ''")
-            return {path: Tally.model_validate_json(tally) for path, tally in rows}
+            rows = [row for row in self._rows(db, "details").values() if row.value]
+            return {row.path: Tally.from_json(json.loads(row.value)) for row in rows}
 
-        return self._query("details", read)
+        return self._query(read)
 
     def matching(self, query: str) -> set[str]:
         """The decisions that hold every word, in any of their entries."""
 
         def read(db: sqlite3.Connection) -> set[str]:
+            self._rows(db, "details")
             search = "SELECT decision FROM words WHERE text MATCH ?"
             found = [
                 {decision for (decision,) in db.execute(search, [f'"{word}"*'])}
@@ -71,64 +75,60 @@ class Index:
             ]
             return set.intersection(*found) if found else set()
 
-        return self._query("details", read)
+        return self._query(read)
 
-    def _query(self, table: _Table, read: Callable[[sqlite3.Connection], T]) -> T:
+    def _query(self, read: Callable[[sqlite3.Connection], T]) -> T:
+        def run(database: str) -> T:
+            with closing(sqlite3.connect(database, timeout=10)) as db:
+                db.executescript(_TABLES)
+                return read(db)
+
         try:
             self._file.parent.mkdir(exist_ok=True)
-            return self._current(str(self._file), table, read)
-        except (sqlite3.Error, OSError, ValueError, TypeError) as error:
+            return run(str(self._file))
+        except (sqlite3.Error, OSError, ValueError, TypeError, LookupError) as error:
             if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
                 with suppress(OSError):
                     self._file.unlink()
-            return self._current(":memory:", table, read)
+            return run(":memory:")
 
-    def _current(self, database: str, table: _Table, read: Callable[[sqlite3.Connection], T]) -> T:
-        with closing(sqlite3.connect(database, timeout=10)) as db, db:
-            db.executescript(_TABLES)
-            # One transaction, so that another run's update cannot come between check and read.
-            db.execute("BEGIN")
-            if self._stale(db, table):
-                db.rollback()
-                db.execute("BEGIN IMMEDIATE")
-                for path in sorted(self._stale(db, table)):
-                    self._refresh(db, table, path)
-            return read(db)
+    def _rows(self, db: sqlite3.Connection, table: _Table) -> dict[str, _Row]:
+        """Brings the table up to date. Files are read before it is locked, so no run waits long."""
+        rows = {row[0]: _Row(*row) for row in db.execute(f"SELECT * FROM {table}")}
+        stale = {path for path, row in rows.items() if self.stamps.get(path) != row.stamp}
+        stale |= self.stamps.keys() - rows.keys()
+        fresh = {path: self._read(table, path) for path in sorted(stale) if path in self.stamps}
+        with db:
+            for path in stale:
+                rows.pop(path, None)
+                if table == "details":
+                    own = "SELECT rowid FROM details WHERE path = ?"
+                    db.execute(f"DELETE FROM words WHERE rowid = ({own})", [path])
+                db.execute(f"DELETE FROM {table} WHERE path = ?", [path])
+            for path, (row, words) in fresh.items():
+                rows[path] = row
+                rowid = db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", row).lastrowid
+                if words:
+                    insert = "INSERT INTO words (rowid, decision, text) VALUES (?, ?, ?)"
+                    db.execute(insert, [rowid, *words])
+        return rows
 
-    def _stale(self, db: sqlite3.Connection, table: _Table) -> set[str]:
-        known = dict(db.execute(f"SELECT path, stamp FROM {table}"))
-        return (
-            set() if known == self.stamps else {p for p, _ in self.stamps.items() ^ known.items()}
-        )
-
-    def _refresh(self, db: sqlite3.Connection, table: _Table, path: str) -> None:
-        if table == "details":
-            row = "SELECT rowid FROM details WHERE path = ?"
-            db.execute(f"DELETE FROM words WHERE rowid = ({row})", [path])
-        db.execute(f"DELETE FROM {table} WHERE path = ?", [path])
-        if path not in self.stamps:
-            return
-        insert = f"INSERT INTO {table} VALUES (?, ?, ?, ?)"
+    def _read(self, table: _Table, path: str) -> tuple[_Row, tuple[str, str] | None]:
+        """An entry's row and, among the details, its decision and its words."""
+        row = _Row(path, self.stamps[path], "", "")
         try:
             entry = read_entry(self._root, path, whole=False)
-            value = _header(entry) if table == "headers" else _tally(entry)
+            if table == "headers":  # defaults are written out, since filling them in is slow
+                return row._replace(value=Header.of(entry).model_dump_json(exclude_none=True)), None
+            return row._replace(value=_tally(entry)), (entry.meta.decision, searchable_text(entry))
         except (DamagedEntry, ValueError) as error:
-            db.execute(insert, [path, self.stamps[path], str(error), ""])
-            return
-        rowid = db.execute(insert, [path, self.stamps[path], "", value]).lastrowid
-        if table == "details":
-            words = [rowid, entry.meta.decision, searchable_text(entry)]
-            db.execute("INSERT INTO words (rowid, decision, text) VALUES (?, ?, ?)", words)
-
-
-def _header(entry: Entry) -> str:
-    return Header.of(entry).model_dump_json(exclude_none=True)  # filling in defaults is slow
+            return row._replace(problem=str(error)), None
 
 
 def _tally(entry: Entry) -> str:
     from council.model.scoreboard import Tally
 
-    return Tally.of(entry).model_dump_json() if entry.synthesis and entry.meta.panel else ""
+    return json.dumps(Tally.of(entry)) if entry.synthesis and entry.meta.panel else ""
 
 
 def searchable_text(entry: Entry) -> str:

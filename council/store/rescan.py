@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from council.store.scan import scan_entries
+from council.store.scan import PARTS_OF_AN_ENTRY, scan_entries
 
 # Two writes within a file system's clock tick can leave the same time stamp. FAT's is the longest.
 SETTLE_SECONDS = 2.0
@@ -44,7 +44,7 @@ class Rescanner:
 
 def _watched(top: str) -> Iterator[str]:
     for folder, children, files in os.walk(top):
-        children[:] = [name for name in children if name not in ("opinions", "reviews")]
+        children[:] = [name for name in children if name not in PARTS_OF_AN_ENTRY]
         yield folder
         yield from (f"{folder}/{name}" for name in files if name.endswith(".json"))
 

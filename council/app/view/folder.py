@@ -8,6 +8,7 @@ from council.app.view import output
 from council.model.base import digest
 from council.model.errors import CouncilError
 from council.repo import memo
+from council.repo.files import file_stamp
 from council.repo.repository import Repository
 
 _SUBFOLDERS = ("assets", "decisions", "search")
@@ -71,7 +72,3 @@ class SiteFolder:
                     for file in files:
                         path = f"{name}/{file.name}" if name else file.name
                         yield path, file_stamp(file.stat(follow_symlinks=False))
-
-
-def file_stamp(status: os.stat_result) -> str:
-    return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"

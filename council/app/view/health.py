@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 
-from council.app.log.read import Log
+from council.app.log.read import Log, read_log, redacted
 from council.app.view.aside import aside
 from council.app.workspace import Workspace
 from council.evidence.tripwires import Trip, wire_reason
@@ -14,7 +14,6 @@ from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
 from council.render.html.dossier import Health, Overdue, WireState
-from council.repo.subject import Subject
 
 _SHALLOW = "This clone is shallow, so reverts, fixes and churn may have been missed."
 _QUIET, _SETTLED, _UNCHECKED = WireState("quiet"), WireState("settled"), WireState("unchecked")
@@ -28,23 +27,32 @@ class Checkup:
 
 
 @contextmanager
-def examination(workspace: Workspace, whole: bool) -> Iterator[Callable[[Log], Checkup]]:
-    """Has git look over the work tree while the caller reads the log that it will ask about.
-    For the `whole` log, history is also searched for records that a revert has deleted."""
-    with aside(workspace.code_today) as today:
-        yield partial(_check_up, workspace, whole, today)
+def examination(
+    workspace: Workspace, only: str | None = None
+) -> Iterator[tuple[Callable[[], Log], Callable[[], Checkup]]]:
+    """Gives two functions: one reads the log, and one waits for its checkup, or for that of the
+    `only` decision.
+
+    The other core reads the log for itself. Sharing it would be slower, since every page of
+    memory that either process then touched would be copied.
+    """
+    read = cache(lambda: redacted(workspace, read_log(workspace)))
+    with aside(partial(_check_up, workspace, read, only)) as checked:
+        yield read, checked
 
 
-def _check_up(workspace: Workspace, whole: bool, today: Callable[[], Subject], log: Log) -> Checkup:
+def _check_up(workspace: Workspace, read: Callable[[], Log], only: str | None) -> Checkup:
     """A log can be read even when git fails on the work tree."""
     from council.app.staleness.due import due_among
     from council.app.staleness.watch import Watch
 
-    proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
     try:
-        with Watch(workspace, today()) as watch:
-            report = due_among(workspace, watch, log, watch.record_log if whole else None)
-            trips = watch.tripped(proposed)
+        with Watch(workspace) as watch:
+            record_log, log = None if only else watch.record_log, read()
+            log = replace(log, decisions=[log.find(only)]) if only else log
+            proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
+            trips = watch.tripped([*proposed, *(each for each in log.decisions if each.stands)])
+            report = due_among(workspace, watch, log, record_log)
     except CouncilError as error:
         return Checkup(caveat=workspace.redact(f"Today's code was not checked. {error}"))
     reasons = {each.decision.id: each.reasons for each in report.due}

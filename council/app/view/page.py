@@ -3,9 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from council.app.log.read import read_log, redacted
 from council.app.view import output
-from council.app.view.aside import aside
 from council.app.view.health import examination
 from council.app.view.shelf import describe_project, open_dossier, sketches
 from council.app.workspace import Workspace
@@ -41,15 +39,12 @@ def write_page(workspace: Workspace, reference: str, file: Path | None = None) -
 
 
 def _page(workspace: Workspace, reference: str) -> Page:
-    with examination(workspace, whole=False) as check_up:
-        log = redacted(workspace, read_log(workspace))
-        decision = log.find(reference)
-        with aside(lambda: check_up(replace(log, decisions=[decision]))) as checked:
-            from council.render.html.decision import decision_html
+    with examination(workspace, reference) as (read, checked):
+        from council.render.html.decision import decision_html
 
-            load_templates()
-            project = describe_project(workspace)
-            checkup = checked()
+        load_templates()
+        decision = (log := read()).find(reference)
+        project, checkup = describe_project(workspace), checked()
     project = replace(project, caveat=checkup.caveat)
     [sketch] = sketches(log, [decision], checkup.health)
     dossier, _ = open_dossier(workspace, sketch, project)

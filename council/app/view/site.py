@@ -1,19 +1,16 @@
 """The whole log as a static site. A build redoes only the files whose sources have changed."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from zlib import crc32
 
-from council.app.log.read import Log, read_log, redacted
+from council.app.log.read import Log
 from council.app.view import output
-from council.app.view.aside import aside
-from council.app.view.folder import SiteFolder, file_stamp
+from council.app.view.folder import SiteFolder
 from council.app.view.health import Checkup, examination
 from council.app.view.press import Press
 from council.app.view.shelf import Sketch, describe_project, sketches
@@ -25,6 +22,7 @@ from council.render.html import log as listings
 from council.render.html.links import page_name
 from council.render.html.shell import design_stamp, load_templates, site_assets
 from council.store.adrs.sources import stamps_of
+from council.store.scan import reply_stamps
 
 _PAGES_PER_TEXT_FILE = 64  # roughly: the number of files is a power of two
 _MOST_TEXT_FILES = 32
@@ -39,25 +37,24 @@ class Site:
 
 
 def build_site(workspace: Workspace, folder: Path | None = None) -> Site:
-    target = SiteFolder(workspace.repo, folder and output.destination(workspace, folder))
-    with examination(workspace, whole=True) as check_up:
-        log = redacted(workspace, read_log(workspace))
-        build = _Build(workspace, log, target, partial(check_up, log))
+    place = folder and output.destination(workspace, folder)
+    with examination(workspace) as (read, checked):
+        load_templates()
+        build = _Build(workspace, SiteFolder(workspace.repo, place), read(), checked)
     return build.run()
 
 
 class _Build:
     def __init__(
-        self, workspace: Workspace, log: Log, folder: SiteFolder, check_up: Callable[[], Checkup]
+        self, workspace: Workspace, folder: SiteFolder, log: Log, checked: Callable[[], Checkup]
     ) -> None:
         self._workspace, self._log, self._folder = workspace, log, folder
-        with aside(check_up) as checked:
-            files = {each.id: _record_stamps(workspace, log, each) for each in log.decisions}
-            self._scores = scoreboard(log.decisions, log.index.tallies())
-            self._happenings = listings.happenings_of(log.decisions)
-            project = describe_project(workspace)
-            load_templates()
-            self._checkup = checkup = checked()
+        files = {each.id: _record_stamps(workspace, log, each) for each in log.decisions}
+        self._scores = scoreboard(log.decisions, log.index.tallies())
+        self._happenings = listings.happenings_of(log.decisions)
+        self._rows = listings.rows_of(log.decisions)
+        project = describe_project(workspace)
+        self._checkup = checkup = checked()
         self._project = replace(project, caveat=checkup.caveat)
         self._design = f"{design_stamp()}{self._project}"
         self._ids = {each.id for each in log.decisions}
@@ -117,7 +114,8 @@ class _Build:
     def _shared_files(self) -> dict[str, tuple[str, Callable[[], str]]]:
         """By name, each file's stamp and a function that gives its text."""
         log, due = self._log, self._checkup.due
-        rows = listings.rows_of(log.decisions, {each.id for each in due})
+        flagged = {page_name(each.id) for each in due}
+        rows = [row._replace(due=True) if row.page in flagged else row for row in self._rows]
         files: dict[str, tuple[str, Callable[[], str]]] = {
             sheet.name: (self._stamp(sheet.context), partial(sheet.html, self._project))
             for sheet in listings.sheets(rows, self._happenings, due, self._scores, log.damage)
@@ -148,12 +146,9 @@ def _record_stamps(workspace: Workspace, log: Log, decision: Decision) -> list[o
     if decision.adr:  # its text is redacted as the page is made, so a new key can change the page
         stamps += [stamps_of(workspace.repo, [decision.path]), vars(workspace.redact)]
     for entry in decision.entries:
-        stamps += [entry.path, log.index.stamps.get(entry.path)]
-        # The index does not watch these, but text removed from one must leave the site too.
-        for group in ("opinions", "reviews") if entry.seats else ():
-            folder = f"{workspace.repo.root}/{entry.path}/{group}"
-            with suppress(OSError), os.scandir(folder) as files:
-                stamps += sorted(file_stamp(file.stat(follow_symlinks=False)) for file in files)
+        # Text removed from an opinion must leave the site too.
+        replies = reply_stamps(workspace.repo.root, entry.path, entry.seats)
+        stamps += [entry.path, log.index.stamps.get(entry.path), hash(tuple(replies))]
     return stamps
 
 

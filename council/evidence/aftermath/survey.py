@@ -7,7 +7,6 @@ from typing import Any
 from council.evidence.aftermath.past import Past
 from council.evidence.aftermath.signs import ChangeFate, changed_lines, deletion, named, turnover
 from council.evidence.tripwires import Code, well_formed, wire_reason
-from council.model.base import digest
 from council.model.due import Reason
 from council.model.globs import PathSet, is_glob
 from council.model.state import Decision
@@ -39,7 +38,7 @@ def survey(
         kept = {key: row for key, row in kept.items() if not any(map(touched.matching, row[1]))}
     found, learnt = {}, False
     for decision in decisions:
-        stamp = digest([entry.id for entry in decision.entries], decision.paths, decision.merged)
+        stamp = [decision.merged, *decision.paths, *(entry.id for entry in decision.entries)]
         if (row := kept.get(decision.id)) is None or row[0] != stamp:
             aftermath = _work_out(past(), code, decision)
             watched = [

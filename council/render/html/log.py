@@ -1,7 +1,7 @@
 """The pages and data that cover the whole log."""
 
 import json
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -58,7 +58,8 @@ class Sheet:
         return site_page(self.template, "", project=project, **self.context)
 
 
-def rows_of(decisions: Sequence[Decision], due: Container[str]) -> list[Row]:
+def rows_of(decisions: Sequence[Decision]) -> list[Row]:
+    """With none yet marked as due."""
     by_id, rows = {each.id: each for each in decisions}, []
     for each in decisions:
         latest, successor = each.latest, by_id.get(each.superseded_by or "")
@@ -73,7 +74,7 @@ def rows_of(decisions: Sequence[Decision], due: Container[str]) -> list[Row]:
             summary=visible(clip(summary.replace("`", ""), _SUMMARY_CHARS)),
             paths=each.paths,
             seats=sorted({visible(seat) for entry in each.entries for seat in entry.seats}),
-            due=each.id in due,
+            due=False,
             successor=(page_name(successor.id), visible(successor.title)) if successor else None,
         )
         rows.append(row)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from council.model.adr import Adr
 from council.model.entry import Damage
-from council.repo.repository import Repository
+from council.repo.repository import Repository, excluding, literal
 from council.store.adrs import cache
 from council.store.adrs.sources import CommitTree, Unreadable, WorkTree
 from council.store.adrs.words import fold
@@ -23,7 +23,7 @@ def find_adrs(
     from council.store.adrs.survey import survey
 
     if at is not None:
-        found = survey(CommitTree(repo, at), records, extra_folders, {})
+        found = survey(CommitTree(repo, at, excluding(records)), records, extra_folders, {})
         return found.adrs, found.damage
     tree = WorkTree(repo, records)
     known = cache.load_readings(repo)
@@ -35,7 +35,7 @@ def find_adrs(
 
 
 def adr_text(repo: Repository, adr: Adr, at: str | None = None) -> str:
-    source = WorkTree(repo) if at is None else CommitTree(repo, at, adr.path)
+    source = WorkTree(repo) if at is None else CommitTree(repo, at, literal(adr.path))
     try:
         return source.text(adr.path)
     except Unreadable as error:

@@ -11,8 +11,9 @@ from functools import cached_property
 from pathlib import Path
 
 from council.model.errors import CouncilError
-from council.repo.objects import list_tree, read_blobs
-from council.repo.repository import Repository, literal, native, skipping_entries
+from council.repo.files import file_stamp
+from council.repo.objects import find_files, read_blobs
+from council.repo.repository import Repository, excluding, literal, native, skipping_entries
 
 MAX_ADR_BYTES = 4_000_000
 _WATCHED_FOLDERS = 600  # of those with no bearing on records: the shallowest
@@ -36,6 +37,8 @@ class Gone(Unreadable):
 
 
 class Source(ABC):
+    """Its `files` leave out council's own entries, which are many and are never ADRs."""
+
     files: list[str]
 
     @cached_property
@@ -55,8 +58,9 @@ class Source(ABC):
     def prepare(self, paths: Iterable[str]) -> None:  # noqa: B027
         """Announces the files about to be read."""
 
-    def is_folder(self, path: str) -> bool:
-        return path in self.folders
+    @abstractmethod
+    def folders_in(self, path: str) -> set[str]:
+        """The names of the folders below this one, at any depth."""
 
     @abstractmethod
     def leads_elsewhere(self, path: str) -> bool:
@@ -76,11 +80,11 @@ class Source(ABC):
 
 
 class CommitTree(Source):
-    def __init__(self, repo: Repository, commit: str, *only: str) -> None:
+    def __init__(self, repo: Repository, commit: str, pathspec: str) -> None:
         if not (tree := repo.resolve(commit, "tree")):
             raise CouncilError(f"`{commit}` is not a commit in this repository.")
-        self._repo = repo
-        self._tree = list_tree(repo, tree, *map(literal, only))
+        self._repo, self._id = repo, tree
+        self._tree = find_files(repo, tree, pathspec)
         self._blobs: dict[str, bytes] = {}
         self.files = list(self._tree)
 
@@ -88,6 +92,10 @@ class CommitTree(Source):
         wanted = (self._tree[path].blob for path in paths)
         for blob, content in read_blobs(self._repo, wanted):
             self._blobs[blob] = content[: MAX_ADR_BYTES + 1]
+
+    def folders_in(self, path: str) -> set[str]:
+        options = ("-r", "-d", "-z", "--name-only", self._id, "--", literal(path))
+        return {each.rpartition("/")[2] for each in self._repo.names("ls-tree", *options)}
 
     def leads_elsewhere(self, path: str) -> bool:
         return self._tree[path].mode == _SUBMODULE_MODE
@@ -117,7 +125,8 @@ class WorkTree(Source):
     @cached_property
     def files(self) -> list[str]:  # type: ignore[override]
         options = ("--cached", "--others", "--exclude-standard", *skipping_entries(self._records))
-        listed = self._repo.names("ls-files", "-z", *options)
+        outside = ["--", excluding(self._records)] if self._records else []
+        listed = self._repo.names("ls-files", "-z", *options, *outside)
         return list(dict.fromkeys(listed))  # a conflicted file is listed once for each side
 
     def stamp(self, path: str) -> str:
@@ -125,14 +134,15 @@ class WorkTree(Source):
         stamp = stamps_of(self._repo, [path])[path]
         return stamp if self._settled(stamp) else ""
 
-    def is_folder(self, path: str) -> bool:
+    def folders_in(self, path: str) -> set[str]:
         self._consulted.add(path)
-        return (self._repo.root / native(path)).is_dir()
+        return {name for _, names, _ in os.walk(self._repo.root / native(path)) for name in names}
 
     def leads_elsewhere(self, path: str) -> bool:
         location = self._repo.root / native(path)
         if not location.is_symlink():
-            return self.is_folder(path)
+            self._consulted.add(path)
+            return location.is_dir()
         return not Path(os.path.realpath(location)).is_relative_to(self._repo.root.resolve())
 
     def watch(self, homes: Iterable[str]) -> dict[str, str]:
@@ -204,7 +214,7 @@ def stamps_of(repo: Repository, paths: Iterable[str]) -> dict[str, str]:
     for path in paths:
         try:
             status = os.lstat(special.get(path) or root + (native(path) if "\\" in path else path))
-            stamps[path] = f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+            stamps[path] = file_stamp(status)
         except (OSError, ValueError):
             stamps[path] = "0"
     return stamps

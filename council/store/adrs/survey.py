@@ -66,14 +66,14 @@ def _reading(source: Source, path: str, earlier: Reading | None) -> Reading:
 
 def _without_exports(source: Source, records: str, read: Collection[_Read]) -> list[_Read]:
     """An export is a record if its original is missing, or it was copied to start a new one."""
-    logged = {posixpath.basename(each) for each in source.folders if each.startswith(f"{records}/")}
+    logged = source.folders_in(records) if any(each.exported_from for _, each in read) else ()
     exports, seen = set(), set()
     for each, reading in sorted(read, key=lambda pair: pair[1].edited_since_export):
         if not (original := posixpath.basename(reading.exported_from or "")):
             continue
         place = (posixpath.dirname(each.path), original)
         copied = reading.edited_since_export and place in seen
-        if not copied and (original in logged or source.is_folder(f"{records}/{original}")):
+        if not copied and original in logged:
             exports.add(each.path)
         seen.add(place)
     return [pair for pair in read if pair[0].path not in exports]
