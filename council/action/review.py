@@ -3,12 +3,13 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from council.action import comment
 from council.action.checkout import Checkout
+from council.action.indexing import Indexing
 from council.action.job import Job
 from council.action.memory import Memory, Thread, Verdict
 from council.action.payloads import Pull
@@ -35,7 +36,6 @@ from council.app.panel.hearing import Hearing
 from council.app.requests import DecideRequest, SubjectRequest
 from council.app.staleness.check import Checked, check
 from council.app.workspace import Workspace
-from council.evidence.history import History
 from council.model.entry import Entry
 from council.model.errors import CouncilError, NoSeats
 from council.model.evidence import Evidence, Fact
@@ -53,8 +53,8 @@ _RECORD_LOST = (
 def open_review(job: Job, checkout: Checkout, pull: Pull) -> Iterator["Review"]:
     base, head = checkout.base_of(pull), pull.head.sha
     subject = commit_subject(checkout.repo, checkout.fork_point(base, head), head, pull.head.ref)
-    with checkout.workspace(base) as workspace:
-        yield Review(job, checkout, pull, replace(workspace, today=subject), subject)
+    with checkout.workspace(base) as workspace, closing(Indexing(workspace, subject)) as indexing:
+        yield Review(job, checkout, pull, replace(workspace, today=subject), subject, indexing)
 
 
 @dataclass
@@ -64,6 +64,7 @@ class Review:
     pull: Pull
     workspace: Workspace  # the base branch's
     subject: Subject
+    indexing: Indexing
 
     def on_push(self) -> None:
         job = self.job
@@ -113,9 +114,9 @@ class Review:
             since=comment.since(workspace, memory.last, entry),
         )
         now = record.remembered(memory, folder).model_copy(update={"last": last, "shown": True})
-        self._keep(record, now, entry)
-        self._conclude(last)
-        self._publish(now, text, record, entry)
+        with self._keeping(record, now, entry):
+            self._conclude(last)
+            self._publish(now, text, record, entry)
 
     def without_verdict(self, reason: str, failed: bool = False) -> None:
         job, checked = self.job, self.checked
@@ -175,10 +176,9 @@ class Review:
     async def _hear(self, fresh: bool, author: str | None) -> tuple[Recorded | None, list[Fact]]:
         """Nothing is recorded when the comment's verdict already answers this input."""
         job, last = self.job, None if fresh else self.judged
-        with ThreadPoolExecutor() as pool:
-            if not last:  # on a new runner this is the slowest step, so it overlaps the download
-                pool.submit(_index_history, self.workspace, self.subject.base)
-            workspace = vouch_for(self.workspace, self.record)
+        if last:
+            self.indexing.close()
+        workspace = vouch_for(self.workspace, self.record)
         pusher = job.event.sender or self.pull.user
         request = DecideRequest(
             SubjectRequest(subject=self.subject),
@@ -193,6 +193,8 @@ class Review:
             # Asking a missing seat again on council's own commit would make another, for ever.
             settled = last and (last.complete or self.checkout.made_by_council(self.pull.head.sha))
             key = last.input_key if last and settled and (self.record.files or not author) else None
+            if not last:
+                self.indexing.finish(inquiry)
             # History seldom affects the key, so a first look does without the index.
             for with_history in (False, True) if key else (True,):
                 plan = plan_decision(hearing, replace(inquiry, with_history=with_history), ())
@@ -211,19 +213,23 @@ class Review:
     def _repeat(self, last: Verdict) -> None:
         """The comment keeps its text, whose links still lead to the commit that was reviewed."""
         self.job.result.summary = text = comment.unsigned(self.thread.text)
-        if entry := self.last_entry:
-            self._keep(self.record, self.memory, entry)
-        elif self.memory.record:
+        if not (entry := self.last_entry) and self.memory.record:
             self.job.warn(_RECORD_LOST)
-        self._conclude(last)
-        self.job.result.headline += " The patch is unchanged, so no model was called."
-        self._publish(self.memory, text, self.record)
+        with self._keeping(self.record, self.memory, entry) if entry else nullcontext():
+            self._conclude(last)
+            self.job.result.headline += " The patch is unchanged, so no model was called."
+            self._publish(self.memory, text, self.record)
 
-    def _keep(self, record: Record, memory: Memory, entry: Entry) -> None:
+    @contextmanager
+    def _keeping(self, record: Record, memory: Memory, entry: Entry) -> Iterator[None]:
+        """Lays out the artifact, whose page is made while the caller waits for GitHub."""
         hand_over(self.job, record, artifact_name(memory), entry)
-        if record.files:
-            workspace = replace(self.workspace, vouched=record.entries)
-            add_page(self.job, workspace, entry.meta.decision)
+        workspace = replace(self.workspace, vouched=record.entries)
+        with ThreadPoolExecutor() as pool:
+            page = record.files and pool.submit(add_page, self.job, workspace, entry.meta.decision)
+            yield
+        if page:
+            page.result()
 
     def _conclude(self, verdict: Verdict | None) -> None:
         result = self.job.result
@@ -249,8 +255,3 @@ class Review:
 
 def _decisions(facts: Sequence[Fact]) -> set[tuple[str, str]]:
     return {(fact.kind, fact.decision) for fact in facts if fact.decision}
-
-
-def _index_history(workspace: Workspace, tip: str | None) -> None:
-    with History(workspace.repo, tip, workspace.settings.records) as history:
-        history.prepare()

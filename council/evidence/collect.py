@@ -12,6 +12,7 @@ from council.evidence.facts import facts_of, reverts_of
 from council.evidence.inquiry import Inquiry
 from council.evidence.packing import layout
 from council.evidence.packing.triage import triage
+from council.evidence.related.corpus import Corpus
 from council.evidence.source.kinds import bulk, is_source
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, Fact, Omission, Pack
@@ -46,6 +47,12 @@ def collect(repo: Repository, inquiry: Inquiry, changes: list[FileChange] | None
         raise CouncilError(f"There is no change {inquiry.subject.label}.", remedy)
     with Case(repo, inquiry, changes) as case:
         return _pack(case)
+
+
+def index_code(repo: Repository, inquiry: Inquiry) -> None:
+    """Does the slow part of a first `collect` that needs no history."""
+    with Case(repo, inquiry, []) as case:
+        Corpus(case)
 
 
 def _pack(case: Case) -> Pack:

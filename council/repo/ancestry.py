@@ -8,7 +8,7 @@ from council.repo.repository import Repository, decode, excluding
 # Replacements can be added and dropped at any time, and what is read here is cached.
 _AS_COMMITTED = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_FLUSH": "0"}
 _EVERY_FILE = ("-l400", "--ignore-submodules=none")
-_CHUNK = 1 << 18
+_CHUNK = 1 << 14  # less than a pipe holds, so that git goes on while this much is used
 
 
 class Edit(NamedTuple):
@@ -94,8 +94,9 @@ def read_edited_lines(
 
 
 def _fields(output: IO[bytes]) -> Iterator[str]:
-    rest = b""
+    pending = bytearray()
     while chunk := output.read(_CHUNK):
-        whole, ended, rest = (rest + chunk).rpartition(b"\0")
-        if ended:
-            yield from decode(whole).split("\0")
+        pending += chunk
+        if b"\0" in chunk:
+            whole, _, pending = pending.rpartition(b"\0")
+            yield from decode(bytes(whole)).split("\0")

@@ -1,6 +1,8 @@
 """Reads entries from a commit rather than from the work tree."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
 
 from council.model.entry import Damage, Entry
 from council.model.limits import MAX_RECORD_FILE_BYTES
@@ -29,7 +31,11 @@ def files_at(
     }
 
 
-def headers_at(repo: Repository, commit: str, folder: str) -> tuple[list[Header], list[Damage]]:
+@lru_cache(maxsize=1)
+def headers_at(
+    repo: Repository, commit: str, folder: str
+) -> tuple[Sequence[Header], Sequence[Damage]]:
+    """The last answer is kept, so name the commit by an id and not by a ref."""
     by_entry: dict[str, dict[str, bytes]] = defaultdict(dict)
     for path, content in files_at(repo, commit, folder, _HEADER_FILES).items():
         parent, _, name = f"{folder}/{path}".rpartition("/")

@@ -70,13 +70,13 @@ def read_log(workspace: Workspace) -> Log:
     if at:
         from council.store.history import headers_at
 
-        headers, damage = headers_at(repo, at, settings.records)
-        headers += map(Header.of, workspace.vouched)
+        committed, damage = headers_at(repo, at, settings.records)
+        headers = [*committed, *map(Header.of, workspace.vouched)]
     else:
         headers, damage = index.headers()
     adrs, unreadable = find_adrs(repo, settings.records, settings.adr_folders, at)
     decisions = replay(headers, adrs, merged_decisions(workspace, headers))
-    return Log(decisions, damage + unreadable, index)
+    return Log(decisions, [*damage, *unreadable], index)
 
 
 def redacted(workspace: Workspace, log: Log) -> Log:

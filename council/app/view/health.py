@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
+from council.app.aside import aside
 from council.app.log.read import Log, read_log, redacted
-from council.app.view.aside import aside
 from council.app.workspace import Workspace
 from council.evidence.tripwires import Trip, wire_reason
 from council.model.due import Reason

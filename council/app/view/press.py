@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
-from council.app.view.aside import aside, cores
+from council.app.aside import aside, cores
 from council.app.view.folder import SiteFolder
 from council.app.view.shelf import Sketch, open_dossier
 from council.app.workspace import Workspace

@@ -34,7 +34,7 @@ REVERT_LINES = 400  # kept of each file that a revert touched
 _LONGEST_LINE = 2_000
 _LONGEST_BODY = 20_000
 _SEARCHED_BODY = 240
-_BATCH = 20_000
+_BATCH = 300  # rows; writing more at once would keep git waiting
 _TIPS = 200
 
 
@@ -95,7 +95,7 @@ class _Writer:
             self._rows["said (rowid, terms)"].append((number, said))
             if reverts is not None:
                 self.reverts[commit.sha] = number, [edit.path for edit in commit.edits]
-        if len(self._rows["edits"]) > _BATCH:
+        if len(self._rows["edits"]) + len(self._rows["commits"]) > _BATCH:
             self.flush()
 
     def flush(self) -> None:

@@ -1,4 +1,4 @@
-"""Runs part of a build on another core."""
+"""Runs a job on another core."""
 
 import os
 import pickle
@@ -24,7 +24,7 @@ def aside(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
     """Starts `job`, and gives a function that waits for its result.
 
     With no other core, or if the job fails there, that function runs it here, so its error is
-    raised as usual. The job must therefore be safe to repeat.
+    raised as usual. The job must therefore be safe to repeat, and to stop: leaving ends it.
     """
     if cores() < 2:
         yield job
@@ -50,8 +50,6 @@ def aside(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
     try:
         with os.fdopen(reading, "rb") as answer:
             yield result
-    except BaseException:
-        os.kill(child, signal.SIGTERM)
-        raise
     finally:
+        os.kill(child, signal.SIGTERM)
         os.waitpid(child, 0)
