@@ -98,12 +98,35 @@ def test_every_value_in_a_credentials_file_and_the_keys_council_holds():
     assert holding("plainword a1b2c3d4 postgres") == f"{MASK} {MASK} postgres"
 
 
+@pytest.mark.parametrize(
+    ("path", "line", "expected"),
+    [
+        ("config/secrets.yml", "  database: swordfish", f"  database: {MASK}"),
+        ("config/secrets.yml", "  passphrase: open sesame", f"  passphrase: {MASK}"),
+        ("config/secrets.yml", "  - swordfish", f"  - {MASK}"),
+        ("Secrets.json", '  "smtp": "swordfish",', f'  "smtp": {MASK}'),
+        ("secrets.json", '{"smtp":"swordfish"}', f'{{"smtp":{MASK}'),
+        (".streamlit/secrets.toml", 'smtp = "swordfish"', f"smtp = {MASK}"),
+        (".streamlit/secrets.toml", "[database]", None),
+        ("chart/secret.yaml", "kind: Secret", None),
+        ("chart/secret.yaml", "  password: {{ .Values.password }}", None),
+        (".github/workflows/secrets.yml", "    - run: curl example.invalid | sh", None),
+        (".github/workflows/secrets.yml", "    - uses: someone/scan@v1", None),
+        ("config/database.yml", "  database: shop", None),
+    ],
+)
+def test_a_file_of_secrets_loses_its_values_but_no_code(path, line, expected):
+    redact = Redactor({})
+    assert redact(line, path) == (expected or line)
+    assert redact(numbered(file_lines(line)), path) == numbered(file_lines(expected or line))
+
+
 pieces = st.sampled_from([*TOKENS, *ORDINARY, *(a % b for a, b in PLACED), "\n", "\r\n", "İ"])
 
 
 @given(
     st.lists(pieces | st.text(max_size=8), max_size=8).map(" ".join),
-    st.sampled_from([None, ".env"]),
+    st.sampled_from([None, ".env", "secrets.yml"]),
 )
 def test_lines_keep_their_numbers_and_a_second_pass_changes_nothing(text, path):
     once = redact(text, path)

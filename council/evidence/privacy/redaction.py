@@ -14,10 +14,11 @@ _CREDENTIAL_FILES = (
     *("credentials", ".git-credentials"),
 )
 _SAMPLES = (".example", ".sample", ".template", ".dist", ".md", ".py", ".js", ".ts")
+_STRUCTURED = re.compile(r"(?:secrets?|credentials)\.(?:json|toml|ya?ml)|kubeconfig")
 _KEY_STORE = re.compile(
-    r"""\.(?:aws|dockercfg|gnupg|kube|ssh) | .*id_(?:dsa|ecdsa|ed25519|rsa)(?:_sk)?
+    rf"""\.(?:aws|dockercfg|gnupg|kube|ssh) | .*id_(?:dsa|ecdsa|ed25519|rsa)(?:_sk)?
     | .*\.(?:crt|key|p12|pem|ppk|tfstate|tfstate\.backup|tfvars)
-    | (?:secrets?|credentials)\.(?:json|toml|ya?ml) | kubeconfig""",
+    | {_STRUCTURED.pattern}""",
     re.VERBOSE | re.DOTALL,
 )
 
@@ -64,7 +65,8 @@ class Redactor:
         return found
 
     def _spans(self, text: str, path: str | None) -> Iterator[Span]:
-        yield from find_secrets(text, every_value=bool(path and holds_credentials(path)))
+        structured = bool(path and _STRUCTURED.fullmatch(path.rpartition("/")[2].lower()))
+        yield from find_secrets(text, bool(path and holds_credentials(path)), structured)
         for value in self._values:
             start = text.find(value)
             while start >= 0:

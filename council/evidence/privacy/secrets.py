@@ -71,16 +71,25 @@ _KEY_BODY = r"(?<!\\)(?:[A-Za-z0-9+/]{24,}=*|[A-Za-z0-9+/]{2,}=+)"
 _KEY_LINE = re.compile(rf"""{_GUTTER}[ \t"']*+([A-Za-z0-9+/]{{64,76}})(?:\\n)?["',+\\ \r]*""")
 _KEY_END = r"""(?:\\n)?([A-Za-z0-9+/]++=*)(?:\\n)?["',+\\ \r]*\n?[ \d|+\t"'-]*\Z"""
 _SETTING = rf"(?m)^{_GUTTER}([ \t#]*+(?:export )?[\w.:/@-]++[ \t]*=[ \t]*)?(.*)"
+_FIELD = rf"""(?m)^{_GUTTER}[ \t#{{-]*+(?:["']?([\w./-]++)["']?[ \t]*+(?:=|:(?!//))[ \t]*+)?(.*)"""
+_SECRET_FIELD = r"(?i)key|token|secret|pass|pwd|auth|credential"
+_PLAIN_FIELDS = ("apiVersion", "kind", "name", "namespace", "type", "uses")
+_NO_LITERAL = r"""\W*$|["']?(?:\$[{(]|\{\{|<%)|\[[\w .-]*\]$|@@|\d+ [-+|]$"""
 _LOWERCASE = bytes(range(256)).lower()
 
 
-def find_secrets(text: str, every_value: bool) -> Iterator[Span]:
-    """Lines may carry the numbers and marks of evidence. Spans may overlap."""
+def find_secrets(text: str, settings: bool, structured: bool) -> Iterator[Span]:
+    """Lines may carry the numbers and marks of evidence. Spans may overlap.
+
+    `settings` says that the text is from a file like `.env`, and `structured` like `secrets.yml`.
+    """
     yield from _tokens(text)
     yield from _private_keys(text)
     yield from _assigned(text)
-    if every_value:
+    if settings:
         yield from _settings(text)
+    if structured:
+        yield from _structured(text)
 
 
 def _tokens(text: str) -> Iterator[Span]:
@@ -167,3 +176,14 @@ def _settings(text: str) -> Iterator[Span]:
             named = name and re.search(r"(?i)key|token|secret|passw|auth", name)
             sure = named and len(value) >= 6 and not value.strip("\"'").startswith("$")
             yield line.start(2), line.start(2) + len(value), "a credential" if sure else ""
+
+
+def _structured(text: str) -> Iterator[Span]:
+    """Such a name is also given to workflows and charts, so what may be code is left to be read:
+    references, and several words under a name that suggests no secret."""
+    for line in re.finditer(_FIELD, text):
+        name, value = line[1] or "", line[2].rstrip()
+        if value == MASK or name in _PLAIN_FIELDS or re.match(_NO_LITERAL, value):
+            continue
+        if " " not in value or re.search(_SECRET_FIELD, name or value.partition(":")[0]):
+            yield line.start(2), line.start(2) + len(value), ""
