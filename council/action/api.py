@@ -1,21 +1,16 @@
 """GitHub's REST API for one repository: paging, rate limits, and refusals in plain words."""
 
-import sys
 from collections.abc import Iterator
 from functools import cached_property
 from time import sleep, time
 from typing import TypeVar
 
+import httpx
 from pydantic import TypeAdapter, ValidationError
 
 from council.model.errors import CouncilError
 from council.model.text import clip
 from council.version import VERSION
-
-# httpx loads its own command line if it can, which doubles its import time.
-sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-
-import httpx  # noqa: E402
 
 T = TypeVar("T")
 

@@ -16,6 +16,7 @@ from council.action.memory import Memory, Thread
 from council.action.payloads import Comment, Issue, Permission, Pull
 from council.action.record import Record, add_page, hand_over, recall, vouch_for, written
 from council.action.review import Review, open_review
+from council.action.unfinished import keep_replies, resume
 from council.app.deliberate.decide import decide
 from council.app.deliberate.nudge import nudge
 from council.app.deliberate.revisit import revisit
@@ -68,13 +69,14 @@ def _obey(job: Job, command: Command, said: Comment, issue: Issue) -> None:
         if command.verb not in ("decide", "revisit", "nudge", "outcome"):
             raise CouncilError("That is not a command.", _USAGE)
         pull = job.github.get(Pull, f"/pulls/{issue.number}") if issue.pull_request else None
-        reply = _carry_out(job, command, pull)
+        checkout = Checkout(job)
+        if command.verb != "outcome":
+            resume(job, checkout.repo, issue)
+        reply = _carry_out(job, checkout, command, pull)
     except CouncilError as error:
-        # A command's replies end with its runner, so the usual promise of resuming would be false.
-        lost = isinstance(error, NoVerdict)
-        reason = f"{error.message} Post the command again to start over." if lost else str(error)
-        job.result.fail(reason, error.exit_code)
-        reply = comment.fitted("failed", job.links, reason=job.redact(reason))
+        job.result.fail(str(error), error.exit_code)
+        kept = keep_replies(job, checkout.repo) if isinstance(error, NoVerdict) else ""
+        reply = kept + comment.fitted("failed", job.links, reason=job.redact(str(error)))
     if reply:
         job.result.summary = reply
         with job.attempt("The reply was not posted."):
@@ -92,9 +94,8 @@ def _may_write(job: Job, login: str) -> bool:
         raise Refused(f"The commenter's permission is unknown. {error}") from None
 
 
-def _carry_out(job: Job, command: Command, pull: Pull | None) -> str | None:
+def _carry_out(job: Job, checkout: Checkout, command: Command, pull: Pull | None) -> str | None:
     """The reply, or None where the pull request's own comment gives the answer."""
-    checkout = Checkout(job)
     if pull and pull.state == "open":
         with open_review(job, checkout, pull) as review:
             if _on_own_decision(review, command):

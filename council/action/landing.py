@@ -4,9 +4,10 @@ from council.action.checkout import Checkout, push_failure
 from council.action.job import Job
 from council.action.memory import Thread
 from council.action.payloads import Pull
-from council.action.policy import commit_message, lacks_secrets
+from council.action.policy import lacks_secrets
 from council.action.record import Record, add_page, artifact_name, hand_over, recall, written
 from council.app.log.read import read_log
+from council.app.log.recording import commit_message
 from council.app.log.rulings import rule
 from council.model.entry import Entry
 from council.render.templates import render

@@ -75,7 +75,3 @@ def apply_gate(job: Job, verdict: Verdict | None, check: Callable[[], Checked]) 
         reasons = ["no full panel has judged this patch"]
     if reasons:
         job.result.fail(f"The gate did not pass: {'; '.join(reasons)}.", _GATE_FAILED)
-
-
-def commit_message(decision: str) -> str:
-    return f"docs(council): record decision {decision}"

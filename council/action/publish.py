@@ -7,8 +7,9 @@ from council.action.api import Refused
 from council.action.checkout import Checkout, push_failure
 from council.action.inline import post_inline
 from council.action.memory import Memory, Thread
-from council.action.policy import commit_message, lacks_secrets
+from council.action.policy import lacks_secrets
 from council.action.record import Record, committed_files
+from council.app.log.recording import commit_message
 from council.app.workspace import Workspace
 from council.model.entry import Entry
 from council.repo.repository import GitError

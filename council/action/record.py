@@ -81,8 +81,17 @@ def committed_files(repo: Repository, commit: str, folder: str) -> Files:
 
 def vouch_for(workspace: Workspace, record: Record) -> Workspace:
     """A workspace that knows the record's entries, and will not buy its replies again."""
-    _write(_spool(workspace), record.replies)
+    restore_replies(workspace.repo, record)
     return replace(workspace, vouched=record.entries)
+
+
+def restore_replies(repo: Repository, record: Record) -> None:
+    _write(_spool(repo), record.replies)
+
+
+def latest_replies(repo: Repository) -> Files:
+    runs = sorted(_spool(repo).glob("*"), key=lambda folder: folder.stat().st_mtime)
+    return {f"{run.name}/{name}": reply for run in runs[-1:] for name, reply in _read(run).items()}
 
 
 def written(workspace: Workspace, earlier: Record, unfinished: bool = False) -> Record:
@@ -90,9 +99,7 @@ def written(workspace: Workspace, earlier: Record, unfinished: bool = False) -> 
     repo = workspace.repo
     added = repo.names("ls-files", "-z", "--others", "--", literal(workspace.settings.records))
     files = earlier.files | {path: (repo.root / native(path)).read_bytes() for path in added}
-    runs = sorted(_spool(workspace).glob("*"), key=lambda folder: folder.stat().st_mtime)
-    replies = _read(runs[-1]) if unfinished and runs else {}
-    return Record(files, {f"{runs[-1].name}/{name}": reply for name, reply in replies.items()})
+    return Record(files, latest_replies(repo) if unfinished else {})
 
 
 def hand_over(job: Job, record: Record, name: str, entry: Entry | None) -> None:
@@ -141,8 +148,8 @@ def _unzipped(content: bytes) -> Files:
         return {}
 
 
-def _spool(workspace: Workspace) -> Path:
-    return workspace.repo.cache_dir / "spool"
+def _spool(repo: Repository) -> Path:
+    return repo.cache_dir / "spool"
 
 
 def _under(files: Files, folder: str) -> Files:

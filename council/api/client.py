@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, get_args
 
 from council.api.result import Result
 from council.app.log import browse, rulings
+from council.app.log.reader import Reader
 from council.app.log.why import Explanation, why
 from council.app.requests import (
     DecideRequest,
@@ -54,7 +55,7 @@ class PanelOptions(TypedDict, total=False):
 
 
 class Council:
-    """Settings and the repository are read afresh by every call, so one object can be kept.
+    """Settings and the repository are looked at again by every call, so one object can be kept.
 
     Paths are counted from `folder`. `on_event` is told of a deliberation's progress. `confirm` is
     asked before the embedded model is downloaded; by default the answer is no.
@@ -68,6 +69,7 @@ class Council:
         confirm: Callable[[str], bool] = lambda question: False,
     ) -> None:
         self.folder = Path(folder).resolve()
+        self._reader = Reader(self.folder, cwd=self.folder)
         self.root = self._open().repo.root
         self._observer = Observer(on_event, confirm)
 
@@ -169,7 +171,9 @@ class Council:
     ) -> list[Decision]:
         """`council list`: newest first, existing ADRs included."""
         about = None if path is None else os.fspath(path)
-        listing = browse.list_decisions(self._open(), query, _many(statuses), about, since, until)
+        listing = browse.list_decisions(
+            self._reader.with_log(), query, _many(statuses), about, since, until
+        )
         for each in listing.damage:
             text = each.notice
             warnings.warn(text, DamagedRecordWarning, stacklevel=2)
@@ -177,26 +181,26 @@ class Council:
 
     def show(self, id: str) -> browse.Timeline:
         """A decision with all of its entries, opinions and reviews."""
-        return browse.show(self._open(), id)
+        return browse.show(self._reader.with_log(), id)
 
     def diff(self, id: str, then: str | None = None, now: str | None = None) -> "Comparison":
         """Two of a decision's verdicts compared; by default, the last two."""
-        return browse.diff(self._open(), id, then, now)
+        return browse.diff(self._reader.with_log(), id, then, now)
 
     def why(self, place: PathLike) -> Explanation:
         """The decisions behind a file, a folder or `PATH:LINE`."""
-        return why(self._open(), os.fspath(place))
+        return why(self._reader.with_log(), os.fspath(place))
 
     def check(self, *, base: str | None = None, staged: bool = False) -> Checked:
         """What history and standing decisions say about the current change."""
-        return check(self._open(), SubjectRequest(base=base, staged=staged))
+        return check(self._reader.with_log(), SubjectRequest(base=base, staged=staged))
 
     def due(self) -> DueReport:
         """The decisions that need another look."""
-        return due(self._open())
+        return due(self._reader.with_log())
 
     def _open(self) -> Workspace:
-        return Workspace.open(self.folder)
+        return self._reader.open()
 
 
 def _panel(options: PanelOptions) -> PanelRequest:

@@ -32,7 +32,6 @@ def aside(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
     reading, writing = os.pipe()
     if (child := os.fork()) == 0:
         try:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
             os.close(reading)
             with os.fdopen(writing, "wb") as pipe:
                 pipe.write(pickle.dumps(job()))
@@ -51,5 +50,5 @@ def aside(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
         with os.fdopen(reading, "rb") as answer:
             yield result
     finally:
-        os.kill(child, signal.SIGTERM)
+        os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)

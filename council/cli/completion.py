@@ -22,11 +22,11 @@ def decision_ids(incomplete: str) -> list[str]:
 
 def seat_names(incomplete: str) -> list[str]:
     from council.app.setup.site import Site
-    from council.config.providers import KNOWN
+    from council.model.providers import PROVIDER_NAMES
 
     def named() -> list[str]:
         settings = Site.open().settings
-        return [*settings.seats, *settings.panel, *KNOWN]
+        return [*settings.seats, *settings.panel, *PROVIDER_NAMES]
 
     return _matching(incomplete, named)
 

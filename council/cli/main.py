@@ -104,6 +104,8 @@ def _start_quickly() -> None:
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # no last collection on the way out
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package
+    # httpx loads its own command line if it can, which doubles its import time.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
 
 def _fail(message: str, code: int) -> NoReturn:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from council.config import sources
-from council.config.providers import KNOWN, provider_of
 from council.config.trust import inside_repository, restrict
 from council.model.errors import CouncilError
+from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.settings import Settings
 
 
@@ -65,7 +65,7 @@ def load(
 def _check_specs(settings: Settings, origins: dict[str, str]) -> None:
     for key, specs in {"panel": settings.panel, "chair": filter(None, [settings.chair])}.items():
         for spec in specs:
-            if spec not in settings.seats and provider_of(spec) not in KNOWN:
+            if spec not in settings.seats and provider_of(spec) not in PROVIDER_NAMES:
                 cause = f"`{key}` names `{spec}`, which is neither a configured seat nor a provider"
-                remedy = sources.suggestion(spec, [*settings.seats, *KNOWN])
+                remedy = sources.suggestion(spec, [*settings.seats, *PROVIDER_NAMES])
                 raise CouncilError(f"{origins[key]}: {cause}.", remedy)

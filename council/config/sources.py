@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from platformdirs import user_config_path
 from pydantic import ValidationError
 
-from council.config.providers import KNOWN
 from council.model.errors import CouncilError
+from council.model.folders import user_folder
 from council.model.limits import MAX_CONFIG_BYTES
+from council.model.providers import PROVIDER_NAMES
 from council.model.settings import SeatConfig, Settings
 
 REPOSITORY_FILE = ".council/config.toml"
@@ -30,9 +30,7 @@ class Source:
 def user_file(environ: Mapping[str, str]) -> Path:
     if named := environ.get("COUNCIL_CONFIG"):
         return Path(named).expanduser()
-    if (folder := Path(environ.get("XDG_CONFIG_HOME", ""))).is_absolute():
-        return folder / "council" / "config.toml"
-    return user_config_path("council", appauthor=False) / "config.toml"
+    return user_folder("config", environ) / "config.toml"
 
 
 def read_file(path: Path) -> bytes:
@@ -93,9 +91,9 @@ def validated(name: str, values: dict[str, Any]) -> Source:
         raise _explained(name, error) from None
     for seat_name, seat in settings.seats.items():
         place = f"{name}: `seats.{seat_name}"
-        if seat.provider not in KNOWN:
+        if seat.provider not in PROVIDER_NAMES:
             cause = f"{place}.provider` is wrong: `{seat.provider}` is not a provider."
-            raise CouncilError(cause, suggestion(seat.provider, KNOWN))
+            raise CouncilError(cause, suggestion(seat.provider, PROVIDER_NAMES))
         if seat.api_key_env and not _VARIABLE_NAME.fullmatch(seat.api_key_env):
             remedy = "Give the name of the variable that holds the key, not the key."
             raise CouncilError(f"{place}.api_key_env` is not a variable's name.", remedy)

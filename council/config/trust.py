@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any, get_args
 
-from council.config.providers import KNOWN, USER_ONLY, provider_of
 from council.config.sources import Source
 from council.model.errors import CouncilError
 from council.model.limits import USUAL_SEATS
+from council.model.providers import PROVIDER_NAMES, USER_ONLY, provider_of
 from council.model.settings import Effort, SeatConfig
 
 # Lists of what is allowed, so that a new setting is refused until someone has thought about it.
@@ -51,14 +51,19 @@ def _refused(values: dict[str, Any], user: dict[str, Any]) -> Iterator[str]:
         if key := _unsafe_part(seat.provider, seat.model):
             yield f'`seats.{name}.{key}` = "{getattr(seat, key)}"'
         # Or `--seat local` could be made to send the code elsewhere.
-        if provider_of(name) in KNOWN and name != seat.provider:
+        if provider_of(name) in PROVIDER_NAMES and name != seat.provider:
             yield f"`seats.{name}`, named after a provider that it does not use,"
     named = {*seats, *_own_seats(user)}
     for key, specs in {"panel": values.get("panel", []), "chair": [values.get("chair")]}.items():
         for spec in filter(None, specs):
             provider, _, model = spec.partition(":")
             # A bare provider that only the user may seat is passed over like any seat they lack.
-            if spec not in named and model and provider in KNOWN and _unsafe_part(provider, model):
+            if (
+                spec not in named
+                and model
+                and provider in PROVIDER_NAMES
+                and _unsafe_part(provider, model)
+            ):
                 yield f"`{spec}` in `{key}`"
 
 
@@ -82,7 +87,9 @@ def _choose_seats(values: dict[str, Any], user: dict[str, Any]) -> None:
         if own:
             return spec in own
         provider = provider_of(spec)
-        return spec in values.get("seats", {}) or (provider in KNOWN and provider not in USER_ONLY)
+        return spec in values.get("seats", {}) or (
+            provider in PROVIDER_NAMES and provider not in USER_ONLY
+        )
 
     if not available(values.get("chair") or ""):
         values.pop("chair", None)

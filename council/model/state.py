@@ -130,6 +130,10 @@ class Decision:
         named = (entry.paths for entry in reversed(self.entries) if entry.paths)
         return next(named, self.adr.paths if self.adr else [])
 
+    @property
+    def review_by(self) -> Date | None:
+        return next((each.review_by for each in reversed(self.entries) if each.review_by), None)
+
     def governs(self, path: str) -> bool:
         """Whether the path is among its paths, whatever the decision's status."""
         return any(matches(pattern, path) for pattern in self.paths)

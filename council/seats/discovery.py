@@ -8,8 +8,9 @@ from itertools import chain
 from council.model.errors import NoSeats
 from council.model.events import Remark
 from council.model.limits import USUAL_SEATS
+from council.model.providers import PROVIDER_NAMES
 from council.seats.provider import Availability, Environ, Provider, Venue
-from council.seats.registry import PROVIDER_NAMES, provider
+from council.seats.registry import provider
 
 WAYS_TO_GET_A_SEAT = (
     "Sign in to a coding agent, such as Claude Code, Codex or Gemini CLI: `council seats install`",

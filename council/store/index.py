@@ -4,12 +4,13 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from council.model.entry import Damage, Entry
 from council.model.state import Header
+from council.repo.cache import Cache, writing
 from council.store.entries import DamagedEntry, read_entry
 from council.store.scan import scan_entries
 from council.version import VERSION
@@ -22,11 +23,10 @@ T = TypeVar("T")
 # Each table is brought up to date only when it is read, and most commands read only the first.
 _Table = Literal["headers", "details"]
 _TABLES = """
-PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS headers (path TEXT UNIQUE, stamp TEXT, problem TEXT, value TEXT);
 CREATE TABLE IF NOT EXISTS details (path TEXT UNIQUE, stamp TEXT, problem TEXT, value TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
-    decision UNINDEXED, text, tokenize = 'porter unicode61 remove_diacritics 2');
+    decision UNINDEXED, text, tokenize = 'porter unicode61 remove_diacritics 2')
 """
 
 
@@ -78,19 +78,8 @@ class Index:
         return self._query(read)
 
     def _query(self, read: Callable[[sqlite3.Connection], T]) -> T:
-        def run(database: str) -> T:
-            with closing(sqlite3.connect(database, timeout=10)) as db:
-                db.executescript(_TABLES)
-                return read(db)
-
-        try:
-            self._file.parent.mkdir(exist_ok=True)
-            return run(str(self._file))
-        except (sqlite3.Error, OSError, ValueError, TypeError, LookupError) as error:
-            if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_BUSY:
-                with suppress(OSError):
-                    self._file.unlink()
-            return run(":memory:")
+        with closing(Cache(self._file, _TABLES, lambda db: None)) as cache:
+            return cache.use(read)
 
     def _rows(self, db: sqlite3.Connection, table: _Table) -> dict[str, _Row]:
         """Brings the table up to date. Files are read before it is locked, so no run waits long."""
@@ -98,7 +87,9 @@ class Index:
         stale = {path for path, row in rows.items() if self.stamps.get(path) != row.stamp}
         stale |= self.stamps.keys() - rows.keys()
         fresh = {path: self._read(table, path) for path in sorted(stale) if path in self.stamps}
-        with db:
+        if not stale:
+            return rows
+        with writing(db):
             for path in stale:
                 rows.pop(path, None)
                 if table == "details":

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.action.github import FORBIDDEN
+from tests.action.github import FORBIDDEN, user
 from tests.support.model_server import http_error
 from tests.support.scripts import Script
 
@@ -53,6 +53,36 @@ def test_decide_without_a_quorum_says_so_in_the_main_comment(hub, seat):
     hub.say("/council decide", code=3)
     assert "Council: no verdict" in hub.comment
     assert len(hub.own_comments) == 1
+
+
+@pytest.mark.parametrize(
+    ("command", "number"),
+    [
+        ("/council nudge Admins are trusted.", 1),
+        ("/council decide --fresh", 1),
+        ("/council decide Why SQLite?", 5),
+    ],
+)
+def test_a_command_that_fails_does_not_buy_its_replies_again(hub, seat, command, number):
+    seat()
+    hub.run()
+    broken = {name: Script(faults={"opinion": [http_error(401)]}) for name in ("birch", "cedar")}
+    server = seat(ash=Script(), **broken)
+    hub.say(command, number=number, code=3)
+    assert "The replies so far are kept" in hub.own_comments[-1]
+    server.received.clear()
+    assert hub.say(command, number=number).outputs["verdict"] == "approve"
+    assert server.asked("opinion") == ["birch", "cedar"]
+
+
+def test_replies_count_only_if_the_actions_own_answer_names_them(hub, seat):
+    broken = {name: Script(faults={"opinion": [http_error(401)]}) for name in ("birch", "cedar")}
+    server = seat(ash=Script(), **broken)
+    hub.say("/council decide Why SQLite?", number=5, code=3)
+    hub.github.comments[-1]["user"] = user("visitor")
+    server.received.clear()
+    hub.say("/council decide Why SQLite?", number=5)
+    assert server.asked("opinion") == ["ash", "birch", "cedar"]
 
 
 def test_a_nudge_updates_the_comment_and_holds_on_later_pushes(hub, critics, seat):

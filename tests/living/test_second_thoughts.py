@@ -60,6 +60,15 @@ def test_going_back_to_an_earlier_patch_brings_back_its_verdict_at_no_cost(branc
     assert branch.council("show", "last", "--json").json["entries"][-1]["review_by"] == "2999-01-01"
 
 
+def test_a_review_date_given_after_a_revisit_is_recorded_once(branch, seat):
+    seat()
+    branch.decide()
+    branch.council("revisit", "last", "--note", "Admins are trusted.")
+    for _ in range(2):
+        branch.decide("--review-by", "2999-01-01")
+    assert len(branch.entries()) == 3
+
+
 def test_a_seat_that_stays_down_adds_no_second_record(branch, seat):
     down = Script(faults={"opinion": [http_error(401)] * 2, "review": [http_error(401)] * 2})
     server = seat(ash=Script("reject"), birch=Script(), cedar=down)

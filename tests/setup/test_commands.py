@@ -7,10 +7,10 @@ from council.app.panel import health
 from council.app.panel.seating import seat_panel
 from council.app.requests import PanelRequest
 from council.cli import completion
+from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Absence
 from council.model.settings import Settings
 from council.seats.provider import Venue
-from council.seats.registry import PROVIDER_NAMES
 from tests.support import model_server
 from tests.support.scripts import Script
 
@@ -191,7 +191,7 @@ def test_init_for_the_user_needs_no_repository(council, home):
     [
         ("do", ["doctor"]),
         ("seats re", ["remove"]),
-        ("seats chair a", ["ash", "anthropic", "azure", "aider", "antigravity", "amp"]),
+        ("seats chair a", ["ash", "aider", "antigravity", "amp", "anthropic", "azure"]),
         ("config get seats.ash.mo", ["seats.ash.model"]),
     ],
 )

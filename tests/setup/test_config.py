@@ -3,10 +3,10 @@ import tomllib
 
 import pytest
 
-from council.config import providers
 from council.config.load import load, repository_file
 from council.model.errors import CouncilError
-from council.seats.registry import PROVIDER_NAMES, provider
+from council.model.providers import PROVIDER_NAMES, USER_ONLY
+from council.seats.registry import provider
 
 MINE = """\
 # my settings
@@ -114,10 +114,9 @@ def test_a_repository_can_lower_spending_but_not_raise_it():
     assert (thrifty.max_cost, thrifty.size, thrifty.chair_effort) == (0, 2, "low")
 
 
-def test_the_lists_of_providers_match_the_registry():
-    assert sorted(providers.KNOWN) == sorted(PROVIDER_NAMES)
+def test_a_repository_cannot_seat_an_agent_that_sits_only_on_request():
     agents = [each for each in map(provider, PROVIDER_NAMES) if each.kind == "cli"]
-    assert {each.name for each in agents if each.on_request} <= set(providers.USER_ONLY)
+    assert {each.name for each in agents if each.on_request} <= set(USER_ONLY)
 
 
 def test_a_link_out_of_the_repository_is_neither_read_nor_written(

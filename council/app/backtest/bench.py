@@ -124,15 +124,11 @@ class Bench:
             cost_usd=sum(trial.expected.cost_usd for trial in pending),
         )
         hearing, done = pending[0].hearing, len(self.trials) - len(pending)
-        price = f"about {money(total.cost_usd)}"
-        if total.unpriced:
-            unknown = f"unknown for {', '.join(total.unpriced)}"
-            price = f"{price}, and {unknown}" if total.cost_usd else unknown
         self._say(
             f"{count(len(pending), 'case')} to hear"
             + (f", {done} kept from earlier runs" if done else "")
             + f": up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of "
-            f"evidence, sent to {', '.join(hearing.recipients)}. Estimated cost: {price}."
+            f"evidence, sent to {', '.join(hearing.recipients)}. Estimated cost: {total.price}."
         )
         if (cap := self._workspace.settings.max_cost) is not None:
             try:

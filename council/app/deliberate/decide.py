@@ -117,7 +117,7 @@ def _reuse(
     """The entry is restated if the log would otherwise go on showing another patch or date."""
     meta, reviewed = entry.meta, decision.change
     outdated = reviewed is not None and reviewed.anchor.patch != meta.anchor.patch
-    if outdated or request.review_by not in (None, meta.review_by):
+    if outdated or request.review_by not in (None, decision.review_by):
         kept = {
             name: getattr(meta, name) for name in Meta.model_fields if name not in _NOT_RESTATED
         }

@@ -11,7 +11,7 @@ from council.model.evidence import Evidence, Omission
 from council.model.state import Decision
 from council.repo.diff import read_changes
 from council.repo.rebuild import existing
-from council.repo.repository import decode
+from council.repo.repository import decode, excluding
 from council.store.adrs.find import adr_text
 
 _MOST_TOKENS = 12_000  # for each of the two diffs
@@ -62,17 +62,7 @@ def hindsight(
 def copies_of_verdict(workspace: Workspace, inquiry: Inquiry, decision: Decision) -> list[str]:
     """The decision's ADR, and exported pages that name it. Records are never evidence anyway."""
     tree = inquiry.subject.tree
-    search = (
-        "-z",
-        "-l",
-        "-F",
-        "-e",
-        decision.id,
-        tree,
-        "--",
-        *_PROSE,
-        f":(exclude){inquiry.records}",
-    )
+    search = ("-z", "-l", "-F", "-e", decision.id, tree, "--", *_PROSE, excluding(inquiry.records))
     found = decode(workspace.repo.run("grep", *search, allow=(1,))).split("\0")[:-1]
     pages = [name.removeprefix(f"{tree}:") for name in found]
     return [*pages, *([decision.adr.path] if decision.adr else [])]

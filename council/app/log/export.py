@@ -44,29 +44,22 @@ def export(workspace: Workspace, output: Path | None = None) -> Export:
     damage = list(log.damage)
     # An ADR that a panel revisited has entries, but is a flat file already.
     ours = [each for each in log.decisions if any(e.id == each.id for e in each.entries)]
-    sources: list[tuple[Decision, Entry]] = []
-    for decision in reversed(ours):
-        header = decision.latest or decision.entries[0]
-        try:
-            sources.append((decision, load_entry(workspace, header)))
-        except DamagedEntry as error:
-            damage.append(Damage.of(header.path, error))
-
     root = workspace.repo.root.resolve()
     shown = folder.relative_to(root) if folder.is_relative_to(root) else folder
     try:
         flat = FlatFolder(folder)
-        for decision, _ in sources:
+        for decision in reversed(ours):
             flat.reserve(decision.id, decision.title)
-        pages = _Pages(root, folder, flat, log.decisions)
-        files = [
-            ExportedFile(
-                decision.id,
-                (shown / flat.names[decision.id]).as_posix(),
-                flat.write(decision.id, pages.text(decision, entry)),
-            )
-            for decision, entry in sources
-        ]
+        pages, files = _Pages(root, folder, flat, log.decisions), []
+        for decision in reversed(ours):
+            header = decision.latest or decision.entries[0]
+            try:
+                text = pages.text(decision, load_entry(workspace, header, whole=False))
+            except DamagedEntry as error:
+                damage.append(Damage.of(header.path, error))
+                continue
+            path = (shown / flat.names[decision.id]).as_posix()
+            files.append(ExportedFile(decision.id, path, flat.write(decision.id, text)))
     except OSError as error:
         problem = f"Cannot export to {error.filename or shown}: {str(error.strerror).lower()}."
         raise CouncilError(problem, "Choose another folder with --output.") from None

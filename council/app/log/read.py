@@ -92,7 +92,8 @@ def redacted(workspace: Workspace, log: Log) -> Log:
     return replace(log, decisions=[cleaned(each) for each in log.decisions])
 
 
-def load_entry(workspace: Workspace, header: Header) -> Entry:
+def load_entry(workspace: Workspace, header: Header, whole: bool = True) -> Entry:
+    """Without `whole`, opinions and reviews may be left unread."""
     if vouched := next((each for each in workspace.vouched if each.path == header.path), None):
         return vouched
     try:
@@ -100,7 +101,7 @@ def load_entry(workspace: Workspace, header: Header) -> Entry:
             from council.store.history import entry_at
 
             return entry_at(workspace.repo, workspace.rules_from, header.path)
-        return read_entry(workspace.repo.root, header.path)
+        return read_entry(workspace.repo.root, header.path, whole)
     except DamagedEntry as error:
         remedy = "Restore it with git."
         raise DamagedEntry(f"{header.path} cannot be read: {error.message}.", remedy) from None

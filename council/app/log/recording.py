@@ -114,9 +114,13 @@ def commit_entry(
     # An entry means nothing without its decision, which may be restored or not yet committed.
     parent = entry.path.rpartition("/")[0]
     alone = meta.id == meta.decision or is_committed(repo, f"{parent}/meta.json")
-    message = f"docs(council): record {_NOUNS.get(meta.kind, meta.kind)} {meta.decision}"
+    message = commit_message(meta.decision, meta.kind)
     committed = commit_paths(repo, [entry.path if alone else parent], message)
     return Recorded(entry, earlier, committed, reused)
+
+
+def commit_message(decision: str, kind: Kind = "decide") -> str:
+    return f"docs(council): record {_NOUNS.get(kind, kind)} {decision}"
 
 
 def _folder(records: str, decision: Decision) -> str:

@@ -27,6 +27,14 @@ class Estimate:
     unpriced: list[str]
     unbounded: list[str] = field(default_factory=list)  # unpriced, yet billed by the token
 
+    @property
+    def price(self) -> str:
+        known = f"about {money(self.cost_usd)}"
+        if not self.unpriced:
+            return known
+        unknown = f"unknown for {', '.join(self.unpriced)}"
+        return f"{known}, and {unknown}" if self.cost_usd else unknown
+
 
 def estimate(brief: Brief, seating: Seating) -> Estimate:
     prices = [(member, _price(brief, member, size)) for member, size in _calls(brief, seating)]

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from platformdirs import user_state_path
 from pydantic import TypeAdapter
 
+from council.model.folders import user_folder
 from council.model.seat import Absence
 
 if TYPE_CHECKING:
@@ -50,9 +50,7 @@ def note_recovery(environ: Mapping[str, str], specs: Collection[str]) -> None:
 
 
 def _file(environ: Mapping[str, str]) -> Path:
-    named = Path(environ.get("XDG_STATE_HOME", ""))
-    folder = named / "council" if named.is_absolute() else user_state_path("council", False)
-    return folder / "health.json"
+    return user_folder("state", environ) / "health.json"
 
 
 def _read(file: Path) -> _Streaks:

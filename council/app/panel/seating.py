@@ -12,11 +12,12 @@ from council.model.base import digest
 from council.model.brief import Member
 from council.model.errors import CouncilError
 from council.model.limits import MAX_SEATS, MIN_SEATS
+from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
 from council.seats.provider import Environ, Venue
-from council.seats.registry import PROVIDER_NAMES, provider
+from council.seats.registry import provider
 
 PERSPECTIVES = (
     *("correctness", "security", "maintainability", "skeptic"),

@@ -8,10 +8,11 @@ from council.app.panel.health import resting
 from council.app.panel.seating import configured_panel, found_size, seat_config
 from council.app.setup.site import Site
 from council.model.errors import CouncilError, NoSeats
+from council.model.providers import PROVIDER_NAMES
 from council.model.settings import Settings
 from council.seats.discovery import choose, probe_all
 from council.seats.provider import Availability, Venue
-from council.seats.registry import PROVIDER_NAMES, provider
+from council.seats.registry import provider
 
 _OLDEST_GIT = (2, 30)
 

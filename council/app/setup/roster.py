@@ -10,11 +10,11 @@ from council.app.panel.seating import configured_panel, found_size, seat_config,
 from council.app.requests import PanelRequest
 from council.app.setup.configure import Change, changed, editing
 from council.app.setup.site import Site
-from council.config.providers import KNOWN
 from council.config.sources import suggestion
 from council.model.brief import Member
 from council.model.errors import CouncilError, NoSeats
 from council.model.events import Event, Remark
+from council.model.providers import PROVIDER_NAMES
 from council.model.text import slug
 from council.seats.discovery import discover
 from council.seats.provider import Venue
@@ -176,8 +176,8 @@ def list_models(site: Site, spec: str) -> list[str]:
 
 def _table(spec: str, fields: dict[str, Any]) -> dict[str, Any]:
     name, _, model = spec.partition(":")
-    if name not in KNOWN:
-        raise CouncilError(f"`{name}` is not a provider.", suggestion(name, KNOWN))
+    if name not in PROVIDER_NAMES:
+        raise CouncilError(f"`{name}` is not a provider.", suggestion(name, PROVIDER_NAMES))
     table = {"provider": name, "model": model} | {key: v for key, v in fields.items() if v}
     if name == "local" and (path := Path(table["model"]).expanduser()).is_file():
         table["model"] = str(path.absolute())  # council will be run from other folders

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from council.app.panel.seating import seat_config
 from council.app.setup.site import Site
 from council.model.errors import CouncilError
+from council.model.providers import PROVIDER_NAMES
 from council.seats.agents.environment import find_program
 from council.seats.discovery import probe_all
 from council.seats.provider import Provider
-from council.seats.registry import PROVIDER_NAMES, provider
+from council.seats.registry import provider
 
 
 @dataclass(frozen=True)

@@ -167,10 +167,7 @@ def next_command(decision: Decision, reason: Reason) -> str:
 
 
 def _calendar(decision: Decision) -> list[Reason]:
-    today, reasons = date.today(), []
-    review_by = next(
-        (entry.review_by for entry in reversed(decision.entries) if entry.review_by), None
-    )
+    today, review_by, reasons = date.today(), decision.review_by, []
     if review_by and review_by < today:
         reasons.append(
             Reason(

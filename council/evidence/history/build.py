@@ -6,11 +6,11 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from council.evidence.cache import writing
 from council.evidence.history import messages
 from council.evidence.source.words import terms
 from council.model.base import digest
 from council.repo.ancestry import LoggedCommit, read_ancestry, read_edited_lines
+from council.repo.cache import writing
 from council.repo.repository import Repository
 
 _FORMAT = 1

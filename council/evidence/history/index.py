@@ -8,11 +8,11 @@ from functools import cached_property
 from itertools import compress
 from typing import Any, NamedTuple, Self
 
-from council.evidence.cache import Cache
 from council.evidence.history import build, messages
 from council.evidence.history.graph import Graph
 from council.evidence.history.search import best_matches
 from council.model.globs import is_glob, matches, normal, stem
+from council.repo.cache import Cache
 from council.repo.objects import find_files
 from council.repo.repository import Repository, excluding
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from functools import cached_property
 from math import log
 
-from council.evidence.cache import Cache, writing
 from council.evidence.case import Case
 from council.evidence.source.kinds import bulk, role
 from council.evidence.source.words import term_counts
+from council.repo.cache import Cache, writing
 from council.repo.objects import absent_blobs, blob_sizes, read_blobs
 
 _FILE = "words-1.sqlite"

@@ -1,10 +1,12 @@
 """HTTP itself. The only module that imports httpx, and it is loaded only when a call is made."""
 
 import json
-import sys
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
+
+import httpx
+from httpx_sse import EventSource
 
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
@@ -12,12 +14,6 @@ from council.seats.http.answer import Frame
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Transient, refusal, too_long
 from council.version import VERSION
-
-# httpx loads its own command line (click, pygments, rich) if it can, which doubles its import time.
-sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
-
-import httpx  # noqa: E402
-from httpx_sse import EventSource  # noqa: E402
 
 _FRAME_BYTES = 8 * MAX_REPLY_CHARS  # one frame may hold the whole reply, escaped
 _STREAM_BYTES = 64_000_000  # framing adds about 300 bytes to each token, reasoning included

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
+from council.model.folders import user_folder
 from council.seats.provider import Environ
 
 
@@ -62,10 +61,7 @@ RELEASES = {release.name: release for release in (DEFAULT, SMALL)}
 
 
 def models_folder(environ: Environ) -> Path:
-    named = Path(environ.get("XDG_CACHE_HOME", ""))
-    if named.is_absolute():
-        return named / "council" / "models"
-    return user_cache_path("council", appauthor=False) / "models"
+    return user_folder("cache", environ) / "models"
 
 
 def gigabytes(size: int) -> str:

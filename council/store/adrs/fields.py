@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from council.store.adrs.outline import Outline, Section, plain
@@ -37,11 +38,13 @@ def fields_of(record: Outline) -> Fields:
     return found
 
 
+@lru_cache(maxsize=512)  # records share their headings
 def heading_key(text: str) -> str:
     """Folded, without markup, numbering or emoji."""
     return _DECORATION.sub("", fold(plain(text[:200]))).rstrip(" :*_?\uff1a")
 
 
+@lru_cache(maxsize=512)
 def label_of(text: str) -> str | None:
     if len(text := text.strip()) > _LONGEST_LABEL:
         return None

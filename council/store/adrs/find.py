@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from council.model.adr import Adr
 from council.model.entry import Damage
@@ -15,22 +16,31 @@ from council.store.adrs.words import fold
 def find_adrs(
     repo: Repository, records: str, extra_folders: Sequence[str], at: str | None = None
 ) -> tuple[list[Adr], list[Damage]]:
-    """The ADRs in the work tree, or in commit `at`, and the ones that could not be read."""
+    """The ADRs of the work tree or of the commit whose id is `at`, and any that cannot be read."""
+    if at is not None:
+        return _committed(repo, at, records, *extra_folders)
     settings = [records, *extra_folders]
-    if at is None and (saved := cache.current_answer(repo, settings)):
+    if saved := cache.current_answer(repo, settings):
         return saved.adrs, saved.damage
 
     from council.store.adrs.survey import survey
 
-    if at is not None:
-        found = survey(CommitTree(repo, at, excluding(records)), records, extra_folders, {})
-        return found.adrs, found.damage
     tree = WorkTree(repo, records)
     known = cache.load_readings(repo)
     found = survey(tree, records, extra_folders, known)
     if found.readings != known:
         cache.save_readings(repo, found.readings)
     cache.save_answer(repo, settings, found.adrs, found.damage, tree.watch(found.homes))
+    return found.adrs, found.damage
+
+
+@lru_cache(maxsize=1)
+def _committed(
+    repo: Repository, commit: str, records: str, *extra_folders: str
+) -> tuple[list[Adr], list[Damage]]:
+    from council.store.adrs.survey import survey
+
+    found = survey(CommitTree(repo, commit, excluding(records)), records, extra_folders, {})
     return found.adrs, found.damage
 
 

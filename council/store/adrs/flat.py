@@ -1,5 +1,6 @@
 """A folder of numbered ADR files, into which decisions are exported."""
 
+import errno
 import os
 import re
 from collections import Counter
@@ -9,6 +10,7 @@ from typing import Literal
 
 from council.model.adr import Adr
 from council.model.text import slug
+from council.repo.files import write_whole
 from council.repo.repository import Repository
 from council.store.adrs.declared import declared_folders
 from council.store.adrs.layout import Name
@@ -91,13 +93,7 @@ class FlatFolder:
         if mark and mark == read_mark(content):
             return "unchanged"
         self._folder.mkdir(parents=True, exist_ok=True)
-        target = file.with_name(f".{file.name}.{os.getpid()}") if mark else file
-        stream = target.open("xb")  # fails sooner than replace a file or follow a link
-        try:
-            with stream:
-                stream.write(content.encode())
-            target.replace(file)
-        except BaseException:
-            target.unlink(missing_ok=True)
-            raise
+        if not mark and os.path.lexists(file):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), file)
+        write_whole(file, content.encode())
         return "updated" if mark else "created"

@@ -41,6 +41,7 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _EMPHASIS = re.compile(r"(?<![\w*\\])[*_]{1,3}(?=[^\s*_/.])|(?<=[^\s*_/\\])[*_]{1,3}(?![\w*])")
+_MARKUP = re.compile(r"[\[`<{*_\\&]")  # `plain` changes nothing without one of these
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 
 
@@ -70,7 +71,9 @@ def outline(path: str, text: str) -> Outline:
 
 def plain(text: str) -> str:
     """The words without their markup."""
-    text = _LINKS.sub(lambda link: link[link.lastindex or 1], one_line(text[:_LONGEST_LINE]))
+    if not _MARKUP.search(text := one_line(text[:_LONGEST_LINE])):
+        return text
+    text = _LINKS.sub(lambda link: link[link.lastindex or 1], text)
     pieces = (
         piece.strip("`")
         if index % 2

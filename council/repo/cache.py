@@ -10,6 +10,7 @@ T = TypeVar("T")
 
 # A run waits this long for another that is building the same index, then builds its own in memory.
 _PATIENCE_SECONDS = 120
+_GARBLED = (ValueError, TypeError, LookupError)  # what a damaged value causes in its reader
 
 
 class Cache:
@@ -25,7 +26,7 @@ class Cache:
         while True:
             try:
                 return read(self._db or self._open())
-            except (sqlite3.DatabaseError, OSError, UnicodeDecodeError) as error:
+            except (sqlite3.DatabaseError, OSError, *_GARBLED) as error:
                 self.close()
                 self._failures += 1
                 if self._failures > 2:
