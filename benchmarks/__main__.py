@@ -11,10 +11,8 @@ import sys
 # Each benchmark, with its arguments for the usual sizes and for the large ones.
 SUITE = {
     "deliberation": ([], []),
-    "commands": (["--sizes", "10", "1000"], []),
-    "history": ([], ["--large"]),
+    "commands": ([], ["--large"]),
     "action": ([], []),
-    "doors": ([], []),
     "viewer": ([], ["--large"]),
     "adrs": ([], []),
     "snapshot": ([], []),

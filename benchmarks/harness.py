@@ -5,7 +5,8 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,12 +32,13 @@ sys.exit(os.waitstatus_to_exitcode(status))
 @dataclass(frozen=True)
 class Timing:
     seconds: float
-    cpu_seconds: float
-    megabytes: float
-    out: str
+    cpu_seconds: float = 0  # these two are 0 where they were not measured
+    megabytes: float = 0
+    out: str = ""
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s ({self.cpu_seconds:.2f} CPU), {self.megabytes:.0f} MB"
+        cpu = f" ({self.cpu_seconds:.2f} CPU)" * bool(self.cpu_seconds)
+        return f"{self.seconds:.3f} s{cpu}" + f", {self.megabytes:.0f} MB" * bool(self.megabytes)
 
 
 @contextmanager
@@ -81,6 +83,16 @@ def typical(command: Sequence[str], cwd: Path, runs: int = 5, **env: str) -> Tim
     timings = [timed(command, cwd, **env) for _ in range(runs + 1)][1:]
     middle = statistics.median_low(each.seconds for each in timings)
     return next(each for each in timings if each.seconds == middle)
+
+
+def typical_call(call: Callable[[int], object], runs: int) -> Timing:
+    """Likewise for a function, which is told the number of the run."""
+    seconds = []
+    for number in range(runs + 1):
+        started = time.perf_counter()
+        call(number)
+        seconds.append(time.perf_counter() - started)
+    return Timing(statistics.median_low(seconds[1:]))
 
 
 def peer(program: str) -> str:
