@@ -68,7 +68,7 @@ def main() -> None:
     for name in (each for each in builds if asked.on in each):
         with scratch_home() as home, closing(ModelServer()) as server:
             scene = builds[name](home / "project", home, server, asked.seed)
-            scene, found[name] = replace(scene, runs=1) if name in LARGE else scene, {}
+            scene, found[name] = replace(scene, runs=3) if name in LARGE else scene, {}
             for interface in asked.through:
                 module = import_module(f"benchmarks.interfaces.{interface}")
                 with scene.borrowed():

@@ -21,10 +21,10 @@ def init(
 ) -> None:
     """Prepare this repository, and show who would sit. Safe to run again."""
     from council.app.setup.init import initialise
-    from council.app.setup.roster import roster
+    from council.app.setup.roster import roster, with_ranks
     from council.app.setup.site import Site
     from council.cli.views.roster import show_initialised
 
     site = Site.open()
     steps = initialise(site, not no_skill, user, github)
-    show_initialised(steps, roster(site), as_json)
+    show_initialised(steps, with_ranks(site, roster(site)), as_json)

@@ -13,7 +13,7 @@ def show_verdict(entry: Entry, said: Synthesis, full: bool = False) -> None:
     screen.paragraph(said.title, "bold")
     screen.line("Verdict  ", screen.toned(said.verdict), (f"  {said.confidence} confidence", "dim"))
     if said.ruling:
-        screen.line("Earlier  ", screen.toned(said.ruling))
+        screen.line("Earlier  decision ", screen.toned(said.ruling))
     if votes := [
         f"{len(bloc.seats)} {bloc.position} ({', '.join(bloc.seats)})" for bloc in said.vote.blocs
     ]:
