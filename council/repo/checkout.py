@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from council.model.errors import CouncilError
-from council.repo.repository import GitError, Repository, decode, excluding, is_ours, native
+from council.repo.repository import GitError, Repository, decode, native, skipping_ours
 from council.repo.trees import Placed, overlay
 
 _STATUS = (
@@ -29,7 +29,7 @@ def read_checkout(repo: Repository, records: str) -> Checkout:
     said: dict[str, str] = {}
     files: dict[str, Placed | None] = {}
     edited: dict[str, Placed] = {}
-    for row in repo.names(*_STATUS, *[excluding(records)] * is_ours(records)):
+    for row in repo.names(*_STATUS, *skipping_ours(records)):
         if row.startswith("#"):
             _, name, said[name] = row.split(" ", 2)
             continue

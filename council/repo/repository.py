@@ -75,6 +75,10 @@ def is_ours(records: str) -> bool:
     return records.startswith(".council/")
 
 
+def skipping_ours(records: str) -> list[str]:
+    return [excluding(records)] if is_ours(records) else []
+
+
 def skipping_entries(records: str) -> tuple[str, ...]:
     """`ls-files` options. Only an ignore pattern keeps git from walking thousands of entries."""
     return ("-x", re.sub(r"[][*?\\]", r"\\\g<0>", f"/{native(records)}/") + "*/") if records else ()

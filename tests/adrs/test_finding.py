@@ -4,7 +4,7 @@ import pytest
 
 from council.model.errors import CouncilError
 from council.repo.repository import Repository
-from council.store.adrs.find import adr_text, matching_adrs
+from council.store.adrs.find import adr_text, find_adrs, matching_adrs
 from council.store.adrs.sources import MAX_ADR_BYTES
 from tests.adrs.support import found, nygard, search
 
@@ -79,6 +79,14 @@ def test_folders_named_by_settings_and_other_tools(project):
         }
     )
     assert sorted(found(project, ["tests/choices/"])) == sorted(records)
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_named_folder_may_lie_within_councils_own(project, committed):
+    head = project.commit("Decide", {"docs/decisions/old/1-a.md": TERSE})
+    at = head if committed else None
+    adrs, damage = find_adrs(Repository(project.root), "docs/decisions", ["docs/decisions/old"], at)
+    assert ([adr.path for adr in adrs], damage) == (["docs/decisions/old/1-a.md"], [])
 
 
 def test_nothing_outside_the_repository_is_read(project, tmp_path):

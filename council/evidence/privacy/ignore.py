@@ -11,7 +11,7 @@ from council.evidence.inquiry import Inquiry
 from council.evidence.source.kinds import folder_of, name_of
 from council.model.errors import CouncilError
 from council.repo.objects import TreeFile, find_files, read_blobs
-from council.repo.repository import Repository, decode, excluding, is_ours, native
+from council.repo.repository import Repository, decode, is_ours, native, skipping_ours
 
 IGNORE_FILE = ".councilignore"
 _ANYWHERE = f":(glob)**/{IGNORE_FILE}"
@@ -56,7 +56,7 @@ def _committed_rules(
     repo: Repository, inquiry: Inquiry, listing: Mapping[str, TreeFile] | None
 ) -> list[tuple[str, bytes]]:
     subject, ours = inquiry.subject, is_ours(inquiry.records)
-    where = [_ANYWHERE, *[excluding(inquiry.records)] * ours]
+    where = [_ANYWHERE, *skipping_ours(inquiry.records)]
     if inquiry.rules_from or listing is None or not ours:
         listing = find_files(repo, inquiry.rules_from or subject.tree, *where)
     files = [file for path, file in listing.items() if name_of(path) == IGNORE_FILE]

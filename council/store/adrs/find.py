@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from council.model.adr import Adr
 from council.model.entry import Damage
-from council.repo.repository import Repository, excluding, literal
+from council.repo.repository import Repository, literal, skipping_ours
 from council.store.adrs import cache
 from council.store.adrs.sources import CommitTree, Unreadable, WorkTree
 from council.store.adrs.words import fold
@@ -40,7 +40,7 @@ def _committed(
 ) -> tuple[list[Adr], list[Damage]]:
     from council.store.adrs.survey import survey
 
-    found = survey(CommitTree(repo, commit, excluding(records)), records, extra_folders, {})
+    found = survey(CommitTree(repo, commit, *skipping_ours(records)), records, extra_folders, {})
     return found.adrs, found.damage
 
 

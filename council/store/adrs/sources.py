@@ -13,7 +13,7 @@ from pathlib import Path
 from council.model.errors import CouncilError
 from council.repo.files import file_stamp
 from council.repo.objects import find_files, read_blobs
-from council.repo.repository import Repository, excluding, literal, native, skipping_entries
+from council.repo.repository import Repository, literal, native, skipping_entries, skipping_ours
 
 MAX_ADR_BYTES = 4_000_000
 _WATCHED_FOLDERS = 600  # of those with no bearing on records: the shallowest
@@ -37,7 +37,7 @@ class Gone(Unreadable):
 
 
 class Source(ABC):
-    """Its `files` leave out council's own entries, which are many and are never ADRs."""
+    """Its `files` may leave out council's own entries, which are many and are never ADRs."""
 
     files: list[str]
 
@@ -80,11 +80,11 @@ class Source(ABC):
 
 
 class CommitTree(Source):
-    def __init__(self, repo: Repository, commit: str, pathspec: str) -> None:
+    def __init__(self, repo: Repository, commit: str, *pathspecs: str) -> None:
         if not (tree := repo.resolve(commit, "tree")):
             raise CouncilError(f"`{commit}` is not a commit in this repository.")
         self._repo, self._id = repo, tree
-        self._tree = find_files(repo, tree, pathspec)
+        self._tree = find_files(repo, tree, *pathspecs)
         self._blobs: dict[str, bytes] = {}
         self.files = list(self._tree)
 
@@ -125,8 +125,7 @@ class WorkTree(Source):
     @cached_property
     def files(self) -> list[str]:  # type: ignore[override]
         options = ("--cached", "--others", "--exclude-standard", *skipping_entries(self._records))
-        outside = ["--", excluding(self._records)] if self._records else []
-        listed = self._repo.names("ls-files", "-z", *options, *outside)
+        listed = self._repo.names("ls-files", "-z", *options, "--", *skipping_ours(self._records))
         return list(dict.fromkeys(listed))  # a conflicted file is listed once for each side
 
     def stamp(self, path: str) -> str:
