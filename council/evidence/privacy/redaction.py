@@ -35,6 +35,12 @@ def holds_credentials(path: str) -> bool:
     return named and not name.endswith(_SAMPLES)
 
 
+def _is_structured(path: str) -> bool:
+    """A workflow is code whatever its name, and a line hidden from review would still run."""
+    folder, _, name = path.lower().rpartition("/")
+    return bool(_STRUCTURED.fullmatch(name)) and folder != ".github/workflows"
+
+
 class Redactor:
     def __init__(self, environ: Mapping[str, str], key_variables: Iterable[str] = ()) -> None:
         """`key_variables` name the seats' keys; variables with secret-like names count as well."""
@@ -65,7 +71,7 @@ class Redactor:
         return found
 
     def _spans(self, text: str, path: str | None) -> Iterator[Span]:
-        structured = bool(path and _STRUCTURED.fullmatch(path.rpartition("/")[2].lower()))
+        structured = bool(path and _is_structured(path))
         yield from find_secrets(text, bool(path and holds_credentials(path)), structured)
         for value in self._values:
             start = text.find(value)
