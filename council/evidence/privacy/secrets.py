@@ -75,6 +75,8 @@ _FIELD = rf"""(?m)^{_GUTTER}[ \t#{{-]*+(?:["']?([\w./-]++)["']?[ \t]*+(?:=|:(?!/
 _SECRET_FIELD = r"(?i)key|token|secret|pass|pwd|auth|credential"
 _PLAIN_FIELDS = ("apiVersion", "kind", "name", "namespace", "type", "uses")
 _NO_LITERAL = r"""\W*$|["']?(?:\$[{(]|\{\{|<%)|\[[\w .-]*\]$|@@|\d+ [-+|]$"""
+# A comment or more fields may follow it, and a nested object counts as one.
+_ONE_WORD = r"""\S++(?:$| ++#)|"[^" ]*+" *+[,}]|\{ *+["']"""
 _LOWERCASE = bytes(range(256)).lower()
 
 
@@ -179,11 +181,11 @@ def _settings(text: str) -> Iterator[Span]:
 
 
 def _structured(text: str) -> Iterator[Span]:
-    """Such a name is also given to workflows and charts, so what may be code is left to be read:
+    """Such a name is also given to playbooks and charts, so what may be code is left to be read:
     references, and several words under a name that suggests no secret."""
     for line in re.finditer(_FIELD, text):
         name, value = line[1] or "", line[2].rstrip()
         if value == MASK or name in _PLAIN_FIELDS or re.match(_NO_LITERAL, value):
             continue
-        if " " not in value or re.search(_SECRET_FIELD, name or value.partition(":")[0]):
+        if re.match(_ONE_WORD, value) or re.search(_SECRET_FIELD, name or value.partition(":")[0]):
             yield line.start(2), line.start(2) + len(value), ""
