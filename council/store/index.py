@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_FORMAT = 2
+
 # Each table is brought up to date only when it is read, and most commands read only the first.
 _Table = Literal["headers", "details"]
 _TABLES = """
@@ -42,7 +44,7 @@ class Index:
 
     def __init__(self, root: Path, records: str, cache_dir: Path) -> None:
         self._root = root
-        self._file = cache_dir / f"log-{VERSION}.sqlite"
+        self._file = cache_dir / f"log-{VERSION}-{_FORMAT}.sqlite"
         self.stamps = scan_entries(root, records)  # by entry path
 
     def headers(self) -> tuple[list[Header], list[Damage]]:

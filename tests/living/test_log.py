@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
@@ -67,6 +69,14 @@ def test_search_and_filters(project):
     assert [*listed(project, "--path", "shop/auth.py")] == ["Admins refund"]
     assert len(listed(project, "--path", "shop", "--since", "2020-01-01")) == 2
     assert listed(project, "--until", "2020-01-01") == {}
+
+
+def test_an_index_of_an_older_layout_is_not_searched(project):
+    made = project.council("record", "Use SQLite", "--json").json
+    with closing(sqlite3.connect(project.root / ".git/council/log-0.1.0.sqlite")) as old, old:
+        old.execute("CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(decision, text)")
+        old.execute("INSERT INTO words (rowid, decision, text) VALUES (2, ?, 'yak')", [made["id"]])
+    assert listed(project, "yak") == {}
 
 
 def test_an_unknown_or_ambiguous_id_lists_the_candidates(project):
