@@ -3,12 +3,15 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, get_args
 
 from council.api.result import Result
 from council.app.log import browse, rulings
+from council.app.log.read import read_log
 from council.app.log.reader import Reader
 from council.app.log.why import Explanation, why
 from council.app.requests import (
@@ -172,7 +175,7 @@ class Council:
         """`council list`: newest first, existing ADRs included."""
         about = None if path is None else os.fspath(path)
         listing = browse.list_decisions(
-            self._reader.with_log(), query, _many(statuses), about, since, until
+            self._with_log(), query, _many(statuses), about, since, until
         )
         for each in listing.damage:
             text = each.notice
@@ -181,26 +184,39 @@ class Council:
 
     def show(self, id: str) -> browse.Timeline:
         """A decision with all of its entries, opinions and reviews."""
-        return browse.show(self._reader.with_log(), id)
+        return browse.show(self._with_log(), id)
 
     def diff(self, id: str, then: str | None = None, now: str | None = None) -> "Comparison":
         """Two of a decision's verdicts compared; by default, the last two."""
-        return browse.diff(self._reader.with_log(), id, then, now)
+        return browse.diff(self._with_log(), id, then, now)
 
     def why(self, place: PathLike) -> Explanation:
         """The decisions behind a file, a folder or `PATH:LINE`."""
-        return why(self._reader.with_log(), os.fspath(place))
+        return why(self._with_log(), os.fspath(place))
 
     def check(self, *, base: str | None = None, staged: bool = False) -> Checked:
         """What history and standing decisions say about the current change."""
-        return check(self._reader.with_log(), SubjectRequest(base=base, staged=staged))
+        return check(self._with_log(), SubjectRequest(base=base, staged=staged))
 
     def due(self) -> DueReport:
         """The decisions that need another look."""
-        return due(self._reader.with_log())
+        return due(self._with_log())
 
     def _open(self) -> Workspace:
         return self._reader.open()
+
+    def _with_log(self) -> Workspace:
+        """The caller may change what is returned, so the kept log is not handed out."""
+        workspace = self._reader.with_log()
+        log = read_log(workspace)
+        own = replace(log, decisions=[*map(_copied, log.decisions)], damage=[*log.damage])
+        return replace(workspace, log=own)
+
+
+def _copied(decision: Decision) -> Decision:
+    own = copy(decision)
+    own.entries, own.paths, own.wires = [*decision.entries], [*decision.paths], [*decision.wires]
+    return own
 
 
 def _panel(options: PanelOptions) -> PanelRequest:

@@ -123,6 +123,17 @@ def test_rulings_and_reading(project):
         here.decisions()
 
 
+def test_changing_a_result_changes_no_later_one(project):
+    here = Council(project.root)
+    here.record("No ORM", paths=["shop"])
+    [decision] = here.decisions()
+    decision.status = "retired"
+    decision.paths.clear()
+    decision.entries.clear()
+    assert here.decisions() == Council(project.root).decisions()
+    assert here.why("shop/orders.py").links
+
+
 def test_mistakes_are_named_before_anything_is_written(branch, tmp_path):
     here = Council(branch.root)
     with pytest.raises(CouncilError, match="not in a git repository"):
