@@ -84,10 +84,18 @@ def _hashed(repo: Repository, staged: dict[str, Placed]) -> dict[str, Placed]:
     committed with CRLF keeps it, and one keeps its mode where the file system has none."""
     if not staged:
         return {}
-    with scratch_index(repo, {p: file for p, file in staged.items() if file[1].strip("0")}) as env:
+    known = {path: file for path, file in staged.items() if file[1].strip("0")}
+    if (repo.git_dir / "info" / "sparse-checkout").exists():
+        # Git finds the attributes that are not on disk in the index, and they may name a cipher.
+        known |= _indexed(repo, {}, ":(glob)**/.gitattributes")
+    with scratch_index(repo, known) as env:
         paths = os.fsencode("".join(f"{native(path)}\0" for path in staged))
         update = ("update-index", "--no-split-index", "-z", "--add", "--remove", "--stdin")
         repo.run(*update, stdin=paths, env=env, as_user=True)
-        rows = decode(repo.run("ls-files", "-z", "--stage", env=env)).split("\0")[:-1]
-    listed = (row.split("\t", 1) for row in rows)
+        return {path: file for path, file in _indexed(repo, env).items() if path in staged}
+
+
+def _indexed(repo: Repository, env: dict[str, str], *pathspecs: str) -> dict[str, Placed]:
+    rows = decode(repo.run("ls-files", "-z", "--stage", "--", *pathspecs, env=env))
+    listed = (row.split("\t", 1) for row in rows.split("\0")[:-1])
     return {path: (details[:6], details.split()[1]) for details, path in listed}

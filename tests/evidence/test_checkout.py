@@ -77,6 +77,20 @@ def test_a_conflict_is_taken_as_it_is_on_disk(branch):
     assert "<<<<<<<" in branch.git("show", f"{found.tree}:shop/auth.py")
 
 
+def test_a_filter_applies_though_a_sparse_checkout_lacks_its_attributes(project):
+    project.git("config", "filter.cipher.clean", "git hash-object --stdin")
+    project.commit("Lock", {".gitattributes": "*.vault filter=cipher\n", "shop/a.vault": "old\n"})
+    project.git("config", "core.sparseCheckout", "true")
+    project.write({".git/info/sparse-checkout": "/shop/\n"})
+    project.git("read-tree", "-mu", "HEAD")
+    assert not (project.root / ".gitattributes").exists()
+    project.write({"shop/a.vault": "secret\n"})
+    found = snapshot(project)
+    assert "secret" not in project.git("show", f"{found.tree}:shop/a.vault")
+    project.git("add", "--update")
+    assert found.tree == project.git("write-tree")
+
+
 def test_it_names_the_commit_and_the_branch(branch):
     head = branch.git("rev-parse", "HEAD")
     assert snapshot(branch)[:2] == (head, "refunds")
