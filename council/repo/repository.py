@@ -28,6 +28,7 @@ _NEUTRAL_CONFIG = (
     "core.packedGitWindowSize=2m",
     "core.quotePath=false",
     "diff.indentHeuristic=true",
+    "diff.orderFile=" + os.devnull,
     "diff.renameLimit=1000",
     "diff.suppressBlankEmpty=false",
     "i18n.logOutputEncoding=UTF-8",

@@ -91,6 +91,13 @@ def test_a_filter_applies_though_a_sparse_checkout_lacks_its_attributes(project)
     assert found.tree == project.git("write-tree")
 
 
+def test_an_order_file_that_is_missing_does_not_matter(project):
+    project.git("config", "diff.orderFile", "scripts/order")
+    project.write({"README.md": "Edited\n"})
+    project.git("add", "--update")
+    assert snapshot(project).tree == project.git("write-tree")
+
+
 def test_it_names_the_commit_and_the_branch(branch):
     head = branch.git("rev-parse", "HEAD")
     assert snapshot(branch)[:2] == (head, "refunds")
