@@ -1,5 +1,6 @@
 import json
 import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -212,3 +213,12 @@ def test_a_failure_on_another_core_reaches_the_user_once(tmp_path):
     last.rmdir()
     project.council("view", "--no-open")
     assert contents(site) == contents(build(project, tmp_path / "afresh"))
+
+
+def test_a_wrong_id_leaves_no_scratch_files(project, tmp_path):
+    slow = f'"{Path(sys.executable).as_posix()}" -c "import time; time.sleep(1)"'
+    project.git("config", "filter.slow.clean", slow)
+    project.write({".git/info/attributes": "README.md filter=slow\n", "README.md": "Edited\n"})
+    (scratch := tmp_path / "scratch").mkdir()
+    project.council("view", "nothing", code=2, env={"TMPDIR": str(scratch)})
+    assert not [*scratch.iterdir()]

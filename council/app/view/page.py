@@ -43,8 +43,9 @@ def _page(workspace: Workspace, reference: str) -> Page:
         from council.render.html.decision import decision_html
 
         load_templates()
-        decision = (log := read()).find(reference)
-        project, checkup = describe_project(workspace), checked()
+        log, project, checkup = read(), describe_project(workspace), checked()
+    # A wrong id is named only now: stopping the checkup midway would strand its scratch files.
+    decision = log.find(reference)
     project = replace(project, caveat=checkup.caveat)
     [sketch] = sketches(log, [decision], checkup.health)
     dossier, _ = open_dossier(workspace, sketch, project)
