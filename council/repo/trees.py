@@ -10,7 +10,10 @@ Placed = tuple[str, str]
 """A file's mode and blob id."""
 
 _SCRATCH = b"refs/council/scratch"  # reset before git would create it
-_SETTINGS = ("-c", "core.ignoreCase=false", "-c", "fastimport.unpackLimit=100000")
+_SETTINGS = (
+    *("-c", "core.ignoreCase=false", "-c", "fastimport.unpackLimit=100000"),
+    *("-c", f"core.hooksPath={os.devnull}"),  # git would run `reference-transaction`, for no ref
+)
 _UNSAFE_PART = re.compile(r"\0|(?:^|/)(?:\.{0,2}|\.git)(?:/|$)", re.IGNORECASE)
 
 

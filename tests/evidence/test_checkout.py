@@ -98,6 +98,14 @@ def test_an_order_file_that_is_missing_does_not_matter(project):
     assert snapshot(project).tree == project.git("write-tree")
 
 
+def test_no_reference_hook_is_run(project):
+    hook = ".git/hooks/reference-transaction"
+    project.write({hook: "#!/bin/sh\necho > ran\nexit 1\n", "README.md": "Edited\n"})
+    (project.root / hook).chmod(0o755)
+    assert project.git("show", f"{snapshot(project).tree}:README.md") == "Edited"
+    assert not (project.root / "ran").exists()
+
+
 def test_it_names_the_commit_and_the_branch(branch):
     head = branch.git("rev-parse", "HEAD")
     assert snapshot(branch)[:2] == (head, "refunds")
