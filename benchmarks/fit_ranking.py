@@ -16,14 +16,14 @@ from council.evidence.case import Case
 from council.evidence.collectors.provenance import origins
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.to_change import ChangeSearch
-from council.evidence.related.to_question import QuestionSearch
+from council.evidence.related.to_question import UNFITTED_WEIGHTS, QuestionSearch
 from council.repo.diff import read_changes
 from council.repo.repository import Repository
 
 Example = list[tuple[dict[str, float], bool]]  # each file's signals, and whether it is an answer
 
 _HEADER = '"""How much each signal counts. Fitted by `python -m benchmarks.fit_ranking`."""'
-_SHRINKAGE = 0.002
+_SHRINKAGE = 0.001
 
 
 def example(repo: Repository, trial: Trial) -> Example:
@@ -40,7 +40,7 @@ def example(repo: Repository, trial: Trial) -> Example:
 def fit(examples: list[Example]) -> dict[str, float]:
     examples = [each for each in examples if any(answer for _, answer in each)]
     rows = [row for each in examples for row in each]
-    names = sorted({name for signals, _ in rows for name in signals})
+    names = sorted({name for signals, _ in rows for name in signals} - UNFITTED_WEIGHTS.keys())
     values = np.array([[signals.get(name, 0) for name in names] for signals, _ in rows], float)
     answers = np.array([answer for _, answer in rows])
     sizes = [len(each) for each in examples]
@@ -49,12 +49,15 @@ def fit(examples: list[Example]) -> dict[str, float]:
     def shares(odds: np.ndarray) -> np.ndarray:
         return odds / np.repeat(np.add.reduceat(odds, starts), sizes)
 
-    weights, velocity = np.zeros(len(names)), np.zeros(len(names))
-    for _ in range(400):
+    weights = np.zeros(len(names))
+    for _ in range(40):  # Newton's method, in half steps so that the first do not overshoot
         odds = np.exp(values @ weights)
         slope = values.T @ (shares(odds * answers) - shares(odds)) / len(examples)
-        velocity = 0.9 * velocity + 0.3 * (slope - _SHRINKAGE * weights)
-        weights += velocity
+        weighted = values * shares(odds)[:, None]
+        means = np.add.reduceat(weighted, starts)
+        curve = (weighted.T @ values - means.T @ means) / len(examples)
+        curve += _SHRINKAGE * np.eye(len(names))
+        weights += np.linalg.solve(curve, slope - _SHRINKAGE * weights) / 2
     return {name: round(float(weight), 2) for name, weight in zip(names, weights, strict=True)}
 
 

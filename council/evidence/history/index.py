@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from council.evidence.history import build, messages
 from council.evidence.history.graph import Graph
-from council.evidence.history.search import best_matches
+from council.evidence.history.search import best_matches, holding, newest
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
 from council.repo.objects import find_files
@@ -187,6 +187,17 @@ class History:
                 (PastCommit(*db.execute(query, [number]).fetchone()), share)
                 for number, share in best_matches(db, self._graph.reachable, terms, count)
             ]
+
+        return self._cache.use(read)
+
+    def saying(self, term: str, count: int) -> tuple[int, list[PastCommit]]:
+        """How many commits have the term in their message, and the newest of them."""
+
+        def read(db: sqlite3.Connection) -> tuple[int, list[PastCommit]]:
+            numbers = holding(db, self._graph.reachable, term)
+            query = f"SELECT {_COMMIT} FROM commits WHERE id = ?"
+            rows = (db.execute(query, [each]).fetchone() for each in newest(db, numbers, count))
+            return len(numbers), [PastCommit(*row) for row in rows]
 
         return self._cache.use(read)
 

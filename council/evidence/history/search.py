@@ -11,6 +11,26 @@ _RARE_AMONG = 5_000  # rarity is measured against a constant, so that a new comm
 _TOO_COMMON = 20_000
 
 
+def holding(db: sqlite3.Connection, reachable: bytearray, term: str) -> list[int]:
+    """The numbers of the commits whose message has the term."""
+    query, size = "SELECT json_group_array(rowid) FROM said WHERE said MATCH ?", len(reachable)
+    numbers = json.loads(db.execute(query, [f'"{term}"']).fetchone()[0])
+    return [number for number in numbers if number < size and reachable[number]]
+
+
+def rarity(commits: int) -> float:
+    """Of a term that this many messages have."""
+    return log(1 + _RARE_AMONG / (commits + 1))
+
+
+def newest(db: sqlite3.Connection, numbers: list[int], count: int) -> list[int]:
+    """None of a crowd: sorting it is slow, and what all its messages say tells little."""
+    query = "SELECT commits.id FROM json_each(?) CROSS JOIN commits ON commits.id = value"
+    query = f"{query} ORDER BY clock DESC, sha DESC LIMIT ?"
+    few = json.dumps(numbers if len(numbers) < _RARE_AMONG else [])
+    return [number for (number,) in db.execute(query, [few, count])]
+
+
 def best_matches(
     db: sqlite3.Connection, reachable: bytearray, terms: Iterable[str], count: int
 ) -> list[tuple[int, float]]:
@@ -19,12 +39,10 @@ def best_matches(
     FTS5's own ranking would count commits on other branches, and so depend on the cache's past.
     """
     scores: dict[int, float] = defaultdict(float)
-    total, size = 0.0, len(reachable)
+    total = 0.0
     for term in sorted(set(terms)):
-        query = "SELECT json_group_array(rowid) FROM said WHERE said MATCH ?"
-        numbers = json.loads(db.execute(query, [f'"{term}"']).fetchone()[0])
-        numbers = [number for number in numbers if number < size and reachable[number]]
-        weight = log(1 + _RARE_AMONG / (len(numbers) + 1))
+        numbers = holding(db, reachable, term)
+        weight = rarity(len(numbers))
         total += weight if numbers else weight / 3
         for number in numbers if len(numbers) < _TOO_COMMON else ():
             scores[number] += weight

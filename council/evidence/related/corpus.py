@@ -61,14 +61,15 @@ class Corpus:
         found = sum(map(len, self._by_frequency(term)))
         return log(1 + (len(self.paths) - found + 0.5) / (found + 0.5))
 
-    def bm25(self, terms: Mapping[str, float]) -> dict[str, float]:
+    def bm25(self, terms: Mapping[str, float], patience: float = 1) -> dict[str, float]:
+        """With more `patience`, a term's repeats go on counting for longer."""
         scores: dict[str, float] = defaultdict(float)
         for term, weight in terms.items():
             postings, worth = self._by_frequency(term), weight * self.rarity(term)
             if sum(map(len, postings)) < _TOO_COMMON:
                 for times, paths in zip(_OCCURRENCES, postings, strict=True):
                     for path in paths:
-                        scores[path] += worth * times / (times + self._dilution[path])
+                        scores[path] += worth * times / (times + patience * self._dilution[path])
         return scores
 
     def sharing(self, terms: Mapping[str, float]) -> dict[str, float]:

@@ -15,12 +15,6 @@ Signals = dict[str, float]  # by the signal's name
 
 _SHORTLIST = 48
 _RECENT_COMMITS = 1_000
-_HALF_LIVES = {
-    "last_changed": 1,
-    "just_changed": 5,
-    "lately_changed": 30,
-    "often_changed": 300,
-}  # in commits
 
 
 @dataclass(frozen=True)
@@ -81,12 +75,10 @@ def votes(case: Case, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
 
 
 def activity(case: Case) -> dict[str, Scores]:
-    recent = case.history.recent(_RECENT_COMMITS)
+    recent = list(enumerate(case.history.recent(_RECENT_COMMITS)))
+    active = votes(case, ((commit, 100 / (age + 2)) for age, commit in recent))
     return {
-        name: (damped if life > 100 else rooted)(
-            votes(
-                case, ((each, 0.5 ** (age / life)) for age, each in enumerate(recent[: 8 * life]))
-            )
-        )
-        for name, life in _HALF_LIVES.items()
+        "active": {path: log1p(value) / 2 for path, value in active.items()},
+        "last_changed": rooted(votes(case, ((commit, 0.5**age) for age, commit in recent[:8]))),
+        "often_changed": damped(votes(case, ((x, 0.5 ** (age / 300)) for age, x in recent))),
     }

@@ -5,18 +5,24 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from heapq import nlargest
-from math import log1p, sqrt
+from math import expm1, log1p, sqrt
 
 from council.evidence.case import Case
-from council.evidence.collectors.cochange import focused_commits
+from council.evidence.collectors.cochange import focused_commits, present_names
 from council.evidence.collectors.provenance import Origin
 from council.evidence.history import PastCommit
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Related, Scores, Signals, damped, rooted, votes
 from council.evidence.related.weights import CHANGE_WEIGHTS
-from council.evidence.source.kinds import bulk, folder_of, module_name, name_of, role, suffix_of
-from council.evidence.source.symbols import defined_names, defined_on, enclosing
+from council.evidence.source.kinds import (
+    bulk,
+    folder_of,
+    follows_others,
+    module_name,
+    role,
+)
+from council.evidence.source.symbols import defined_on, enclosing
 from council.evidence.source.words import term_counts, terms, whole_term
 
 _FILES = 40
@@ -34,7 +40,8 @@ class ChangeSearch:
         self._added, self._removed, self._kept = (self._lines(mark) for mark in "+-|")
         added, removed = term_counts("\n".join(self._added)), term_counts("\n".join(self._removed))
         self._edited = _most(added + removed)
-        self._arriving = _most(Counter({x: n for x, n in added.items() if x not in removed}))
+        self._arriving = [term for term in self._edited if term not in removed]
+        self._core = [x for x in self._changes if not follows_others(x.path)] or self._changes
         self._leaving = _most(Counter({x: n for x, n in removed.items() if x not in added}))
 
     def ranked(self) -> list[Related]:
@@ -71,7 +78,7 @@ class ChangeSearch:
         case = self._case
         always: list[tuple[PastCommit, float]] = []
         lately: list[tuple[PastCommit, float]] = []
-        for change in self._changes:
+        for change in self._core:
             commits = focused_commits(case.history, change.old_path or change.path)[:150]
             for weighted, decay in ((always, 0.97), (lately, 0.7)):
                 total = 1 + sum(decay**age for age in range(len(commits)))
@@ -79,26 +86,47 @@ class ChangeSearch:
         shared = Counter(commit for commit, _ in always)
         rare = nlargest(12, self._edited, key=lambda term: (self._corpus.rarity(term), term))
         alike = case.history.about(rare, 30)
-        together = votes(case, always)
+        together, activity = votes(case, always), ranking.activity(case)
+        busy = activity["often_changed"]
+        exclusive = {x: n / (0.5 + expm1(busy.get(x, 0))) for x, n in together.items()}
         return {
             "together": rooted(together),
-            "most_together": ranking.relative(together, self._eligible),
             "lately_together": rooted(votes(case, lately)),
             "with_several": damped(votes(case, ((x, n - 1) for x, n in shared.items() if n > 1))),
             "written_together": damped(votes(case, ((x.commit, x.weight) for x in self._origins))),
             "precedent": rooted(votes(case, ((each, share**2) for each, share in alike))),
-            **ranking.activity(case),
+            "same_set": rooted(ranking.relative(self._same_set(shared), self._eligible)),
+            "only_together": rooted(exclusive),
+            **activity,
         }
+
+    def _same_set(self, shared: Counter[PastCommit]) -> Scores:
+        """The other files of commits that touched much the same set of files as the change."""
+        scores: dict[str, float] = defaultdict(float)
+        for age, (commit, common) in enumerate(sorted(shared.items(), reverse=True)):
+            union = max(common, len(self._core) + len(commit.paths) - common)
+            for path in present_names(self._case.history, commit, self._case.files):
+                scores[path] += (common / (union - 0.5)) ** 2 / (age + 10)
+        return scores
 
     def _from_words(self) -> dict[str, Scores]:
         corpus, eligible = self._corpus, self._eligible
         around = _most(term_counts("\n".join(self._kept)))
         modules = {whole_term(module_name(change.path)): 1.0 for change in self._changes}
         modules.pop("", None)
+        words = corpus.bm25({x: n * corpus.rarity(x) for x, n in self._edited.items()})
+        # A changelog entry says in plain words what the change is about.
+        notes = [x for x in self._changes if role(x.path) == "changelog"]
+        noted = terms(" ".join(line.text[:400] for x in notes for line in x.changed("+")[:20]))
+        # A name that no other file has may yet need a definition, near the words it is made of.
+        coined = [x for x in self._arriving if "_" in x and eligible.isdisjoint(corpus.holding(x))]
+        parts = dict.fromkeys(terms(" ".join(coined[:40]).replace("_", " ")), 1)
         return {
-            "words": ranking.relative(corpus.bm25(self._edited), eligible),
+            "words": ranking.relative(words, eligible),
+            "words_for_its_role": _relative_by_role(words, eligible),
+            "changelog_words": damped(corpus.bm25(dict.fromkeys(noted[:40], 1), patience=2)),
+            "new_names": ranking.relative(corpus.bm25(parts, patience=2), eligible),
             "nearby_words": ranking.relative(corpus.bm25(around), eligible),
-            "arriving_words": damped(corpus.sharing(self._arriving)),
             "leaving_words": rooted(corpus.sharing(self._leaving)),
             "uses_symbols": rooted(corpus.sharing(self._symbol_terms)),
             "uses_module": ranking.relative(corpus.bm25(modules), eligible),
@@ -106,19 +134,17 @@ class ChangeSearch:
 
     def _from_names(self) -> dict[str, Scores]:
         changed = [change.path for change in self._changes]
-        modules, folders = set(map(module_name, changed)), set(map(folder_of, changed))
         parts = {term for path in changed for term in terms(module_name(path))}
         by_folder, by_module = defaultdict(list), defaultdict(list)
         for path in self._eligible:
             by_folder[folder_of(path)].append(path)
             by_module[module_name(path)].append(path)
         found: dict[str, dict[str, float]] = defaultdict(dict)
-        for folder in folders:
+        for folder in set(map(folder_of, changed)):
             found["same_folder"] |= _shared_among(by_folder[folder], 1)
         for module, paths in by_module.items():
             if own := set(terms(module)):
                 overlaps = {
-                    "same_name": module in modules,
                     "similar_name": len(own & parts) / len(own),
                     "named_in_edit": len(own & self._edited.keys()) / len(own),
                 }
@@ -131,8 +157,7 @@ class ChangeSearch:
         kind, changed = role(path), [change.path for change in self._changes]
         return {
             f"{'more' if kind in self._roles else 'first'}_{kind}": 1,
-            "same_suffix": any(suffix_of(path) == suffix_of(each) for each in changed),
-            "same_file_name": any(name_of(path) == name_of(each) for each in changed),
+            "second_of_its_role": len(self._core) == 1 and kind in self._roles,
             "near": max(_nearness(path, each) for each in changed) if changed else 0,
             "size": log1p(self._corpus.length(path)) / 5,
         }
@@ -142,14 +167,10 @@ class ChangeSearch:
             return {}
         text = self._case.text(self._case.files[path].blob)
         rows, fragments = set(map(str.strip, text.split("\n"))), self._leaving_fragments
-        defined = set(map(whole_term, defined_names(text))) if role(path) == "source" else set()
-        used = sorted(defined & self._edited.keys())
         return {
             "has_removed_lines": _share(self._removed_rows, rows),
             "has_added_lines": _share(self._added_rows, rows),
-            "has_nearby_lines": _share(self._kept_rows, rows),
             "has_removed_text": sqrt(sum(x in text for x in fragments) / (len(fragments) + 0.5)),
-            "defines_used": log1p(sum(self._corpus.rarity(term) for term in used)),
         }
 
     @cached_property
@@ -159,10 +180,6 @@ class ChangeSearch:
     @cached_property
     def _added_rows(self) -> set[str]:
         return _distinct(self._added) - _distinct(self._removed)
-
-    @cached_property
-    def _kept_rows(self) -> set[str]:
-        return _distinct(self._kept)
 
     @cached_property
     def _leaving_fragments(self) -> list[str]:
@@ -178,6 +195,14 @@ def _most(counts: Counter[str]) -> dict[str, float]:
     """Whole names first, since they say more than their parts."""
     chosen = nlargest(_TERMS, counts, key=lambda term: ("_" in term, counts[term], term))
     return {term: 1 + log1p(counts[term] - 1) / 2 for term in chosen}
+
+
+def _relative_by_role(scores: Scores, eligible: set[str]) -> Scores:
+    """Tests outscore the code they test, so each file is compared with those of its own sort."""
+    best: dict[str, float] = defaultdict(float)
+    for path in eligible.intersection(scores):
+        best[role(path)] = max(best[role(path)], scores[path])
+    return {x: score / best[role(x)] for x, score in scores.items() if x in eligible and score}
 
 
 def _shared_among(paths: list[str], value: float) -> dict[str, float]:

@@ -1,25 +1,36 @@
 """The files that a question is about."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from heapq import nlargest
 from itertools import pairwise
-from math import log, log1p
+from math import log1p
 
 from council.evidence.case import Case
 from council.evidence.history import PastCommit
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
-from council.evidence.related.ranking import Related, Scores, Signals, rooted, votes
+from council.evidence.related.ranking import Related, Scores, Signals, damped, rooted, votes
+from council.evidence.related.usage import Usage
 from council.evidence.related.weights import QUESTION_WEIGHTS
-from council.evidence.source.kinds import Role, folder_of, language, module_name, name_of, role
+from council.evidence.source.kinds import Role, folder_of, is_source, module_name, name_of, role
 from council.evidence.source.symbols import defined_names
 from council.evidence.source.words import matching_rows, names, terms, terms_of, whole_term
 
+# The fitted cases have only code for answers, so they cannot teach this: a document or a setting
+# that the question names starts level with the code.
+UNFITTED_WEIGHTS = {"named_but_not_code": 6.0}
+
 _TERMS = 60
-_YEAR = 365 * 86_400
-_SIDELINES = ("example", "sample", "demo", "bench", "doc", "script")
+_PASSAGE = 6  # lines; two such stretches in a row make a passage
+_SCOPE = re.compile(r"\W*(?:\w+\(([^)]{1,40})\)!?:|([\w./, -]{1,30}):\s|\[([^\]]{1,30})\])")
+_LOOKS_LIKE_CODE = re.compile(
+    r"\b\w*(?:[a-z][A-Z]|_)\w*|(?<=[`.#])\w+|\b\w+(?=[(`])|(?<=\w )[A-Z]\w+"
+)
+_ABOUT_TESTS = re.compile(r"(?i)\b(?:test|spec)s?\b|flak[iy]|coverage")
+_NOT_CODE = ("//", "#", "*", "/*", "import ", "use ", "from ", "require")
 
 
 class QuestionSearch:
@@ -30,119 +41,106 @@ class QuestionSearch:
         # "content type" in a question is `content_type` or `ContentType` in code.
         spelled = [name.decode(errors="replace").lower() for name in names(question)[:_TERMS]]
         joined = [f"{a}{gap}{b}" for a, b in pairwise(spelled) for gap in ("_", "")]
-        self._phrases = {f"{a} {b}" for a, b in pairwise(spelled) if min(len(a), len(b)) > 2}
-        self._phrases |= set(re.findall(r"\w[\w./-]*[./-]\w+", question[:400].lower()))
         compounds = [whole_term(each) for each in joined if each.isascii()]
         asked = list(dict.fromkeys(terms(question)))[: 10 * _TERMS]
         self._asked = nlargest(_TERMS, asked, key=corpus.rarity)
         self._whole = set(words) | set(compounds)
         present = [term for term in [*self._asked, *compounds] if term and corpus.holding(term)]
         self.telling_terms = {term: corpus.rarity(term) for term in present}
-        self._total = sum(self.telling_terms.values()) + 1
+        self._usage = Usage(case, corpus, dict.fromkeys([*self._asked, *self.telling_terms]))
+        self._weights = {term: self._usage.weights[term] for term in self.telling_terms}
+        self._worth = {x: self._weights[x] * rarity for x, rarity in self.telling_terms.items()}
+        self._about_tests = bool(_ABOUT_TESTS.search(question))
 
     def ranked(self) -> list[Related]:
         broad = {**self._from_history(), **self._from_words(), **self._from_names()}
-        return ranking.rank(broad, self._read, QUESTION_WEIGHTS, self._eligible, self._prior)
+        # A file's words and its being worked on are two ways to be right, so they do not add up.
+        words, active = broad["words"], broad["active"]
+        broad["active_and_words"] = {path: x * words.get(path, 0) for path, x in active.items()}
+        broad["active_code"] = {path: x for path, x in active.items() if is_source(path)}
+        weights = QUESTION_WEIGHTS | UNFITTED_WEIGHTS
+        return ranking.rank(broad, self._read, weights, self._eligible, self._prior)
 
     def best_of(self, kind: Role) -> list[str]:
         """The files of one sort that match well, which the ranking may put after all the code."""
-        scores = self._word_scores
+        scores = self._corpus.bm25(dict.fromkeys(self.telling_terms, 1.0))
         good = max(scores.values(), default=0) / 2
         found = [x for x in scores if role(x) == kind and scores[x] >= good and x in self._eligible]
         return sorted(found, key=lambda path: (-scores[path], path))
-
-    @cached_property
-    def _word_scores(self) -> Scores:
-        return self._corpus.bm25(dict.fromkeys(self.telling_terms, 1.0))
 
     @cached_property
     def precedents(self) -> list[tuple[PastCommit, float]]:
         return self._case.history.about(self._asked, 120)
 
     def _from_history(self) -> dict[str, Scores]:
-        case, alike = self._case, self.precedents
-        now = max((commit.clock for commit in case.history.recent(1)), default=0)
-        lately = ((x, share**2 * 0.5 ** ((now - x.clock) / _YEAR)) for x, share in alike)
+        closest = ((commit, share**3) for commit, share in self.precedents[:8])
         return {
-            "precedent": ranking.relative(votes(case, ((x, s**2) for x, s in alike)), case.files),
-            "close_precedent": rooted(votes(case, ((x, share**3) for x, share in alike[:8]))),
-            "recent_precedent": rooted(votes(case, lately)),
-            "best_precedent": _best_of(case, alike),
-            **ranking.activity(case),
+            "precedent": rooted(votes(self._case, closest)),
+            "usual_for_a_word": self._usage.usual(),
+            "lifted_by_words": self._usage.lift(),
+            **ranking.activity(self._case),
         }
 
     def _from_words(self) -> dict[str, Scores]:
-        corpus, evenly = self._corpus, dict.fromkeys(self.telling_terms, 1.0)
-        scores = self._word_scores
-        code = {path for path in scores if role(path) == "source"} or self._eligible
-        tested: dict[str, float] = defaultdict(float)
-        for path, score in ranking.relative(scores, self._eligible).items():
-            if score > 0.3 and role(path) in ("test", "docs"):
-                tested[module_name(path)] = max(tested[module_name(path)], score)
+        corpus = self._corpus
+        code = set(map(whole_term, _LOOKS_LIKE_CODE.findall(self._question[:400])))
         return {
-            "words": {path: min(1.5, x) for path, x in ranking.relative(scores, code).items()},
-            "coverage": {path: score / self._total for path, score in scores.items()},
-            "rare_words": rooted(corpus.sharing(evenly)),
-            "twin_matches": {path: tested.get(module_name(path), 0) for path in code},
+            "words": damped(corpus.bm25(self._weights, patience=3)),
+            "identifiers": damped(corpus.bm25({x: 1 for x in self._weights if x in code})),
         }
 
     def _from_names(self) -> dict[str, Scores]:
+        weights, prefix = self._usage.weights, _SCOPE.match(self._question[:100])
+        scope = set(terms(prefix[prefix.lastindex or 0])) if prefix else set()
         asked = {*self._asked, *self._whole}
-        openings = {term[:size] for term in self._asked for size in (4, 5, 6)}
-        named: dict[str, list[str]] = defaultdict(list)
-        found: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         in_folder = {x: asked.intersection(terms(x)) for x in set(map(folder_of, self._eligible))}
+        found: dict[str, dict[str, float]] = defaultdict(dict)
         for path in self._eligible:
-            module = module_name(path)
-            own = asked.intersection(terms(module))
-            for term in own | in_folder[folder_of(path)]:
-                named[term].append(path)
-            if len(module) > 3 and not own and module[:6] in openings:
-                found["nearly_named"][path] = 1
-            if own:
-                found["named"][path] = whole_term(module) in asked
-                found["partly_named"][path] = len(own) / len(set(terms(module)))
-                found["spelled_out"][path] = name_of(path) in self._question
-        for term in sorted(named):
-            for path in named[term]:
-                found["path_words"][path] += log(len(self._eligible) / len(named[term])) / 4
-        return dict(found)
+            name = name_of(path)
+            own = asked.intersection(terms(name.rpartition(".")[0] or name))
+            if held := own | in_folder[folder_of(path)]:
+                found["path_words"][path] = sum(weights.get(term, 0) for term in sorted(held))
+                found["in_scope"][path] = len(held & scope) / (len(scope) or 1)
+                found["named"][path] = whole_term(module_name(path)) in asked
+                found["spelled_out"][path] = bool(own) and name in self._question
+        meant = self._meant(found["named"], found["spelled_out"])
+        return {**found, "named_but_not_code": {x: 1 for x in meant if not is_source(x)}}
+
+    def _meant(self, named: Scores, spelled_out: Scores) -> list[str]:
+        """The files that the question picks out: "tox" is tox.ini, "README.md" only the top one."""
+        spelled = [path for path, yes in spelled_out.items() if yes]
+        namesakes = Counter(map(name_of, spelled))
+        tools = [x for x, yes in named.items() if yes and "/" not in x and role(x) == "config"]
+        return tools + [x for x in spelled if namesakes[name_of(x)] == 1 or x in self._question]
 
     def _prior(self, path: str) -> Signals:
         kind = role(path)
         return {
             kind: 1,
-            "tests_asked_for": kind == "test" and "test" in self._asked,
-            "code": language(path) not in (None, "HTML", "CSS"),
-            "at_root": "/" not in path,
-            "sideline": path.lstrip("_").startswith(_SIDELINES),
-            "size": log1p(self._corpus.length(path)) / 5,
+            "code": is_source(path),
+            "tests_asked_for": kind == "test" and self._about_tests,
+            "tests_hinted": kind == "test" and "test" in self._asked,
         }
 
     def _read(self, path: str) -> Signals:
         if not self._corpus.length(path):
             return {}
-        text, wanted = self._case.text(self._case.files[path].blob), self.telling_terms
-        defined = set(defined_names(text)) if role(path) in ("source", "test") else set()
-        in_names = [wanted.keys() & terms(name) for name in defined]
+        text = self._case.text(self._case.files[path].blob)
+        rows = text.split("\n")
+        passages: dict[int, set[str]] = defaultdict(set)
+        in_code: set[str] = set()
+        for index, found in matching_rows(text, self._worth).items():
+            passages[index // _PASSAGE] |= found
+            passages[index // _PASSAGE - 1] |= found
+            if not rows[index].lstrip().startswith(_NOT_CODE):
+                in_code |= found
+        defined = defined_names(text) if in_code and is_source(path) else []
         exact = self._whole.intersection(map(whole_term, defined))
-        lowered, rows = text.lower(), matching_rows(text, wanted).values()
         return {
-            "phrases": log1p(sum(phrase in lowered for phrase in self._phrases)),
-            "dense": log1p(sum(self._share(found) ** 2 for found in rows)),
-            "defines": log1p(sum(wanted.get(term, 0) for term in sorted(exact))),
-            "defines_words": self._share(set().union(*in_names)),
-            "defines_together": max(map(self._share, in_names), default=0),
-            "one_line": max(map(self._share, rows), default=0),
+            "passage": max(map(self._score, set(map(frozenset, passages.values()))), default=0),
+            "in_code": self._score(in_code),
+            "defines": log1p(sum(self.telling_terms.get(term, 0) for term in sorted(exact))),
         }
 
-    def _share(self, found: set[str]) -> float:
-        return sum(self.telling_terms[term] for term in sorted(found)) / self._total
-
-
-def _best_of(case: Case, alike: list[tuple[PastCommit, float]]) -> Scores:
-    best: dict[str, float] = {}
-    for match in alike:
-        for path, value in votes(case, [match]).items():
-            best[path] = max(best.get(path, 0), value)
-    return best
+    def _score(self, found: Iterable[str]) -> float:
+        return log1p(sum(self._worth[term] for term in sorted(found)))
