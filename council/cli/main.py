@@ -1,7 +1,5 @@
 """The entry point, and the one place where a failure becomes a message and an exit code."""
 
-import atexit
-import gc
 import io
 import os
 import signal
@@ -11,6 +9,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
+from council.cli.garbage import put_off_collecting
 from council.model.errors import CouncilError
 from council.version import VERSION
 
@@ -100,9 +99,7 @@ def _run(arguments: list[str]) -> None:
 
 
 def _start_quickly() -> None:
-    """A short command's time goes mostly on imports, during which collecting frees nothing."""
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)  # no last collection on the way out
+    put_off_collecting()
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package
     # httpx loads its own command line if it can, which doubles its import time.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]

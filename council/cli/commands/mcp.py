@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from council.cli.garbage import resume_collecting
+
 app = typer.Typer()
 
 
@@ -35,4 +37,5 @@ def mcp(
             raise
         remedy = "Install it with `pip install 'git-council[mcp]'`."
         raise CouncilError("The MCP server needs the MCP SDK, 2.4 or later.", remedy) from None
+    resume_collecting()
     serve(repo.resolve(), wait)
