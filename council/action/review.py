@@ -195,9 +195,10 @@ class Review:
             key = last.input_key if last and settled and (self.record.files or not author) else None
             if not last:
                 self.indexing.finish(inquiry)
-            # History seldom affects the key, so a first look does without the index.
-            for with_history in (False, True) if key else (True,):
-                plan = plan_decision(hearing, replace(inquiry, with_history=with_history), ())
+            # What is found seldom affects the key, so a first look does without the indexes.
+            glance = replace(inquiry, with_history=False, with_support=False)
+            for look in (glance, inquiry) if key else (inquiry,):
+                plan = plan_decision(hearing, look, ())
                 if plan.input_key == key:
                     return None, plan.brief.pack.facts
             return await follow_plan(hearing, plan, request), plan.brief.pack.facts

@@ -64,7 +64,9 @@ def _pack(case: Case) -> Pack:
     named = [*inquiry.given, *added_items(case)]
     reverts = reverts_of(case)
     facts = [*map(case.redacted_fact, inquiry.facts), *facts_of(case, reverts)]
-    if question is None:
+    if not inquiry.with_support:
+        found = support.Support()
+    elif question is None:
         found = support.for_change(case, reverts)
     else:
         found = support.for_question(case, question, reverts)

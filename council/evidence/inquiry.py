@@ -17,6 +17,7 @@ class Inquiry:
     question: str | None = None  # None asks whether the change should merge
     with_diff: bool = True
     with_history: bool = True  # False collects as if the repository had no past
+    with_support: bool = True  # False looks for no related code, commit or decision
     files: Sequence[str] = ()  # named by the user, relative to the root, read from the work tree
     notes: Sequence[str] = ()
     context: str = ""  # sent, never recorded

@@ -63,6 +63,18 @@ def test_a_rebase_and_a_new_description_cost_nothing(hub, critics):
     assert entries(second) == entries(first)
 
 
+def test_an_unchanged_patch_does_not_wait_for_the_code_to_be_indexed(hub, critics):
+    def word_indexes():
+        return list(hub.checkout.root.glob(".git/council/words-*"))
+
+    hub.run()
+    assert word_indexes()
+    hub.project.commit("An empty commit")
+    hub.push()
+    hub.run()
+    assert not word_indexes()
+
+
 def test_a_rerun_keeps_the_record_although_github_deletes_its_artifact(hub, critics):
     first, calls = hub.run(gate="true", code=1), len(critics.received)
     again = hub.run(again=first, gate="true", code=1)
