@@ -185,9 +185,9 @@ def test_a_new_server_resumes_what_the_last_one_began(branch, server, slow):
         agent.call("decide", context="One.", fresh=True)
         server.wait_for(lambda: spooled(branch) == 2 and held(branch))
     assert branch.entries() == []
-    slow.set()
     with connect(branch.root, "--wait", "0") as agent:
-        agent.call("decide", context="One. Two.", fresh=True)
+        assert agent.call("decide", context="One. Two.", fresh=True)["state"] == "running"
+        slow.set()  # only now, so that the verdict is recorded but never handed over
         server.wait_for(lambda: b'"recorded": true' in held(branch)[0].read_bytes())
     with connect(branch.root) as agent:
         assert agent.call("decide", context="One. Two. Three.", fresh=True)["reused"]
