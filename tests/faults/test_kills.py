@@ -89,6 +89,13 @@ def test_a_kill_loses_nothing_and_leaves_nothing(branch, seat, command):
         assert users_state(branch) == before
 
 
+def test_an_outcome_that_missed_its_commit_is_committed_and_not_written_again(branch):
+    branch.council("record", "Admins refund", "--path", "shop")
+    branch.council("outcome", "last", "good", "No incidents.", "--no-commit")
+    branch.council("outcome", "last", "good", "No incidents.")
+    assert (len(branch.entries()), branch.git("status", "--porcelain")) == (2, "")
+
+
 def test_twenty_runs_at_once_give_twenty_whole_records(branch, seat, tmp_path):
     seat()
     checkouts = [branch]

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal
 
 from council.app.inquiry import review_date, user_text
-from council.app.log.read import load_timeline, read_log
+from council.app.log.read import load_entry, load_timeline, read_log
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.log.removed import find_or_restore
 from council.app.staleness.watch import Watch
@@ -15,6 +15,7 @@ from council.model.evidence import Anchor
 from council.model.state import Decision, Header
 from council.model.synthesis import Synthesis
 from council.model.text import clip
+from council.repo.commit import is_committed
 
 Ruling = Literal["accept", "reject", "retire"]
 
@@ -63,6 +64,11 @@ def outcome(
     text = user_text(workspace, text, "The text") if text.strip() else ""
     _, decision = find_or_restore(workspace, reference)
     advice = _verdict(workspace, decision, decision.advice_before())
+    for last in decision.entries[-1:] if commit and workspace.settings.commit else ():
+        # A run that was killed or refused before its commit is finished, not recorded twice.
+        same = (last.kind, last.rating, last.text) == ("outcome", rating, text)
+        if same and not is_committed(workspace.repo, f"{last.path}/meta.json"):
+            return commit_entry(workspace, load_entry(workspace, last), commit, advice)
     with Watch(workspace) as watch:
         since = watch.since(decision)
     path, meta = start_entry(
