@@ -69,12 +69,12 @@ class Council:
         folder: PathLike = ".",
         *,
         on_event: Emit = ignore,
-        confirm: Callable[[str], bool] = lambda question: False,
+        confirm: Callable[[str], bool] | None = None,
     ) -> None:
         self.folder = Path(folder).resolve()
         self._reader = Reader(self.folder, cwd=self.folder)
         self.root = self._open().repo.root
-        self._observer = Observer(on_event, confirm)
+        self._observer = Observer(on_event, confirm or (lambda question: False), bool(confirm))
 
     async def decide(
         self,

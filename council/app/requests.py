@@ -38,6 +38,7 @@ class PanelRequest:
     research: bool = False
     fresh: bool = False
     commit: bool = True
+    filled_in: bool = False  # council put in the seats, and the user did not name them
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,15 @@ class DecideRequest:
 
 @dataclass(frozen=True)
 class Observer:
-    """How a use case reaches the person who is waiting for it."""
+    """How a use case reaches the person who is waiting for it.
+
+    Unless the run is `attended`, `confirm` gives the front end's standing answer: on the command
+    line yes, unless a coding agent runs it, and in the API, MCP and the Action no.
+    """
 
     emit: "Emit" = lambda event: None
     confirm: Callable[[str], bool] = lambda question: True
+    attended: bool = False  # somebody is there to answer `confirm`
 
 
 @dataclass(frozen=True)

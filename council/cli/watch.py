@@ -38,7 +38,7 @@ def watch(work: Callable[[Observer], Awaitable[T]], also: Emit = ignore) -> T:
 
     try:
         with closing(_display()) as display:
-            return asyncio.run(run(Observer(emit, _confirm)))
+            return asyncio.run(run(Observer(emit, _confirm, _on_a_terminal())))
     except KeyboardInterrupt:
         screen.warn(_INTERRUPTED)
         raise
@@ -73,9 +73,13 @@ def _display() -> "Board | PlainProgress":
     return Board()
 
 
+def _on_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def _confirm(question: str) -> bool:
     """With nobody there to ask, the answer is yes, unless a coding agent is running council."""
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not _on_a_terminal():
         return not _run_by_an_agent()
     # asyncio's own handler would leave Ctrl-C unanswered until the question was.
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)

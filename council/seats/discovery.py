@@ -12,13 +12,17 @@ from council.model.providers import PROVIDER_NAMES
 from council.seats.provider import Availability, Environ, Provider, Venue
 from council.seats.registry import provider
 
-WAYS_TO_GET_A_SEAT = (
+_WAYS_WITHOUT_A_DOWNLOAD = (
     "Sign in to a coding agent, such as Claude Code, Codex or Gemini CLI: `council seats install`",
     "Set OPENAI_API_KEY, ANTHROPIC_API_KEY, GEMINI_API_KEY or OPENROUTER_API_KEY",
     "Run Ollama with a model: `ollama pull qwen3`",
     "Add a server: `council seats add openai-compatible:MODEL --base-url URL`",
+)
+WAYS_TO_GET_A_SEAT = (
+    *_WAYS_WITHOUT_A_DOWNLOAD,
     "Try the embedded model, which needs no account: `pip install 'git-council[local]'`",
 )
+OTHER_SEATS = "".join(f"\n  - {way}" for way in _WAYS_WITHOUT_A_DOWNLOAD)
 # Each sits only if nothing before it can: mixing in a weaker model makes a panel worse.
 _FALLBACKS = ("ollama", "local")
 # One OpenRouter key reaches the families that its default model is not from.

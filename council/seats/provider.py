@@ -27,6 +27,8 @@ class Venue:
     confirm: Callable[[str], bool] = lambda question: True
     snapshot: Callable[[], Path] = _no_snapshot  # a disposable copy of the code, made on first use
     key_variables: Collection[str] = ()  # those that the user's seats name, however plain
+    # Whether a seat may propose a download: the user named that seat, or is there to be asked.
+    may_download: Callable[[SeatConfig], bool] = lambda seat: True
 
 
 @dataclass(frozen=True)

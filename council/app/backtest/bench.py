@@ -76,7 +76,7 @@ class Bench:
     def hearing(self, inquiry: Inquiry, as_of: str | None = None) -> Hearing:
         """Each case has its own, since seats read its snapshot. The log is read at `as_of`."""
         workspace = replace(self._workspace, rules_from=as_of)
-        observer = Observer(self._relay, self._observer.confirm)
+        observer = replace(self._observer, emit=self._relay)
         hearing = Hearing(workspace, self._panel, inquiry, observer)
         if (seating := hearing.seating).discovered:  # once, so that all cases get the same panel
             found, chair = [*dict.fromkeys(seating.specs.values())], workspace.settings.chair
@@ -85,6 +85,7 @@ class Bench:
                 seats=found,
                 size=len(seating.members),
                 chair=self._panel.chair or chair,
+                filled_in=True,
             )
         return self._opened.push_async_exit(hearing)
 

@@ -116,6 +116,7 @@ def _same_panel(
         size=len(specs),
         perspectives=views[: views.index("")] if "" in views else views,
         chair=wanted.chair or chair,
+        filled_in=True,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Self
 from council.app.panel.clerk import RunClerk
 from council.app.panel.cost import enforce_cap, estimate
 from council.app.panel.health import note_run
+from council.app.panel.named import named_by_user
 from council.app.panel.seating import seat_panel
 from council.app.panel.snapshot import Snapshot
 from council.app.requests import Observer, PanelRequest
@@ -59,6 +60,7 @@ class Hearing:
             observer.confirm,
             self._snapshot.folder,
             workspace.settings.key_variables,
+            lambda seat: observer.attended or named_by_user(workspace.configuration, request, seat),
         )
         self.seating = seat_panel(workspace.settings, request, venue)
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from council.model.errors import CouncilError
+from council.model.errors import CouncilError, NoSeats
 from council.model.events import Remark, Transfer
+from council.seats.discovery import OTHER_SEATS
 from council.seats.local.catalog import Release, gigabytes
 from council.seats.local.child import ChildFailed, spawn
 from council.seats.provider import Venue
@@ -19,7 +20,7 @@ from council.seats.provider import Venue
 _OTHER_WAYS = "name a file with `--seat local:PATH.gguf`, or see `council doctor` for other seats."
 
 
-async def install(release: Release, venue: Venue) -> None:
+async def install(release: Release, venue: Venue, may_download: bool = True) -> None:
     target = release.path(venue.environ)
     if target.exists():
         return
@@ -30,7 +31,7 @@ async def install(release: Release, venue: Venue) -> None:
             return
         try:
             _sweep(work, release)  # after a kill
-            converted = await _make(release, work, venue)
+            converted = await _make(release, work, venue, may_download)
             with converted.open("rb+") as file:
                 os.fsync(file.fileno())
             converted.replace(target)
@@ -65,9 +66,14 @@ def _sweep(work: Path, release: Release) -> None:
             path.unlink()
 
 
-async def _make(release: Release, work: Path, venue: Venue) -> Path:
+async def _make(release: Release, work: Path, venue: Venue, may_download: bool) -> Path:
     original = _already_downloaded(release)
     missing = 0 if original else release.download_bytes - _size(work)
+    if missing > 0 and not may_download:
+        raise NoSeats(
+            f"The embedded model is a download of {gigabytes(missing)}, which nobody agreed to.",
+            f"Agree with `council decide --seat local`, or get another seat:{OTHER_SEATS}",
+        )
     _check_room(release, work.parent, missing + release.converted_bytes)
     if missing > 0:
         _ask(release, work.parent, missing, venue)

@@ -27,6 +27,7 @@ _QUEUE_SECONDS = 86_400
 class LocalSeat(Seat):
     def __init__(self, config: SeatConfig, venue: Venue, model: Release | Path) -> None:
         self._venue = venue
+        self._may_download = venue.may_download(config)
         self._release = model if isinstance(model, Release) else None
         self._path = model.path(venue.environ) if isinstance(model, Release) else model
         self._limit = config.timeout or _CALL_SECONDS
@@ -50,7 +51,7 @@ class LocalSeat(Seat):
 
     async def prepare(self) -> None:
         if self._release:
-            await install(self._release, self._venue)
+            await install(self._release, self._venue, self._may_download)
 
     async def ask(self, request: Request, progress: Progress) -> Reply:
         form = Form(request, room=max(1, min(_MOST_ROOM, self.traits.window // WINDOW)))
