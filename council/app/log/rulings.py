@@ -1,23 +1,33 @@
 """What people add without a panel: `accept`, `reject`, `retire`, `outcome` and `record`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
+from operator import attrgetter
+from pathlib import Path
 from typing import Literal
 
 from council.app.inquiry import review_date, user_text
-from council.app.log.read import load_entry, load_timeline, read_log
+from council.app.log.read import Log, load_entry, load_timeline, read_log
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.log.removed import find_or_restore
 from council.app.staleness.watch import Watch
 from council.app.workspace import Workspace
+from council.model.base import digest
 from council.model.entry import Entry, Rating
+from council.model.errors import CouncilError
 from council.model.evidence import Anchor
-from council.model.state import Decision, Header
+from council.model.state import Decision, Header, replay
 from council.model.synthesis import Synthesis
 from council.model.text import clip
 from council.repo.commit import is_committed
 
 Ruling = Literal["accept", "reject", "retire"]
+
+_STATUS = {"accept": "accepted", "record": "accepted", "reject": "rejected", "retire": "retired"}
+_stated = attrgetter(
+    "kind", "author", "title", "text", "rating", "paths", "supersedes", "review_by"
+)
 
 
 def rule(
@@ -31,7 +41,7 @@ def rule(
 ) -> Recorded:
     """Accepting with a reason also settles whatever the decision is due for."""
     text = user_text(workspace, why, "The reason") if why.strip() else ""
-    _, decision = find_or_restore(workspace, reference)
+    log, decision = find_or_restore(workspace, reference)
     settled = []
     if kind == "accept" and text:
         with Watch(workspace) as watch:
@@ -50,7 +60,8 @@ def rule(
         facts=[reason.fact for reason in settled],
         earlier=advice and advice.meta.id,
     )
-    return _add(workspace, Entry(path, meta), advice, commit)
+    _check_effect(log, decision, Entry(path, meta))
+    return _add(workspace, Entry(path, meta), [decision], advice, commit)
 
 
 def outcome(
@@ -64,11 +75,6 @@ def outcome(
     text = user_text(workspace, text, "The text") if text.strip() else ""
     _, decision = find_or_restore(workspace, reference)
     advice = _verdict(workspace, decision, decision.advice_before())
-    for last in decision.entries[-1:] if commit and workspace.settings.commit else ():
-        # A run that was killed or refused before its commit is finished, not recorded twice.
-        same = (last.kind, last.rating, last.text) == ("outcome", rating, text)
-        if same and not is_committed(workspace.repo, f"{last.path}/meta.json"):
-            return commit_entry(workspace, load_entry(workspace, last), commit, advice)
     with Watch(workspace) as watch:
         since = watch.since(decision)
     path, meta = start_entry(
@@ -84,7 +90,7 @@ def outcome(
         facts=since,
         earlier=advice and advice.meta.id,
     )
-    return _add(workspace, Entry(path, meta), advice, commit)
+    return _add(workspace, Entry(path, meta), [decision], advice, commit)
 
 
 def record(
@@ -113,19 +119,20 @@ def record(
         paths=governed,
         confidence="high",
     )
-    log = read_log(workspace) if supersedes else None
+    log = read_log(workspace)
     path, meta = start_entry(
         workspace,
         "record",
         title,
         None,
         paths=governed,
-        supersedes=[log.find(each).id for each in supersedes] if log else [],
+        supersedes=_superseded(log, supersedes, title),
         review_by=review_date(review_by),
         anchor=Anchor(head=workspace.repo.head(), branch=workspace.repo.branch()),
         watched={pattern: code.fingerprint(pattern) for pattern in governed},
     )
-    return _add(workspace, Entry(path, meta, said), None, commit)
+    namesakes = [each for each in log.decisions if each.title == title]
+    return _add(workspace, Entry(path, meta, said), namesakes, None, commit)
 
 
 def _verdict(workspace: Workspace, decision: Decision, header: Header | None) -> Entry | None:
@@ -134,6 +141,78 @@ def _verdict(workspace: Workspace, decision: Decision, header: Header | None) ->
     return next((e for e in load_timeline(workspace, decision)[0] if e.meta.id == wanted), None)
 
 
-def _add(workspace: Workspace, entry: Entry, earlier: Entry | None, commit: bool) -> Recorded:
-    save_entry(workspace, entry, earlier)
-    return commit_entry(workspace, entry, commit, earlier)
+def _superseded(log: Log, references: Sequence[str], title: str) -> list[str]:
+    """Their ids. On a rerun, `last` or a word of the title must not find the first run's record."""
+
+    def is_first_run(decision: Decision) -> bool:
+        supersedes = any(entry.supersedes for entry in decision.entries)
+        return decision.title == title and supersedes and not decision.id.endswith((*references,))
+
+    before = replace(log, decisions=[each for each in log.decisions if not is_first_run(each)])
+    return [before.find(reference).id for reference in references]
+
+
+def _check_effect(log: Log, decision: Decision, ruling: Entry) -> None:
+    """Refuses a ruling that would not give the decision the status that it names."""
+    successors = [
+        each
+        for each in log.decisions
+        if any(decision.id in entry.supersedes for entry in each.entries)
+    ]
+    involved = [decision, *successors]
+    replayed = replay(
+        [*(entry for each in involved for entry in each.entries), Header.of(ruling)],
+        [each.adr for each in involved if each.adr],
+        {each.id for each in involved if each.merged},
+    )
+    after = next(each for each in replayed if each.id == decision.id)
+    if after.status != _STATUS[ruling.meta.kind]:
+        raise CouncilError(
+            f"{decision.id} would stay {after.why_status}, so nothing was recorded.",
+            "Rule on its successor instead; rejecting that brings this one back."
+            if after.superseded_by
+            else "",
+        )
+
+
+def _add(
+    workspace: Workspace,
+    entry: Entry,
+    decisions: Sequence[Decision],
+    earlier: Entry | None,
+    commit: bool,
+) -> Recorded:
+    """Saves and commits the entry, unless an unfinished run wrote it to one of `decisions`."""
+    found = (_unfinished(workspace, entry, decision) for decision in decisions)
+    written = next(filter(None, found), None)
+    entry = written or entry
+    if not written:
+        save_entry(workspace, entry, earlier)
+    mark = _commit_mark(workspace, entry.meta.id)
+    mark.parent.mkdir(parents=True, exist_ok=True)
+    mark.touch()
+    recorded = commit_entry(workspace, entry, commit, earlier, reused=bool(written))
+    mark.unlink(missing_ok=True)
+    return recorded
+
+
+def _commit_mark(workspace: Workspace, entry_id: str) -> Path:
+    """A file that exists while the entry is being committed. Git may finish that after a kill."""
+    return workspace.repo.worktree_cache / f"committing-{digest(entry_id)}"
+
+
+def _unfinished(workspace: Workspace, entry: Entry, decision: Decision) -> Entry | None:
+    """The decision's last ruling or outcome, if it says the same and its run did not finish."""
+    new = entry.meta
+    is_outcome = new.kind == "outcome"
+    alike = [each for each in decision.entries if (each.kind == "outcome") == is_outcome]
+    if not alike or not (is_outcome or decision.status == _STATUS[new.kind]):
+        return None
+    last = alike[-1]
+    if _stated(last) != _stated(new) or not {*new.settles} <= {*last.settles}:
+        return None
+    killed = _commit_mark(workspace, last.id).exists()
+    if not killed and is_committed(workspace.repo, f"{last.path}/meta.json"):
+        return None
+    written = load_entry(workspace, last)
+    return written if written.synthesis == entry.synthesis else None

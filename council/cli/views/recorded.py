@@ -19,7 +19,9 @@ def show_recorded(recorded: Recorded, as_json: bool) -> None:
             screen.line(
                 (f"It stands once you run: council accept {entry.meta.decision[-6:]}", "dim")
             )
-        if recorded.reused:
+        if recorded.reused and not entry.meta.panel:
+            screen.line(("This was already recorded, so nothing was added.", "dim"))
+        elif recorded.reused:
             screen.line(
                 ("Nothing has changed since, so no model was called. --fresh asks again.", "dim")
             )
