@@ -1,6 +1,5 @@
 """The entry point, and the one place where a failure becomes a message and an exit code."""
 
-import io
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from council.cli.garbage import put_off_collecting
+from council.cli.streams import prepare_streams
 from council.model.errors import CouncilError
 from council.version import VERSION
 
@@ -71,9 +71,7 @@ def _global_options(
 
 def main() -> None:
     _start_quickly()
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    prepare_streams()
     # A plain kill gets the same clean-up as Ctrl-C.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     signal.signal(signal.SIGINT, signal.default_int_handler)
