@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast, get_args
 from urllib.parse import quote
@@ -15,12 +14,13 @@ from council.action.landing import land
 from council.action.memory import Memory, Thread
 from council.action.payloads import Comment, Issue, Permission, Pull
 from council.action.record import Record, add_page, hand_over, recall, vouch_for, written
+from council.action.references import first_word, split_reference
 from council.action.review import Review, open_review
 from council.action.unfinished import keep_replies, resume
 from council.app.deliberate.decide import decide
 from council.app.deliberate.nudge import nudge
 from council.app.deliberate.revisit import revisit
-from council.app.log.read import Log, UnknownDecision, read_log
+from council.app.log.read import Log, read_log
 from council.app.log.recording import Recorded
 from council.app.log.rulings import outcome
 from council.app.requests import DecideRequest, NudgeRequest, RevisitRequest, SubjectRequest
@@ -36,8 +36,6 @@ _USAGE = (
     "Use `/council decide [QUESTION]`, `/council revisit [ID] [NOTE]`, "
     "`/council nudge [ID] CORRECTION` or `/council outcome [ID] good|mixed|bad [TEXT]`."
 )
-# What an id, its random ending or an ADR's path looks like, as against a word of a sentence.
-_ID_LIKE = re.compile(r"last|\d{4}-\d\d-\d\d\S*|[a-z0-9]{6}|\S+\.(?:md|rst|adoc)")
 
 
 @dataclass(frozen=True)
@@ -126,7 +124,7 @@ def _on_own_decision(review: Review, command: Command) -> bool:
             _decide(review, command)
         return not command.text
     workspace = vouch_for(review.workspace, review.record)
-    reference, text = _split(read_log(workspace), command.text, review.memory.decision)
+    reference, text = _split(read_log(workspace), command, review.memory.decision)
     if not last or reference != last.decision:
         return False
     if command.verb == "outcome":
@@ -163,7 +161,7 @@ def _on_base_branch(job: Job, workspace: Workspace, command: Command, own: str |
         return _ask(
             job, workspace, command, SubjectRequest(command.text, no_diff=True, subject=subject)
         )
-    reference, text = _split(read_log(workspace), command.text, own)
+    reference, text = _split(read_log(workspace), command, own)
     panel, author = job.panel(command.fresh), command.author
     if command.verb == "revisit":
         again = RevisitRequest(reference, panel, notes=[text] if text else [], author=author)
@@ -171,7 +169,7 @@ def _on_base_branch(job: Job, workspace: Workspace, command: Command, own: str |
     if command.verb == "nudge":
         request = NudgeRequest(reference, text, panel=panel, author=author)
         return asyncio.run(nudge(workspace, request, job.observer))
-    rating, text = _first_word(text)
+    rating, text = first_word(text)
     if rating.lower() not in get_args(Rating):
         raise CouncilError("An outcome is good, mixed or bad.", _USAGE)
     return outcome(workspace, reference, cast(Rating, rating.lower()), text, False, author)
@@ -198,22 +196,12 @@ def _answer(
     return f"{text}\n\n{land(job, checkout, record, entry, branch)}"
 
 
-def _split(log: Log, text: str, own: str | None) -> tuple[str, str]:
+def _split(log: Log, command: Command, own: str | None) -> tuple[str, str]:
     """The decision and the rest. On a pull request that has a decision, its id may be left out."""
-    first, rest = _first_word(text)
-    first = first.strip("`")
-    if own and not _ID_LIKE.fullmatch(first):
-        return own, text
-    if not first:
+    rated = [word.lower() in get_args(Rating) for word in command.text.split()[:2]]
+    if command.verb == "outcome" and rated == [False, True]:
+        own = None  # only an id comes before a rating
+    reference, text = split_reference(log, command.text, own)
+    if not reference:
         raise CouncilError("Name a decision.", _USAGE)
-    if own and len(first) == 6:  # an id's ending, or only a word of that length
-        ending = [each.id for each in log.decisions if each.id.endswith(f"-{first}")]
-        return (ending[0], rest) if ending else (own, text)
-    with suppress(UnknownDecision):  # a revisit can still restore one that a revert deleted
-        return log.find(first).id, rest
-    return first, rest
-
-
-def _first_word(text: str) -> tuple[str, str]:
-    first, rest, *_ = (*text.split(maxsplit=1), "", "")
-    return first, rest
+    return reference, text
