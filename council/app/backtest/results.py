@@ -1,15 +1,21 @@
 """What the panel made of one case, kept under the git directory so that a run can resume."""
 
+import json
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from council.app.panel.hearing import Heard
-from council.model.base import Model, Stage
+from council.model.base import Model, Stage, digest
 from council.model.opinion import Opinion
 from council.model.seat import Call, total_usage
 from council.model.synthesis import Synthesis
-from council.repo import memo
+from council.repo.files import write_whole
 from council.repo.repository import Repository
+
+# The release that brought in this layout. Results were paid for, so it does not follow upgrades.
+_LAYOUT = "0.1.0"
 
 
 @dataclass(frozen=True)
@@ -62,16 +68,26 @@ class Result(Model):
 
 
 def recall(repo: Repository, key: str) -> Result | None:
-    try:
-        return Result.model_validate(memo.recall(repo, f"backtest-{key}"))
-    except ValueError:  # absent or damaged
-        return None
+    with suppress(OSError, ValueError):  # absent or damaged
+        check, _, text = _file(repo, key).read_text(encoding="ascii").partition("\n")
+        if check == digest(_LAYOUT, text):
+            return Result.model_validate(json.loads(text))
+    return None
 
 
 def keep(repo: Repository, key: str, result: Result) -> bool:
     """Whether it could be stored."""
-    memo.remember(repo, f"backtest-{key}", result.model_dump(mode="json"))
-    return recall(repo, key) is not None
+    text = json.dumps(result.model_dump(mode="json"))
+    try:
+        repo.cache_dir.mkdir(exist_ok=True)
+        write_whole(_file(repo, key), f"{digest(_LAYOUT, text)}\n{text}".encode())
+    except OSError:
+        return False
+    return True
+
+
+def _file(repo: Repository, key: str) -> Path:
+    return repo.cache_dir / f"backtest-{key}"
 
 
 def _seconds(calls: Iterable[Call]) -> float:
