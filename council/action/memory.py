@@ -29,6 +29,7 @@ class Verdict(Model):
     verdict: str
     input_key: str | None = None
     patch: str | None = None
+    base: ObjectId | None = None
     reviewed: ObjectId | None = None
     complete: bool = True
     gate: Gate | None = None
@@ -47,6 +48,7 @@ class Verdict(Model):
             verdict=said.verdict,
             input_key=meta.input_key,
             patch=meta.anchor.patch,
+            base=meta.anchor.base,
             reviewed=meta.anchor.head,
             complete=meta.complete,
             gate=said.gate,

@@ -29,7 +29,9 @@ from council.action.record import (
     vouch_for,
     written,
 )
-from council.app.deliberate.decide import follow_plan, plan_decision
+from council.app.deliberate.decide import follow_plan
+from council.app.deliberate.gate import objections
+from council.app.deliberate.plan import Plan
 from council.app.inquiry import open_inquiry
 from council.app.log.recording import Recorded
 from council.app.panel.hearing import Hearing
@@ -39,8 +41,12 @@ from council.app.workspace import Workspace
 from council.model.entry import Entry
 from council.model.errors import CouncilError, NoSeats
 from council.model.evidence import Evidence, Fact
-from council.repo.diff import FileChange, patch_fingerprint, read_changes
+from council.model.state import Header, replay
+from council.model.synthesis import Gate
+from council.repo.diff import FileChange, read_changes
+from council.repo.patch import Patch
 from council.repo.subject import Subject, commit_subject
+from council.store.history import headers_at
 
 _DESCRIPTION_CHARS = 4_000
 _RECORD_LOST = (
@@ -89,7 +95,7 @@ class Review:
         recorded, facts = asyncio.run(self._hear(fresh, author))
         entry = self.last_entry
         if recorded:
-            self.present(recorded.entry, facts)
+            self.present(recorded.entry, self.checked.facts if recorded.reused else None)
         elif entry and _decisions(facts) != _decisions(entry.meta.facts):
             self.present(entry, self.checked.facts)  # the base has gained or lost a decision
         elif self.memory.last:
@@ -143,8 +149,8 @@ class Review:
         return read_changes(self.workspace.repo, self.subject.base, self.subject.tree, records)
 
     @cached_property
-    def patch(self) -> str:
-        return patch_fingerprint(self.changes)
+    def patch(self) -> Patch:
+        return Patch(self.workspace.repo, self.subject.base, self.changes)
 
     @cached_property
     def thread(self) -> Thread:
@@ -158,7 +164,7 @@ class Review:
     def judged(self) -> Verdict | None:
         """The verdict that the comment shows, if it is on this very patch."""
         last = self.memory.last
-        return last if last and last.patch == self.patch and self.memory.shown else None
+        return last if last and self.memory.shown and self._is_on_patch(last) else None
 
     @cached_property
     def record(self) -> Record:
@@ -192,16 +198,13 @@ class Review:
                 raise NoSeats("Only the embedded model was found, which is no reviewer.")
             # Asking a missing seat again on council's own commit would make another, for ever.
             settled = last and (last.complete or self.checkout.made_by_council(self.pull.head.sha))
-            key = last.input_key if last and settled and (self.record.files or not author) else None
+            plan = Plan(hearing, inquiry)
+            kept = self.record.files or not author
+            if last and settled and kept and plan.key == last.input_key:
+                return None, plan.decision_facts
             if not last:
                 self.indexing.finish(inquiry)
-            # What is found seldom affects the key, so a first look does without the indexes.
-            glance = replace(inquiry, with_history=False, with_support=False)
-            for look in (glance, inquiry) if key else (inquiry,):
-                plan = plan_decision(hearing, look, ())
-                if plan.input_key == key:
-                    return None, plan.brief.pack.facts
-            return await follow_plan(hearing, plan, request), plan.brief.pack.facts
+            return await follow_plan(plan, request), plan.decision_facts
 
     def _description(self) -> list[Evidence]:
         """Evidence, but outside the input key: editing a description buys no new verdict."""
@@ -237,7 +240,24 @@ class Review:
         if verdict:
             result.outputs |= {"verdict": verdict.verdict, "id": verdict.decision}
             result.headline = result.headline or f"Verdict: {verdict.verdict}."
+        if verdict and (reasons := self._objections(verdict)):
+            verdict = verdict.model_copy(update={"gate": Gate(passed=False, reasons=reasons)})
         apply_gate(self.job, verdict, lambda: self.checked)
+
+    def _objections(self, verdict: Verdict) -> list[str]:
+        """What the branch's entries say against a pass. Untrusted, they can only close a gate."""
+        if not (verdict.gate and verdict.gate.passed and self.memory.folder):
+            return []
+        pushed, damage = headers_at(self.workspace.repo, self.pull.head.sha, self.memory.folder)
+        decisions = replay([*pushed, *map(Header.of, self.record.entries)])
+        return [
+            reason
+            for decision in decisions
+            for reason in objections(decision, self.patch, damage, verdict.entry)
+        ]
+
+    def _is_on_patch(self, verdict: Verdict) -> bool:
+        return self.patch.is_rebase_of(verdict.patch, verdict.base)
 
     def _outdated(self) -> bool:
         """A push that follows the commented head is next in line, which saves asking."""
@@ -249,7 +269,9 @@ class Review:
         return False
 
     def _publish(self, now: Memory, text: str, record: Record, entry: Entry | None = None) -> None:
-        now = now.model_copy(update={"head": self.pull.head.sha, "patch": self.patch})
+        same = now.last and self._is_on_patch(now.last)
+        patch = now.last.patch if now.last and same else self.patch.fingerprint
+        now = now.model_copy(update={"head": self.pull.head.sha, "patch": patch})
         publisher = Publisher(self.thread, self.checkout, self.workspace, self.memory)
         publisher.publish(now, text, record, entry)
 

@@ -17,7 +17,8 @@ from council.evidence.source.kinds import bulk, is_source
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, Fact, Omission, Pack
 from council.model.text import count
-from council.repo.diff import FileChange, patch_fingerprint, read_changes
+from council.repo.diff import FileChange, read_changes
+from council.repo.patch import Patch
 from council.repo.repository import Repository
 from council.repo.subject import untracked_paths
 
@@ -47,6 +48,19 @@ def collect(repo: Repository, inquiry: Inquiry, changes: list[FileChange] | None
         raise CouncilError(f"There is no change {inquiry.subject.label}.", remedy)
     with Case(repo, inquiry, changes) as case:
         return _pack(case)
+
+
+def unread_paths(repo: Repository, inquiry: Inquiry, changes: list[FileChange]) -> list[str]:
+    """The files of a change that no seat can be shown, found without collecting any evidence."""
+    with Case(repo, inquiry, changes) as case:
+        omitted = [*triage(case).omitted, *_untracked(case, [])]
+    return sorted(each.what for each in omitted if each.unread)
+
+
+def named_files(repo: Repository, inquiry: Inquiry) -> list[Evidence]:
+    """The files that the user added with `--file`."""
+    with Case(repo, inquiry, []) as case:
+        return [item for item in added_items(case) if item.kind == "file"]
 
 
 def index_code(repo: Repository, inquiry: Inquiry) -> None:
@@ -110,7 +124,7 @@ def _anchor(case: Case) -> Anchor:
         head=subject.head,
         tree=subject.tree,
         branch=subject.branch,
-        patch=patch_fingerprint(case.changes) if case.changes else None,
+        patch=Patch(case.repo, subject.base, case.changes).fingerprint if case.changes else None,
         files=[change.anchored for change in case.changes],
     )
 

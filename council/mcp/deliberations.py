@@ -9,6 +9,7 @@ from functools import partial
 
 from council.app.deliberate.decide import decide
 from council.app.deliberate.nudge import nudge
+from council.app.deliberate.reuse import material_key
 from council.app.deliberate.revisit import revisit
 from council.app.inquiry import open_inquiry
 from council.app.log.reader import Reader
@@ -21,6 +22,7 @@ from council.app.requests import (
     SubjectRequest,
 )
 from council.app.workspace import Workspace
+from council.evidence.collect import changes_of
 from council.evidence.tripwires import Code
 from council.mcp import conversation, present, results
 from council.mcp.arguments import Convening, Decide, Nudge, Revisit
@@ -28,6 +30,7 @@ from council.mcp.conversation import Attempt
 from council.mcp.run import Run
 from council.model.base import digest
 from council.model.events import CallUpdate, Event
+from council.repo.patch import Patch
 
 Request = Decide | Revisit | Nudge
 
@@ -211,11 +214,15 @@ def _subject(request: Decide) -> SubjectRequest:
 
 
 def _code(workspace: Workspace, request: Request) -> str:
-    """A fingerprint that adding a record leaves as it is."""
+    """A fingerprint of the code and files that the panel gets, which adding a record keeps."""
     if isinstance(request, Nudge):  # it is heard on the evidence of the verdict it corrects
         return ""
     if isinstance(request, Decide):
-        subject = open_inquiry(workspace, _subject(request)).subject
+        inquiry = open_inquiry(workspace, _subject(request))
     else:
-        subject = workspace.code_today()
-    return Code(workspace.repo, subject.tree, workspace.settings.records).fingerprint(".")
+        today = SubjectRequest(files=request.files, subject=workspace.code_today())
+        inquiry = open_inquiry(workspace, today)
+    repo, subject = workspace.repo, inquiry.subject
+    code = Code(repo, subject.tree, workspace.settings.records).fingerprint(".")
+    edits = Patch(repo, subject.base, changes_of(repo, inquiry)).edits
+    return material_key(workspace, inquiry, (code, edits))

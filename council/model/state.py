@@ -36,6 +36,11 @@ class Header(Identity):
     embedded: bool = False  # every seat was the embedded model, so its prose is not evidence
     complete: bool = True
 
+    @property
+    def objects(self) -> bool:
+        """Whether it is a verdict on a change that stops short of approving it."""
+        return self.ballot == "change" and self.verdict != "approve"
+
     @classmethod
     def of(cls, entry: Entry) -> "Header":
         meta = entry.meta
@@ -103,6 +108,14 @@ class Decision:
                 break
             advice = each if each.verdict is not None else advice
         return advice
+
+    def newest(self, candidates: list[Header]) -> list[Header]:
+        """Those of its entries that no other candidate follows, whatever the clocks said."""
+        return _unanswered(self.entries, candidates)
+
+    def earlier_ids(self, entry: Header) -> set[str]:
+        """The ids of the entries that this one was written in knowledge of."""
+        return _ancestors(self.entries, [entry])
 
     def as_json(self) -> dict[str, object]:
         latest = self.latest

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from council.model.base import digest
 from council.model.errors import CouncilError
 from council.model.evidence import AnchoredFile, Line
 from council.model.limits import MAX_PATCH_BYTES
@@ -12,7 +11,6 @@ from council.repo.objects import blob_sizes, read_blobs
 from council.repo.repository import Repository, decode, literal, native
 
 _SUBMODULE = "160000"
-_DEFINITION = re.compile(r"[A-Za-z_$]")  # what git takes for a hunk's heading
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
 _PATCH_OPTIONS = (
     *("-p", "-U5", "--histogram", "--no-ext-diff", "--no-textconv"),
@@ -123,34 +121,6 @@ def parse_changes(output: str) -> list[FileChange]:
             _read_section(next(sections, ""), change)
         changes.append(change)
     return changes
-
-
-def patch_fingerprint(changes: list[FileChange]) -> str:
-    """Ignores line numbers and distant lines, so a clean rebase keeps it; whitespace counts."""
-    return digest(
-        [
-            (
-                change.path,
-                change.old_path,
-                change.new_mode,
-                change.binary and change.after,
-                [edit for hunk in change.hunks for edit in _edits(hunk)],
-            )
-            for change in changes
-        ]
-    )
-
-
-def _edits(hunk: Hunk) -> Iterator[tuple[str, ...]]:
-    """Changed lines with their neighbours and function: the same edit elsewhere is another edit."""
-    heading, marks = hunk.heading, ["|", *(line.mark for line in hunk.lines), "|"]
-    for index, line in enumerate(hunk.lines):
-        if line.mark != "+" and _DEFINITION.match(line.text):
-            heading = line.text
-        if line.mark != "|":
-            yield line.mark, line.text, heading[:40].strip() if line.text[:1].isspace() else ""
-        elif marks[index] != "|" or marks[index + 2] != "|":
-            yield line.mark, line.text
 
 
 def _listed(listing: str) -> Iterator[tuple[FileChange, str]]:

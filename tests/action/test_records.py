@@ -125,3 +125,14 @@ def test_closing_commits_nothing_unless_it_was_asked_for_and_merged(hub, critics
     hub.event["pull_request"]["merged"] = False
     hub.run(record="merge")
     assert not hub.records("main")
+
+
+def test_a_rejection_pushed_to_the_branch_closes_the_gate(hub, seat):
+    server = seat()
+    decision = hub.run(record="branch", gate="true").outputs["id"]
+    hub.project.git("pull", "-q", "hub", "refunds")
+    hub.project.council("reject", decision, "Too risky.")
+    hub.push()
+    server.received.clear()
+    assert "Tester rejected this change" in hub.run(record="branch", gate="true", code=1).summary
+    assert server.calls() == []

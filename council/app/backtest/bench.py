@@ -9,7 +9,8 @@ from typing import Self
 from council.app.backtest import results
 from council.app.backtest.request import BacktestRequest
 from council.app.backtest.results import Result
-from council.app.deliberate.decide import plan_decision
+from council.app.deliberate.plan import Plan
+from council.app.deliberate.reuse import input_key
 from council.app.panel.cost import Estimate, enforce_cap, estimate
 from council.app.panel.hearing import Hearing
 from council.app.requests import Observer
@@ -91,12 +92,12 @@ class Bench:
 
     def add(self, name: str, inquiry: Inquiry, as_of: str | None = None) -> None:
         repo, hearing = self._workspace.repo, self.hearing(inquiry, as_of)
-        brief = plan_decision(hearing, inquiry, ()).brief
+        brief = Plan(hearing, inquiry).brief
         if not self._request.history:
             bare = replace(hearing.fitted(inquiry), with_history=False)
             brief = replace(brief, pack=collect(repo, bare))
-        shown = [item.text for item in brief.pack.items]
-        brief = replace(brief, seed=digest("backtest", brief.seed, shown))
+        shown = digest([item.text for item in brief.pack.items])  # the evidence is what is tested
+        brief = replace(brief, seed=input_key(hearing, ("backtest", brief.question), shown))
         expected = estimate(brief, hearing.seating)
         self.trials.append(Trial(name, hearing, brief, expected, results.recall(repo, brief.seed)))
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from council.app.deliberate.decide import plan_decision
+from council.app.deliberate.plan import Plan
 from council.app.inquiry import open_inquiry
 from council.app.log.read import read_log
 from council.app.panel.cost import Estimate, estimate
@@ -43,6 +43,6 @@ def preview(workspace: Workspace, request: DecideRequest, observer: Observer) ->
     except NoSeats:
         pack = collect(workspace.repo, replace(inquiry, decisions=read_log(workspace).decisions))
         return Preview(pack, [], [], None)
-    brief = plan_decision(hearing, inquiry, request.options).brief
+    brief = Plan(hearing, inquiry, request.options).brief
     members = [member.info for member in hearing.seating.members]
     return Preview(brief.pack, members, hearing.recipients, estimate(brief, hearing.seating))

@@ -1,68 +1,21 @@
 """`council decide`: deliberate, record, commit."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from council.app.deliberate.original import told_so_far
-from council.app.deliberate.precedent import (
-    MERGE_QUESTION,
-    extended_decision,
-    last_word,
-    may_open_gate,
-    note_own,
-    other_decisions,
-    same_input,
-)
+from council.app.deliberate.gate import is_gate_trusted, objections, with_gate_closed
+from council.app.deliberate.plan import Plan
+from council.app.deliberate.reuse import reuse, standing_verdict
 from council.app.deliberate.verdicts import record_verdict
-from council.app.inquiry import open_inquiry, review_date, user_text
-from council.app.log.read import Log, load_entry, load_timeline, read_log
-from council.app.log.recording import (
-    Recorded,
-    commit_entry,
-    ensure_writable,
-    save_entry,
-    start_entry,
-)
-from council.app.panel.hearing import Hearing
+from council.app.inquiry import open_inquiry, review_date
+from council.app.log.read import load_entry, load_timeline
+from council.app.log.recording import Recorded, ensure_writable
+from council.app.panel.hearing import Heard, Hearing
 from council.app.requests import DecideRequest, Observer
 from council.app.workspace import Workspace
-from council.engine.schemas import on_the_wire
-from council.evidence.collect import changes_of, collect
-from council.evidence.inquiry import Inquiry
-from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot, digest
-from council.model.brief import Brief
-from council.model.entry import Entry, Meta
+from council.model.base import digest
+from council.model.entry import Entry
 from council.model.errors import CouncilError
-from council.model.evidence import Fact, Pack
-from council.model.limits import MAX_OPTIONS
 from council.model.state import Decision
-from council.model.text import one_line
-from council.repo.diff import FileChange
-from council.repo.subject import Subject
-
-_MOST_FACTS = 8
-_NOT_RESTATED = {
-    "format",
-    "id",
-    "decision",
-    "kind",
-    "parents",
-    "time",
-    "author",
-    "title",
-    "calls",
-    "earlier",
-}
-
-
-@dataclass(frozen=True)
-class Plan:
-    """Everything `decide` works out before it calls a model."""
-
-    brief: Brief
-    input_key: str
-    log: Log
-    extends: Decision | None
 
 
 async def decide(workspace: Workspace, request: DecideRequest, observer: Observer) -> Recorded:
@@ -70,99 +23,77 @@ async def decide(workspace: Workspace, request: DecideRequest, observer: Observe
     review_date(request.review_by)
     inquiry = open_inquiry(workspace, request.subject)
     async with Hearing(workspace, request.panel, inquiry, observer) as hearing:
-        return await follow_plan(hearing, plan_decision(hearing, inquiry, request.options), request)
+        return await follow_plan(Plan(hearing, inquiry, request.options), request)
 
 
-async def follow_plan(hearing: Hearing, plan: Plan, request: DecideRequest) -> Recorded:
-    workspace = hearing.workspace
+async def follow_plan(plan: Plan, request: DecideRequest) -> Recorded:
+    """Reuses or obtains a verdict, then holds its gate against what else the log says."""
+    recorded = await _verdict(plan, request)
+    entry, decision = recorded.entry, plan.decision
+    if not (decision and entry.verdict.gate and entry.verdict.gate.passed):
+        return recorded
+    reasons = objections(decision, plan.patch, plan.log.damage, entry.meta.id)
+    if recorded.reused and not is_gate_trusted(plan.hearing.workspace, entry):
+        reasons.append("it passed in another clone, so `--gate` or `--fresh` must hear it here")
+    return replace(recorded, entry=with_gate_closed(entry, reasons))
+
+
+async def _verdict(plan: Plan, request: DecideRequest) -> Recorded:
+    workspace, decision = plan.hearing.workspace, plan.decision
     supersedes = [plan.log.find(reference).id for reference in request.supersedes]
-    same = same_input(workspace, hearing.inquiry.subject, plan.log, plan.input_key)
-    same = [pair for pair in same if pair[1].supersedes == supersedes]
-    decision = plan.extends or (same[-1][0] if same else None)
-    known = None
-    if same and not request.panel.fresh:
-        known = load_entry(workspace, last_word(*same[-1]))
-        if request.gate and not may_open_gate(workspace, known):
-            known = None
-        elif known.meta.complete:
-            return _reuse(workspace, same[-1][0], known, request)
-
+    known = _known_verdict(plan, request, supersedes)
+    if decision and known and known.meta.complete:
+        return _reuse(plan, decision, known, request)
     brief = plan.brief
     if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
-        brief = replace(brief, seed=digest(brief.seed, [entry.id for _, entry in same]))
+        brief = replace(brief, seed=digest(brief.seed, decision and decision.heads))
     ensure_writable(workspace)
-    heard = await hearing.hear(brief)
-    minutes = heard.deliberation.minutes
-    if (
-        known
-        and minutes.opinions.keys() == known.stances.keys()
-        and all(c.resumed for c in minutes.calls)
-    ):
-        return _reuse(workspace, same[-1][0], known, request)  # the same seats are still missing
+    heard = await plan.hearing.hear(brief)
+    if decision and known and _adds_nothing(heard, known):
+        return _reuse(plan, decision, known, request)
     return record_verdict(
         heard,
         "decide",
         decision,
         load_timeline(workspace, decision)[0] if decision else [],
         author=request.author,
-        input_key=plan.input_key,
+        input_key=plan.key,
         supersedes=supersedes,
         review_by=request.review_by,
     )
 
 
-def _reuse(
-    workspace: Workspace, decision: Decision, entry: Entry, request: DecideRequest
-) -> Recorded:
-    """The entry is restated if the log would otherwise go on showing another patch or date."""
-    meta, reviewed = entry.meta, decision.change
-    outdated = reviewed is not None and reviewed.anchor.patch != meta.anchor.patch
-    if outdated or request.review_by not in (None, decision.review_by):
-        kept = {
-            name: getattr(meta, name) for name in Meta.model_fields if name not in _NOT_RESTATED
-        }
-        kept["review_by"] = request.review_by or meta.review_by
-        path, restated = start_entry(
-            workspace, "decide", meta.title, decision, entry.verdict.verdict, request.author, **kept
-        )
-        earned = may_open_gate(workspace, entry)
-        entry = replace(entry, path=path, meta=restated)
-        save_entry(workspace, entry)
-        if earned:
-            note_own(workspace, entry)
-    return commit_entry(workspace, entry, request.panel.commit, reused=True)
+def _known_verdict(plan: Plan, request: DecideRequest, supersedes: list[str]) -> Entry | None:
+    """The recorded verdict that answers this request, if there is one."""
+    workspace, decision = plan.hearing.workspace, plan.decision
+    if request.panel.fresh or not decision:
+        return None
+    verdicts = plan.verdicts_on_subject(decision)
+    if not any((e.input_key, e.supersedes) == (plan.key, supersedes) for e in verdicts):
+        return None
+    header = standing_verdict(decision, verdicts, plan.key)
+    entry = header and load_entry(workspace, header)
+    return None if entry and request.gate and not is_gate_trusted(workspace, entry) else entry
 
 
-def plan_decision(hearing: Hearing, inquiry: Inquiry, options: Sequence[str]) -> Plan:
-    workspace = hearing.workspace
-    choices = _options(workspace, inquiry, options)
-    question = inquiry.question or MERGE_QUESTION
-    log = read_log(workspace)
-    extends = extended_decision(workspace, inquiry.subject, question, log)
-    others = other_decisions(log, extends, inquiry.question)
-    corrections = (
-        told_so_far(load_timeline(workspace, extends)[0], ["correction"]) if extends else []
+def _adds_nothing(heard: Heard, known: Entry) -> bool:
+    """Whether the seats that were missing from that verdict are still missing."""
+    minutes = heard.deliberation.minutes
+    same_seats = minutes.opinions.keys() == known.stances.keys()
+    return same_seats and all(call.resumed for call in minutes.calls)
+
+
+def _reuse(plan: Plan, decision: Decision, entry: Entry, request: DecideRequest) -> Recorded:
+    shown = decision.change
+    return reuse(
+        plan.hearing.workspace,
+        decision,
+        entry,
+        request.panel.commit,
+        review_by=request.review_by,
+        author=request.author,
+        outdated=shown is not None and shown not in plan.verdicts_on_subject(decision),
     )
-    changes = changes_of(workspace.repo, inquiry)
-    facts = _governance(workspace, inquiry.subject, changes, others)
-    given = [*inquiry.given, *corrections]
-    inquiry = replace(hearing.fitted(inquiry), decisions=others, given=given, facts=facts)
-    pack = collect(workspace.repo, inquiry, changes)
-    key = hearing.input_key(question, choices, _material(inquiry, pack))
-    ballot: Ballot = "options" if choices else "open" if inquiry.question else "change"
-    brief = Brief(question, ballot, pack, key, choices, hearing.mode, hearing.request.research)
-    return Plan(brief, key, log, extends)
-
-
-def _governance(
-    workspace: Workspace, subject: Subject, changes: list[FileChange], decisions: list[Decision]
-) -> list[Fact]:
-    if not (changes and any(decision.stands for decision in decisions)):
-        return []
-    from council.app.staleness.governance import governance_facts
-
-    facts = governance_facts(workspace, subject, [each.anchored for each in changes], decisions)
-    return facts[:_MOST_FACTS]
 
 
 def _check_gate(request: DecideRequest) -> None:
@@ -171,34 +102,3 @@ def _check_gate(request: DecideRequest) -> None:
     if request.gate and request.subject.question is not None:
         remedy = "Drop the question, and say what matters with --note."
         raise CouncilError("--gate passes only on approving a change, not on a question.", remedy)
-
-
-def _options(workspace: Workspace, inquiry: Inquiry, given: Sequence[str]) -> tuple[str, ...]:
-    options = tuple(one_line(user_text(workspace, option, "An option")) for option in given)
-    if not options:
-        return ()
-    if inquiry.question is None:
-        raise CouncilError(
-            "--option needs a question.", 'Try: council decide "Which one?" --option …'
-        )
-    distinct = {on_the_wire(option) for option in options} - {ABSTAIN, INCONCLUSIVE}
-    if len(distinct) != len(options) or not 2 <= len(options) <= MAX_OPTIONS:
-        cause = f"A closed vote needs 2 to {MAX_OPTIONS} different options"
-        raise CouncilError(f"{cause}, none named {ABSTAIN} or {INCONCLUSIVE}.")
-    return options
-
-
-def _material(inquiry: Inquiry, pack: Pack) -> object:
-    """What must stay the same for an earlier verdict to stand in for a new one."""
-    added = [
-        inquiry.notes,
-        inquiry.context,
-        [each.blob for each in pack.items if each.path in inquiry.files and each.kind == "file"],
-    ]
-    unread = sorted(omission.what for omission in pack.omitted if omission.unread)
-    return (
-        added,
-        unread,
-        pack.anchor.patch
-        or [(each.kind, each.text) for each in pack.items if each.kind != "correction"],
-    )

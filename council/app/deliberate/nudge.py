@@ -10,10 +10,11 @@ from council.app.deliberate.original import (
     told,
     told_so_far,
 )
+from council.app.deliberate.reuse import input_key, repeats, reuse
 from council.app.deliberate.verdicts import record_verdict
 from council.app.inquiry import user_text
 from council.app.log.read import load_timeline, read_log
-from council.app.log.recording import Recorded, commit_entry, ensure_writable
+from council.app.log.recording import Recorded, ensure_writable
 from council.app.panel.hearing import Hearing, has_sat_here
 from council.app.requests import NudgeRequest, Observer, PanelRequest
 from council.app.staleness.watch import Watch
@@ -37,17 +38,16 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
         remedy = f"Run `council revisit {decision.id} --note …` to hear one."
         raise CouncilError("No panel has deliberated on this decision.", remedy)
     last = heard_before[-1]
-    key = digest(decision.id, text, sorted(request.seats))
-    if last.meta.nudge_key == key and last.meta.complete and not request.panel.fresh:
-        earlier = next((each for each in timeline if each.meta.id == last.meta.earlier), None)
-        return commit_entry(workspace, last, request.panel.commit, earlier, reused=True)
-
     inquiry, lost = original_inquiry(workspace, last)
     revisited = any(entry.meta.kind == "revisit" for entry in timeline[: timeline.index(last) + 1])
     if revisited:
         inquiry = replace(inquiry, hidden=copies_of_verdict(workspace, inquiry, decision))
     panel = _same_panel(workspace, last, request.panel, observer)
     async with Hearing(workspace, panel, inquiry, observer) as hearing:
+        key = input_key(hearing, (decision.id, text, sorted(request.seats)), material="")
+        if repeats(last, key, request.panel):
+            earlier = next((each for each in timeline if each.meta.id == last.meta.earlier), None)
+            return reuse(workspace, decision, last, request.panel.commit, earlier)
         members = hearing.seating.members
         others = [each for each in log.decisions if each is not decision]
         inquiry = hearing.fitted(inquiry)
@@ -69,7 +69,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
                 list(fresh.values()),
                 [*lost, *(o for o in last.meta.omitted if o.unread == "untracked")],
             ),
-            seed=hearing.input_key(key, last.meta.id, request.panel.fresh),
+            seed=digest(key, last.meta.id, request.panel.fresh),
             options=tuple(last.meta.options),
             mode=hearing.mode,
             correction=Correction(text, opinions, _asked(members, request)),

@@ -5,11 +5,12 @@ from dataclasses import replace
 from council.app.deliberate.assumptions import following_renames
 from council.app.deliberate.hindsight import copies_of_verdict, hindsight
 from council.app.deliberate.original import told_so_far
-from council.app.deliberate.precedent import MERGE_QUESTION, extended_decision, other_decisions
+from council.app.deliberate.reuse import input_key, material_key, repeats, reuse
+from council.app.deliberate.same_decision import MERGE_QUESTION, extended_decision, other_decisions
 from council.app.deliberate.verdicts import record_verdict
 from council.app.inquiry import open_inquiry, review_date
 from council.app.log.read import Log, load_timeline
-from council.app.log.recording import Recorded, commit_entry, ensure_writable
+from council.app.log.recording import Recorded, ensure_writable
 from council.app.log.removed import find_or_restore
 from council.app.panel.hearing import Hearing
 from council.app.requests import Observer, RevisitRequest, SubjectRequest
@@ -44,13 +45,13 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
     async with Hearing(workspace, request.panel, inquiry, observer) as hearing:
         with Watch(workspace, inquiry.subject) as watch:
             due = watch.reasons([decision])[decision.id]
-            said = sorted([*inquiry.notes, *(item.text for item in told)])
-            added = (said, inquiry.files, inquiry.context)
-            key = hearing.input_key(decision.id, question, added, watch.code.fingerprint("."))
-            unchanged = last.meta.input_key == key and last.meta.complete and not inquiry.files
-            if unchanged and not request.panel.fresh and not (due and last.verdict.ruling):
+            noted = replace(inquiry, notes=[*inquiry.notes, *(item.text for item in told)])
+            material = material_key(workspace, noted, watch.code.fingerprint("."))
+            key = input_key(hearing, (decision.id, question), material)
+            if repeats(last, key, request.panel) and not (due and last.verdict.ruling):
                 earlier = next((e for e in verdicts if e.meta.id == last.meta.earlier), None)
-                return commit_entry(workspace, last, request.panel.commit, earlier, reused=True)
+                commit, review_by = request.panel.commit, request.review_by
+                return reuse(workspace, decision, last, commit, earlier, review_by, request.author)
             paths = watch.aftermath([decision])[decision.id].paths
             since = watch.since(decision)
             said_then = following_renames(then.verdict, watch.renamed)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from council.app.deliberate.assumptions import armed, carried_forward
-from council.app.deliberate.precedent import note_own
+from council.app.deliberate.gate import mark_gate_passed_locally
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.panel.hearing import Heard
 from council.evidence.source.kinds import follows_others
@@ -37,7 +37,7 @@ def record_verdict(
     verdicts = [entry for entry in timeline if entry.synthesis]
     entry = verdict_entry(heard, kind, decision, verdicts, fields)
     earlier = next((each for each in verdicts if each.meta.id == entry.meta.earlier), None)
-    note_own(hearing.workspace, entry)
+    mark_gate_passed_locally(hearing.workspace, entry)
     save_entry(hearing.workspace, entry, earlier)
     if entry.meta.complete:  # otherwise the next run asks only the seats that were missing
         heard.spool.clear()

@@ -15,7 +15,7 @@ from council.app.requests import Observer, PanelRequest
 from council.app.workspace import Workspace
 from council.engine.deliberate import deliberate
 from council.evidence.inquiry import Inquiry
-from council.model.base import Mode, digest
+from council.model.base import Mode
 from council.model.brief import Brief, Deliberation, Panel
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Convened, Remark
@@ -84,15 +84,6 @@ class Hearing:
     @property
     def recipients(self) -> list[str]:
         return list(dict.fromkeys(seat.traits.recipient for seat in self.seating.seats))
-
-    def input_key(self, *material: object) -> str:
-        """The same for the same material before the same panel, on any machine."""
-        seating = self.seating
-        members = sorted(member.fingerprint for member in seating.members)
-        # An agent chairs the runs that it invokes, but that does not make them another input.
-        named = self.mode != "quick" and (self.request.chair or self.workspace.settings.chair)
-        chair = seating.chair.fingerprint if named and seating.chair else None
-        return digest(material, members, chair, self.mode, self.request.research)
 
     async def hear(self, brief: Brief) -> Heard:
         """Replies are spooled under the brief's seed until the caller clears the spool."""

@@ -1,0 +1,111 @@
+"""Decides whether an input is unchanged, so that a recorded verdict can answer it for free.
+
+Every command that calls a panel asks here. Two things must hold: the `input_key` is the same and,
+where the subject is a change, `Patch` finds its edits in the same places.
+"""
+
+from dataclasses import replace
+from datetime import date
+
+from council.app.deliberate.gate import is_gate_trusted, mark_gate_passed_locally
+from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
+from council.app.panel.hearing import Hearing
+from council.app.requests import PanelRequest
+from council.app.workspace import Workspace
+from council.evidence.collect import named_files
+from council.evidence.inquiry import Inquiry
+from council.model.base import digest
+from council.model.entry import Entry, Meta
+from council.model.state import Decision, Header
+
+# What an entry says about itself, as against what it says about the deliberation.
+_OWN_FIELDS = {"format", "id", "decision", "kind", "parents", "time", "author", "title", "calls"}
+
+
+def input_key(hearing: Hearing, asked: object, material: str) -> str:
+    """A fingerprint of what was asked, of what material, and of which panel in which mode.
+
+    It is the same on any machine.
+    """
+    seating, request = hearing.seating, hearing.request
+    members = sorted(member.fingerprint for member in seating.members)
+    # An agent chairs the runs that it invokes, but that does not make them another input.
+    named = hearing.mode != "quick" and (request.chair or hearing.workspace.settings.chair)
+    chair = seating.chair.fingerprint if named and seating.chair else None
+    return digest(asked, material, members, chair, hearing.mode, request.research)
+
+
+def material_key(workspace: Workspace, inquiry: Inquiry, code: object) -> str:
+    """A fingerprint of the `code` under review, and of the notes, files and context added to it."""
+    files = [item.blob for item in named_files(workspace.repo, inquiry)]
+    return digest(code, sorted(inquiry.notes), files, inquiry.context)
+
+
+def repeats(entry: Entry, key: str, request: PanelRequest) -> bool:
+    """Whether a revisit or a nudge asks again for what this entry answered in full."""
+    meta = entry.meta
+    return key in (meta.input_key, meta.nudge_key) and meta.complete and not request.fresh
+
+
+def standing_verdict(decision: Decision, on_subject: list[Header], key: str) -> Header | None:
+    """The verdict that answers this input today, among the decision's verdicts on its subject.
+
+    A revisit, a nudge or a later objection by any panel replaces the first answer. Where two
+    branches each added one, the objection counts.
+    """
+    answers = [entry for entry in on_subject if entry.input_key == key]
+    if not answers:
+        return None
+    answer_ids = {entry.id for entry in answers}
+    corrections = [
+        entry
+        for entry in on_subject
+        if entry.kind != "decide" and decision.earlier_ids(entry) & answer_ids
+    ]
+    objections = [entry for entry in on_subject if entry.objects]
+    relevant = [entry for entry in on_subject if entry in (*answers, *corrections, *objections)]
+    newest = decision.newest(relevant)
+    return next((entry for entry in reversed(newest) if entry.objects), newest[-1])
+
+
+def reuse(
+    workspace: Workspace,
+    decision: Decision,
+    entry: Entry,
+    commit: bool,
+    earlier: Entry | None = None,
+    review_by: date | None = None,
+    author: str | None = None,
+    outdated: bool = False,
+) -> Recorded:
+    """Answers with a recorded verdict.
+
+    It is written again, with no call, if the log would otherwise lack the new review date or go
+    on showing an `outdated` patch.
+    """
+    if outdated or review_by not in (None, decision.review_by):
+        entry = _restate(workspace, decision, entry, earlier, review_by, author)
+    return commit_entry(workspace, entry, commit, earlier, reused=True)
+
+
+def _restate(
+    workspace: Workspace,
+    decision: Decision,
+    entry: Entry,
+    earlier: Entry | None,
+    review_by: date | None,
+    author: str | None,
+) -> Entry:
+    meta, synthesis = entry.meta, entry.verdict
+    fields = {name: getattr(meta, name) for name in Meta.model_fields if name not in _OWN_FIELDS}
+    fields |= {"review_by": review_by or meta.review_by, "earlier": earlier and earlier.meta.id}
+    kind = meta.kind if earlier else "decide"
+    if synthesis.ruling == "reversed" and decision.status != "contested":
+        synthesis = synthesis.model_copy(update={"ruling": None})  # a person has ruled on it since
+    label = synthesis.ruling or synthesis.verdict
+    path, meta = start_entry(workspace, kind, meta.title, decision, label, author, **fields)
+    restated = replace(entry, path=path, meta=meta, synthesis=synthesis)
+    if is_gate_trusted(workspace, entry):
+        mark_gate_passed_locally(workspace, restated)
+    save_entry(workspace, restated, earlier)
+    return restated

@@ -1,0 +1,157 @@
+"""A verdict is reused for the same change in the same place, while nothing overrules it."""
+
+import json
+
+import pytest
+
+from council.repo.diff import read_changes
+from council.repo.patch import Patch
+from council.repo.repository import Repository
+from tests.living.conftest import panel
+
+METHOD = "    def {}(self, user):\n        audit(user)\n{}        return run(user)\n\n"
+GUARD = "        require_admin(user)\n"
+STAGE = "{}:\n  database:\n    host: db\n    port: 5432\n{}    pool: 5\n"
+SECTION = "[{}]\nhost = 'db'\nport = 5432\n{}pool = 5\n\n"
+BRANCH = "    if {}:\n        begin()\n{}        finish()\n"
+TWINS = {
+    "methods": ("api.py", "class Api:\n", METHOD, ("health", "delete_all_users"), GUARD),
+    "yaml keys": ("deploy.yaml", "", STAGE, ("staging", "production"), "    tls: true\n"),
+    "toml tables": ("app.toml", "", SECTION, ("staging", "production"), "tls = true\n"),
+    "identical blocks": ("run.py", "def run():\n", BRANCH, ("ready()", "ready()"), GUARD),
+}
+
+
+def patch_of(project):
+    repo, base = Repository(project.root), project.git("merge-base", "main", "HEAD")
+    return Patch(repo, base, read_changes(repo, base, "HEAD", ".council/decisions"))
+
+
+@pytest.mark.parametrize("twins", TWINS.values(), ids=TWINS)
+def test_a_patch_is_the_same_after_a_rebase_and_differs_in_another_place(project, twins):
+    path, top, block, names, line = twins
+
+    def source(first, second, before=""):
+        return top + before + block.format(names[0], first) + block.format(names[1], second)
+
+    project.commit("Add both", {path: source(line, line)})
+    project.git("switch", "-qc", "first")
+    project.commit("Drop it from the first", {path: source("", line)})
+    reviewed = patch_of(project)
+
+    def is_same():
+        return patch_of(project).is_rebase_of(reviewed.fingerprint, reviewed.base)
+
+    project.git("switch", "-qc", "second", "main")
+    project.commit("Drop it from the second", {path: source(line, "")})
+    assert not is_same()
+
+    project.git("switch", "-q", "main")
+    project.commit("Add a third above", {path: source(line, line, block.format("other", line))})
+    for branch, same in (("first", True), ("second", False)):
+        project.git("rebase", "-q", "main", branch)
+        assert is_same() is same
+
+
+def test_the_gate_hears_the_same_removal_in_another_method(project, seat):
+    def source(first, second):
+        methods = METHOD.format("health", first) + METHOD.format("delete_all_users", second)
+        return {"api.py": f"class Api:\n{methods}"}
+
+    project.commit("Add the API", source(GUARD, GUARD))
+    project.git("switch", "-qc", "open")
+    project.commit("Open the health check", source("", GUARD))
+    seat()
+    project.decide("--gate")
+    project.commit("Open the other", source(GUARD, ""))
+    seat(**panel("reject"))
+    assert project.decide("--gate", code=1)["verdict"] == "reject"
+
+
+def test_a_reused_verdict_collects_no_evidence(branch, seat):
+    seat()
+    branch.decide()
+    for index in branch.root.glob(".git/council/*.sqlite"):
+        index.unlink()
+    assert branch.decide()["reused"]
+    indexes = [file.name.partition("-")[0] for file in branch.root.glob(".git/council/*.sqlite")]
+    assert indexes == ["log"]
+
+
+def edit_meta(project, path, **fields):
+    meta = json.loads(project.read(f"{path}/meta.json"))
+    project.commit("Edit the entry", {f"{path}/meta.json": json.dumps(meta | fields)})
+
+
+@pytest.mark.parametrize("again", ["--fresh", "--deep"])
+def test_a_later_rejection_beats_a_pass_whatever_its_clock_or_mode(branch, seat, again):
+    seat()
+    branch.decide("--gate")
+    server = seat(**panel("reject"))
+    edit_meta(branch, branch.decide(again)["path"], time="2001-01-01T00:00:00Z")
+    server.received.clear()
+    assert branch.decide("--gate", code=1)["verdict"] == "reject"
+    assert server.calls() == []
+
+    seat()
+    branch.decide("--gate", "--fresh")
+    assert branch.decide("--gate")["reused"]
+
+
+def test_an_entry_that_cannot_be_read_closes_the_gate(branch, seat):
+    seat()
+    branch.decide("--gate")
+    seat(**panel("reject"))
+    edit_meta(branch, branch.decide("--fresh")["path"], format=2)
+    assert "format 2" in branch.council("decide", "--gate", code=1).err
+
+
+def test_a_persons_rejection_closes_the_gate_until_the_change_or_the_ruling_differs(branch, seat):
+    seat()
+    branch.decide("--gate")
+    branch.council("reject", "last", "Too risky.")
+    for options in ([], ["--fresh"]):
+        assert "Tester rejected" in branch.council("decide", "--gate", *options, code=1).err
+    fix = branch.commit("Another way", {"shop/auth.py": "def may_refund(user):\n    return 0\n"})
+    branch.decide("--gate")
+    branch.git("revert", "--no-edit", fix)
+    branch.decide("--gate", code=1)
+    branch.council("accept", "last")
+    assert branch.decide("--gate")["reused"]
+
+
+def test_a_pass_from_another_clone_is_shown_but_opens_no_gate(branch, seat, tmp_path):
+    seat()
+    branch.decide("--gate")
+    result = branch.clone(tmp_path / "clone").decide("--base", "origin/main")
+    assert (result["reused"], result["verdict"], result["gate"]["passed"]) == (
+        True,
+        "approve",
+        False,
+    )
+
+
+def test_a_nudge_in_another_mode_is_heard(branch, seat):
+    server = seat()
+    branch.decide()
+    for mode, reused in (("--quick", False), ("--deep", False), ("--deep", True)):
+        server.received.clear()
+        result = branch.council("nudge", "last", "Admins are few.", mode, "--json").json
+        assert (result["reused"], not server.calls()) == (reused, reused)
+
+
+def test_a_revisit_of_unchanged_code_keeps_a_new_review_date_and_a_named_file(project, seat):
+    server = seat(**panel("yes"))
+    project.decide("Should we keep SQLite?")
+    project.write({"notes.txt": "Traffic is low.\n"})
+    project.council("revisit", "last", "--file", "notes.txt")
+    server.received.clear()
+    for _ in range(2):
+        project.council("revisit", "last", "--file", "notes.txt", "--review-by", "2999-01-01")
+    entries = project.council("show", "last", "--json").json["entries"]
+    assert [entry["review_by"] for entry in entries] == [None, None, "2999-01-01"]
+    assert server.calls() == []
+
+    project.write({"notes.txt": "Traffic is high.\n"})
+    project.council("revisit", "last", "--file", "notes.txt")
+    assert server.calls()
