@@ -10,10 +10,13 @@ from council.evidence.history import History
 from council.evidence.inquiry import Inquiry
 from council.evidence.privacy.ignore import ignore_rules
 from council.evidence.privacy.redaction import holds_credentials, is_key_store
+from council.evidence.privacy.screen import Screen
 from council.model.evidence import Evidence, Fact
+from council.model.state import Decision
 from council.repo.diff import FileChange
 from council.repo.objects import ReadBlob, TreeFile, blob_reader, find_files
 from council.repo.repository import Repository, decode, excluding
+from council.repo.subject import untracked_paths
 
 
 class Case:
@@ -69,14 +72,26 @@ class Case:
         """Whether a file must never be offered unasked."""
         return self.ignored(path) or holds_credentials(path) or is_key_store(path)
 
+    def may_send(self, decision: Decision) -> bool:
+        """Not an ADR that is ignored or untracked, nor a decision on ignored files alone."""
+        if decision.adr and (self.ignored(decision.path) or decision.path in self.untracked):
+            return False
+        return not (decision.paths and all(map(self.ignored, decision.paths)))
+
+    @cached_property
+    def untracked(self) -> frozenset[str]:
+        return frozenset(untracked_paths(self.repo))
+
     def redacted(self, item: Evidence) -> Evidence:
-        redact = self.inquiry.redact
-        labels = {name: getattr(item, name) for name in ("title", "why", "path", "excerpt")}
-        hidden = {name: redact(label) for name, label in labels.items() if label}
-        return item.model_copy(update={**hidden, "text": redact(item.text, item.path)})
+        """For an item that is about to be measured and cut: half a secret is not recognised."""
+        return self.screen(item)
 
     def redacted_fact(self, fact: Fact) -> Fact:
-        return fact.model_copy(update={"text": self.inquiry.redact(fact.text)})
+        return self.screen(fact)
+
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen(self.inquiry.redact, self.ignored)
 
     @cached_property
     def read_blob(self) -> ReadBlob:

@@ -38,7 +38,7 @@ def facts_of(case: Case, reverts: list[Revert]) -> list[Fact]:
         )
         for each in companions
     ]
-    return list(map(case.redacted_fact, facts))
+    return case.screen(facts)
 
 
 def _tried_before(case: Case, revert: Revert) -> Fact:

@@ -19,3 +19,4 @@ class Adr(Model):
     summary: str = ""  # the opening of its decision section
     paths: list[str] = []  # repository files and folders that it names
     superseded_by: str | None = None  # another ADR's path
+    withheld: bool = False  # `.councilignore` names it, so its words are left out

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from council.model.errors import CouncilError
 from council.repo.checkout import read_checkout, staged_tree
-from council.repo.repository import Repository
+from council.repo.repository import Repository, excluding
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
 
@@ -94,6 +94,13 @@ def _merge_base(repo: Repository, head: str | None, refs: Sequence[str]) -> str:
         )
         raise CouncilError(cause, "Run `git fetch --unshallow`.")
     raise CouncilError(f"HEAD and {refs[0]} share no history.", "Name another base with --base.")
+
+
+def paths_touched(repo: Repository, subject: Subject, records: str) -> set[str]:
+    """By any commit since the base, even where a later one undid the edit."""
+    options = ("-z", "--format=", "--name-only", "--no-renames", "--full-history")
+    commits = f"{subject.base}..{subject.head}"
+    return set(repo.names("log", *options, commits, "--", excluding(records)))
 
 
 def untracked_paths(repo: Repository) -> list[str]:

@@ -86,7 +86,8 @@ def _draw(
             diffs = map(diff_item, read_changes(repo, change.base, change.sha, records))
             return sum(estimate_tokens(item.text) for item in diffs) <= window * _DIFF_SHARE
 
-        pairs = Draw(repo, Past(history, lambda folder: None, read_blob), records).pairs(usable)
+        past = Past(history, lambda folder: None, read_blob, workspace.screen)
+        pairs = Draw(repo, past, records).pairs(usable)
         changes = [change for pair in islice(pairs, wanted // 2) for change in pair]
     if not changes:
         cause = (

@@ -1,18 +1,21 @@
 """The evidence that only a revisit has, and the files that it must keep from the seats."""
 
+from dataclasses import replace
+
 from council.app.deliberate.original import original_inquiry
+from council.app.log.read import read_adr_text
 from council.app.staleness.watch import Watch
 from council.app.workspace import Workspace
 from council.evidence.aftermath.exhibits import commits_since, diff_between, diff_exhibits
 from council.evidence.inquiry import Inquiry
-from council.evidence.privacy.ignore import ignore_rules
+from council.evidence.privacy.ignore import IGNORE_FILE, ignore_rules
 from council.model.entry import Entry
+from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.state import Decision
 from council.repo.diff import read_changes
 from council.repo.rebuild import existing
 from council.repo.repository import decode, excluding
-from council.store.adrs.find import adr_text
 
 _MOST_TOKENS = 12_000  # for each of the two diffs
 _KEPT_CHARS = 2_000
@@ -24,6 +27,9 @@ def hindsight(
 ) -> tuple[list[Evidence], list[Omission]]:
     if inquiry.question is None:
         return [], []
+    if decision.adr and ignore_rules(workspace.repo, replace(inquiry, hidden=()))(decision.path):
+        cause = f"{decision.path} is kept from the seats by {IGNORE_FILE}."
+        raise CouncilError(cause, "Remove the rule and commit, or ask with `council decide`.")
     repo, hidden = workspace.repo, ignore_rules(workspace.repo, inquiry)
     tokens = min(_MOST_TOKENS, inquiry.window // 4)
     items = _decided(workspace, decision, verdicts[0])
@@ -39,7 +45,10 @@ def hindsight(
         omitted += left_out
     if decision.paths:
         span = watch.past.of(decision)
-        listed = commits_since(span, hidden)[0]
+        renames = span.past.history.renames
+        listed = commits_since(span, lambda path: hidden(path) or hidden(renames.get(path, path)))[
+            0
+        ]
         excerpt = workspace.redact(listed.text)[:_KEPT_CHARS]
         items.append(listed.model_copy(update={"excerpt": excerpt}))
         if span.landing and existing(repo, [span.landing]):
@@ -72,8 +81,7 @@ def _decided(workspace: Workspace, decision: Decision, first: Entry) -> list[Evi
     """A decision made without a panel has no question, so its own words are the subject."""
     if first.meta.kind != "record":
         return []
-    text = adr_text(workspace.repo, decision.adr) if decision.adr else first.verdict.recommendation
-    text = workspace.redact(text)
+    text = read_adr_text(workspace, decision.adr) if decision.adr else first.verdict.recommendation
     why = "the decision under review"
     item = Evidence(
         kind="decided", title=decision.title, why=why, text=text, excerpt=text[:_KEPT_CHARS]

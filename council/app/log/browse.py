@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, Any, get_args
 
-from council.app.log.read import UnknownDecision, load_timeline, read_log
+from council.app.log.read import UnknownDecision, load_timeline, read_adr_text, read_log
 from council.app.workspace import Workspace
 from council.model.adr import Status
 from council.model.entry import Damage, Entry
@@ -80,7 +80,7 @@ def list_decisions(
     if query.strip():
         from council.store.adrs.find import matching_adrs
 
-        adrs = [each.adr for each in found if each.adr]
+        adrs = [each.adr for each in found if each.adr and not each.adr.withheld]
         hits = log.index.matching(query) | matching_adrs(workspace.repo, adrs, query)
         found = [each for each in found if each.id in hits]
     return Listing(found, log.damage)
@@ -99,11 +99,7 @@ def show(workspace: Workspace, reference: str) -> Timeline:
         workspace = replace(workspace, rules_from=gone.last_seen)
     entries, damage = load_timeline(workspace, decision)
     damage += [each for each in log.damage if each.path.startswith(decision.path)]
-    text = ""
-    if decision.adr:
-        from council.store.adrs.find import adr_text
-
-        text = workspace.redact(adr_text(workspace.repo, decision.adr))
+    text = read_adr_text(workspace, decision.adr) if decision.adr else ""
     return Timeline(decision, entries, damage, text)
 
 

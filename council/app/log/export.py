@@ -4,14 +4,13 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from council.app.log.read import load_entry, read_log
+from council.app.log.read import load_entry, read_adrs, read_log
 from council.app.workspace import Workspace
 from council.model.entry import Damage, Entry
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.render.templates import render
 from council.repo.repository import native
-from council.store.adrs.find import find_adrs
 from council.store.adrs.flat import Action, FlatFolder, default_folder
 from council.store.entries import DamagedEntry, inside
 
@@ -72,7 +71,7 @@ def _destination(workspace: Workspace, output: Path | None) -> Path:
     repo, settings = workspace.repo, workspace.settings
     root = repo.root.resolve()
     if output is None:
-        adrs, _ = find_adrs(repo, settings.records, settings.adr_folders)
+        adrs, _ = read_adrs(workspace)
         wanted = root / native(default_folder(repo, adrs))
     else:
         wanted = Path(os.path.normpath(workspace.cwd / output))

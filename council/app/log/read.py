@@ -1,6 +1,10 @@
-"""Reads the decision log: council's entries and the team's existing ADRs."""
+"""Reads the decision log: council's entries and the team's existing ADRs.
 
-from dataclasses import dataclass, replace
+Whatever is read here is screened, so those who show it or pass it on need not.
+"""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
 from council.app.log.merged import merged_decisions
@@ -11,7 +15,7 @@ from council.model.errors import CouncilError
 from council.model.state import Decision, Header, replay
 from council.model.synthesis import Synthesis
 from council.repo.repository import literal
-from council.store.adrs.find import find_adrs
+from council.store.adrs.find import adr_text, find_adrs
 from council.store.entries import DamagedEntry, read_entry
 from council.store.index import Index
 
@@ -74,22 +78,30 @@ def read_log(workspace: Workspace) -> Log:
         headers = [*committed, *map(Header.of, workspace.vouched)]
     else:
         headers, damage = index.headers()
-    adrs, unreadable = find_adrs(repo, settings.records, settings.adr_folders, at)
-    decisions = replay(headers, adrs, merged_decisions(workspace, headers))
+    adrs, unreadable = read_adrs(workspace)
+    decisions = replayed(workspace, headers, adrs, merged_decisions(workspace, headers))
     return Log(decisions, [*damage, *unreadable], index)
 
 
-def redacted(workspace: Workspace, log: Log) -> Log:
-    """Entries were redacted when they were written, but existing ADRs were not."""
+def replayed(
+    workspace: Workspace, headers: Sequence[Header], adrs: Sequence[Adr], merged: Container[str]
+) -> list[Decision]:
+    """The decisions that these entries make, wherever they were read from."""
+    return replay(workspace.screen.headers(headers), adrs, merged)
 
-    def cleaned(decision: Decision) -> Decision:
-        if not (adr := decision.adr):
-            return decision
-        fields = ("title", "summary", "status_text")
-        adr = adr.model_copy(update={name: workspace.redact(getattr(adr, name)) for name in fields})
-        return replace(decision, title=adr.title, adr=adr)
 
-    return replace(log, decisions=[cleaned(each) for each in log.decisions])
+def read_adrs(workspace: Workspace) -> tuple[list[Adr], list[Damage]]:
+    settings, at = workspace.settings, workspace.rules_from
+    adrs, unreadable = find_adrs(
+        workspace.repo, settings.records, settings.adr_folders, at, workspace.redact
+    )
+    return workspace.screen.adrs(adrs), unreadable
+
+
+def read_adr_text(workspace: Workspace, adr: Adr) -> str:
+    if adr.withheld:
+        return adr.title
+    return workspace.redact(adr_text(workspace.repo, adr, workspace.rules_from))
 
 
 def load_entry(workspace: Workspace, header: Header, whole: bool = True) -> Entry:
@@ -100,8 +112,8 @@ def load_entry(workspace: Workspace, header: Header, whole: bool = True) -> Entr
         if workspace.rules_from:
             from council.store.history import entry_at
 
-            return entry_at(workspace.repo, workspace.rules_from, header.path)
-        return read_entry(workspace.repo.root, header.path, whole)
+            return workspace.screen(entry_at(workspace.repo, workspace.rules_from, header.path))
+        return workspace.screen(read_entry(workspace.repo.root, header.path, whole))
     except DamagedEntry as error:
         remedy = "Restore it with git."
         raise DamagedEntry(f"{header.path} cannot be read: {error.message}.", remedy) from None

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from council.app.inquiry import subject_of
-from council.app.log.read import Log, read_log, redacted
+from council.app.log.read import Log, read_adrs, read_log
 from council.app.requests import SubjectRequest
 from council.app.staleness.check import Checked, check
 from council.app.staleness.due import DueReport, due
@@ -18,7 +18,6 @@ from council.app.workspace import Workspace
 from council.evidence.privacy.ignore import IGNORE_FILE
 from council.repo.repository import Repository
 from council.repo.subject import Subject
-from council.store.adrs.find import find_adrs
 from council.store.adrs.sources import stamps_of
 from council.store.rescan import Rescanner
 
@@ -82,9 +81,9 @@ class Reader:
             settings,
             workspace.default_branches,
             self._entries.scan(repo.root, settings.records),
-            find_adrs(repo, settings.records, settings.adr_folders),
+            read_adrs(workspace),
         )
-        return self._recall("log", basis, lambda: redacted(workspace, read_log(workspace)))
+        return self._recall("log", basis, lambda: read_log(workspace))
 
     def _recall(self, name: str, basis: object, work_out: Callable[[], T]) -> T:
         kept = self._kept.get(name)

@@ -69,7 +69,8 @@ def start_entry(
     """The path and meta of a new decision, or of the next entry of `decision`."""
     now = datetime.now(UTC).astimezone()
     records = workspace.settings.records
-    entry_id = new_id(now, f"{kind} {label}" if decision else title)
+    # An id respells its words, after which a secret among them would not be recognised.
+    entry_id = new_id(now, workspace.redact(f"{kind} {label}" if decision else title))
     return f"{_folder(records, decision) if decision else records}/{entry_id}", Meta(
         format=FORMAT,
         id=entry_id,
@@ -77,7 +78,7 @@ def start_entry(
         kind=kind,
         parents=decision.heads if decision else [],
         time=now,
-        author=workspace.redact(author or workspace.repo.author()),
+        author=author or workspace.repo.author(),
         title=title,
         **fields,
     )
@@ -94,7 +95,8 @@ def ensure_writable(workspace: Workspace) -> None:
 
 
 def save_entry(workspace: Workspace, entry: Entry, earlier: Entry | None = None) -> None:
-    repo = workspace.repo
+    """The only way into the log. What is written has been screened."""
+    repo, entry = workspace.repo, workspace.screen(entry)
     readme = Recorded(entry, earlier).readme
     write_folder(repo.root, entry.path, entry_files(entry, readme), repo.worktree_cache)
 
@@ -106,6 +108,7 @@ def commit_entry(
     earlier: Entry | None = None,
     reused: bool = False,
 ) -> Recorded:
+    entry = workspace.screen(entry)  # the caller is given what was saved
     repo, meta = workspace.repo, entry.meta
     if not (wanted and workspace.settings.commit) or (
         reused and is_committed(repo, f"{entry.path}/meta.json")

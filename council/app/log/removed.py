@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from council.app.log.read import Log, UnknownDecision, read_log
+from council.app.log.read import Log, UnknownDecision, read_log, replayed
 from council.app.workspace import Workspace
-from council.model.state import Decision, replay
+from council.model.state import Decision
 from council.repo.objects import Commit, read_commits
 from council.repo.record_log import RecordLog, read_record_log
 from council.store.entries import write_folder
@@ -28,7 +28,9 @@ def removed_decisions(workspace: Workspace, log: Log, history: RecordLog) -> lis
             if folder in log.index.stamps or folder.rpartition("/")[0] in folders:
                 continue
             headers, _ = headers_at(repo, f"{sha}^", folder)
-            for decision in replay(headers, merged={header.decision for header in headers}):
+            for decision in replayed(
+                workspace, headers, [], {header.decision for header in headers}
+            ):
                 if decision.id in present or decision.id in found or not decision.stands:
                     continue
                 touched = repo.names("diff-tree", "-r", "-z", "--name-only", f"{sha}^", sha)

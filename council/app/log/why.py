@@ -56,7 +56,7 @@ def why(workspace: Workspace, place: str) -> Explanation:
             if relation := _relation(decision, names):
                 wrote = bool(commit and decision.change and _delivered(watch, decision, commit.sha))
                 latest = decision.latest
-                advice = latest.recommendation if latest else workspace.redact(decision.summary)
+                advice = latest.recommendation if latest else decision.summary
                 relation = "its change wrote this line" if wrote else relation
                 links.append(Link(decision, relation, wrote, advice))
     links.sort(key=lambda link: (not link.wrote_line, not link.decision.stands))

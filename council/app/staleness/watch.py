@@ -11,7 +11,6 @@ from typing import Self
 
 from council.app.workspace import Workspace
 from council.evidence.aftermath.past import Past
-from council.evidence.aftermath.signs import named
 from council.evidence.aftermath.survey import Aftermath, present_name, survey
 from council.evidence.history import History
 from council.evidence.tripwires import Code, Trip, wire_reason
@@ -53,7 +52,7 @@ class Watch:
         history.prepare()  # before waiting for the record log, which may be under way
         read_blob = self._resources.enter_context(blob_reader(repo))
         return Past(
-            history, lambda folder: self.record_log.result().arrivals.get(folder), read_blob
+            history, lambda folder: self.record_log.result().arrivals.get(folder), read_blob, self._workspace.screen
         )
 
     @cached_property
@@ -115,10 +114,10 @@ class Watch:
             text = "This clone lacks part of its history, so what else happened is unknown."
         elif commits:
             many = count(len(commits), "commit")
-            text = f"{many} touched its paths since, last {named(commits[0])}."
+            text = f"{many} touched its paths since, last {self.past.named(commits[0])}."
         else:
             text = "No commit has touched its paths since."
-        return [*facts, Fact(kind="since", text=self._workspace.redact(text))]
+        return [*facts, Fact(kind="since", text=text)]
 
     def _tripwire(
         self, decision: Decision, assumption: Assumption, wire: Tripwire, trip: Trip
@@ -152,7 +151,7 @@ class Watch:
         if not commits:
             return wire_reason(assumption, wire, "in edits that are not committed")
         return replace(
-            wire_reason(assumption, wire, f"by {named(commits[0])}"), commit=commits[0].sha
+            wire_reason(assumption, wire, f"by {self.past.named(commits[0])}"), commit=commits[0].sha
         )
 
 

@@ -6,13 +6,13 @@ from collections.abc import Container
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
+from council.app.log.read import read_adr_text
 from council.app.workspace import Workspace
 from council.model.adr import Adr
 from council.model.errors import CouncilError
 from council.render.html.document import document_html
 from council.render.html.links import Forge, page_name
 from council.repo.repository import literal, native
-from council.store.adrs.find import adr_text
 
 _IMAGE_TYPES = {name: name for name in ("png", "gif", "webp", "avif", "jpeg")} | {
     "jpg": "jpeg",
@@ -29,7 +29,7 @@ class AdrDocument:
         self._workspace, self._adr, self._forge, self._pages = workspace, adr, forge, pages
         self._room, self._images = _MOST_IMAGE_BYTES, 0
         self.files = [adr.path]  # whatever the HTML depends on, present or not
-        self.text = workspace.redact(adr_text(workspace.repo, adr, workspace.rules_from))
+        self.text = read_adr_text(workspace, adr)
         self.html = document_html(adr, self.text, self._image, self._link)
 
     def _image(self, address: str) -> str | None:
@@ -40,7 +40,7 @@ class AdrDocument:
             return None
         self.files.append(path)
         with suppress(OSError, ValueError, CouncilError):
-            if content := self._read(path):
+            if not self._workspace.screen.ignored(path) and (content := self._read(path)):
                 if kind == "svg+xml":
                     content = self._workspace.redact(content.decode(errors="replace")).encode()
                 self._room -= len(content)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 
 from council.app.aside import aside
-from council.app.log.read import Log, read_log, redacted
+from council.app.log.read import Log, read_log
 from council.app.workspace import Workspace
 from council.evidence.tripwires import Trip, wire_reason
 from council.model.due import Reason
@@ -36,7 +36,7 @@ def examination(
     The other core reads the log for itself. Sharing it would be slower, since every page of
     memory that either process then touched would be copied.
     """
-    read = cache(lambda: redacted(workspace, read_log(workspace)))
+    read = cache(partial(read_log, workspace))
     with aside(partial(_check_up, workspace, read, only)) as checked:
         yield read, checked
 

@@ -15,6 +15,7 @@ from council.app.view.health import Checkup, examination
 from council.app.view.press import Press
 from council.app.view.shelf import Sketch, describe_project, sketches
 from council.app.workspace import Workspace
+from council.evidence.privacy.ignore import IGNORE_FILE
 from council.model.entry import Damage
 from council.model.scoreboard import scoreboard
 from council.model.state import Decision
@@ -56,7 +57,9 @@ class _Build:
         project = describe_project(workspace)
         self._checkup = checkup = checked()
         self._project = replace(project, caveat=checkup.caveat)
-        self._design = f"{design_stamp()}{self._project}"
+        # Text is screened as a page is made, so a new key or rule can change any page.
+        screening = [vars(workspace.redact), stamps_of(workspace.repo, [IGNORE_FILE])]
+        self._design = f"{design_stamp()}{self._project}{screening}"
         self._ids = {each.id for each in log.decisions}
         self._sketches = {
             f"decisions/{page_name(each.decision.id)}": each
@@ -142,9 +145,9 @@ class _Build:
 
 
 def _record_stamps(workspace: Workspace, log: Log, decision: Decision) -> list[object]:
-    stamps: list[object] = []
-    if decision.adr:  # its text is redacted as the page is made, so a new key can change the page
-        stamps += [stamps_of(workspace.repo, [decision.path]), vars(workspace.redact)]
+    stamps: list[object] = [path for path in decision.paths if workspace.screen.ignored(path)]
+    if decision.adr:
+        stamps.append(stamps_of(workspace.repo, [decision.path]))
     for entry in decision.entries:
         # Text removed from an opinion must leave the site too.
         replies = reply_stamps(workspace.repo.root, entry.path, entry.seats)

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from council.evidence.history import History, PastCommit, Touch
+from council.evidence.privacy.screen import Screen
 from council.model.state import Decision, Header
+from council.model.text import clip
 from council.repo.objects import ReadBlob
 
 Lines = Counter[bytes]
@@ -31,12 +33,21 @@ class Past:
     """History, with the reads that many decisions share."""
 
     def __init__(
-        self, history: History, arrival: Callable[[str], str | None], read_blob: ReadBlob
+        self, history: History, arrival: Callable[[str], str | None], read_blob: ReadBlob, screen: Screen
     ) -> None:
         self.history = history
         self.arrival = arrival  # the commit that brought an entry's folder to this line of history
         self._read_blob = read_blob
+        self._screen = screen
         self._lines: dict[str, Lines] = {}
+
+    def named(self, commit: PastCommit) -> str:
+        """The commit in a few words. The subject of one to ignored files alone is about them."""
+        ignored, renames = self._screen.ignored, self.history.renames
+        if commit.paths and all(ignored(x) or ignored(renames.get(x, x)) for x in commit.paths):
+            return f"{commit.sha[:10]} ({commit.date})"
+        subject = clip(self._screen.redact(commit.subject), 72)
+        return f'{commit.sha[:10]} ({commit.date}, "{subject}")'
 
     def lines(self, blob: str | None) -> Lines:
         """A file as a bag of lines, so that moving or re-indenting code does not change it."""

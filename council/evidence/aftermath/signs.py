@@ -10,7 +10,7 @@ from council.evidence.aftermath.past import Lines, Span, bare_subject, quoted_su
 from council.evidence.history import PastCommit, Touch
 from council.model.due import Reason
 from council.model.evidence import AnchoredFile
-from council.model.text import clip, count
+from council.model.text import count
 
 _MOSTLY = 0.6
 _FEWEST_LINES = 8  # below this, "most of its lines" is an ordinary edit
@@ -25,10 +25,6 @@ _NAMED = re.compile(
 )
 
 
-def named(commit: PastCommit) -> str:
-    return f'{commit.sha[:10]} ({commit.date}, "{clip(commit.subject, 72)}")'
-
-
 def deletion(span: Span, remaining: int) -> Iterator[Reason]:
     """`remaining` counts the files that the decision governs today."""
     gone = {path: touches[0] for path, touches in span.touches.items() if touches[0].status == "D"}
@@ -36,7 +32,7 @@ def deletion(span: Span, remaining: int) -> Iterator[Reason]:
     if gone and len(gone) >= remaining:
         last = max(gone.values())
         others = f" and {count(len(gone) - 1, 'other file')} were" if len(gone) > 1 else " was"
-        text = f"{last.path}{others} deleted by {named(last.commit)}."
+        text = f"{last.path}{others} deleted by {span.past.named(last.commit)}."
         yield Reason("deleted", f"deleted:{last.commit.sha}", text, last.commit.sha, last.path)
 
 
@@ -55,7 +51,7 @@ def turnover(span: Span, governed: int) -> Iterator[Reason]:
     if changed >= _FEWEST_LINES and share >= _MOSTLY:
         last = span.since[0]
         many = count(len(span.since), "commit")
-        text = f"Most of the code it governs has changed, in {many} up to {named(last)}."
+        text = f"Most of the code it governs has changed, in {many} up to {span.past.named(last)}."
         yield Reason("churn", f"churn:{span.start.id if span.start else ''}", text, last.sha)
 
 
@@ -89,7 +85,7 @@ class ChangeFate:
                 chain.append(commit)
         if len(chain) % 2 == 0:
             return None
-        text = f"Its change was reverted by {named(chain[-1])}."
+        text = f"Its change was reverted by {self._past.named(chain[-1])}."
         return Reason("reverted", f"reverted:{chain[-1].sha}", text, chain[-1].sha)
 
     def fixes(self) -> Iterator[Reason]:
@@ -103,7 +99,7 @@ class ChangeFate:
             found = [each for each in fixes if each.time - landed <= _SOON and self._within(each)]
             what = "Soon after it, its files were" if len(found) >= _FIXES_TO_ITS_FILES else ""
         if what:
-            text = f"{what} fixed {len(found)} times, last by {named(found[-1])}."
+            text = f"{what} fixed {len(found)} times, last by {self._past.named(found[-1])}."
             yield Reason("fixes", f"fixes:{found[-1].sha}", text, found[-1].sha)
 
     def rewrite(self) -> Iterator[Reason]:
@@ -115,9 +111,8 @@ class ChangeFate:
         lost = sum((self._added[path] - now).total() for path in self._touched)
         if lost >= added * _MOSTLY:
             last = max(self._span.since[:_MOST_EXAMINED], key=self._removed_by)
-            text = (
-                f"{lost} of the {added} lines that it added are gone, most through {named(last)}."
-            )
+            culprit = self._past.named(last)
+            text = f"{lost} of the {added} lines that it added are gone, most through {culprit}."
             yield Reason("churn", "rewritten", text, last.sha)
 
     @cached_property

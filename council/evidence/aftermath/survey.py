@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 from council.evidence.aftermath.past import Past
-from council.evidence.aftermath.signs import ChangeFate, changed_lines, deletion, named, turnover
+from council.evidence.aftermath.signs import ChangeFate, changed_lines, deletion, turnover
 from council.evidence.tripwires import Code, well_formed, wire_reason
 from council.model.due import Reason
 from council.model.globs import PathSet, is_glob
@@ -103,7 +103,8 @@ def _churn_wires(past: Past, decision: Decision) -> list[Reason]:
             span = past.of(decision, start, [wire.glob])
             if (lines := changed_lines(span)) > int(wire.value):
                 last = span.since[0]
-                reason = wire_reason(assumption, wire, f"{lines:,} so far, last by {named(last)}")
+                where = f"{lines:,} so far, last by {past.named(last)}"
+                reason = wire_reason(assumption, wire, where)
                 reasons.append(replace(reason, commit=last.sha))
     return reasons
 

@@ -34,9 +34,9 @@ def decision_items(
         or (each.id not in covered and likeness.get(each.id, 0) >= _ON_TOPIC)
     ]
     related.sort(key=lambda each: -likeness.get(each.id, 0) - _ON_TOPIC * (each.id in covered))
-    items = [_item(case, x, f"governs {covered[x.id][0]}") for x in governing[:_GOVERNING]]
+    items = [_item(x, f"governs {covered[x.id][0]}") for x in governing[:_GOVERNING]]
     items += [
-        _item(case, x, f"concerned {covered[x.id][0]}" if x.id in covered else "on the same topic")
+        _item(x, f"concerned {covered[x.id][0]}" if x.id in covered else "on the same topic")
         for x in related[:_RELATED]
     ]
     more = len(governing) - _GOVERNING
@@ -49,8 +49,7 @@ def _may_show(case: Case, decision: Decision) -> bool:
     unruled = decision.status == "proposed" and not decision.adr
     if unruled and (not case.inquiry.question or decision.entries[0].ballot == "change"):
         return False
-    about_ignored = decision.paths and all(map(case.ignored, decision.paths))
-    return not (about_ignored or (decision.adr and case.ignored(decision.path)))
+    return case.may_send(decision)
 
 
 def _covered_paths(decisions: list[Decision], paths: Sequence[str]) -> dict[str, tuple[str, int]]:
@@ -109,21 +108,20 @@ def _gist(decision: Decision) -> str:
     return f"{question[:200]} {decision.summary[:400]}"
 
 
-def _item(case: Case, decision: Decision, why: str) -> Evidence:
-    redact = case.inquiry.redact
-    title = clip(redact(_title(decision)), 160)
+def _item(decision: Decision, why: str) -> Evidence:
+    title = clip(_title(decision), 160)
     status = decision.status + (f" ({decision.why_status})" if decision.why_status else "")
     force = "It stands." if decision.stands else "It is not in force."
     if decision.status == "unknown":
         force = "It states no status."
     rows = [title, f"Status: {status}{f', of {decision.date}' if decision.date else ''}. {force}"]
     if decision.summary:
-        rows.append(f"Decided: {clip(redact(decision.summary), 700)}")
+        rows.append(f"Decided: {clip(decision.summary, 700)}")
     if (latest := decision.latest) and not latest.embedded:
-        rows += [f"Assumed: {clip(redact(each.text), 200)}" for each in latest.assumptions[:3]]
+        rows += [f"Assumed: {clip(each.text, 200)}" for each in latest.assumptions[:3]]
     rows += [
         f"{entry.kind.capitalize()}{f' ({entry.rating})' if entry.rating else ''}: "
-        f"{clip(redact(entry.text), 300)}"
+        f"{clip(entry.text, 300)}"
         for entry in decision.entries[-3:]
         if entry.kind in _RULINGS and (entry.text or entry.rating)
     ]

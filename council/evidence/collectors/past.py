@@ -9,6 +9,7 @@ from council.model.evidence import Evidence, Omission
 from council.model.text import clip, count
 from council.repo.objects import read_commits
 from council.repo.repository import excluding
+from council.repo.subject import paths_touched
 
 _BRANCH_COMMITS = 12
 _ORIGINS = 5
@@ -42,7 +43,8 @@ def revert_item(case: Case, revert: Revert) -> Evidence:
 def origin_items(case: Case, origins: list[Origin]) -> list[Evidence]:
     by_commit: dict[PastCommit, list[Origin]] = {}
     for origin in origins:
-        by_commit.setdefault(origin.commit, []).append(origin)
+        if _visible(case, origin.commit):
+            by_commit.setdefault(origin.commit, []).append(origin)
     items = []
     for commit, written in list(by_commit.items())[:_ORIGINS]:
         places = "; ".join(map(_place, written[:3]))
@@ -68,8 +70,10 @@ def precedent_items(case: Case, matches: list[tuple[PastCommit, float]]) -> list
 
 def branch_commits(case: Case) -> tuple[list[Evidence], list[Omission]]:
     subject = case.inquiry.subject
-    hidden = [change.path for change in case.changes if case.ignored(change.path)]
-    if subject.base in (None, subject.head) or len(hidden) > _MOST_EXCLUSIONS:
+    if subject.base in (None, subject.head):
+        return [], []
+    hidden = sorted(filter(case.ignored, paths_touched(case.repo, subject, case.inquiry.records)))
+    if len(hidden) > _MOST_EXCLUSIONS:
         return [], []
     excluded = [excluding(path) for path in (case.inquiry.records, *hidden)]
     selection = ("-200", "--no-merges", "--topo-order", f"{subject.base}..{subject.head}")
@@ -92,7 +96,8 @@ def fix_record(case: Case) -> list[Evidence]:
     for change in case.visible_changes[:100] if case.history.complete else ():
         if change.before and role(change.path) in ("source", "config") and not bulk(change.path):
             lineage = case.history.lineage(change.old_path or change.path)
-            commits = list(dict.fromkeys(touch.commit for touch in lineage))[:_RECENT]
+            recent = list(dict.fromkeys(touch.commit for touch in lineage))[:_RECENT]
+            commits = [commit for commit in recent if _visible(case, commit)]
             if fixes := [commit for commit in commits if commit.is_fix or commit.is_revert]:
                 found.append((len(fixes), change.path, commits, fixes[0]))
     rows = [

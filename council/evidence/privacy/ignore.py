@@ -26,14 +26,29 @@ def ignore_rules(
     a rule nor negating it lifts it for the change that does so. A `listing` of the subject's
     files saves reading its tree again.
     """
-    hidden = frozenset(inquiry.hidden)
+    committed = _committed_rules(repo, inquiry, listing)
+    ignored = _combined(repo, committed, not inquiry.rules_from, frozenset(inquiry.hidden))
+    for path in [IGNORE_FILE, *dict(committed)]:  # a bad rule is named at once
+        ignored(path)
+    return ignored
+
+
+def current_rules(repo: Repository, commit: str | None) -> Callable[[str], bool]:
+    """Whether the work tree's rules, or else those of that commit, ignore a path."""
+    files = list(find_files(repo, commit, _ANYWHERE).values()) if commit else []
+    return _combined(repo, _contents(repo, files), not commit, frozenset())
+
+
+def _combined(
+    repo: Repository, committed: list[tuple[str, bytes]], with_disk: bool, hidden: frozenset[str]
+) -> Callable[[str], bool]:
     versions: dict[str, set[bytes]] = defaultdict(set)
-    for path, content in _committed_rules(repo, inquiry, listing):
+    for path, content in committed:
         versions[folder_of(path)].add(content)
 
     @cache
     def rules_in(folder: str) -> list[Callable[[str], bool]]:
-        on_disk = [] if inquiry.rules_from else _rules_on_disk(repo, folder)
+        on_disk = _rules_on_disk(repo, folder) if with_disk else []
         return [_matcher(content) for content in {*versions[folder], *on_disk}]
 
     @cache
@@ -47,8 +62,6 @@ def ignore_rules(
         rules = rules_over(folder_of(path))
         return path in hidden or any(match(path[start:]) for start, match in rules)
 
-    for folder in ["", *versions]:  # a bad rule is named at once
-        rules_in(folder)
     return ignored
 
 
@@ -62,6 +75,12 @@ def _committed_rules(
     files = [file for path, file in listing.items() if name_of(path) == IGNORE_FILE]
     if subject.base and not inquiry.rules_from:
         files += find_files(repo, subject.base, *where, unlike=subject.tree).values()
+    return _contents(repo, files)
+
+
+def _contents(repo: Repository, files: list[TreeFile]) -> list[tuple[str, bytes]]:
+    if not files:
+        return []
     if link := next((file for file in files if not file.regular), None):
         raise _unusable(link.path)
     contents = dict(read_blobs(repo, [file.blob for file in files]))

@@ -5,8 +5,9 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, cached_property
 
+from council.evidence.case import Case
+from council.evidence.collect import changes_of
 from council.evidence.inquiry import Inquiry
-from council.evidence.privacy.ignore import ignore_rules
 from council.evidence.privacy.redaction import holds_credentials, is_key_store
 from council.model.errors import CouncilError
 from council.repo.objects import list_tree, read_blobs
@@ -66,11 +67,9 @@ class ReadableFiles:
     @cached_property
     def _blobs(self) -> dict[str, str]:
         tree, records = self._inquiry.subject.tree, self._inquiry.records.strip("/") + "/"
-        ignored, fold, at_hand = (
-            ignore_rules(self._repo, self._inquiry),
-            cache(_fold),
-            self._at_hand(),
-        )
+        with Case(self._repo, self._inquiry, changes_of(self._repo, self._inquiry)) as case:
+            ignored = case.ignored
+        fold, at_hand = cache(_fold), self._at_hand()
 
         def withheld(path: str) -> bool:
             names = [fold(name) for name in path.split("/")]

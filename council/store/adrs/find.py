@@ -1,7 +1,7 @@
 """A team's existing ADRs, read in place. The parsers load only when the cache cannot answer."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
@@ -14,11 +14,18 @@ from council.store.adrs.words import fold
 
 
 def find_adrs(
-    repo: Repository, records: str, extra_folders: Sequence[str], at: str | None = None
+    repo: Repository,
+    records: str,
+    extra_folders: Sequence[str],
+    at: str | None = None,
+    redact: Callable[[str], str] = str,
 ) -> tuple[list[Adr], list[Damage]]:
-    """The ADRs of the work tree or of the commit whose id is `at`, and any that cannot be read."""
+    """The ADRs of the work tree or of the commit whose id is `at`, and any that cannot be read.
+
+    Each is redacted before it is parsed, since a secret that a summary cuts is not recognised.
+    """
     if at is not None:
-        return _committed(repo, at, records, *extra_folders)
+        return _committed(repo, at, redact, records, *extra_folders)
     settings = [records, *extra_folders]
     if saved := cache.current_answer(repo, settings):
         return saved.adrs, saved.damage
@@ -27,7 +34,7 @@ def find_adrs(
 
     tree = WorkTree(repo, records)
     known = cache.load_readings(repo)
-    found = survey(tree, records, extra_folders, known)
+    found = survey(tree, records, extra_folders, known, redact)
     if found.readings != known:
         cache.save_readings(repo, found.readings)
     cache.save_answer(repo, settings, found.adrs, found.damage, tree.watch(found.homes))
@@ -36,11 +43,13 @@ def find_adrs(
 
 @lru_cache(maxsize=1)
 def _committed(
-    repo: Repository, commit: str, records: str, *extra_folders: str
+    repo: Repository, commit: str, redact: Callable[[str], str], records: str, *extra_folders: str
 ) -> tuple[list[Adr], list[Damage]]:
     from council.store.adrs.survey import survey
 
-    found = survey(CommitTree(repo, commit, *skipping_ours(records)), records, extra_folders, {})
+    found = survey(
+        CommitTree(repo, commit, *skipping_ours(records)), records, extra_folders, {}, redact
+    )
     return found.adrs, found.damage
 
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from council.model.adr import Adr
@@ -25,7 +25,11 @@ class Survey:
 
 
 def survey(
-    source: Source, records: str, extra_folders: Sequence[str], known: Mapping[str, Reading]
+    source: Source,
+    records: str,
+    extra_folders: Sequence[str],
+    known: Mapping[str, Reading],
+    redact: Callable[[str], str],
 ) -> Survey:
     """`known` holds earlier readings, which are used where their stamps still hold."""
     records = posixpath.normpath(records)
@@ -38,7 +42,7 @@ def survey(
     unread = []
     for each in sorted(possible, key=lambda each: each.path):
         try:
-            found.readings[each.path] = _reading(source, each.path, known.get(each.path))
+            found.readings[each.path] = _reading(source, each.path, known.get(each.path), redact)
             read.setdefault(each.identity, (each, found.readings[each.path]))
         except Gone:
             continue
@@ -54,14 +58,16 @@ def survey(
     return found
 
 
-def _reading(source: Source, path: str, earlier: Reading | None) -> Reading:
+def _reading(
+    source: Source, path: str, earlier: Reading | None, redact: Callable[[str], str]
+) -> Reading:
     stamp = source.stamp(path)
     if earlier and stamp and earlier.stamp == stamp:
         return earlier
 
     from council.store.adrs.parse import read_record
 
-    return read_record(path, source.text(path)).model_copy(update={"stamp": stamp})
+    return read_record(path, redact(source.text(path))).model_copy(update={"stamp": stamp})
 
 
 def _without_exports(source: Source, records: str, read: Collection[_Read]) -> list[_Read]:
