@@ -72,7 +72,7 @@ def _known_verdict(plan: Plan, request: DecideRequest, supersedes: list[str]) ->
     if not any((e.input_key, e.supersedes) == (plan.key, supersedes) for e in verdicts):
         return None
     header = standing_verdict(decision, verdicts, plan.key)
-    entry = header and load_entry(workspace, header)
+    entry = load_entry(workspace, header) if header else None
     return None if entry and request.gate and not is_gate_trusted(workspace, entry) else entry
 
 
