@@ -11,7 +11,7 @@ from council.evidence.inquiry import Inquiry
 from council.evidence.privacy.ignore import ignore_rules
 from council.evidence.privacy.redaction import holds_credentials, is_key_store
 from council.evidence.privacy.screen import Screen
-from council.model.evidence import Evidence, Fact
+from council.model.evidence import Evidence
 from council.model.state import Decision
 from council.repo.diff import FileChange
 from council.repo.objects import ReadBlob, TreeFile, blob_reader, find_files
@@ -85,9 +85,6 @@ class Case:
     def redacted(self, item: Evidence) -> Evidence:
         """For an item that is about to be measured and cut: half a secret is not recognised."""
         return self.screen(item)
-
-    def redacted_fact(self, fact: Fact) -> Fact:
-        return self.screen(fact)
 
     @cached_property
     def screen(self) -> Screen:

@@ -20,7 +20,6 @@ from council.model.text import count
 from council.repo.diff import FileChange, read_changes
 from council.repo.patch import Patch
 from council.repo.repository import Repository
-from council.repo.subject import untracked_paths
 
 _FACT_TITLES = {
     "tried-before": "tried before",
@@ -77,7 +76,7 @@ def _pack(case: Case) -> Pack:
         diff.refuse_if_too_large()
     named = [*inquiry.given, *added_items(case)]
     reverts = reverts_of(case)
-    facts = [*map(case.redacted_fact, inquiry.facts), *facts_of(case, reverts)]
+    facts = [*_given_facts(case), *facts_of(case, reverts)]
     if not inquiry.with_support:
         found = support.Support()
     elif question is None:
@@ -92,11 +91,19 @@ def _pack(case: Case) -> Pack:
     omitted = [*sorted_out.omitted, *laid_out.omitted, *unstated, *failed, *found.omitted]
     return Pack(
         items=[x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(laid_out.items, 1)],
-        anchor=_anchor(case),
+        anchor=case.screen(_anchor(case)),
         omitted=_tidy(case, [*omitted, *unknown_history(case), *_untracked(case, laid_out.items)]),
         facts=facts,
-        related=found.related,
+        related=case.screen(found.related),
     )
+
+
+def _given_facts(case: Case) -> list[Fact]:
+    """A fact about an ADR quotes its title, so it goes only where the ADR may."""
+    named = {fact.decision for fact in case.inquiry.facts}
+    adrs = [each for each in case.inquiry.decisions if each.adr and each.id in named]
+    private = {each.id for each in adrs if not case.may_send(each)}
+    return case.screen([fact for fact in case.inquiry.facts if fact.decision not in private])
 
 
 def _fact_items(case: Case, facts: list[Fact]) -> tuple[list[Evidence], list[Omission]]:
@@ -136,7 +143,7 @@ def _untracked(case: Case, sent: list[Evidence]) -> list[Omission]:
     read = {item.path for item in sent if item.kind == "file" and not item.cut}
     return [
         Omission(what=path, reason="untracked", unread="untracked")
-        for path in untracked_paths(case.repo)
+        for path in sorted(case.untracked)
         if is_source(path) and not (path in read or bulk(path) or case.ignored(path))
     ]
 
@@ -152,8 +159,4 @@ def _tidy(case: Case, omitted: list[Omission]) -> list[Omission]:
         Omission(what=f"{count(size, 'file')} in {folder}", reason=reason)
         for (folder, reason), size in many.items()
     ]
-    redact = case.inquiry.redact
-    return [
-        Omission(what=redact(each.what), reason=redact(each.reason), unread=each.unread)
-        for each in sorted(kept, key=lambda each: not each.unread)
-    ]
+    return case.screen(sorted(kept, key=lambda each: not each.unread))

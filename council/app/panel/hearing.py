@@ -15,6 +15,9 @@ from council.app.requests import Observer, PanelRequest
 from council.app.workspace import Workspace
 from council.engine.deliberate import deliberate
 from council.evidence.inquiry import Inquiry
+from council.evidence.privacy.ignore import ignore_rules
+from council.evidence.privacy.screen import Screen
+from council.evidence.privacy.unrecorded import without_context
 from council.model.base import Mode
 from council.model.brief import Brief, Deliberation, Panel
 from council.model.errors import CouncilError, NoVerdict
@@ -88,6 +91,8 @@ class Hearing:
     async def hear(self, brief: Brief) -> Heard:
         """Replies are spooled under the brief's seed until the caller clears the spool."""
         settings, seating = self.workspace.settings, self.seating
+        ignored = ignore_rules(self.workspace.repo, self.inquiry)
+        brief = Screen(self.workspace.redact, ignored).brief(brief)
         if settings.max_cost is not None:
             expected = estimate(brief, seating)
             enforce_cap(expected, settings.max_cost)
@@ -118,6 +123,7 @@ class Hearing:
             note_run(self.workspace.environ, seating, error.absences)
             raise
         note_run(self.workspace.environ, seating, deliberation.minutes.absences)
+        deliberation = without_context(deliberation, brief)
         return Heard(self, brief, deliberation, round(time.monotonic() - started, 2), spool)
 
     def _note_seats(self) -> None:

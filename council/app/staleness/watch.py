@@ -52,7 +52,10 @@ class Watch:
         history.prepare()  # before waiting for the record log, which may be under way
         read_blob = self._resources.enter_context(blob_reader(repo))
         return Past(
-            history, lambda folder: self.record_log.result().arrivals.get(folder), read_blob, self._workspace.screen
+            history,
+            lambda folder: self.record_log.result().arrivals.get(folder),
+            read_blob,
+            self._workspace.screen,
         )
 
     @cached_property
@@ -151,7 +154,8 @@ class Watch:
         if not commits:
             return wire_reason(assumption, wire, "in edits that are not committed")
         return replace(
-            wire_reason(assumption, wire, f"by {self.past.named(commits[0])}"), commit=commits[0].sha
+            wire_reason(assumption, wire, f"by {self.past.named(commits[0])}"),
+            commit=commits[0].sha,
         )
 
 

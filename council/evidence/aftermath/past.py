@@ -33,7 +33,11 @@ class Past:
     """History, with the reads that many decisions share."""
 
     def __init__(
-        self, history: History, arrival: Callable[[str], str | None], read_blob: ReadBlob, screen: Screen
+        self,
+        history: History,
+        arrival: Callable[[str], str | None],
+        read_blob: ReadBlob,
+        screen: Screen,
     ) -> None:
         self.history = history
         self.arrival = arrival  # the commit that brought an entry's folder to this line of history
