@@ -11,6 +11,9 @@ from council.model.base import Model, digest
 # Ids read from a record are handed to git, so they must be nothing but ids.
 ObjectId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{7,64}$")]
 
+NOT_UTF8 = "not UTF-8 text, so some characters are shown as byte escapes"
+"""The reason of an omission that a notice repeats."""
+
 _NUMBERED = re.compile(r"^ *(\d+) ([-+|]) ?(.*)$", re.MULTILINE)
 
 
@@ -61,7 +64,7 @@ class Evidence(EvidenceRef):
 class Omission(Model):
     """Something left out or cut.
 
-    `unread` marks changed source that no seat saw: "diff" rules out an approval, and
+    `unread` marks a changed file that no seat saw: "diff" rules out an approval, and
     "untracked" (not part of the diff, but perhaps of the change) fails only the gate.
     """
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from council.model.data_files import is_table
 from council.model.errors import CouncilError
 from council.model.evidence import AnchoredFile, Line
 from council.model.limits import MAX_PATCH_BYTES
@@ -20,7 +21,9 @@ _RECORD_FILES = (
     *("README.md", "meta.json", "synthesis.json", ".gitattributes"),
     *("opinions/*.json", "reviews/*.json"),
 )
-_LARGEST_DISGUISED = 4_000_000
+_LARGEST_TABLE = 200_000
+_LARGEST_FILE = 16_000_000
+_MOST_GROWTH = 4_000_000
 _PATHS_A_CALL = 100
 
 
@@ -50,8 +53,11 @@ class FileChange:
     new_mode: str | None
     before: str | None  # blob ids
     after: str | None
-    binary: bool = False
+    binary: bool = False  # git gave no lines, so only the blobs tell what changed
     hunks: list[Hunk] = field(default_factory=list)
+    size: int = 0  # bytes of the larger side
+    too_large: bool = False  # to compare line by line; such a file also counts as binary
+    view: str = ""  # says what the hunks hold, when that is not the file's own lines
 
     @property
     def submodule(self) -> bool:
@@ -60,6 +66,10 @@ class FileChange:
 
     def changed(self, mark: str) -> list[Line]:
         return [line for hunk in self.hunks for line in hunk.lines if line.mark == mark]
+
+    @property
+    def changed_characters(self) -> int:
+        return sum(len(line.text) + 1 for mark in "+-" for line in self.changed(mark))
 
     @property
     def anchored(self) -> AnchoredFile:
@@ -76,17 +86,49 @@ class FileChange:
 def read_changes(repo: Repository, base: str | None, tree: str, excluded: str) -> list[FileChange]:
     """Every change but the records in the `excluded` folder. Nothing that a repository sets can
     hide code: other files in that folder count, and a file is binary by its content alone."""
-    trees = (base or repo.empty_tree, tree, "--")
     folder = re.sub(r"[\\*?[]", r"\\\g<0>", native(excluded))
-    changes = _diff(repo, *trees, *(f":(exclude,glob){folder}/**/{x}" for x in _RECORD_FILES))
+    return compare(repo, base, tree, [f":(exclude,glob){folder}/**/{x}" for x in _RECORD_FILES])
+
+
+def compare(
+    repo: Repository, base: str | None, tree: str, pathspecs: list[str]
+) -> list[FileChange]:
+    """The changes under these pathspecs. Files too large to compare are listed without lines."""
+    trees = (base or repo.empty_tree, tree, "--")
+    listing = decode(repo.run("diff-tree", "-r", "-z", "-M100%", "--raw", *trees, *pathspecs))
+    listed = [change for change, _ in _listed(listing)]
+    sizes = blob_sizes(repo, (blob for change in listed for blob in _blobs(change)))
+    large = [change for change in listed if _too_large(change, sizes)]
+    changes = _diff(repo, *trees, *pathspecs, *(_excluding_file(change.path) for change in large))
     disguised = _disguised(repo, changes)
-    revealed: dict[str, FileChange] = {}
+    revealed = {change.path: replace(change, binary=True, too_large=True) for change in large}
     for start in range(0, len(disguised), _PATHS_A_CALL):
         batch = disguised[start : start + _PATHS_A_CALL]
         paths = [literal(path) for each in batch for path in (each.old_path, each.path) if path]
         found = _diff(repo, "--text", *trees, *paths)
         revealed |= {change.path: change for change in found}
-    return [revealed.get(change.path, change) for change in changes]
+    by_path = {change.path: change for change in changes} | revealed
+    for change in by_path.values():
+        change.size = max((sizes.get(blob, 0) for blob in _blobs(change)), default=0)
+    return [by_path[path] for path in sorted(by_path)]
+
+
+def _excluding_file(path: str) -> str:
+    """A pattern, because a literal path would also exclude a folder that takes the file's place."""
+    return ":(exclude,glob)" + "".join(f"\\{letter}" for letter in native(path))
+
+
+def _blobs(change: FileChange) -> list[str]:
+    sides = ((change.before, change.old_mode), (change.after, change.new_mode))
+    return [blob for blob, mode in sides if blob and mode != _SUBMODULE]
+
+
+def _too_large(change: FileChange, sizes: dict[str, int]) -> bool:
+    if change.before == change.after:
+        return False
+    old, new = (sizes.get(blob or "", 0) for blob in (change.before, change.after))
+    largest = _LARGEST_TABLE if is_table(change.path) else _LARGEST_FILE
+    return max(old, new) > largest or abs(new - old) > _MOST_GROWTH
 
 
 def _diff(repo: Repository, *arguments: str) -> list[FileChange]:
@@ -100,15 +142,10 @@ def _diff(repo: Repository, *arguments: str) -> list[FileChange]:
 
 def _disguised(repo: Repository, changes: list[FileChange]) -> list[FileChange]:
     """The changes that git calls binary although both sides are text."""
-    sides = [
-        (change, [blob for blob in (change.before, change.after) if blob])
-        for change in changes
-        if change.binary
-    ]
-    sizes = blob_sizes(repo, (blob for _, blobs in sides for blob in blobs))
-    small = (blob for blob, size in sizes.items() if size <= _LARGEST_DISGUISED)
-    text = {blob for blob, content in read_blobs(repo, small) if b"\0" not in content}
-    return [change for change, blobs in sides if text.issuperset(blobs)]
+    binary = [change for change in changes if change.binary]
+    blobs = (blob for change in binary for blob in _blobs(change))
+    text = {blob for blob, content in read_blobs(repo, blobs) if b"\0" not in content}
+    return [change for change in binary if text.issuperset(_blobs(change))]
 
 
 def parse_changes(output: str) -> list[FileChange]:

@@ -73,6 +73,12 @@ def read_blobs(repo: Repository, blobs: Iterable[str]) -> Iterator[tuple[str, by
                 yield blob, content
 
 
+def blob_start(repo: Repository, blob: str) -> bytes:
+    """The first bytes, which tell a file's type, however large it is."""
+    with repo.stream("cat-file", "blob", blob) as output:
+        return output.read(16)
+
+
 def blob_sizes(repo: Repository, blobs: Iterable[str]) -> dict[str, int]:
     if not (request := _request(blobs)):
         return {}

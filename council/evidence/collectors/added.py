@@ -4,9 +4,12 @@ import os
 from pathlib import Path
 
 from council.evidence.case import Case
+from council.evidence.collectors.changes import numbered_without_data
 from council.evidence.privacy.ignore import IGNORE_FILE
+from council.evidence.source.kinds import suffix_of
+from council.evidence.source.notebooks import notebook_lines
 from council.model.errors import CouncilError
-from council.model.evidence import Evidence, file_lines, numbered
+from council.model.evidence import Evidence, file_lines
 from council.model.limits import MAX_ADDED_BYTES
 from council.model.text import clip
 from council.repo.repository import decode, native
@@ -39,9 +42,17 @@ def read_text(path: Path, name: str) -> str:
 def as_text(content: bytes, name: str) -> str:
     if len(content) > MAX_ADDED_BYTES:
         raise CouncilError(f"{name} is over {MAX_ADDED_BYTES // 10**6} MB.", "Give an excerpt.")
-    if b"\0" in content:
+    if b"\0" in content or not is_utf8(content):
         raise CouncilError(f"{name} is not UTF-8 text.", "Save it as UTF-8, or leave it out.")
     return decode(content).removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def is_utf8(content: bytes) -> bool:
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def _named_file(case: Case, path: str) -> Evidence:
@@ -57,7 +68,9 @@ def _named_file(case: Case, path: str) -> Evidence:
     if location.exists() and not location.is_file():
         raise CouncilError(f"{path} is not a file.", "Name each file with its own --file.")
     # Redacted by its real name, since a link can give a credentials file a harmless one.
-    text = numbered(file_lines(case.inquiry.redact(read_text(location, path), target)))
+    content = read_text(location, path)
+    cells = notebook_lines(content) if suffix_of(target) == "ipynb" else None
+    text = case.inquiry.redact(numbered_without_data(cells or file_lines(content)), target)
     blob = case.repo.text("hash-object", "--", native(target))
     return Evidence(
         kind="file", title=path, why="named with --file", path=path, blob=blob, text=text

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Literal
 
+from council.evidence.source.embedded import without_embedded_data
 from council.evidence.source.symbols import enclosing
 from council.model.evidence import Evidence, Line, numbered
 from council.model.text import count
@@ -37,8 +38,12 @@ def diff_item(change: FileChange, new_text: str = "", breadth: Breadth = "plain"
             else:
                 blocks.append(list(lines))
             shown = first + sum(line.mark != "-" for line in lines) - 1
-    text = f"\n{GAP}\n".join(map(numbered, blocks)).replace(" \ufeff", " ", 2)
+    text = f"\n{GAP}\n".join(map(numbered_without_data, blocks)).replace(" \ufeff", " ", 2)
     return _item(change, describe(change), text or describe(change))
+
+
+def numbered_without_data(lines: list[Line]) -> str:
+    return numbered(Line(x.number, x.mark, without_embedded_data(x.text)) for x in lines)
 
 
 def one_line_items(summed_up: list[tuple[FileChange, str]]) -> list[Evidence]:
@@ -66,19 +71,25 @@ def describe(change: FileChange) -> str:
         return f"submodule, from {before} to {after}"
     modes = (change.old_mode, change.new_mode)
     added, removed = change.changed("+"), change.changed("-")
+    own_lines = bool(change.hunks) and not change.view
     traits = {
         "new file": change.before is None,
         "deleted": change.after is None,
         f"renamed from {change.old_path}": change.old_path is not None,
         "symbolic link": change.new_mode == _LINK,
         f"mode {change.old_mode} to {change.new_mode}": all(modes) and modes[0] != modes[1],
-        "binary": change.binary,
-        f"+{len(added)} -{len(removed)}": bool(change.hunks),
-        "only the ends of lines differ": bool(added)
-        and len(added) == len(removed)
-        and all(a.text.rstrip() == b.text.rstrip() for a, b in zip(added, removed, strict=True)),
+        f"{change.size:,} bytes": change.too_large,
+        "binary": change.binary and not change.too_large,
+        change.view: bool(change.view),
+        f"+{len(added)} -{len(removed)}": own_lines,
+        "only the ends of lines differ": own_lines and all(map(_same_but_for_ends, change.hunks)),
     }
     return ", ".join(trait for trait, applies in traits.items() if applies)
+
+
+def _same_but_for_ends(hunk: Hunk) -> bool:
+    old, new = ([x.text.rstrip() for x in hunk.lines if x.mark != other] for other in "+-")
+    return old == new
 
 
 def _item(change: FileChange, description: str, text: str) -> Evidence:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from council.evidence.case import Case
 from council.evidence.collectors.changes import Breadth, describe, diff_item, one_line_items
 from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
+from council.evidence.packing.masked import hides_behaviour
 from council.evidence.packing.triage import Triage
+from council.evidence.source.embedded import without_embedded_data
 from council.evidence.source.kinds import is_source
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
@@ -48,22 +50,31 @@ class Diff:
     def __init__(self, case: Case, triage: Triage) -> None:
         self._case, self._triage = case, triage
         self._items: dict[Breadth, list[Evidence]] = {}
+        self._masked: set[str] = set()
 
     def at(self, breadth: Breadth) -> list[Evidence]:
         if breadth not in self._items:
             items = [
-                diff_item(
-                    change, self._text(change) if index < _FILES_WITH_FUNCTIONS else "", breadth
-                )
+                self._item(change, index < _FILES_WITH_FUNCTIONS, breadth)
                 for index, change in enumerate(self._triage.read)
             ]
-            items += one_line_items(self._triage.summed_up)
-            self._items[breadth] = list(map(self._case.redacted, items))
+            items += map(self._case.redacted, one_line_items(self._triage.summed_up))
+            self._items[breadth] = items
         return self._items[breadth]
 
-    def _text(self, change: FileChange) -> str:
-        edited = change.before and is_source(change.path)
-        return self._case.text(change.after) if edited and change.after else ""
+    def _item(self, change: FileChange, with_functions: bool, breadth: Breadth) -> Evidence:
+        edited = with_functions and change.before and is_source(change.path)
+        text = self._case.text(change.after) if edited and change.after else ""
+        item = diff_item(change, text, breadth)
+        redacted = self._case.redacted(item)
+        if hides_behaviour(change, item.text, redacted.text):
+            self._masked.add(change.path)
+        return redacted
+
+    def masked(self) -> list[Omission]:
+        """The files, of those laid out so far, in which redaction hid what the change does."""
+        reason = "redaction hid what a changed line does"
+        return [Omission(what=path, reason=reason, unread="diff") for path in sorted(self._masked)]
 
     def widest(self, room: int) -> list[Evidence] | None:
         """With as much around each edit as leaves room for other evidence; None if none fits."""
@@ -83,8 +94,8 @@ class Diff:
 
     def refuse_if_too_large(self) -> None:
         """Going by the changed lines alone, so that it takes no time."""
-        lines = (line for each in self._triage.read for hunk in each.hunks for line in hunk.lines)
-        tokens = sum(len(line.text) + 8 for line in lines if line.mark != "|") / CHARS_PER_TOKEN
+        lines = (line for each in self._triage.read for mark in "+-" for line in each.changed(mark))
+        tokens = sum(len(without_embedded_data(x.text)) + 8 for x in lines) / CHARS_PER_TOKEN
         if (parts := int(tokens // max(1, self._case.inquiry.window)) + 1) > MAX_PARTS:
             raise _too_large(parts)
 
@@ -102,10 +113,12 @@ def for_change(case: Case, diff: Diff, added: list[Evidence], found: list[Eviden
     layout, window = Layout(), _usable(case)
     reserved = min(size_of(added), window // 3)
     if (whole := diff.widest(window - reserved)) is None:
-        return _in_parts(case, diff, added, found)
-    layout.items += whole
-    layout.add(fit_fairly(added, window - size_of(layout.items)))
-    layout.add_support(found, min(_SUPPORT_FOR_A_CHANGE, window - size_of(layout.items)))
+        layout = _in_parts(case, diff, added, found)
+    else:
+        layout.items += whole
+        layout.add(fit_fairly(added, window - size_of(layout.items)))
+        layout.add_support(found, min(_SUPPORT_FOR_A_CHANGE, window - size_of(layout.items)))
+    layout.omitted += diff.masked()
     return layout
 
 

@@ -1,15 +1,21 @@
-"""Decides which changed files are read, which get a line, and which count as unread."""
+"""Sorts the changed files. Each is shown, or is plainly data or an asset, or counts as unread."""
 
 import re
 from dataclasses import dataclass, field
 
 from council.evidence.case import Case
+from council.evidence.collectors.added import is_utf8
+from council.evidence.collectors.views import readable
 from council.evidence.privacy.ignore import IGNORE_FILE
-from council.evidence.source.kinds import bulk, name_of, role, runs
-from council.model.evidence import Omission
+from council.evidence.source.embedded import embeds_unknown_data, without_embedded_data
+from council.evidence.source.kinds import bulk, name_of, role, runs, suffix_of
+from council.model.data_files import is_data, is_program, is_table
+from council.model.evidence import NOT_UTF8, Omission
+from council.model.text import CHARS_PER_TOKEN
 from council.repo.attributes import read_attributes
 from council.repo.diff import FileChange
-from council.repo.objects import TreeFile
+from council.repo.objects import TreeFile, blob_start
+from council.repo.repository import native
 
 _READING_ORDER = ("source", "manifest", "config", "test", "docs", "changelog", "asset")
 _ATTRIBUTES = ".gitattributes"
@@ -18,7 +24,15 @@ _GENERATED = re.compile(
 )
 _HEADER_LINES = 5
 _SHORT_ENOUGH_TO_READ = 400  # lines of a file that only this change calls generated
+_ORDINARY_FILE = "100644"
 _EXECUTABLE = "100755"
+_LONGEST_DATA_SHOWN = 20_000  # characters
+_BULK_TOKENS = 150_000  # for all lock, vendored and generated files together
+_BULK_PARTS = 8
+_LONGEST_DELETION_SHOWN = 2_000
+_SCRIPTED = re.compile(r"(?i)\bscript\b|javascript:|\bon[a-z]+ *=|foreignObject")
+_LEFTOVER = re.compile(r"^\.council|(?:^|/)__pycache__/|(?:\.(?:sw[op]|orig|rej|bak)|~)$")
+_ESCAPED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
 @dataclass
@@ -32,37 +46,125 @@ class Triage:
             Omission(what=change.path, reason=reason, unread="diff" if unread else None)
         )
 
+    def sum_up(self, change: FileChange, kind: str, reason: str, unread: bool) -> None:
+        self.summed_up.append((change, kind))
+        self.omit(change, reason, unread)
+
 
 def triage(case: Case) -> Triage:
-    """Only what was true before the change can excuse a file from being read."""
+    """Being vendored or generated excuses no file: it only puts it last, within a budget."""
     result, declared = Triage(), _declared_at_base(case)
     suspect = not case.visible_changes or any(name_of(x.path) == IGNORE_FILE for x in case.changes)
+    bulky: list[tuple[FileChange, str]] = []
     for change in case.changes:
-        code = runs(change.path) or change.new_mode == _EXECUTABLE
         if case.ignored(change.path):
-            result.omit(change, f"kept from the seats by {IGNORE_FILE}", code or suspect)
-        elif change.hunks and not change.submodule:
-            _sort_text(case, change, declared, result)
+            unread = suspect or not _plainly_data(case, change)
+            result.omit(change, f"kept from the seats by {IGNORE_FILE}", unread)
+            continue
+        if _stops_being_data(change):
+            result.omit(change, "was data, so its content may never have been read", unread=True)
+        change = readable(change, case.read_blob)
+        if not change.hunks or change.submodule:
+            _sort_without_lines(case, change, result)
+        elif _length(change) > _LONGEST_DATA_SHOWN and _plainly_data(case, change):
+            result.sum_up(change, "data", "data, so described in a line", unread=False)
+        elif kind := _bulk_kind(case, change, declared):
+            bulky.append((change, kind))
+        elif _marks_itself(change):
+            reason = "long, and marked as generated only by this change"
+            result.sum_up(change, "said to be generated", reason, unread=True)
         else:
-            result.summed_up.append((change, ""))
-            if change.binary and change.after and runs(change.path) and not bulk(change.path):
-                result.omit(change, "source that is not UTF-8 text", unread=True)
+            result.read.append(change)
     result.read.sort(key=lambda change: _READING_ORDER.index(role(change.path)))
+    _sort_bulk(case, bulky, result)
+    for change in result.read:
+        _note_illegible(case, change, result)
     return result
 
 
-def _sort_text(case: Case, change: FileChange, declared: dict[str, str], result: Triage) -> None:
+def could_belong_to_change(case: Case, path: str) -> bool:
+    """For an untracked file: anything but data, prose, leftovers and council's own files."""
+    if path.startswith(f"{case.inquiry.records}/") or _LEFTOVER.search(path):
+        return runs(path)
+    if is_data(path) or role(path) in ("docs", "changelog"):
+        return False
+    # An empty file is often where this very run's output is going.
+    return runs(path) or (case.repo.root / native(path)).lstat().st_size > 0
+
+
+def _plainly_data(case: Case, change: FileChange) -> bool:
+    """Its name says so, and neither its mode nor its first bytes say otherwise."""
+    if not is_data(change.path):
+        return False
+    if change.after is None:
+        return True
+    # Pictures are often executable by accident, but text that is executable can be run.
+    modes = [_ORDINARY_FILE] if is_table(change.path) else [_ORDINARY_FILE, _EXECUTABLE]
+    if change.new_mode not in modes:
+        return False
+    if suffix_of(change.path) == "svg" and not case.ignored(change.path):
+        return not change.too_large and not any(
+            _SCRIPTED.search(x.text) for x in change.changed("+")
+        )
+    return not is_program(blob_start(case.repo, change.after))
+
+
+def _stops_being_data(change: FileChange) -> bool:
+    """A rename or a new mode shows none of the content, which was excused when it came."""
+    if not (change.before and change.after and is_data(change.old_path or change.path)):
+        return False
+    made_to_run = change.old_mode == _ORDINARY_FILE != change.new_mode
+    return not is_data(change.path) or (made_to_run and is_table(change.path))
+
+
+def _sort_without_lines(case: Case, change: FileChange, result: Triage) -> None:
+    """A line says all there is to a rename, a new mode, a submodule or a binary's deletion."""
+    if not change.binary or change.after is None:
+        result.summed_up.append((change, ""))
+    elif not _plainly_data(case, change):
+        reason = "too large to show" if change.too_large else "binary, or text that is not UTF-8"
+        result.sum_up(change, "", reason, unread=True)
+    elif change.too_large:
+        result.sum_up(change, "data", "data, so described in a line", unread=False)
+    else:
+        result.summed_up.append((change, ""))
+
+
+def _bulk_kind(case: Case, change: FileChange, declared: dict[str, str]) -> str | None:
     was = change.old_path or change.path
     by_name = bulk(change.path) if bulk(was) else None
-    reason = declared.get(was, by_name) or (_marked_before(case, change) and "generated")
-    if reason:
-        result.summed_up.append((change, reason))
-        result.omit(change, f"{reason}, so described in a line", unread=False)
-    elif _marks_itself(change):
-        result.summed_up.append((change, "said to be generated"))
-        result.omit(change, "long, and marked as generated only by this change", unread=True)
-    else:
-        result.read.append(change)
+    if was in declared or by_name:
+        return declared.get(was, by_name)
+    return "generated" if _marked_before(case, change) else None
+
+
+def _sort_bulk(case: Case, bulky: list[tuple[FileChange, str]], result: Triage) -> None:
+    """The shortest come first, since an edit by hand is usually short."""
+    room = min(_BULK_TOKENS, _BULK_PARTS * case.inquiry.window) * CHARS_PER_TOKEN
+    for change, kind in sorted(bulky, key=lambda each: _length(each[0])):
+        if change.after is None and _length(change) > _LONGEST_DELETION_SHOWN:
+            result.sum_up(change, kind, f"{kind} and deleted, so described in a line", unread=False)
+        elif (room := room - _length(change)) >= 0:
+            result.read.append(change)
+        else:
+            result.sum_up(change, kind, f"{kind}, and too long to show", unread=True)
+
+
+def _length(change: FileChange) -> int:
+    """About how many characters it takes to show."""
+    lines = (line for hunk in change.hunks for line in hunk.lines)
+    return sum(len(without_embedded_data(line.text)) + 8 for line in lines)
+
+
+def _note_illegible(case: Case, change: FileChange, result: Triage) -> None:
+    lines = (line for hunk in change.hunks for line in hunk.lines)
+    if any(_ESCAPED_BYTE.search(line.text) for line in lines):
+        blobs = filter(None, [change.before, change.after])
+        if not all(is_utf8(case.read_blob(blob) or b"") for blob in blobs):
+            result.omit(change, NOT_UTF8, unread=False)
+    inert = is_data(change.path) or role(change.path) == "docs"
+    if not inert and any(embeds_unknown_data(line.text) for line in change.changed("+")):
+        result.omit(change, "adds a long base64 value that may be code", unread=True)
 
 
 def _marked_before(case: Case, change: FileChange) -> bool:
