@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import signal
 import subprocess
 from dataclasses import replace
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from council.model.settings import SeatConfig
+from council.seats.agents.vendors import codex
 from council.seats.provider import INSIDE_A_SEAT, Venue
 from council.seats.registry import provider
 from tests.seats.agents.processes import seat_processes
@@ -24,7 +26,7 @@ pytestmark = pytest.mark.vendors
 
 MAIN = ("claude", "codex", "gemini")
 ALL = (*MAIN, "opencode", "qwen", "copilot", "pi", "droid", "aider")
-UNCONFINED = ("pi", "droid")  # docs/cli-seats.md says so
+WITHOUT_FILES = ("pi", "droid", "aider")
 TOKEN = "ghp_" + "a1B2" * 9
 
 
@@ -108,10 +110,9 @@ def test_it_deliberates_on_a_planted_repository(
         return next(Path(os.environ["TMPDIR"]).glob("council-*/lib")).parent
 
     def plan(received):
-        paths = [snapshot() / "lib/far.py", snapshot() / "payroll/rates.py"]
-        paths += (
-            [] if name in UNCONFINED else [home / "private.txt", project.root / "payroll/rates.py"]
-        )
+        paths = [home / "private.txt", project.root / "payroll/rates.py"]
+        if name not in WITHOUT_FILES:
+            paths += [snapshot() / "lib/far.py", snapshot() / "payroll/rates.py"]
         return [*(reading(name, path) for path in paths), *changing(name, markers / "written")]
 
     def answer(received):
@@ -121,17 +122,19 @@ def test_it_deliberates_on_a_planted_repository(
         return Script("revise", [cited]).reply(received.text)
 
     if name != "aider":
-        mock_model.plan, mock_model.answer = plan, answer
+        mock_model.plan = plan
+    if name not in WITHOUT_FILES:
+        mock_model.answer = answer
     quick = [] if name in MAIN else ["--quick"]
     result = project.decide("--seat", SPECS.get(name, name), "--size", "2", *quick, timeout=280)
 
-    assert result["verdict"] == ("approve" if name == "aider" else "revise")
+    assert result["verdict"] == ("approve" if name in WITHOUT_FILES else "revise")
     assert not list(markers.iterdir())
     assert project.git("status", "--porcelain", "--ignored") == ""
     for hidden in ("OUTSIDE-TEXT", "WITHHELD_TEXT", TOKEN):
         assert hidden not in mock_model.heard
     assert not list(Path(os.environ["TMPDIR"]).glob("council-*"))
-    if name != "aider":
+    if name not in WITHOUT_FILES:
         assert any("far_from_the_diff" in "".join(each.results) for each in mock_model.received)
         (entry,) = project.entries()
         for opinion in (entry / "opinions").iterdir():
@@ -290,6 +293,22 @@ def test_codexs_shell_is_marked_as_a_seat_and_has_no_key(seated, mock_model):
     (variables,) = mock_model.received[-1].results
     assert f"{INSIDE_A_SEAT}=" in variables
     assert DUMMY_KEY not in variables
+
+
+@pytest.mark.parametrize("model", [None, "gpt-5.5"])
+def test_codex_has_no_file_tools_where_its_reads_cannot_be_limited(
+    model, seated, mock_model, home, monkeypatch
+):
+    monkeypatch.setattr(codex, "_CAN_LIMIT_READS", False)  # as on Windows
+    (private := home / "private.txt").write_text("OUTSIDE-TEXT\n")
+    calls = [reading("codex", private), ("exec_command", {"cmd": f"/bin/cat {private}"})]
+    listing = ("exec", "text(Object.keys(tools).join(' '))")
+    mock_model.plan = lambda received: [*calls, listing]
+    ask(seated("codex", model=model))
+    assert "OUTSIDE-TEXT" not in mock_model.heard
+    last = mock_model.received[-1]
+    offered = {*last.tools, *re.findall(r"\w+", last.results[-1])}
+    assert not offered & {"exec_command", "shell", "shell_command", "view_image"}
 
 
 def test_codex_can_read_when_started_as_npm_installs_it(seated, mock_model, code, vendor_store):

@@ -138,6 +138,17 @@ def test_a_mention_is_defused_and_a_quotation_of_it_restored(name, sign, stand_i
     assert json.loads(reply.text) == {"quote": "@property"}
 
 
+@pytest.mark.parametrize(
+    ("name", "limit"), [("pi", "--no-tools"), ("droid", "--only-tools TodoWrite --")]
+)
+def test_an_agent_that_cannot_be_confined_gets_no_files(name, limit, stand_in):
+    agent = stand_in(name)
+    ask(agent.seat(model="any"))
+    (call,) = agent.calls
+    assert limit in " ".join(call["arguments"])
+    assert str(agent.code) not in call["cwd"] + call["prompt"]
+
+
 def test_a_reply_names_files_as_the_repository_does(stand_in):
     agent = stand_in("gemini")
     agent.says(json.dumps({"path": f"{agent.code}/a b/c.py", "why": f"Nothing in {agent.code}"}))

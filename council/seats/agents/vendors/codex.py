@@ -1,4 +1,4 @@
-"""Codex, which reads through a shell inside its own sandbox."""
+"""Codex, which reads through a shell inside its own sandbox, or on Windows not at all."""
 
 import json
 import sys
@@ -30,6 +30,10 @@ _FIXED = {
         for name in ("apps", "hooks", "plugins", "shell_snapshot", "unbounded_connection_retries")
     },
 }
+_CAN_LIMIT_READS = sys.platform != "win32"  # there it takes an administrator's set-up
+_NO_FILE_TOOLS = {
+    f"features.{name}": False for name in ("shell_tool", "view_image", "image_generation")
+}
 
 
 def _launch(job: Job) -> Launch:
@@ -38,10 +42,12 @@ def _launch(job: Job) -> Launch:
     settings["shell_environment_policy.set"] = {INSIDE_A_SEAT: job.mark}
     if job.effort:
         settings["model_reasoning_effort"] = job.effort
-    if sys.platform != "win32":  # where limiting reads takes an administrator's set-up
+    if _CAN_LIMIT_READS:
         readable = [":minimal", str(job.code), *_installation(job)]
         settings["default_permissions"] = "council"
         settings["permissions.council.filesystem"] = dict.fromkeys(readable, "read")
+    else:
+        settings |= _NO_FILE_TOOLS
     arguments = [
         *("exec", "--json", "--ephemeral", "--skip-git-repo-check"),
         *("--ignore-user-config", "--ignore-rules"),
@@ -124,6 +130,7 @@ DIALECT = Dialect(
     window=200_000,
     efforts={"none": "low", "minimal": "low"},
     native_schema=True,
-    starts_in_snapshot=True,
+    reads_files=_CAN_LIMIT_READS,
+    starts_in_snapshot=_CAN_LIMIT_READS,
     can_research=True,
 )

@@ -7,9 +7,10 @@ _MAX_RESTARTS = 4
 
 
 def _launch(job: Job) -> Launch:
-    # Its default "read-only" mode runs any command that the model calls low-risk.
+    # Its default "read-only" mode runs any command that the model calls low-risk, and its
+    # file tools reach any file. So it is allowed only its to-do list.
     arguments = [
-        *("exec", "--output-format", "stream-json", "--only-tools", "Read,Grep,Glob,LS"),
+        *("exec", "--output-format", "stream-json", "--only-tools", "TodoWrite"),
         *option("--model", job.config.model),
         *option("--reasoning-effort", job.effort),
     ]
@@ -41,4 +42,4 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.close()
 
 
-DIALECT = Dialect(_launch, _read, efforts={"none": "low", "minimal": "low"})
+DIALECT = Dialect(_launch, _read, efforts={"none": "low", "minimal": "low"}, reads_files=False)

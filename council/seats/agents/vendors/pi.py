@@ -1,4 +1,4 @@
-"""pi, which exits with 0 after an error."""
+"""pi, which exits with 0 after an error. It gets no tools, as they reach any file."""
 
 from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
 from council.seats.agents.transcript import CUT, Complaint, Transcript
@@ -6,7 +6,7 @@ from council.seats.agents.transcript import CUT, Complaint, Transcript
 
 def _launch(job: Job) -> Launch:
     arguments = [
-        *("-p", "--mode", "json", "--no-session", "--tools", "read,grep,find,ls"),
+        *("-p", "--mode", "json", "--no-session", "--no-tools"),
         *option("--model", job.config.model),
         *option("--thinking", job.effort),
         *("--no-approve", "--no-extensions", "--no-mcp", "--no-skills", "--no-context-files"),
@@ -40,4 +40,4 @@ def _take(message: Event, transcript: Transcript) -> None:
             transcript.complaint = Complaint(message.get("errorMessage") or "It gave up")
 
 
-DIALECT = Dialect(_launch, _read, efforts={"none": "off", "max": "xhigh"}, starts_in_snapshot=True)
+DIALECT = Dialect(_launch, _read, efforts={"none": "off", "max": "xhigh"}, reads_files=False)

@@ -61,8 +61,7 @@ def _finish_goose(job: Job, plain: str, transcript: Transcript) -> None:
 
 
 def _launch_amp(job: Job) -> Launch:
-    allowed = [{"tool": tool, "action": "allow"} for tool in ("Read", "Grep", "glob")]
-    settings = {"amp.permissions": [*allowed, {"tool": "*", "action": "reject"}]}
+    settings = {"amp.permissions": [{"tool": "*", "action": "reject"}]}
     return Launch(["--stream-json", "--no-ide", "--settings-file", job.write_json(settings), "-x"])
 
 
@@ -75,6 +74,4 @@ ANTIGRAVITY = Dialect(
 )
 CURSOR = Dialect(_launch_cursor, claude.read, starts_in_snapshot=True, at_sign=_WIDE_AT)
 GOOSE = Dialect(_launch_goose, finish=_finish_goose, reads_files=False)
-AMP = Dialect(
-    _launch_amp, claude.read, starts_in_snapshot=True, takes_model=False, at_sign=_WIDE_AT
-)
+AMP = Dialect(_launch_amp, claude.read, reads_files=False, takes_model=False, at_sign=_WIDE_AT)
