@@ -1,10 +1,24 @@
 """Opens an address in the user's browser."""
 
+import html
 import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 _OPEN = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.argv[1]))"
+
+
+def write_redirect(address: str, folder: Path) -> Path:
+    """A page that only this user can read, and that leads to the address.
+
+    A secret address is opened through one, because anybody can read a browser's command line.
+    """
+    descriptor, name = tempfile.mkstemp(".html", "live-", folder)
+    with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+        file.write(f'<meta http-equiv="refresh" content="0; url={html.escape(address)}">\n')
+    return Path(name)
 
 
 def open_browser(address: str) -> "subprocess.Popen[bytes]":

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import select
 import threading
 import time
 from contextlib import suppress
@@ -13,7 +14,7 @@ from council.app.view import write_page
 from council.app.view.shelf import describe_project
 from council.app.workspace import Workspace
 from council.cli import screen
-from council.cli.browser import open_browser
+from council.cli.browser import open_browser, write_redirect
 from council.model.errors import CouncilError
 from council.model.events import Event
 from council.render.html.live import Graph, graph_html, live_html
@@ -32,10 +33,11 @@ _HEADERS = {
 class LivePage(ThreadingTCPServer):
     """It listens on loopback, and answers only to its own host name and a secret path."""
 
-    daemon_threads = True
+    request_queue_size = 128  # a browser opens more connections at once than the default of 5
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        workspace.repo.cache_dir.mkdir(exist_ok=True)
         self.project = describe_project(workspace)
         super().__init__(("127.0.0.1", 0), _Handler)
         self.host = f"127.0.0.1:{self.server_address[1]}"
@@ -44,11 +46,13 @@ class LivePage(ThreadingTCPServer):
         self.graph = Graph()
         self.record: str | None = None
         self.ended, self.told = threading.Event(), threading.Event()
+        self.closing = threading.Event()
         self.last_visit: float | None = None
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
         url = f"http://{self.host}{self.secret}"
         screen.line("Live  ", (url, "id"), err=True)
-        self._browser = open_browser(url)
+        self._redirect = write_redirect(url, workspace.repo.cache_dir)
+        self._browser = open_browser(self._redirect.as_uri())
 
     def __call__(self, event: Event) -> None:
         with self.lock:
@@ -73,9 +77,15 @@ class LivePage(ThreadingTCPServer):
         self._end(2 * _FRAME_SECONDS if interrupted else _PATIENCE)
 
     def close(self) -> None:
+        """Answers the requests that have arrived, since closing the socket would reset them."""
+        self._redirect.unlink(missing_ok=True)
         self.ended.set()
+        self.closing.set()
         self.shutdown()
-        self.server_close()
+        for _ in range(self.request_queue_size):
+            if select.select([self], [], [], 0)[0]:
+                self.handle_request()
+        self.server_close()  # waits for the handlers
 
     def _end(self, patience: float) -> None:
         self.ended.set()
@@ -92,9 +102,13 @@ class LivePage(ThreadingTCPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     server: LivePage
-    timeout = 30
+    timeout = 10
 
     def handle(self) -> None:
+        # A browser keeps spare connections open, and the end of the run must not wait for them.
+        while not select.select([self.connection], [], [], _FRAME_SECONDS)[0]:
+            if self.server.closing.is_set():
+                return
         with suppress(OSError):  # the tab was closed
             super().handle()
 

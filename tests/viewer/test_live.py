@@ -2,12 +2,15 @@ import json
 import signal
 import threading
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
+from council.app.workspace import Workspace
+from council.cli.live import LivePage
 from council.cli.watch import watch
 from tests.support.model_server import hang, http_error
 from tests.support.scripts import Script
@@ -131,6 +134,42 @@ def test_it_answers_only_on_loopback_to_its_own_name_and_secret(seat, live):
     for path in ("/", "/events", address.path[:-2] + "/", f"{address.path}../README.md"):
         assert status(path) == 404
     assert status(address.path, Host=f"outside.invalid:{address.port}") == 404
+
+
+@pytest.mark.browser
+def test_the_browser_reaches_the_page_with_no_secret_in_its_arguments(
+    seat, live, browser, tmp_path, monkeypatch
+):
+    server = seat(ash=Script(faults={"opinion": [hang]}), birch=Script())
+    program, given = tmp_path / "browser", tmp_path / "given"
+    program.write_text(f'#!/bin/sh\necho "$@" > {given}\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(program))
+    process, url = live("decide")
+    server.wait_for(lambda: server.calls() and given.exists() and given.read_text(), seconds=30)
+    opened = given.read_text().strip()
+    assert urlsplit(url).path.strip("/") not in opened
+    file = Path(urlsplit(opened).path)
+    assert file.stat().st_mode & 0o077 == 0
+    with browser.new_context() as context:
+        (page := context.new_page()).goto(opened, wait_until="commit")
+        expect(node(page, "opinions", "ash")).to_be_visible()
+    process.send_signal(signal.SIGINT)
+    assert (process.wait(30), file.exists()) == (130, False)
+
+
+def test_requests_that_wait_when_the_server_closes_are_answered(project):
+    page = LivePage(Workspace.open(project.root))
+    page.shutdown()  # as on a busy machine, nothing is accepted for now
+    spare, *waiting = [HTTPConnection(page.host, timeout=30) for _ in range(9)]
+    spare.connect()
+    for connection in waiting:
+        connection.request("GET", page.secret)
+    page.close()
+    spare.close()
+    for connection in waiting:
+        with connection.getresponse() as response:
+            assert b"</html>" in response.read()
 
 
 def test_with_no_browser_the_record_is_made_and_its_page_named(branch, seat):

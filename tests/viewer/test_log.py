@@ -91,21 +91,26 @@ def test_due_timeline_and_seats(story, index):
     )
 
 
-def test_it_works_from_a_subfolder_of_a_web_server(story, visit):
+@pytest.fixture(scope="module")
+def web_server(story):
+    """It outlives a test's pages, which go on loading the search text after their last check."""
+
     class Quiet(SimpleHTTPRequestHandler):
         def log_message(self, *arguments):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=story.site.parent)) as web:
         threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
-        try:
-            page = visit(f"http://127.0.0.1:{web.server_port}/site/?q=tolerable")
-            expect(titles(page)).to_have_text([CACHE])
-            titles(page).click()
-            page.locator(".facts").get_by_role("link", name="shop/prices.py").click()
-            expect(titles(page)).to_have_text([QUEUE, CACHE])
-        finally:
-            web.shutdown()
+        yield f"http://127.0.0.1:{web.server_port}"
+        web.shutdown()
+
+
+def test_it_works_from_a_subfolder_of_a_web_server(web_server, visit):
+    page = visit(f"{web_server}/site/?q=tolerable")
+    expect(titles(page)).to_have_text([CACHE])
+    titles(page).click()
+    page.locator(".facts").get_by_role("link", name="shop/prices.py").click()
+    expect(titles(page)).to_have_text([QUEUE, CACHE])
 
 
 def test_a_long_log_is_paged_without_javascript_and_searched_whole_with_it(tmp_path, visit):
