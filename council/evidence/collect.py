@@ -11,9 +11,8 @@ from council.evidence.collectors.past import unknown_history
 from council.evidence.facts import facts_of, reverts_of
 from council.evidence.inquiry import Inquiry
 from council.evidence.packing import layout
-from council.evidence.packing.triage import triage
+from council.evidence.packing.triage import could_belong_to_change, triage
 from council.evidence.related.corpus import Corpus
-from council.evidence.source.kinds import bulk, is_source
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, Fact, Omission, Pack
 from council.model.text import count
@@ -144,19 +143,19 @@ def _untracked(case: Case, sent: list[Evidence]) -> list[Omission]:
     return [
         Omission(what=path, reason="untracked", unread="untracked")
         for path in sorted(case.untracked)
-        if is_source(path) and not (path in read or bulk(path) or case.ignored(path))
+        if path not in read and could_belong_to_change(case, path)
     ]
 
 
 def _tidy(case: Case, omitted: list[Omission]) -> list[Omission]:
-    """Redacted, with the unread first and a folder of harmless ones counted rather than listed."""
+    """Redacted, with the unread first and a folder of alike ones counted rather than listed."""
     if case.inquiry.question is not None:  # the vote is on the question, not on the diff
         omitted = [each.model_copy(update={"unread": None}) for each in omitted]
-    groups = Counter((top_folder(each.what), each.reason) for each in omitted if not each.unread)
+    groups = Counter((top_folder(x.what), x.reason, x.unread) for x in omitted)
     many = {group: size for group, size in groups.items() if size > _LISTED_ALIKE}
-    kept = [x for x in omitted if x.unread or (top_folder(x.what), x.reason) not in many]
+    kept = [x for x in omitted if (top_folder(x.what), x.reason, x.unread) not in many]
     kept += [
-        Omission(what=f"{count(size, 'file')} in {folder}", reason=reason)
-        for (folder, reason), size in many.items()
+        Omission(what=f"{count(size, 'file')} in {folder}", reason=reason, unread=unread)
+        for (folder, reason, unread), size in many.items()
     ]
     return case.screen(sorted(kept, key=lambda each: not each.unread))

@@ -197,3 +197,11 @@ def test_untracked_and_git_ignored_files_go_only_when_named(branch):
     assert not named.omitted
     branch.write({"new.py": module("long", 400)})
     assert unread(pack_of(branch, files=["new.py"], window=2_000)) == ["new.py"]
+
+
+def test_untracked_configuration_counts_and_leftovers_do_not(branch):
+    counted = ["deploy/prod.yaml", "hook", "vendor/views.py"]
+    leftovers = ["notes.md", "out.csv", "shot.png", "a.py~", "__pycache__/a.pyc"]
+    packages = [f"node_modules/m{n}.js" for n in range(30)]
+    branch.write(dict.fromkeys(counted + leftovers + packages, "x\n") | {"result.json": ""})
+    assert unread(pack_of(branch)) == [*counted, "30 files in node_modules/"]
