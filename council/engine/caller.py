@@ -7,12 +7,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
+from council.engine.claims import blockers_in
 from council.engine.replies import explain, find_document, map_strings
 from council.model.base import Stage, digest
 from council.model.brief import Member, Minutes, Panel, SpooledReply
 from council.model.errors import SeatError
 from council.model.events import CallState, CallUpdate, Emit
 from council.model.limits import MAX_REPLY_CHARS
+from council.model.opinion import FindingDraft
 from council.model.seat import Absence, Call, Reply, Request
 from council.model.text import CHARS_PER_TOKEN, clip
 
@@ -30,6 +32,7 @@ class Turn:
     started: float = field(default_factory=time.monotonic)
     spoke: float | None = None  # when it last showed progress
     characters: int = 0
+    answered: bool = False  # it gave a reply, usable or not
     calls: list[Call] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
 
@@ -46,6 +49,7 @@ class Caller:
         self._minutes = minutes
         self._emit = emit
         self.dropped: set[str] = set()
+        self._blockers: dict[str, list[FindingDraft]] = {}
 
     def begin(self, member: Member, stage: Stage) -> Turn:
         turn = Turn(member, stage)
@@ -71,8 +75,30 @@ class Caller:
             self.dropped.add(absence.seat)
         self._report(turn, "failed", f"{absence.reason} {absence.remedy}".strip())
 
+    def blockers(self, member: Member) -> list[FindingDraft]:
+        """Every blocker that this member has delivered on this input, in any reply or attempt."""
+        if member.name not in self._blockers:
+            spooled = self._clerk.recall(_blockers_key(member))
+            self._blockers[member.name] = spooled.blockers if spooled else []
+        return self._blockers[member.name]
+
     async def ask(self, turn: Turn, request: Request, read: Callable[[dict[str, Any]], T]) -> T:
         """`read` turns the reply's JSON into a value, or raises ValueError to say what is wrong."""
+        try:
+            return await self._ask_with_repair(turn, request, read)
+        except SeatError as error:
+            # Other raw text is the server's own error, and no part of a reply.
+            if '"findings"' in error.raw or '"checks"' in error.raw:
+                self._note_reply(turn, self._blockers_in(turn, error.raw))
+            if turn.stage == "opinion" and (blockers := self.blockers(turn.member)):
+                # The next run asks again, and must not be a way to shed them.
+                kept = SpooledReply(reply=Reply(text=""), seconds=0, blockers=blockers)
+                self._clerk.keep(_blockers_key(turn.member), kept)
+            raise
+
+    async def _ask_with_repair(
+        self, turn: Turn, request: Request, read: Callable[[dict[str, Any]], T]
+    ) -> T:
         keys, problem, text = [], "", ""
         for attempt in range(2):
             if attempt:
@@ -96,8 +122,12 @@ class Caller:
         resumed = spooled is not None
         if spooled is None:
             started = time.monotonic()
-            reply = self._redacted(await self._call(turn, request), request)
-            spooled = SpooledReply(reply=reply, seconds=round(time.monotonic() - started, 3))
+            reply = await self._call(turn, request)
+            spooled = SpooledReply(
+                seconds=round(time.monotonic() - started, 3),
+                reply=self._redacted(reply, request),
+                blockers=self._blockers_in(turn, reply.text),
+            )
             self._clerk.keep(key, spooled)
         call = Call(
             seat=turn.member.name,
@@ -107,6 +137,7 @@ class Caller:
             model=spooled.reply.model,
             resumed=resumed,
         )
+        self._note_reply(turn, spooled.blockers)
         turn.calls.append(call)
         turn.sources += spooled.reply.sources
         self._minutes.calls.append(call)
@@ -134,8 +165,22 @@ class Caller:
         if not reply.text.strip():
             raise SeatError("reply", "Its reply was empty.")
         if len(reply.text) > MAX_REPLY_CHARS:
-            raise SeatError("reply", f"Its reply passed {MAX_REPLY_CHARS:,} characters.")
+            raise SeatError(
+                "reply", f"Its reply passed {MAX_REPLY_CHARS:,} characters.", raw=reply.text
+            )
         return reply
+
+    def _blockers_in(self, turn: Turn, text: str) -> list[FindingDraft]:
+        found = blockers_in(text[:MAX_REPLY_CHARS]) if turn.stage == "opinion" else []
+        cleaned = [map_strings(each.model_dump(), self._clean) for each in found]
+        return [FindingDraft(**each | {"severity": "blocker"}) for each in cleaned]
+
+    def _note_reply(self, turn: Turn, blockers: list[FindingDraft]) -> None:
+        turn.answered = True
+        # Sorted, because parts arrive in any order and a resumed run must repeat its prompts.
+        self._blockers[turn.member.name] = sorted(
+            {*self.blockers(turn.member), *blockers}, key=repr
+        )
 
     def _redacted(self, reply: Reply, request: Request) -> Reply:
         """Redact inside the JSON's strings: escapes would hide a secret from a plain search."""
@@ -164,3 +209,7 @@ class Caller:
         tokens = counted or int(turn.characters / CHARS_PER_TOKEN)
         seconds = time.monotonic() - turn.started
         self._emit(CallUpdate(turn.member.name, turn.stage, state, seconds, tokens, detail))
+
+
+def _blockers_key(member: Member) -> str:
+    return digest("blockers", member.name, member.fingerprint)

@@ -1,17 +1,19 @@
-"""Checks a quotation against the text its author was given."""
+"""Checks a citation against the text its author was given, and repairs its path and line."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import accumulate
+from posixpath import basename, normpath
 
+from council.engine.quotations import is_empty, is_trivial, locate
 from council.model.evidence import Evidence, Line, file_lines, numbered, parse_numbered
 from council.model.opinion import Citation
 from council.model.text import one_line
 
-_GUTTER = re.compile(r"^[ \t]*(?:\d+ [-+|]|[-+])(?= |\t|\w|$)", re.MULTILINE)
-_SHORTEST_QUOTE = 3
+_LINE_IN_PATH = re.compile(r"(?::|#|[ (]lines? )L?(\d{1,9})[-\u2013:,L\d ]{0,24}\)?$")
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]+:/")
+_QUOTE_MARKS = "`'\" \n\t"
+_LINES_ADRIFT = 5  # how far from any shown line a refutation may point
 _EXCERPT_RADIUS = 3
 _EXCERPT_WIDTH = 200
 
@@ -27,69 +29,122 @@ class Citations:
                 self._by_path[item.path].append(item)
 
     def known_ids(self, ids: list[str]) -> list[str]:
-        found = (self._by_id.get(each.strip("[] ").lower()) for each in ids)
+        found = map(self._item, ids)
         return list(dict.fromkeys(item.id for item in found if item))
 
-    def check(self, path: str, line: int | None, quote: str, snapshot: ReadFile | None) -> Citation:
-        """`path` may be an evidence id. `snapshot` is given for a seat that can read files."""
-        if len(one_line(quote)) < _SHORTEST_QUOTE:
-            return Citation(verified=False, problem="it quotes nothing")
-        if named := self._by_id.get(path.strip("[] ").lower()):
+    def place(self, path: str, line: int | None) -> tuple[str, int | None]:
+        """The path as the evidence spells it, where only one file fits, and the line."""
+        path, line = self._split(path, line)
+        if len(files := self._files(path)) == 1 and path:
+            return files[0], line
+        return basename(path) if _ABSOLUTE.match(path) else path, line
+
+    def around(self, path: str, line: int | None) -> Evidence | None:
+        """The shown lines nearest to a place, for a claim whose quotation was not found."""
+        shown = [(item, parse_numbered(item.text)) for item in self._by_path.get(path, ())]
+        distances = [
+            (abs(each.number - (line or 0)), item, lines, index)
+            for item, lines in shown
+            for index, each in enumerate(lines)
+        ]
+        if not distances:
+            return None
+        _, item, lines, index = min(distances, key=lambda each: each[0])
+        return item.model_copy(update={"text": _excerpt(lines, index)})
+
+    def check(
+        self,
+        path: str,
+        line: int | None,
+        quote: str,
+        snapshot: ReadFile | None,
+        refutes: bool = False,
+    ) -> Citation:
+        """`path` may be an evidence id. `snapshot` is given for a seat that can read files.
+
+        A citation that `refutes` a finding can open the gate, so less is forgiven in it.
+        """
+        if is_empty(quote):
+            return _failed("it quotes nothing")
+        path, line = self._split(path, line)
+        if named := self._item(path):
             if not (named.path and parse_numbered(named.text)):
-                return _check_prose(named, quote)
+                return _check_prose(named, quote, refutes)
             path = named.path
-        path = self._spelled(path.strip())
-        sources = [(item.id, parse_numbered(item.text)) for item in self._by_path.get(path, ())]
-        if snapshot and (text := snapshot(path)) is not None:
-            sources.append(("", file_lines(text)))
-        if not sources:
-            return Citation(verified=False, problem="its file is not in the evidence")
-        if line and not any(shown.number == line for _, lines in sources for shown in lines):
-            return Citation(verified=False, problem="its line is not in the evidence")
+        if refutes and not path:
+            return _failed("it names no file")
+        if not (sources := self._sources(path, snapshot)):
+            return _failed("its file is not in the evidence")
+        numbers = (shown.number for _, _, lines in sources for shown in lines)
+        if refutes and line and not any(abs(each - line) <= _LINES_ADRIFT for each in numbers):
+            return _failed("its line is not in the evidence")
         matches = [
-            (abs(lines[index].number - (line or 0)), lines[index].mark == "-", item, lines, index)
-            for item, lines in sources
-            for index in _locate(quote, lines)
+            (abs(lines[at].number - (line or 0)), lines[at].mark == "-", file, item, lines, at)
+            for file, item, lines in sources
+            for at in sorted(locate(quote, lines))
         ]
         if not matches:
-            return Citation(verified=False, problem="its quotation is not in that file")
-        _, removed, item, lines, index = min(matches, key=lambda match: match[:2])
+            return _failed(f"its quotation is not in {'that file' if path else 'the evidence'}")
+        _, removed, file, item, lines, index = min(matches, key=lambda match: match[:2])
+        if refutes and is_trivial(quote, lines[index].text):
+            return _failed("it quotes too little")
         return Citation(
             verified=True,
             evidence=item or None,
-            path=path,
+            path=file,
             line=lines[index].number,
             side="old" if removed else "new",
             quoted=one_line(lines[index].text)[:_EXCERPT_WIDTH],
             excerpt=_excerpt(lines, index),
         )
 
-    def _spelled(self, path: str) -> str:
-        """Forgive the `a/` and `b/` of a diff header, and a leading `./`."""
-        bare = re.sub(r"^[ab.]/", "", path)
-        return bare if path not in self._by_path and bare in self._by_path else path
+    def _item(self, written: str) -> Evidence | None:
+        return self._by_id.get(written.strip("[] ").lower())
+
+    def _split(self, path: str, line: int | None) -> tuple[str, int | None]:
+        """A written path without its quote marks, backslashes and trailing line number."""
+        if path in self._by_path:
+            return path, line
+        path = path.strip(_QUOTE_MARKS).replace("\\", "/")
+        if suffix := _LINE_IN_PATH.search(path):
+            path, line = path[: suffix.start()].strip(_QUOTE_MARKS + ",("), line or int(suffix[1])
+        return path and normpath(path), line
+
+    def _files(self, path: str) -> list[str]:
+        """The files that a path may mean: it may lack leading folders, or have too many."""
+        unprefixed = re.sub(r"^[ab]/", "", path)
+        if exact := [each for each in (path, unprefixed) if each in self._by_path]:
+            return exact[:1]
+        written = f"/{unprefixed.lower()}"
+        known = {file: f"/{file.lower()}" for file in self._by_path}
+        within = [file for file, spelled in known.items() if written.endswith(spelled)]
+        if within:
+            return [max(within, key=len)]
+        return [file for file, spelled in known.items() if not path or spelled.endswith(written)]
+
+    def _sources(self, path: str, snapshot: ReadFile | None) -> list[tuple[str, str, list[Line]]]:
+        """Each text in which to look: its file, its evidence id if it has one, and its lines."""
+        readable = snapshot and path and snapshot(path) is not None
+        sources = []
+        for file in [path] if readable else self._files(path):
+            items = self._by_path.get(file, ())
+            sources += [(file, item.id, parse_numbered(item.text)) for item in items]
+            if snapshot and path and (text := snapshot(file)) is not None:
+                sources.append((file, "", file_lines(text)))
+        return sources
 
 
-def _check_prose(item: Evidence, quote: str) -> Citation:
-    if one_line(quote) in one_line(item.text):
-        return Citation(verified=True, evidence=item.id)
-    return Citation(verified=False, problem=f"its quotation is not in {item.id}")
+def _failed(problem: str) -> Citation:
+    return Citation(verified=False, problem=problem)
 
 
-def _locate(quote: str, lines: list[Line]) -> set[int]:
-    """Where the quotation starts, reading the diff as shown, as the new file and as the old."""
-    found = set()
-    spellings = {one_line(quote), one_line(_GUTTER.sub("", quote))}
-    for hidden in ("", "-", "+"):
-        kept = [i for i, line in enumerate(lines) if line.mark != hidden and line.text.strip()]
-        texts = [one_line(lines[index].text) for index in kept]
-        starts = [0, *accumulate(len(text) + 1 for text in texts)]
-        joined = " ".join(texts)
-        for spelling in spellings:
-            if len(spelling) >= _SHORTEST_QUOTE:
-                for match in re.finditer(re.escape(spelling), joined):
-                    found.add(kept[bisect_right(starts, match.start()) - 1])
-    return found
+def _check_prose(item: Evidence, quote: str, refutes: bool) -> Citation:
+    lines = file_lines(item.text)
+    if not (found := locate(quote, lines)):
+        return _failed(f"its quotation is not in {item.id}")
+    if refutes and is_trivial(quote, lines[min(found)].text):
+        return _failed("it quotes too little")
+    return Citation(verified=True, evidence=item.id)
 
 
 def _excerpt(lines: list[Line], index: int) -> str:

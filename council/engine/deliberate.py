@@ -19,7 +19,7 @@ async def deliberate(brief: Brief, panel: Panel, emit: Emit) -> Deliberation:
     if len(minutes.opinions) < panel.quorum:
         answered = f"{len(minutes.opinions)} of {len(panel.members)} seats answered"
         raise _no_verdict(f"{answered}, and a quorum is {panel.quorum}", minutes, "opinion")
-    findings = pool(minutes.opinions.values(), minutes.reviews.values())
+    findings = pool(sitting)
     if brief.mode == "quick":
         return Deliberation(minutes, conclude(sitting, None, tally_only(sitting), findings))
     if (chaired := await synthesize(sitting, findings)) is None:

@@ -1,7 +1,6 @@
 """Pools every seat's findings and applies the reviewers' cross-examination."""
 
-from collections.abc import Collection
-
+from council.engine.sitting import Sitting
 from council.model.base import SEVERITIES
 from council.model.opinion import Finding, Opinion, Review
 from council.model.synthesis import FindingStatus, Objection, PooledFinding
@@ -11,12 +10,12 @@ _STATUSES = ("confirmed", "raised", "disputed", "unverified", "refuted")
 _SAME_TITLE = 0.8
 
 
-def pool(opinions: Collection[Opinion], reviews: Collection[Review]) -> list[PooledFinding]:
-    """Most serious first, with what was refuted or could not be verified at the end."""
-    reviews = sorted(reviews, key=lambda review: review.seat)
+def pool(sitting: Sitting) -> list[PooledFinding]:
+    """Most serious first, with what does not count at the end."""
+    reviews = sorted(sitting.minutes.reviews.values(), key=lambda review: review.seat)
     examined = {
-        finding.id: _examine(finding, opinion, reviews)
-        for opinion in sorted(opinions, key=lambda opinion: opinion.label)
+        finding.id: _examine(sitting, finding, opinion, reviews)
+        for opinion in sorted(sitting.minutes.for_review, key=lambda opinion: opinion.label)
         for finding in opinion.findings
     }
     groups = {key: [key] for key in examined}
@@ -28,11 +27,13 @@ def pool(opinions: Collection[Opinion], reviews: Collection[Review]) -> list[Poo
     return sorted((_merge([examined[key] for key in group]) for group in distinct), key=_weight)
 
 
-def _examine(finding: Finding, opinion: Opinion, reviews: list[Review]) -> PooledFinding:
-    readers = [review for review in reviews if opinion.label in review.shown]
+def _examine(
+    sitting: Sitting, finding: Finding, opinion: Opinion, reviews: list[Review]
+) -> PooledFinding:
+    readers = {seat for seat, labels in sitting.minutes.shown_to.items() if opinion.label in labels}
     checks = {
         review.seat: check
-        for review in readers
+        for review in reviews
         for check in review.checks
         if check.finding == finding.id
     }
@@ -42,8 +43,12 @@ def _examine(finding: Finding, opinion: Opinion, reviews: list[Review]) -> Poole
         for seat, check in checks.items()
         if check.verdict == "refuted"
     ]
+    refuters = {objection.seat for objection in objections if objection.cited}
+    blocks = finding.severity == "blocker" and sitting.brief.ballot == "change"
+    # The embedded model cannot approve, so its word alone cannot clear a blocker either.
+    too_weak = {each.name for each in sitting.panel.members if each.info.embedded and blocks}
     status: FindingStatus
-    if readers and sum(objection.cited for objection in objections) == len(readers):
+    if refuters == readers and refuters - too_weak:
         status = "refuted"
     elif not finding.citation.verified and not confirmed:
         status = "unverified"
@@ -57,6 +62,7 @@ def _examine(finding: Finding, opinion: Opinion, reviews: list[Review]) -> Poole
         raised_by=[opinion.seat],
         confirmed_by=confirmed,
         refuted_by=objections,
+        holds_gate=blocks and status != "refuted",
     )
 
 
@@ -90,7 +96,7 @@ def _merge(twins: list[PooledFinding]) -> PooledFinding:
     confirmed_by = sorted({seat for twin in twins for seat in twin.confirmed_by})
     objections = list({each.seat: each for twin in twins for each in twin.refuted_by}.values())
     status = lead.status
-    if lead.stands:
+    if status not in ("refuted", "unverified"):
         status = "disputed" if objections else "confirmed" if confirmed_by else "raised"
     return lead.model_copy(
         update={

@@ -1,18 +1,23 @@
 """The first stage: one seat's independent opinion."""
 
 import asyncio
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from council.engine.caller import Turn
+from council.engine.claims import read_finding
 from council.engine.replies import match_choice
 from council.engine.sitting import Sitting
 from council.engine.tally import position_key
 from council.model.base import ABSTAIN, CONFIDENCES, SEVERITIES
-from council.model.opinion import Finding, Opinion, OpinionDraft
+from council.model.errors import SeatError
+from council.model.opinion import Finding, FindingDraft, Opinion, OpinionDraft
 from council.model.text import clip
 
 _PARTS_AT_ONCE = 4
 _MAX_FINDINGS = 40
+_MAX_BLOCKERS = 200
 _POSITION_CHARS = 120
 _MOST_WARY_FIRST = ("reject", "undo", "revise", "amend", ABSTAIN)
 
@@ -23,25 +28,49 @@ async def form_opinion(sitting: Sitting, turn: Turn) -> Opinion:
     if correction and before and member.name not in correction.asked:
         return _kept(before, sitting.labels[member.name])
     slots = asyncio.Semaphore(_PARTS_AT_ONCE)
+    drafts: dict[int | None, OpinionDraft] = {}
+    failures: list[SeatError] = []
 
-    async def on_part(part: int | None) -> OpinionDraft:
+    async def on_part(part: int | None) -> None:
+        """After a failure no part starts, but those under way finish: they may hold a blocker."""
         shown = before and sitting.blindfold.opinion(before)
         request = sitting.request(member, "opinion", part=part, before=shown)
         async with slots:
-            return await sitting.caller.ask(turn, request, lambda doc: _read(sitting, doc, before))
+            if failures:
+                return
+            try:
+                drafts[part] = await sitting.caller.ask(turn, request, read)
+            except SeatError as error:
+                failures.append(error)
 
+    read = partial(_read, sitting, before=before)
     parts: list[int | None] = [*sitting.brief.pack.parts] or [None]
-    tasks = [asyncio.ensure_future(on_part(part)) for part in parts]
-    try:
-        drafts = await asyncio.gather(*tasks)
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.wait(tasks)
-    return _checked(sitting, turn, _combine(drafts))
+    await asyncio.gather(*map(on_part, parts))
+    if failures:
+        raise failures[0]
+    return _checked(sitting, turn, _combine([drafts[part] for part in parts]))
+
+
+def unfinished_opinion(sitting: Sitting, turn: Turn) -> Opinion | None:
+    """The blockers of a seat that failed, with those it held before a nudge, as an abstention."""
+    correction = sitting.brief.correction
+    before = correction.opinions.get(turn.member.name) if correction else None
+    earlier = [read_finding(dict(each)) for each in before.findings] if before else []
+    draft = OpinionDraft(
+        findings=[each for each in earlier if each.severity == "blocker"],
+        stance=ABSTAIN,
+        recommendation="This opinion was not finished. Only its blockers are known.",
+        confidence="low",
+    )
+    opinion = _checked(sitting, turn, draft)
+    return opinion if opinion.findings else None
 
 
 def _read(sitting: Sitting, document: dict[str, Any], before: Opinion | None) -> OpinionDraft:
+    if isinstance(written := document.get("findings"), list):
+        given = filter(None, written)
+        findings = [read_finding(each) if isinstance(each, dict) else each for each in given]
+        document = document | {"findings": findings}
     draft = OpinionDraft.model_validate(document)
     if choices := sitting.brief.choices:
         stance = match_choice(draft.stance, [*choices, ABSTAIN], "stance")
@@ -71,10 +100,12 @@ def _combine(drafts: list[OpinionDraft]) -> OpinionDraft:
 
 def _checked(sitting: Sitting, turn: Turn, draft: OpinionDraft) -> Opinion:
     label = sitting.labels[turn.member.name]
-    gravest = sorted(draft.findings, key=lambda each: SEVERITIES.index(each.severity))
+    every = _with_dropped_blockers(draft.findings, sitting.caller.blockers(turn.member))
+    gravest = sorted(every, key=lambda each: SEVERITIES.index(each.severity))
+    blockers = sum(each.severity == "blocker" for each in gravest)
+    kept = gravest[: max(_MAX_FINDINGS, min(blockers, _MAX_BLOCKERS))]
     findings = [
-        Finding(**dict(each), id=f"{label}{number}", citation=sitting.check(turn.member, each))
-        for number, each in enumerate(gravest[:_MAX_FINDINGS], 1)
+        _cited(sitting, turn, each, f"{label}{number}") for number, each in enumerate(kept, 1)
     ]
     reasons = [
         reason.model_copy(update={"evidence": sitting.citations.known_ids(reason.evidence)})
@@ -85,8 +116,27 @@ def _checked(sitting: Sitting, turn: Turn, draft: OpinionDraft) -> Opinion:
         **fields,
         seat=turn.member.name,
         label=label,
+        blockers_left_out=max(0, blockers - _MAX_BLOCKERS),
         sources=sorted(set(turn.sources)),
     )
+
+
+def _with_dropped_blockers(
+    findings: list[FindingDraft], delivered: list[FindingDraft]
+) -> list[FindingDraft]:
+    """Adds the blockers that a seat delivered and that its final replies omit or soften."""
+    claim = attrgetter("title", "path", "line", "quote")
+    present = {claim(each) for each in findings if each.severity == "blocker"}
+    dropped = {claim(each): each for each in delivered if claim(each) not in present}
+    return [*findings, *dropped.values()]
+
+
+def _cited(sitting: Sitting, turn: Turn, draft: FindingDraft, key: str) -> Finding:
+    snapshot = sitting.snapshot_for(turn.member)
+    citation = sitting.citations.check(draft.path, draft.line, draft.quote, snapshot)
+    path, line = sitting.citations.place(draft.path, draft.line)
+    fields: dict[str, Any] = dict(draft) | {"path": citation.path or path, "line": line}
+    return Finding(**fields, id=key, citation=citation)
 
 
 def _kept(opinion: Opinion, label: str) -> Opinion:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from pydantic import ValidationError
@@ -13,10 +13,12 @@ _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_ATTEMPTS = 200  # keeps a reply made of braces from taking quadratic time
 
 
-def find_document(text: str, fields: Collection[str]) -> dict[str, Any] | None:
-    """The last JSON object that looks most like the answer, among fences, prose or reasoning."""
-    decoder = json.JSONDecoder(strict=False)
-    best, best_overlap, position = None, 1, 0
+def json_objects(
+    text: str, build: Callable[[list[tuple[str, Any]]], dict[str, Any]] = dict
+) -> Iterator[tuple[dict[str, Any], int, int]]:
+    """Each outermost JSON object, with its start and end. `build` makes objects at every depth."""
+    decoder = json.JSONDecoder(strict=False, object_pairs_hook=build)
+    position = 0
     for _ in range(_MAX_ATTEMPTS):
         if not (start := _OBJECT_START.search(text, position)):
             break
@@ -25,6 +27,13 @@ def find_document(text: str, fields: Collection[str]) -> dict[str, Any] | None:
         except (ValueError, RecursionError):
             position = start.end()
             continue
+        yield document, start.start(), position
+
+
+def find_document(text: str, fields: Collection[str]) -> dict[str, Any] | None:
+    """The last JSON object that looks most like the answer, among fences, prose or reasoning."""
+    best, best_overlap = None, 1
+    for document, _, _ in json_objects(text):
         if isinstance(document.get("reply"), dict):
             document = document["reply"]
         if (overlap := len(document.keys() & fields)) >= best_overlap:

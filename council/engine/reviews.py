@@ -1,38 +1,90 @@
 """The second stage: one seat's blind review of the others."""
 
+from typing import Any
+
 from council.engine.blind import reading_order
 from council.engine.caller import Turn
+from council.engine.citations import Citations
+from council.engine.claims import read_place
 from council.engine.sitting import Sitting
-from council.model.opinion import Check, Opinion, Review, ReviewDraft
+from council.model.brief import Member
+from council.model.evidence import Evidence
+from council.model.opinion import Check, Citation, Finding, Opinion, Review, ReviewDraft
 
 
 async def review_peers(
     sitting: Sitting, turn: Turn, peers: list[Opinion], argue_against: str | None
 ) -> Review:
     """`argue_against` is the leading position, given only to the devil's advocate."""
-    member = turn.member
+    member, minutes = turn.member, sitting.minutes
     ordered = reading_order(peers, sitting.brief.seed, member.name)
     labels = [opinion.label for opinion in ordered]
     findings = [finding for opinion in ordered for finding in opinion.findings]
+    excerpts = {each.id: lines for each in findings if (lines := _excerpt(sitting, each))}
     request = sitting.request(
         member,
         "review",
         labels,
         opinions=[sitting.blindfold.opinion(opinion) for opinion in ordered],
         findings=findings,
+        excerpts=excerpts,
         argue_against=argue_against and sitting.blindfold.text(argue_against),
     )
-    draft = await sitting.caller.ask(turn, request, ReviewDraft.model_validate)
-    seen = {finding.id for finding in findings}
-    checks = {check.finding: check for check in draft.checks if check.finding in seen}
-    scores = {score.label: score for score in draft.scores if score.label in labels}
+    try:
+        draft = await sitting.caller.ask(turn, request, _read)
+    finally:
+        if turn.answered:  # an answer that cannot be used may have confirmed a finding
+            minutes.shown_to[member.name] = labels
+    voters = [opinion.label for opinion in ordered if opinion.seat in minutes.opinions]
+    unfinished = set(labels) - set(voters)
+    scores = {score.label: score for score in draft.scores if score.label in voters}
     return Review(
         seat=member.name,
-        shown=labels,
-        checks=[
-            Check(**dict(each), citation=sitting.check(member, each)) for each in checks.values()
-        ],
+        shown=voters,
+        checks=_checks(sitting, member, draft, findings, excerpts),
         scores=list(scores.values()),
-        ranking=draft.ranking,
+        ranking=[label for label in draft.ranking if label not in unfinished],
         challenge=draft.challenge if argue_against else "",
     )
+
+
+def _read(document: dict[str, Any]) -> ReviewDraft:
+    if isinstance(written := document.get("checks"), list):
+        checks = [each | read_place(each) if isinstance(each, dict) else each for each in written]
+        document = document | {"checks": checks}
+    return ReviewDraft.model_validate(document)
+
+
+def _excerpt(sitting: Sitting, finding: Finding) -> Evidence | None:
+    """The lines around a finding, where a reviewer's evidence may lack them."""
+    citation, split = finding.citation, bool(sitting.brief.pack.parts)
+    if not citation.verified:
+        return sitting.citations.around(finding.path, finding.line) if split else None
+    if not citation.excerpt or (citation.evidence and not split):
+        return None
+    cited = citation.evidence or ""
+    return Evidence(id=cited, kind="file", title="", path=citation.path, text=citation.excerpt)
+
+
+def _checks(
+    sitting: Sitting,
+    member: Member,
+    draft: ReviewDraft,
+    findings: list[Finding],
+    excerpts: dict[str, Evidence],
+) -> list[Check]:
+    """One for each finding that was ruled on, checked against what this reviewer was given."""
+    pack, by_id = sitting.brief.pack, {finding.id: finding for finding in findings}
+    given = Citations([*pack.shown_in(None), *excerpts.values()])
+    # A reviewer that gives a finding two verdicts has not refuted it.
+    refutations_first = sorted(draft.checks, key=lambda check: check.verdict != "refuted")
+    drafts = {check.finding: check for check in refutations_first if check.finding in by_id}
+    snapshot, checks = sitting.snapshot_for(member), []
+    for key, check in drafts.items():
+        if pack.parts and not (snapshot or key in excerpts or by_id[key].citation.verified):
+            citation = Citation(verified=False, problem="it never saw that part of the diff")
+        else:
+            refutes = check.verdict == "refuted"
+            citation = given.check(check.path, check.line, check.quote, snapshot, refutes)
+        checks.append(Check(**dict(check), citation=citation))
+    return checks

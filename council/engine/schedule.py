@@ -6,7 +6,7 @@ from collections.abc import Coroutine
 from typing import Any
 
 from council.engine.caller import Turn
-from council.engine.opinions import form_opinion
+from council.engine.opinions import form_opinion, unfinished_opinion
 from council.engine.reviews import review_peers
 from council.engine.sitting import Sitting
 from council.engine.tally import calls_for_review, count_vote
@@ -60,7 +60,7 @@ class Schedule:
         try:
             result = task.result()
         except SeatError as error:
-            self._caller.fail(turn, error)
+            self._fail(turn, error)
             return
         if isinstance(result, Opinion):
             self._minutes.opinions[result.seat] = result
@@ -69,6 +69,11 @@ class Schedule:
         else:
             self._minutes.reviews[result.seat] = result
             self._caller.succeed(turn)
+
+    def _fail(self, turn: Turn, error: SeatError) -> None:
+        self._caller.fail(turn, error)
+        if turn.stage == "opinion" and (opinion := unfinished_opinion(self._sitting, turn)):
+            self._minutes.unfinished[opinion.seat] = opinion
 
     def _busy(self, stage: Stage) -> set[str]:
         return {turn.member.name for turn in self._running.values() if turn.stage == stage}
@@ -105,7 +110,7 @@ class Schedule:
         return len(peers) == 1 and calls_for_review(self._minutes.opinions.values())
 
     def _peers(self, member: Member) -> list[Opinion]:
-        return [each for each in self._minutes.opinions.values() if each.seat != member.name]
+        return [each for each in self._minutes.for_review if each.seat != member.name]
 
     def _pace(self, member: Member) -> tuple[float, str]:
         return self._sitting.pace.get(member.name, 0.0), member.name
@@ -137,7 +142,7 @@ class Schedule:
             if (deadline := self._deadline(turn)) and deadline <= now:
                 reason = f"Silent for {now - turn.started:.0f} s, so the panel went on without it."
                 remedy = "Raise the `grace` setting to wait longer."
-                self._caller.fail(self._cancel(task), SeatError("timeout", reason, remedy))
+                self._fail(self._cancel(task), SeatError("timeout", reason, remedy))
         absent = {each.seat for each in self._minutes.absences if each.stage == "opinion"}
         for task, turn in list(self._running.items()):
             if turn.member.name in absent:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 from council.engine.blind import Blindfold, assign_labels
 from council.engine.caller import Caller
-from council.engine.citations import Citations
+from council.engine.citations import Citations, ReadFile
 from council.engine.schemas import shared_schema, stage_schema
 from council.model.base import Stage, digest
 from council.model.brief import Brief, Member, Minutes, Panel
 from council.model.events import Emit
-from council.model.opinion import CheckDraft, Citation, FindingDraft
 from council.model.seat import Request
 
 
@@ -52,9 +51,9 @@ class Sitting:
             research=research,
         )
 
-    def check(self, member: Member, claim: FindingDraft | CheckDraft) -> Citation:
-        snapshot = self.panel.clerk.read_snapshot if member.seat.traits.reads_files else None
-        return self.citations.check(claim.path, claim.line, claim.quote, snapshot)
+    def snapshot_for(self, member: Member) -> ReadFile | None:
+        """Reads the files that this member can cite beside the evidence, if it can cite any."""
+        return self.panel.clerk.read_snapshot if member.seat.traits.reads_files else None
 
     def _prefix(self, part: int | None) -> str:
         items = self.brief.pack.shown_in(part)

@@ -156,7 +156,8 @@ def _gate(
     if chair is None or sitting.brief.ballot != "change":
         return None
     approvals = sum(vote.position_of(seat) == "approve" for seat in _capable(sitting))
-    blockers = sum(each.stands and each.severity == "blocker" for each in findings)
+    blockers = sum(each.holds_gate for each in findings)
+    blockers += sum(opinion.blockers_left_out for opinion in sitting.minutes.for_review)
     unread = sum(omission.unread is not None for omission in sitting.brief.pack.omitted)
     quorum = sitting.panel.quorum
     failures = {

@@ -164,6 +164,7 @@ def _verdict(said: Synthesis) -> results.Verdict:
             results.Finding(
                 severity=each.severity,
                 status=each.status,
+                holds_gate=each.holds_gate,
                 title=_short(each.title),
                 place=_short(each.place),
                 detail=_short(each.detail, 300) if each.serious else "",

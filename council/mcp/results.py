@@ -10,6 +10,7 @@ from council.model.base import Model
 class Finding(Model):
     severity: str
     status: str
+    holds_gate: bool = Field(default=False, description="A blocker that nobody has refuted.")
     title: str
     place: str = ""
     detail: str = ""

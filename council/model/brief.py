@@ -6,7 +6,7 @@ from typing import Protocol
 from council.model.base import CHANGE_STANCES, Ballot, Mode, Model
 from council.model.evidence import Pack
 from council.model.limits import MIN_SEATS
-from council.model.opinion import Opinion, Review
+from council.model.opinion import FindingDraft, Opinion, Review
 from council.model.seat import Absence, Call, Reply, Seat, SeatInfo
 from council.model.synthesis import Synthesis
 
@@ -14,6 +14,7 @@ from council.model.synthesis import Synthesis
 class SpooledReply(Model):
     reply: Reply
     seconds: float
+    blockers: list[FindingDraft] = []  # from the whole text, of which `reply` keeps the answer
 
 
 class Clerk(Protocol):
@@ -93,9 +94,16 @@ class Minutes:
     """What has happened so far in a deliberation."""
 
     opinions: dict[str, Opinion] = field(default_factory=dict)
+    # The blockers of seats that then failed, as opinions that are reviewed but have no vote.
+    unfinished: dict[str, Opinion] = field(default_factory=dict)
     reviews: dict[str, Review] = field(default_factory=dict)
+    shown_to: dict[str, list[str]] = field(default_factory=dict)  # labels, by reviewer that replied
     calls: list[Call] = field(default_factory=list)
     absences: list[Absence] = field(default_factory=list)
+
+    @property
+    def for_review(self) -> list[Opinion]:
+        return [*self.opinions.values(), *self.unfinished.values()]
 
 
 @dataclass(frozen=True)

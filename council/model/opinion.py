@@ -63,6 +63,7 @@ class Opinion(Argument):
     seat: str
     label: str
     findings: list[Finding] = []
+    blockers_left_out: int = 0  # past the limit; never reviewed, so they hold the gate
     sources: list[str] = []  # pages read under --research
 
 

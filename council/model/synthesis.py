@@ -130,10 +130,11 @@ class PooledFinding(Finding):
     confirmed_by: list[str] = []
     refuted_by: list[Objection] = []
     duplicates: list[str] = []
+    holds_gate: bool = False  # a blocker on a change, verified or not, that was not refuted
 
     @property
     def stands(self) -> bool:
-        return self.status not in ("refuted", "unverified")
+        return self.holds_gate or self.status not in ("refuted", "unverified")
 
     @property
     def fingerprint(self) -> str:

@@ -17,11 +17,11 @@ INVENTED = finding(quote="os.system(command)")
         (finding(), CITED, UNCITED, "disputed", False),
         (finding(), CITED, CONFIRMED, "disputed", False),
         (finding(), UNSURE, UNSURE, "raised", False),
-        (INVENTED, UNSURE, UNSURE, "unverified", True),
+        (INVENTED, UNSURE, UNSURE, "unverified", False),
         (INVENTED, CONFIRMED, UNSURE, "confirmed", False),
     ],
 )
-def test_a_blocker_stands_unless_refuted_by_all_or_unverified(
+def test_a_blocker_stands_unless_refuted_by_all(
     branch, seat, raised, first, second, status, passes
 ):
     seat(ash=Script(findings=[raised]), birch=Script(check=first), cedar=Script(check=second))
@@ -79,7 +79,6 @@ def test_a_true_citation_is_placed_on_its_line(path, line, quote, found):
     ("path", "line", "quote", "problem"),
     [
         ("till.py", 11, "result = price", "file"),
-        ("cart.py", 99, "result = price", "line"),
         ("cart.py", 11, "result = 0", "quotation"),
         ("cart.py", 11, " ", "quotes nothing"),
         ("E2", 0, "result = price", "quotation"),

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from council.app.panel.seating import Seating
+from council.app.requests import Observer
 from council.model.brief import Brief, Member
 from council.model.errors import CouncilError
 from council.model.seat import Usage
-from council.model.text import estimate_tokens
+from council.model.text import count, estimate_tokens
 from council.render.units import money
 
 _TASK_TOKENS = 2_000  # instructions and reply schema
@@ -15,6 +16,7 @@ _OPINION_TOKENS = 800  # one opinion, as later calls are shown it
 _REPLY_TOKENS = {"quick": 2_500, "standard": 2_500, "deep": 8_000}  # reasoning included
 _RESEARCH_TOKENS = 25_000  # the pages that five searches bring in
 _RESEARCH_FEES = 0.07
+_ASK_ABOVE_TOKENS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,21 @@ def enforce_cap(expected: Estimate, cap: float) -> None:
         raise CouncilError(cause, "Use --quick or fewer seats, or raise `max_cost`.")
 
 
+def confirm_if_large(brief: Brief, seating: Seating, observer: Observer) -> None:
+    """Ask before an unusually large run, if somebody is there to answer."""
+    calls = _calls(brief, seating)
+    tokens = sum(size + _search_tokens(brief, member) for member, size in calls)
+    if not observer.attended or tokens <= _ASK_ABOVE_TOKENS:
+        return
+    size = f"{tokens:,} input tokens in {count(len(calls), 'call')}"
+    price = estimate(brief, seating).price
+    if not observer.confirm(f"This run could use {size} (cost: {price}). Go ahead?"):
+        raise CouncilError(
+            "The run was declined, and nothing was sent.",
+            "`council context` shows what makes it large; --quick or fewer seats make it smaller.",
+        )
+
+
 def _calls(brief: Brief, seating: Seating) -> list[tuple[Member, int]]:
     """Every call that the run could make, with the tokens of its prompt."""
     members, correction = seating.members, brief.correction
@@ -80,8 +97,12 @@ def _prompt_tokens(brief: Brief, part: int | None) -> int:
     return evidence + estimate_tokens(brief.question) + _TASK_TOKENS
 
 
+def _search_tokens(brief: Brief, member: Member) -> int:
+    return _RESEARCH_TOKENS if brief.research and member.seat.traits.can_research else 0
+
+
 def _price(brief: Brief, member: Member, tokens: int) -> float | None:
-    searches = brief.research and member.seat.traits.can_research
-    tokens += _RESEARCH_TOKENS if searches else 0
+    searches = _search_tokens(brief, member)
+    tokens += searches
     price = member.seat.price(Usage(input_tokens=tokens, output_tokens=_REPLY_TOKENS[brief.mode]))
     return price + _RESEARCH_FEES if price and searches else price

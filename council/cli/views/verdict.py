@@ -67,6 +67,7 @@ def _findings(findings: list[PooledFinding], full: bool) -> None:
             parts.append(f"{verb} by {', '.join(each.seat for each in finding.refuted_by)}")
         if not finding.citation.verified:
             parts.append(f"citation unverified: {finding.citation.problem}")
+            parts.append("holds the gate" * finding.holds_gate)
         screen.paragraph(" · ".join(filter(None, parts)), "dim", 13)
         if finding.detail and (full or (finding.stands and finding.serious)):
             screen.paragraph(finding.detail, indent=13)

@@ -1,0 +1,60 @@
+"""The real engine and prompts, in this process, before seats that are plain functions."""
+
+import asyncio
+
+from council.engine.deliberate import deliberate
+from council.model.brief import Brief, Member, Panel
+from council.model.events import ignore
+from council.model.evidence import Anchor, Pack
+from council.model.seat import Reply, Seat, SeatInfo, Traits
+from council.render.templates import render
+
+
+class FunctionSeat(Seat):
+    """`answer` takes the request and returns the reply's text, or None to stay silent."""
+
+    def __init__(self, answer):
+        self.traits = Traits("function")
+        self._answer = answer
+
+    async def ask(self, request, progress):
+        await asyncio.sleep(0)
+        if (text := self._answer(request)) is None:
+            await asyncio.Event().wait()
+        return Reply(text=text)
+
+
+class MemoryClerk:
+    def __init__(self):
+        self._spool = {}
+
+    def prompt(self, name, **context):
+        return render(f"prompts/{name}.txt", **context)
+
+    def redact(self, text):
+        return text
+
+    def recall(self, key):
+        return self._spool.get(key)
+
+    def keep(self, key, spooled):
+        self._spool[key] = spooled
+
+    def forget(self, key):
+        self._spool.pop(key, None)
+
+
+def hear(items, answers, *, embedded=(), omitted=(), clerk=None, grace=30, **brief):
+    """The synthesis of a vote on a change. `answers` maps each seat's name to its function."""
+    members = [
+        Member(
+            SeatInfo(name=name, provider="function", embedded=name in embedded),
+            FunctionSeat(answer),
+            name,
+        )
+        for name, answer in answers.items()
+    ]
+    pack = Pack(items=items, anchor=Anchor(), omitted=list(omitted))
+    panel = Panel(members, clerk or MemoryClerk(), grace=grace)
+    question = Brief("Should this change merge?", "change", pack, "seed", **brief)
+    return asyncio.run(deliberate(question, panel, ignore)).synthesis
