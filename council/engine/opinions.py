@@ -53,11 +53,11 @@ async def form_opinion(sitting: Sitting, turn: Turn) -> Opinion:
 
 def unfinished_opinion(sitting: Sitting, turn: Turn) -> Opinion | None:
     """The blockers of a seat that failed, with those it held before a nudge, as an abstention."""
-    correction = sitting.brief.correction
-    before = correction.opinions.get(turn.member.name) if correction else None
-    earlier = [read_finding(dict(each)) for each in before.findings] if before else []
+    correction, name = sitting.brief.correction, turn.member.name
+    earlier = correction.findings if correction else ()
+    held = [each for each in earlier if each.severity == "blocker" and each.status != "refuted"]
     draft = OpinionDraft(
-        findings=[each for each in earlier if each.severity == "blocker"],
+        findings=[read_finding(dict(each)) for each in held if name in each.raised_by],
         stance=ABSTAIN,
         recommendation="This opinion was not finished. Only its blockers are known.",
         confidence="low",

@@ -1,5 +1,6 @@
 """What the engine is given, and what it gives back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -8,7 +9,7 @@ from council.model.evidence import Pack
 from council.model.limits import MIN_SEATS
 from council.model.opinion import FindingDraft, Opinion, Review
 from council.model.seat import Absence, Call, Reply, Seat, SeatInfo
-from council.model.synthesis import Synthesis
+from council.model.synthesis import PooledFinding, Synthesis
 
 
 class SpooledReply(Model):
@@ -43,6 +44,7 @@ class Correction:
     text: str
     opinions: dict[str, Opinion]
     asked: frozenset[str]
+    findings: Sequence[PooledFinding] = ()  # of the earlier verdict, absent seats' included
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from council.engine.claims import blockers_in, severity_of
 from council.model.brief import Correction
 from council.model.errors import SeatError
 from council.model.evidence import Evidence, Line, numbered
-from council.model.opinion import Citation, Finding, Opinion
 from tests.engine.panel import MemoryClerk, hear
 from tests.support.scripts import Script, finding
 
@@ -140,9 +139,8 @@ def test_running_again_does_not_shed_the_blocker_of_a_failed_seat():
 
 @pytest.mark.parametrize(("reply", "passes"), [(SeatError("quota", ""), False), (opinion(), True)])
 def test_after_a_nudge_a_blocker_goes_only_if_its_seat_withdraws_it(reply, passes):
-    held = Finding(**BLOCKER, id="a1", citation=Citation(verified=True))
-    before = Opinion(**json.loads(opinion()) | {"findings": [held]}, seat="ash", label="a")
-    correction = Correction("Admins only.", {"ash": before}, frozenset(["ash"]))
+    first = hear([APP], panel(scripted(findings=[BLOCKER])))
+    correction = Correction("Admins only.", {}, frozenset(["ash"]), first.findings)
     assert hear([APP], panel(scripted(reply)), correction=correction).gate.passed == passes
 
 

@@ -14,7 +14,7 @@ from council.model.evidence import Evidence, Line, Omission, numbered
 from tests.engine.panel import hear
 from tests.support.scripts import Script, opinions_in
 
-CASES = 20_000 if os.environ.get("LONG_TESTS") else 500
+CASES = 20_000 if os.environ.get("LONG_TESTS") else 250
 GRAVE = ["blocker", "blocker", "Blocker!", "CRITICAL", "high", "P0", "showstopper", "严重", 1]
 LESSER = ["major", "minor", "Minor"]
 

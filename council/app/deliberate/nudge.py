@@ -72,7 +72,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
             seed=digest(key, last.meta.id, request.panel.fresh),
             options=tuple(last.meta.options),
             mode=hearing.mode,
-            correction=Correction(text, opinions, _asked(members, request)),
+            correction=Correction(text, opinions, _asked(members, request), last.verdict.findings),
         )
         ensure_writable(workspace)
         heard = await hearing.hear(brief)
