@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from council.app.panel.clerk import RunClerk
-from council.app.panel.cost import enforce_cap, estimate
+from council.app.panel.cost import confirm_if_large, enforce_cap, estimate
 from council.app.panel.health import note_run
 from council.app.panel.named import named_by_user
 from council.app.panel.seating import seat_panel
@@ -55,6 +55,7 @@ class Hearing:
         self.inquiry = inquiry
         self.branch = workspace.repo.branch()
         self.mode: Mode = "quick" if request.quick else "deep" if request.deep else "standard"
+        self._observer = observer
         self._emit = observer.emit
         self._snapshot = Snapshot(workspace.repo, inquiry)
         venue = Venue(
@@ -100,6 +101,7 @@ class Hearing:
                 self._emit(
                     Remark(f"The cap cannot cover {', '.join(expected.unpriced)}: price unknown.")
                 )
+        confirm_if_large(brief, seating, self._observer)
         for seat in seating.seats:
             await seat.prepare()
         self._note_seats()
