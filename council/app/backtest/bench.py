@@ -7,10 +7,11 @@ from functools import cache
 from typing import Self
 
 from council.app.backtest import results
+from council.app.backtest.old_names import old_name
 from council.app.backtest.request import BacktestRequest
 from council.app.backtest.results import Result
 from council.app.deliberate.plan import Plan
-from council.app.deliberate.reuse import input_key
+from council.app.deliberate.reuse import input_key, panel_identity
 from council.app.panel.cost import Estimate, enforce_cap, estimate
 from council.app.panel.hearing import Hearing
 from council.app.requests import Observer
@@ -92,14 +93,17 @@ class Bench:
 
     def add(self, name: str, inquiry: Inquiry, as_of: str | None = None) -> None:
         repo, hearing = self._workspace.repo, self.hearing(inquiry, as_of)
-        brief = Plan(hearing, inquiry).brief
+        plan = Plan(hearing, inquiry)
+        brief = plan.brief
         if not self._request.history:
             bare = replace(hearing.fitted(inquiry), with_history=False)
             brief = replace(brief, pack=collect(repo, bare))
         shown = digest([item.text for item in brief.pack.items])  # the evidence is what is tested
         brief = replace(brief, seed=input_key(hearing, ("backtest", brief.question), shown))
         expected = estimate(brief, hearing.seating)
-        self.trials.append(Trial(name, hearing, brief, expected, results.recall(repo, brief.seed)))
+        old = old_name(plan.brief, brief.pack, plan.patch.changes, panel_identity(hearing))
+        result = results.recall(repo, brief.seed) or results.recall(repo, old)
+        self.trials.append(Trial(name, hearing, brief, expected, result))
 
     async def run(self) -> Run:
         pending = [trial for trial in self.trials if trial.pending]

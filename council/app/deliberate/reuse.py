@@ -27,12 +27,17 @@ def input_key(hearing: Hearing, asked: object, material: str) -> str:
 
     It is the same on any machine.
     """
+    return digest(asked, material, *panel_identity(hearing))
+
+
+def panel_identity(hearing: Hearing) -> tuple[object, ...]:
+    """Who is asked, and how."""
     seating, request = hearing.seating, hearing.request
     members = sorted(member.fingerprint for member in seating.members)
     # An agent chairs the runs that it invokes, but that does not make them another input.
     named = hearing.mode != "quick" and (request.chair or hearing.workspace.settings.chair)
     chair = seating.chair.fingerprint if named and seating.chair else None
-    return digest(asked, material, members, chair, hearing.mode, request.research)
+    return members, chair, hearing.mode, request.research
 
 
 def material_key(workspace: Workspace, inquiry: Inquiry, code: object) -> str:
