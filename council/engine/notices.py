@@ -2,6 +2,7 @@
 
 from council.engine.sitting import Sitting
 from council.model.brief import Member
+from council.model.evidence import NOT_UTF8
 from council.model.synthesis import Notice
 
 _NAMES_SHOWN = 5
@@ -62,6 +63,9 @@ def _evidence_limits(sitting: Sitting) -> list[tuple[str, str]]:
     pack, found = sitting.brief.pack, []
     if unread := [f"{each.what} ({each.reason})" for each in pack.omitted if each.unread]:
         found.append(("unread", f"Not read by the panel: {_some(unread)}."))
+    if escaped := [each.what for each in pack.omitted if each.reason == NOT_UTF8]:
+        text = f"Not UTF-8, so the panel saw some characters as byte escapes: {_some(escaped)}."
+        found.append(("not-utf8", text))
     if pack.parts:
         text = f"The diff was read in {len(pack.parts)} parts, so no seat saw it all at once."
         found.append(("split", text))

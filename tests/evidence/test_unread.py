@@ -205,3 +205,11 @@ def test_untracked_configuration_counts_and_leftovers_do_not(branch):
     packages = [f"node_modules/m{n}.js" for n in range(30)]
     branch.write(dict.fromkeys(counted + leftovers + packages, "x\n") | {"result.json": ""})
     assert unread(pack_of(branch)) == [*counted, "30 files in node_modules/"]
+
+
+def test_another_encoding_gets_a_notice_and_is_refused_as_context(branch, seat):
+    seat()
+    branch.commit("Add", {"sjis.py": "# 日本語\n".encode("shift-jis")})
+    assert "sjis.py is not UTF-8" in branch.council("decide", "--context", "sjis.py", code=2).err
+    result = branch.council("decide", "--gate")
+    assert "byte escapes: sjis.py" in " ".join(result.out.split())

@@ -70,7 +70,7 @@ def _named_file(case: Case, path: str) -> Evidence:
     # Redacted by its real name, since a link can give a credentials file a harmless one.
     content = read_text(location, path)
     cells = notebook_lines(content) if suffix_of(target) == "ipynb" else None
-    text = case.inquiry.redact(numbered_without_data(cells or file_lines(content)), target)
+    text = numbered_without_data(cells or file_lines(case.inquiry.redact(content, target)))
     blob = case.repo.text("hash-object", "--", native(target))
     return Evidence(
         kind="file", title=path, why="named with --file", path=path, blob=blob, text=text
