@@ -7,6 +7,7 @@ from typing import Any
 from council.app.log.read import read_log
 from council.app.staleness.watch import Watch
 from council.app.workspace import Workspace
+from council.evidence.privacy.screen import WITHHELD
 from council.model.entry import Damage
 from council.model.errors import CouncilError
 from council.model.globs import is_glob, matches
@@ -82,7 +83,8 @@ def _blame(workspace: Workspace, path: str, line: int) -> Commit | None:
     if not sha.strip("0"):
         return None
     commit = read_commits(workspace.repo, "-1", sha)[0]
-    return Commit(commit.sha, commit.date, workspace.redact(commit.subject), "")
+    subject = WITHHELD if workspace.screen.ignored(path) else workspace.redact(commit.subject)
+    return Commit(commit.sha, commit.date, subject, "")
 
 
 def _other_names(watch: Watch, path: str) -> list[str]:

@@ -45,6 +45,7 @@ def without_context(deliberation: Deliberation, brief: Brief) -> Deliberation:
 class _Copies:
     def __init__(self, context: list[str], recordable: list[str], said: list[str]) -> None:
         self._context, self._recordable = _spaced(context), _spaced(recordable)
+        self._context_words = set(self._context.split()) - set(self._recordable.split())
         spoken = {run for text in said for _, run in _runs(_words(text))}
         telling = {run for text in context for run in _telling_runs(text) if run in spoken}
         known = (run for text in recordable for _, run in _runs(_words(text)))
@@ -53,8 +54,13 @@ class _Copies:
     def removed(self, text: str, holder: Any, field: str) -> str:
         if field == "raw" and isinstance(holder, Absence):
             return ""  # its escapes could disguise a copy
-        if field in QUOTING_FIELDS and self._only_in_context(_words(text)):
-            return MARK
+        if field in QUOTING_FIELDS:
+            citation = getattr(holder, "citation", holder)
+            found_in_a_file = citation.verified and citation.path
+            if found_in_a_file and holder is citation:
+                return text  # lines that council took from the repository
+            if not found_in_a_file and self._quotes_context(_words(text)):
+                return MARK
         places = [found.span() for found in _WORD.finditer(text)]
         copied: set[int] = set()
         for start, run in _runs(_words(text)):
@@ -67,9 +73,11 @@ class _Copies:
             done = places[index][1]
         return "".join([*pieces, text[done:]])
 
-    def _only_in_context(self, words: Words) -> bool:
-        phrase = f" {' '.join(words)} "
-        return bool(words) and phrase in self._context and phrase not in self._recordable
+    def _quotes_context(self, words: Words) -> bool:
+        """A quotation is a copy, so one word is enough. It may also start or end within a word."""
+        phrase = " ".join(words)
+        is_passage = phrase in self._context and phrase not in self._recordable
+        return is_passage or not self._context_words.isdisjoint(words)
 
 
 def _words(text: str) -> Words:
@@ -77,7 +85,7 @@ def _words(text: str) -> Words:
 
 
 def _spaced(texts: Iterable[str]) -> str:
-    return "\n".join(f" {' '.join(_words(text))} " for text in texts)
+    return "\n".join(" ".join(_words(text)) for text in texts)
 
 
 def _runs(words: Words) -> Iterator[tuple[int, Words]]:
