@@ -61,7 +61,8 @@ class Council:
     """Settings and the repository are looked at again by every call, so one object can be kept.
 
     Paths are counted from `folder`. `on_event` is told of a deliberation's progress. `confirm` is
-    asked before the embedded model is downloaded; by default the answer is no.
+    asked before the embedded model is downloaded (by default the answer is no) and, if it is
+    given, before a run estimated above a million input tokens.
     """
 
     def __init__(

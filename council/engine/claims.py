@@ -91,11 +91,11 @@ def _text(written: dict[str, Any], field: str) -> str:
 
 def _findings_among(pairs: list[tuple[str, Any]]) -> list[dict[str, Any]]:
     """One JSON object, if it is a finding, and the findings that it lists."""
-    found = []
+    fields, found = dict(pairs), []
     for name, value in pairs:
         listed = value if isinstance(value, list) else []
         if name.lower() == "severity" and not isinstance(value, dict):  # a dict is the schema's
-            found.append(dict(pairs) | {name: value})
+            found.append(fields | {name: value})
         elif name.lower() == "blockers":
             found += [each if isinstance(each, dict) else {"title": each} for each in listed]
         elif name.lower() == "findings":

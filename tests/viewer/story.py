@@ -269,7 +269,7 @@ def _send_mail(project, seat):
         "Checkout waits for the mail server", "major", quote="smtp.send(order.email", **place,
         detail="A slow server holds the request:\n\n- for up to a minute\n- inside a transaction",
     )  # fmt: skip
-    imagined = finding("The password is logged", quote="log(password)", detail="", **place)
+    imagined = finding("The password is logged", "major", quote="log(password)", detail="", **place)
     objection = {"verdict": "refuted", "reason": "Nothing shows that checkout calls it directly."}
     synthesis = {"title": "Send receipts by mail", "recommendation": "Send from an outbox."}
     seat(
