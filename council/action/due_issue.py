@@ -41,7 +41,7 @@ def _update(job: Job, report: DueReport) -> None:
             created = job.github.write(Issue, "POST", "/issues", title=_TITLE, body=body)
             warn_of_other_author(job, created)
         return
-    if not causes and not report.history_known:  # silence from a shallow clone proves nothing
+    if not causes and (report.damage or not report.history_known):  # silence then proves nothing
         return
     # An issue that a person closed stays closed until the causes change.
     state = issue.state if (issue.body or "").startswith(marker) else "open" if causes else "closed"

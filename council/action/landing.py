@@ -42,7 +42,10 @@ def on_close(job: Job, pull: Pull) -> None:
     merger = pull.merged_by or job.event.sender
     with checkout.workspace(checkout.commit(tip, record.files, "Record"), with_files=True) as work:
         author = merger.login if merger else job.inputs.comment_author
-        accepted = rule(work, "accept", last.decision, why, commit=False, author=author).entry
+        # Whoever merged has not looked at what tripped on the base meanwhile.
+        accepted = rule(
+            work, "accept", last.decision, why, commit=False, author=author, settle=False
+        ).entry
         record = written(work, record)
         hand_over(job, record, artifact_name(record.remembered(memory, memory.folder)), accepted)
         add_page(job, work, last.decision)

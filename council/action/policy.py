@@ -67,8 +67,7 @@ def apply_gate(job: Job, verdict: Verdict | None, check: Callable[[], Checked]) 
     if job.inputs.gate == "false" or job.event_name == "issue_comment":
         return
     if job.inputs.gate == "tripwires":
-        tripped = [fact.text.rstrip(".") for fact in check().facts if fact.kind == "tripwire"]
-        reasons = tripped[:_TRIPWIRES_NAMED]
+        reasons = [text.rstrip(".") for text in check().failures[:_TRIPWIRES_NAMED]]
     elif verdict and verdict.gate:
         reasons = [] if verdict.gate.passed else verdict.gate.reasons or ["it was not approved"]
     else:

@@ -62,6 +62,14 @@ def load(
     return Configuration(settings, origins, passed_over)
 
 
+def records_folder(environ: Mapping[str, str], repository_toml: bytes) -> str | None:
+    """Where another version of the repository's file puts the records; None if it is invalid."""
+    try:
+        return load(environ, repository_toml).settings.records
+    except CouncilError:
+        return None
+
+
 def _check_specs(settings: Settings, origins: dict[str, str]) -> None:
     for key, specs in {"panel": settings.panel, "chair": filter(None, [settings.chair])}.items():
         for spec in specs:

@@ -66,6 +66,8 @@ def _evidence_limits(sitting: Sitting) -> list[tuple[str, str]]:
     if escaped := [each.what for each in pack.omitted if each.reason == NOT_UTF8]:
         text = f"Not UTF-8, so the panel saw some characters as byte escapes: {_some(escaped)}."
         found.append(("not-utf8", text))
+    if cause := next((each.reason for each in pack.omitted if each.what == "older history"), None):
+        found.append(("history", f"Older history is {cause}."))
     if pack.parts:
         text = f"The diff was read in {len(pack.parts)} parts, so no seat saw it all at once."
         found.append(("split", text))

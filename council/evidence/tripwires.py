@@ -12,7 +12,7 @@ from council.model.globs import PathSet, matches
 from council.model.synthesis import Assumption, Tripwire
 from council.model.text import clip
 from council.repo import memo
-from council.repo.objects import TreeFile, find_files, read_blobs
+from council.repo.objects import MissingBlob, TreeFile, find_files, read_blobs
 from council.repo.repository import GitError, Repository, excluding
 
 Place = tuple[str, int]
@@ -52,14 +52,14 @@ class Code:
     """The files of one tree, less the records, which quote the very text that wires look for."""
 
     def __init__(self, repo: Repository, tree: str, records: str) -> None:
-        self._repo = repo
+        self.repo = repo
         self._tree = tree
-        self._records = records
+        self.records = records
         self._places: dict[tuple[str, str], Place | None] = {}
 
     @cached_property
     def files(self) -> Mapping[str, TreeFile]:
-        return find_files(self._repo, self._tree, excluding(self._records))
+        return find_files(self.repo, self._tree, excluding(self.records))
 
     @cached_property
     def paths(self) -> PathSet:
@@ -77,7 +77,7 @@ class Code:
         for path in paths:
             if path in self.files and self.files[path].regular:
                 by_blob[self.files[path].blob].append(path)
-        for blob, content in read_blobs(self._repo, by_blob):
+        for blob, content in read_blobs(self.repo, by_blob):
             yield from ((path, content) for path in by_blob[blob])
 
     def tripped(
@@ -104,8 +104,9 @@ class Code:
         """One place for each glob and text. Only files changed since the last search are read."""
         if not searches:
             return {}
-        known = memo.recall(self._repo, _MEMO)
-        changed = self._changed_since(known.get("tree"))
+        known = memo.recall(self.repo, _MEMO)
+        same_folder = known.get("records") == self.records
+        changed = self._changed_since(known.get("tree")) if same_folder else None
         earlier = known.get("places", {}) if changed is not None else {}
         fresh = PathSet(path for path in changed or () if path in self.files)
         places: dict[tuple[str, str], Place | None] = {}
@@ -116,20 +117,27 @@ class Code:
             if places[search] is None:
                 for path in (fresh if old is None else self.paths).matching(search[0]):
                     wanted[path].append((search, search[1].encode()))
+        unread = {path for path in wanted if self.files[path].regular}
         for path, content in self.read(sorted(wanted)):
+            unread.remove(path)
             for search, text in wanted[path]:
                 if places[search] is None and (offset := content.find(text)) >= 0:
                     places[search] = (path, content.count(b"\n", 0, offset) + 1)
+        for path in unread:
+            if any(places[search] is None for search, _ in wanted[path]):
+                raise MissingBlob(self.files[path].blob)
         kept = {"\n".join(search): place for search, place in places.items()}
         if len(kept) * 2 >= len(earlier) and (changed or kept.keys() - earlier.keys()):
-            memo.remember(self._repo, _MEMO, {"tree": self._tree, "places": kept})
+            memo.remember(
+                self.repo, _MEMO, {"tree": self._tree, "records": self.records, "places": kept}
+            )
         return places
 
     def _changed_since(self, tree: str | None) -> set[str] | None:
         if tree is None:
             return None
         try:
-            names = self._repo.names("diff-tree", "-r", "-z", "--name-only", tree, self._tree)
+            names = self.repo.names("diff-tree", "-r", "-z", "--name-only", tree, self._tree)
         except GitError:  # pruned since
             return None
-        return {name for name in names if not matches(self._records, name)}
+        return {name for name in names if not matches(self.records, name)}

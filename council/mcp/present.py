@@ -16,13 +16,13 @@ from council.model.state import Decision
 from council.model.synthesis import Synthesis
 from council.model.text import clip, count
 from council.render.escape import plain
+from council.repo.gaps import HistoryGap
 
 URI_PREFIX = "council://decisions/"
 _MOST_FINDINGS = 8
 _MOST_FACTS = 15
 _MOST_EVENTS = 10
 _LONGEST_ADR = 4_000
-_SHALLOW = "This clone is shallow, so what history would show is unknown."
 
 
 def deliberated(recorded: Recorded, warnings: Sequence[str], current: bool) -> results.Deliberated:
@@ -81,7 +81,7 @@ def explained(explanation: Explanation, limit: int) -> results.Explained:
     commit = explanation.commit
     return results.Explained(
         total=len(explanation.links),
-        warnings=_skipped(explanation.damage),
+        warnings=_skipped(explanation.damage) + _incomplete(explanation.history_gap),
         decisions=[
             results.Related(
                 **_summary(link.decision),
@@ -100,7 +100,7 @@ def explained(explanation: Explanation, limit: int) -> results.Explained:
 def due(report: DueReport, page: slice) -> results.DueListed:
     return results.DueListed(
         total=len(report.due),
-        warnings=_skipped(report.damage) + [_SHALLOW] * (not report.history_known),
+        warnings=_skipped(report.damage) + _incomplete(report.history_gap),
         decisions=[
             results.Overdue(
                 **_summary(each.decision),
@@ -115,7 +115,9 @@ def due(report: DueReport, page: slice) -> results.DueListed:
 def checked(found: Checked) -> results.Checked:
     return results.Checked(
         total=len(found.facts),
-        warnings=_skipped(found.damage) + [_SHALLOW] * (not found.history_known),
+        warnings=_few(found.unchecked, 10, 400)
+        + _skipped(found.damage)
+        + _incomplete(found.history_gap),
         passed=found.passed,
         change=f"{count(found.files, 'file')} changed {found.label}",
         findings=[
@@ -230,6 +232,10 @@ def _commit(recorded: Recorded) -> str:
 def _not_committed(recorded: Recorded) -> list[str]:
     advice = recorded.committed and recorded.committed.advice
     return [plain(f"Not committed: {advice}")] if advice else []
+
+
+def _incomplete(gap: HistoryGap | None) -> list[str]:
+    return [gap.notice] if gap else []
 
 
 def _skipped(damage: Iterable[Damage]) -> list[str]:

@@ -1,7 +1,7 @@
 """Matches repository paths against a decision's paths and a tripwire's glob.
 
 A pattern is a file, a folder, or a glob from the root in which `*` also crosses folders.
-Brackets are literal, since web frameworks put them in file names.
+`{a,b}` is either. Brackets are literal, since web frameworks put them in file names.
 """
 
 import re
@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterable
 from fnmatch import translate
 from functools import cache
 
-_WILDCARD = re.compile(r"[*?]")
+_WILDCARD = re.compile(r"[*?{]")
+_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_MOST_CHOICES = 1_000
 
 
 def is_glob(pattern: str) -> bool:
-    return "*" in pattern or "?" in pattern
+    return "*" in pattern or "?" in pattern or bool(_CHOICE.search(pattern))
 
 
 def matches(pattern: str, path: str) -> bool:
@@ -52,5 +54,22 @@ def stem(pattern: str) -> str:
 
 @cache
 def _compiled(pattern: str) -> Callable[[str], object]:
-    escaped = pattern.replace("[", "[[]")
-    return re.compile("|".join(map(translate, {escaped, escaped.replace("**/", "")}))).match
+    """A glob that names a folder matches all within, as a plain name does."""
+    escaped = [each.replace("[", "[[]") for each in (pattern, *_choices(pattern))]
+    globs = {form for each in escaped for form in (each, each.replace("**/", ""))}
+    return re.compile("|".join(translate(each + end) for each in globs for end in ("", "/*"))).match
+
+
+def _choices(pattern: str) -> list[str]:
+    """The patterns that its braces stand for. Past a limit, the remaining braces are literal."""
+    done: list[str] = []
+    pending = [pattern]
+    while pending:
+        each = pending.pop()
+        found = _CHOICE.search(each)
+        if found and len(done) + len(pending) < _MOST_CHOICES:
+            start, end = each[: found.start()], each[found.end() :]
+            pending += [start + choice + end for choice in found[1].split(",")]
+        else:
+            done.append(each)
+    return done

@@ -1,13 +1,17 @@
 """Streams a commit's whole ancestry, with the files that each commit touched."""
 
+import re
 from collections.abc import Iterable, Iterator
+from graphlib import TopologicalSorter
 from typing import IO, NamedTuple
 
-from council.repo.repository import Repository, decode, excluding
+from council.repo.objects import ReadBlob, blob_reader
+from council.repo.repository import GitError, Repository, decode, excluding
 
 # Replacements can be added and dropped at any time, and what is read here is cached.
 _AS_COMMITTED = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_FLUSH": "0"}
 _EVERY_FILE = ("-l400", "--ignore-submodules=none")
+_SUBMODULE = "160000"
 _CHUNK = 1 << 14  # less than a pipe holds, so that git goes on while this much is used
 
 
@@ -17,6 +21,7 @@ class Edit(NamedTuple):
     old_path: str | None
     before: str | None  # blob ids
     after: str | None
+    submodule: bool  # the ids name commits of another repository
 
 
 class LoggedCommit(NamedTuple):
@@ -35,8 +40,56 @@ def read_ancestry(
     revisions = "".join([f"{tip}\n", *(f"^{sha}\n" for sha in known)]).encode()
     order = ("--reverse", "--topo-order", "--ignore-missing", "--stdin", "--")
     commits = repo.run("rev-list", *order, stdin=revisions, env=_AS_COMMITTED)
-    # Telling a rename from an addition takes both files, which a partial clone would fetch.
-    renames = "-M100%" if repo.partial else "-M"
+    return _read(repo, commits.decode().split(), excluded, exact_renames=repo.partial)
+
+
+def read_damaged_ancestry(
+    repo: Repository, tip: str, known: Iterable[str], excluded: str | None = None
+) -> Iterator[LoggedCommit]:
+    """As much of `read_ancestry` as survives the loss of objects. It ends at a missing commit,
+    and a commit whose trees cannot be compared has no edits."""
+    with blob_reader(repo) as read_object:
+        commits = _surviving(read_object, tip, set(known))
+    parents = {sha: commits.keys() & commit.parents for sha, commit in commits.items()}
+    pending = [*TopologicalSorter(parents).static_order()][::-1]
+    while pending:
+        try:
+            for commit in _read(repo, pending[::-1], excluded, exact_renames=repo.partial):
+                pending.pop()
+                yield commit
+        except GitError:
+            if not pending:
+                raise
+        if pending:
+            sha = pending.pop()
+            try:
+                (commit,) = _read(repo, [sha], excluded, exact_renames=True)
+            except (GitError, ValueError):
+                commit = commits[sha]
+            yield commit
+
+
+def _surviving(read_object: ReadBlob, tip: str, known: set[str]) -> dict[str, LoggedCommit]:
+    """The commits that can still be reached, without their edits."""
+    commits, pending = {}, [tip]
+    while pending:
+        sha = pending.pop()
+        if sha in commits or sha in known or not (content := read_object(sha)):
+            continue
+        header, _, message = decode(content).partition("\n\n")
+        parents = re.findall(r"^parent (\w+)$", header, re.MULTILINE)
+        time = re.search(r"^committer .*> (\d+)", header, re.MULTILINE)
+        commits[sha] = LoggedCommit(sha, parents, int(time[1]) if time else 0, message, [])
+        pending += parents
+    return commits
+
+
+def _read(
+    repo: Repository, shas: list[str], excluded: str | None, exact_renames: bool
+) -> Iterator[LoggedCommit]:
+    """Finding a file that was both renamed and edited takes its content, which may not be here."""
+    commits = "".join(f"{sha}\n" for sha in shas).encode()
+    renames = "-M100%" if exact_renames else "-M"
     # Given a path, `git log` would compare every commit twice, and choose among them.
     edits = ("diff-tree", "--always", "-r", "--root", "--no-abbrev", renames, *_EVERY_FILE)
     arguments = (
@@ -50,10 +103,11 @@ def read_ancestry(
         commit, fields = None, _fields(output)
         for field in fields:
             if commit and field[:1] in "\n:":
-                _, _, before, after, status = field.split()
+                old_mode, mode, before, after, status = field.split()
                 old_path = next(fields) if status[0] == "R" else None
                 blobs = (before if status != "A" else None, after if status != "D" else None)
-                commit.edits.append(Edit(status[0], next(fields), old_path, *blobs))
+                submodule = _SUBMODULE in (old_mode.lstrip(":"), mode)
+                commit.edits.append(Edit(status[0], next(fields), old_path, *blobs, submodule))
                 continue
             if commit:
                 yield commit

@@ -14,9 +14,14 @@ _GARBLED = (ValueError, TypeError, LookupError)  # what a damaged value causes i
 
 
 class Cache:
-    """`fill` brings the database up to date. It runs first, and again after any rebuild."""
+    """`fill` brings the database up to date. It runs first, and again after any rebuild.
 
-    def __init__(self, file: Path, schema: str, fill: Callable[[sqlite3.Connection], None]) -> None:
+    With no `file`, the database is kept in memory.
+    """
+
+    def __init__(
+        self, file: Path | None, schema: str, fill: Callable[[sqlite3.Connection], None]
+    ) -> None:
         self._file, self._schema, self._fill = file, schema, fill
         self._db: sqlite3.Connection | None = None
         self._failures = 0
@@ -33,7 +38,7 @@ class Cache:
                     raise
                 if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
                     self._failures = 2
-                elif self._failures == 1:
+                elif self._failures == 1 and self._file:
                     with suppress(OSError):
                         self._file.unlink()
 
@@ -43,12 +48,12 @@ class Cache:
             self._db = None
 
     def _open(self) -> sqlite3.Connection:
-        on_disk = self._failures < 2
-        if on_disk and not self._file.exists():
-            self._file.parent.mkdir(exist_ok=True)
-            self._drop_outdated()
+        file = self._file if self._failures < 2 else None
+        if file and not file.exists():
+            file.parent.mkdir(exist_ok=True)
+            _drop_outdated(file)
         self._db = db = sqlite3.connect(
-            self._file if on_disk else ":memory:",
+            file or ":memory:",
             timeout=_PATIENCE_SECONDS,
             isolation_level=None,
             check_same_thread=False,
@@ -59,12 +64,13 @@ class Cache:
         self._fill(db)
         return db
 
-    def _drop_outdated(self) -> None:
-        """A file's name is its kind, then a stamp of all that its content depends on."""
-        for other in self._file.parent.glob(f"{self._file.name.partition('-')[0]}-*.sqlite"):
-            if other != self._file:
-                with suppress(OSError):
-                    other.unlink()
+
+def _drop_outdated(file: Path) -> None:
+    """A file's name is its kind, then a stamp of all that its content depends on."""
+    for other in file.parent.glob(f"{file.name.partition('-')[0]}-*.sqlite"):
+        if other != file:
+            with suppress(OSError):
+                other.unlink()
 
 
 @contextmanager

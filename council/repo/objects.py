@@ -1,14 +1,20 @@
 """Reads commits, trees and blobs."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import IO, NamedTuple
 
-from council.repo.repository import Repository, decode
+from council.repo.repository import GitError, Repository, decode
 
 ReadBlob = Callable[[str], bytes | None]
+
+
+class MissingBlob(GitError):
+    def __init__(self, blob: str) -> None:
+        super().__init__("cat-file", f"{blob} is missing from this clone. Run `git fsck`.")
 
 
 @dataclass(frozen=True)
@@ -97,13 +103,19 @@ def absent_blobs(repo: Repository, tree: str) -> set[str]:
 
 @contextmanager
 def blob_reader(repo: Repository) -> Iterator[ReadBlob]:
-    """One git process for many reads, when each depends on the one before."""
-    with repo.converse("cat-file", "--batch") as (requests, output):
+    """One git process for many reads, when each depends on the one before. An object that git
+    cannot read gives None."""
+    with ExitStack() as running:
+        requests, output = running.enter_context(repo.converse("cat-file", "--batch"))
 
         def read(blob: str) -> bytes | None:
-            requests.write(_request([blob]))
-            requests.flush()
-            return _next_blob(output)
+            nonlocal requests, output
+            with suppress(BrokenPipeError, EOFError):
+                os.write(requests.fileno(), _request([blob]))
+                return _next_blob(output)
+            running.close()  # git exits on a corrupt object, and on one that it cannot fetch
+            requests, output = running.enter_context(repo.converse("cat-file", "--batch"))
+            return None
 
         yield read
 
@@ -113,5 +125,12 @@ def _request(blobs: Iterable[str]) -> bytes:
 
 
 def _next_blob(output: IO[bytes]) -> bytes | None:
-    size = output.readline().rstrip().rpartition(b" ")[2]
-    return output.read(int(size) + 1)[:-1] if size.isdigit() else None
+    if not (header := output.readline()):
+        raise EOFError
+    size = header.rstrip().rpartition(b" ")[2]
+    if not size.isdigit():
+        return None
+    content = output.read(int(size) + 1)
+    if len(content) <= int(size):
+        raise EOFError
+    return content[:-1]

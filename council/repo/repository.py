@@ -15,6 +15,7 @@ from council.model.errors import CouncilError
 
 try:
     from git.cmd import Git
+    from git.exc import GitCommandNotFound
 except ImportError as error:  # GitPython looks for git as it loads
     raise CouncilError("git was not found.", "Install git 2.30 or later.") from error
 
@@ -85,6 +86,14 @@ def skipping_entries(records: str) -> tuple[str, ...]:
     return ("-x", re.sub(r"[][*?\\]", r"\\\g<0>", f"/{native(records)}/") + "*/") if records else ()
 
 
+def _raise_if_failed(command: str, process: Any) -> None:
+    """Only once all its output has been read."""
+    if not process.stdout.read(1):
+        stderr = process.stderr.read()
+        if process.proc.wait():  # GitPython's own `wait` raises an error of its own
+            raise GitError(command, decode(stderr))
+
+
 class Repository:
     def __init__(self, start: Path) -> None:
         self._git = Git(start)
@@ -102,6 +111,7 @@ class Repository:
         self.common_dir = (start / common_dir).resolve()
         self.cache_dir = self.common_dir / "council"  # disposable, and shared by worktrees
         self.worktree_cache = self.git_dir / "council"  # likewise, but this worktree's own
+        self.damage_seen = False  # some history could not be read, and was done without
         self.empty_tree = hashlib.new(object_format, b"tree 0\0").hexdigest()
         self._git = Git(self.root)
 
@@ -141,8 +151,11 @@ class Repository:
             process = self._start(arguments, source, env, as_user=False)
             try:
                 yield process.stdout
-                if not process.stdout.read(1) and process.wait():
-                    raise GitError(arguments[0], decode(process.stderr.read()))
+            except (EOFError, ValueError, LookupError, StopIteration):  # the output broke off
+                _raise_if_failed(arguments[0], process)
+                raise
+            else:
+                _raise_if_failed(arguments[0], process)
             finally:
                 process.kill()
                 process.communicate()
@@ -170,13 +183,17 @@ class Repository:
             # It would load the whole index, for attributes that only a patch needs.
             env = {"GIT_INDEX_FILE": str(self.git_dir / "no-index"), **(env or {})}
         execute: Any = self._git.execute
-        return execute(
-            ["git", *settings, *arguments],
-            istream=stdin,
-            as_process=True,
-            start_new_session=detached,
-            env={**_NEUTRAL_ENVIRONMENT, **(env or {})},
-        )
+        try:
+            return execute(
+                ["git", *settings, *arguments],
+                istream=stdin,
+                as_process=True,
+                start_new_session=detached,
+                env={**_NEUTRAL_ENVIRONMENT, **(env or {})},
+            )
+        except (GitCommandNotFound, OSError, ValueError) as error:
+            reason = f"it could not be started ({error.__cause__ or error})"
+            raise GitError(arguments[0], reason) from None
 
     def resolve(self, ref: str, kind: str = "commit") -> str | None:
         spec = f"{ref}^{{{kind}}}"
@@ -205,6 +222,11 @@ class Repository:
     @property
     def shallow(self) -> bool:
         return (self.common_dir / "shallow").exists()
+
+    @property
+    def sparse(self) -> bool:
+        """Whether the work tree may lack files that are tracked."""
+        return self.text("config", "--type=bool", "core.sparseCheckout", allow=(1,)) == "true"
 
     @property
     def partial(self) -> bool:

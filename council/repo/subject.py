@@ -23,6 +23,7 @@ class Subject:
     label: str  # the comparison in words, for messages
     branch: str | None = None
     in_worktree: bool = False  # untracked files might belong to the change
+    targets: tuple[str, ...] = ()  # the tips of the branches that the change is meant for
 
 
 def default_branches(repo: Repository, configured: str | None = None) -> dict[str, str]:
@@ -69,7 +70,17 @@ def since_fork(repo: Repository, subject: Subject, bases: Sequence[str]) -> Subj
     # On the default branch itself, the commits not yet pushed are the change.
     others = [ref for ref in bases if ref != subject.branch] or bases
     base = _merge_base(repo, subject.head, others)
-    return replace(subject, base=base, label=f"since {others[-1]}")
+    return replace(subject, base=base, label=f"since {others[-1]}", targets=newest(repo, others))
+
+
+def newest(repo: Repository, refs: Sequence[str]) -> tuple[str, ...]:
+    """The refs' commits, less those that another of them descends from."""
+    commits = tuple(dict.fromkeys(filter(None, map(repo.resolve, refs))))
+    if len(commits) < 2:
+        return commits
+    return (
+        tuple(repo.text("merge-base", "--independent", *commits, allow=(128,)).split()) or commits
+    )
 
 
 def commit_subject(
@@ -93,6 +104,8 @@ def _merge_base(repo: Repository, head: str | None, refs: Sequence[str]) -> str:
             f"This clone is shallow, and its history does not reach the merge base with {refs[0]}."
         )
         raise CouncilError(cause, "Run `git fetch --unshallow`.")
+    if head:
+        repo.run("rev-list", "--quiet", "--end-of-options", head, *refs, "--")  # fails on damage
     raise CouncilError(f"HEAD and {refs[0]} share no history.", "Name another base with --base.")
 
 

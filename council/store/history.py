@@ -7,7 +7,7 @@ from functools import lru_cache
 from council.model.entry import Damage, Entry
 from council.model.limits import MAX_RECORD_FILE_BYTES
 from council.model.state import Header
-from council.repo.objects import list_tree, read_blobs
+from council.repo.objects import TreeFile, list_tree, read_blobs
 from council.repo.repository import Repository, literal
 from council.store.entries import DamagedEntry, parse_entry
 
@@ -18,15 +18,22 @@ def files_at(
     repo: Repository, commit: str, folder: str, names: tuple[str, ...] = ()
 ) -> dict[str, bytes]:
     """The regular files under a folder, by path within it; with `names`, only those so named."""
-    files = [
-        file
-        for path, file in list_tree(repo, commit, literal(folder)).items()
-        if file.regular and (not names or path.rpartition("/")[2] in names)
-    ]
-    contents = dict(read_blobs(repo, [file.blob for file in files]))
+    contents = _contents(repo, _listed(repo, commit, folder, names))
+    return {path.removeprefix(f"{folder}/"): content for path, content in contents.items()}
+
+
+def _listed(repo: Repository, commit: str, folder: str, names: tuple[str, ...]) -> list[TreeFile]:
+    files = list_tree(repo, commit, literal(folder)).values()
+    return [file for file in files if not names or file.path.rpartition("/")[2] in names]
+
+
+def _contents(repo: Repository, files: list[TreeFile]) -> dict[str, bytes]:
+    """By path, less links and the files that are missing or too large."""
+    regular = [file for file in files if file.regular]
+    contents = dict(read_blobs(repo, [file.blob for file in regular]))
     return {
-        file.path.removeprefix(f"{folder}/"): contents[file.blob]
-        for file in files
+        file.path: contents[file.blob]
+        for file in regular
         if file.blob in contents and len(contents[file.blob]) <= MAX_RECORD_FILE_BYTES
     }
 
@@ -37,9 +44,12 @@ def headers_at(
 ) -> tuple[Sequence[Header], Sequence[Damage]]:
     """The last answer is kept, so name the commit by an id and not by a ref."""
     by_entry: dict[str, dict[str, bytes]] = defaultdict(dict)
-    for path, content in files_at(repo, commit, folder, _HEADER_FILES).items():
-        parent, _, name = f"{folder}/{path}".rpartition("/")
-        by_entry[parent][name] = content
+    listed = _listed(repo, commit, folder, _HEADER_FILES)
+    contents = _contents(repo, listed)
+    for file in listed:
+        parent, _, name = file.path.rpartition("/")
+        # An entry none of whose files can be read is still reported.
+        by_entry[parent] |= {name: contents[file.path]} if file.path in contents else {}
     headers, damage = [], []
     for path, files in by_entry.items():
         try:

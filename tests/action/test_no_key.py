@@ -69,3 +69,10 @@ def test_one_secret_is_enough_although_the_others_arrive_empty(hub, server):
     assert hub.run(env=unset).outputs["verdict"] == "none"
     assert hub.run(env=unset | key, gate="true").outputs["verdict"] == "approve"
     assert "Council: approve" in hub.comment
+
+
+def test_a_record_that_the_base_cannot_read_fails_the_tripwire_gate(tripped):
+    tripped.push(FIXED)
+    tripped.on_main({".council/decisions/newer/meta.json": '{"format": 99}'})
+    assert "upgrade council" in tripped.run(gate="tripwires", code=1).summary
+    assert "Nothing in the repository's history" not in tripped.comment

@@ -3,6 +3,7 @@
 import json
 
 from tests.action.conftest import FIXED
+from tests.living.conftest import ONE_PROCESS
 from tests.support.model_server import http_error
 from tests.support.scripts import Script
 
@@ -136,3 +137,15 @@ def test_a_rejection_pushed_to_the_branch_closes_the_gate(hub, seat):
     server.received.clear()
     assert "Tester rejected this change" in hub.run(record="branch", gate="true", code=1).summary
     assert server.calls() == []
+
+
+def test_the_acceptance_on_merge_settles_no_wire_that_tripped_on_the_base(hub, seat):
+    assumed = {"assumptions": [ONE_PROCESS]}
+    seat(ash=Script(synthesis=assumed), birch=Script(synthesis=assumed))
+    hub.run(record="merge")
+    hub.on_main({"deploy/web.ini": "workers = 4\n"})
+    hub.merge()
+    hub.run(record="merge")
+    hub.project.git("pull", "-q", "--ff-only", "hub", "main")
+    (due,) = hub.project.council("due", "--json").json
+    assert [reason["kind"] for reason in due["reasons"]] == ["tripwire"]

@@ -7,25 +7,56 @@ from typing import get_args
 
 from council.app.inquiry import user_text
 from council.app.workspace import Workspace
+from council.evidence.privacy.redaction import MASK
 from council.evidence.tripwires import Code, well_formed
+from council.evidence.wire_globs import UselessWire, repaired_glob
 from council.model.comparison import same_wording
 from council.model.errors import CouncilError
-from council.model.synthesis import Assumption, Synthesis, Tripwire, TripwireKind
+from council.model.globs import matches, normal
+from council.model.synthesis import Assumption, Notice, Synthesis, Tripwire, TripwireKind
+
+_FORMS = (
+    "Use text_appears:GLOB:TEXT, text_vanishes:GLOB:TEXT, path_appears:GLOB, path_vanishes:GLOB, "
+    "churn:GLOB:LINES or date:DATE."
+)
 
 
-def armed(code: Code, assumptions: list[Assumption]) -> list[Assumption]:
-    """The assumptions without their malformed or already tripped wires."""
-    wires = [wire for each in assumptions for wire in each.tripwires]
-    tripped = code.tripped(wires, date.today())
+def armed(code: Code, said: Synthesis) -> Synthesis:
+    """With its wires repaired. Those that could tell nothing are dropped, each with a notice."""
+    assumptions, notices = [], list(said.notices)
+    for assumption in said.assumptions:
+        wires = []
+        for wire in assumption.tripwires:
+            try:
+                wires.append(_usable(code, wire))
+            except UselessWire as error:
+                text = f"A proposed tripwire was dropped. {error.message}"
+                notices.append(Notice(kind="dropped-tripwire", text=text))
+        assumptions.append(assumption.model_copy(update={"tripwires": [*dict.fromkeys(wires)]}))
+    return said.model_copy(update={"assumptions": assumptions, "notices": notices})
 
-    def useful(wire: Tripwire) -> bool:
-        watches_nothing = wire.kind == "churn" and not code.paths.matching(wire.glob)
-        return well_formed(wire) and wire not in tripped and not watches_nothing
 
-    return [
-        each.model_copy(update={"tripwires": list(filter(useful, dict.fromkeys(each.tripwires)))})
-        for each in assumptions
-    ]
+def _usable(code: Code, wire: Tripwire, folder: str = "") -> Tripwire:
+    """The wire as it was meant, if it can trip and has not. `folder` is where it was typed."""
+    if wire.kind == "date":
+        wire = Tripwire(kind="date", value=(wire.value or wire.glob).strip())
+    else:
+        root = code.repo.root.resolve().as_posix()
+        glob = repaired_glob(wire.glob, code.paths, folder, root, wire.kind != "path_appears")
+        lines = re.fullmatch(r"\s*>?\s*([\d,_]+)(?: lines)?\s*", wire.value)
+        value = re.sub(r"\D", "", lines[1]) if lines and wire.kind == "churn" else wire.value
+        wire = Tripwire(kind=wire.kind, glob=glob, value=value)
+    if not well_formed(wire):
+        raise UselessWire(f"The tripwire is malformed: {wire.description}.", _FORMS)
+    if MASK in wire.description:
+        raise UselessWire("The tripwire holds a secret, which is not stored.", "Watch other text.")
+    if any(matches(each, normal(wire.glob)) for each in (code.records, ".git")):
+        raise UselessWire(f"`{wire.glob}` is not code, so it is never searched.")
+    if wire.kind == "churn" and not code.paths.matching(wire.glob):
+        raise UselessWire(f"`{wire.glob}` matches no tracked file, so it has no lines to count.")
+    if code.tripped([wire], date.today()):
+        raise UselessWire(f"The tripwire is already tripped: {wire.description}.")
+    return wire
 
 
 def following_renames(said: Synthesis, renamed: Callable[[str], str]) -> Synthesis:
@@ -65,12 +96,11 @@ def typed_assumptions(
     """As a person gives them: the nth tripwire guards the nth assumption, or else the last."""
     said = [user_text(workspace, text, "An assumption") for text in texts]
     said = said or ["The grounds for this decision still hold."] * bool(tripwires)
+    folder = normal(workspace.relative("."))
     wires: list[list[Tripwire]] = [[] for _ in said]
     for place, text in enumerate(tripwires):
         wire = _parse(user_text(workspace, text, "A tripwire"))
-        if code.tripped([wire], date.today()):
-            raise CouncilError(f"The tripwire is already tripped: {wire.description}.")
-        wires[min(place, len(said) - 1)].append(wire)
+        wires[min(place, len(said) - 1)].append(_usable(code, wire, folder))
     return [Assumption(text=text, tripwires=own) for text, own in zip(said, wires, strict=True)]
 
 
@@ -83,7 +113,4 @@ def _parse(text: str) -> Tripwire:
             wire := Tripwire.model_validate({"kind": kind, "glob": glob, "value": value})
         ):
             return wire
-    forms = "text_appears:GLOB:TEXT, text_vanishes:GLOB:TEXT, path_appears:GLOB, path_vanishes:GLOB"
-    raise CouncilError(
-        f"`{text}` is not a tripwire.", f"Use {forms}, churn:GLOB:LINES or date:DATE."
-    )
+    raise CouncilError(f"`{text}` is not a tripwire.", _FORMS)

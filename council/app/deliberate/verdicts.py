@@ -105,7 +105,7 @@ def _grounded(heard: Heard, code: Code, verdicts: list[Entry]) -> Synthesis:
     assumptions = carried_forward(earlier.synthesis, said) if earlier else said.assumptions
     named = dict.fromkeys(path.strip().removeprefix("./").rstrip("/") for path in said.paths)
     paths = [path for path in named if path.strip("*/.") and code.paths.matching(path)]
-    return said.model_copy(update={"assumptions": armed(code, assumptions), "paths": paths})
+    return armed(code, said.model_copy(update={"assumptions": assumptions, "paths": paths}))
 
 
 def vanished(code: Code, findings: Sequence[PooledFinding]) -> list[str]:

@@ -1,69 +1,87 @@
 """Which decisions' changes have reached the default branch."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
 
 from council.app.workspace import Workspace
-from council.model.state import Header
+from council.model.state import Header, causal_order
 from council.repo import memo
+from council.repo.delivery import Delivery
+from council.repo.gaps import skipping_unreadable_history
 from council.repo.objects import list_tree
 from council.repo.repository import Repository, literal
 
-_MEMO = "merged"
+_MEMO = "delivered"
 
 
-def merged_decisions(workspace: Workspace, headers: Iterable[Header]) -> set[str]:
-    """A record travels with its change, so its presence there survives any kind of merge."""
-    changes = [each for each in headers if each.kind == "decide" and each.ballot == "change"]
-    if not changes:
+def merged_decisions(
+    workspace: Workspace, headers: Iterable[Header], into: Sequence[str] = ()
+) -> set[str]:
+    """Those whose record is on the default branch, or on `into`, along with the reviewed edits.
+
+    A record travels with its change, so its presence there survives any kind of merge.
+    """
+    reviews: dict[str, dict[str, Header]] = defaultdict(dict)
+    for header in headers:
+        if header.kind == "decide" and header.ballot == "change":
+            reviews[header.decision][header.id] = header
+    if not reviews:
         return set()
     repo, merged = workspace.repo, set()
-    refs = [workspace.rules_from] if workspace.rules_from else [*workspace.default_branches]
-    parents = {header.path.rpartition("/")[0] for header in changes}
-    for ref in refs:
-        present = _folders(repo, ref, parents)
-        for header in changes:
-            if header.path not in present or header.decision in merged:
+    tips = {workspace.rules_from: workspace.rules_from} if workspace.rules_from else None
+    tips = {each: each for each in into} or tips or workspace.default_branches
+    parents = {each.path.rpartition("/")[0] for own in reviews.values() for each in own.values()}
+    remembered = memo.recall(repo, _MEMO)
+    known = dict(remembered)
+    for ref, tip in tips.items():
+        present = _folders(repo, tip, parents)
+        delivery = Delivery(repo, tip, workspace.settings.records)
+        for decision, own in reviews.items():
+            if decision in merged or not any(each.path in present for each in own.values()):
                 continue
+            header = _last_present(repo, tip, causal_order(own), present)
             # One decided on the default branch itself lands by being committed, then pushed.
-            own = header.anchor.branch
-            pushed = ref != own or len(refs) == 1
-            if own not in refs or (pushed and _committed(repo, ref, header)):
-                merged.add(header.decision)
+            if ref == header.anchor.branch and len(tips) > 1:
+                continue
+            if known.get(header.id) not in (True, tip):
+                with skipping_unreadable_history(repo):
+                    known[header.id] = _delivered(delivery, header, tips) or tip
+            if known.get(header.id, True) is True:  # if git cannot tell, its wires stay watched
+                merged.add(decision)
+    if known != remembered and not repo.shallow:
+        memo.remember(repo, _MEMO, known)
     return merged
 
 
-def _folders(repo: Repository, ref: str, parents: set[str]) -> set[str]:
+def _folders(repo: Repository, tip: str, parents: set[str]) -> set[str]:
     """Entries that extend a decision are looked for only through their decision's folder."""
     tops = [each for each in parents if each.rpartition("/")[0] not in parents]
     return set(
-        repo.names("ls-tree", "-z", "--name-only", ref, "--", *(f"{literal(t)}/" for t in tops))
+        repo.names("ls-tree", "-z", "--name-only", tip, "--", *(f"{literal(t)}/" for t in tops))
     )
 
 
-def _committed(repo: Repository, ref: str, header: Header) -> bool:
-    """Whether edits that were uncommitted when reviewed have been committed since."""
-    if not header.anchor.uncommitted:
+def _last_present(repo: Repository, tip: str, reviews: list[Header], present: set[str]) -> Header:
+    return next(
+        each
+        for each in reversed(reviews)
+        if each.path in present or list_tree(repo, tip, literal(each.path))
+    )
+
+
+def _delivered(delivery: Delivery, header: Header, defaults: Container[str]) -> bool:
+    """Whether the reviewed edits came with the record, rather than being discarded.
+
+    Edits are often touched up after their review, so the proof asked for depends on the risk.
+    """
+    anchor = header.anchor
+    edits = delivery.uncommitted_edits(anchor) if anchor.uncommitted else anchor.files
+    if not edits:
         return True
-    known = memo.recall(repo, _MEMO)
-    tip = repo.resolve(ref)
-    if known.get(header.id) not in (True, tip):
-        files = header.anchor.files[:20]
-        now = list_tree(repo, ref, *(literal(file.path) for file in files))
-        moved = [f for f in files if (now[f.path].blob if f.path in now else None) != f.before]
-        found = any(
-            file.after is None
-            or repo.text(
-                "log",
-                "-1",
-                "--format=%H",
-                f"--find-object={file.after}",
-                ref,
-                "--",
-                literal(file.path),
-                allow=(128,),
-            )
-            for file in moved
-        )
-        known[header.id] = found or tip
-        memo.remember(repo, _MEMO, known)
-    return known[header.id] is True
+    if header.verdict != "approve":
+        if anchor.uncommitted:
+            return all(delivery.holds(edit, header.path) for edit in edits)
+        return not any(delivery.left_out(edit, header.path) for edit in edits)
+    if anchor.uncommitted and anchor.branch in defaults:
+        return any(delivery.holds(edit, header.path) for edit in edits)
+    return any(map(delivery.differs_now, edits)) or any(map(delivery.once_had, edits))

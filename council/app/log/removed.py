@@ -1,10 +1,12 @@
 """Decisions whose records were deleted along with their change, as reverting a squash does."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from council.app.log.read import Log, UnknownDecision, read_log, replayed
 from council.app.workspace import Workspace
 from council.model.state import Decision
+from council.repo.gaps import skipping_unreadable_history
 from council.repo.objects import Commit, read_commits
 from council.repo.record_log import RecordLog, read_record_log
 from council.store.entries import write_folder
@@ -27,18 +29,20 @@ def removed_decisions(workspace: Workspace, log: Log, history: RecordLog) -> lis
         for folder in folders:
             if folder in log.index.stamps or folder.rpartition("/")[0] in folders:
                 continue
-            headers, _ = headers_at(repo, f"{sha}^", folder)
-            for decision in replayed(
-                workspace, headers, [], {header.decision for header in headers}
-            ):
-                if decision.id in present or decision.id in found or not decision.stands:
-                    continue
-                touched = repo.names("diff-tree", "-r", "-z", "--name-only", f"{sha}^", sha)
-                if any(decision.governs(path) for path in touched):
-                    found[decision.id] = Removed(
-                        decision, read_commits(repo, "-1", sha)[0], f"{sha}^"
-                    )
+            with skipping_unreadable_history(repo):
+                for removed in _removed_with_its_code(workspace, sha, folder):
+                    if removed.decision.id not in present:
+                        found.setdefault(removed.decision.id, removed)
     return list(found.values())
+
+
+def _removed_with_its_code(workspace: Workspace, sha: str, folder: str) -> Iterator[Removed]:
+    repo = workspace.repo
+    headers, _ = headers_at(repo, f"{sha}^", folder)
+    for decision in replayed(workspace, headers, [], {header.decision for header in headers}):
+        touched = repo.names("diff-tree", "-r", "-z", "--name-only", f"{sha}^", sha)
+        if decision.stands and any(decision.governs(path) for path in touched):
+            yield Removed(decision, read_commits(repo, "-1", sha)[0], f"{sha}^")
 
 
 def find_removed(

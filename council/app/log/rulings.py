@@ -38,12 +38,13 @@ def rule(
     review_by: date | None = None,
     commit: bool = True,
     author: str | None = None,
+    settle: bool = True,
 ) -> Recorded:
-    """Accepting with a reason also settles whatever the decision is due for."""
+    """With `settle`, accepting with a reason also settles whatever the decision is due for."""
     text = user_text(workspace, why, "The reason") if why.strip() else ""
     log, decision = find_or_restore(workspace, reference)
     settled = []
-    if kind == "accept" and text:
+    if kind == "accept" and text and settle:
         with Watch(workspace) as watch:
             settled = watch.reasons([decision])[decision.id]
     advice = _verdict(workspace, decision, decision.latest)

@@ -12,6 +12,7 @@ from council.model.entry import Damage
 from council.model.errors import CouncilError
 from council.model.globs import is_glob, matches
 from council.model.state import Decision
+from council.repo.gaps import HistoryGap, history_gap
 from council.repo.objects import Commit, read_commits
 from council.repo.repository import GitError, native
 from council.repo.subject import Subject
@@ -38,6 +39,7 @@ class Explanation:
     links: list[Link]  # the line's own decision, then those that stand, then the rest
     commit: Commit | None  # the one that last wrote the line
     damage: list[Damage]
+    history_gap: HistoryGap | None = None
 
 
 def why(workspace: Workspace, place: str) -> Explanation:
@@ -61,7 +63,9 @@ def why(workspace: Workspace, place: str) -> Explanation:
                 relation = "its change wrote this line" if wrote else relation
                 links.append(Link(decision, relation, wrote, advice))
     links.sort(key=lambda link: (not link.wrote_line, not link.decision.stands))
-    return Explanation(f"{path}:{line}" if line else path, links, commit, log.damage)
+    return Explanation(
+        f"{path}:{line}" if line else path, links, commit, log.damage, history_gap(repo)
+    )
 
 
 def _parse(workspace: Workspace, place: str) -> tuple[str, int | None]:
@@ -79,10 +83,12 @@ def _blame(workspace: Workspace, path: str, line: int) -> Commit | None:
     except GitError as error:
         if "has only" in error.stderr:
             raise CouncilError(f"{path} has no line {line}.") from None
+        if "no such path" not in error.stderr and (workspace.repo.root / native(path)).is_file():
+            workspace.repo.damage_seen = bool(workspace.repo.head())
         return None
     if not sha.strip("0"):
         return None
-    commit = read_commits(workspace.repo, "-1", sha)[0]
+    commit = read_commits(workspace.repo, "--no-walk", sha)[0]
     subject = WITHHELD if workspace.screen.ignored(path) else workspace.redact(commit.subject)
     return Commit(commit.sha, commit.date, subject, "")
 

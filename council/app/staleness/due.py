@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
+from council.app.log.committed import read_log_with, with_records_of
 from council.app.log.read import Log, read_log
 from council.app.log.removed import Removed, removed_decisions
 from council.app.staleness.watch import Watch, next_command
@@ -12,6 +13,7 @@ from council.model.due import Reason
 from council.model.entry import Damage
 from council.model.state import Decision
 from council.model.text import clip
+from council.repo.gaps import HistoryGap, history_gap
 from council.repo.record_log import RecordLog
 
 _URGENCY = ("reverted", "tripwire", "deleted", "fixes", "churn", "review-date", "no-outcome")
@@ -31,14 +33,24 @@ class DueReport:
     due: list[Due]  # most urgent first
     standing: int
     damage: list[Damage]
-    history_known: bool  # False in a shallow clone, where silence proves nothing
+    history_gap: HistoryGap | None
     contested: list[Decision]  # they need a person's ruling rather than another look
+
+    @property
+    def history_known(self) -> bool:
+        """If False, silence proves nothing."""
+        return not (self.history_gap and self.history_gap.hides_commits)
 
 
 def due(workspace: Workspace) -> DueReport:
+    """A sparse checkout may lack records and settings, so those of HEAD are read from git."""
+    head = workspace.repo.head() if workspace.repo.sparse else None
+    if head:
+        workspace = with_records_of(workspace, head)
     with Watch(workspace) as watch:
         record_log = watch.record_log
-        return due_among(workspace, watch, read_log(workspace), record_log)
+        log = read_log_with(workspace, bases=[], own=head) if head else read_log(workspace)
+        return due_among(workspace, watch, log, record_log)
 
 
 def due_among(
@@ -52,7 +64,7 @@ def due_among(
     found += [Due(each, reasons[each.id]) for each in standing if reasons[each.id]]
     found.sort(key=lambda each: min(_URGENCY.index(reason.kind) for reason in each.reasons))
     contested = [decision for decision in standing if decision.status == "contested"]
-    return DueReport(found, len(standing), log.damage, not workspace.repo.shallow, contested)
+    return DueReport(found, len(standing), log.damage, history_gap(workspace.repo), contested)
 
 
 def _removed(workspace: Workspace, removed: Removed) -> Due:

@@ -20,6 +20,7 @@ from council.model.globs import matches
 from council.model.state import Decision
 from council.model.synthesis import Assumption, Tripwire
 from council.model.text import count
+from council.repo.gaps import skipping_unreadable_history
 from council.repo.objects import blob_reader
 from council.repo.record_log import RecordLog, read_record_log
 from council.repo.repository import literal
@@ -66,9 +67,8 @@ class Watch:
         return pool.submit(read_record_log, repo, self._subject.head, records)
 
     def aftermath(self, decisions: Sequence[Decision]) -> dict[str, Aftermath]:
-        return survey(
-            self._workspace.repo, self._subject.head, self.code, lambda: self.past, decisions
-        )
+        repo = self._workspace.repo
+        return {each.id: survey(repo, self.past, self.code, each) for each in decisions}
 
     def renamed(self, pattern: str) -> str:
         return pattern if self.code.paths.matching(pattern) else present_name(self.past, pattern)
@@ -147,12 +147,13 @@ class Watch:
                 f"-S{wire.value}",
                 *(c.sha for c in commits[:200]),
             )
-            culprits = self._workspace.repo.text(
-                "log", *search, "--", *map(literal, sorted(files)[:200])
-            ).split()
-            commits = [each for each in commits if each.sha in culprits[:1]] or commits
+            repo, paths = self._workspace.repo, map(literal, sorted(files)[:200])
+            with skipping_unreadable_history(repo):
+                culprits = repo.text("log", *search, "--", *paths).split()
+                commits = [each for each in commits if each.sha in culprits[:1]] or commits
         if not commits:
-            return wire_reason(assumption, wire, "in edits that are not committed")
+            where = "in edits that are not committed" if self.past.history.complete else ""
+            return wire_reason(assumption, wire, where)
         return replace(
             wire_reason(assumption, wire, f"by {self.past.named(commits[0])}"),
             commit=commits[0].sha,

@@ -15,7 +15,6 @@ from council.model.state import Decision
 from council.model.synthesis import Tripwire
 from council.render.html.dossier import Health, Overdue, WireState
 
-_SHALLOW = "This clone is shallow, so reverts, fixes and churn may have been missed."
 _QUIET, _SETTLED, _UNCHECKED = WireState("quiet"), WireState("settled"), WireState("unchecked")
 
 
@@ -64,7 +63,7 @@ def _check_up(workspace: Workspace, read: Callable[[], Log], only: str | None) -
     logged = {each.id for each in log.decisions}
     decisions = (each.decision for each in report.due)
     overdue = [Overdue(d.id, d.title, d.status, reasons[d.id], d.id in logged) for d in decisions]
-    return Checkup(overdue, health, "" if report.history_known else _SHALLOW)
+    return Checkup(overdue, health, report.history_gap.notice if report.history_gap else "")
 
 
 def _standing_wires(

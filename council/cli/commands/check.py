@@ -14,7 +14,7 @@ def check(
     base: opt.Base = None,
     staged: opt.Staged = False,
     gate: Annotated[
-        bool, typer.Option("--gate", help="Exit with 1 if the change trips a tripwire.")
+        bool, typer.Option("--gate", help="Exit with 1 if a tripwire trips or cannot be checked.")
     ] = False,
     as_json: opt.Json = False,
 ) -> None:
@@ -23,16 +23,18 @@ def check(
     from council.app.staleness.check import check
     from council.app.workspace import Workspace
     from council.cli import screen
-    from council.cli.views.findings import UNKNOWN_HISTORY, show_checked
+    from council.cli.views.findings import show_checked
 
     checked = check(Workspace.open(), SubjectRequest(base=base, staged=staged))
     screen.warn_of_damage(checked.damage)
-    if not checked.history_known:
-        screen.warn(UNKNOWN_HISTORY)
+    if checked.history_gap:
+        screen.warn(checked.history_gap.notice)
     if as_json:
         screen.as_json(checked.as_json())
     else:
         show_checked(checked)
     if gate and not checked.passed:
-        screen.warn("The gate did not pass. Revisit or retire the decision, or change the code.")
+        tripped = "Revisit or retire the decision, or change the code."
+        remedy = "Not every tripwire could be checked." if checked.unchecked else tripped
+        screen.warn(f"The gate did not pass. {remedy}")
         raise typer.Exit(1)

@@ -13,12 +13,12 @@ def due(as_json: opt.Json = False) -> None:
     from council.app.staleness.due import due
     from council.app.workspace import Workspace
     from council.cli import screen
-    from council.cli.views.findings import UNKNOWN_HISTORY, show_due
+    from council.cli.views.findings import show_due
 
     report = due(Workspace.open())
     screen.warn_of_damage(report.damage)
-    if not report.history_known:
-        screen.warn(UNKNOWN_HISTORY)
+    if report.history_gap:
+        screen.warn(report.history_gap.notice)
     if as_json:
         screen.as_json([each.as_json() for each in report.due])
     else:

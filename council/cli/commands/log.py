@@ -104,6 +104,8 @@ def why(
 
     explanation = why(Workspace.open(), place)
     screen.warn_of_damage(explanation.damage)
+    if explanation.history_gap:
+        screen.warn(explanation.history_gap.notice)
     if as_json:
         screen.as_json([each.as_json() for each in explanation.links])
     else:

@@ -10,13 +10,11 @@ if TYPE_CHECKING:
     from council.app.staleness.check import Checked
     from council.app.staleness.due import DueReport
 
-UNKNOWN_HISTORY = (
-    "This clone is shallow, so what history would show is unknown. Run `git fetch --unshallow`."
-)
 _DECISIONS_SHOWN = 5
 _TONES = {
     "secret": "bad",
     "tripwire": "bad",
+    "not-checked": "bad",
     "reverted": "bad",
     "decision": "id",
     "no-outcome": "dim",
@@ -26,8 +24,12 @@ _TONES = {
 def show_checked(checked: "Checked") -> None:
     if not checked.files:
         screen.line(f"There is no change {checked.label}.")
+    elif not checked.facts and (checked.history_gap or checked.damage or checked.unchecked):
+        screen.line(f"Not everything could be checked on {count(checked.files, 'changed file')}.")
     elif not checked.facts:
         screen.line(f"Nothing to report on {count(checked.files, 'changed file')}.")
+    for text in checked.unchecked:
+        screen.paragraph(text, lead=_lead("not-checked", 19))
     hidden = [fact for fact in checked.facts if fact.kind == "decision"][_DECISIONS_SHOWN:]
     for fact in checked.facts[: len(checked.facts) - len(hidden)]:
         screen.paragraph(fact.text, lead=_lead(fact.kind, 19))
@@ -45,7 +47,12 @@ def show_due(report: "DueReport") -> None:
         screen.line()
     if not report.due:
         standing = count(report.standing, "standing decision")
-        screen.line(f"Nothing {'else ' * bool(report.contested)}is due among {standing}.")
+        if report.history_gap or report.damage:
+            screen.line(
+                f"Not everything could be checked. What could shows no sign against {standing}."
+            )
+        else:
+            screen.line(f"Nothing {'else ' * bool(report.contested)}is due among {standing}.")
         return
     for each in report.due:
         screen.line((each.decision.title, "bold"), "  ", (each.decision.id, "id"))

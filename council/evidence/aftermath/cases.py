@@ -128,7 +128,7 @@ class Draw:
         """Old enough to tell, with its lines neither fixed, reverted nor mostly gone by then."""
         if self._commits[0].time - commit.time < PROVEN:
             return False
-        lines, lost = self._past.lines, 0
+        lines, lost = self._past.lines_if_kept, 0
         for touch in self._later(commit, PROVEN):
             own = self._own(commit)[touch.path]
             regret = touch.commit.is_revert or touch.commit.is_fix
@@ -158,14 +158,17 @@ class Draw:
         )
 
     def _added(self, touch: Touch) -> Lines:
-        before, after = self._past.lines(touch.before), self._past.lines(touch.after)
+        before, after = (
+            self._past.lines_if_kept(touch.before),
+            self._past.lines_if_kept(touch.after),
+        )
         return Counter({row: n for row, n in after.items() if row not in before})
 
     def _edits(self, later: Touch, commit: PastCommit) -> bool:
         """Whether `later` takes out a telling line of source that the commit wrote."""
         if role(later.path) != "source":
             return False
-        removed = self._past.lines(later.before) - self._past.lines(later.after)
+        removed = self._past.lines_if_kept(later.before) - self._past.lines_if_kept(later.after)
         added = self._added(self._own(commit)[later.path])
         return any(len(row) >= _TELLING for row in removed & added)
 

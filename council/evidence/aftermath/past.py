@@ -10,7 +10,7 @@ from council.evidence.history import History, PastCommit, Touch
 from council.evidence.privacy.screen import Screen
 from council.model.state import Decision, Header
 from council.model.text import clip
-from council.repo.objects import ReadBlob
+from council.repo.objects import MissingBlob, ReadBlob
 
 Lines = Counter[bytes]
 _SHORTEST_LINE = 4  # braces and `end` say nothing about whose code it is
@@ -43,7 +43,7 @@ class Past:
         self.arrival = arrival  # the commit that brought an entry's folder to this line of history
         self._read_blob = read_blob
         self._screen = screen
-        self._lines: dict[str, Lines] = {}
+        self._lines: dict[str, Lines | None] = {}
 
     def named(self, commit: PastCommit) -> str:
         """The commit in a few words. The subject of one to ignored files alone is about them."""
@@ -55,13 +55,23 @@ class Past:
 
     def lines(self, blob: str | None) -> Lines:
         """A file as a bag of lines, so that moving or re-indenting code does not change it."""
-        if not blob:
-            return Counter()
+        found = self._lines_of(blob) if blob else None
+        if blob and found is None and not self.history.is_submodule(blob):
+            raise MissingBlob(blob)
+        return found or Counter()
+
+    def lines_if_kept(self, blob: str | None) -> Lines:
+        """Empty for a file that git lacks, as when a squash has erased what was reviewed."""
+        return (self._lines_of(blob) if blob else None) or Counter()
+
+    def _lines_of(self, blob: str) -> Lines | None:
         if blob not in self._lines:
             if len(self._lines) > 200:
                 self._lines.clear()
-            rows = map(bytes.strip, (self._read_blob(blob) or b"").split(b"\n"))
-            self._lines[blob] = Counter(row for row in rows if len(row) >= _SHORTEST_LINE)
+            content = self._read_blob(blob)
+            rows = map(bytes.strip, (content or b"").split(b"\n"))
+            lines = Counter(row for row in rows if len(row) >= _SHORTEST_LINE)
+            self._lines[blob] = None if content is None else lines
         return self._lines[blob]
 
     def adds_record(self, commit: PastCommit, folder: str) -> bool:

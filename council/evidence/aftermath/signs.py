@@ -11,6 +11,8 @@ from council.evidence.history import PastCommit, Touch
 from council.model.due import Reason
 from council.model.evidence import AnchoredFile
 from council.model.text import count
+from council.repo.gaps import skipping_unreadable_history
+from council.repo.repository import Repository
 
 _MOSTLY = 0.6
 _FEWEST_LINES = 8  # below this, "most of its lines" is an ordinary edit
@@ -67,7 +69,8 @@ def changed_lines(span: Span) -> int:
 class ChangeFate:
     """What became of a merged change."""
 
-    def __init__(self, span: Span, files: list[AnchoredFile]) -> None:
+    def __init__(self, span: Span, files: list[AnchoredFile], repo: Repository) -> None:
+        self._repo = repo
         self._span = span
         self._past = span.past
         present = ((span.past.history.fate(file.path).path or file.path, file) for file in files)
@@ -79,9 +82,7 @@ class ChangeFate:
         chain: list[PastCommit] = []
         for commit in reversed(self._span.since):
             continues = bool(chain and commit.reverts and chain[-1].sha.startswith(commit.reverts))
-            if continues or (
-                len(chain) % 2 == 0 and (self._names_it(commit) or self._undoes_it(commit))
-            ):
+            if continues or (len(chain) % 2 == 0 and self._reverts_it(commit)):
                 chain.append(commit)
         if len(chain) % 2 == 0:
             return None
@@ -128,23 +129,28 @@ class ChangeFate:
             elif delivery:
                 landed[path] = delivery[-1].before, delivery[0].after
             else:
-                reviewed = file.after if self._past.lines(file.after) else None
+                reviewed = file.after if self._past.lines_if_kept(file.after) else None
                 landed[path] = file.before or "", reviewed or self._touched[path][-1].before
         return landed
 
+    def _landed_lines(self, path: str) -> tuple[Lines, Lines]:
+        """A reviewed blob that no commit here ever held may be absent without any damage."""
+        held = {blob for t in self._past.history.lineage(path) for blob in (t.before, t.after)}
+        before, after = (
+            self._past.lines(blob) if blob in held else self._past.lines_if_kept(blob)
+            for blob in self._landed[path]
+        )
+        return before, after
+
     @cached_property
     def _added(self) -> dict[str, Lines]:
-        lines = self._past.lines
-        return {
-            path: lines(after) - lines(before) for path, (before, after) in self._landed.items()
-        }
+        versions = {path: self._landed_lines(path) for path in self._landed}
+        return {path: after - before for path, (before, after) in versions.items()}
 
     @cached_property
     def _removed(self) -> dict[str, Lines]:
-        lines = self._past.lines
-        return {
-            path: lines(before) - lines(after) for path, (before, after) in self._landed.items()
-        }
+        versions = {path: self._landed_lines(path) for path in self._landed}
+        return {path: before - after for path, (before, after) in versions.items()}
 
     @property
     def _total_added(self) -> int:
@@ -172,6 +178,11 @@ class ChangeFate:
             ((lines(touch.before) - lines(touch.after)) & self._added[path]).total()
             for path, touch in self._edits[commit].items()
         )
+
+    def _reverts_it(self, commit: PastCommit) -> bool:
+        with skipping_unreadable_history(self._repo):
+            return self._names_it(commit) or self._undoes_it(commit)
+        return False
 
     def _names_it(self, commit: PastCommit) -> bool:
         if not commit.is_revert:

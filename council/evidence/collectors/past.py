@@ -7,6 +7,7 @@ from council.evidence.history import PastCommit, messages
 from council.evidence.source.kinds import bulk, role
 from council.model.evidence import Evidence, Omission
 from council.model.text import clip, count
+from council.repo.gaps import history_gap, skipping_unreadable_history
 from council.repo.objects import read_commits
 from council.repo.repository import excluding
 from council.repo.subject import paths_touched
@@ -77,7 +78,9 @@ def branch_commits(case: Case) -> tuple[list[Evidence], list[Omission]]:
         return [], []
     excluded = [excluding(path) for path in (case.inquiry.records, *hidden)]
     selection = ("-200", "--no-merges", "--topo-order", f"{subject.base}..{subject.head}")
-    commits = read_commits(case.repo, *selection, "--", *excluded)
+    commits = []
+    with skipping_unreadable_history(case.repo):
+        commits = read_commits(case.repo, *selection, "--", *excluded)
     items = []
     for commit in reversed(commits[:_BRANCH_COMMITS]):
         title, body = map(case.inquiry.redact, messages.split(f"{commit.subject}\n{commit.body}"))
@@ -111,12 +114,10 @@ def fix_record(case: Case) -> list[Evidence]:
 
 
 def unknown_history(case: Case) -> list[Omission]:
-    if case.repo.shallow:
-        return [Omission(what="older history", reason="unknown, as this clone is shallow")]
-    if case.repo.partial:
-        what = "the content of old commits"
-        return [Omission(what=what, reason="unknown, as this is a partial clone")]
-    return []
+    if not (gap := history_gap(case.repo)):
+        return []
+    what = "older history" if gap.hides_commits else "the content of old commits"
+    return [Omission(what=what, reason=f"unknown, as {gap.cause}")]
 
 
 def _visible(case: Case, commit: PastCommit) -> bool:

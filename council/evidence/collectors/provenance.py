@@ -15,6 +15,8 @@ from council.evidence.history import PastCommit
 from council.evidence.source.kinds import follows_others, role
 from council.model.evidence import Line
 from council.repo.diff import FileChange, Hunk
+from council.repo.gaps import skipping_unreadable_history
+from council.repo.objects import MissingBlob
 
 _FILES = 12
 _LINES_A_FILE = 16
@@ -48,7 +50,10 @@ def origins(case: Case) -> list[Origin]:
         and not follows_others(change.path)
     ]
     edited.sort(key=lambda each: (role(each.path) != "source", -len(each.changed("-"))))
-    found = [origin for change in edited[:_FILES] for origin in _trace(case, change)]
+    found = []
+    for change in edited[:_FILES]:
+        with skipping_unreadable_history(case.repo):
+            found += _trace(case, change)
     return sorted(found, key=lambda each: (each.weight, each.commit), reverse=True)
 
 
@@ -63,7 +68,10 @@ def _trace(case: Case, change: FileChange) -> list[Origin]:
 
     @cache
     def held_by(blob: str) -> set[bytes]:
-        content = _unstyled(case.read_blob(blob) or b"") if blob else b""
+        stored = case.read_blob(blob) if blob else b""
+        if stored is None and not case.history.is_submodule(blob):
+            raise MissingBlob(blob)
+        content = _unstyled(stored or b"")
         return {text for text in wanted if text in content}
 
     def author(text: bytes) -> PastCommit | None:

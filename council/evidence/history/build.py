@@ -9,11 +9,17 @@ from typing import Any
 from council.evidence.history import messages
 from council.evidence.source.words import terms
 from council.model.base import digest
-from council.repo.ancestry import LoggedCommit, read_ancestry, read_edited_lines
+from council.repo.ancestry import (
+    LoggedCommit,
+    read_ancestry,
+    read_damaged_ancestry,
+    read_edited_lines,
+)
 from council.repo.cache import writing
+from council.repo.gaps import shallow_ends, skipping_unreadable_history
 from council.repo.repository import Repository
 
-_FORMAT = 1
+_FORMAT = 2
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS commits (
     id INTEGER PRIMARY KEY, sha TEXT UNIQUE, clock INT, time INT, reverts TEXT, subject TEXT,
@@ -25,6 +31,7 @@ CREATE TABLE IF NOT EXISTS edits (
     path TEXT, id INT, status TEXT, other TEXT, before BLOB, after BLOB,
     PRIMARY KEY (path, id)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS departures ON edits (other) WHERE status = '>';
+CREATE TABLE IF NOT EXISTS submodules (id BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS reverts (id INTEGER PRIMARY KEY, lines TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS said USING fts5(
     terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'")
@@ -40,7 +47,7 @@ _TIPS = 200
 
 def index_file(repo: Repository, records: str) -> Path:
     """Deepening a shallow clone gives old commits new parents, so it starts a new index."""
-    stamp = digest(_FORMAT, records, sorted(_boundary(repo)), repo.partial)
+    stamp = digest(_FORMAT, records, sorted(shallow_ends(repo)), repo.partial)
     return repo.cache_dir / f"history-{stamp[:12]}.sqlite"
 
 
@@ -49,19 +56,26 @@ def number_of(db: sqlite3.Connection, sha: str) -> int | None:
     return row[0] if row else None
 
 
-def extend(db: sqlite3.Connection, repo: Repository, tip: str, records: str) -> None:
+def extend(db: sqlite3.Connection, repo: Repository, tip: str, records: str, damaged: bool) -> None:
+    """Fails on history that git cannot read, unless told that it is `damaged`."""
     if number_of(db, tip):
         return
     with writing(db):
         if number_of(db, tip):  # another run added it while this one waited
             return
         known = db.execute("SELECT sha FROM tips ORDER BY id DESC LIMIT ?", [_TIPS]).fetchall()
-        writer = _Writer(db, _boundary(repo))
-        for commit in read_ancestry(repo, tip, [sha for (sha,) in known], records):
+        writer = _Writer(db, shallow_ends(repo))
+        read = read_damaged_ancestry if damaged else read_ancestry
+        for commit in read(repo, tip, [sha for (sha,) in known], records):
             writer.add(commit)
         writer.flush()
-        if writer.reverts and not repo.partial:
-            _keep_reverted_lines(db, repo, writer.reverts, records)
+        reverts = {} if repo.partial else writer.reverts
+        if damaged:
+            for sha, revert in reverts.items():
+                with skipping_unreadable_history(repo):
+                    _keep_reverted_lines(db, repo, {sha: revert}, records)
+        elif reverts:
+            _keep_reverted_lines(db, repo, reverts, records)
         db.execute("INSERT OR IGNORE INTO tips SELECT id, sha FROM commits WHERE sha = ?", [tip])
 
 
@@ -107,9 +121,11 @@ class _Writer:
 
     def _add_edits(self, number: int, commit: LoggedCommit) -> list[str]:
         rows = self._rows["edits"]
-        for status, path, old_path, before, after in commit.edits:
+        for status, path, old_path, before, after, submodule in commit.edits:
             old, new = bytes.fromhex(before or ""), bytes.fromhex(after or "")
             rows.append((path, number, status, old_path or "", old, new))
+            if submodule:
+                self._rows["submodules"] += [(old,), (new,)]
             if old_path:
                 rows.append((old_path, number, MOVED_AWAY, path, old, b""))
         return [edit.path for edit in commit.edits]
@@ -132,7 +148,3 @@ def _keep_reverted_lines(
             for path, edited in zip(paths, files, strict=False)
         }
         db.execute("INSERT INTO reverts VALUES (?, ?)", [number, json.dumps(lines)])
-
-
-def _boundary(repo: Repository) -> set[str]:
-    return set((repo.common_dir / "shallow").read_text().split()) if repo.shallow else set()

@@ -2,19 +2,22 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import compress
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from council.evidence.history import build, messages
 from council.evidence.history.graph import Graph
 from council.evidence.history.search import best_matches, holding, newest
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
+from council.repo.gaps import history_gap, is_whole_after
 from council.repo.objects import find_files
-from council.repo.repository import Repository, excluding
+from council.repo.repository import GitError, Repository, excluding
+
+T = TypeVar("T")
 
 _COMMIT = "clock, sha, time, subject, reverts, paths"
 _LAST_CHARACTER = "\U0010ffff"
@@ -75,6 +78,7 @@ class History:
     def __init__(self, repo: Repository, tip: str | None, records: str) -> None:
         self._repo, self._tip, self._records = repo, tip, records
         self._cache = Cache(build.index_file(repo, records), build.SCHEMA, self._fill)
+        self._damaged = False
         self._graph = Graph({}, 0)
         self._touches: dict[str, list[Touch]] = {}
         self._matching: dict[str, list[str]] = {}
@@ -87,12 +91,25 @@ class History:
 
     def prepare(self) -> None:
         """Brings the index up to date now, rather than at the first question."""
-        self._cache.use(lambda db: None)
+        self._use(lambda db: None)
 
     @property
     def complete(self) -> bool:
-        """False in a shallow or treeless clone: what is found is true, but the rest is unknown."""
-        return not (self._repo.shallow or self._repo.treeless)
+        """If False, what is found is true, but there may be commits or edits that are not."""
+        self.prepare()
+        gap = history_gap(self._repo)
+        return not (gap and gap.hides_commits)
+
+    def knows_all_after(self, start: str | None) -> bool:
+        """Whether every commit since this one is indexed with its edits, whatever is older."""
+        if not (start and self._tip and self.commit(start)):
+            return False
+        return is_whole_after(self._repo, start, self._tip)
+
+    def is_submodule(self, blob: str) -> bool:
+        """Whether a touch's id names a commit of another repository, and so has no content."""
+        query = "SELECT 1 FROM submodules WHERE id = ?"
+        return bool(self._use(lambda db: db.execute(query, [bytes.fromhex(blob)]).fetchone()))
 
     def touching(
         self, patterns: Iterable[str], since: datetime | None = None, after: str | None = None
@@ -160,7 +177,7 @@ class History:
             start = stem(plain)
             query = "SELECT DISTINCT path FROM edits WHERE path BETWEEN ? AND ?"
             ends = [start, start + (_LAST_CHARACTER if is_glob(plain) or not start else "0")]
-            rows = self._cache.use(lambda db: db.execute(query, ends).fetchall())
+            rows = self._use(lambda db: db.execute(query, ends).fetchall())
             self._matching[pattern] = [path for (path,) in rows if matches(pattern, path)]
         return self._matching[pattern]
 
@@ -176,7 +193,7 @@ class History:
                 found.append(PastCommit(*row[1:]))
             return sorted(found, reverse=True)[:count]
 
-        return self._cache.use(read)
+        return self._use(read)
 
     def about(self, terms: Iterable[str], count: int) -> list[tuple[PastCommit, float]]:
         """The commits whose messages best match the terms, each with its share of their weight."""
@@ -188,7 +205,7 @@ class History:
                 for number, share in best_matches(db, self._graph.reachable, terms, count)
             ]
 
-        return self._cache.use(read)
+        return self._use(read)
 
     def saying(self, term: str, count: int) -> tuple[int, list[PastCommit]]:
         """How many commits have the term in their message, and the newest of them."""
@@ -199,7 +216,7 @@ class History:
             rows = (db.execute(query, [each]).fetchone() for each in newest(db, numbers, count))
             return len(numbers), [PastCommit(*row) for row in rows]
 
-        return self._cache.use(read)
+        return self._use(read)
 
     def reverted_lines(self) -> Iterator[tuple[PastCommit, dict[str, list[str]]]]:
         """Each revert, with the lines it added (+) and removed (-) in each file."""
@@ -232,7 +249,7 @@ class History:
     def _after(self, sha: str, commits: list[PastCommit]) -> list[PastCommit] | None:
         def read(db: sqlite3.Connection) -> list[PastCommit] | None:
             if not build.number_of(db, sha) and self._repo.resolve(sha) == sha:
-                build.extend(db, self._repo, sha, self._records)
+                build.extend(db, self._repo, sha, self._records, self._damaged)
                 self._fill(db)
             if not (start := build.number_of(db, sha)):
                 return None
@@ -240,18 +257,30 @@ class History:
             rows = db.execute(query, [json.dumps([commit.sha for commit in commits])])
             return list(compress(commits, self._graph.after(start, [row[0] for row in rows])))
 
+        return self._use(read)
+
+    def _use(self, read: Callable[[sqlite3.Connection], T]) -> T:
+        """Damaged history is indexed in memory, so that no gap outlasts its repair."""
+        try:
+            return self._cache.use(read)
+        except GitError:
+            if self._damaged:
+                raise
+        self._damaged = self._repo.damage_seen = True
+        self._cache.close()
+        self._cache = Cache(None, build.SCHEMA, self._fill)
         return self._cache.use(read)
 
     def _fill(self, db: sqlite3.Connection) -> None:
         if self._tip:
-            build.extend(db, self._repo, self._tip, self._records)
+            build.extend(db, self._repo, self._tip, self._records, self._damaged)
             query = "SELECT json_group_array(json_array(id, json(parents))) FROM joints"
             joints = dict(json.loads(db.execute(query).fetchone()[0]))
             self._graph = Graph(joints, build.number_of(db, self._tip) or 0)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         """The rows whose first column numbers a commit behind the tip."""
-        return self._cache.use(lambda db: list(self._reachable(db.execute(query, values))))
+        return self._use(lambda db: list(self._reachable(db.execute(query, values))))
 
     def _reachable(self, rows: Iterable[Any]) -> Iterator[Any]:
         flags = self._graph.reachable

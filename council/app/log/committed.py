@@ -1,0 +1,78 @@
+"""The work tree's log together with what git holds, which a checkout or a change cannot hide."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from council.app.log.merged import merged_decisions
+from council.app.log.read import Log, read_adrs, read_log, replayed
+from council.app.workspace import Workspace
+from council.config.load import records_folder
+from council.config.sources import REPOSITORY_FILE
+from council.model.entry import Damage
+from council.model.state import Header
+from council.repo.objects import list_tree
+from council.repo.repository import literal
+from council.store.history import headers_at
+
+
+def with_records_of(workspace: Workspace, tree: str) -> Workspace:
+    """The workspace with the `records` setting that this commit or tree has."""
+    repo = workspace.repo
+    file = list_tree(repo, tree, literal(REPOSITORY_FILE)).get(REPOSITORY_FILE)
+    if workspace.rules_from or (file and not file.regular):
+        return workspace
+    content = repo.run("cat-file", "blob", file.blob) if file else b""
+    records = records_folder(workspace.environ, content) or workspace.settings.records
+    settings = workspace.settings.model_copy(update={"records": records})
+    return replace(workspace, configuration=replace(workspace.configuration, settings=settings))
+
+
+def read_log_with(
+    workspace: Workspace, bases: Sequence[str], own: str, staged: bool = False
+) -> Log:
+    """Every entry of the `bases`, the work tree and the `own` tree, as the first of them has it.
+
+    So a change can add entries to a base's decision, or repair one, but not edit or remove any.
+    If it is `staged`, an entry that is not staged alters no decision that git knows.
+    """
+    log = read_log(workspace)
+    read = _committed(workspace, [*bases, own])
+    on_disk = [entry for decision in log.decisions for entry in decision.entries]
+    in_bases = [header for base in bases for header in read[base][0]]
+    in_own = list(read[own][0])
+    if staged:
+        known = {header.decision for header in [*in_bases, *in_own]}
+        on_disk = [each for each in on_disk if known.isdisjoint([each.decision, *each.supersedes])]
+    headers = {each.id: each for each in reversed([*in_bases, *on_disk, *in_own])}
+
+    repaired = {header.path for header in [*on_disk, *in_own]}
+    damage = [each for _, found in read.values() for each in found if each.path not in repaired]
+    adrs = {each.id: each.adr for each in log.decisions if each.adr}
+    # Only an ADR with entries has tripwires, and finding ADRs in a commit is slow.
+    if any(header.decision not in headers for header in headers.values()):
+        for commit in reversed(bases or [own]):
+            found, _ = read_adrs(replace(workspace, rules_from=commit))
+            adrs |= {adr.path: adr for adr in workspace.screen.adrs(found)}
+    merged = merged_decisions(workspace, headers.values())
+    merged |= merged_decisions(workspace, in_bases, into=bases[:1]) if bases else set()
+    decisions = replayed(workspace, [*headers.values()], [*adrs.values()], merged)
+    return Log(
+        decisions, [*{each.path: each for each in [*damage, *log.damage]}.values()], log.index
+    )
+
+
+def _committed(
+    workspace: Workspace, trees: Sequence[str]
+) -> dict[str, tuple[list[Header], list[Damage]]]:
+    """By tree, from the folder that its settings name and from today's. Copies are read once."""
+    repo, by_content = workspace.repo, {}
+    found: dict[str, tuple[list[Header], list[Damage]]] = {tree: ([], []) for tree in trees}
+    for tree, (headers, damage) in found.items():
+        named = (with_records_of(workspace, tree), workspace)
+        for folder in dict.fromkeys(each.settings.records for each in named):
+            content = repo.text("ls-tree", tree, "--", literal(folder))
+            if content not in by_content:
+                by_content[content] = headers_at(repo, tree, folder)
+            headers += by_content[content][0]
+            damage += by_content[content][1]
+    return found

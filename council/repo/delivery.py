@@ -1,0 +1,83 @@
+"""Whether the edits that a panel reviewed reached a branch."""
+
+from collections import Counter
+from functools import cached_property
+
+from council.model.evidence import Anchor, AnchoredFile
+from council.repo.objects import find_files, list_tree, read_blobs
+from council.repo.record_log import read_record_log
+from council.repo.repository import Repository, excluding, literal
+
+
+class Delivery:
+    """Questions about one tip. A `folder` is the entry's, whose arrival marks the merge."""
+
+    def __init__(self, repo: Repository, tip: str, records: str) -> None:
+        self._repo, self._tip, self._records = repo, tip, records
+
+    def uncommitted_edits(self, anchor: Anchor) -> list[AnchoredFile]:
+        """What the work tree added to its last commit; every edit if that commit is gone."""
+        if not (anchor.head and anchor.head != anchor.base and self._repo.resolve(anchor.head)):
+            return anchor.files
+        committed = find_files(self._repo, anchor.head, excluding(self._records))
+        blobs = {
+            file.path: committed[file.path].blob for file in anchor.files if file.path in committed
+        }
+        return [
+            file.model_copy(update={"before": blobs.get(file.path), "old_path": None})
+            for file in anchor.files
+            if blobs.get(file.path) != file.after
+        ]
+
+    def differs_now(self, edit: AnchoredFile) -> bool:
+        """Whether the file is no longer as it was before the edit."""
+        file = find_files(self._repo, self._tip, excluding(self._records)).get(edit.path)
+        return (file and file.blob) != _before(edit) or edit.before == edit.after
+
+    def once_had(self, edit: AnchoredFile) -> bool:
+        """Whether a commit of the branch left the file exactly as it was reviewed."""
+        search = f"--find-object={edit.after}" if edit.after else "--diff-filter=D"
+        options = ("-1", "--format=%H", "--no-patch", "--no-renames", search, self._tip)
+        return bool(self._repo.text("log", *options, "--", literal(edit.path)))
+
+    def holds(self, edit: AnchoredFile, folder: str) -> bool:
+        """Whether there is proof that the edit arrived."""
+        merge = self._arrivals.get(folder, self._tip)
+        found = any(self._shows(edit, commit) for commit in dict.fromkeys([self._tip, merge]))
+        return found or self.once_had(edit)
+
+    def left_out(self, edit: AnchoredFile, folder: str) -> bool:
+        """Whether the file arrived with the record as if it had never been edited."""
+        merge = self._arrivals.get(folder, self._tip)
+        return self._shows(edit, merge) is False and not self._shows(edit, self._tip)
+
+    @cached_property
+    def _arrivals(self) -> dict[str, str]:
+        return read_record_log(self._repo, self._tip, self._records).arrivals
+
+    def _shows(self, edit: AnchoredFile, commit: str) -> bool | None:
+        """True if the commit has most of the edit, False if it has none, and otherwise None."""
+        file = list_tree(self._repo, commit, literal(edit.path)).get(edit.path)
+        blob = file.blob if file else None
+        if blob in (edit.after, _before(edit)):
+            return blob == edit.after
+        blobs = (edit.before, edit.after, blob)
+        contents = dict(read_blobs(self._repo, filter(None, blobs)))
+        if any(each and each not in contents for each in blobs):
+            return None
+        before, after, there = (_lines(contents.get(each or "", b"")) for each in blobs)
+        added, removed = after - before, before - after
+        done = (added & (there - before)).total() + (removed & (before - there)).total()
+        whole = added.total() + removed.total()
+        if whole and not done:
+            return False
+        return done * 2 > whole or None
+
+
+def _before(edit: AnchoredFile) -> str | None:
+    """The blob that was at the edit's path."""
+    return None if edit.old_path else edit.before
+
+
+def _lines(content: bytes) -> Counter[bytes]:
+    return Counter(filter(None, map(bytes.strip, content.splitlines())))
