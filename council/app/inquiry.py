@@ -5,6 +5,7 @@ from datetime import date
 from council.app.requests import SubjectRequest
 from council.app.workspace import Workspace
 from council.evidence.inquiry import Inquiry
+from council.evidence.privacy.copies import ChangeRedactor
 from council.model.errors import CouncilError
 from council.model.limits import MAX_ADDED_BYTES, MAX_QUESTION_CHARS
 from council.repo.subject import Subject, since_fork, staged_subject
@@ -20,9 +21,10 @@ def open_inquiry(workspace: Workspace, request: SubjectRequest) -> Inquiry:
         raise CouncilError(
             f"The context is over {MAX_ADDED_BYTES // 10**6} MB.", "Give an excerpt."
         )
+    subject = request.subject or subject_of(workspace, request)
     return Inquiry(
-        subject=request.subject or subject_of(workspace, request),
-        redact=workspace.redact,
+        subject=subject,
+        redact=ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree),
         records=workspace.settings.records,
         question=question,
         with_diff=not request.no_diff,

@@ -89,11 +89,16 @@ ReviewBy = Annotated[
 
 def read_context(source: str | None) -> str:
     from council.evidence.collectors.added import as_text, read_text
+    from council.evidence.privacy.redaction import without_file_secrets
     from council.model.limits import MAX_ADDED_BYTES
 
+    if not source:
+        return ""
     if source == "-":
-        return as_text(sys.stdin.buffer.read(MAX_ADDED_BYTES + 1), "Standard input")
-    return read_text(Path(source), source) if source else ""
+        text = as_text(sys.stdin.buffer.read(MAX_ADDED_BYTES + 1), "Standard input")
+    else:
+        text = read_text(Path(source), source)
+    return without_file_secrets(text, Path(source))
 
 
 def day(moment: datetime | None) -> date | None:

@@ -9,6 +9,8 @@ from council.app.workspace import Workspace
 from council.evidence.aftermath.exhibits import commits_since, diff_between, diff_exhibits
 from council.evidence.inquiry import Inquiry
 from council.evidence.privacy.ignore import IGNORE_FILE, ignore_rules
+from council.evidence.privacy.copies import ChangeRedactor
+from council.evidence.privacy.redaction import Redactor
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
@@ -42,6 +44,7 @@ def hindsight(
         items, left_out = diff_exhibits(
             changes, "earlier-diff", "the change as it was", hidden, tokens
         )
+        items = _redacted(items, original.redact)
         omitted += left_out
     if decision.paths:
         span = watch.past.of(decision)
@@ -63,9 +66,14 @@ def hindsight(
             )
             changes = diff_between(repo, span.landing, inquiry.subject.tree, names)
             later, left_out = diff_exhibits(changes, "later-diff", "changed since", hidden, tokens)
-            items += later
+            since = ChangeRedactor(workspace.redact, repo, span.landing, inquiry.subject.tree)
+            items += _redacted(later, since)
             omitted += [each.model_copy(update={"unread": None}) for each in left_out]
     return items, omitted
+
+
+def _redacted(diffs: list[Evidence], redact: Redactor) -> list[Evidence]:
+    return [each.model_copy(update={"text": redact(each.text, each.path)}) for each in diffs]
 
 
 def copies_of_verdict(workspace: Workspace, inquiry: Inquiry, decision: Decision) -> list[str]:

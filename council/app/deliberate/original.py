@@ -7,6 +7,7 @@ from typing import Literal
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
 from council.evidence.inquiry import Inquiry
+from council.evidence.privacy.copies import ChangeRedactor
 from council.evidence.privacy.ignore import ignore_rules
 from council.model.entry import Entry
 from council.model.evidence import Evidence, EvidenceRef, Omission, Pack, file_lines, numbered
@@ -25,9 +26,10 @@ def original_inquiry(workspace: Workspace, entry: Entry) -> tuple[Inquiry, list[
     meta = entry.meta
     rebuilt = rebuild(workspace.repo, meta.anchor, workspace.settings.records, entry.path)
     on_change = meta.ballot == "change"
+    subject = rebuilt.subject
     inquiry = Inquiry(
-        subject=rebuilt.subject,
-        redact=workspace.redact,
+        subject=subject,
+        redact=ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree),
         records=workspace.settings.records,
         question=meta.question if not on_change or rebuilt.lost else None,
         with_diff=bool(meta.anchor.files),

@@ -1,0 +1,5 @@
+"""Finds credentials by their shape, by a name beside them, or by the file that holds them.
+
+Every search opens with literal text or at the start of a line. Repeats are bounded or consume what
+they scan, so time is linear.
+"""

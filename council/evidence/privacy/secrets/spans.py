@@ -1,0 +1,40 @@
+"""Places in a text that is searched for secrets."""
+
+import re
+from collections.abc import Iterator
+
+MASK = "[REDACTED]"
+
+Span = tuple[int, int, str]
+"""Start, end, and the kind in words; no kind means hide it, but it is too doubtful to warn of."""
+
+_GUTTER = re.compile(r"\n(?: *+\d++ [-+|](?: |$)|@@$)", re.MULTILINE)
+
+
+def without_gutter(text: str) -> str:
+    """Replaces the line numbers and marks of evidence with spaces, which keeps every offset."""
+    return _GUTTER.sub(lambda found: "\n".ljust(len(found[0])), f"\n{text}")[1:]
+
+
+def lowercase(text: str) -> str:
+    """Unlike `str.lower`, keeps every offset."""
+    return text.encode("ascii", "replace").lower().decode()
+
+
+def rows_of(text: str, start: int = 0) -> Iterator[tuple[int, str]]:
+    """Each line's offset, counted from `start`, and its text without trailing space."""
+    for row in text.split("\n"):
+        yield start, row.rstrip()
+        start += len(row) + 1
+
+
+def occurrences(text: str, word: str) -> Iterator[int]:
+    start = text.find(word)
+    while start >= 0:
+        yield start
+        start = text.find(word, start + len(word))
+
+
+def line_before(text: str, offset: int) -> str:
+    """Up to 200 characters of the line that lead to an offset."""
+    return text[max(0, offset - 200) : offset].rpartition("\n")[2]
