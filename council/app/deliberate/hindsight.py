@@ -8,8 +8,8 @@ from council.app.staleness.watch import Watch
 from council.app.workspace import Workspace
 from council.evidence.aftermath.exhibits import commits_since, diff_between, diff_exhibits
 from council.evidence.inquiry import Inquiry
-from council.evidence.privacy.ignore import IGNORE_FILE, ignore_rules
 from council.evidence.privacy.copies import ChangeRedactor
+from council.evidence.privacy.ignore import IGNORE_FILE, ignore_rules
 from council.evidence.privacy.redaction import Redactor
 from council.model.entry import Entry
 from council.model.errors import CouncilError

@@ -33,7 +33,8 @@ _NO_SECRET = re.compile(
     r"""(?:~|\.\.?|[A-Z]:)?(?:[/\\]++[a-z_.][\w.-]*+)+/?     # a path
     | [\w./-]+\.(?:json|pem|key|txt|ya?ml|p12|jks|crt|html?|php|js|ts|py|sh|com|org|net|io)
     | (?:[a-z+]+://|arn:|urn:|vault:|file:|env:|classpath:|projects/|ENC[(\[]).*
-    | [a-z_]+(?::[\w,.]+)?(?:\|[a-z_]++(?::[^|]++)?)+ | (?:min|max|size|same|between):[\w,]+  # rules
+    | [a-z_]+(?::[\w,.]+)?(?:\|[a-z_]++(?::[^|]++)?)+            # validation rules
+    | (?:min|max|size|same|between):[\w,]+
     | [\^~<>=v]*\d+(?:\.[\dx*]+)+(?:-[a-z]+[.\d]*)? | \d{4}-\d\d-\d\d.*   # a version or a date
     | [\w.+-]+@[a-z\d-]+(?:\.[a-z]+)+ | \^.*\$ | .*\[(?:a-z|A-Z|0-9).*    # an address or a pattern
     | \[[\da-f:]*\]:\d+ | [A-Z]{2,}[\w-]*-\d\.\d[\w-]*                    # a port or a licence
