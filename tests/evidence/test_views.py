@@ -6,11 +6,13 @@ import random
 
 import pytest
 
+from council.evidence.aftermath.exhibits import diff_between, diff_exhibits
 from council.evidence.collectors.changes import diff_item
 from council.evidence.collectors.views import readable
 from council.evidence.source.embedded import embeds_unknown_data, without_embedded_data
 from council.model.evidence import Line, parse_numbered
 from council.repo.diff import FileChange, Hunk
+from council.repo.repository import Repository
 from tests.evidence.support import everything, pack_of, propose, unread
 
 NOISE = random.Random(1).randbytes(30_000)
@@ -112,3 +114,13 @@ def test_embedded_data_is_marked_and_passes_only_if_it_is_media(line, unknown):
 def test_code_that_gains_a_long_encoded_value_is_unread(project):
     propose(project, {"a.py": f"exec(decode('{SCRIPT}'))\n", "b.py": f"LOGO = '{PICTURE}'\n"})
     assert unread(pack_of(project)) == ["a.py"]
+
+
+def test_a_revisit_names_what_its_diff_leaves_out(project):
+    repo = Repository(project.root)
+    start = repo.head()
+    files = {"a.sql": "row\n" * 1_100_000} | {f"m{n:02}.py": f"x = {n}\n" for n in range(84)}
+    changes = diff_between(repo, start, project.commit("Add", files), list(files))
+    items, omitted = diff_exhibits(changes, "later-diff", "since", lambda _: False, 9_000)
+    assert [item.text for item in items] == [f"   1 + x = {n}" for n in range(59)]
+    assert (len(omitted), omitted[-1].what) == (21, "6 more files, since")

@@ -4,14 +4,16 @@ from collections.abc import Callable, Sequence
 
 from council.evidence.aftermath.past import Span
 from council.evidence.collectors.changes import diff_item
+from council.evidence.collectors.views import readable
 from council.model.evidence import Evidence, Omission
 from council.model.text import count, estimate_tokens
-from council.repo.diff import FileChange, parse_changes
-from council.repo.repository import Repository, decode, literal
+from council.repo.diff import FileChange, compare
+from council.repo.objects import blob_reader
+from council.repo.repository import Repository, literal
 
 _COMMITS_LISTED = 25
 _MOST_FILES = 60
-_MOST_BYTES = 4_000_000
+_OMISSIONS_LISTED = 20
 
 
 def commits_since(span: Span, hidden: Callable[[str], bool]) -> list[Evidence]:
@@ -38,12 +40,14 @@ def commits_since(span: Span, hidden: Callable[[str], bool]) -> list[Evidence]:
 def diff_between(
     repo: Repository, old: str | None, new: str, paths: Sequence[str]
 ) -> list[FileChange]:
-    if not paths:
-        return []
-    options = ("-r", "-z", "-M", "--raw", "-p", "--histogram", "--no-ext-diff", "--no-textconv")
-    limited = (old or repo.empty_tree, new, "--", *map(literal, paths[:_MOST_FILES]))
-    with repo.stream("diff-tree", *options, *limited) as output:
-        return parse_changes(decode(output.read(_MOST_BYTES)))
+    """A change for each path. Those past the limit have no lines, and are marked too large."""
+    compared, rest = paths[:_MOST_FILES], paths[_MOST_FILES:]
+    changes = compare(repo, old, new, list(map(literal, compared))) if compared else []
+    with blob_reader(repo) as read_blob:
+        changes = [readable(change, read_blob) for change in changes]
+    return changes + [
+        FileChange(path, None, None, None, None, None, too_large=True) for path in rest
+    ]
 
 
 def diff_exhibits(
@@ -56,7 +60,7 @@ def diff_exhibits(
     ):
         if any(map(hidden, filter(None, [change.path, change.old_path]))):
             omitted.append(Omission(what=change.path, reason="kept from the seats", unread="diff"))
-        elif (tokens := tokens - estimate_tokens(item.text)) < 0:
+        elif change.too_large or (tokens := tokens - estimate_tokens(item.text)) < 0:
             omitted.append(
                 Omission(what=f"{change.path}, {label}", reason="left out to fit", unread="diff")
             )
@@ -66,4 +70,7 @@ def diff_exhibits(
                     update={"kind": kind, "title": f"{label}: {item.title}", "why": label}
                 )
             )
+    if len(omitted) > _OMISSIONS_LISTED:
+        what = f"{count(len(omitted) - _OMISSIONS_LISTED, 'more file')}, {label}"
+        omitted[_OMISSIONS_LISTED:] = [Omission(what=what, reason="not shown", unread="diff")]
     return items, omitted

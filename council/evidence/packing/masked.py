@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from council.evidence.privacy.redaction import MASK, holds_credentials
+from council.evidence.privacy.redaction import MASK, holds_credentials, is_key_store
 from council.model.evidence import parse_numbered
 from council.repo.diff import FileChange
 
@@ -15,6 +15,7 @@ def hides_behaviour(change: FileChange, text: str, redacted: str) -> bool:
     """`text` is the change's numbered diff. Redaction keeps the number of lines."""
     if text == redacted or change.after is None:
         return False
+    every_value_hidden = holds_credentials(change.path) or is_key_store(change.path)
     for row, shown in zip(text.split("\n"), redacted.split("\n"), strict=False):
         if row == shown or not (lines := parse_numbered(row)) or lines[0].mark == "|":
             continue
@@ -22,7 +23,7 @@ def hides_behaviour(change: FileChange, text: str, redacted: str) -> bool:
             return True
         rest = "".join(line.text for line in parse_numbered(shown)).replace(MASK, "")
         wholly = not re.search(r"\w", rest.replace("\\n", ""))
-        if lines[0].mark == "+" and (wholly or holds_credentials(change.path)):
+        if lines[0].mark == "+" and (wholly or every_value_hidden):
             return True
         # Taking a key out is welcome; taking out a line of several words may change anything.
         if wholly and len(lines[0].text.split()) > 1:
