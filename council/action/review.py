@@ -249,7 +249,8 @@ class Review:
         if not (verdict.gate and verdict.gate.passed and self.memory.folder):
             return []
         pushed, damage = headers_at(self.workspace.repo, self.pull.head.sha, self.memory.folder)
-        decisions = replay([*pushed, *map(Header.of, self.record.entries)])
+        headers = [*pushed, *map(Header.of, self.record.entries)]
+        decisions = replay(self.workspace.screen.headers(headers))
         return [
             reason
             for decision in decisions

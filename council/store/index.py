@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_FORMAT = 2
+_FORMAT = 3
 
 # Each table is brought up to date only when it is read, and most commands read only the first.
 _Table = Literal["headers", "details"]
@@ -43,8 +43,12 @@ class _Row(NamedTuple):
 class Index:
     """The entries as they were on disk when this was made."""
 
-    def __init__(self, root: Path, records: str, cache_dir: Path) -> None:
+    def __init__(
+        self, root: Path, records: str, cache_dir: Path, screened: Callable[[Header], Header]
+    ) -> None:
+        """Each header is `screened` before it is kept, so that later readings need not do it."""
         self._root = root
+        self._screened = screened
         self._file = cache_dir / f"log-{VERSION}-{_FORMAT}.sqlite"
         self.stamps = scan_entries(root, records)  # by entry path
 
@@ -113,7 +117,8 @@ class Index:
         try:
             entry = read_entry(self._root, path, whole=False)
             if table == "headers":  # defaults are written out, since filling them in is slow
-                return row._replace(value=Header.of(entry).model_dump_json(exclude_none=True)), None
+                header = self._screened(Header.of(entry))
+                return row._replace(value=header.model_dump_json(exclude_none=True)), None
             return row._replace(value=_tally(entry)), (entry.meta.decision, searchable_text(entry))
         except (DamagedEntry, ValueError) as error:
             return row._replace(problem=str(error)), None

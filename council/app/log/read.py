@@ -9,6 +9,7 @@ from datetime import UTC, datetime, time
 
 from council.app.log.merged import merged_decisions
 from council.app.workspace import Workspace
+from council.evidence.privacy.screen import for_index
 from council.model.adr import Adr
 from council.model.entry import FORMAT, Damage, Entry, Meta
 from council.model.errors import CouncilError
@@ -70,23 +71,24 @@ def read_log(workspace: Workspace) -> Log:
     if workspace.log:
         return workspace.log
     repo, settings, at = workspace.repo, workspace.settings, workspace.rules_from
-    index = Index(repo.root, settings.records, repo.worktree_cache)
+    index = Index(repo.root, settings.records, repo.worktree_cache, for_index)
     if at:
         from council.store.history import headers_at
 
         committed, damage = headers_at(repo, at, settings.records)
-        headers = [*committed, *map(Header.of, workspace.vouched)]
+        headers = workspace.screen.headers([*committed, *map(Header.of, workspace.vouched)])
     else:
-        headers, damage = index.headers()
+        indexed, damage = index.headers()
+        headers = workspace.screen.indexed_headers(indexed)
     adrs, unreadable = read_adrs(workspace)
-    decisions = replayed(workspace, headers, adrs, merged_decisions(workspace, headers))
+    decisions = replay(headers, adrs, merged_decisions(workspace, headers))
     return Log(decisions, [*damage, *unreadable], index)
 
 
 def replayed(
     workspace: Workspace, headers: Sequence[Header], adrs: Sequence[Adr], merged: Container[str]
 ) -> list[Decision]:
-    """The decisions that these entries make, wherever they were read from."""
+    """The decisions that these entries make, for those that were read from git."""
     return replay(workspace.screen.headers(headers), adrs, merged)
 
 

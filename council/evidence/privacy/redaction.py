@@ -43,6 +43,10 @@ class Redactor:
                 done = end
         return "".join([*pieces, text[done:]])
 
+    def holds_key(self, text: str) -> bool:
+        """Whether the text holds the value of one of the environment's secret variables."""
+        return any(value in text for value in self._values)
+
     def find(self, text: str, path: str | None = None) -> list[tuple[int, str]]:
         """The line (from 0) and kind of each secret that is certain enough to warn of."""
         found, line, done = [], 0, 0

@@ -50,14 +50,14 @@ class Screen:
         return self(replace(brief, pack=pack))
 
     def headers(self, headers: Sequence[Header]) -> list[Header]:
-        """Tripwires are left as written, since they are searched for in the code."""
-
-        def text_unless_searched(text: str, holder: Any, field: str) -> str:
-            return text if isinstance(holder, Tripwire) else self.redact(text)
-
         suspect = self._hold_secrets(list(map(_prose, headers)))
         pairs = zip(headers, suspect, strict=True)
-        return [rewritten(each, text_unless_searched) if found else each for each, found in pairs]
+        return [_redacted(each, self.redact) if found else each for each, found in pairs]
+
+    def indexed_headers(self, headers: Sequence[Header]) -> list[Header]:
+        """Those that passed `for_index`, in which only this environment's keys can be left."""
+        holds_key = self.redact.holds_key
+        return [_redacted(x, self.redact) if holds_key(_prose(x)) else x for x in headers]
 
     def adrs(self, adrs: list[Adr]) -> list[Adr]:
         """An ignored ADR keeps its status and its paths, and loses its words."""
@@ -81,6 +81,21 @@ class Screen:
         """A seat may misname a file, so the path that its citation found counts too."""
         places = (holder, getattr(holder, "citation", None))
         return any(self.ignored(path) for each in places if (path := getattr(each, "path", None)))
+
+
+def for_index(header: Header) -> Header:
+    """Redacted by pattern alone, since an index serves every environment."""
+    redact, prose = Redactor({}), _prose(header)
+    return header if redact(prose) == prose else _redacted(header, redact)
+
+
+def _redacted(header: Header, redact: Redactor) -> Header:
+    """Tripwires are left as written, since they are searched for in the code."""
+
+    def text_unless_searched(text: str, holder: Any, field: str) -> str:
+        return text if isinstance(holder, Tripwire) else redact(text)
+
+    return rewritten(header, text_unless_searched)
 
 
 def _prose(header: Header) -> str:
