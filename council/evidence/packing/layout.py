@@ -8,7 +8,7 @@ from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, in
 from council.evidence.packing.masked import hides_behaviour
 from council.evidence.packing.triage import Triage
 from council.evidence.source.embedded import without_embedded_data
-from council.evidence.source.kinds import is_source
+from council.evidence.source.kinds import bulk, is_source
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.text import CHARS_PER_TOKEN, count
@@ -94,6 +94,17 @@ class Diff:
 
     def refuse_if_too_large(self) -> None:
         """Going by the changed lines alone, so that it takes no time."""
+        for change in self._case.visible_changes:
+            if (
+                change.too_large
+                and change.after
+                and is_source(change.path)
+                and not bulk(change.path)
+            ):
+                remedy = "Split the file, or review the rest in a change of its own."
+                raise CouncilError(
+                    f"The diff is too large: no seat can read {change.path}.", remedy
+                )
         lines = (line for each in self._triage.read for mark in "+-" for line in each.changed(mark))
         tokens = sum(len(without_embedded_data(x.text)) + 8 for x in lines) / CHARS_PER_TOKEN
         if (parts := int(tokens // max(1, self._case.inquiry.window)) + 1) > MAX_PARTS:

@@ -67,7 +67,9 @@ class ReadableFiles:
     @cached_property
     def _blobs(self) -> dict[str, str]:
         tree, records = self._inquiry.subject.tree, self._inquiry.records.strip("/") + "/"
-        with Case(self._repo, self._inquiry, changes_of(self._repo, self._inquiry)) as case:
+        # The changes say which files moved out of an ignored place, and with no base none did.
+        changes = changes_of(self._repo, self._inquiry) if self._inquiry.subject.base else []
+        with Case(self._repo, self._inquiry, changes) as case:
             ignored = case.ignored
         fold, at_hand = cache(_fold), self._at_hand()
 
