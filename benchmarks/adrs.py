@@ -17,9 +17,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from council.adrs.find import find_adrs, matching_adrs
 from council.model.adr import Adr
 from council.repo.repository import Repository
-from council.store.adrs.find import find_adrs, matching_adrs
 
 RECORDS = ".council/decisions"
 FILES = 30_000

@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from council.evidence.inquiry import Inquiry
-from council.evidence.privacy.redaction import Redactor
-from council.evidence.source.kinds import bulk, is_source, role
+from council.evidence.request import Inquiry
+from council.privacy.redaction import Redactor
 from council.repo.ancestry import LoggedCommit, read_ancestry
 from council.repo.repository import GitError, Repository, native
 from council.repo.subject import Subject
+from council.source.kinds import bulk, is_source, role
 
 RECORDS = ".council/decisions"
 _WINDOW = 1_500

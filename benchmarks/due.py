@@ -17,12 +17,12 @@ from pathlib import Path
 
 from benchmarks.harness import report, scratch_home
 from council.app.backtest.figures import share
+from council.app.backtest.sampler import DAY, reversals
+from council.app.due import due
 from council.app.log.read import read_log
 from council.app.log.recording import start_entry
-from council.app.staleness.due import due
 from council.app.workspace import Workspace
-from council.evidence.aftermath.cases import DAY, reversals
-from council.evidence.history import History, PastCommit
+from council.history import History, PastCommit
 from council.model.base import digest
 from council.model.due import Reason
 from council.model.entry import Entry

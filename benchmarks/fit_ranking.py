@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.cases import RECORDS, Cases, Trial, scratch_clone
-from council.evidence.case import Case
 from council.evidence.collectors.provenance import origins
+from council.evidence.context import Case
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import UNFITTED_WEIGHTS, QuestionSearch

@@ -14,8 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from council.evidence.privacy.redaction import Redactor
 from council.model.evidence import file_lines, numbered
+from council.privacy.redaction import Redactor
 from council.repo.objects import list_tree, read_blobs
 from council.repo.repository import Repository
 

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from benchmarks.harness import report, scratch_home
 from council.app.panel.snapshot import Snapshot
-from council.evidence.inquiry import Inquiry
-from council.evidence.privacy.redaction import Redactor
+from council.evidence.request import Inquiry
 from council.model.seat import Request
 from council.model.settings import SeatConfig
+from council.privacy.redaction import Redactor
 from council.repo.repository import Repository
 from council.repo.subject import commit_subject
 from council.seats.provider import Venue

@@ -2,10 +2,10 @@
 
 from council.api.client import Council, DamagedRecordWarning
 from council.api.result import Result
+from council.app.check import Checked
+from council.app.due import DueReport
 from council.app.log.browse import Timeline
 from council.app.log.why import Explanation
-from council.app.staleness.check import Checked
-from council.app.staleness.due import DueReport
 from council.model.comparison import Comparison
 from council.model.entry import Entry
 from council.model.errors import CouncilError, NoSeats, NoVerdict, SeatError

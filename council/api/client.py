@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, get_args
 
 from council.api.result import Result
+from council.app.check import Checked, check
+from council.app.due import DueReport, due
 from council.app.log import browse, rulings
 from council.app.log.read import read_log
 from council.app.log.reader import Reader
@@ -22,8 +24,6 @@ from council.app.requests import (
     RevisitRequest,
     SubjectRequest,
 )
-from council.app.staleness.check import Checked, check
-from council.app.staleness.due import DueReport, due
 from council.app.workspace import Workspace
 from council.model.adr import Status
 from council.model.entry import Rating

@@ -16,8 +16,8 @@ from council.repo.subject import Subject, default_branches, worktree_subject
 
 if TYPE_CHECKING:
     from council.app.log.read import Log
-    from council.evidence.privacy.redaction import Redactor
-    from council.evidence.privacy.screen import Screen
+    from council.privacy.redaction import Redactor
+    from council.privacy.screen import Screen
 
 
 @dataclass(frozen=True)
@@ -50,14 +50,14 @@ class Workspace:
 
     @cached_property
     def redact(self) -> "Redactor":
-        from council.evidence.privacy.redaction import Redactor
+        from council.privacy.redaction import Redactor
 
         return Redactor(self.environ, self.settings.key_variables)
 
     @cached_property
     def screen(self) -> "Screen":
-        from council.evidence.privacy.ignore import current_rules
-        from council.evidence.privacy.screen import Screen
+        from council.evidence.ignore import current_rules
+        from council.privacy.screen import Screen
 
         return Screen(self.redact, current_rules(self.repo, self.rules_from))
 

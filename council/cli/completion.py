@@ -21,7 +21,7 @@ def decision_ids(incomplete: str) -> list[str]:
 
 
 def seat_names(incomplete: str) -> list[str]:
-    from council.app.setup.site import Site
+    from council.app.setup.context import Site
     from council.model.providers import PROVIDER_NAMES
 
     def named() -> list[str]:
@@ -32,7 +32,7 @@ def seat_names(incomplete: str) -> list[str]:
 
 
 def setting_keys(incomplete: str) -> list[str]:
-    from council.app.setup.site import Site
+    from council.app.setup.context import Site
     from council.config.keys import TOP_LEVEL
     from council.model.settings import SeatConfig
 

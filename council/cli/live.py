@@ -10,8 +10,8 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 
-from council.app.view import write_page
-from council.app.view.shelf import describe_project
+from council.app.site import write_page
+from council.app.site.page_data import describe_project
 from council.app.workspace import Workspace
 from council.cli import screen
 from council.cli.browser import open_browser, write_redirect

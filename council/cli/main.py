@@ -104,7 +104,7 @@ def _start_quickly() -> None:
 
 
 def _fail(message: str, code: int) -> NoReturn:
-    from council.evidence.privacy.redaction import Redactor
+    from council.privacy.redaction import Redactor
     from council.render.escape import plain
 
     print(f"council: {plain(Redactor(os.environ)(message))}", file=sys.stderr)

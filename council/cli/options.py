@@ -89,8 +89,8 @@ ReviewBy = Annotated[
 
 def read_context(source: str | None) -> str:
     from council.evidence.collectors.added import as_text, read_text
-    from council.evidence.privacy.redaction import without_file_secrets
     from council.model.limits import MAX_ADDED_BYTES
+    from council.privacy.redaction import without_file_secrets
 
     if not source:
         return ""

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from council.engine.claims import blockers_in
 from council.engine.replies import explain, find_document, map_strings
 from council.model.base import Stage, digest
-from council.model.brief import Member, Minutes, Panel, SpooledReply
+from council.model.deliberation import Member, Minutes, Panel, SpooledReply
 from council.model.errors import SeatError
 from council.model.events import CallState, CallUpdate, Emit
 from council.model.limits import MAX_REPLY_CHARS

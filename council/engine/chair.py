@@ -4,13 +4,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from council.engine.blind import reading_order
+from council.engine.anonymizer import reading_order
 from council.engine.caller import Turn
 from council.engine.replies import match_choice
-from council.engine.sitting import Sitting
+from council.engine.state import Sitting
 from council.engine.tally import count_vote, position_key, rank
 from council.model.base import ABSTAIN, INCONCLUSIVE
-from council.model.brief import Member
+from council.model.deliberation import Member
 from council.model.errors import SeatError
 from council.model.seat import Request
 from council.model.synthesis import PooledFinding, SynthesisDraft

@@ -3,10 +3,10 @@
 from council.engine.chair import synthesize
 from council.engine.findings import pool
 from council.engine.schedule import Schedule
-from council.engine.sitting import Sitting
+from council.engine.state import Sitting
 from council.engine.verdict import conclude, tally_only
 from council.model.base import Stage
-from council.model.brief import Brief, Deliberation, Minutes, Panel
+from council.model.deliberation import Brief, Deliberation, Minutes, Panel
 from council.model.errors import NoVerdict
 from council.model.events import Emit
 

@@ -1,6 +1,6 @@
 """Pools every seat's findings and applies the reviewers' cross-examination."""
 
-from council.engine.sitting import Sitting
+from council.engine.state import Sitting
 from council.model.base import SEVERITIES
 from council.model.opinion import Finding, Opinion, Review
 from council.model.synthesis import FindingStatus, Objection, PooledFinding

@@ -1,7 +1,7 @@
 """Every way in which a deliberation fell short of a full, independent panel."""
 
-from council.engine.sitting import Sitting
-from council.model.brief import Member
+from council.engine.state import Sitting
+from council.model.deliberation import Member
 from council.model.evidence import NOT_UTF8
 from council.model.synthesis import Notice
 

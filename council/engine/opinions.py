@@ -8,7 +8,7 @@ from typing import Any
 from council.engine.caller import Turn
 from council.engine.claims import read_finding
 from council.engine.replies import match_choice
-from council.engine.sitting import Sitting
+from council.engine.state import Sitting
 from council.engine.tally import position_key
 from council.model.base import ABSTAIN, CONFIDENCES, SEVERITIES
 from council.model.errors import SeatError

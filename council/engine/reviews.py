@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from council.engine.blind import reading_order
+from council.engine.anonymizer import reading_order
 from council.engine.caller import Turn
 from council.engine.citations import Citations
 from council.engine.claims import read_place
-from council.engine.sitting import Sitting
-from council.model.brief import Member
+from council.engine.state import Sitting
+from council.model.deliberation import Member
 from council.model.evidence import Evidence
 from council.model.opinion import Check, Citation, Finding, Opinion, Review, ReviewDraft
 

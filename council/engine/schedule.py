@@ -8,10 +8,10 @@ from typing import Any
 from council.engine.caller import Turn
 from council.engine.opinions import form_opinion, unfinished_opinion
 from council.engine.reviews import review_peers
-from council.engine.sitting import Sitting
+from council.engine.state import Sitting
 from council.engine.tally import calls_for_review, count_vote
 from council.model.base import Stage
-from council.model.brief import Member
+from council.model.deliberation import Member
 from council.model.errors import SeatError
 from council.model.opinion import Opinion, Review
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args, get_origin
 
 from council.model.base import ABSTAIN, INCONCLUSIVE, Model, Stage
-from council.model.brief import Brief
+from council.model.deliberation import Brief
 from council.model.opinion import OpinionDraft, ReviewDraft
 from council.model.seat import JsonSchema
 from council.model.synthesis import SynthesisDraft

@@ -3,10 +3,10 @@
 from typing import Any
 
 from council.engine.notices import degradations
-from council.engine.sitting import Sitting
+from council.engine.state import Sitting
 from council.engine.tally import count_vote, position_key, rank
 from council.model.base import ABSTAIN, CONFIDENCES, IN_FORCE_CHOICES, INCONCLUSIVE, Confidence
-from council.model.brief import Brief, Member
+from council.model.deliberation import Brief, Member
 from council.model.synthesis import (
     AssumptionCheck,
     Dissent,

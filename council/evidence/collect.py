@@ -2,17 +2,17 @@
 
 from collections import Counter
 
-from council.evidence.case import Case
 from council.evidence.collectors import support
 from council.evidence.collectors.added import added_items
 from council.evidence.collectors.changes import top_folder
 from council.evidence.collectors.command import command_output
 from council.evidence.collectors.past import unknown_history
+from council.evidence.context import Case
 from council.evidence.facts import facts_of, reverts_of
-from council.evidence.inquiry import Inquiry
 from council.evidence.packing import layout
 from council.evidence.packing.triage import could_belong_to_change, triage
 from council.evidence.related.corpus import Corpus
+from council.evidence.request import Inquiry
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, Fact, Omission, Pack
 from council.model.text import count

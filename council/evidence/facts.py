@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from council.evidence.case import Case
 from council.evidence.collectors.reverts import Revert, earlier_reverts
-from council.evidence.history.messages import stated_reason
-from council.evidence.inquiry import Inquiry
+from council.evidence.context import Case
+from council.evidence.request import Inquiry
+from council.history.messages import stated_reason
 from council.model.evidence import Fact
 from council.model.text import clip, count
 from council.repo.diff import FileChange

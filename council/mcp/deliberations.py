@@ -11,7 +11,7 @@ from council.app.deliberate.decide import decide
 from council.app.deliberate.nudge import nudge
 from council.app.deliberate.reuse import material_key
 from council.app.deliberate.revisit import revisit
-from council.app.inquiry import open_inquiry
+from council.app.evidence_request import open_inquiry
 from council.app.log.reader import Reader
 from council.app.log.recording import Recorded
 from council.app.requests import (
@@ -23,7 +23,6 @@ from council.app.requests import (
 )
 from council.app.workspace import Workspace
 from council.evidence.collect import changes_of
-from council.evidence.tripwires import Code
 from council.mcp import conversation, present, results
 from council.mcp.arguments import Convening, Decide, Nudge, Revisit
 from council.mcp.conversation import Attempt
@@ -31,6 +30,7 @@ from council.mcp.run import Run
 from council.model.base import digest
 from council.model.events import CallUpdate, Event
 from council.repo.patch import Patch
+from council.staleness.tripwires import Code
 
 Request = Decide | Revisit | Nudge
 

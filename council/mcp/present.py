@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 from urllib.parse import quote
 
+from council.app.check import Checked
+from council.app.due import DueReport
 from council.app.log.browse import Listing, Timeline
 from council.app.log.recording import Recorded
 from council.app.log.why import Explanation
-from council.app.staleness.check import Checked
-from council.app.staleness.due import DueReport
 from council.mcp import results
 from council.model.comparison import Comparison
 from council.model.entry import Damage, Entry

@@ -17,13 +17,13 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from council.app.log.reader import Reader
-from council.evidence.privacy.redaction import Redactor
 from council.mcp import arguments, conversation, resources
 from council.mcp.deliberations import Caller, Deliberations
 from council.mcp.tools import TOOLS, Tool
 from council.model.base import Model
 from council.model.errors import CouncilError
 from council.model.text import clip
+from council.privacy.redaction import Redactor
 from council.render.escape import plain
 from council.version import VERSION
 

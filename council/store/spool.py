@@ -7,7 +7,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from council.model.base import digest
-from council.model.brief import SpooledReply
+from council.model.deliberation import SpooledReply
 from council.repo.files import write_whole
 
 

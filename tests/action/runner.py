@@ -12,8 +12,8 @@ from pathlib import Path
 
 import yaml
 
-from council.action.run import run as run_in_process
 from council.app.requests import Observer
+from council.forges.github.run import run as run_in_process
 from tests.action.github import TOKEN
 from tests.action.tools import REAL_ENVIRON, program
 

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from council.action.inputs import Inputs
 from council.app.setup.workflow_file import PLACEHOLDER, WORKFLOW, action_reference, write_workflow
+from council.forges.github.inputs import Inputs
 from council.model.errors import CouncilError
 from tests.action.runner import ACTION, ROOT, install_environment
 from tests.action.tools import actionlint

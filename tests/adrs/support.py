@@ -1,5 +1,5 @@
+from council.adrs.find import find_adrs
 from council.repo.repository import Repository
-from council.store.adrs.find import find_adrs
 
 RECORDS = ".council/decisions"
 

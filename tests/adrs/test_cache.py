@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from council.adrs.find import find_adrs
 from council.repo.repository import Repository
-from council.store.adrs.find import find_adrs
 from tests.adrs.support import RECORDS, found, nygard
 
 FIRST = "doc/adr/0001-a.md"

@@ -2,10 +2,10 @@
 
 import pytest
 
+from council.adrs.find import adr_text, find_adrs, matching_adrs
+from council.adrs.sources import MAX_ADR_BYTES
 from council.model.errors import CouncilError
 from council.repo.repository import Repository
-from council.store.adrs.find import adr_text, find_adrs, matching_adrs
-from council.store.adrs.sources import MAX_ADR_BYTES
 from tests.adrs.support import found, nygard, search
 
 TERSE = "# Use queues\n\nBecause orders pile up.\n"

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from council.store.adrs.dates import date_in
-from council.store.adrs.parse import read_record
+from council.adrs.dates import date_in
+from council.adrs.parse import read_record
 from tests.adrs.support import found, nygard
 
 BODY = "\n## Context\n\nOrders pile up.\n\n## Decision\n\nWe will use queues.\n"

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from council.app.staleness.due import due
+from council.app.due import due
 from council.app.workspace import Workspace
 from tests.backtest.conftest import module
 

@@ -3,7 +3,7 @@
 import asyncio
 
 from council.engine.deliberate import deliberate
-from council.model.brief import Brief, Member, Panel
+from council.model.deliberation import Brief, Member, Panel
 from council.model.events import ignore
 from council.model.evidence import Anchor, Pack
 from council.model.seat import Reply, Seat, SeatInfo, Traits

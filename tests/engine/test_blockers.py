@@ -6,7 +6,7 @@ import pytest
 
 from council.engine.citations import Citations
 from council.engine.claims import blockers_in, severity_of
-from council.model.brief import Correction
+from council.model.deliberation import Correction
 from council.model.errors import SeatError
 from council.model.evidence import Evidence, Line, numbered
 from tests.engine.panel import MemoryClerk, hear

@@ -5,11 +5,11 @@ from contextlib import nullcontext
 
 import pytest
 
-from council.app.inquiry import open_inquiry
-from council.app.panel.hearing import Hearing
+from council.app.evidence_request import open_inquiry
+from council.app.panel.session import Hearing
 from council.app.requests import Observer, PanelRequest, SubjectRequest
 from council.app.workspace import Workspace
-from council.model.brief import Brief
+from council.model.deliberation import Brief
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, Pack
 

@@ -3,8 +3,8 @@
 import os
 
 from council.evidence.collect import collect
-from council.evidence.inquiry import Inquiry
-from council.evidence.privacy.redaction import Redactor
+from council.evidence.request import Inquiry
+from council.privacy.redaction import Redactor
 from council.repo.repository import Repository
 from council.repo.subject import since_fork, worktree_subject
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from council.evidence.history import History, messages
-from council.evidence.history.graph import Graph
+from council.history import History, messages
+from council.history.graph import Graph
 from council.repo.repository import Repository
 from tests.evidence.support import RECORDS, module, pack_of, propose
 

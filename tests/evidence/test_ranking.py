@@ -2,7 +2,7 @@
 
 import pytest
 
-from council.evidence.history import History, search
+from council.history import History, search
 from council.repo.repository import Repository
 from tests.evidence.support import RECORDS, module, pack_of, propose
 

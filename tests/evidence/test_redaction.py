@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.redaction import dummies
-from council.evidence.privacy.redaction import MASK, Redactor
 from council.model.evidence import file_lines, numbered
+from council.privacy.redaction import MASK, Redactor
 
 redact = Redactor({})
 NOISE = base64.b64encode(random.Random(1).randbytes(300), b"xY").decode()

@@ -6,13 +6,13 @@ import random
 
 import pytest
 
-from council.evidence.aftermath.exhibits import diff_between, diff_exhibits
 from council.evidence.collectors.changes import diff_item
+from council.evidence.collectors.revisit import diff_between, diff_exhibits
 from council.evidence.collectors.views import readable
-from council.evidence.source.embedded import embeds_unknown_data, without_embedded_data
 from council.model.evidence import Line, parse_numbered
 from council.repo.diff import FileChange, Hunk
 from council.repo.repository import Repository
+from council.source.embedded import embeds_unknown_data, without_embedded_data
 from tests.evidence.support import everything, pack_of, propose, unread
 
 NOISE = random.Random(1).randbytes(30_000)

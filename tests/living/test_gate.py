@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from council.api import Council
+from council.app.check import check
 from council.app.log.read import read_log
 from council.app.log.rulings import record, rule
 from council.app.requests import SubjectRequest
-from council.app.staleness.check import check
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError
 from tests.living.conftest import CACHE, merge, panel

@@ -9,11 +9,11 @@ import pytest
 from typer.testing import CliRunner
 
 from council import Council
-from council.app.inquiry import open_inquiry
+from council.app.evidence_request import open_inquiry
 from council.app.requests import SubjectRequest
 from council.app.workspace import Workspace
 from council.cli.main import build_app
-from council.evidence.privacy.readable import ReadableFiles
+from council.evidence.readable import ReadableFiles
 from tests.action.hub import Hub
 from tests.backtest.conftest import past  # noqa: F401
 from tests.mcp_server.support import connect

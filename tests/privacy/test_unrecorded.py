@@ -2,13 +2,13 @@
 
 import pytest
 
-from council.evidence.privacy.redaction import Redactor
-from council.evidence.privacy.screen import Screen
-from council.evidence.privacy.unrecorded import MARK, without_context
-from council.model.brief import Brief, Deliberation, Minutes
+from council.model.deliberation import Brief, Deliberation, Minutes
 from council.model.entry import Entry, Meta
 from council.model.evidence import Anchor, Evidence, Pack
 from council.model.synthesis import Assumption, Synthesis, Tripwire
+from council.privacy.redaction import Redactor
+from council.privacy.screen import Screen
+from council.privacy.unrecorded import MARK, without_context
 
 CONTEXT = """We lose the Acme account if refunds stay slow. Layoffs in March.
 Host db7prod42 is full. Should we queue the refunds this year?

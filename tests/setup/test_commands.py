@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from council.app.panel import health
+from council.app.panel import seat_failures as health
 from council.app.panel.seating import seat_panel
 from council.app.requests import PanelRequest
 from council.cli import completion

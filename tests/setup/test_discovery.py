@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from council.app.panel import health
+from council.app.panel import seat_failures as health
 from council.app.panel.seating import seat_panel
 from council.app.requests import PanelRequest
 from council.model.errors import NoSeats

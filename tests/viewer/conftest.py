@@ -8,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness import scratch_home
-from council.app.view.site import build_site
+from council.app.site.build import build_site
 from council.app.workspace import Workspace
 from council.render.html.links import page_name
 from tests.conftest import REAL_ENVIRON

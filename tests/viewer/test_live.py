@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from council.app.workspace import Workspace
 from council.cli.live import LivePage
-from council.cli.watch import watch
+from council.cli.run_with_progress import watch
 from tests.support.model_server import hang, http_error
 from tests.support.scripts import Script
 from tests.viewer.conftest import scrolls_sideways, serious_violations

@@ -4,24 +4,24 @@ from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import Any
 
-from council.app.backtest.bench import Bench, Run
 from council.app.backtest.judges import Judged, JudgeScore, calls_of, caveats, score_judges
 from council.app.backtest.request import BacktestRequest
+from council.app.backtest.runner import Bench, Run
+from council.app.backtest.sampler import DAY, PROVEN, Draw, PastChange
 from council.app.requests import Observer
 from council.app.workspace import Workspace
-from council.evidence.aftermath.cases import DAY, PROVEN, Draw, PastChange
-from council.evidence.aftermath.past import Past
 from council.evidence.collectors.changes import diff_item
-from council.evidence.history import History
-from council.evidence.inquiry import Inquiry
-from council.evidence.privacy.copies import ChangeRedactor
-from council.evidence.privacy.ignore import ignore_rules
+from council.evidence.ignore import ignore_rules
+from council.evidence.request import Inquiry
+from council.history import History
 from council.model.errors import CouncilError
 from council.model.events import Remark
 from council.model.text import clip, estimate_tokens
+from council.privacy.copies import ChangeRedactor
 from council.repo.diff import read_changes
 from council.repo.objects import blob_reader
 from council.repo.subject import commit_subject
+from council.staleness.history_reader import Past
 
 _USUAL_CASES = 20
 _DIFF_SHARE = 0.6  # of the window; the rest is for the evidence around the diff

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from council.app.backtest.bench import Run
 from council.app.backtest.figures import Figure, difference, mean, share
 from council.app.backtest.results import Expense, Result
-from council.evidence.aftermath.cases import PastChange
+from council.app.backtest.runner import Run
+from council.app.backtest.sampler import PastChange
 from council.model.text import count
 
 Said = Literal["flagged", "passed", "inconclusive", "failed"]

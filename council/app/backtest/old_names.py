@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from council.model.base import digest
-from council.model.brief import Brief
+from council.model.deliberation import Brief
 from council.model.evidence import Pack
 from council.repo.diff import FileChange, Hunk
 

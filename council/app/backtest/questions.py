@@ -6,12 +6,12 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from council.app.backtest.bench import Bench, Run
 from council.app.backtest.figures import Figure, mean, share
 from council.app.backtest.question_file import Question, read_questions, words_of
 from council.app.backtest.request import BacktestRequest
 from council.app.backtest.results import Result
-from council.app.inquiry import open_inquiry, user_text
+from council.app.backtest.runner import Bench, Run
+from council.app.evidence_request import open_inquiry, user_text
 from council.app.requests import Observer, SubjectRequest
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from council.app.panel.hearing import Heard
+from council.app.panel.session import Heard
 from council.model.base import Model, Stage, digest
 from council.model.opinion import Opinion
 from council.model.seat import Call, total_usage

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from datetime import date
 from typing import get_args
 
-from council.app.inquiry import user_text
+from council.app.evidence_request import user_text
 from council.app.workspace import Workspace
-from council.evidence.privacy.redaction import MASK
-from council.evidence.tripwires import Code, well_formed
 from council.evidence.wire_globs import UselessWire, repaired_glob
 from council.model.comparison import same_wording
 from council.model.errors import CouncilError
 from council.model.globs import matches, normal
 from council.model.synthesis import Assumption, Notice, Synthesis, Tripwire, TripwireKind
+from council.privacy.redaction import MASK
+from council.staleness.tripwires import Code, well_formed
 
 _FORMS = (
     "Use text_appears:GLOB:TEXT, text_vanishes:GLOB:TEXT, path_appears:GLOB, path_vanishes:GLOB, "

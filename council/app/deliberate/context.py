@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from council.app.deliberate.plan import Plan
-from council.app.inquiry import open_inquiry
+from council.app.evidence_request import open_inquiry
 from council.app.log.read import read_log
 from council.app.panel.cost import Estimate, estimate
-from council.app.panel.hearing import Hearing
+from council.app.panel.session import Hearing
 from council.app.requests import DecideRequest, Observer
 from council.app.workspace import Workspace
 from council.evidence.collect import collect

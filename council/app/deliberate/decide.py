@@ -6,10 +6,10 @@ from council.app.deliberate.gate import is_gate_trusted, objections, with_gate_c
 from council.app.deliberate.plan import Plan
 from council.app.deliberate.reuse import reuse, standing_verdict
 from council.app.deliberate.verdicts import record_verdict
-from council.app.inquiry import open_inquiry, review_date
+from council.app.evidence_request import open_inquiry, review_date
 from council.app.log.read import load_entry, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
-from council.app.panel.hearing import Heard, Hearing
+from council.app.panel.session import Heard, Hearing
 from council.app.requests import DecideRequest, Observer
 from council.app.workspace import Workspace
 from council.model.base import digest

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from council.app.deliberate.hindsight import copies_of_verdict, hindsight
-from council.app.deliberate.original import (
+from council.app.deliberate.recorded_evidence import (
     extended,
     original_inquiry,
     original_pack,
@@ -11,16 +10,17 @@ from council.app.deliberate.original import (
     told_so_far,
 )
 from council.app.deliberate.reuse import input_key, repeats, reuse
+from council.app.deliberate.revisit_evidence import copies_of_verdict, hindsight
 from council.app.deliberate.verdicts import record_verdict
-from council.app.inquiry import user_text
+from council.app.evidence_request import user_text
 from council.app.log.read import load_timeline, read_log
 from council.app.log.recording import Recorded, ensure_writable
-from council.app.panel.hearing import Hearing, has_sat_here
+from council.app.panel.session import Hearing, has_sat_here
 from council.app.requests import NudgeRequest, Observer, PanelRequest
 from council.app.staleness.watch import Watch
 from council.app.workspace import Workspace
 from council.model.base import digest
-from council.model.brief import Brief, Correction, Member
+from council.model.deliberation import Brief, Correction, Member
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.events import Remark

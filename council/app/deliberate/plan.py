@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from council.app.deliberate.original import told_so_far
+from council.app.deliberate.recorded_evidence import told_so_far
 from council.app.deliberate.reuse import input_key, material_key
 from council.app.deliberate.same_decision import (
     MERGE_QUESTION,
@@ -12,16 +12,16 @@ from council.app.deliberate.same_decision import (
     other_decisions,
     without_merged,
 )
-from council.app.inquiry import user_text
+from council.app.evidence_request import user_text
 from council.app.log.read import Log, load_timeline, read_log
-from council.app.panel.hearing import Hearing
+from council.app.panel.session import Hearing
 from council.app.staleness.governance import governance_facts
 from council.app.workspace import Workspace
 from council.engine.schemas import on_the_wire
 from council.evidence.collect import changes_of, collect, unread_paths
-from council.evidence.inquiry import Inquiry
+from council.evidence.request import Inquiry
 from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot
-from council.model.brief import Brief
+from council.model.deliberation import Brief
 from council.model.errors import CouncilError
 from council.model.evidence import Fact, Pack
 from council.model.limits import MAX_OPTIONS

@@ -9,11 +9,11 @@ from datetime import date
 
 from council.app.deliberate.gate import is_gate_trusted, mark_gate_passed_locally
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
-from council.app.panel.hearing import Hearing
+from council.app.panel.session import Hearing
 from council.app.requests import PanelRequest
 from council.app.workspace import Workspace
 from council.evidence.collect import named_files
-from council.evidence.inquiry import Inquiry
+from council.evidence.request import Inquiry
 from council.model.base import digest
 from council.model.entry import Entry, Meta
 from council.model.state import Decision, Header

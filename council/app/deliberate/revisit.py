@@ -3,23 +3,23 @@
 from dataclasses import replace
 
 from council.app.deliberate.assumptions import following_renames
-from council.app.deliberate.hindsight import copies_of_verdict, hindsight
-from council.app.deliberate.original import told_so_far
+from council.app.deliberate.recorded_evidence import told_so_far
 from council.app.deliberate.reuse import input_key, material_key, repeats, reuse
+from council.app.deliberate.revisit_evidence import copies_of_verdict, hindsight
 from council.app.deliberate.same_decision import MERGE_QUESTION, extended_decision, other_decisions
 from council.app.deliberate.verdicts import record_verdict
-from council.app.inquiry import open_inquiry, review_date
+from council.app.evidence_request import open_inquiry, review_date
 from council.app.log.read import Log, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
 from council.app.log.removed import find_or_restore
-from council.app.panel.hearing import Hearing
+from council.app.panel.session import Hearing
 from council.app.requests import Observer, RevisitRequest, SubjectRequest
 from council.app.staleness.watch import Watch
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
-from council.evidence.inquiry import Inquiry
+from council.evidence.request import Inquiry
 from council.model.base import IN_FORCE_CHOICES, Ballot, digest
-from council.model.brief import Brief, Earlier
+from council.model.deliberation import Brief, Earlier
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.state import Decision

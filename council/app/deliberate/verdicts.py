@@ -6,15 +6,15 @@ from typing import Any
 from council.app.deliberate.assumptions import armed, carried_forward
 from council.app.deliberate.gate import mark_gate_passed_locally
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
-from council.app.panel.hearing import Heard
-from council.evidence.source.kinds import follows_others
-from council.evidence.tripwires import Code
+from council.app.panel.session import Heard
 from council.model.entry import Entry, Kind
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, EvidenceRef, subject_fingerprint
 from council.model.state import Decision
 from council.model.synthesis import PooledFinding, Synthesis
 from council.model.text import one_line
+from council.source.kinds import follows_others
+from council.staleness.tripwires import Code
 
 _MOST_WATCHED_EVIDENCE = 20
 

@@ -78,7 +78,7 @@ def list_decisions(
         wanted = workspace.relative(path)
         found = [d for d in found if d.governs(wanted) or any(matches(wanted, p) for p in d.paths)]
     if query.strip():
-        from council.store.adrs.find import matching_adrs
+        from council.adrs.find import matching_adrs
 
         adrs = [each.adr for each in found if each.adr and not each.adr.withheld]
         hits = log.index.matching(query) | matching_adrs(workspace.repo, adrs, query)

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from council.adrs.flat import Action, FlatFolder, default_folder
 from council.app.log.read import load_entry, read_adrs, read_log
 from council.app.workspace import Workspace
 from council.model.entry import Damage, Entry
@@ -11,7 +12,6 @@ from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.render.templates import render
 from council.repo.repository import native
-from council.store.adrs.flat import Action, FlatFolder, default_folder
 from council.store.entries import DamagedEntry, inside
 
 

@@ -7,16 +7,16 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
+from council.adrs.find import adr_text, find_adrs
 from council.app.log.merged import merged_decisions
 from council.app.workspace import Workspace
-from council.evidence.privacy.screen import for_index
 from council.model.adr import Adr
 from council.model.entry import FORMAT, Damage, Entry, Meta
 from council.model.errors import CouncilError
 from council.model.state import Decision, Header, replay
 from council.model.synthesis import Synthesis
+from council.privacy.screen import for_index
 from council.repo.repository import literal
-from council.store.adrs.find import adr_text, find_adrs
 from council.store.entries import DamagedEntry, read_entry
 from council.store.index import Index
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from council.app.check import Checked, check
+from council.app.due import DueReport, due
 from council.app.log.read import Log, read_adrs, read_log
 from council.app.requests import SubjectRequest
-from council.app.staleness.check import Checked, check
-from council.app.staleness.due import DueReport, due
 from council.app.workspace import Workspace
 from council.repo.gaps import history_gap
 from council.store.rescan import Rescanner

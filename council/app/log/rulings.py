@@ -7,7 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
-from council.app.inquiry import review_date, user_text
+from council.app.evidence_request import review_date, user_text
 from council.app.log.read import Log, load_entry, load_timeline, read_log
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.log.removed import find_or_restore

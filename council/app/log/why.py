@@ -7,11 +7,11 @@ from typing import Any
 from council.app.log.read import read_log
 from council.app.staleness.watch import Watch
 from council.app.workspace import Workspace
-from council.evidence.privacy.screen import WITHHELD
 from council.model.entry import Damage
 from council.model.errors import CouncilError
 from council.model.globs import is_glob, matches
 from council.model.state import Decision
+from council.privacy.screen import WITHHELD
 from council.repo.gaps import HistoryGap, history_gap
 from council.repo.objects import Commit, read_commits
 from council.repo.repository import GitError, native

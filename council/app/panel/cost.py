@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from council.app.panel.seating import Seating
 from council.app.requests import Observer
-from council.model.brief import Brief, Member
+from council.model.deliberation import Brief, Member
 from council.model.errors import CouncilError
 from council.model.seat import Usage
 from council.model.text import count, estimate_tokens

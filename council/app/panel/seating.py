@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 
-from council.app.panel.health import resting
+from council.app.panel.seat_failures import resting
 from council.app.requests import PanelRequest
 from council.config.sources import suggestion
 from council.model.base import digest
-from council.model.brief import Member
+from council.model.deliberation import Member
 from council.model.errors import CouncilError
 from council.model.limits import MAX_SEATS, MIN_SEATS
 from council.model.providers import PROVIDER_NAMES

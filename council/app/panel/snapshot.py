@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from council.evidence.inquiry import Inquiry
-from council.evidence.privacy.readable import ReadableFiles
+from council.evidence.readable import ReadableFiles
+from council.evidence.request import Inquiry
 from council.model.errors import CouncilError
 from council.repo.repository import Repository, decode, native
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from council.app.setup.site import Site
+from council.app.setup.context import Site
 from council.config.keys import TOP_LEVEL, check_key, parse_key, typed_value
 from council.config.load import load, repository_path
 from council.config.sources import REPOSITORY_FILE

@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 
-from council.app.panel.health import resting
+from council.app.panel.seat_failures import resting
 from council.app.panel.seating import configured_panel, found_size, seat_config
-from council.app.setup.site import Site
+from council.app.setup.context import Site
 from council.model.errors import CouncilError, NoSeats
 from council.model.providers import PROVIDER_NAMES
 from council.model.settings import Settings

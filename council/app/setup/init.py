@@ -1,6 +1,6 @@
 """`council init`: prepare a repository. Each step says what it did, and may be run again."""
 
-from council.app.setup.site import Site
+from council.app.setup.context import Site
 from council.app.setup.skill import install_skill
 from council.app.setup.workflow_file import write_workflow
 from council.app.workspace import Workspace

@@ -6,10 +6,10 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from council.app.panel.health import note_recovery
+from council.app.panel.seat_failures import note_recovery
 from council.app.panel.seating import configured_panel, seat_config
+from council.app.setup.context import Site
 from council.app.setup.doctor import Ping, Report, SeatCheck
-from council.app.setup.site import Site
 from council.model.errors import CouncilError
 from council.model.events import Emit, Remark
 from council.model.seat import JsonSchema, Request

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from council.app.panel.health import resting
+from council.app.panel.seat_failures import resting
 from council.app.panel.seating import configured_panel, found_size, seat_config, seat_panel
 from council.app.requests import PanelRequest
 from council.app.setup.configure import Change, changed, editing
-from council.app.setup.site import Site
+from council.app.setup.context import Site
 from council.config.sources import suggestion
-from council.model.brief import Member
+from council.model.deliberation import Member
 from council.model.errors import CouncilError, NoSeats
 from council.model.events import Event, Remark
 from council.model.providers import PROVIDER_NAMES

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from council.app.panel.seating import seat_config
-from council.app.setup.site import Site
+from council.app.setup.context import Site
 from council.model.errors import CouncilError
 from council.model.providers import PROVIDER_NAMES
 from council.seats.agents.environment import find_program

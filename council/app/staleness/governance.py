@@ -6,9 +6,6 @@ from datetime import date
 
 from council.app.staleness.watch import Watch
 from council.app.workspace import Workspace
-from council.evidence.aftermath.signs import changed_lines
-from council.evidence.aftermath.survey import churn_span
-from council.evidence.tripwires import Code, well_formed, wire_reason
 from council.model.evidence import AnchoredFile, Fact
 from council.model.globs import PathSet
 from council.model.state import Decision
@@ -17,6 +14,9 @@ from council.model.text import clip
 from council.repo.gaps import history_gap, skipping_unreadable_history
 from council.repo.merging import apply_edits
 from council.repo.subject import Subject
+from council.staleness.evaluate import churn_span
+from council.staleness.rules import changed_lines
+from council.staleness.tripwires import Code, well_formed, wire_reason
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,7 @@ from functools import cached_property
 from typing import Self
 
 from council.app.workspace import Workspace
-from council.evidence.aftermath.past import Past
-from council.evidence.aftermath.survey import Aftermath, present_name, survey
-from council.evidence.history import History
-from council.evidence.tripwires import Code, Trip, wire_reason
+from council.history import History
 from council.model.due import Reason
 from council.model.evidence import Fact
 from council.model.globs import matches
@@ -25,6 +22,9 @@ from council.repo.objects import blob_reader
 from council.repo.record_log import RecordLog, read_record_log
 from council.repo.repository import literal
 from council.repo.subject import Subject
+from council.staleness.evaluate import Aftermath, present_name, survey
+from council.staleness.history_reader import Past
+from council.staleness.tripwires import Code, Trip, wire_reason
 
 _OUTCOME_EXPECTED_AFTER = 180  # days
 _MOST_TRACED = 20  # vanished texts traced to their commit, which takes a git call each

@@ -58,8 +58,8 @@ def backtest(
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.garbage import resume_collecting
+    from council.cli.run_with_progress import watch
     from council.cli.views.backtest import show_backtest
-    from council.cli.watch import watch
     from council.model.errors import NoVerdict
 
     resume_collecting()

@@ -19,8 +19,8 @@ def check(
     as_json: opt.Json = False,
 ) -> None:
     """Say what history and standing decisions make of this change."""
+    from council.app.check import check
     from council.app.requests import SubjectRequest
-    from council.app.staleness.check import check
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.findings import show_checked

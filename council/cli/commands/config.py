@@ -26,7 +26,7 @@ Shared = Annotated[
 def list_all(as_json: opt.Json = False) -> None:
     """Show every setting, and where its value comes from."""
     from council.app.setup.configure import list_settings
-    from council.app.setup.site import Site
+    from council.app.setup.context import Site
     from council.cli.views.settings import show_settings
 
     site = Site.open()
@@ -37,7 +37,7 @@ def list_all(as_json: opt.Json = False) -> None:
 def get(key: Key, as_json: opt.Json = False) -> None:
     """Print one setting's value."""
     from council.app.setup.configure import get_setting
-    from council.app.setup.site import Site
+    from council.app.setup.context import Site
     from council.cli.views.settings import show_setting
 
     show_setting(get_setting(Site.open(), key), as_json)
@@ -52,7 +52,7 @@ def set_one(
 ) -> None:
     """Change a setting, keeping the file's comments."""
     from council.app.setup.configure import set_setting
-    from council.app.setup.site import Site
+    from council.app.setup.context import Site
     from council.cli.views.settings import show_change
 
     show_change(set_setting(Site.open(), key, value, shared), as_json)
@@ -62,7 +62,7 @@ def set_one(
 def unset(key: Key, shared: Shared = False, as_json: opt.Json = False) -> None:
     """Remove a setting from a file."""
     from council.app.setup.configure import unset_setting
-    from council.app.setup.site import Site
+    from council.app.setup.context import Site
     from council.cli.views.settings import show_change
 
     show_change(unset_setting(Site.open(), key, shared), as_json)

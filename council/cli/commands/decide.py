@@ -37,8 +37,8 @@ def decide(
     from council.app.requests import DecideRequest, PanelRequest, SubjectRequest
     from council.app.workspace import Workspace
     from council.cli import screen
+    from council.cli.run_with_progress import watch_panel
     from council.cli.views.recorded import show_recorded
-    from council.cli.watch import watch_panel
 
     workspace = Workspace.open()
     request = DecideRequest(

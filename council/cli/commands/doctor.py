@@ -23,8 +23,8 @@ def doctor(
     as_json: opt.Json = False,
 ) -> None:
     """Show which seats can sit, and what the others lack."""
+    from council.app.setup.context import Site
     from council.app.setup.doctor import Report, check_seats, examine
-    from council.app.setup.site import Site
     from council.cli.views.doctor import show_report
 
     site = Site.open()

@@ -10,7 +10,7 @@ app = typer.Typer()
 @app.command()
 def due(as_json: opt.Json = False) -> None:
     """List the decisions that need another look, and why."""
-    from council.app.staleness.due import due
+    from council.app.due import due
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.findings import show_due

@@ -12,10 +12,10 @@ def github(as_json: opt.Json = False) -> None:
     """Handle the event of a GitHub Actions run. The Action calls this."""
     import os
 
-    from council.action.run import run
     from council.app.requests import Observer
     from council.cli import screen
     from council.cli.views.progress import PlainProgress
+    from council.forges.github.run import run
 
     result = run(os.environ, Observer(PlainProgress(), confirm=lambda question: False))
     for warning in result.warnings:

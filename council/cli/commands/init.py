@@ -20,9 +20,9 @@ def init(
     as_json: opt.Json = False,
 ) -> None:
     """Prepare this repository, and show who would sit. Safe to run again."""
+    from council.app.setup.context import Site
     from council.app.setup.init import initialise
     from council.app.setup.roster import roster, with_ranks
-    from council.app.setup.site import Site
     from council.cli.views.roster import show_initialised
 
     site = Site.open()

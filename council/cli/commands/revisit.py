@@ -33,8 +33,8 @@ def revisit(
     from council.app.deliberate.revisit import revisit
     from council.app.requests import PanelRequest, RevisitRequest
     from council.app.workspace import Workspace
+    from council.cli.run_with_progress import watch_panel
     from council.cli.views.recorded import show_recorded
-    from council.cli.watch import watch_panel
 
     workspace = Workspace.open()
     panel = PanelRequest(
@@ -68,8 +68,8 @@ def nudge(
     from council.app.deliberate.nudge import nudge
     from council.app.requests import NudgeRequest, PanelRequest
     from council.app.workspace import Workspace
+    from council.cli.run_with_progress import watch_panel
     from council.cli.views.recorded import show_recorded
-    from council.cli.watch import watch_panel
 
     workspace = Workspace.open()
     panel = PanelRequest(chair=chair, quick=quick, deep=deep, fresh=fresh, commit=not no_commit)

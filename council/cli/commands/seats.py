@@ -24,8 +24,8 @@ Spec = Annotated[str, _SPEC]
 def show(context: typer.Context, as_json: opt.Json = False) -> None:
     """Show the panel, and manage its seats."""
     if context.invoked_subcommand is None:
+        from council.app.setup.context import Site
         from council.app.setup.roster import roster, with_ranks
-        from council.app.setup.site import Site
         from council.cli.views.roster import show_roster
 
         site = Site.open()
@@ -48,8 +48,8 @@ def add(
     as_json: opt.Json = False,
 ) -> None:
     """Put a seat on the panel."""
+    from council.app.setup.context import Site
     from council.app.setup.roster import add_seat
-    from council.app.setup.site import Site
     from council.cli.views.settings import show_change
 
     fields = {
@@ -66,8 +66,8 @@ def add(
 @seats.command()
 def remove(spec: Spec, shared: Shared = False, as_json: opt.Json = False) -> None:
     """Take a seat off the panel, and out of the settings."""
+    from council.app.setup.context import Site
     from council.app.setup.roster import remove_seat
-    from council.app.setup.site import Site
     from council.cli.views.settings import show_change
 
     show_change(remove_seat(Site.open(), spec, shared), as_json)
@@ -82,7 +82,7 @@ def chair(
 ) -> None:
     """Name the seat that writes the synthesis."""
     from council.app.setup.configure import set_setting, unset_setting
-    from council.app.setup.site import Site
+    from council.app.setup.context import Site
     from council.cli.views.settings import show_change
 
     if auto == bool(spec):
@@ -97,8 +97,8 @@ def chair(
 @seats.command()
 def models(spec: Spec, as_json: opt.Json = False) -> None:
     """List the models that a provider or seat offers."""
+    from council.app.setup.context import Site
     from council.app.setup.roster import list_models
-    from council.app.setup.site import Site
     from council.cli import screen
 
     names = list_models(Site.open(), spec)
@@ -111,7 +111,7 @@ def models(spec: Spec, as_json: opt.Json = False) -> None:
 @seats.command()
 def login(spec: Spec) -> None:
     """Run a coding agent's own sign-in."""
-    from council.app.setup.site import Site
+    from council.app.setup.context import Site
     from council.app.setup.vendors import login_command, run_command
     from council.cli import screen
 
@@ -132,7 +132,7 @@ def install(
     as_json: opt.Json = False,
 ) -> None:
     """Show the vendors' commands that install or upgrade coding agents."""
-    from council.app.setup.site import Site
+    from council.app.setup.context import Site
     from council.app.setup.vendors import install_commands, run_command
     from council.cli import screen
     from council.cli.views.roster import show_commands

@@ -38,13 +38,13 @@ def view(
     workspace = Workspace.open()
     result: dict[str, object]
     if reference is None:
-        from council.app.view.site import build_site
+        from council.app.site.build import build_site
 
         site = build_site(workspace, output)
         file, damage, shown = site.index, site.damage, count(site.decisions, "decision")
         result = {"decisions": site.decisions, "written": site.written}
     else:
-        from council.app.view import write_page
+        from council.app.site import write_page
 
         page, file = write_page(workspace, reference, output)
         damage, shown, result = page.damage, page.id, {"id": page.id}

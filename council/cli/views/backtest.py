@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from council.app.backtest.bench import Run
 from council.app.backtest.changes import ChangesReport
 from council.app.backtest.figures import Figure
 from council.app.backtest.questions import QuestionsReport
+from council.app.backtest.runner import Run
 from council.cli import screen
 from council.model.text import count
 from council.render.units import duration, money

@@ -7,8 +7,8 @@ from council.model.text import count
 from council.render.units import capital
 
 if TYPE_CHECKING:
-    from council.app.staleness.check import Checked
-    from council.app.staleness.due import DueReport
+    from council.app.check import Checked
+    from council.app.due import DueReport
 
 _DECISIONS_SHOWN = 5
 _TONES = {

@@ -5,7 +5,7 @@ import sys
 from dataclasses import asdict
 
 from council.app.setup.configure import DEFAULT, YIELDS, Change, Setting
-from council.app.setup.site import Site
+from council.app.setup.context import Site
 from council.cli import screen
 
 

@@ -3,16 +3,16 @@
 import os
 from pathlib import Path
 
-from council.evidence.case import Case
 from council.evidence.collectors.changes import numbered_without_data
-from council.evidence.privacy.ignore import IGNORE_FILE
-from council.evidence.source.kinds import suffix_of
-from council.evidence.source.notebooks import notebook_lines
+from council.evidence.context import Case
+from council.evidence.ignore import IGNORE_FILE
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, file_lines
 from council.model.limits import MAX_ADDED_BYTES
 from council.model.text import clip
 from council.repo.repository import decode, native
+from council.source.kinds import suffix_of
+from council.source.notebooks import notebook_lines
 
 
 def added_items(case: Case) -> list[Evidence]:

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Literal
 
-from council.evidence.source.embedded import without_embedded_data
-from council.evidence.source.symbols import enclosing
 from council.model.evidence import Evidence, Line, numbered
 from council.model.text import count
 from council.repo.diff import FileChange, Hunk
+from council.source.embedded import without_embedded_data
+from council.source.symbols import enclosing
 
 Breadth = Literal["tight", "plain", "wide"]
 """Two lines around each edit; five; or all of a short function. Each names the function."""

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass
 
-from council.evidence.history import History, PastCommit
-from council.evidence.source.kinds import follows_others
+from council.history import History, PastCommit
 from council.repo.diff import FileChange
+from council.source.kinds import follows_others
 
 SWEEPING = 30  # a commit to more files than this says little about any pair of them
 _RECENT = 20

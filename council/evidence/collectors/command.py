@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
 
-from council.evidence.case import Case
 from council.evidence.collectors.added import as_text
+from council.evidence.context import Case
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.limits import MAX_ADDED_BYTES

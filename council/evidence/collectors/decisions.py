@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import cache
 from math import log
 
-from council.evidence.case import Case
-from council.evidence.source.words import terms
+from council.evidence.context import Case
 from council.model.evidence import Evidence, Omission
 from council.model.globs import is_glob, matches, normal, stem
 from council.model.state import Decision
 from council.model.text import clip, count
+from council.source.words import terms
 
 _GOVERNING = 6
 _RELATED = 3

@@ -5,10 +5,10 @@ import re
 import tomllib
 from collections.abc import Iterator
 
-from council.evidence.case import Case
-from council.evidence.source.kinds import bulk, name_of, role, suffix_of
+from council.evidence.context import Case
 from council.model.evidence import Evidence
 from council.model.text import clip
+from council.source.kinds import bulk, name_of, role, suffix_of
 
 _MOST = 40
 _SECTION = re.compile(r"(?i)dependenc|^requires?(?:-dev)?$|^(?:dev-)?packages$|^libraries$")

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from council.evidence.case import Case
 from council.evidence.collectors.changes import GAP
-from council.evidence.source.kinds import role
-from council.evidence.source.symbols import defined_on, enclosing
-from council.evidence.source.words import matching_rows
+from council.evidence.context import Case
 from council.model.evidence import Evidence, Line, numbered
+from council.source.kinds import role
+from council.source.symbols import defined_on, enclosing
+from council.source.words import matching_rows
 
 _KINDS = {"docs": "docs", "changelog": "docs", "test": "test"}
 _NEARBY = 4

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from council.evidence.source.lock_files import REST, Packages
 from council.model.evidence import Line
 from council.model.text import count, one_line
 from council.repo.diff import FileChange
+from council.source.lock_files import REST, Packages
 
 _SOURCE = re.compile(
     r"://|^(?:resolved|resolution|source|dist|git|ref|path|index|name|link|hasInstallScript)\b"

@@ -1,16 +1,16 @@
 """Commits as evidence: reverts, the authors of the touched lines, fixes and precedents."""
 
-from council.evidence.case import Case
 from council.evidence.collectors.provenance import Origin
 from council.evidence.collectors.reverts import Revert
-from council.evidence.history import PastCommit, messages
-from council.evidence.source.kinds import bulk, role
+from council.evidence.context import Case
+from council.history import PastCommit, messages
 from council.model.evidence import Evidence, Omission
 from council.model.text import clip, count
 from council.repo.gaps import history_gap, skipping_unreadable_history
 from council.repo.objects import read_commits
 from council.repo.repository import excluding
 from council.repo.subject import paths_touched
+from council.source.kinds import bulk, role
 
 _BRANCH_COMMITS = 12
 _ORIGINS = 5

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from council.evidence.case import Case
 from council.evidence.collectors.changes import top_folder
 from council.evidence.collectors.excerpts import excerpt
+from council.evidence.context import Case
 from council.evidence.related.corpus import Corpus
-from council.evidence.source.kinds import language, role
 from council.model.evidence import Evidence
 from council.model.text import count
+from council.source.kinds import language, role
 
 
 def profile(corpus: Corpus) -> list[Evidence]:

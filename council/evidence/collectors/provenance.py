@@ -10,13 +10,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from council.evidence.case import Case
-from council.evidence.history import PastCommit
-from council.evidence.source.kinds import follows_others, role
+from council.evidence.context import Case
+from council.history import PastCommit
 from council.model.evidence import Line
 from council.repo.diff import FileChange, Hunk
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.objects import MissingBlob
+from council.source.kinds import follows_others, role
 
 _FILES = 12
 _LINES_A_FILE = 16

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from council.evidence.history import History, PastCommit
-from council.evidence.history.build import REVERT_LINES
-from council.evidence.source.kinds import follows_others
-from council.evidence.source.words import names
+from council.history import History, PastCommit
+from council.history.build import REVERT_LINES
 from council.repo.diff import FileChange
+from council.source.kinds import follows_others
+from council.source.words import names
 
 _MOST = 3
 _SAME = 0.85

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from council.evidence.case import Case
 from council.evidence.collectors import past
 from council.evidence.collectors.decisions import decision_items
 from council.evidence.collectors.dependencies import dependency_changes
@@ -10,13 +9,14 @@ from council.evidence.collectors.excerpts import excerpt
 from council.evidence.collectors.profile import profile, readme
 from council.evidence.collectors.provenance import origins
 from council.evidence.collectors.reverts import Revert
+from council.evidence.context import Case
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.reasons import explain
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import QuestionSearch
-from council.evidence.source.words import names, terms_of
 from council.model.evidence import Evidence, Omission
 from council.model.globs import matches
+from council.source.words import names, terms_of
 
 _RELATED = 15
 _EXCERPTS_FOR_A_CHANGE = 4

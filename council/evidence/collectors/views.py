@@ -4,14 +4,14 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from council.evidence.collectors.locks import lock_summary
-from council.evidence.source.kinds import bulk, suffix_of
-from council.evidence.source.lock_files import locked_packages
-from council.evidence.source.notebooks import notebook_lines
 from council.model.evidence import Line
 from council.model.limits import MAX_PATCH_BYTES
 from council.repo.diff import FileChange, Hunk
 from council.repo.objects import ReadBlob
 from council.repo.repository import decode
+from council.source.kinds import bulk, suffix_of
+from council.source.lock_files import locked_packages
+from council.source.notebooks import notebook_lines
 
 _CONTEXT = 5
 _SHORT_LOCK_DIFF = 3_000  # characters; a diff this short is shown above its summary

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from council.evidence.case import Case
 from council.evidence.collectors.changes import Breadth, describe, diff_item, one_line_items
+from council.evidence.context import Case
 from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
 from council.evidence.packing.masked import hides_behaviour
 from council.evidence.packing.triage import Triage
-from council.evidence.source.embedded import without_embedded_data
-from council.evidence.source.kinds import bulk, is_source
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.text import CHARS_PER_TOKEN, count
 from council.repo.diff import FileChange
+from council.source.embedded import without_embedded_data
+from council.source.kinds import bulk, is_source
 
 MAX_PARTS = 32
 # Reviews get worse as context grows, so these hold however large the window is.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from council.evidence.privacy.redaction import MASK, holds_credentials, is_key_store
 from council.model.evidence import parse_numbered
+from council.privacy.redaction import MASK, holds_credentials, is_key_store
 from council.repo.diff import FileChange
 
 # A substitution, a call, or an operator of the shell. A password may hold any one of these signs.

@@ -3,12 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from council.evidence.case import Case
 from council.evidence.collectors.added import is_utf8
 from council.evidence.collectors.views import readable
-from council.evidence.privacy.ignore import IGNORE_FILE
-from council.evidence.source.embedded import embeds_unknown_data, without_embedded_data
-from council.evidence.source.kinds import bulk, name_of, role, runs, suffix_of
+from council.evidence.context import Case
+from council.evidence.ignore import IGNORE_FILE
 from council.model.data_files import is_data, is_program, is_table
 from council.model.evidence import NOT_UTF8, Omission
 from council.model.text import CHARS_PER_TOKEN
@@ -16,6 +14,8 @@ from council.repo.attributes import read_attributes
 from council.repo.diff import FileChange
 from council.repo.objects import TreeFile, blob_start
 from council.repo.repository import native
+from council.source.embedded import embeds_unknown_data, without_embedded_data
+from council.source.kinds import bulk, name_of, role, runs, suffix_of
 
 _READING_ORDER = ("source", "manifest", "config", "test", "docs", "changelog", "asset")
 _ATTRIBUTES = ".gitattributes"

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from functools import cached_property
 from math import log
 
-from council.evidence.case import Case
-from council.evidence.source.kinds import bulk, role
-from council.evidence.source.words import term_counts
+from council.evidence.context import Case
 from council.repo.cache import Cache, writing
 from council.repo.objects import absent_blobs, blob_sizes, read_blobs
+from council.source.kinds import bulk, role
+from council.source.words import term_counts
 
 _FILE = "words-1.sqlite"
 # Each term is stored once a file, followed by a digit for how often it occurs there.

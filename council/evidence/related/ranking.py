@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from heapq import nlargest
 from math import log1p, sqrt
 
-from council.evidence.case import Case
 from council.evidence.collectors.cochange import SWEEPING, present_names
-from council.evidence.history import PastCommit
+from council.evidence.context import Case
+from council.history import PastCommit
 
 Scores = Mapping[str, float]  # by path
 Signals = dict[str, float]  # by the signal's name

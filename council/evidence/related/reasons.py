@@ -2,12 +2,12 @@
 
 import re
 
-from council.evidence.case import Case
+from council.evidence.context import Case
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Related
 from council.evidence.related.to_change import ChangeSearch
-from council.evidence.source.kinds import module_name, name_of, role
-from council.evidence.source.words import names, whole_term
+from council.source.kinds import module_name, name_of, role
+from council.source.words import names, whole_term
 
 _BEST = 6
 _OUTRANKED = 3

@@ -7,23 +7,23 @@ from functools import cached_property
 from heapq import nlargest
 from math import expm1, log1p, sqrt
 
-from council.evidence.case import Case
 from council.evidence.collectors.cochange import focused_commits, present_names
 from council.evidence.collectors.provenance import Origin
-from council.evidence.history import PastCommit
+from council.evidence.context import Case
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Related, Scores, Signals, damped, rooted, votes
 from council.evidence.related.weights import CHANGE_WEIGHTS
-from council.evidence.source.kinds import (
+from council.history import PastCommit
+from council.source.kinds import (
     bulk,
     folder_of,
     follows_others,
     module_name,
     role,
 )
-from council.evidence.source.symbols import defined_on, enclosing
-from council.evidence.source.words import term_counts, terms, whole_term
+from council.source.symbols import defined_on, enclosing
+from council.source.words import term_counts, terms, whole_term
 
 _FILES = 40
 _LINES_A_FILE = 600

@@ -8,16 +8,16 @@ from heapq import nlargest
 from itertools import pairwise
 from math import log1p
 
-from council.evidence.case import Case
-from council.evidence.history import PastCommit
+from council.evidence.context import Case
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Related, Scores, Signals, damped, rooted, votes
 from council.evidence.related.usage import Usage
 from council.evidence.related.weights import QUESTION_WEIGHTS
-from council.evidence.source.kinds import Role, folder_of, is_source, module_name, name_of, role
-from council.evidence.source.symbols import defined_names
-from council.evidence.source.words import matching_rows, names, terms, terms_of, whole_term
+from council.history import PastCommit
+from council.source.kinds import Role, folder_of, is_source, module_name, name_of, role
+from council.source.symbols import defined_names
+from council.source.words import matching_rows, names, terms, terms_of, whole_term
 
 # The fitted cases have only code for answers, so they cannot teach this: a document or a setting
 # that the question names starts level with the code.

@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable
 from math import log1p, sqrt
 
-from council.evidence.case import Case
 from council.evidence.collectors.cochange import SWEEPING, present_names
-from council.evidence.history import PastCommit
-from council.evidence.history.search import rarity
+from council.evidence.context import Case
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Scores
-from council.evidence.source.kinds import follows_others, is_source, role
-from council.evidence.source.words import terms
+from council.history import PastCommit
+from council.history.search import rarity
+from council.source.kinds import follows_others, is_source, role
+from council.source.words import terms
 
 _COMMITS_A_TERM = 30
 _RECENT_COMMITS = 500

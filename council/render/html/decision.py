@@ -8,7 +8,7 @@ from council.model.comparison import Comparison, compare
 from council.model.entry import Entry
 from council.model.evidence import EvidenceRef
 from council.model.opinion import Citation, Opinion, Review, Score
-from council.render.html.dossier import Dossier, Project
+from council.render.html.page_data import Dossier, Project
 from council.render.html.prose import Writer
 from council.render.html.shell import site_page, standalone
 

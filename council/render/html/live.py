@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 
 from council.model.events import CallUpdate, Convened, Event, Remark, Transfer
-from council.render.html.dossier import Project
+from council.render.html.page_data import Project
 from council.render.html.shell import fragment, standalone
 
 

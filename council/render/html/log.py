@@ -10,8 +10,8 @@ from council.model.scoreboard import Score
 from council.model.state import Decision
 from council.model.text import clip
 from council.render.escape import visible
-from council.render.html.dossier import Overdue, Project
 from council.render.html.links import page_name
+from council.render.html.page_data import Overdue, Project
 from council.render.html.shell import site_page
 
 T = TypeVar("T")

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import IO, Protocol
 
 from council.model.errors import SeatError
+from council.seats.agents.cleanup_process import end_processes
 from council.seats.agents.scratch import DETACHED
-from council.seats.agents.warden import end_processes
 from council.seats.provider import INSIDE_A_SEAT
 
 _MAX_OUTPUT_BYTES = 128_000_000  # events repeat the prompt and every file that was read

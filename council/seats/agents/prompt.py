@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from council.model.seat import Request
-from council.seats.agents.dialect import Dialect
+from council.seats.agents.adapter import Dialect
 
 _FILES = (
     "A copy of the code under discussion is in {place}. Secrets, binary files, agent settings and "

@@ -5,7 +5,7 @@ import re
 
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
-from council.seats.agents.dialect import Dialect
+from council.seats.agents.adapter import Dialect
 from council.seats.agents.transcript import Complaint, Transcript, too_long
 
 _MAX_EVENT_BYTES = 32_000_000  # one event can repeat the whole conversation

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from council.seats.agents import warden
+from council.seats.agents import cleanup_process as warden
 from council.seats.provider import INSIDE_A_SEAT
 
 _PATIENCE = 1.0  # seconds

@@ -14,8 +14,8 @@ from council.model.events import Remark
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.agents import process
+from council.seats.agents.adapter import Job, Launch
 from council.seats.agents.catalog import Agent
-from council.seats.agents.dialect import Job, Launch
 from council.seats.agents.environment import find_program, provider_secrets, seat_environment
 from council.seats.agents.failures import explain, failure
 from council.seats.agents.probes import install_remedy

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from council.app.panel.snapshot import Snapshot
-from council.evidence.inquiry import Inquiry
-from council.evidence.privacy.readable import MAX_FILE_BYTES
-from council.evidence.privacy.redaction import Redactor
+from council.evidence.readable import MAX_FILE_BYTES
+from council.evidence.request import Inquiry
 from council.model.errors import CouncilError
+from council.privacy.redaction import Redactor
 from council.repo.repository import Repository
 from council.repo.subject import Subject, staged_subject
 from tests.vendors.planted import planted_files
@@ -122,7 +122,7 @@ def test_a_partial_clone_fetches_nothing(project, snapshot_of, tmp_path):
 
 
 def test_too_many_files_are_refused_and_leave_nothing(project, snapshot_of, temporary, monkeypatch):
-    monkeypatch.setattr("council.evidence.privacy.readable.MAX_FILES", 2)
+    monkeypatch.setattr("council.evidence.readable.MAX_FILES", 2)
     with pytest.raises(CouncilError, match="over 2 files"):
         snapshot_of(project).folder()
     assert not list(temporary.iterdir())

@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 from council.api import Council
-from council.app.backtest.bench import Bench
 from council.app.backtest.request import BacktestRequest
-from council.app.inquiry import open_inquiry
-from council.app.panel.hearing import Hearing
+from council.app.backtest.runner import Bench
+from council.app.evidence_request import open_inquiry
+from council.app.panel.session import Hearing
 from council.app.requests import Observer, PanelRequest, SubjectRequest
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError, NoSeats

@@ -3,7 +3,7 @@
 import os
 import re
 
-from council.seats.agents.dialect import Dialect, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Job, Launch, option
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 
 _BANNER_END = "Repo-map: disabled\n"

@@ -3,7 +3,7 @@
 import json
 
 from council.model.errors import FailureKind
-from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
 from council.seats.agents.probes import home_folder, read_settings, signed_in
 from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from council.model.errors import SeatError
-from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
 from council.seats.agents.probes import consult, home_folder
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 from council.seats.provider import INSIDE_A_SEAT

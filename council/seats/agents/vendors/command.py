@@ -2,7 +2,7 @@
 
 import re
 
-from council.seats.agents.dialect import Dialect, Job, Launch
+from council.seats.agents.adapter import Dialect, Job, Launch
 from council.seats.agents.transcript import Transcript
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
 from council.seats.agents.probes import read_settings
 from council.seats.agents.transcript import Complaint, Transcript
 

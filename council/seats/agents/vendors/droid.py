@@ -1,6 +1,6 @@
 """Factory Droid."""
 
-from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 
 _MAX_RESTARTS = 4

@@ -2,7 +2,7 @@
 
 import json
 
-from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
 from council.seats.agents.transcript import Complaint, Transcript
 
 _READING = ["read_file", "read_many_files", "grep_search", "glob", "list_directory"]

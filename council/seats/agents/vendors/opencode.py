@@ -2,7 +2,7 @@
 
 import json
 
-from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
 from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
 
 _ENDINGS = {"stop": None, "length": CUT, "content-filter": REFUSED}

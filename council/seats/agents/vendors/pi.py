@@ -1,6 +1,6 @@
 """pi, which exits with 0 after an error. It gets no tools, as they reach any file."""
 
-from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 
 

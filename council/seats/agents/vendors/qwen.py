@@ -1,6 +1,6 @@
 """Qwen Code."""
 
-from council.seats.agents.dialect import Dialect, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Job, Launch, option
 from council.seats.agents.vendors import claude
 
 _EXCLUDED = "agent,skill,web_fetch,web_search,run_shell_command,write_file,edit,exit_plan_mode"

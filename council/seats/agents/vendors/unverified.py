@@ -3,7 +3,7 @@
 import json
 import re
 
-from council.seats.agents.dialect import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
 from council.seats.agents.transcript import Complaint, Transcript
 from council.seats.agents.vendors import claude
 

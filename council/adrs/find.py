@@ -1,0 +1,82 @@
+"""A team's existing ADRs, read in place. The parsers load only when the cache cannot answer."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+from council.adrs import cache
+from council.adrs.sources import CommitTree, Unreadable, WorkTree
+from council.adrs.words import fold
+from council.model.adr import Adr
+from council.model.entry import Damage
+from council.repo.repository import Repository, literal, skipping_ours
+
+
+def find_adrs(
+    repo: Repository,
+    records: str,
+    extra_folders: Sequence[str],
+    at: str | None = None,
+    redact: Callable[[str], str] = str,
+) -> tuple[list[Adr], list[Damage]]:
+    """The ADRs of the work tree or of the commit whose id is `at`, and any that cannot be read.
+
+    Each is redacted before it is parsed, since a secret that a summary cuts is not recognised.
+    """
+    if at is not None:
+        return _committed(repo, at, redact, records, *extra_folders)
+    settings = [records, *extra_folders]
+    if saved := cache.current_answer(repo, settings):
+        return saved.adrs, saved.damage
+
+    from council.adrs.survey import survey
+
+    tree = WorkTree(repo, records)
+    known = cache.load_readings(repo)
+    found = survey(tree, records, extra_folders, known, redact)
+    if found.readings != known:
+        cache.save_readings(repo, found.readings)
+    cache.save_answer(repo, settings, found.adrs, found.damage, tree.watch(found.homes))
+    return found.adrs, found.damage
+
+
+@lru_cache(maxsize=1)
+def _committed(
+    repo: Repository, commit: str, redact: Callable[[str], str], records: str, *extra_folders: str
+) -> tuple[list[Adr], list[Damage]]:
+    from council.adrs.survey import survey
+
+    found = survey(
+        CommitTree(repo, commit, *skipping_ours(records)), records, extra_folders, {}, redact
+    )
+    return found.adrs, found.damage
+
+
+def adr_text(repo: Repository, adr: Adr, at: str | None = None) -> str:
+    source = WorkTree(repo) if at is None else CommitTree(repo, at, literal(adr.path))
+    try:
+        return source.text(adr.path)
+    except Unreadable as error:
+        raise Unreadable(f"{adr.path} cannot be read: {error.message}.") from None
+
+
+def matching_adrs(repo: Repository, adrs: Iterable[Adr], query: str) -> set[str]:
+    """The paths of the records whose name or text holds every word, whole or as a word's start."""
+    patterns = [_word_start(word) for word in re.findall(r"[^\W_]+", fold(query))]
+    tree = WorkTree(repo)
+    found = set()
+    for adr in adrs if patterns else ():
+        text = f"{adr.path.rpartition('/')[2]} {adr.title} "
+        with suppress(Unreadable):
+            text += tree.text(adr.path)
+        text = fold(text)
+        if all(pattern.search(text) for pattern in patterns):
+            found.add(adr.path)
+    return found
+
+
+def _word_start(word: str) -> re.Pattern[str]:
+    # Only Latin letters mark a boundary, since other scripts may have no spaces. Looking behind
+    # after the word lets the search skip ahead to it.
+    return re.compile(f"{word}(?<![a-z0-9]{word})" if word.isascii() else word)

@@ -1,0 +1,99 @@
+"""A folder of numbered ADR files, into which decisions are exported."""
+
+import errno
+import os
+import re
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from council.adrs.declared import declared_folders
+from council.adrs.layout import Name
+from council.adrs.mark import Mark, read_mark, with_mark
+from council.adrs.sources import MAX_ADR_BYTES, Unreadable, WorkTree
+from council.model.adr import Adr
+from council.model.text import slug
+from council.repo.files import write_whole
+from council.repo.repository import Repository
+
+Action = Literal["created", "updated", "unchanged", "edited"]
+
+_DEFAULT = "doc/adr"  # where adr-tools and adr-viewer look
+_NUMBERED = re.compile(r"(\d{1,5})-.*\.md")
+_DATED = re.compile(r"(?:19|20)\d\d-?\d\d-?\d\d")
+
+
+def default_folder(repo: Repository, adrs: list[Adr]) -> str:
+    """The folder that an ADR tool is set to, or that was exported to, or with the most records."""
+    declared, _ = declared_folders(tree := WorkTree(repo), [])
+    folders = Counter(
+        folder
+        for folder, _, name in (adr.path.rpartition("/") for adr in adrs)
+        if _NUMBERED.fullmatch(name) and not _DATED.match(name)
+    )
+    if declared:
+        return min(declared, key=lambda folder: (folder.count("/"), folder))
+    options = [*(folder for folder, _ in folders.most_common()), _DEFAULT]
+    used = (folder for folder in options if folder in tree.folders and _holds_exports(tree, folder))
+    return next(used, options[0])
+
+
+def _holds_exports(tree: WorkTree, folder: str) -> bool:
+    for path in tree.files:
+        if path.endswith(".md") and path.rpartition("/")[0] == folder:
+            with suppress(Unreadable):
+                if read_mark(tree.text(path)):
+                    return True
+    return False
+
+
+class FlatFolder:
+    """A file is council's to rewrite only while it ends in a mark that matches its text."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._marks: dict[str, Mark] = {}
+        self.names: dict[str, str] = {}  # each decision's file
+        self._last, self._digits = 0, 4
+        for name in sorted(os.listdir(folder)) if folder.exists() else ():  # noqa: PTH208
+            self._note(name)
+
+    def _note(self, name: str) -> None:
+        number = None if _DATED.match(name) else Name.of(name).number
+        numbered = _NUMBERED.fullmatch(name)
+        if number and number > self._last:
+            self._last = number
+            # Another width would sort the new files among the old ones.
+            self._digits = len(numbered[1]) if numbered and name[0] == "0" else self._digits
+        file = self._folder / name
+        if not name.endswith(".md") or file.is_symlink() or not file.is_file():
+            return
+        with file.open(encoding="utf-8-sig", errors="replace") as stream:
+            mark = read_mark(stream.read(MAX_ADR_BYTES))
+        # An edited copy, made to start a new record, does not displace the original.
+        rival = self._marks.get(mark.decision) if mark else None
+        if mark and (rival is None or (rival.edited and not mark.edited)):
+            self._marks[mark.decision], self.names[mark.decision] = mark, name
+
+    def reserve(self, decision: str, title: str) -> None:
+        """A decision keeps the file it has; a new one takes the next number."""
+        if decision not in self.names:
+            self._last += 1
+            self.names[decision] = f"{self._last:0{self._digits}}-{slug(title) or 'decision'}.md"
+
+    def number(self, decision: str) -> int | None:
+        return Name.of(self.names[decision]).number
+
+    def write(self, decision: str, text: str) -> Action:
+        file, content = self._folder / self.names[decision], with_mark(text, decision)
+        mark = self._marks.get(decision)
+        if mark and mark.edited:
+            return "edited"
+        if mark and mark == read_mark(content):
+            return "unchanged"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        if not mark and os.path.lexists(file):
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), file)
+        write_whole(file, content.encode())
+        return "updated" if mark else "created"

@@ -1,0 +1,221 @@
+"""Tells from names alone which files may be records, and how much their text has to prove."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cache
+
+from council.adrs.words import any_of, fold
+
+SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".asc", ".txt", ".org")
+
+_ADR_FOLDER = re.compile(
+    r"(?:.*-)?(?:m?adrs?|(?:architectur(?:e|al)|arch|design|technical|tech)-?decisions?"
+    r"|decisions?-?(?:records?|logs?)|architecture-?decision-?(?:records?|logs?))"
+    r"|adrs?-(?:docs?|logs?|records?)"
+)
+_DECISIONS_FOLDER = re.compile(
+    "(?:.*-)?"
+    + any_of("decisions?, decisiones, decisoes, decisioni, .*entscheidungen, beslut, besluiten")
+)
+_DESIGN_FOLDER = re.compile(r"docs?|documentation|.*architectur.*|arch|design.*|records")
+_FOREIGN_FOLDER = re.compile(
+    any_of(
+        "node-modules, bower-components, vendor, vendored, third-?party, 3rd-?party, site-packages,"
+        "v?env, pods, tests?, testdata, test-data, (?:test-?)?fixtures?, snapshots, mocks,"
+        "(?:integration|e2e|unit)-tests?, versioned-docs, i18n"
+    )
+)
+_FOREIGN_INSIDE = ("node-modules", "site-packages")
+_ASSETS_FOLDER = re.compile(r"assets?|images?|img|attachments?|diagrams?|templates?|includes?")
+_INDEX = re.compile(r"(?:0+-)?(?:readme|index|toc|summary|contents|sidebar)(?:-[a-z]{2}){0,2}")
+_ABOUT_RECORDS = re.compile(r"contributing|changelog|licen[cs]e|process|agents|claude|adrs")
+_TEMPLATE = any_of("templates?, tpl, vorlage, plantilla, modele, gabarit, skeleton")
+_TEMPLATE_NAME = re.compile(
+    rf"(?:(?:m?adr|architecture|decision|record)-)*{_TEMPLATE}(?:-(?:m?adr|bare|minimal|full))*"
+)
+_PLACEHOLDER_NAME = re.compile(rf"(?:^|-)(?:{_TEMPLATE}|x{{3,}}|n{{3,}}|yyyy(?:mmdd)?)(?:-|$)")
+_ADR_NUMBER = re.compile(r"(?:^|-)adr-?(?:[a-z]+-)?(\d{1,14})(?!\d)")
+_LEADING_NUMBER = re.compile(r"(\d{1,14})(?!\d)(?=[a-z]?(?:-|$))|[a-z]{1,5}-?(\d{3,5})(?=-|$)")
+_SERIAL = re.compile(r"\d{3,5}-(?!\d\d-)")
+_WORTH_A_LOOK = re.compile(r"(?i)^\d{3}|adr")
+
+
+class Proof(Enum):
+    """What a file's text must hold for it to count as a record."""
+
+    NOTHING = auto()
+    EITHER = auto()  # a status or a decision section
+    BOTH = auto()
+
+
+@dataclass(frozen=True)
+class Name:
+    """A record's file name, or its folder's where the file is a README."""
+
+    text: str
+    key: str  # folded, with dashes for punctuation
+    number: int | None
+    words: str  # the key after its number
+
+    @classmethod
+    def of(cls, text: str) -> "Name":
+        key = _key(text)
+        found = _LEADING_NUMBER.match(key) or _ADR_NUMBER.search(key)
+        if not found:
+            return cls(text, key, None, key)
+        return cls(text, key, int(found[found.lastindex or 1]), key[found.end() :].strip("-"))
+
+    @property
+    def is_template(self) -> bool:
+        """`0007-use-jinja-templates` is a record; `0000-template` and `xxxx-title` are not."""
+        if self.number:
+            return bool(_TEMPLATE_NAME.fullmatch(self.words))
+        return bool(_PLACEHOLDER_NAME.search(self.words))
+
+
+@dataclass(frozen=True)
+class Candidate:
+    path: str
+    name: Name
+    home: str  # the folder of records that it belongs to
+    proof: Proof
+
+    @property
+    def in_series(self) -> bool:
+        """Numbered like a record, and directly in its folder."""
+        beside = posixpath.dirname(self.identity) == self.home and not self.path.endswith(".txt")
+        return beside and bool(self.name.number)
+
+    @property
+    def identity(self) -> str:
+        """Shared by a record folder's README.md and index.md, which are one record."""
+        folder, _, file = self.path.rpartition("/")
+        return folder if file.lower().startswith(("readme.", "index.")) else self.path
+
+
+@dataclass(frozen=True)
+class _Place:
+    home: str | None  # None outside any folder of records
+    certain: bool = False  # the folder can hold nothing but records
+    foreign: bool = False
+
+
+def candidates(
+    files: Iterable[str], records: str, declared: set[str], dedicated: bool
+) -> list[Candidate]:
+    @cache
+    def place(folder: str) -> _Place:
+        if folder == records:
+            return _Place(None, foreign=True)
+        if folder in declared:
+            return _Place(folder, certain=bool(folder))
+        if not folder:
+            return _Place(None)
+        parent, _, name = folder.rpartition("/")
+        return _descend(place(parent), folder, _key(name))
+
+    found = []
+    for path in files:
+        if path.lower().endswith(SUFFIXES):
+            folder, _, file = path.rpartition("/")
+            where = place(folder)
+            if where.foreign or file.startswith("."):
+                continue
+            if where.home is not None:
+                found.append(_housed(path, where.home, where.certain))
+            else:
+                found.append(_stray(path, dedicated))
+    return _without_attachments(filter(None, found))
+
+
+def is_foreign(folder: str) -> bool:
+    """Vendored code and test fixtures hold other people's records."""
+    return any(_FOREIGN_FOLDER.fullmatch(_key(part)) for part in folder.split("/"))
+
+
+def names_records(folder: str) -> bool:
+    return bool(_ADR_FOLDER.fullmatch(_key(posixpath.basename(folder))))
+
+
+def _descend(parent: _Place, folder: str, key: str) -> _Place:
+    if parent.foreign or key in _FOREIGN_INSIDE:
+        return _Place(None, foreign=True)
+    if parent.home:  # any name can be a category, even `tests`
+        return parent
+    if "{{" in folder or _FOREIGN_FOLDER.fullmatch(key):
+        return _Place(None, foreign=True)
+    if _ADR_FOLDER.fullmatch(key):
+        return _Place(folder, certain=True)
+    return _Place(folder) if _DECISIONS_FOLDER.fullmatch(key) else parent
+
+
+def _housed(path: str, home: str, certain: bool) -> Candidate | None:
+    *below, file = path.removeprefix(home).lstrip("/").split("/")
+    name = Name.of(file.rpartition(".")[0])
+    folder = Name.of(below[-1]) if below else None
+    if name.is_template or _ABOUT_RECORDS.fullmatch(name.key):
+        return None
+    if _INDEX.fullmatch(name.key) or (folder and name.key in ("adr", "decision", "record")):
+        if folder is None or folder.is_template:
+            return None
+        own_folder = folder.number is not None and (folder.words or folder.key[:2] != "20")
+        return Candidate(path, folder, home, Proof.NOTHING if own_folder else Proof.BOTH)
+    if path.lower().endswith(".txt") or any(_ASSETS_FOLDER.fullmatch(_key(p)) for p in below):
+        return Candidate(path, name, home, Proof.BOTH) if name.number else None
+    if name.number is not None:
+        return Candidate(path, name, home, Proof.NOTHING)
+    if folder and folder.is_template:
+        return None
+    return Candidate(path, name, home, Proof.EITHER if certain else Proof.BOTH)
+
+
+def _stray(path: str, dedicated: bool) -> Candidate | None:
+    """Outside a folder of records: `adr-012-queues.md` anywhere, `0012-queues.md` among docs."""
+    folder, _, file = path.rpartition("/")
+    stem = file.rpartition(".")[0]
+    if stem.lower() in ("readme", "index"):
+        folder, _, stem = folder.rpartition("/")
+        stem = "" if _DESIGN_FOLDER.fullmatch(stem) and "-" not in stem else stem
+    if not stem or not (dedicated or _WORTH_A_LOOK.search(stem)):
+        return None
+    name = Name.of(stem)
+    if name.is_template or "template" in folder.lower() or _ABOUT_RECORDS.fullmatch(name.key):
+        return None
+    if _ADR_NUMBER.match(name.key) or (dedicated and _SERIAL.match(name.key)):
+        return Candidate(path, name, folder, Proof.NOTHING)
+    if _ADR_NUMBER.search(name.key):
+        return Candidate(path, name, folder, Proof.EITHER)
+    among_docs = not folder or _DESIGN_FOLDER.fullmatch(_key(posixpath.basename(folder)))
+    if dedicated or (among_docs and _SERIAL.match(name.key)):
+        return Candidate(path, name, folder, Proof.BOTH)
+    return None
+
+
+def _without_attachments(found: Iterable[Candidate]) -> list[Candidate]:
+    """A numbered folder is one record with its attachments, or else a category of records."""
+    by_folder: dict[str, list[Candidate]] = {}
+    for each in found:
+        by_folder.setdefault(posixpath.dirname(each.path), []).append(each)
+    kept = []
+    for folder, members in by_folder.items():
+        name = Name.of(posixpath.basename(folder))
+        main = [each for each in members if each.name.key == name.key]
+        others = [each for each in members if each.name.key != name.key]
+        if folder == members[0].home or name.number is None:
+            kept += members
+        elif any(each.name.number is not None for each in others):
+            kept += others + [replace(each, proof=Proof.BOTH) for each in main]
+        elif main:
+            kept += main + [replace(each, proof=Proof.BOTH) for each in others]
+        elif len(members) == 1 and name.words:
+            kept.append(replace(members[0], name=name, proof=Proof.NOTHING))
+        else:
+            kept += members
+    return kept
+
+
+def _key(name: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", fold(name)))

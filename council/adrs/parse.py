@@ -1,0 +1,220 @@
+"""Reads one record's title, status, date and decision."""
+
+import re
+from collections.abc import Iterator
+from datetime import date as Date
+
+from council.adrs.cache import Reading
+from council.adrs.dates import date_in
+from council.adrs.fields import Fields, fields_of, heading_key, label_of
+from council.adrs.mark import read_mark
+from council.adrs.mentions import mentions_in
+from council.adrs.outline import Outline, Section, outline, plain
+from council.adrs.succession import references_in
+from council.adrs.vocabulary import (
+    CONTEXT,
+    DECISION,
+    GIST,
+    LABELS,
+    SUCCEEDED,
+    SUCCEEDS,
+    opens_with_status,
+    status_of,
+)
+from council.adrs.words import fold
+from council.model.text import clip
+
+_TITLE_CHARS = 200
+_STATUS_CHARS = 200
+_SUMMARY_CHARS = 600
+_NUMBERING = re.compile(
+    r"(?i)^\[?(?:(?:architectur(?:e|al) )?decision(?: record)?|m?adr)[ #_:-]{0,3}\d[\d.-]{0,12}\]?"
+    r"(?:[\s:.)|\uff1a\u2013\u2014-]+|$)"
+    r"|^\[?(?:0\d{1,5}|\d{4}-\d\d-\d\d)\]?[\s:.)\u2013\u2014-]+"
+    r"|^(?:[a-z]{1,12}-)?adr-(?:[a-z]{1,12}-)?\d{1,5}(?::| -)\s+"
+    r"|^\d{1,5}(?:[.:)]| [-\u2013\u2014])\s+"
+    r"|^(?:adr|architectur(?:e|al) decision record)(?:(?::| [-\u2013\u2014])\s+|$)"
+)
+_TEMPLATE_TITLE = re.compile(
+    r"(?i)(?:decision record|adr) template$|^[\[{<]?(?:short )?title\b(?:$|[\]}>,]| of solved)"
+)
+_EMOJI = re.compile("^[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff ]+")
+_STATUS_FOLDERS = (
+    "accepted",
+    "approved",
+    "proposed",
+    "draft",
+    "drafts",
+    "rejected",
+    "superseded",
+    "deprecated",
+)
+_NOT_PROSE = re.compile(
+    r"\s*(?:\||!\[|\.\. |image::|include::|:[\w-]+:(?: |$)|\[[^\]]*\](?::|$)|\+-|#\+)"
+)
+_BULLET = re.compile(r"^[\s>]*(?:[-*+] +)?")
+_BY_WHOM = re.compile(r"(?i)(?:implemented|proposed|amended|reviewed) (?:by|in)")
+_ALTERNATIVES = re.compile("alternative|options|questions|rejected")
+_CHANGELOG = re.compile("change ?log|(?:revision )?history")
+_NOT_WHOLLY = re.compile(r"(?i)(?<![\w-])part(?:s|ly|ial|ially)?(?![\w-])|^(?:n/?a|none|tbd)\b")
+_UNTICKED = re.compile(r"\s*[-*+] \[ \]")
+_STRUCK = re.compile(r"~~[^~]*~~|<(?:s|del)>[^<]*</(?:s|del)>")
+
+
+def read_record(path: str, text: str) -> Reading:
+    record = outline(path, text)
+    fields = fields_of(record)
+    status_lines = [_STRUCK.sub("", line) for line in fields["status"] if not _UNTICKED.match(line)]
+    successors = _references(fields["successor"], status_lines, SUCCEEDED)
+    status_text = _current_status(status_lines) or _filed_under(path)
+    if _references(fields["successor"], [], SUCCEEDED) and status_of(status_text) != "superseded":
+        said = _BULLET.sub("", plain(fields["successor"][0]))
+        said = said if SUCCEEDED.match(fold(said)) else f"Superseded by {said}"
+        status_text = f"{status_text}; {said}" if status_text else said
+    decision = _section_named(record, DECISION)
+    mark = read_mark(text)
+    return Reading(
+        title=_title(record, fields),
+        titled_template=any(_TEMPLATE_TITLE.search(each) for each in _titles(record, fields)[:1]),
+        status=status_of(status_text),
+        status_text=clip(status_text, _STATUS_CHARS),
+        date=_date(record, fields),
+        summary=_summary(decision) or _summary(_section_named(record, GIST)) or _opening(record),
+        decides=bool(decision),
+        mentions=mentions_in(text),
+        successors=successors,
+        predecessors=_references(fields["predecessor"], status_lines, SUCCEEDS),
+        exported_from=mark.decision if mark else None,
+        edited_since_export=bool(mark and mark.edited),
+    )
+
+
+def _title(record: Outline, fields: Fields) -> str:
+    """Empty where the record has none, or kept its template's."""
+    titles = (_NUMBERING.sub("", each, count=1) for each in _titles(record, fields))
+    real = (each for each in titles if each and not _TEMPLATE_TITLE.search(each))
+    return clip(next(real, ""), _TITLE_CHARS)
+
+
+def _titles(record: Outline, fields: Fields) -> list[str]:
+    headings = [
+        section.heading
+        for section in record.sections[1:3]
+        if not label_of(section.heading.partition(":")[0])
+        and not any(form.fullmatch(heading_key(section.heading)) for form in (CONTEXT, GIST))
+        and heading_key(section.heading) not in ("decision", "decisions", "table of contents")
+        and (section is record.sections[1] or section.level == 1)
+    ]
+    labelled = [_unquoted(line) for line in fields["title"][:1]]
+    has_top_heading = any(section.level == 1 for section in record.sections[1:2])
+    written = headings[:1] + labelled if has_top_heading else labelled + headings
+    return [_EMOJI.sub("", plain(each)) for each in written]
+
+
+def _filed_under(path: str) -> str:
+    """Some teams move a record between folders such as `proposed/` and `accepted/`."""
+    folder = path.rpartition("/")[0].rpartition("/")[2]
+    return folder if folder.lower() in _STATUS_FOLDERS else ""
+
+
+def _unquoted(value: str) -> str:
+    return value[1:-1] if value[:1] in "\"'" and value.endswith(value[0]) else value
+
+
+def _current_status(lines: list[str]) -> str:
+    """A status section may be a history, in either order: the newest date or the last line wins."""
+    said = [_unquoted(text) for line in lines if (text := plain(_BULLET.sub("", line)))]
+    said = [re.sub(r"(?i)^(?:\[x\]|status:) ", "", text) for text in said]
+    said = [text for text in said if not SUCCEEDS.match(fold(text))]
+    history = [
+        text
+        for number, text in enumerate(said)
+        if opens_with_status(text, tersely=number > 0) and status_of(text) != "unknown"
+    ]
+    if not history or (len(said[0].split()) < 3 and _BY_WHOM.match(history[0])):
+        return next(iter(said), "")
+    if len({status_of(text) for text in history}) > 3:
+        return ""  # a template's list of choices
+    dates = [date_in(text) for text in history]
+    if all(dates) and dates[0] != dates[-1] and dates[0] == max(filter(None, dates)):
+        return history[0]
+    # "Proposed by Ann" under "Accepted" does not reopen it, and "Amended by" does not revive it.
+    ended = [text for text in history if status_of(text) not in ("proposed", "accepted")]
+    accepted = [text for text in history if status_of(text) == "accepted"]
+    return history[-1] if all(dates) else (ended[-1:] or accepted or history)[0]
+
+
+def _date(record: Outline, fields: Fields) -> Date | None:
+    opening = [plain(line) for section in record.sections[:2] for line in section.lines[:6]]
+    unlabelled = [line for line in opening if len(line) < 40]
+    lines = [*fields["date"][:1], *fields["status"][:3], *fields["other date"][:1]]
+    # A date beside a link to another record is that record's.
+    written = [plain(line) for line in lines if not _names_another(line)]
+    written += [line for line in unlabelled if not _names_another(line)]
+    changes = [line for each in _section_named(record, _CHANGELOG) for line in each.lines[:100]]
+    first_change = min(filter(None, (date_in(line[:40]) for line in changes)), default=None)
+    return next(filter(None, map(date_in, written)), first_change)
+
+
+def _names_another(line: str) -> bool:
+    text = fold(line)
+    return bool(LABELS["successor"].search(text) or SUCCEEDS.search(text) or ".md" in text)
+
+
+def _references(labelled: list[str], status_lines: list[str], verb: re.Pattern[str]) -> list[str]:
+    lines = labelled[:1] + [
+        line[found.start() :] for line in status_lines if (found := verb.search(fold(line)))
+    ]
+    whole = [line for line in lines if not _NOT_WHOLLY.search(line)]
+    return [reference for line in whole for reference in references_in(line)]
+
+
+def _section_named(record: Outline, name: re.Pattern[str]) -> list[Section]:
+    """The first such section, with its subsections."""
+    chosen = list(_outside_alternatives(record))
+    for number, section in chosen:
+        is_title = number == 1 and section.level == 1 and len(section.heading.split()) > 2
+        if not is_title and any(map(name.fullmatch, heading_key(section.heading).split(" - "))):
+            rest = record.sections[number + 1 :]
+            end = next((at for at, each in enumerate(rest) if each.level <= section.level), None)
+            return [section, *rest[:end]]
+    for _, section in chosen:  # a bold line may stand in for the heading
+        for number, line in enumerate(section.lines):
+            label, _, rest_of_line = line.partition(":")
+            if line.startswith(("**", "__")) and name.fullmatch(heading_key(label)):
+                lines = [rest_of_line.lstrip("*_"), *section.lines[number + 1 :]]
+                return [Section(label, section.level, lines)]
+    return []
+
+
+def _outside_alternatives(record: Outline) -> Iterator[tuple[int, Section]]:
+    """An option that lost may have a "Decision" of its own."""
+    skipped_below = None
+    for number, section in enumerate(record.sections):
+        if skipped_below is None or section.level <= skipped_below:
+            lost = number > 1 and _ALTERNATIVES.search(section.heading.lower())
+            skipped_below = section.level if lost else None
+            if not lost:
+                yield number, section
+
+
+def _summary(sections: list[Section]) -> str:
+    text = ""
+    for number, section in enumerate(sections):
+        if number and len(text) > _SUMMARY_CHARS // 10 and not text.endswith(": "):
+            break
+        text += f"{plain(section.heading)}: " if number else ""
+        for paragraph in "\n".join(filter(_is_prose, section.lines[:200])).split("\n\n"):
+            if len(text) <= _SUMMARY_CHARS:
+                text += plain(re.sub(r"(?m)^[ \t]{0,20}[*+] ", "- ", paragraph)) + " "
+    return clip(text, _SUMMARY_CHARS)
+
+
+def _is_prose(line: str) -> bool:
+    return not _NOT_PROSE.match(line)
+
+
+def _opening(record: Outline) -> str:
+    """For a record with no decision section: its first passage of some length."""
+    passages = (_summary([each]) for each in record.sections[:12] if not label_of(each.heading))
+    return next((text for text in passages if len(text) > 80), "")

@@ -1,0 +1,145 @@
+"""Reads every file that may be a record, and sets the records against each other."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from council.adrs.cache import Reading
+from council.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
+from council.adrs.layout import Candidate, Proof, candidates
+from council.adrs.sources import Gone, Source, Unreadable
+from council.model.adr import Adr
+from council.model.entry import Damage
+
+_Read = tuple[Candidate, Reading]
+
+
+@dataclass
+class Survey:
+    adrs: list[Adr] = field(default_factory=list)
+    damage: list[Damage] = field(default_factory=list)
+    readings: dict[str, Reading] = field(default_factory=dict)
+    homes: set[str] = field(default_factory=set)  # the folders where a new record may appear
+
+
+def survey(
+    source: Source,
+    records: str,
+    extra_folders: Sequence[str],
+    known: Mapping[str, Reading],
+    redact: Callable[[str], str],
+) -> Survey:
+    """`known` holds earlier readings, which are used where their stamps still hold."""
+    records = posixpath.normpath(records)
+    declared, damage = declared_folders(source, extra_folders)
+    possible = candidates(source.files, records, declared, is_dedicated(source))
+    homes = {folder for each in possible for folder in (each.home, posixpath.dirname(each.path))}
+    found = Survey(damage=damage + folders_elsewhere(source), homes=declared | homes)
+    source.prepare(each.path for each in possible)
+    read: dict[str, _Read] = {}
+    unread = []
+    for each in sorted(possible, key=lambda each: each.path):
+        try:
+            found.readings[each.path] = _reading(source, each.path, known.get(each.path), redact)
+            read.setdefault(each.identity, (each, found.readings[each.path]))
+        except Gone:
+            continue
+        except Unreadable as error:
+            unread.append((each, error.message))
+    found.damage += [
+        Damage(each.path, problem)
+        for each, problem in unread
+        if each.proof is not Proof.BOTH and each.identity not in read
+    ]
+    if originals := _without_exports(source, records, read.values()):
+        found.adrs = _related(source, _proven(originals))
+    return found
+
+
+def _reading(
+    source: Source, path: str, earlier: Reading | None, redact: Callable[[str], str]
+) -> Reading:
+    stamp = source.stamp(path)
+    if earlier and stamp and earlier.stamp == stamp:
+        return earlier
+
+    from council.adrs.parse import read_record
+
+    return read_record(path, redact(source.text(path))).model_copy(update={"stamp": stamp})
+
+
+def _without_exports(source: Source, records: str, read: Collection[_Read]) -> list[_Read]:
+    """An export is a record if its original is missing, or it was copied to start a new one."""
+    logged = source.folders_in(records) if any(each.exported_from for _, each in read) else ()
+    exports, seen = set(), set()
+    for each, reading in sorted(read, key=lambda pair: pair[1].edited_since_export):
+        if not (original := posixpath.basename(reading.exported_from or "")):
+            continue
+        place = (posixpath.dirname(each.path), original)
+        copied = reading.edited_since_export and place in seen
+        if not copied and original in logged:
+            exports.add(each.path)
+        seen.add(place)
+    return [pair for pair in read if pair[0].path not in exports]
+
+
+def _proven(read: list[_Read]) -> list[_Read]:
+    """Where most of a numbered series are records, the terser ones among them are too."""
+    balance: Counter[str] = Counter()
+    for each, reading in read:
+        if each.name.number:
+            balance[each.home] += 1 if _is_record(each, reading) else -1
+    return [
+        (each, reading)
+        for each, reading in read
+        if _is_record(each, reading) or (each.in_series and balance[each.home] > 0)
+    ]
+
+
+def _is_record(candidate: Candidate, reading: Reading) -> bool:
+    if reading.titled_template and not candidate.name.number:
+        return False
+    if candidate.proof is Proof.BOTH:
+        states_status = reading.status != "unknown" or (reading.status_text and reading.date)
+        return bool(states_status) and reading.decides
+    return candidate.proof is Proof.NOTHING or bool(reading.status_text) or reading.decides
+
+
+def _related(source: Source, records: list[_Read]) -> list[Adr]:
+    from council.adrs.dates import date_in
+    from council.adrs.mentions import Resolver
+    from council.adrs.succession import Directory
+
+    directory, resolver = Directory(each for each, _ in records), Resolver(source)
+    own = {each.path for each, _ in records}
+    claimed = {
+        directory.follow(each, reference): each.path
+        for each, reading in records
+        for reference in reading.predecessors
+        if reading.status not in ("proposed", "rejected")
+    }
+    adrs = []
+    for each, reading in records:
+        named = (directory.follow(each, reference) for reference in reading.successors)
+        successor = next(filter(None, named), claimed.get(each.path))
+        adr = Adr(
+            path=each.path,
+            title=reading.title or _title_from(each),
+            status=reading.status,
+            status_text=reading.status_text,
+            date=reading.date or date_in(each.name.text),
+            summary=reading.summary,
+            paths=sorted(resolver.paths(each.path, reading.mentions) - own),
+            superseded_by=successor if reading.status == "superseded" else None,
+        )
+        adrs.append(adr)
+    return adrs
+
+
+def _title_from(candidate: Candidate) -> str:
+    name = candidate.name.text
+    words = re.sub(r"(?i)^(?:.*?adr\D{0,14})?\d[\d._ -]*", "", name, count=1) or name
+    words = re.sub(r"[-_]+", " ", words).strip()
+    return words[:1].upper() + words[1:]

@@ -1,0 +1,120 @@
+"""The words that records use for their parts and statuses. Patterns apply to folded text."""
+
+import re
+
+from council.adrs.words import any_of, fold
+from council.model.adr import Status
+
+_SUPERSEDED = any_of(
+    "super[sc]ee?ded, replaced, obsoleted, remplace, ersetzt, abgelost, reemplazad, sustituid,"
+    "substituid, sostituit, vervangen, ersatt, erstattet, заменен, 置き換え, 已取代, 被取代, 대체"
+)
+_STATUS_WORDS: dict[Status, str] = {
+    "superseded": _SUPERSEDED,
+    "rejected": any_of(
+        "rejected, declined, denied, refused, abandon, withdrawn, cancell?ed, discarded,"
+        "not (?:accepted|approved|adopted), won.?t (?:do|fix), rejete, refuse, abgelehnt,"
+        "verworfen, rechazad, rejeitad, rifiutat, afgewezen, отклонен,"
+        "却下, 否決, 已拒绝, 拒绝, 거부"
+    ),
+    "retired": any_of(
+        "deprecated, depreciated, obsolet(?!es), retired, outdated, archived, reverted,"
+        "revoked, expired, inactive, no longer, deprecie, veraltet, deprecad, depreciad,"
+        "descontinuad, устарел, 非推奨, 廃止, 已弃用, 已废弃, 废弃, 폐기"
+    ),
+    "proposed": any_of(
+        "propos, draft, pending, wip, rfc, open(?![a-z]), review, discuss, in progress, undecided,"
+        "under consideration, submitted, awaiting, not yet, to be, brouillon, en cours, en attente,"
+        "vorgeschlagen, vorschlag, entwurf, offen, propuest, borrador, pendiente, rascunho, bozza,"
+        "voorgesteld, предложен, черновик, 提案, 提议, 草案, 下書き, 検討中, 承認待ち, 제안"
+    ),
+    "accepted": any_of(
+        "accept(?:ed|ee?s?)?(?![a-z]), approved, adopt(?:ed|ee?)(?![a-z]), agreed, decided,"
+        "implemented, active, final(?:i[sz]ed)?(?![a-z]), done, completed?, ratified, amended,"
+        "in effect, approuve, validee?(?![a-z]), akzeptiert, angenommen, entschieden, beschlossen,"
+        "aceptad, aprobad, aceit[oa], aprovad, accettat, approvat, geaccepteerd, aanvaard,"
+        "godkjent, accepterad, zaakceptowan, принят,"
+        "承認, 採用, 採択, 受理, 已接受, 已采纳, 已通过, 通过, 完成, 接受, 승인, 채택"
+    ),
+}
+_STATUS = re.compile(
+    "(?<![a-z])(?:%s)" % "|".join(f"(?P<{key}>{words})" for key, words in _STATUS_WORDS.items())  # noqa: UP031
+)
+_IN_PART = re.compile(r"part(?:ly|ial|iell)|in part|teilweise|parcial")
+_NEGATED = re.compile(r"(?:\b(?:not|non|pas|nicht|no|nao|never|не) |[未不미])$")
+_AFTER_A_STATUS = re.compile(r"\w*+ ?(?:$|[^\w ]|\d|(?:by|on|in|as|since|par|le|durch|am|por)\b)")
+_CHOICES = re.compile(r"[|/,]| or ")
+
+LABELS = {
+    "status": re.compile(
+        "(?:(?:adr|decision|current) )?"
+        + any_of(
+            "status, state, statut, etat, estado, estatus, stato, situacao, статус, ステータス,"
+            "状態, 状态, 狀態, 상태"
+        )
+    ),
+    "date": re.compile(
+        any_of(
+            "date, decision.date, date (?:of decision|decided|accepted|de decision),"
+            "decided(?: on)?, datum, fecha, data, dato, дата, 日付, 決定日, 日期, 날짜"
+        )
+    ),
+    "other date": re.compile(
+        any_of(
+            "(?:date.)?(?:created|proposed|approved|accepted|published|(?:last.)?updated)"
+            "(?:.on|.at)?, (?:creation|start|approval).date, revdate, 作成日"
+        )
+    ),
+    "title": re.compile("title"),
+    "successor": re.compile(rf"{_SUPERSEDED}[a-z]?.(?:by|par|durch|por|da|door)"),
+    "predecessor": re.compile(any_of("super[sc]edes, replaces, obsoletes, remplace, ersetzt")),
+}
+
+SUCCEEDED = re.compile(_SUPERSEDED)
+SUCCEEDS = re.compile(
+    r"\b(?:super[sc]edes|replaces|obsoletes)\b|\b(?:remplace|ersetzt) (?!par|durch|von|le \d|am )"
+)
+DECISION = re.compile(
+    any_of(
+        "(?:the |proposed |final |our |architectur(?:e|al) )?decisions?(?: outcomes?| made| taken)?"
+        "(?: (?:and|&|et) .*| ?[:(/-].*)?, outcome, chosen (?:option|solution),"
+        "recommendation, resolution,"
+        "entscheidung(?:sergebnis)?, ergebnis(?: der entscheidung)?, decisao, decisione,"
+        "beslissing, besluit, beslut(?:ning)?, decyzja, resultado d[ea] (?:la )?decis.*,"
+        "resultat de la decision,"
+        "решение, 決定(?:事項|内容|結果)?, 决策(?:结果)?, 决定, 결정(?: 사항)?"
+    )
+)
+GIST = re.compile(
+    any_of(
+        "tl;? ?dr, summary, abstract, what, (?:proposed )?solution, proposal, conclusion, resume"
+    )
+)
+CONTEXT = re.compile(
+    any_of("context[eo]?(?: .*)?, kontext.*, background, problem.*, consequences, options, 背景")
+)
+
+
+def status_of(wording: str) -> Status:
+    """The first status that the wording names, unless it goes on to say that the record ended."""
+    text = fold(wording)
+    found = [each for each in _STATUS.finditer(text) if not _negated(text, each.start())]
+    named = [key for each in found for key in _STATUS_WORDS if each.lastgroup == key]
+    if not named or (len(set(named)) > 2 and len(_CHOICES.findall(text)) > 1):
+        return "unknown"  # nothing, or a template's list of choices
+    if named[0] in ("superseded", "retired") and _IN_PART.search(text):
+        return "accepted"  # the rest of it still stands
+    if named[0] != "rejected" and LABELS["successor"].search(text) and not _IN_PART.search(text):
+        return "superseded"
+    return named[0]
+
+
+def opens_with_status(line: str, tersely: bool) -> bool:
+    """`tersely` takes "Rejected on 3 May", but not "Rejected options are listed below"."""
+    text = fold(line).lstrip("0123456789-/.:, ()")
+    found = _STATUS.match(text)
+    return bool(found and (not tersely or _AFTER_A_STATUS.match(text, found.end())))
+
+
+def _negated(text: str, start: int) -> bool:
+    return bool(_NEGATED.search(text[max(0, start - 8) : start]))

@@ -1,0 +1,217 @@
+"""Past changes whose fate is known: regretted ones, each beside a kept one of the same size."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from council.history import History, PastCommit, Touch
+from council.repo.repository import Repository, decode
+from council.source.kinds import bulk, role
+from council.staleness.history_reader import Lines, Past, bare_subject, quoted_subject
+
+Label = Literal["reverted", "fixed", "kept"]
+
+DAY = 86_400
+QUICKLY = 14 * DAY
+PROVEN = 30 * DAY
+_SEARCHED = 20_000  # commits
+_NEIGHBOURS = (60, 600)
+_FOCUSED = 8  # files; a larger "fix" is a sweep
+_TELLING = 12  # characters; a shorter line could be anyone's
+_NO_DEFECT = re.compile(r"docstring|comment|typing|type hint|mypy|pep ?8|flake|style|warning", re.I)
+
+
+@dataclass(frozen=True)
+class PastChange:
+    sha: str
+    base: str
+    date: str
+    subject: str
+    lines: int  # added and removed
+    paths: tuple[str, ...]
+    label: Label
+    by: str | None = None  # the commit that reverted or fixed it
+
+
+@dataclass(frozen=True)
+class Reversal:
+    change: PastCommit
+    revert: PastCommit
+    hashed: bool  # False where the revert only quotes the change's subject
+
+
+def reversals(history: History, commits: list[PastCommit]) -> list[Reversal]:
+    """What the reverts among these commits say they undid, newest first. Reverts of reverts are
+    left out, and so are the changes that they restored."""
+    by_subject: dict[str, PastCommit] = {}
+    found = []
+    for commit in sorted(commits):
+        change = history.commit(commit.reverts) if commit.reverts else None
+        hashed = change is not None
+        if not hashed and (quoted := quoted_subject(commit)):
+            change = by_subject.get(quoted)
+        if change and (not change.paths or {*change.paths} & {*commit.paths}):
+            found.append(Reversal(change, commit, hashed))
+        by_subject[bare_subject(commit.subject)] = commit
+    undone = {each.change for each in found}
+    standing = {
+        each.change: each
+        for each in found
+        if not each.change.is_revert and each.revert not in undone
+    }
+    return sorted(standing.values(), key=lambda each: each.change, reverse=True)
+
+
+class Draw:
+    """The same history always gives the same pairs, so asking for more only adds to them."""
+
+    def __init__(self, repo: Repository, past: Past, records: str) -> None:
+        self._repo, self._past, self._records = repo, past, f"{records}/"
+        self._commits = past.history.recent(_SEARCHED)
+        self._measured: dict[str, tuple[str, int, tuple[str, ...]]] = {}
+
+    def pairs(
+        self, usable: Callable[[PastChange], bool]
+    ) -> Iterator[tuple[PastChange, PastChange]]:
+        """Reverted changes first, as the surer label, then quickly fixed ones; newest first."""
+        taken: set[str] = set()
+        for commit, label, by in self._regretted():
+            for change in self._changes([commit], label, by.sha):
+                if not (_nature(change.paths) and usable(change)):
+                    continue
+                twins = (each for each in self._twins(commit, change) if each.sha not in taken)
+                if twin := next(filter(usable, twins), None):
+                    taken.add(twin.sha)
+                    yield change, twin
+
+    def _regretted(self) -> Iterator[tuple[PastCommit, Label, PastCommit]]:
+        yield from ((each.change, "reverted", each.revert) for each in self._reversals)
+        for commit in reversed(self._ordinary):
+            soon = (each for each in self._later(commit, QUICKLY) if _is_focused_fix(each.commit))
+            if fix := next((each.commit for each in soon if self._edits(each, commit)), None):
+                yield commit, "fixed", fix
+
+    @cached_property
+    def _reversals(self) -> list[Reversal]:
+        return reversals(self._past.history, self._commits)
+
+    @cached_property
+    def _ordinary(self) -> list[PastCommit]:
+        """Oldest first: commits to code that are no revert, and that no revert names."""
+        named = {each.change.sha for each in self._reversals}
+        for merge in (each.change.sha for each in self._reversals if not each.change.paths):
+            named |= {*self._repo.text("rev-list", f"{merge}^..{merge}", allow=(128,)).split()}
+        return sorted(
+            commit
+            for commit in self._commits
+            if not commit.is_revert and commit.sha not in named and _nature(commit.paths)
+        )
+
+    def _twins(self, commit: PastCommit, change: PastChange) -> Iterator[PastChange]:
+        """Kept changes of the same nature and about the same size, from about the same time."""
+        middle, nature = bisect_left(self._ordinary, commit), _nature(change.paths)
+        for reach in _NEIGHBOURS:
+            around = self._ordinary[max(0, middle - reach) : middle + reach]
+            around.sort(key=lambda each: abs(each.time - commit.time))
+            near = {each.sha: each for each in around if _nature(each.paths) == nature}
+            changes = self._changes([*near.values()], "kept")
+            for twin in sorted(changes, key=lambda each: abs(each.lines - change.lines)):
+                smaller, larger = sorted([twin.lines, change.lines])
+                if larger <= max(smaller * 1.5, smaller + 2) and self._kept(near[twin.sha]):
+                    yield twin
+
+    def _kept(self, commit: PastCommit) -> bool:
+        """Old enough to tell, with its lines neither fixed, reverted nor mostly gone by then."""
+        if self._commits[0].time - commit.time < PROVEN:
+            return False
+        lines, lost = self._past.lines_if_kept, 0
+        for touch in self._later(commit, PROVEN):
+            own = self._own(commit)[touch.path]
+            regret = touch.commit.is_revert or touch.commit.is_fix
+            if touch.after == own.before or (regret and self._edits(touch, commit)):
+                return False
+            lost += ((lines(touch.before) - lines(touch.after)) & self._added(own)).total()
+        if not lost:
+            return True
+        return 2 * lost <= sum(self._added(own).total() for own in self._own(commit).values())
+
+    def _own(self, commit: PastCommit) -> dict[str, Touch]:
+        paths = [path for path in commit.paths if _nature([path])]
+        found = {path: self._from(commit, path)[-1:] for path in paths}
+        return {path: touch for path, touches in found.items() for touch in touches}
+
+    def _from(self, commit: PastCommit, path: str) -> list[Touch]:
+        """What was done to a path, from the newest commit back to this one."""
+        touches = self._past.history.touches(path)
+        return touches[: bisect_left(touches, True, key=lambda each: each.commit < commit)]
+
+    def _later(self, commit: PastCommit, within: int) -> list[Touch]:
+        return sorted(
+            touch
+            for path in self._own(commit)
+            for touch in self._from(commit, path)[:-1]
+            if touch.commit.time - commit.time <= within and touch.status != ">"
+        )
+
+    def _added(self, touch: Touch) -> Lines:
+        before, after = (
+            self._past.lines_if_kept(touch.before),
+            self._past.lines_if_kept(touch.after),
+        )
+        return Counter({row: n for row, n in after.items() if row not in before})
+
+    def _edits(self, later: Touch, commit: PastCommit) -> bool:
+        """Whether `later` takes out a telling line of source that the commit wrote."""
+        if role(later.path) != "source":
+            return False
+        removed = self._past.lines_if_kept(later.before) - self._past.lines_if_kept(later.after)
+        added = self._added(self._own(commit)[later.path])
+        return any(len(row) >= _TELLING for row in removed & added)
+
+    def _changes(
+        self, commits: list[PastCommit], label: Label, by: str | None = None
+    ) -> list[PastChange]:
+        """Each against its first parent. A root commit, or one with no lines, is no change."""
+        self._measure([each.sha for each in commits if each.sha not in self._measured])
+        return [
+            PastChange(each.sha, base, each.date, each.subject, lines, paths, label, by)
+            for each in commits
+            for base, lines, paths in [self._measured[each.sha]]
+            if base and lines
+        ]
+
+    def _measure(self, shas: list[str]) -> None:
+        if not shas:
+            return
+        self._measured |= dict.fromkeys(shas, ("", 0, ()))
+        options = ("-z", "--no-walk", "--first-parent", "-m", "--no-renames", "--numstat")
+        plain = ("--no-ext-diff", "--no-textconv", "--diff-algorithm=myers", "--format=%H %P")
+        output = self._repo.run("log", *options, *plain, "--stdin", stdin="\n".join(shas).encode())
+        sha = ""
+        for row in decode(output).split("\0")[:-1]:
+            if "\t" not in row:
+                sha, base, *_ = [*row.split(), ""]
+                self._measured[sha] = base, 0, ()
+                continue
+            *counts, path = row.lstrip("\n").split("\t", 2)
+            if not path.startswith(self._records):
+                base, lines, paths = self._measured[sha]
+                lines += sum(int(each) for each in counts if each.isdigit())
+                self._measured[sha] = base, lines, (*paths, path)
+
+
+def _nature(paths: list[str] | tuple[str, ...]) -> str | None:
+    """None for prose, assets and generated files, which give a panel nothing to catch."""
+    roles = {role(path) for path in paths if not bulk(path)}
+    if "source" in roles:
+        return "source"
+    return "support" if roles & {"test", "manifest", "config"} else None
+
+
+def _is_focused_fix(commit: PastCommit) -> bool:
+    defect = commit.is_fix and not commit.is_revert and not _NO_DEFECT.search(commit.subject)
+    return defect and len(commit.paths) <= _FOCUSED

@@ -1,0 +1,98 @@
+"""`council check`: what history and standing decisions say about a change, with no model."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from council.app.evidence_request import open_inquiry
+from council.app.log.committed import read_log_with, with_records_of
+from council.app.log.read import Log, read_log
+from council.app.requests import SubjectRequest
+from council.app.staleness.governance import govern
+from council.app.workspace import Workspace
+from council.evidence.facts import history_facts
+from council.model.entry import Damage
+from council.model.evidence import Fact
+from council.model.globs import matches
+from council.repo.diff import read_changes
+from council.repo.gaps import HistoryGap, history_gap
+from council.repo.merging import apply_edits
+from council.repo.subject import Subject, newest
+
+_GRAVEST_FIRST = ("secret", "tripwire", "tried-before", "perhaps-forgotten", "decision")
+
+
+@dataclass(frozen=True)
+class Checked:
+    facts: list[Fact]
+    files: int
+    label: str  # what the change was compared with
+    history_gap: HistoryGap | None
+    damage: list[Damage]
+    unchecked: list[str]  # each says which tripwires could not be checked, and why
+
+    @property
+    def history_known(self) -> bool:
+        """If False, silence about what was tried before proves nothing."""
+        return self.history_gap is None
+
+    @property
+    def failures(self) -> list[str]:
+        """Why the gate fails: the tripwires that this change trips, or for all we know may."""
+        return [*(fact.text for fact in self.facts if fact.kind == "tripwire"), *self.unchecked]
+
+    @property
+    def passed(self) -> bool:
+        return not self.failures
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "findings": [fact.model_dump(exclude_none=True) for fact in self.facts],
+            "files": self.files,
+            "history_known": self.history_known,
+            "unchecked": self.unchecked,
+            "passed": self.passed,
+        }
+
+
+def check(workspace: Workspace, request: SubjectRequest) -> Checked:
+    repo, inquiry = workspace.repo, open_inquiry(workspace, request)
+    subject = _with_targets(workspace, inquiry.subject)
+    bases = [*subject.targets, *([subject.base] if request.staged and subject.base else [])]
+    # The change does not get to say which folder is left unchecked.
+    trusted = with_records_of(workspace, bases[0]) if bases else workspace
+    records = trusted.settings.records
+    if not (changes := read_changes(repo, subject.base, subject.tree, records)):
+        return Checked([], 0, subject.label, None, [], [])
+    if workspace.rules_from:  # nothing that a pull request writes is trusted
+        log = read_log(workspace)
+    else:
+        log = read_log_with(workspace, bases, subject.tree, staged=request.staged)
+    moved = workspace.settings.records
+    if moved != records:  # the records in that folder quote the text that wires look for
+        code = {each.path for each in read_changes(repo, subject.base, subject.tree, moved)}
+        changes = [each for each in changes if each.path in code]
+        tree = apply_edits(repo, subject.base, subject.tree, [each.anchored for each in changes])
+        subject = replace(subject, tree=tree)
+    governed = govern(trusted, subject, [change.anchored for change in changes], log.decisions)
+    facts = [*governed.facts, *history_facts(repo, inquiry, changes)]
+    facts.sort(key=lambda fact: _GRAVEST_FIRST.index(fact.kind))
+    folders = {moved, *(with_records_of(workspace, each).settings.records for each in bases)}
+    unchecked = [*map(workspace.redact, _unreadable(log, folders)), *governed.unchecked]
+    return Checked(facts, len(changes), subject.label, history_gap(repo), log.damage, unchecked)
+
+
+def _with_targets(workspace: Workspace, subject: Subject) -> Subject:
+    if workspace.rules_from:
+        return replace(subject, targets=(workspace.rules_from,))
+    targets = subject.targets or newest(workspace.repo, [*workspace.default_branches.values()])
+    return replace(subject, targets=targets)
+
+
+def _unreadable(log: Log, folders: set[str]) -> list[str]:
+    """Damaged entries, and those damaged ADRs that have entries: no others have tripwires."""
+    extended = {each.id for each in log.decisions if each.entries}
+    return [
+        f"{each.path} cannot be read, and may hold a tripwire: {each.problem}."
+        for each in log.damage
+        if each.path in extended or any(matches(folder, each.path) for folder in folders)
+    ]

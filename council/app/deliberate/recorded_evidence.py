@@ -1,0 +1,138 @@
+"""Recovers the evidence of a recorded deliberation from git, and names what is gone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
+
+from council.app.workspace import Workspace
+from council.evidence.collect import collect
+from council.evidence.ignore import ignore_rules
+from council.evidence.request import Inquiry
+from council.model.entry import Entry
+from council.model.evidence import Evidence, EvidenceRef, Omission, Pack, file_lines, numbered
+from council.model.state import Decision
+from council.model.text import clip
+from council.privacy.copies import ChangeRedactor
+from council.repo.objects import read_blobs, read_commits
+from council.repo.rebuild import existing, rebuild
+from council.repo.repository import Repository, decode, native
+
+TOLD = ("note", "correction", "outcome")
+"""Kinds of evidence that people gave, which a record keeps in full."""
+
+
+def original_inquiry(workspace: Workspace, entry: Entry) -> tuple[Inquiry, list[Omission]]:
+    """The code as that entry saw it."""
+    meta = entry.meta
+    rebuilt = rebuild(workspace.repo, meta.anchor, workspace.settings.records, entry.path)
+    on_change = meta.ballot == "change"
+    subject = rebuilt.subject
+    inquiry = Inquiry(
+        subject=subject,
+        redact=ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree),
+        records=workspace.settings.records,
+        question=meta.question if not on_change or rebuilt.lost else None,
+        with_diff=bool(meta.anchor.files),
+        rules_from=workspace.rules_from,
+    )
+    merged = "shown as it was merged; the version reviewed is no longer in git"
+    omitted = [Omission(what=path, reason=merged) for path in rebuilt.as_merged]
+    unread: Literal["diff"] | None = "diff" if on_change else None
+    omitted += [Omission(what=p, reason="no longer in git", unread=unread) for p in rebuilt.lost]
+    return inquiry, omitted
+
+
+def original_pack(
+    workspace: Workspace, entry: Entry, inquiry: Inquiry, decisions: Sequence[Decision]
+) -> Pack:
+    """The entry's items under their old ids, so that its opinions' citations still hold."""
+    repo, meta = workspace.repo, entry.meta
+    again = collect(repo, replace(inquiry, decisions=decisions))
+    ignored = ignore_rules(repo, inquiry)
+    unmatched = list(again.items)
+    items, omitted = [], [each for each in again.omitted if each.unread]
+    for ref in meta.evidence:
+        if twin := next((each for each in unmatched if _same_item(ref, each)), None):
+            unmatched.remove(twin)
+            items.append(twin.model_copy(update={"id": ref.id}))
+        elif ref.path and ignored(ref.path):
+            omitted.append(Omission(what=ref.path, reason="now ignored"))
+        elif text := _recovered(repo, ref):
+            fields = dict(ref) | {"text": workspace.redact(text, ref.path), "part": None}
+            items.append(Evidence.model_validate(fields))
+        elif ref.kind != "diff":
+            reason = (
+                "sent then, but never recorded"
+                if ref.kind == "context"
+                else "could not be recovered"
+            )
+            omitted.append(Omission(what=ref.title, reason=reason))
+    pack = Pack(items=items, anchor=meta.anchor, omitted=omitted, facts=meta.facts)
+    # A smaller window splits the diff differently, and no piece of it may be lost that way.
+    return extended(pack, [each for each in unmatched if each.kind == "diff"])
+
+
+def extended(pack: Pack, items: Sequence[Evidence], omitted: Sequence[Omission] = ()) -> Pack:
+    """The pack with more items, numbered after its own."""
+    last = max((int(each.id[1:]) for each in pack.items if each.id[1:].isdecimal()), default=0)
+    more = [each.model_copy(update={"id": f"E{n}"}) for n, each in enumerate(items, last + 1)]
+    return pack.model_copy(
+        update={"items": pack.items + more, "omitted": [*pack.omitted, *omitted]}
+    )
+
+
+def told_so_far(timeline: Sequence[Entry], kinds: Sequence[str] = TOLD) -> list[Evidence]:
+    """The notes, corrections and outcomes that people have added to a decision."""
+    said: dict[str, str] = {}
+    for entry in timeline:
+        meta = entry.meta
+        said |= {ref.excerpt: "note" for ref in meta.evidence if ref.kind == "note" and ref.excerpt}
+        if meta.kind == "nudge":
+            said[meta.text] = "correction"
+        elif meta.kind == "outcome":
+            said[
+                f"On {meta.time.date()} the outcome was rated {meta.rating}. {meta.text}".strip()
+            ] = "outcome"
+    return [told(kind, text) for text, kind in said.items() if kind in kinds]
+
+
+def told(kind: str, text: str) -> Evidence:
+    why = f"{'an' if kind == 'outcome' else 'a'} {kind} from the team"
+    return Evidence(kind=kind, title=clip(text, 80), why=why, text=text, excerpt=text)
+
+
+def _same_item(ref: EvidenceRef, item: Evidence) -> bool:
+    if (ref.kind, ref.path, ref.commit) != (item.kind, item.path, item.commit):
+        return False
+    return ref.kind == "diff" or (ref.title, ref.blob, ref.spans) == (
+        item.title,
+        item.blob,
+        item.spans,
+    )
+
+
+def _recovered(repo: Repository, ref: EvidenceRef) -> str | None:
+    if ref.excerpt or ref.kind.endswith("diff"):
+        return ref.excerpt
+    if ref.blob and ref.path:
+        content = dict(read_blobs(repo, [ref.blob])).get(ref.blob) or _untracked(
+            repo, ref.path, ref.blob
+        )
+        lines = file_lines(decode(content)) if content else []
+        return numbered(
+            line
+            for first, last in ref.spans or [(1, len(lines))]
+            for line in lines[first - 1 : last]
+        )
+    if ref.commit and existing(repo, [ref.commit]):
+        commit = read_commits(repo, "-1", ref.commit)[0]
+        return f"{commit.subject}\n\n{commit.body}".strip()
+    return ref.title if ref.kind == "commit" else None
+
+
+def _untracked(repo: Repository, path: str, blob: str) -> bytes | None:
+    """A named file that git never stored, if it is still exactly as it was."""
+    file = repo.root / native(path)
+    if not (file.resolve().is_relative_to(repo.root.resolve()) and file.is_file()):
+        return None
+    return file.read_bytes() if repo.text("hash-object", "--", native(path)) == blob else None

@@ -1,0 +1,148 @@
+"""Seats a panel and hears it. Decide, revisit, nudge and backtest all go through here."""
+
+import asyncio
+import time
+from dataclasses import dataclass, replace
+from typing import Self
+
+from council.app.panel.cost import confirm_if_large, enforce_cap, estimate
+from council.app.panel.engine_services import RunClerk
+from council.app.panel.named import named_by_user
+from council.app.panel.seat_failures import note_run
+from council.app.panel.seating import seat_panel
+from council.app.panel.snapshot import Snapshot
+from council.app.requests import Observer, PanelRequest
+from council.app.workspace import Workspace
+from council.engine.deliberate import deliberate
+from council.evidence.ignore import ignore_rules
+from council.evidence.request import Inquiry
+from council.model.base import Mode
+from council.model.deliberation import Brief, Deliberation, Panel
+from council.model.errors import CouncilError, NoVerdict
+from council.model.events import Convened, Remark
+from council.model.seat import SeatInfo
+from council.model.text import estimate_tokens
+from council.privacy.screen import Screen
+from council.privacy.unrecorded import without_context
+from council.repo import memo
+from council.seats.provider import INSIDE_A_SEAT, Venue
+from council.store.spool import Spool
+
+_SEATED = "seated"
+
+
+@dataclass(frozen=True)
+class Heard:
+    hearing: "Hearing"
+    brief: Brief
+    deliberation: Deliberation
+    seconds: float
+    spool: Spool
+
+
+class Hearing:
+    """Use it with `async with`, which releases the seats and the snapshot."""
+
+    def __init__(
+        self, workspace: Workspace, request: PanelRequest, inquiry: Inquiry, observer: Observer
+    ) -> None:
+        if workspace.environ.get(INSIDE_A_SEAT):
+            raise CouncilError("A seat cannot convene another council.", "Give your own opinion.")
+        if request.quick and request.deep:
+            raise CouncilError("--quick and --deep contradict each other.", "Use one of them.")
+        self.workspace = workspace
+        self.request = request
+        self.inquiry = inquiry
+        self.branch = workspace.repo.branch()
+        self.mode: Mode = "quick" if request.quick else "deep" if request.deep else "standard"
+        self._observer = observer
+        self._emit = observer.emit
+        self._snapshot = Snapshot(workspace.repo, inquiry)
+        venue = Venue(
+            workspace.environ,
+            observer.emit,
+            observer.confirm,
+            self._snapshot.folder,
+            workspace.settings.key_variables,
+            lambda seat: observer.attended or named_by_user(workspace.configuration, request, seat),
+        )
+        self.seating = seat_panel(workspace.settings, request, venue)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        try:
+            await asyncio.gather(*(seat.close() for seat in self.seating.seats))
+        finally:
+            self._snapshot.close()
+
+    def fitted(self, inquiry: Inquiry) -> Inquiry:
+        """With a window that leaves the smallest seat room for the opinions and its reply."""
+        traits = [seat.traits for seat in self.seating.seats]
+        smallest = min(each.window for each in traits)
+        reserved = min(smallest * 3 // 4, 18_000 + 2_000 * len(self.seating.members))
+        slow = any(each.embedded for each in traits)
+        return replace(inquiry, window=smallest - reserved, most_parts=2 if slow else None)
+
+    @property
+    def recipients(self) -> list[str]:
+        return list(dict.fromkeys(seat.traits.recipient for seat in self.seating.seats))
+
+    async def hear(self, brief: Brief) -> Heard:
+        """Replies are spooled under the brief's seed until the caller clears the spool."""
+        settings, seating = self.workspace.settings, self.seating
+        ignored = ignore_rules(self.workspace.repo, self.inquiry)
+        brief = Screen(self.workspace.redact, ignored).brief(brief)
+        if settings.max_cost is not None:
+            expected = estimate(brief, seating)
+            enforce_cap(expected, settings.max_cost)
+            if expected.unpriced:
+                self._emit(
+                    Remark(f"The cap cannot cover {', '.join(expected.unpriced)}: price unknown.")
+                )
+        confirm_if_large(brief, seating, self._observer)
+        for seat in seating.seats:
+            await seat.prepare()
+        self._note_seats()
+        spool = Spool(self.workspace.repo.cache_dir, brief.seed)
+        panel = Panel(
+            members=seating.members,
+            clerk=RunClerk(spool, self.workspace.redact, self._snapshot),
+            chair=seating.chair,
+            timeout=settings.timeout,
+            grace=settings.grace,
+            chair_effort=settings.chair_effort,
+            chair_max_output_tokens=settings.chair_max_output_tokens,
+        )
+        items, members = brief.pack.items, [member.info for member in seating.members]
+        tokens = sum(estimate_tokens(item.text) for item in items)
+        self._emit(Convened(brief.question, members, self.recipients, len(items), tokens))
+        started = time.monotonic()
+        try:
+            deliberation = await deliberate(brief, panel, self._emit)
+        except NoVerdict as error:
+            note_run(self.workspace.environ, seating, error.absences)
+            raise
+        note_run(self.workspace.environ, seating, deliberation.minutes.absences)
+        deliberation = without_context(deliberation, brief)
+        return Heard(self, brief, deliberation, round(time.monotonic() - started, 2), spool)
+
+    def _note_seats(self) -> None:
+        named = [
+            spec for spec in (*self.request.seats, self.request.chair) if isinstance(spec, str)
+        ]
+        repo, specs = self.workspace.repo, {}
+        for member in filter(None, [*self.seating.members, self.seating.chair]):
+            info = member.info
+            if typed := [spec for spec in (info.spec, info.provider) if spec in named]:
+                specs[info.spec] = typed[0]
+        known = memo.recall(repo, _SEATED)
+        if not specs.items() <= known.items():
+            memo.remember(repo, _SEATED, known | specs)
+
+
+def has_sat_here(workspace: Workspace, seat: SeatInfo) -> str | None:
+    """The spec with which this user once named that seat in this clone."""
+    spec: str | None = memo.recall(workspace.repo, _SEATED).get(seat.spec)
+    return spec

@@ -1,0 +1,52 @@
+"""Where the set-up commands work. Unlike a workspace, it needs no repository or valid settings."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from council.config.load import Configuration, load, repository_file
+from council.config.sources import user_file
+from council.model.errors import CouncilError
+from council.model.settings import Settings
+from council.privacy.redaction import Redactor
+
+
+@dataclass(frozen=True)
+class Site:
+    environ: Mapping[str, str]
+    root: Path | None  # None outside a repository
+
+    @classmethod
+    def open(cls) -> "Site":
+        root = None
+        with suppress(CouncilError):
+            from council.repo.repository import Repository  # raises if there is no git
+
+            root = Repository(Path.cwd()).root
+        return cls(os.environ, root)
+
+    @property
+    def user_file(self) -> Path:
+        return user_file(self.environ)
+
+    @property
+    def repository_toml(self) -> bytes:
+        return repository_file(self.root) if self.root else b""
+
+    @cached_property
+    def configuration(self) -> Configuration:
+        return load(self.environ, self.repository_toml)
+
+    @property
+    def settings(self) -> Settings:
+        return self.configuration.settings
+
+    @cached_property
+    def redact(self) -> Redactor:
+        keys = []
+        with suppress(CouncilError):
+            keys = self.settings.key_variables
+        return Redactor(self.environ, keys)

@@ -1,0 +1,52 @@
+"""One decision as a page that needs no other file."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from council.app.site import output
+from council.app.site.page_data import describe_project, open_dossier, sketches
+from council.app.site.staleness import examination
+from council.app.workspace import Workspace
+from council.model.entry import Damage
+from council.model.errors import CouncilError
+from council.render.html.links import page_name
+from council.render.html.shell import load_templates
+
+
+@dataclass(frozen=True)
+class Page:
+    id: str
+    html: str
+    damage: list[Damage]
+
+
+def decision_page(workspace: Workspace, reference: str) -> str:
+    return _page(workspace, reference).html
+
+
+def write_page(workspace: Workspace, reference: str, file: Path | None = None) -> tuple[Page, Path]:
+    """By default it goes under the git directory, where nothing is ever committed."""
+    target = file and output.destination(workspace, file)
+    if target and target.is_dir():
+        raise CouncilError(f"{file} is a folder.", "For one decision, --output names a file.")
+    page = _page(workspace, reference)
+    if target:
+        output.refuse_foreign([target])
+    target = target or workspace.repo.worktree_cache / "pages" / page_name(page.id)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    output.write(target, page.html, "page")
+    return page, target
+
+
+def _page(workspace: Workspace, reference: str) -> Page:
+    with examination(workspace, reference) as (read, checked):
+        from council.render.html.decision import decision_html
+
+        load_templates()
+        log, project, checkup = read(), describe_project(workspace), checked()
+    # A wrong id is named only now: stopping the checkup midway would strand its scratch files.
+    decision = log.find(reference)
+    project = replace(project, caveat=checkup.caveat)
+    [sketch] = sketches(log, [decision], checkup.health)
+    dossier, _ = open_dossier(workspace, sketch, project)
+    return Page(decision.id, decision_html(dossier, project), dossier.damage)

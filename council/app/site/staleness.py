@@ -1,0 +1,94 @@
+"""What today's code says about the decisions on show."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+
+from council.app.aside import aside
+from council.app.log.read import Log, read_log
+from council.app.workspace import Workspace
+from council.model.due import Reason
+from council.model.errors import CouncilError
+from council.model.state import Decision
+from council.model.synthesis import Tripwire
+from council.render.html.page_data import Health, Overdue, WireState
+from council.staleness.tripwires import Trip, wire_reason
+
+_QUIET, _SETTLED, _UNCHECKED = WireState("quiet"), WireState("settled"), WireState("unchecked")
+
+
+@dataclass(frozen=True)
+class Checkup:
+    due: list[Overdue] = field(default_factory=list)  # most urgent first
+    health: dict[str, Health] = field(default_factory=dict)  # by decision
+    caveat: str = ""
+
+
+@contextmanager
+def examination(
+    workspace: Workspace, only: str | None = None
+) -> Iterator[tuple[Callable[[], Log], Callable[[], Checkup]]]:
+    """Gives two functions: one reads the log, and one waits for its checkup, or for that of the
+    `only` decision.
+
+    The other core reads the log for itself. Sharing it would be slower, since every page of
+    memory that either process then touched would be copied.
+    """
+    read = cache(partial(read_log, workspace))
+    with aside(partial(_check_up, workspace, read, only)) as checked:
+        yield read, checked
+
+
+def _check_up(workspace: Workspace, read: Callable[[], Log], only: str | None) -> Checkup:
+    """A log can be read even when git fails on the work tree."""
+    from council.app.due import due_among
+    from council.app.staleness.watch import Watch
+
+    try:
+        with Watch(workspace) as watch:
+            record_log, log = None if only else watch.record_log, read()
+            log = replace(log, decisions=[log.find(only)]) if only else log
+            proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
+            trips = watch.tripped([*proposed, *(each for each in log.decisions if each.stands)])
+            report = due_among(workspace, watch, log, record_log)
+    except CouncilError as error:
+        return Checkup(caveat=workspace.redact(f"Today's code was not checked. {error}"))
+    reasons = {each.decision.id: each.reasons for each in report.due}
+    health = {each.id: Health([], _proposed_wires(each, trips)) for each in proposed}
+    for each in log.decisions:
+        if each.stands:
+            found = reasons.get(each.id, [])
+            health[each.id] = Health(found, _standing_wires(each, found, report.history_known))
+    logged = {each.id for each in log.decisions}
+    decisions = (each.decision for each in report.due)
+    overdue = [Overdue(d.id, d.title, d.status, reasons[d.id], d.id in logged) for d in decisions]
+    return Checkup(overdue, health, report.history_gap.notice if report.history_gap else "")
+
+
+def _standing_wires(
+    decision: Decision, reasons: list[Reason], history_known: bool
+) -> list[WireState]:
+    settled = {key for entry in decision.entries for key in entry.settles}
+    tripped, states = {each.key: each for each in reasons if each.kind == "tripwire"}, []
+    for assumption, wire in decision.wires:
+        key = wire_reason(assumption, wire).key if tripped or settled else ""
+        if reason := tripped.get(key):
+            states.append(_tripped(Trip(reason.path, reason.line)))
+        elif key in settled:
+            states.append(_SETTLED)
+        else:
+            states.append(_QUIET if history_known or wire.kind != "churn" else _UNCHECKED)
+    return states
+
+
+def _proposed_wires(decision: Decision, trips: dict[Tripwire, Trip]) -> list[WireState]:
+    """Churn is counted from when a decision takes effect, which a proposal has not."""
+    return [
+        _tripped(trips[wire]) if wire in trips else _UNCHECKED if wire.kind == "churn" else _QUIET
+        for _, wire in decision.wires
+    ]
+
+
+def _tripped(trip: Trip) -> WireState:
+    return WireState("tripped", f"{trip.path}:{trip.line}" if trip.line else trip.path or "")

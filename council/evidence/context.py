@@ -1,0 +1,100 @@
+"""What the collectors share while one inquiry is open. Each part is read when first needed."""
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Self
+
+from council.evidence.collectors.cochange import Companion, companions
+from council.evidence.ignore import ignore_rules
+from council.evidence.request import Inquiry
+from council.history import History
+from council.model.evidence import Evidence
+from council.model.state import Decision
+from council.privacy.redaction import holds_credentials, is_key_store
+from council.privacy.screen import Screen
+from council.repo.diff import FileChange
+from council.repo.objects import ReadBlob, TreeFile, blob_reader, find_files
+from council.repo.repository import Repository, decode, excluding
+from council.repo.subject import untracked_paths
+
+
+class Case:
+    def __init__(self, repo: Repository, inquiry: Inquiry, changes: list[FileChange]) -> None:
+        self.repo, self.inquiry, self.changes = repo, inquiry, changes
+        self.resources = ExitStack()
+        self._texts: dict[str, str] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.resources.close()
+
+    @cached_property
+    def history(self) -> History:
+        """The past of a change ends at its base: its own commits are not precedent."""
+        subject = self.inquiry.subject
+        tip = subject.base if self.changes or not subject.head else subject.head
+        tip = tip if self.inquiry.with_history else None
+        return self.resources.enter_context(History(self.repo, tip, self.inquiry.records))
+
+    @cached_property
+    def files(self) -> Mapping[str, TreeFile]:
+        """The subject's files, records aside."""
+        outside_records = excluding(self.inquiry.records)
+        return find_files(self.repo, self.inquiry.subject.tree, outside_records)
+
+    @cached_property
+    def ignored(self) -> Callable[[str], bool]:
+        """A file that the change moves out of an ignored place is still ignored."""
+        rules = ignore_rules(self.repo, self.inquiry, self.files)
+        moves = [(each.old_path, each.path) for each in self.changes if each.old_path]
+        moved = {path for move in moves if any(map(rules, move)) for path in move}
+        return (lambda path: path in moved or rules(path)) if moved else rules
+
+    @cached_property
+    def visible_changes(self) -> list[FileChange]:
+        return [change for change in self.changes if not self.ignored(change.path)]
+
+    @cached_property
+    def companions(self) -> dict[str, Companion]:
+        if not self.visible_changes:
+            return {}
+        found = companions(self.history, self.visible_changes, self.files)
+        return {path: each for path, each in found.items() if not self.ignored(path)}
+
+    def was_ignored(self, path: str) -> bool:
+        """For a path from history, which may since have moved to an ignored place."""
+        return self.ignored(path) or self.ignored(self.history.renames.get(path, path))
+
+    def private(self, path: str) -> bool:
+        """Whether a file must never be offered unasked."""
+        return self.ignored(path) or holds_credentials(path) or is_key_store(path)
+
+    def may_send(self, decision: Decision) -> bool:
+        """Not an ADR that is ignored or untracked, nor a decision on ignored files alone."""
+        if decision.adr and (self.ignored(decision.path) or decision.path in self.untracked):
+            return False
+        return not (decision.paths and all(map(self.ignored, decision.paths)))
+
+    @cached_property
+    def untracked(self) -> frozenset[str]:
+        return frozenset(untracked_paths(self.repo))
+
+    def redacted(self, item: Evidence) -> Evidence:
+        """For an item that is about to be measured and cut: half a secret is not recognised."""
+        return self.screen(item)
+
+    @cached_property
+    def screen(self) -> Screen:
+        return Screen(self.inquiry.redact, self.ignored)
+
+    @cached_property
+    def read_blob(self) -> ReadBlob:
+        return self.resources.enter_context(blob_reader(self.repo))
+
+    def text(self, blob: str) -> str:
+        if blob not in self._texts:
+            self._texts[blob] = decode(self.read_blob(blob) or b"").removeprefix("\ufeff")
+        return self._texts[blob]

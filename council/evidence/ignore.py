@@ -1,0 +1,114 @@
+"""`.councilignore`: the paths that no seat may see."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+
+from council.evidence.request import Inquiry
+from council.model.errors import CouncilError
+from council.repo.objects import TreeFile, find_files, read_blobs
+from council.repo.repository import Repository, decode, is_ours, native, skipping_ours
+from council.source.kinds import folder_of, name_of
+
+IGNORE_FILE = ".councilignore"
+_ANYWHERE = f":(glob)**/{IGNORE_FILE}"
+
+
+def ignore_rules(
+    repo: Repository, inquiry: Inquiry, listing: Mapping[str, TreeFile] | None = None
+) -> Callable[[str], bool]:
+    """Whether a path is kept from the seats, by the rules or because the use case hides it.
+
+    Each version of each file is applied alone and any match hides the path, so neither deleting
+    a rule nor negating it lifts it for the change that does so. A `listing` of the subject's
+    files saves reading its tree again.
+    """
+    committed = _committed_rules(repo, inquiry, listing)
+    ignored = _combined(repo, committed, not inquiry.rules_from, frozenset(inquiry.hidden))
+    for path in [IGNORE_FILE, *dict(committed)]:  # a bad rule is named at once
+        ignored(path)
+    return ignored
+
+
+def current_rules(repo: Repository, commit: str | None) -> Callable[[str], bool]:
+    """Whether the work tree's rules, or else those of that commit, ignore a path."""
+    files = list(find_files(repo, commit, _ANYWHERE).values()) if commit else []
+    return _combined(repo, _contents(repo, files), not commit, frozenset())
+
+
+def _combined(
+    repo: Repository, committed: list[tuple[str, bytes]], with_disk: bool, hidden: frozenset[str]
+) -> Callable[[str], bool]:
+    versions: dict[str, set[bytes]] = defaultdict(set)
+    for path, content in committed:
+        versions[folder_of(path)].add(content)
+
+    @cache
+    def rules_in(folder: str) -> list[Callable[[str], bool]]:
+        on_disk = _rules_on_disk(repo, folder) if with_disk else []
+        return [_matcher(content) for content in {*versions[folder], *on_disk}]
+
+    @cache
+    def rules_over(folder: str) -> list[tuple[int, Callable[[str], bool]]]:
+        """Each with the length of the start of a path that it does not see."""
+        above = accumulate(folder.split("/"), "{}/{}".format) if folder else ()
+        return [(len(at) + bool(at), match) for at in ("", *above) for match in rules_in(at)]
+
+    @cache
+    def ignored(path: str) -> bool:
+        rules = rules_over(folder_of(path))
+        return path in hidden or any(match(path[start:]) for start, match in rules)
+
+    return ignored
+
+
+def _committed_rules(
+    repo: Repository, inquiry: Inquiry, listing: Mapping[str, TreeFile] | None
+) -> list[tuple[str, bytes]]:
+    subject, ours = inquiry.subject, is_ours(inquiry.records)
+    where = [_ANYWHERE, *skipping_ours(inquiry.records)]
+    if inquiry.rules_from or listing is None or not ours:
+        listing = find_files(repo, inquiry.rules_from or subject.tree, *where)
+    files = [file for path, file in listing.items() if name_of(path) == IGNORE_FILE]
+    if subject.base and not inquiry.rules_from:
+        files += find_files(repo, subject.base, *where, unlike=subject.tree).values()
+    return _contents(repo, files)
+
+
+def _contents(repo: Repository, files: list[TreeFile]) -> list[tuple[str, bytes]]:
+    if not files:
+        return []
+    if link := next((file for file in files if not file.regular), None):
+        raise _unusable(link.path)
+    contents = dict(read_blobs(repo, [file.blob for file in files]))
+    return [(file.path, contents[file.blob]) for file in files]
+
+
+def _rules_on_disk(repo: Repository, folder: str) -> list[bytes]:
+    """The work tree's version, tracked or not. A folder named in a record could lead anywhere."""
+    path = f"{folder}/{IGNORE_FILE}".lstrip("/")
+    if not os.path.lexists(name := f"{repo.root}/{native(path)}"):
+        return []
+    if (file := Path(name)).is_symlink():
+        raise _unusable(path)
+    inside = file.resolve().is_relative_to(repo.root.resolve())
+    return [file.read_bytes()] if inside and file.is_file() else []
+
+
+def _unusable(path: str) -> CouncilError:
+    return CouncilError(f"{path} is a link, which council does not follow.", "Make it a file.")
+
+
+def _matcher(content: bytes) -> Callable[[str], bool]:
+    from pathspec import GitIgnoreSpec
+
+    if b"\0" in content:
+        raise CouncilError(f"{IGNORE_FILE} is not UTF-8 text.", "Save it as UTF-8.")
+    try:
+        rules = GitIgnoreSpec.from_lines(decode(content).removeprefix("\ufeff").splitlines())
+    except ValueError as error:
+        raise CouncilError(f"{IGNORE_FILE} has a bad rule: {error}.", "Correct it.") from None
+    return rules.match_file

@@ -1,0 +1,105 @@
+"""The files that a seat may read for itself, beyond the evidence it is sent."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from council.evidence.collect import changes_of
+from council.evidence.context import Case
+from council.evidence.request import Inquiry
+from council.model.errors import CouncilError
+from council.privacy.redaction import holds_credentials, is_key_store
+from council.repo.objects import list_tree, read_blobs
+from council.repo.repository import Repository
+
+MAX_FILE_BYTES = 1_000_000
+MAX_FILES = 100_000
+
+# Names are matched at any depth, as a file or a folder.
+_AGENT_CONFIGURATION = r"""
+    \.(?: agents? | agy | amp | antigravity | augment | claude | claude-plugin | cline | codex
+        | codex-plugin | continue | copilot | council | cursor | droid | factory | gemini | git
+        | goose | idea | junie | kiro | opencode | pi | qwen | roo | vscode | windsurf | zed )
+  | \.aider.* | \.(?:claude|lsp|mcp)\.json | opencode\.jsonc? | gemini-extension\.json
+  | \.(?:agent|ai|amp|antigravity|claude|codex|copilot|cursor|gemini|goose|qwen|rg|)ignore
+  | \.(?:cline|cursor|roo|windsurf)rules | \.goosehints
+  | (?:agents?|claude|gemini|qwen)(?:\.local|\.override)?\.md | copilot-instructions\.md
+"""
+_WITHHELD_NAME = re.compile(_AGENT_CONFIGURATION, re.VERBOSE | re.DOTALL)
+_COPILOT_FOLDER = re.compile(
+    r"(?:^|/)\.github/"
+    r"(?:agents|chatmodes|copilot|extensions|hooks|instructions|prompts|skills|(?:lsp|mcp)\.json)"
+    r"(?:/|$)"
+)
+
+
+class ReadableFiles:
+    """The subject's text files, redacted. Links, submodules and large files are not among them."""
+
+    def __init__(self, repo: Repository, inquiry: Inquiry) -> None:
+        self._repo = repo
+        self._inquiry = inquiry
+
+    def __iter__(self) -> Iterator[tuple[str, bytes]]:
+        if len(self._blobs) > MAX_FILES:
+            remedy = "Name the folders that do not matter in .councilignore."
+            raise CouncilError(f"The repository has over {MAX_FILES:,} files to copy.", remedy)
+        paths: dict[str, list[str]] = {}
+        for path, blob in self._blobs.items():
+            paths.setdefault(blob, []).append(path)
+        for blob, content in read_blobs(self._repo, paths):
+            for path in paths[blob]:
+                if (redacted := self._redacted(path, content)) is not None:
+                    yield path, redacted
+
+    def get(self, path: str) -> bytes | None:
+        for _, content in read_blobs(self._repo, filter(None, [self._blobs.get(path)])):
+            return self._redacted(path, content)
+        return None
+
+    def _redacted(self, path: str, content: bytes) -> bytes | None:
+        if b"\0" in content:  # a secret in a binary or UTF-16 file would go unseen
+            return None
+        text = self._inquiry.redact(content.decode(errors="surrogateescape"), path)
+        return text.encode(errors="surrogateescape")
+
+    @cached_property
+    def _blobs(self) -> dict[str, str]:
+        tree, records = self._inquiry.subject.tree, self._inquiry.records.strip("/") + "/"
+        # The changes say which files moved out of an ignored place, and with no base none did.
+        changes = changes_of(self._repo, self._inquiry) if self._inquiry.subject.base else []
+        with Case(self._repo, self._inquiry, changes) as case:
+            ignored = case.ignored
+        fold, at_hand = cache(_fold), self._at_hand()
+
+        def withheld(path: str) -> bool:
+            names = [fold(name) for name in path.split("/")]
+            return (
+                any(not name or _WITHHELD_NAME.fullmatch(name) for name in names)
+                or bool(_COPILOT_FOLDER.search("/".join(names)))
+                or path.startswith(records)
+                or holds_credentials(path)
+                or is_key_store("/".join(names))
+                or ignored(path)
+            )
+
+        return {
+            path: file.blob
+            for path, file in list_tree(self._repo, tree).items()
+            if file.regular and file.blob in at_hand and not withheld(path)
+        }
+
+    def _at_hand(self) -> set[str]:
+        """The objects within the size limit. Those that a partial clone lacks are not fetched."""
+        limit = f"--filter=blob:limit={MAX_FILE_BYTES + 1}"
+        options = ("--objects", "--no-object-names", "--missing=allow-any", limit)
+        return set(self._repo.text("rev-list", *options, self._inquiry.subject.tree).split())
+
+
+def _fold(name: str) -> str:
+    """The name as the most forgiving file system reads it; empty if it could lead elsewhere."""
+    if re.search(r"\\(?!x[89a-f][0-9a-f])|:|^[^.]{1,6}~\d(?:\.|$)", name):
+        return ""  # on Windows: a separator, a drive or stream, another name's short form
+    visible = "".join(each for each in name if unicodedata.category(each) != "Cf")
+    return unicodedata.normalize("NFKC", visible).casefold().rstrip(". ")

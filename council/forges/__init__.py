@@ -1,0 +1,1 @@
+"""The code hosts on which council reviews pull requests."""

@@ -1,0 +1,150 @@
+"""Adds commits to the index. It only grows: a commit never changes, so no row goes stale."""
+
+import json
+import sqlite3
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from council.history import messages
+from council.model.base import digest
+from council.repo.ancestry import (
+    LoggedCommit,
+    read_ancestry,
+    read_damaged_ancestry,
+    read_edited_lines,
+)
+from council.repo.cache import writing
+from council.repo.gaps import shallow_ends, skipping_unreadable_history
+from council.repo.repository import Repository
+from council.source.words import terms
+
+_FORMAT = 2
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS commits (
+    id INTEGER PRIMARY KEY, sha TEXT UNIQUE, clock INT, time INT, reverts TEXT, subject TEXT,
+    paths TEXT, body TEXT);
+CREATE INDEX IF NOT EXISTS by_clock ON commits (clock);
+CREATE TABLE IF NOT EXISTS joints (id INTEGER PRIMARY KEY, parents TEXT);
+CREATE TABLE IF NOT EXISTS tips (id INTEGER PRIMARY KEY, sha TEXT);
+CREATE TABLE IF NOT EXISTS edits (
+    path TEXT, id INT, status TEXT, other TEXT, before BLOB, after BLOB,
+    PRIMARY KEY (path, id)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS departures ON edits (other) WHERE status = '>';
+CREATE TABLE IF NOT EXISTS submodules (id BLOB PRIMARY KEY) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS reverts (id INTEGER PRIMARY KEY, lines TEXT);
+CREATE VIRTUAL TABLE IF NOT EXISTS said USING fts5(
+    terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'")
+"""
+MOVED_AWAY = ">"  # the status of a rename's old path
+REVERT_LINES = 400  # kept of each file that a revert touched
+_LONGEST_LINE = 2_000
+_LONGEST_BODY = 20_000
+_SEARCHED_BODY = 240
+_BATCH = 300  # rows; writing more at once would keep git waiting
+_TIPS = 200
+
+
+def index_file(repo: Repository, records: str) -> Path:
+    """Deepening a shallow clone gives old commits new parents, so it starts a new index."""
+    stamp = digest(_FORMAT, records, sorted(shallow_ends(repo)), repo.partial)
+    return repo.cache_dir / f"history-{stamp[:12]}.sqlite"
+
+
+def number_of(db: sqlite3.Connection, sha: str) -> int | None:
+    row = db.execute("SELECT id FROM commits WHERE sha = ?", [sha]).fetchone()
+    return row[0] if row else None
+
+
+def extend(db: sqlite3.Connection, repo: Repository, tip: str, records: str, damaged: bool) -> None:
+    """Fails on history that git cannot read, unless told that it is `damaged`."""
+    if number_of(db, tip):
+        return
+    with writing(db):
+        if number_of(db, tip):  # another run added it while this one waited
+            return
+        known = db.execute("SELECT sha FROM tips ORDER BY id DESC LIMIT ?", [_TIPS]).fetchall()
+        writer = _Writer(db, shallow_ends(repo))
+        read = read_damaged_ancestry if damaged else read_ancestry
+        for commit in read(repo, tip, [sha for (sha,) in known], records):
+            writer.add(commit)
+        writer.flush()
+        reverts = {} if repo.partial else writer.reverts
+        if damaged:
+            for sha, revert in reverts.items():
+                with skipping_unreadable_history(repo):
+                    _keep_reverted_lines(db, repo, {sha: revert}, records)
+        elif reverts:
+            _keep_reverted_lines(db, repo, reverts, records)
+        db.execute("INSERT OR IGNORE INTO tips SELECT id, sha FROM commits WHERE sha = ?", [tip])
+
+
+class _Writer:
+    def __init__(self, db: sqlite3.Connection, boundary: set[str]) -> None:
+        self._db, self._boundary = db, boundary
+        self._last = db.execute("SELECT max(id) FROM commits").fetchone()[0] or 0
+        self._fresh = not self._last
+        self._added: dict[str, tuple[int, int]] = {}
+        self._rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        self.reverts: dict[str, tuple[int, list[str]]] = {}
+
+    def add(self, commit: LoggedCommit) -> None:
+        if not self._fresh and self._find(commit.sha):
+            return
+        self._last = number = self._last + 1
+        parents = [found for found in map(self._find, commit.parents) if found]
+        # The time, corrected so that children follow parents: an order no cache state affects.
+        clock = max([commit.time, *(clock + 1 for _, clock in parents)])
+        self._added[commit.sha] = number, clock
+        if (numbers := [parent for parent, _ in parents]) != [number - 1]:
+            self._rows["joints"].append((number, json.dumps(numbers)))
+        # Where a shallow clone ends, a commit seems to add every file.
+        paths = [] if commit.sha in self._boundary else self._add_edits(number, commit)
+        subject, body = messages.split(commit.message[:_LONGEST_BODY])
+        reverts = messages.reverted(subject, body)
+        row = (number, commit.sha, clock, commit.time, reverts, subject, "\0".join(paths), body)
+        self._rows["commits"].append(row)
+        if paths:
+            said = " ".join(terms(f"{subject} {body[:_SEARCHED_BODY]}"))
+            self._rows["said (rowid, terms)"].append((number, said))
+            if reverts is not None:
+                self.reverts[commit.sha] = number, [edit.path for edit in commit.edits]
+        if len(self._rows["edits"]) + len(self._rows["commits"]) > _BATCH:
+            self.flush()
+
+    def flush(self) -> None:
+        for table, rows in self._rows.items():
+            if rows:
+                slots = ",".join("?" * len(rows[0]))
+                self._db.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({slots})", rows)
+        self._rows.clear()
+
+    def _add_edits(self, number: int, commit: LoggedCommit) -> list[str]:
+        rows = self._rows["edits"]
+        for status, path, old_path, before, after, submodule in commit.edits:
+            old, new = bytes.fromhex(before or ""), bytes.fromhex(after or "")
+            rows.append((path, number, status, old_path or "", old, new))
+            if submodule:
+                self._rows["submodules"] += [(old,), (new,)]
+            if old_path:
+                rows.append((old_path, number, MOVED_AWAY, path, old, b""))
+        return [edit.path for edit in commit.edits]
+
+    def _find(self, sha: str) -> tuple[int, int] | None:
+        query = "SELECT id, clock FROM commits WHERE sha = ?"
+        return self._added.get(sha) or self._db.execute(query, [sha]).fetchone()
+
+
+def _keep_reverted_lines(
+    db: sqlite3.Connection,
+    repo: Repository,
+    reverts: dict[str, tuple[int, list[str]]],
+    records: str,
+) -> None:
+    for sha, files in read_edited_lines(repo, list(reverts), REVERT_LINES, records):
+        number, paths = reverts[sha]
+        lines = {
+            path: [line for line in edited if len(line) <= _LONGEST_LINE]
+            for path, edited in zip(paths, files, strict=False)
+        }
+        db.execute("INSERT INTO reverts VALUES (?, ?)", [number, json.dumps(lines)])

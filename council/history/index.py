@@ -1,0 +1,287 @@
+"""Questions about the past, answered from the index as of one commit."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from functools import cached_property
+from itertools import compress
+from typing import Any, NamedTuple, Self, TypeVar
+
+from council.history import build, messages
+from council.history.graph import Graph
+from council.history.search import best_matches, holding, newest
+from council.model.globs import is_glob, matches, normal, stem
+from council.repo.cache import Cache
+from council.repo.gaps import history_gap, is_whole_after
+from council.repo.objects import find_files
+from council.repo.repository import GitError, Repository, excluding
+
+T = TypeVar("T")
+
+_COMMIT = "clock, sha, time, subject, reverts, paths"
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class PastCommit(NamedTuple):
+    """Sorts oldest first, with parents before their children whatever the dates say."""
+
+    clock: int
+    sha: str
+    time: int  # when it was committed, in seconds since 1970
+    subject: str
+    reverts: str | None  # the hash it names, maybe short or empty; None unless it is a revert
+    joined_paths: str
+
+    @property
+    def paths(self) -> list[str]:
+        """Every file it touched, by the name that file had then."""
+        return self.joined_paths.split("\0") if self.joined_paths else []
+
+    @property
+    def is_revert(self) -> bool:
+        return self.reverts is not None
+
+    @property
+    def is_fix(self) -> bool:
+        return messages.is_fix(self.subject)
+
+    @property
+    def date(self) -> str:
+        return datetime.fromtimestamp(min(self.time, 2**35), UTC).date().isoformat()
+
+
+class Touch(NamedTuple):
+    """What one commit did to one path."""
+
+    commit: PastCommit
+    path: str
+    status: str  # A added, M or T modified, D deleted, R renamed from `other`, > renamed to it
+    other: str
+    before: str  # blob ids; empty where the file is absent
+    after: str
+
+
+class Fate(NamedTuple):
+    """What became of a path. With neither field set, history does not know it."""
+
+    path: str | None  # its name at the tip; None if it is gone
+    commit: PastCommit | None  # the commit that last renamed it, or that deleted it
+
+
+class History:
+    """The commits behind `tip` (a full hash, or None before the first commit), newest first.
+
+    Merges, and anything in the `records` folder, touch no path. Use it with `with`.
+    """
+
+    def __init__(self, repo: Repository, tip: str | None, records: str) -> None:
+        self._repo, self._tip, self._records = repo, tip, records
+        self._cache = Cache(build.index_file(repo, records), build.SCHEMA, self._fill)
+        self._damaged = False
+        self._graph = Graph({}, 0)
+        self._touches: dict[str, list[Touch]] = {}
+        self._matching: dict[str, list[str]] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._cache.close()
+
+    def prepare(self) -> None:
+        """Brings the index up to date now, rather than at the first question."""
+        self._use(lambda db: None)
+
+    @property
+    def complete(self) -> bool:
+        """If False, what is found is true, but there may be commits or edits that are not."""
+        self.prepare()
+        gap = history_gap(self._repo)
+        return not (gap and gap.hides_commits)
+
+    def knows_all_after(self, start: str | None) -> bool:
+        """Whether every commit since this one is indexed with its edits, whatever is older."""
+        if not (start and self._tip and self.commit(start)):
+            return False
+        return is_whole_after(self._repo, start, self._tip)
+
+    def is_submodule(self, blob: str) -> bool:
+        """Whether a touch's id names a commit of another repository, and so has no content."""
+        query = "SELECT 1 FROM submodules WHERE id = ?"
+        return bool(self._use(lambda db: db.execute(query, [bytes.fromhex(blob)]).fetchone()))
+
+    def touching(
+        self, patterns: Iterable[str], since: datetime | None = None, after: str | None = None
+    ) -> list[PastCommit]:
+        """The commits to these files, folders or globs, under earlier and later names too.
+
+        `since` keeps those committed later; `after` (a full hash) those in `after..tip`. An
+        `after` that this clone lacks is ignored, so give `since` as well if it may be gone.
+        """
+        paths = {path for pattern in patterns for path in self.paths_matching(pattern)}
+        paths |= {self.fate(path).path or path for path in paths}
+        commits = {touch.commit for path in paths for touch in self.lineage(path)}
+        if after and commits and (later := self._after(after, list(commits))) is not None:
+            return sorted(later, reverse=True)
+        start = since.timestamp() if since else -1
+        return sorted((commit for commit in commits if commit.time > start), reverse=True)
+
+    def lineage(self, path: str) -> list[Touch]:
+        """Everything done to a file, under this name and those it had before."""
+        found, followed = list(self.touches(path)), set()
+        for arrival in found:  # grows as earlier names are found
+            if arrival.status == "R" and arrival not in followed:
+                followed.add(arrival)
+                found += self._before_rename(arrival)
+        return sorted({touch for touch in found if touch.status != build.MOVED_AWAY}, reverse=True)
+
+    def former_names(self, path: str) -> list[str]:
+        return list(dict.fromkeys(each.other for each in self.lineage(path) if each.status == "R"))
+
+    def fate(self, path: str) -> Fate:
+        last: PastCommit | None = None
+        while path not in self._present:
+            ends = (each for each in self.touches(path) if each.status in ("D", build.MOVED_AWAY))
+            end = next((each for each in ends if not last or each.commit > last), None)
+            if not end or end.status == "D":
+                return Fate(None, end.commit if end else None)
+            path, last = end.other, end.commit
+        return Fate(path, last)
+
+    def commit(self, sha: str) -> PastCommit | None:
+        """By a full or short hash; None unless it is behind the tip."""
+        query = f"SELECT id, {_COMMIT} FROM commits WHERE sha >= ?1 AND sha < ?1 || 'g'"
+        rows = self._rows(query, sha) if sha else []
+        return PastCommit(*rows[0][1:]) if len(rows) == 1 else None
+
+    def body(self, commit: PastCommit) -> str:
+        return str(self._rows("SELECT id, body FROM commits WHERE sha = ?", commit.sha)[0][1])
+
+    def touches(self, path: str) -> list[Touch]:
+        """Everything done under exactly this name."""
+        if path not in self._touches:
+            columns = f"id, status, other, before, after, {_COMMIT}"
+            query = f"SELECT {columns} FROM edits JOIN commits USING (id) WHERE path = ?"
+            touches = [
+                Touch(PastCommit(*commit), path, status, other, before.hex(), after.hex())
+                for _, status, other, before, after, *commit in self._rows(query, path)
+            ]
+            self._touches[path] = sorted(touches, reverse=True)
+        return self._touches[path]
+
+    def paths_matching(self, pattern: str) -> list[str]:
+        """Every path, present or past, that a file, folder or glob names."""
+        if pattern not in self._matching:
+            plain = normal(pattern)
+            start = stem(plain)
+            query = "SELECT DISTINCT path FROM edits WHERE path BETWEEN ? AND ?"
+            ends = [start, start + (_LAST_CHARACTER if is_glob(plain) or not start else "0")]
+            rows = self._use(lambda db: db.execute(query, ends).fetchall())
+            self._matching[pattern] = [path for (path,) in rows if matches(pattern, path)]
+        return self._matching[pattern]
+
+    def recent(self, count: int) -> list[PastCommit]:
+        """The newest commits that touched a file."""
+
+        def read(db: sqlite3.Connection) -> list[PastCommit]:
+            found: list[PastCommit] = []
+            query = f"SELECT id, {_COMMIT} FROM commits WHERE paths != '' ORDER BY clock DESC"
+            for row in self._reachable(db.execute(query)):
+                if len(found) >= count and row[1] < found[-1].clock:
+                    break
+                found.append(PastCommit(*row[1:]))
+            return sorted(found, reverse=True)[:count]
+
+        return self._use(read)
+
+    def about(self, terms: Iterable[str], count: int) -> list[tuple[PastCommit, float]]:
+        """The commits whose messages best match the terms, each with its share of their weight."""
+
+        def read(db: sqlite3.Connection) -> list[tuple[PastCommit, float]]:
+            query = f"SELECT {_COMMIT} FROM commits WHERE id = ?"
+            return [
+                (PastCommit(*db.execute(query, [number]).fetchone()), share)
+                for number, share in best_matches(db, self._graph.reachable, terms, count)
+            ]
+
+        return self._use(read)
+
+    def saying(self, term: str, count: int) -> tuple[int, list[PastCommit]]:
+        """How many commits have the term in their message, and the newest of them."""
+
+        def read(db: sqlite3.Connection) -> tuple[int, list[PastCommit]]:
+            numbers = holding(db, self._graph.reachable, term)
+            query = f"SELECT {_COMMIT} FROM commits WHERE id = ?"
+            rows = (db.execute(query, [each]).fetchone() for each in newest(db, numbers, count))
+            return len(numbers), [PastCommit(*row) for row in rows]
+
+        return self._use(read)
+
+    def reverted_lines(self) -> Iterator[tuple[PastCommit, dict[str, list[str]]]]:
+        """Each revert, with the lines it added (+) and removed (-) in each file."""
+        query = f"SELECT id, lines, {_COMMIT} FROM reverts CROSS JOIN commits USING (id)"
+        for _, lines, *commit in self._rows(query):
+            yield PastCommit(*commit), json.loads(lines)
+
+    @cached_property
+    def renames(self) -> dict[str, str]:
+        """The last name of every path that was ever renamed, in one query."""
+        tables = "edits INDEXED BY departures CROSS JOIN commits USING (id)"
+        rows = self._rows(f"SELECT id, clock, sha, path, other FROM {tables} WHERE status = '>'")
+        last: dict[str, str] = {}
+        for *_, old, new in sorted((row[1:] for row in rows), reverse=True):
+            last.setdefault(old, last.get(new, new))
+        return last
+
+    @cached_property
+    def _present(self) -> set[str]:
+        outside_records = excluding(self._records)
+        return set(find_files(self._repo, self._tip, outside_records)) if self._tip else set()
+
+    def _before_rename(self, arrival: Touch) -> list[Touch]:
+        """The old name's past. It ends when another file takes the name, not at the rename:
+        a branch can go on editing the old name until it is merged."""
+        touches = self.touches(arrival.other)
+        reuses = [each for each in touches if each.status in "AR" and each.commit > arrival.commit]
+        return [each for each in touches if not reuses or each.commit < reuses[-1].commit]
+
+    def _after(self, sha: str, commits: list[PastCommit]) -> list[PastCommit] | None:
+        def read(db: sqlite3.Connection) -> list[PastCommit] | None:
+            if not build.number_of(db, sha) and self._repo.resolve(sha) == sha:
+                build.extend(db, self._repo, sha, self._records, self._damaged)
+                self._fill(db)
+            if not (start := build.number_of(db, sha)):
+                return None
+            query = "SELECT commits.id FROM json_each(?) CROSS JOIN commits ON sha = value"
+            rows = db.execute(query, [json.dumps([commit.sha for commit in commits])])
+            return list(compress(commits, self._graph.after(start, [row[0] for row in rows])))
+
+        return self._use(read)
+
+    def _use(self, read: Callable[[sqlite3.Connection], T]) -> T:
+        """Damaged history is indexed in memory, so that no gap outlasts its repair."""
+        try:
+            return self._cache.use(read)
+        except GitError:
+            if self._damaged:
+                raise
+        self._damaged = self._repo.damage_seen = True
+        self._cache.close()
+        self._cache = Cache(None, build.SCHEMA, self._fill)
+        return self._cache.use(read)
+
+    def _fill(self, db: sqlite3.Connection) -> None:
+        if self._tip:
+            build.extend(db, self._repo, self._tip, self._records, self._damaged)
+            query = "SELECT json_group_array(json_array(id, json(parents))) FROM joints"
+            joints = dict(json.loads(db.execute(query).fetchone()[0]))
+            self._graph = Graph(joints, build.number_of(db, self._tip) or 0)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        """The rows whose first column numbers a commit behind the tip."""
+        return self._use(lambda db: list(self._reachable(db.execute(query, values))))
+
+    def _reachable(self, rows: Iterable[Any]) -> Iterator[Any]:
+        flags = self._graph.reachable
+        return (row for row in rows if row[0] < len(flags) and flags[row[0]])

@@ -1,0 +1,105 @@
+"""Applies the ignore rules and the redactor to a whole brief, entry or log at once.
+
+It is called in three places: `Hearing.hear` for what seats are sent, `app/log/recording.py` for
+what is stored, and `app/log/read.py` for what is read back to be shown.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from council.model.adr import Adr
+from council.model.evidence import Evidence, Omission
+from council.model.state import Header
+from council.model.synthesis import Tripwire
+from council.model.walk import rewritten
+from council.privacy.redaction import Redactor
+
+if TYPE_CHECKING:
+    from council.model.deliberation import Brief
+
+T = TypeVar("T")
+
+WITHHELD = "Withheld by .councilignore"
+QUOTING_FIELDS = ("quote", "quoted", "excerpt")
+
+
+@dataclass(frozen=True)
+class Screen:
+    redact: Redactor
+    ignored: Callable[[str], bool]
+
+    def __call__(self, value: T) -> T:
+        """The value without secrets, and without quotations from ignored files."""
+        return rewritten(value, self._text)
+
+    def brief(self, brief: "Brief") -> "Brief":
+        """Items from ignored files are taken out, and listed as omitted."""
+        items, omitted = [], list(brief.pack.omitted)
+        for item in brief.pack.items:
+            if item.path and self.ignored(item.path):
+                unread = item.kind == "diff" and brief.ballot == "change"
+                reason = "kept from the seats"
+                omitted.append(
+                    Omission(what=item.path, reason=reason, unread="diff" if unread else None)
+                )
+            else:
+                items.append(item)
+        pack = brief.pack.model_copy(update={"items": items, "omitted": omitted})
+        return self(replace(brief, pack=pack))
+
+    def headers(self, headers: Sequence[Header]) -> list[Header]:
+        suspect = self._hold_secrets(list(map(_prose, headers)))
+        pairs = zip(headers, suspect, strict=True)
+        return [_redacted(each, self.redact) if found else each for each, found in pairs]
+
+    def indexed_headers(self, headers: Sequence[Header]) -> list[Header]:
+        """Those that passed `for_index`, in which only this environment's keys can be left."""
+        holds_key = self.redact.holds_key
+        return [_redacted(x, self.redact) if holds_key(_prose(x)) else x for x in headers]
+
+    def adrs(self, adrs: list[Adr]) -> list[Adr]:
+        """An ignored ADR keeps its status and its paths, and loses its words."""
+        wordless = {"title": WITHHELD, "summary": "", "status_text": "", "withheld": True}
+        adrs = [adr.model_copy(update=wordless) if self.ignored(adr.path) else adr for adr in adrs]
+        suspect = self._hold_secrets([f"{x.title}\n{x.summary}\n{x.status_text}" for x in adrs])
+        return [self(adr) if found else adr for adr, found in zip(adrs, suspect, strict=True)]
+
+    def _hold_secrets(self, texts: list[str]) -> list[bool]:
+        """One search of a whole log is far quicker than one for each of its texts."""
+        lines = iter(self.redact("\n".join(texts)).split("\n"))
+        return [text != "\n".join(islice(lines, text.count("\n") + 1)) for text in texts]
+
+    def _text(self, text: str, holder: Any, field: str) -> str:
+        if field in QUOTING_FIELDS and self._is_of_ignored_file(holder):
+            return ""
+        is_content = field == "text" and isinstance(holder, Evidence)
+        return self.redact(text, holder.path if is_content else None)
+
+    def _is_of_ignored_file(self, holder: Any) -> bool:
+        """A seat may misname a file, so the path that its citation found counts too."""
+        places = (holder, getattr(holder, "citation", None))
+        return any(self.ignored(path) for each in places if (path := getattr(each, "path", None)))
+
+
+def for_index(header: Header) -> Header:
+    """Redacted by pattern alone, since an index serves every environment."""
+    redact, prose = Redactor({}), _prose(header)
+    return header if redact(prose) == prose else _redacted(header, redact)
+
+
+def _redacted(header: Header, redact: Redactor) -> Header:
+    """Tripwires are left as written, since they are searched for in the code."""
+
+    def text_unless_searched(text: str, holder: Any, field: str) -> str:
+        return text if isinstance(holder, Tripwire) else redact(text)
+
+    return rewritten(header, text_unless_searched)
+
+
+def _prose(header: Header) -> str:
+    """Spelled out, as walking every field of a long log would slow each command."""
+    texts = [header.title, header.author, header.question, header.text, header.recommendation]
+    texts += [header.verdict or "", header.anchor.branch or ""]
+    return "\n".join([*texts, *(each.text for each in header.assumptions)])

@@ -1,0 +1,78 @@
+"""Finds the values in files that exist to hold credentials. Commands in them stay."""
+
+import re
+from collections.abc import Iterator
+
+from council.privacy.secrets.private_keys import outside_public_blocks
+from council.privacy.secrets.spans import MASK, Span, rows_of
+
+_SECRET_FIELD = re.compile(r"(?i)key|token|secret|pass|pwd|auth|credential")
+_SETTING = re.compile(r"([ \t#]*+(?:export )?[\w.:/@-]++[ \t]*=[ \t]*(?=[^=]|$))?(.*)")
+_NO_SETTING = re.compile(r"\s*(?:#|\[[\w .-]*\]$|…$|$)")
+_RUNS = re.compile(r"\$\([a-z./][^()]*+[()]|`[a-z./][^`]*+`")
+_SHELL_WORD = re.compile(r"""(?:'[^']*+'?|"[^"]*+"?|[^\s;&|'"])*+""")
+_OPERATOR = re.compile(r"; | &&|\|\|| \| ")
+_FIELD = re.compile(r"""[ \t#{-]*+(?:["']?([\w./-]++)["']?[ \t]*+(?:=|:(?!//))[ \t]*+)?(.*)""")
+_PLAIN_FIELDS = {"apiVersion", "kind", "name", "namespace", "type", "uses", "image", "hostPath"}
+_PLAIN_FIELDS |= {"command", "cmd", "args", "run", "shell", "script", "mountPath"}
+_NO_LITERAL = re.compile(
+    r"""\W*$|["']?(?:\$[{(]|\{\{|<%)|\[[\w .-]*\]$|(?i:true|false|yes|no|null),?(?:$| +#)"""
+    r"|!/|\./|<<-?\w+$"
+)
+_SMALL_NUMBER = re.compile(r"\d{1,5},?")
+# A comment or more fields may follow it, and a nested object counts as one.
+_ONE_WORD = re.compile(r"""\S++(?:$| ++#)|"[^" ]*+" *+[,}]|\{ *+["']""")
+_QUOTED = re.compile(r"""[\[{ ]*+(?:\w+ = )?["']""")
+
+
+def key_material(text: str) -> Iterator[Span]:
+    """In a file such as `master.key`: every line, but for certificates and PEM boundaries."""
+    for first, last in outside_public_blocks(text):
+        for start, row in rows_of(text[first:last], first):
+            if (line := row.lstrip()) and line != MASK:
+                yield start + len(row) - len(line), start + len(row), ""
+
+
+def setting_values(text: str, script: bool) -> Iterator[Span]:
+    """In a file such as `.env`: each value, and any other line but a comment or a section's name.
+    In a `script`, such as `.envrc`, the other lines are commands."""
+    quote = ""  # opened by an earlier line's value
+    for start, row in rows_of(text):
+        name, value = _SETTING.findall(row)[0]
+        if not name:
+            value = value.lstrip()
+        start += len(row) - len(value)
+        continued, quote = quote, _open_quote(quote, value if name or quote else "")
+        command = not name and not continued and (script or _OPERATOR.search(value))
+        runs = _RUNS.search(value) and not value.startswith("'")
+        if command or runs or (not name and _NO_SETTING.match(value)):
+            continue
+        if name and (script or _OPERATOR.search(value)):
+            value = _SHELL_WORD.findall(value)[0]
+        if value and value != MASK:
+            sure = _SECRET_FIELD.search(name) and len(value) >= 6
+            sure = sure and not value.strip("\"'").startswith("$")
+            yield start, start + len(value), "a credential" if sure else ""
+
+
+def _open_quote(opened: str, value: str) -> str:
+    """The quotation mark that is still open after a line's value."""
+    if opened:
+        return "" if opened in value else opened
+    return value[0] if value.startswith(("'", '"')) and value[0] not in value[1:] else ""
+
+
+def structured_values(text: str, offset: int = 0, every_field: bool = False) -> Iterator[Span]:
+    """In a file such as `secrets.yml`. Playbooks and charts get such names too, so what may be code
+    stays: references, switches, and unquoted words under a name that suggests no secret."""
+    for start, row in rows_of(text, offset):
+        name, value = _FIELD.findall(row)[0]
+        if value == MASK or _NO_LITERAL.match(value) or _RUNS.search(value):
+            continue
+        if name in _PLAIN_FIELDS and not every_field:
+            continue
+        secret = _SECRET_FIELD.search(name) or (every_field and name)
+        if not secret and _SMALL_NUMBER.fullmatch(value):
+            continue
+        if secret or _ONE_WORD.match(value) or _QUOTED.match(value):
+            yield start + len(row) - len(value), start + len(row), ""

@@ -1,0 +1,180 @@
+"""Finds a secret-looking value near a credential's name, whatever the syntax."""
+
+import re
+from collections.abc import Iterator
+
+from council.privacy.secrets import values
+from council.privacy.secrets.names import STEMS, Holds, what_it_holds
+from council.privacy.secrets.spans import Span, line_before, lowercase, occurrences
+
+# An unquoted value ends where another command, field or tag could begin.
+_UNQUOTED = r"""(?:[^\s"'`\\;&|<>,]
+    | [;&|<>,](?![\s;&|<>"'/]|$|[\w.-]+(?:\ \w+){0,2}[=:]|[a-z_./-]+(?:[\s;&|<>,)"']|$))){1,200}+"""
+_LONG = r"[\w+/.~-]{200,}+=*+"
+VALUE = rf"""(?:(?:[bru@L]|N)?(?P<quote>\\?["']{{1}}(?:""|'')?|`(?!\w+\s))
+        (?P<quoted>{_LONG}|(?:(?!(?P=quote))[^\n]){{1,200}}+)(?P=quote)
+    | (?P<bare>{_LONG}|(?![;&|<>,]){_UNQUOTED}))"""
+"""A verbose pattern for one value, in the group `quoted` or `bare`."""
+
+_CLOSE = r"""(?:\\?["'`])?[\])]{0,2}\*{0,2}"""
+_TYPE = r"""(?::[ ]?[&A-Za-z][\w.&'\[\]<>?|\ ]{0,30}?(?=[ ]=)|[ ]+(?:As[ ])?[Ss]tring|\[\d*\]
+    |[ ]\{[ ]get;[\w;\ ]{0,16}\})"""
+_OPERATOR = r"(?:=>|[!=]==?|(?:[:?]|\|\||\?\?)?=|<-|:-(?=\S)|:(?![:/])\*{0,2})"
+_WRAPPER = r"""(?:(?:\[\]byte|Some|Secret\w*|String::from|new[ ]String|Buffer\.from)\(|&\w+[ ]
+    |!!(?:str|binary)[ ])"""
+_OTHER_FIELDS = r"""(?:(?!\b(?:[Nn]ame|[Kk]ey|variable)\b["']?[ ]?[:="]|\n\s*+-|/>|\})[\s\S])"""
+_GIVEN = [
+    re.compile(form + VALUE, re.VERBOSE)
+    for form in (
+        # name = value, in any language; a quoted value may be on the next line
+        rf"""{_CLOSE}{_TYPE}?[ \t]{{0,60}}{_OPERATOR}
+            (?:[ \t(\\]{{0,4}}\r?\n\s{{0,80}}(?=b?["'][^\s"']{{1,400}}+["'](?!:))
+            |[ \t]{{1,60}}(?![\w.-]+=\S*\s+\w+=)|){_WRAPPER}?""",
+        # a YAML block scalar, or a heredoc, of one word
+        r"""(?::[ ]+[|>][-+]?|[ ]*=[ ]*<<[-~]?\w+)\r?\n\s{0,80}(?=\S{1,4000}+\r?(?:\n|\Z))""",
+        # a name in one field, and its value or default in another
+        rf"""(?:["']|</\w+>|:?\r?(?=\n)|,){_OTHER_FIELDS}{{0,300}}?
+            (?<![\w.])(?:(?:Parameter)?[Vv]alue|[Dd]efault(?:Value)?)
+            ["']?[ ]{{0,30}}[:=][ ]{{0,8}}(?:[|>][-+]?\s{{1,80}})?""",
+    )
+]
+_ELEMENT = re.compile(
+    r"""(?:["']?(?:[ ][\w:]+="[^"<>\n]{0,200}"){0,4}>|</(?:key|name|param-name)>)
+    (?:\s{0,80}<(?:string|value|param-value)>)?\s{0,80}(?:<!\[CDATA\[)?
+    (?P<text>[\w+/.~-]{200,}+=*+|[^\s<][^\n<]{0,200}?)(?:\]\]>)?\s{0,80}</""",
+    re.VERBOSE,
+)
+_NEXT_WORD = re.compile(
+    rf"""{_CLOSE}(?:[ \t]{{1,60}}(?:(?:is|was|to|[|]|--value|--body|-b):?[ ]{{1,30}})?
+    |[ ]for[ ][^\n:]{{1,40}}?(?::|[ ]is)[ ]){VALUE}""",
+    re.VERBOSE,
+)
+_DEFAULT = re.compile(
+    rf"""["'](?:,[ ]?(?:default[ ]?[=:][ ]?)?|[\])][ ](?:\|\||\?\?|\?:|or)[ ])(?=["']){VALUE}
+    (?=[ ]?(?:[);]|\r?\n|\Z))""",
+    re.VERBOSE,
+)
+_QUOTED = re.compile(r"""(?=(?<![\w)\]])[bru]?(["'`])([^\s"'`]{7,400})\1(?![ ]?(?::|=>)[ "']))""")
+_ANOTHER_FIELD = re.compile(r"""[,;]\s*["':]?(?!default)\w+["']?[ ]?[:=]|\)\s*[.,]\w*\(""")
+_ITEMS = re.compile(
+    r"""["']?[ ]?[:=][ ]?[\[(]?\r?((?:\n[ \t-]*+["']?[^\s:]++\r?(?=\n|\Z)){1,50}+)"""
+)
+_LONE_WORD = re.compile(r"(?:: |=)(?!\w*(?:pass|pwd|hash))[a-z]{8,40}\r?$", re.MULTILINE)
+_NAME_START = re.compile(r"[\w.-]*")
+_NAME_END = re.compile(r"[\w-]{0,60}")
+
+
+def named_secrets(text: str, source: bool, settings: bool) -> Iterator[Span]:
+    """An unquoted word is a variable in `source`, and a literal in a file of `settings`.
+    With neither, the file is unknown and the word's own form decides."""
+    for start, end in _names(text):
+        name = text[start:end]
+        if not (holds := what_it_holds(name)):
+            continue
+        before = line_before(text, start)
+        found = [*_given(text, end, name, before, holds, source, settings)]
+        for first, last in found or _nearby(text, end, name, before, holds):
+            value = text[first:last]
+            sure = holds in (Holds.PASSWORD, Holds.KEY) and values.is_key(value)
+            yield first, last, "a password or key" if sure and not values.is_sample(value) else ""
+
+
+def value_span(found: re.Match[str]) -> tuple[int, int]:
+    """Where a match of `VALUE` has its value, without the brackets that close what is around it."""
+    if found["quoted"]:
+        return found.span("quoted")
+    return found.start("bare"), found.start("bare") + len(found["bare"].rstrip(")]}."))
+
+
+def _names(text: str) -> set[tuple[int, int]]:
+    lowered = lowercase(text)
+    names = set()
+    for stem in STEMS:
+        for at in occurrences(lowered, stem):
+            head = _NAME_START.findall(text[max(0, at - 60) : at][::-1])[0]
+            tail = _NAME_END.findall(text[at : at + 60])[0]
+            if len(head) < 60 and len(tail) < 60:
+                names.add((at - len(head), at + len(tail)))
+    return names
+
+
+def _rest_of_line(text: str, offset: int) -> str:
+    return text[offset : offset + 400].partition("\n")[0]
+
+
+def _given(
+    text: str, end: int, name: str, before: str, holds: Holds, source: bool, settings: bool
+) -> Iterator[tuple[int, int]]:
+    """Values that the syntax ties to the name."""
+    if (element := _ELEMENT.match(text, end)) and values.is_secret(element["text"], holds):
+        yield element.span("text")
+    for form in _GIVEN:
+        if not (found := form.match(text, end)):
+            continue
+        first, last = value_span(found)
+        if found["bare"]:
+            shell = text[end:first] in ("=", ":-") and (name.isupper() or name.startswith("-"))
+            alone = not before.strip() and _LONE_WORD.match(text, end)
+            outside_strings = source and not re.search(r"""["'`#]|//|^\s*\*""", before)
+            if _is_code(text, found, outside_strings, literal=bool(settings or shell or alone)):
+                continue
+        elif found["quote"] == "`" and not values.stands_out(found["quoted"], holds):
+            continue  # a shell would run it
+        if values.is_secret(text[first:last], holds):
+            yield first, last
+
+
+def _is_code(text: str, found: re.Match[str], outside_strings: bool, literal: bool) -> bool:
+    value, rest = text[slice(*value_span(found))], _rest_of_line(text, found.end())
+    if outside_strings:
+        return not (re.fullmatch(r"[\w+/-]+=*", value) and values.is_key(value))
+    word = re.fullmatch(r"[A-Za-z][\w@!#%-]*", found["bare"])
+    if literal and word and not re.match(r"[,;]\s*$|,? [a-z(|&=]|, ", rest):
+        return False
+    return values.is_expression(value, text[found.start("bare") + len(value) : found.end()] + rest)
+
+
+def _nearby(text: str, end: int, name: str, before: str, holds: Holds) -> Iterator[tuple[int, int]]:
+    """Arguments, defaults, list items and the next word, where they look like credentials."""
+    yield from _next_word(text, end, name, before, holds)
+    default = (
+        _DEFAULT.match(text, end)
+        if re.search(r"(?i)(?:env|define|fetch|property|default)", before)
+        else None
+    )
+    if default and default["quoted"] and values.is_secret(default["quoted"], holds):
+        yield default.span("quoted")
+    if items := _ITEMS.match(text, end):
+        for item in re.finditer(r"""[^\s"',-][^\s"',]*""", items[1]):
+            if values.is_key(item[0]) and not values.is_expression(item[0], ""):
+                yield items.start(1) + item.start(), items.start(1) + item.end()
+    yield from _arguments(text, end, holds)
+
+
+def _next_word(
+    text: str, end: int, name: str, before: str, holds: Holds
+) -> Iterator[tuple[int, int]]:
+    """A value after a space: in a flag, a directive, a statement or a sentence."""
+    if name == "pass" or not (found := _NEXT_WORD.match(text, end)):
+        return
+    first, last = value_span(found)
+    value = text[first:last]
+    directive = before.split()[-1:] in (["ENV"], ["SetEnv"], ["setenv"])
+    if name.startswith("-") or directive or (name.isupper() and found["quoted"]):
+        secret = values.is_secret(value, holds) and not value.startswith("-")
+    else:
+        code = found["bare"] and values.is_expression(value, text[last : found.end() + 80])
+        secret = not code and holds is not Holds.LOGIN and values.stands_out(value, holds)
+    if secret:
+        yield first, last
+
+
+def _arguments(text: str, end: int, holds: Holds) -> Iterator[tuple[int, int]]:
+    rest = _rest_of_line(text, end)
+    if rest.rstrip().endswith("("):
+        rest = text[end : end + 400].partition(")")[0]
+    if holds is Holds.LOGIN and not re.match(r"""["']?[ ]?(?:[=:]>?[ ]?)?[(\[]""", rest):
+        return
+    for found in _QUOTED.finditer(_ANOTHER_FIELD.split(rest, maxsplit=1)[0]):
+        if values.stands_out(found[2], holds):
+            yield end + found.start(2), end + found.end(2)

@@ -1,0 +1,178 @@
+"""The commits that delivered a decision, and those that came after it."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from council.history import History, PastCommit, Touch
+from council.model.state import Decision, Header
+from council.model.text import clip
+from council.privacy.screen import Screen
+from council.repo.objects import MissingBlob, ReadBlob
+
+Lines = Counter[bytes]
+_SHORTEST_LINE = 4  # braces and `end` say nothing about whose code it is
+_PULL_NUMBER = re.compile(r" \(#\d+\)$")
+_QUOTING = re.compile(r'(?:\w+: )?revert:? "(.+)"', re.IGNORECASE)
+
+
+def bare_subject(subject: str) -> str:
+    """Without the pull request's number, which a squash appends and a revert may not quote."""
+    return _PULL_NUMBER.sub("", subject)
+
+
+def quoted_subject(commit: PastCommit) -> str | None:
+    """The subject that a commit named in git's way says it reverts."""
+    quoted = _QUOTING.match(commit.subject)
+    return bare_subject(quoted[1]) if quoted else None
+
+
+class Past:
+    """History, with the reads that many decisions share."""
+
+    def __init__(
+        self,
+        history: History,
+        arrival: Callable[[str], str | None],
+        read_blob: ReadBlob,
+        screen: Screen,
+    ) -> None:
+        self.history = history
+        self.arrival = arrival  # the commit that brought an entry's folder to this line of history
+        self._read_blob = read_blob
+        self._screen = screen
+        self._lines: dict[str, Lines | None] = {}
+
+    def named(self, commit: PastCommit) -> str:
+        """The commit in a few words. The subject of one to ignored files alone is about them."""
+        ignored, renames = self._screen.ignored, self.history.renames
+        if commit.paths and all(ignored(x) or ignored(renames.get(x, x)) for x in commit.paths):
+            return f"{commit.sha[:10]} ({commit.date})"
+        subject = clip(self._screen.redact(commit.subject), 72)
+        return f'{commit.sha[:10]} ({commit.date}, "{subject}")'
+
+    def lines(self, blob: str | None) -> Lines:
+        """A file as a bag of lines, so that moving or re-indenting code does not change it."""
+        found = self._lines_of(blob) if blob else None
+        if blob and found is None and not self.history.is_submodule(blob):
+            raise MissingBlob(blob)
+        return found or Counter()
+
+    def lines_if_kept(self, blob: str | None) -> Lines:
+        """Empty for a file that git lacks, as when a squash has erased what was reviewed."""
+        return (self._lines_of(blob) if blob else None) or Counter()
+
+    def _lines_of(self, blob: str) -> Lines | None:
+        if blob not in self._lines:
+            if len(self._lines) > 200:
+                self._lines.clear()
+            content = self._read_blob(blob)
+            rows = map(bytes.strip, (content or b"").split(b"\n"))
+            lines = Counter(row for row in rows if len(row) >= _SHORTEST_LINE)
+            self._lines[blob] = None if content is None else lines
+        return self._lines[blob]
+
+    def adds_record(self, commit: PastCommit, folder: str) -> bool:
+        found = [self._read_blob(f"{commit.sha}{up}:{folder}/meta.json") for up in ("", "^")]
+        return found[0] is not None and found[1] is None
+
+    def of(
+        self, decision: Decision, start: Header | None = None, patterns: list[str] | None = None
+    ) -> "Span":
+        """From the given entry; by default from the change's landing, or the first verdict."""
+        start = start or decision.change or (None if decision.adr else decision.entries[0])
+        return Span(self, decision, start, decision.paths if patterns is None else patterns)
+
+
+@dataclass
+class Span:
+    past: Past
+    decision: Decision
+    start: Header | None  # None for an existing ADR
+    patterns: list[str]
+
+    @cached_property
+    def landing(self) -> str | None:
+        """The commit with which the decision took effect, however its branch was merged."""
+        history, start = self.past.history, self.start
+        if start is None:
+            written = history.lineage(self.decision.path)
+            return written[0].commit.sha if written else None
+        anchor, arrival = start.anchor, self.past.arrival(start.path)
+        if start is not self.decision.change:
+            return arrival or anchor.head
+        if anchor.head and not anchor.uncommitted and history.commit(anchor.head):
+            return anchor.head
+        delivered = self._deliveries()
+        whole = len(delivered) == len(anchor.files) or anchor.uncommitted or not arrival
+        if delivered and whole:
+            return max(delivered).sha
+        return self._brought_by(start, arrival) if arrival else anchor.head
+
+    @cached_property
+    def since(self) -> list[PastCommit]:
+        """Newest first."""
+        if self.start is None and self.landing is None:
+            return []
+        return self.past.history.touching(
+            self.patterns, self.start.time if self.start else None, self.landing
+        )
+
+    @cached_property
+    def delivered_by(self) -> list[PastCommit]:
+        """A change's own commits, among those to its files between its base and its landing."""
+        if self.start is None:
+            return []
+        anchor, later, exact = self.start.anchor, set(self.since), self._deliveries()
+        return [
+            commit
+            for commit in self._after_base
+            if commit not in later
+            and (
+                self.landing in (anchor.head, commit.sha)
+                or commit in exact
+                or anchor.had(commit.subject)
+            )
+        ]
+
+    @cached_property
+    def touches(self) -> dict[str, list[Touch]]:
+        """What was done since to each file, newest first, by the name it has now or had last."""
+        history, later = self.past.history, set(self.since)
+        named = (
+            {path for each in self.patterns for path in history.paths_matching(each)}
+            if later
+            else ()
+        )
+        found = {
+            path: [touch for touch in history.lineage(path) if touch.commit in later]
+            for path in sorted({history.fate(path).path or path for path in named})
+        }
+        return {path: touches for path, touches in found.items() if touches}
+
+    @cached_property
+    def _after_base(self) -> list[PastCommit]:
+        base = self.start.anchor.base if self.start else None
+        return self.past.history.touching(self.patterns, after=base)
+
+    def _brought_by(self, start: Header, arrival: str) -> str:
+        """A change squashed or rebased onto another branch reaches this one by a later merge."""
+        history = self.past.history
+        if (merge := history.commit(arrival)) is None or merge.paths:
+            return arrival
+        later = set(history.touching(self.patterns, after=arrival))
+        earlier = [commit for commit in self._after_base if commit not in later]
+        squashes = (each for each in earlier[::-1] if self.past.adds_record(each, start.path))
+        rebased = (each for each in earlier if start.anchor.had(each.subject))
+        return (next(squashes, None) or next(rebased, merge)).sha
+
+    def _deliveries(self) -> list[PastCommit]:
+        """For each file that has one, the first commit after the base with the reviewed content."""
+        history, candidates, found = self.past.history, set(self._after_base), []
+        for file in self.start.anchor.files if self.start else ():
+            touches = reversed(history.touches(file.path))
+            same = [t for t in touches if t.after == (file.after or "") and t.commit in candidates]
+            found += [touch.commit for touch in same[:1]]
+        return found
