@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.privacy.redaction import Redactor
 from council.repo.ancestry import LoggedCommit, read_ancestry
-from council.repo.repository import GitError, Repository, native
+from council.repo.repository import GitError, Repository, to_os_path
 from council.repo.subject import Subject
-from council.source.kinds import bulk, is_source, role
+from council.source.kinds import generated_kind, is_source, role
 
 RECORDS = ".council/decisions"
 _WINDOW = 1_500
@@ -23,7 +23,7 @@ _WINDOW = 1_500
 @dataclass(frozen=True)
 class Trial:
     commit: str
-    inquiry: Inquiry
+    evidence_request: EvidenceRequest
     answers: frozenset[str]
 
 
@@ -48,21 +48,23 @@ class Cases:
         for commit in self._sample([x for x in self._ordinary if 2 <= len(_edited(x)) <= 6]):
             hidden, parent = self._random.choice(_edited(commit)), commit.parents[0]
             tree = self._tree(
-                commit.sha, ("reset", "-q", parent, "--", f":(literal){native(hidden)}")
+                commit.sha, ("reset", "-q", parent, "--", f":(literal){to_os_path(hidden)}")
             )
-            yield Trial(commit.sha, _inquiry(tree, parent), frozenset([hidden]))
+            yield Trial(commit.sha, _evidence_request(tree, parent), frozenset([hidden]))
 
     def questions(self) -> Iterator[Trial]:
         """A commit's subject is asked. Its tests are answers only if it edits no other code."""
         for commit in self._sample([x for x in self._ordinary if 1 <= len(_code(x)) <= 3]):
             parent, subject = commit.parents[0], commit.message.partition("\n")[0]
-            inquiry = _inquiry(self._tree_of(parent), parent, subject)
-            yield Trial(commit.sha, inquiry, frozenset(_code(commit)))
+            evidence_request = _evidence_request(self._tree_of(parent), parent, subject)
+            yield Trial(commit.sha, evidence_request, frozenset(_code(commit)))
 
     def complete(self) -> Iterator[Trial]:
         for commit in self._sample(self._ordinary):
             yield Trial(
-                commit.sha, _inquiry(self._tree_of(commit.sha), commit.parents[0]), frozenset()
+                commit.sha,
+                _evidence_request(self._tree_of(commit.sha), commit.parents[0]),
+                frozenset(),
             )
 
     def reverted(self) -> Iterator[Trial]:
@@ -79,7 +81,7 @@ class Cases:
                     tree = self._tree(base, ("apply", "--cached"), patch)
                 except GitError:
                     continue
-                yield Trial(commit.sha, _inquiry(tree, base), frozenset([commit.sha]))
+                yield Trial(commit.sha, _evidence_request(tree, base), frozenset([commit.sha]))
                 break
 
     def _sample(self, commits: list[LoggedCommit]) -> list[LoggedCommit]:
@@ -95,13 +97,17 @@ class Cases:
         return self._repo.run("write-tree", env=env).decode().strip()
 
 
-def _inquiry(tree: str, base: str, question: str | None = None) -> Inquiry:
+def _evidence_request(tree: str, base: str, question: str | None = None) -> EvidenceRequest:
     subject = Subject(tree, base, base, "in this case")
-    return Inquiry(subject, Redactor({}), RECORDS, question, with_diff=not question)
+    return EvidenceRequest(subject, Redactor({}), RECORDS, question, with_diff=not question)
 
 
 def _edited(commit: LoggedCommit) -> list[str]:
-    kept = [x for x in commit.edits if role(x.path) != "changelog" and bulk(x.path) != "lock file"]
+    kept = [
+        x
+        for x in commit.edits
+        if role(x.path) != "changelog" and generated_kind(x.path) != "lock file"
+    ]
     return [edit.path for edit in kept if edit.status == "M"] if len(kept) <= 6 else []
 
 

@@ -24,7 +24,7 @@ from council.app.log.recording import start_entry
 from council.app.workspace import Workspace
 from council.history import History, PastCommit
 from council.model.base import digest
-from council.model.due import Reason
+from council.model.due import DueReason
 from council.model.entry import Entry
 from council.model.evidence import Anchor, AnchoredFile, subject_fingerprint
 from council.model.synthesis import Synthesis
@@ -198,7 +198,7 @@ class Rewrite:
         requests.flush()
         return answers.readline().decode().strip()
 
-    def reasons(self, commit: str, shas: list[str]) -> dict[str, list[Reason]]:
+    def reasons(self, commit: str, shas: list[str]) -> dict[str, list[DueReason]]:
         """What `due` says, at that commit, about the code of these changes."""
         self.workspace.repo.run("checkout", "-q", "-f", "--detach", commit)
         log, wanted = read_log(self.workspace), {self.decisions[sha] for sha in shas}

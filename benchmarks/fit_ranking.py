@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.cases import RECORDS, Cases, Trial, scratch_clone
 from council.evidence.collectors.provenance import origins
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import UNFITTED_WEIGHTS, QuestionSearch
@@ -27,11 +27,15 @@ _SHRINKAGE = 0.001
 
 
 def example(repo: Repository, trial: Trial) -> Example:
-    inquiry, subject = trial.inquiry, trial.inquiry.subject
-    changes = read_changes(repo, subject.base, subject.tree, RECORDS) if inquiry.with_diff else []
-    with Case(repo, inquiry, changes) as case:
-        if inquiry.question:
-            ranked = QuestionSearch(case, Corpus(case), inquiry.question).ranked()
+    evidence_request, subject = trial.evidence_request, trial.evidence_request.subject
+    changes = (
+        read_changes(repo, subject.base, subject.tree, RECORDS)
+        if evidence_request.with_diff
+        else []
+    )
+    with CollectorContext(repo, evidence_request, changes) as case:
+        if evidence_request.question:
+            ranked = QuestionSearch(case, Corpus(case), evidence_request.question).ranked()
         else:
             ranked = ChangeSearch(case, Corpus(case), origins(case)).ranked()
     return [(each.signals, each.path in trial.answers) for each in ranked]

@@ -14,7 +14,7 @@ from benchmarks.harness import report
 from council.evidence.collect import collect
 from council.evidence.facts import history_facts
 from council.model.errors import CouncilError
-from council.model.evidence import Pack
+from council.model.evidence import EvidencePack
 from council.repo.diff import read_changes
 from council.repo.repository import Repository
 
@@ -29,20 +29,24 @@ _TARGETS = {
 
 
 def outcomes(repo: Repository, cases: Cases) -> list[list[bool]]:
-    def found(trials: Iterable[Trial], shown: Callable[[Pack], Iterable[str | None]]) -> list[bool]:
+    def found(
+        trials: Iterable[Trial], shown: Callable[[EvidencePack], Iterable[str | None]]
+    ) -> list[bool]:
         results = []
         for trial in trials:
             try:
-                results.append(not trial.answers.isdisjoint(shown(collect(repo, trial.inquiry))))
+                results.append(
+                    not trial.answers.isdisjoint(shown(collect(repo, trial.evidence_request)))
+                )
             except CouncilError:  # too large to review
                 results.append(False)
         return results
 
     warned = []
     for trial in cases.complete():
-        subject = trial.inquiry.subject
+        subject = trial.evidence_request.subject
         changes = read_changes(repo, subject.base, subject.tree, RECORDS)
-        warned.append({fact.kind for fact in history_facts(repo, trial.inquiry, changes)})
+        warned.append({fact.kind for fact in history_facts(repo, trial.evidence_request, changes)})
     return [
         found(cases.forgotten(), lambda pack: pack.related[:5]),
         found(cases.questions(), lambda pack: pack.related[:5]),

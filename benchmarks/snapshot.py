@@ -14,13 +14,13 @@ from pathlib import Path
 
 from benchmarks.harness import report, scratch_home
 from council.app.panel.snapshot import Snapshot
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.seat import Request
 from council.model.settings import SeatConfig
 from council.privacy.redaction import Redactor
 from council.repo.repository import Repository
 from council.repo.subject import commit_subject
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 from council.seats.registry import provider
 
 TARGETS = {3_000: 1.5, 30_000: 15}  # files, and seconds
@@ -32,8 +32,10 @@ def main() -> None:
     with scratch_home() as home:
         for files, target in TARGETS.items():
             repo = _repository(home / str(files), files)
-            inquiry = Inquiry(commit_subject(repo, None, "main"), Redactor({}), ".council")
-            snapshot = Snapshot(repo, inquiry)
+            evidence_request = EvidenceRequest(
+                commit_subject(repo, None, "main"), Redactor({}), ".council"
+            )
+            snapshot = Snapshot(repo, evidence_request)
             case = f"{files:,} files, {files * FILE_BYTES // 10**6} MB"
             _measure(f"Write the snapshot: {case}", snapshot.folder, target)
             assert sum(1 for _ in snapshot.folder().rglob("*.py")) == files
@@ -60,7 +62,7 @@ def _repository(root: Path, files: int) -> Repository:
 
 def _calls() -> None:
     config = SeatConfig(provider="command", command=["cat"])
-    seat = provider("command").build(config, Venue(os.environ))
+    seat = provider("command").build(config, SeatContext(os.environ))
 
     async def ask() -> None:
         for _ in range(CALLS):

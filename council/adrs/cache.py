@@ -8,7 +8,7 @@ from typing import TypeVar
 from council.adrs.sources import stamps_of
 from council.model.adr import Adr, Status
 from council.model.base import Model
-from council.model.entry import Damage
+from council.model.entry import UnreadableEntry
 from council.repo.files import write_whole
 from council.repo.repository import Repository
 from council.version import VERSION
@@ -42,7 +42,7 @@ class Answer(Model):
     settings: list[str]
     stamps: dict[str, str]
     adrs: list[Adr]
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
 
 
 def current_answer(repo: Repository, settings: list[str]) -> Answer | None:
@@ -56,7 +56,7 @@ def save_answer(
     repo: Repository,
     settings: list[str],
     adrs: list[Adr],
-    damage: list[Damage],
+    damage: list[UnreadableEntry],
     stamps: dict[str, str],
 ) -> None:
     _save(_file(repo, "adrs"), Answer(settings=settings, stamps=stamps, adrs=adrs, damage=damage))

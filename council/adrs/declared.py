@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from council.adrs.layout import is_foreign, names_records
 from council.adrs.sources import Gone, Source, Unreadable
-from council.model.entry import Damage
+from council.model.entry import UnreadableEntry
 
 _COLLECTION = re.compile(
     r"(?i:decision[ -](?:records|log)|architectur\w+ decisions)|\bADR(?:s\b| [Rr]epo| [Ll]og)"
@@ -15,7 +15,9 @@ _COLLECTION = re.compile(
 _LOG4BRAINS_FOLDER = re.compile(r"^[ \t-]{0,40}adrFolder:(.*)", re.MULTILINE)
 
 
-def declared_folders(source: Source, extra: Sequence[str]) -> tuple[set[str], list[Damage]]:
+def declared_folders(
+    source: Source, extra: Sequence[str]
+) -> tuple[set[str], list[UnreadableEntry]]:
     """The folders named in council's settings, `.adr-dir` and `.log4brains.yml`."""
     named = [("", folder, folder) for folder in extra]
     damage = []
@@ -30,16 +32,18 @@ def declared_folders(source: Source, extra: Sequence[str]) -> tuple[set[str], li
         except Gone:
             continue
         except Unreadable as error:
-            damage.append(Damage(path, error.message))
+            damage.append(UnreadableEntry(path, error.message))
     folders = set()
     for base, written, origin in named:
         folder = posixpath.normpath(posixpath.join(base, written.replace("\\", "/")))
         if re.match(r"/|\.\.(?:/|$)|[A-Za-z]:", folder):
-            damage.append(Damage(origin, "it names a folder outside the repository"))
+            damage.append(UnreadableEntry(origin, "it names a folder outside the repository"))
             continue
         folders.add(folder := "" if folder == "." else folder)
         if written in extra and folder not in source.folders:
-            damage.append(Damage(origin, "it is in `adr_folders`, but git sees no file in it"))
+            damage.append(
+                UnreadableEntry(origin, "it is in `adr_folders`, but git sees no file in it")
+            )
     return folders, damage
 
 
@@ -59,12 +63,12 @@ def is_dedicated(source: Source) -> bool:
     return False
 
 
-def folders_elsewhere(source: Source) -> list[Damage]:
+def folders_elsewhere(source: Source) -> list[UnreadableEntry]:
     """Git lists a submodule or a linked folder as one file, and nothing below it."""
     endings = ("adr", "adrs", "ADR", "ADRs", "decisions", "records", "/")
     named = (path.rstrip("/") for path in source.files if path.endswith(endings))
     return [
-        Damage(path, "it is a submodule, or a link that leads out of the repository")
+        UnreadableEntry(path, "it is a submodule, or a link that leads out of the repository")
         for path in named
         if names_records(path) and not is_foreign(path) and source.leads_elsewhere(path)
     ]

@@ -9,8 +9,8 @@ from council.adrs import cache
 from council.adrs.sources import CommitTree, Unreadable, WorkTree
 from council.adrs.words import fold
 from council.model.adr import Adr
-from council.model.entry import Damage
-from council.repo.repository import Repository, literal, skipping_ours
+from council.model.entry import UnreadableEntry
+from council.repo.repository import Repository, literal, skipping_default_records
 
 
 def find_adrs(
@@ -19,7 +19,7 @@ def find_adrs(
     extra_folders: Sequence[str],
     at: str | None = None,
     redact: Callable[[str], str] = str,
-) -> tuple[list[Adr], list[Damage]]:
+) -> tuple[list[Adr], list[UnreadableEntry]]:
     """The ADRs of the work tree or of the commit whose id is `at`, and any that cannot be read.
 
     Each is redacted before it is parsed, since a secret that a summary cuts is not recognised.
@@ -44,11 +44,15 @@ def find_adrs(
 @lru_cache(maxsize=1)
 def _committed(
     repo: Repository, commit: str, redact: Callable[[str], str], records: str, *extra_folders: str
-) -> tuple[list[Adr], list[Damage]]:
+) -> tuple[list[Adr], list[UnreadableEntry]]:
     from council.adrs.survey import survey
 
     found = survey(
-        CommitTree(repo, commit, *skipping_ours(records)), records, extra_folders, {}, redact
+        CommitTree(repo, commit, *skipping_default_records(records)),
+        records,
+        extra_folders,
+        {},
+        redact,
     )
     return found.adrs, found.damage
 

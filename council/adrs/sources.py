@@ -13,7 +13,13 @@ from pathlib import Path
 from council.model.errors import CouncilError
 from council.repo.files import file_stamp
 from council.repo.objects import find_files, read_blobs
-from council.repo.repository import Repository, literal, native, skipping_entries, skipping_ours
+from council.repo.repository import (
+    Repository,
+    literal,
+    skipping_default_records,
+    skipping_entries,
+    to_os_path,
+)
 
 MAX_ADR_BYTES = 4_000_000
 _WATCHED_FOLDERS = 600  # of those with no bearing on records: the shallowest
@@ -125,7 +131,9 @@ class WorkTree(Source):
     @cached_property
     def files(self) -> list[str]:  # type: ignore[override]
         options = ("--cached", "--others", "--exclude-standard", *skipping_entries(self._records))
-        listed = self._repo.names("ls-files", "-z", *options, "--", *skipping_ours(self._records))
+        listed = self._repo.names(
+            "ls-files", "-z", *options, "--", *skipping_default_records(self._records)
+        )
         return list(dict.fromkeys(listed))  # a conflicted file is listed once for each side
 
     def stamp(self, path: str) -> str:
@@ -135,10 +143,12 @@ class WorkTree(Source):
 
     def folders_in(self, path: str) -> set[str]:
         self._consulted.add(path)
-        return {name for _, names, _ in os.walk(self._repo.root / native(path)) for name in names}
+        return {
+            name for _, names, _ in os.walk(self._repo.root / to_os_path(path)) for name in names
+        }
 
     def leads_elsewhere(self, path: str) -> bool:
-        location = self._repo.root / native(path)
+        location = self._repo.root / to_os_path(path)
         if not location.is_symlink():
             self._consulted.add(path)
             return location.is_dir()
@@ -166,7 +176,7 @@ class WorkTree(Source):
 
     def _unlisted(self, folder: str, depth: int = 3) -> Iterator[str]:
         """Folders that git does not list because they are still empty."""
-        with suppress(OSError), os.scandir(self._repo.root / native(folder)) as children:
+        with suppress(OSError), os.scandir(self._repo.root / to_os_path(folder)) as children:
             for child in children:
                 path = f"{folder}/{child.name}".lstrip("/")
                 if path in self.folders or not child.is_dir(follow_symlinks=False):
@@ -183,7 +193,7 @@ class WorkTree(Source):
 
     def _bytes(self, path: str) -> bytes:
         self._consulted.add(path)
-        file = self._repo.root / native(path)
+        file = self._repo.root / to_os_path(path)
         try:
             mode = file.lstat().st_mode
             if stat.S_ISLNK(mode) or not self._really_inside(path.rpartition("/")[0]):
@@ -199,7 +209,7 @@ class WorkTree(Source):
 
     def _really_inside(self, folder: str) -> bool:
         if folder not in self._real_folders:
-            root, relative = self._repo.root.resolve(), Path(native(folder))
+            root, relative = self._repo.root.resolve(), Path(to_os_path(folder))
             if relative.is_absolute() or Path(os.path.realpath(root / relative)) != root / relative:
                 return False
             self._real_folders.add(folder)
@@ -212,7 +222,9 @@ def stamps_of(repo: Repository, paths: Iterable[str]) -> dict[str, str]:
     stamps = {}
     for path in paths:
         try:
-            status = os.lstat(special.get(path) or root + (native(path) if "\\" in path else path))
+            status = os.lstat(
+                special.get(path) or root + (to_os_path(path) if "\\" in path else path)
+            )
             stamps[path] = file_stamp(status)
         except (OSError, ValueError):
             stamps[path] = "0"

@@ -11,7 +11,7 @@ from council.adrs.declared import declared_folders, folders_elsewhere, is_dedica
 from council.adrs.layout import Candidate, Proof, candidates
 from council.adrs.sources import Gone, Source, Unreadable
 from council.model.adr import Adr
-from council.model.entry import Damage
+from council.model.entry import UnreadableEntry
 
 _Read = tuple[Candidate, Reading]
 
@@ -19,7 +19,7 @@ _Read = tuple[Candidate, Reading]
 @dataclass
 class Survey:
     adrs: list[Adr] = field(default_factory=list)
-    damage: list[Damage] = field(default_factory=list)
+    damage: list[UnreadableEntry] = field(default_factory=list)
     readings: dict[str, Reading] = field(default_factory=dict)
     homes: set[str] = field(default_factory=set)  # the folders where a new record may appear
 
@@ -49,7 +49,7 @@ def survey(
         except Unreadable as error:
             unread.append((each, error.message))
     found.damage += [
-        Damage(each.path, problem)
+        UnreadableEntry(each.path, problem)
         for each, problem in unread
         if each.proof is not Proof.BOTH and each.identity not in read
     ]

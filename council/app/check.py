@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from council.app.evidence_request import open_inquiry
+from council.app.evidence_request import evidence_request_for
 from council.app.log.committed import read_log_with, with_records_of
 from council.app.log.read import Log, read_log
 from council.app.requests import SubjectRequest
 from council.app.staleness.governance import govern
 from council.app.workspace import Workspace
 from council.evidence.facts import history_facts
-from council.model.entry import Damage
+from council.model.entry import UnreadableEntry
 from council.model.evidence import Fact
 from council.model.globs import matches
 from council.repo.diff import read_changes
@@ -27,7 +27,7 @@ class Checked:
     files: int
     label: str  # what the change was compared with
     history_gap: HistoryGap | None
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
     unchecked: list[str]  # each says which tripwires could not be checked, and why
 
     @property
@@ -55,15 +55,15 @@ class Checked:
 
 
 def check(workspace: Workspace, request: SubjectRequest) -> Checked:
-    repo, inquiry = workspace.repo, open_inquiry(workspace, request)
-    subject = _with_targets(workspace, inquiry.subject)
+    repo, evidence_request = workspace.repo, evidence_request_for(workspace, request)
+    subject = _with_targets(workspace, evidence_request.subject)
     bases = [*subject.targets, *([subject.base] if request.staged and subject.base else [])]
     # The change does not get to say which folder is left unchecked.
     trusted = with_records_of(workspace, bases[0]) if bases else workspace
     records = trusted.settings.records
     if not (changes := read_changes(repo, subject.base, subject.tree, records)):
         return Checked([], 0, subject.label, None, [], [])
-    if workspace.rules_from:  # nothing that a pull request writes is trusted
+    if workspace.read_at_commit:  # nothing that a pull request writes is trusted
         log = read_log(workspace)
     else:
         log = read_log_with(workspace, bases, subject.tree, staged=request.staged)
@@ -74,7 +74,7 @@ def check(workspace: Workspace, request: SubjectRequest) -> Checked:
         tree = apply_edits(repo, subject.base, subject.tree, [each.anchored for each in changes])
         subject = replace(subject, tree=tree)
     governed = govern(trusted, subject, [change.anchored for change in changes], log.decisions)
-    facts = [*governed.facts, *history_facts(repo, inquiry, changes)]
+    facts = [*governed.facts, *history_facts(repo, evidence_request, changes)]
     facts.sort(key=lambda fact: _GRAVEST_FIRST.index(fact.kind))
     folders = {moved, *(with_records_of(workspace, each).settings.records for each in bases)}
     unchecked = [*map(workspace.redact, _unreadable(log, folders)), *governed.unchecked]
@@ -82,8 +82,8 @@ def check(workspace: Workspace, request: SubjectRequest) -> Checked:
 
 
 def _with_targets(workspace: Workspace, subject: Subject) -> Subject:
-    if workspace.rules_from:
-        return replace(subject, targets=(workspace.rules_from,))
+    if workspace.read_at_commit:
+        return replace(subject, targets=(workspace.read_at_commit,))
     targets = subject.targets or newest(workspace.repo, [*workspace.default_branches.values()])
     return replace(subject, targets=targets)
 

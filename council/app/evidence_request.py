@@ -4,14 +4,14 @@ from datetime import date
 
 from council.app.requests import SubjectRequest
 from council.app.workspace import Workspace
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.model.limits import MAX_ADDED_BYTES, MAX_QUESTION_CHARS
 from council.privacy.copies import ChangeRedactor
 from council.repo.subject import Subject, since_fork, staged_subject
 
 
-def open_inquiry(workspace: Workspace, request: SubjectRequest) -> Inquiry:
+def evidence_request_for(workspace: Workspace, request: SubjectRequest) -> EvidenceRequest:
     question = (
         None if request.question is None else user_text(workspace, request.question, "The question")
     )
@@ -22,7 +22,7 @@ def open_inquiry(workspace: Workspace, request: SubjectRequest) -> Inquiry:
             f"The context is over {MAX_ADDED_BYTES // 10**6} MB.", "Give an excerpt."
         )
     subject = request.subject or subject_of(workspace, request)
-    return Inquiry(
+    return EvidenceRequest(
         subject=subject,
         redact=ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree),
         records=workspace.settings.records,
@@ -31,7 +31,7 @@ def open_inquiry(workspace: Workspace, request: SubjectRequest) -> Inquiry:
         files=[workspace.relative(path) for path in request.files],
         notes=[user_text(workspace, note, "A note") for note in request.notes],
         context=request.context.encode(errors="replace").decode(),
-        rules_from=workspace.rules_from,
+        read_at_commit=workspace.read_at_commit,
         context_command=workspace.settings.context_command,
     )
 

@@ -26,8 +26,12 @@ class Workspace:
     configuration: Configuration
     environ: Mapping[str, str]
     cwd: Path
-    rules_from: str | None = None  # a commit whose ignore rules apply in place of the checkout's
-    vouched: Sequence[Entry] = ()  # entries that the caller trusts, beside those of that commit
+    read_at_commit: str | None = (
+        None  # a commit whose ignore rules apply in place of the checkout's
+    )
+    trusted_entries: Sequence[
+        Entry
+    ] = ()  # entries that the caller trusts, beside those of that commit
     today: Subject | None = None  # the code to hold decisions against, in place of the checkout
     log: "Log | None" = None  # already read, for a use case that adds nothing to it
 
@@ -59,7 +63,7 @@ class Workspace:
         from council.evidence.ignore import current_rules
         from council.privacy.screen import Screen
 
-        return Screen(self.redact, current_rules(self.repo, self.rules_from))
+        return Screen(self.redact, current_rules(self.repo, self.read_at_commit))
 
     @cached_property
     def default_branches(self) -> dict[str, str]:

@@ -21,23 +21,23 @@ def decision_ids(incomplete: str) -> list[str]:
 
 
 def seat_names(incomplete: str) -> list[str]:
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.model.providers import PROVIDER_NAMES
 
     def named() -> list[str]:
-        settings = Site.open().settings
+        settings = SetupContext.open().settings
         return [*settings.seats, *settings.panel, *PROVIDER_NAMES]
 
     return _matching(incomplete, named)
 
 
 def setting_keys(incomplete: str) -> list[str]:
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.config.keys import TOP_LEVEL
     from council.model.settings import SeatConfig
 
     def keys() -> list[str]:
-        seats = Site.open().settings.seats
+        seats = SetupContext.open().settings.seats
         return [*TOP_LEVEL, *(f"seats.{s}.{key}" for s in seats for key in SeatConfig.model_fields)]
 
     return _matching(incomplete, keys)

@@ -17,7 +17,7 @@ from council.cli import screen
 from council.cli.browser import open_browser, write_redirect
 from council.model.errors import CouncilError
 from council.model.events import Event
-from council.render.html.live import Graph, graph_html, live_html
+from council.render.html.live import LiveGraph, graph_html, live_html
 
 _FRAME_SECONDS = 0.2
 # How long the end waits for a page to hear of it. One without JavaScript asks every 2 s.
@@ -43,7 +43,7 @@ class LivePage(ThreadingTCPServer):
         self.host = f"127.0.0.1:{self.server_address[1]}"
         self.secret = f"/{secrets.token_urlsafe(24)}/"
         self.lock = threading.Lock()  # for the graph
-        self.graph = Graph()
+        self.graph = LiveGraph()
         self.record: str | None = None
         self.ended, self.told = threading.Event(), threading.Event()
         self.closing = threading.Event()

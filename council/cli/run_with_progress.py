@@ -26,7 +26,7 @@ T = TypeVar("T")
 _INTERRUPTED = "Interrupted. The replies so far are kept; run the same command to resume."
 
 
-def watch(work: Callable[[Observer], Awaitable[T]], also: Emit = ignore) -> T:
+def run_with_progress(work: Callable[[Observer], Awaitable[T]], also: Emit = ignore) -> T:
     """`also` hears every event that the terminal does."""
 
     async def run(observer: Observer) -> T:
@@ -44,17 +44,17 @@ def watch(work: Callable[[Observer], Awaitable[T]], also: Emit = ignore) -> T:
         raise
 
 
-def watch_panel(
+def run_panel(
     work: Callable[[Observer], Awaitable["Recorded"]], workspace: "Workspace", live: bool
 ) -> "Recorded":
     """With `live`, a browser follows the panel too."""
     if not live:
-        return watch(work)
+        return run_with_progress(work)
     from council.cli.live import LivePage
 
     with closing(LivePage(workspace)) as page:
         try:
-            recorded = watch(work, page)
+            recorded = run_with_progress(work, page)
         except CouncilError as error:
             page.show_failure(str(error))
             raise

@@ -10,7 +10,7 @@ from typing import Any
 
 import typer
 
-from council.model.entry import Damage
+from council.model.entry import UnreadableEntry
 from council.model.text import one_line
 from council.render.escape import plain
 
@@ -108,7 +108,7 @@ def warn(text: str) -> None:
     line(("council: ", "warn"), text, err=True)
 
 
-def warn_of_damage(damage: Iterable[Damage]) -> None:
+def warn_of_damage(damage: Iterable[UnreadableEntry]) -> None:
     for each in damage:
         warn(each.notice)
 

@@ -22,7 +22,7 @@ _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*")
 
 
 @dataclass(frozen=True)
-class Source:
+class SettingsSource:
     name: str  # as shown to the user
     values: dict[str, Any]  # validated, and only those that it sets
 
@@ -62,11 +62,11 @@ def parse_toml(name: str, content: bytes) -> dict[str, Any]:
         raise CouncilError(f"{name} is not valid TOML: {error}.", "Fix that line.") from None
 
 
-def from_toml(name: str, content: bytes) -> Source:
+def from_toml(name: str, content: bytes) -> SettingsSource:
     return validated(name, parse_toml(name, content))
 
 
-def from_environment(environ: Mapping[str, str]) -> list[Source]:
+def from_environment(environ: Mapping[str, str]) -> list[SettingsSource]:
     sources = []
     for key in Settings.model_fields:
         variable = f"COUNCIL_{key.upper()}"
@@ -84,7 +84,7 @@ def suggestion(given: str, known: Sequence[str]) -> str:
     return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
 
 
-def validated(name: str, values: dict[str, Any]) -> Source:
+def validated(name: str, values: dict[str, Any]) -> SettingsSource:
     try:
         settings = Settings.model_validate(values)
     except ValidationError as error:
@@ -97,7 +97,7 @@ def validated(name: str, values: dict[str, Any]) -> Source:
         if seat.api_key_env and not _VARIABLE_NAME.fullmatch(seat.api_key_env):
             remedy = "Give the name of the variable that holds the key, not the key."
             raise CouncilError(f"{place}.api_key_env` is not a variable's name.", remedy)
-    return Source(name, {key: getattr(settings, key) for key in values})
+    return SettingsSource(name, {key: getattr(settings, key) for key in values})
 
 
 def _explained(name: str, error: ValidationError) -> CouncilError:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any, get_args
 
-from council.config.sources import Source
+from council.config.sources import SettingsSource
 from council.model.errors import CouncilError
 from council.model.limits import USUAL_SEATS
 from council.model.providers import PROVIDER_NAMES, USER_ONLY, provider_of
@@ -28,7 +28,7 @@ _MODEL_NAME = re.compile(r"\w[\w.:/@+\[\]-]*")  # it becomes an argument, or par
 _USUAL_EFFORT = "medium"
 
 
-def restrict(repository: Source, user: dict[str, Any]) -> Source:
+def restrict(repository: SettingsSource, user: dict[str, Any]) -> SettingsSource:
     """The repository's settings as far as they may apply. `user` holds the user's own."""
     values = dict(repository.values)
     if refused := next(_refused(values, user), None):
@@ -36,7 +36,7 @@ def restrict(repository: Source, user: dict[str, Any]) -> Source:
         raise CouncilError(cause, "Move it to your own settings file.")
     _choose_seats(values, user)
     _hold_spending(values, user)
-    return Source(repository.name, values)
+    return SettingsSource(repository.name, values)
 
 
 def _refused(values: dict[str, Any], user: dict[str, Any]) -> Iterator[str]:

@@ -31,7 +31,7 @@ def reading_order(opinions: list[Opinion], seed: str, reader: str) -> list[Opini
     return ordered
 
 
-class Blindfold:
+class Anonymizer:
     def __init__(self, members: list[Member], evidence: str) -> None:
         own_names = {
             re.escape(name)

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from council.engine.claims import blockers_in
 from council.engine.replies import explain, find_document, map_strings
 from council.model.base import Stage, digest
-from council.model.deliberation import Member, Minutes, Panel, SpooledReply
+from council.model.deliberation import Member, Panel, Replies, SpooledReply
 from council.model.errors import SeatError
 from council.model.events import CallState, CallUpdate, Emit
 from council.model.limits import MAX_REPLY_CHARS
@@ -24,7 +24,7 @@ _UPDATE_EVERY = 0.1
 
 
 @dataclass
-class Turn:
+class SeatTask:
     """One member's work at one stage, which may take several calls."""
 
     member: Member
@@ -43,69 +43,71 @@ class Turn:
 
 
 class Caller:
-    def __init__(self, panel: Panel, minutes: Minutes, emit: Emit) -> None:
+    def __init__(self, panel: Panel, replies: Replies, emit: Emit) -> None:
         self._panel = panel
-        self._clerk = panel.clerk
-        self._minutes = minutes
+        self._services = panel.services
+        self._replies = replies
         self._emit = emit
         self.dropped: set[str] = set()
         self._blockers: dict[str, list[FindingDraft]] = {}
 
-    def begin(self, member: Member, stage: Stage) -> Turn:
-        turn = Turn(member, stage)
-        self._report(turn, "started")
-        return turn
+    def begin(self, member: Member, stage: Stage) -> SeatTask:
+        seat_task = SeatTask(member, stage)
+        self._report(seat_task, "started")
+        return seat_task
 
-    def succeed(self, turn: Turn, detail: str = "") -> None:
-        resumed = all(call.resumed for call in turn.calls)
-        self._report(turn, "resumed" if resumed else "done", detail)
+    def succeed(self, seat_task: SeatTask, detail: str = "") -> None:
+        resumed = all(call.resumed for call in seat_task.calls)
+        self._report(seat_task, "resumed" if resumed else "done", detail)
 
-    def fail(self, turn: Turn, error: SeatError) -> None:
+    def fail(self, seat_task: SeatTask, error: SeatError) -> None:
         """Note the absence. Only a seat that merely garbled a later reply is asked again."""
         absence = Absence(
-            seat=turn.member.name,
-            stage=turn.stage,
+            seat=seat_task.member.name,
+            stage=seat_task.stage,
             kind=error.kind,
             reason=clip(self._clean(error.message), 400),
             remedy=clip(self._clean(error.remedy), 400),
             raw=self._clean(error.raw[:MAX_REPLY_CHARS])[:_RAW_KEPT],
         )
-        self._minutes.absences.append(absence)
-        if turn.stage == "opinion" or error.kind != "reply":
+        self._replies.absences.append(absence)
+        if seat_task.stage == "opinion" or error.kind != "reply":
             self.dropped.add(absence.seat)
-        self._report(turn, "failed", f"{absence.reason} {absence.remedy}".strip())
+        self._report(seat_task, "failed", f"{absence.reason} {absence.remedy}".strip())
 
     def blockers(self, member: Member) -> list[FindingDraft]:
         """Every blocker that this member has delivered on this input, in any reply or attempt."""
         if member.name not in self._blockers:
-            spooled = self._clerk.recall(_blockers_key(member))
+            spooled = self._services.recall(_blockers_key(member))
             self._blockers[member.name] = spooled.blockers if spooled else []
         return self._blockers[member.name]
 
-    async def ask(self, turn: Turn, request: Request, read: Callable[[dict[str, Any]], T]) -> T:
+    async def ask(
+        self, seat_task: SeatTask, request: Request, read: Callable[[dict[str, Any]], T]
+    ) -> T:
         """`read` turns the reply's JSON into a value, or raises ValueError to say what is wrong."""
         try:
-            return await self._ask_with_repair(turn, request, read)
+            return await self._ask_with_repair(seat_task, request, read)
         except SeatError as error:
             # Other raw text is the server's own error, and no part of a reply.
             if '"findings"' in error.raw or '"checks"' in error.raw:
-                self._note_reply(turn, self._blockers_in(turn, error.raw))
-            if turn.stage == "opinion" and (blockers := self.blockers(turn.member)):
+                self._note_reply(seat_task, self._blockers_in(seat_task, error.raw))
+            if seat_task.stage == "opinion" and (blockers := self.blockers(seat_task.member)):
                 # The next run asks again, and must not be a way to shed them.
                 kept = SpooledReply(reply=Reply(text=""), seconds=0, blockers=blockers)
-                self._clerk.keep(_blockers_key(turn.member), kept)
+                self._services.keep(_blockers_key(seat_task.member), kept)
             raise
 
     async def _ask_with_repair(
-        self, turn: Turn, request: Request, read: Callable[[dict[str, Any]], T]
+        self, seat_task: SeatTask, request: Request, read: Callable[[dict[str, Any]], T]
     ) -> T:
         keys, problem, text = [], "", ""
         for attempt in range(2):
             if attempt:
-                repair = self._clerk.prompt("repair", problem=problem, reply=text[:_RAW_KEPT])
+                repair = self._services.prompt("repair", problem=problem, reply=text[:_RAW_KEPT])
                 request = replace(request, task=f"{request.task}\n\n{repair}")
-            keys.append(digest(turn.member.fingerprint, request.evidence, request.task))
-            text = await self._answer(turn, request, keys[-1])
+            keys.append(digest(seat_task.member.fingerprint, request.evidence, request.task))
+            text = await self._answer(seat_task, request, keys[-1])
             document = find_document(text, request.schema["properties"])
             try:
                 if document is None:
@@ -114,50 +116,50 @@ class Caller:
             except ValueError as error:
                 problem = explain(error)
         for key in keys:  # or every later run would replay the same failure
-            self._clerk.forget(key)
+            self._services.forget(key)
         raise SeatError("reply", f"Its reply was invalid twice: {problem}.", raw=text)
 
-    async def _answer(self, turn: Turn, request: Request, key: str) -> str:
-        spooled = self._clerk.recall(key)
+    async def _answer(self, seat_task: SeatTask, request: Request, key: str) -> str:
+        spooled = self._services.recall(key)
         resumed = spooled is not None
         if spooled is None:
             started = time.monotonic()
-            reply = await self._call(turn, request)
+            reply = await self._call(seat_task, request)
             spooled = SpooledReply(
                 seconds=round(time.monotonic() - started, 3),
                 reply=self._redacted(reply, request),
-                blockers=self._blockers_in(turn, reply.text),
+                blockers=self._blockers_in(seat_task, reply.text),
             )
-            self._clerk.keep(key, spooled)
+            self._services.keep(key, spooled)
         call = Call(
-            seat=turn.member.name,
-            stage=turn.stage,
+            seat=seat_task.member.name,
+            stage=seat_task.stage,
             seconds=spooled.seconds,
             usage=spooled.reply.usage,
             model=spooled.reply.model,
             resumed=resumed,
         )
-        self._note_reply(turn, spooled.blockers)
-        turn.calls.append(call)
-        turn.sources += spooled.reply.sources
-        self._minutes.calls.append(call)
+        self._note_reply(seat_task, spooled.blockers)
+        seat_task.calls.append(call)
+        seat_task.sources += spooled.reply.sources
+        self._replies.calls.append(call)
         return spooled.reply.text
 
-    async def _call(self, turn: Turn, request: Request) -> Reply:
-        seat = turn.member.seat
+    async def _call(self, seat_task: SeatTask, request: Request) -> Reply:
+        seat = seat_task.member.seat
         limit = seat.traits.timeout or self._panel.timeout
         try:
             async with asyncio.timeout(limit):
-                reply = await seat.ask(request, lambda size: self._progress(turn, size))
+                reply = await seat.ask(request, lambda size: self._progress(seat_task, size))
         except TimeoutError:
             remedy = "Raise the `timeout` setting if it needs longer."
             raise SeatError("timeout", f"No answer within {limit:g} s.", remedy) from None
         except SeatError as error:
             if error.usage:
-                seconds = round(time.monotonic() - turn.started, 3)
-                name = turn.member.name
-                self._minutes.calls.append(
-                    Call(seat=name, stage=turn.stage, seconds=seconds, usage=error.usage)
+                seconds = round(time.monotonic() - seat_task.started, 3)
+                name = seat_task.member.name
+                self._replies.calls.append(
+                    Call(seat=name, stage=seat_task.stage, seconds=seconds, usage=error.usage)
                 )
             raise
         except Exception as error:  # one seat's bug must not cost the others' replies
@@ -170,16 +172,16 @@ class Caller:
             )
         return reply
 
-    def _blockers_in(self, turn: Turn, text: str) -> list[FindingDraft]:
-        found = blockers_in(text[:MAX_REPLY_CHARS]) if turn.stage == "opinion" else []
+    def _blockers_in(self, seat_task: SeatTask, text: str) -> list[FindingDraft]:
+        found = blockers_in(text[:MAX_REPLY_CHARS]) if seat_task.stage == "opinion" else []
         cleaned = [map_strings(each.model_dump(), self._clean) for each in found]
         return [FindingDraft(**each | {"severity": "blocker"}) for each in cleaned]
 
-    def _note_reply(self, turn: Turn, blockers: list[FindingDraft]) -> None:
-        turn.answered = True
+    def _note_reply(self, seat_task: SeatTask, blockers: list[FindingDraft]) -> None:
+        seat_task.answered = True
         # Sorted, because parts arrive in any order and a resumed run must repeat its prompts.
-        self._blockers[turn.member.name] = sorted(
-            {*self.blockers(turn.member), *blockers}, key=repr
+        self._blockers[seat_task.member.name] = sorted(
+            {*self.blockers(seat_task.member), *blockers}, key=repr
         )
 
     def _redacted(self, reply: Reply, request: Request) -> Reply:
@@ -195,20 +197,22 @@ class Caller:
         return reply.model_copy(update={"text": text, "sources": sources, "model": model})
 
     def _clean(self, text: str) -> str:
-        return self._clerk.redact(text.encode(errors="replace").decode())
+        return self._services.redact(text.encode(errors="replace").decode())
 
-    def _progress(self, turn: Turn, characters: int) -> None:
-        turn.characters += characters
+    def _progress(self, seat_task: SeatTask, characters: int) -> None:
+        seat_task.characters += characters
         now = time.monotonic()
-        if turn.spoke is None or now - turn.spoke >= _UPDATE_EVERY:
-            turn.spoke = now
-            self._report(turn, "streaming")
+        if seat_task.spoke is None or now - seat_task.spoke >= _UPDATE_EVERY:
+            seat_task.spoke = now
+            self._report(seat_task, "streaming")
 
-    def _report(self, turn: Turn, state: CallState, detail: str = "") -> None:
-        counted = sum(call.usage.output_tokens or 0 for call in turn.calls)
-        tokens = counted or int(turn.characters / CHARS_PER_TOKEN)
-        seconds = time.monotonic() - turn.started
-        self._emit(CallUpdate(turn.member.name, turn.stage, state, seconds, tokens, detail))
+    def _report(self, seat_task: SeatTask, state: CallState, detail: str = "") -> None:
+        counted = sum(call.usage.output_tokens or 0 for call in seat_task.calls)
+        tokens = counted or int(seat_task.characters / CHARS_PER_TOKEN)
+        seconds = time.monotonic() - seat_task.started
+        self._emit(
+            CallUpdate(seat_task.member.name, seat_task.stage, state, seconds, tokens, detail)
+        )
 
 
 def _blockers_key(member: Member) -> str:

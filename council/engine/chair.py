@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from council.engine.anonymizer import reading_order
-from council.engine.caller import Turn
+from council.engine.caller import SeatTask
 from council.engine.replies import match_choice
-from council.engine.state import Sitting
+from council.engine.state import DeliberationState
 from council.engine.tally import count_vote, position_key, rank
 from council.model.base import ABSTAIN, INCONCLUSIVE
 from council.model.deliberation import Member
@@ -20,81 +20,83 @@ _TITLE_CHARS = 120
 
 
 async def synthesize(
-    sitting: Sitting, findings: list[PooledFinding]
+    state: DeliberationState, findings: list[PooledFinding]
 ) -> tuple[Member, SynthesisDraft] | None:
-    for member in _succession(sitting):
-        turn = sitting.caller.begin(member, "synthesis")
-        request = _request(sitting, member, findings)
+    for member in _succession(state):
+        seat_task = state.caller.begin(member, "synthesis")
+        request = _request(state, member, findings)
         try:
-            draft = await sitting.caller.ask(turn, request, partial(_read, sitting, turn))
+            draft = await state.caller.ask(seat_task, request, partial(_read, state, seat_task))
         except SeatError as error:
-            sitting.caller.fail(turn, error)
+            state.caller.fail(seat_task, error)
         else:
-            sitting.caller.succeed(turn)
+            state.caller.succeed(seat_task)
             return member, draft
     return None
 
 
-def _succession(sitting: Sitting) -> list[Member]:
+def _succession(state: DeliberationState) -> list[Member]:
     """The named chair, then the members from the fastest; the embedded model comes last."""
-    panel = sitting.panel
+    panel = state.panel
     members = sorted(
-        panel.members, key=lambda each: (each.info.embedded, sitting.pace.get(each.name, 0.0))
+        panel.members, key=lambda each: (each.info.embedded, state.pace.get(each.name, 0.0))
     )
     ordered = {member.name: member for member in [panel.chair, *members] if member}
-    return [member for name, member in ordered.items() if name not in sitting.caller.dropped]
+    return [member for name, member in ordered.items() if name not in state.caller.dropped]
 
 
-def _request(sitting: Sitting, chair: Member, findings: list[PooledFinding]) -> Request:
-    minutes, hide, panel = sitting.minutes, sitting.blindfold, sitting.panel
-    opinions = reading_order(list(minutes.opinions.values()), sitting.brief.seed, "chair")
-    standings = rank(opinions, minutes.reviews.values())
-    request = sitting.request(
+def _request(state: DeliberationState, chair: Member, findings: list[PooledFinding]) -> Request:
+    replies, hide, panel = state.replies, state.anonymizer, state.panel
+    opinions = reading_order(list(replies.opinions.values()), state.inputs.seed, "chair")
+    standings = rank(opinions, replies.reviews.values())
+    request = state.request(
         chair,
         "synthesis",
         [opinion.label for opinion in opinions],
         opinions=[hide.opinion(each.model_copy(update={"findings": []})) for each in opinions],
         vote=hide.text(count_vote(opinions).summary),
-        ranks=sorted((each.rank, sitting.labels[each.seat]) for each in standings),
+        ranks=sorted((each.rank, state.labels[each.seat]) for each in standings),
         findings=findings,
-        challenges=[each.challenge for each in minutes.reviews.values() if each.challenge],
+        challenges=[each.challenge for each in replies.reviews.values() if each.challenge],
         hide=hide.text,
     )
     return replace(
         request,
         effort=panel.chair_effort or request.effort,
         max_output_tokens=panel.chair_max_output_tokens,
-        reused=request.reused and chair.name in sitting.labels,
+        reused=request.reused and chair.name in state.labels,
     )
 
 
-def _read(sitting: Sitting, turn: Turn, document: dict[str, Any]) -> SynthesisDraft:
-    brief = sitting.brief
+def _read(
+    state: DeliberationState, seat_task: SeatTask, document: dict[str, Any]
+) -> SynthesisDraft:
+    inputs = state.inputs
     draft = SynthesisDraft.model_validate(document)
-    if brief.choices:
-        verdict = match_choice(draft.verdict, [*brief.choices, INCONCLUSIVE], "verdict")
+    if inputs.choices:
+        verdict = match_choice(draft.verdict, [*inputs.choices, INCONCLUSIVE], "verdict")
     else:
         try:
-            _check_groups(sitting, draft)
+            _check_groups(state, draft)
         except ValueError:
-            if len(turn.calls) == 1:
+            if len(seat_task.calls) == 1:
                 raise
             draft = draft.model_copy(update={"groups": []})  # the seats' own words must serve
         verdict = _named_position(draft)
-    if brief.earlier and draft.ruling is None:
+    if inputs.earlier and draft.ruling is None:
         raise ValueError("ruling is missing")
     checks = [
-        check.model_copy(update={"evidence": sitting.citations.known_ids(check.evidence)})
+        check.model_copy(update={"evidence": state.citations.known_ids(check.evidence)})
         for check in draft.assumption_checks
     ]
-    title = clip(draft.title or brief.question, _TITLE_CHARS)
+    title = clip(draft.title or inputs.question, _TITLE_CHARS)
     return draft.model_copy(
         update={"verdict": verdict, "title": title, "assumption_checks": checks}
     )
 
 
-def _check_groups(sitting: Sitting, draft: SynthesisDraft) -> None:
-    opinions = sitting.minutes.opinions.values()
+def _check_groups(state: DeliberationState, draft: SynthesisDraft) -> None:
+    opinions = state.replies.opinions.values()
     abstained = {opinion.label for opinion in opinions if opinion.stance == ABSTAIN}
     voters = sorted({opinion.label for opinion in opinions} - abstained)
     placed = [label for group in draft.groups for label in group.labels if label not in abstained]

@@ -1,6 +1,6 @@
 """Pools every seat's findings and applies the reviewers' cross-examination."""
 
-from council.engine.state import Sitting
+from council.engine.state import DeliberationState
 from council.model.base import SEVERITIES
 from council.model.opinion import Finding, Opinion, Review
 from council.model.synthesis import FindingStatus, Objection, PooledFinding
@@ -10,12 +10,12 @@ _STATUSES = ("confirmed", "raised", "disputed", "unverified", "refuted")
 _SAME_TITLE = 0.8
 
 
-def pool(sitting: Sitting) -> list[PooledFinding]:
+def pool(state: DeliberationState) -> list[PooledFinding]:
     """Most serious first, with what does not count at the end."""
-    reviews = sorted(sitting.minutes.reviews.values(), key=lambda review: review.seat)
+    reviews = sorted(state.replies.reviews.values(), key=lambda review: review.seat)
     examined = {
-        finding.id: _examine(sitting, finding, opinion, reviews)
-        for opinion in sorted(sitting.minutes.for_review, key=lambda opinion: opinion.label)
+        finding.id: _examine(state, finding, opinion, reviews)
+        for opinion in sorted(state.replies.for_review, key=lambda opinion: opinion.label)
         for finding in opinion.findings
     }
     groups = {key: [key] for key in examined}
@@ -28,9 +28,9 @@ def pool(sitting: Sitting) -> list[PooledFinding]:
 
 
 def _examine(
-    sitting: Sitting, finding: Finding, opinion: Opinion, reviews: list[Review]
+    state: DeliberationState, finding: Finding, opinion: Opinion, reviews: list[Review]
 ) -> PooledFinding:
-    readers = {seat for seat, labels in sitting.minutes.shown_to.items() if opinion.label in labels}
+    readers = {seat for seat, labels in state.replies.shown_to.items() if opinion.label in labels}
     checks = {
         review.seat: check
         for review in reviews
@@ -44,9 +44,9 @@ def _examine(
         if check.verdict == "refuted"
     ]
     refuters = {objection.seat for objection in objections if objection.cited}
-    blocks = finding.severity == "blocker" and sitting.brief.ballot == "change"
+    blocks = finding.severity == "blocker" and state.inputs.ballot == "change"
     # The embedded model cannot approve, so its word alone cannot clear a blocker either.
-    too_weak = {each.name for each in sitting.panel.members if each.info.embedded and blocks}
+    too_weak = {each.name for each in state.panel.members if each.info.embedded and blocks}
     status: FindingStatus
     if refuters == readers and refuters - too_weak:
         status = "refuted"

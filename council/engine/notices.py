@@ -1,6 +1,6 @@
 """Every way in which a deliberation fell short of a full, independent panel."""
 
-from council.engine.state import Sitting
+from council.engine.state import DeliberationState
 from council.model.deliberation import Member
 from council.model.evidence import NOT_UTF8
 from council.model.synthesis import Notice
@@ -13,32 +13,32 @@ _MISSED = {
 }
 
 
-def degradations(sitting: Sitting, chair: Member | None) -> list[Notice]:
-    found = [*_absences(sitting, chair), *_panel_limits(sitting), *_evidence_limits(sitting)]
+def panel_warnings(state: DeliberationState, chair: Member | None) -> list[Notice]:
+    found = [*_absences(state, chair), *_panel_limits(state), *_evidence_limits(state)]
     return [Notice(kind=kind, text=text) for kind, text in found]
 
 
-def _absences(sitting: Sitting, chair: Member | None) -> list[tuple[str, str]]:
-    minutes, found = sitting.minutes, []
-    for absence in minutes.absences:
+def _absences(state: DeliberationState, chair: Member | None) -> list[tuple[str, str]]:
+    replies, found = state.replies, []
+    for absence in replies.absences:
         kind, missed = _MISSED[absence.stage]
-        if absence.stage != "review" or absence.seat in minutes.opinions:
+        if absence.stage != "review" or absence.seat in replies.opinions:
             found.append(
                 (kind, f"{absence.seat} {missed}. {absence.reason} {absence.remedy}".strip())
             )
-    named = sitting.panel.chair
+    named = state.panel.chair
     if named and chair and chair.name != named.name:
         found.append(("fallback-chair", f"{chair.name} chaired in place of {named.name}."))
     found += [
         ("invalid-ballot", f"{seat}'s ranking was invalid and was not counted.")
-        for seat, review in sorted(minutes.reviews.items())
+        for seat, review in sorted(replies.reviews.items())
         if not review.valid_ballot
     ]
     return found
 
 
-def _panel_limits(sitting: Sitting) -> list[tuple[str, str]]:
-    present = [each for each in sitting.panel.members if each.name in sitting.minutes.opinions]
+def _panel_limits(state: DeliberationState) -> list[tuple[str, str]]:
+    present = [each for each in state.panel.members if each.name in state.replies.opinions]
     found = []
     if all(member.info.embedded for member in present):
         text = (
@@ -54,13 +54,13 @@ def _panel_limits(sitting: Sitting) -> list[tuple[str, str]]:
         )
         found.append(("one-model", text))
     unable = [member.name for member in present if not member.seat.traits.can_research]
-    if sitting.brief.research and unable:
+    if state.inputs.research and unable:
         found.append(("no-research", f"Could not search the web: {_some(unable)}."))
     return found
 
 
-def _evidence_limits(sitting: Sitting) -> list[tuple[str, str]]:
-    pack, found = sitting.brief.pack, []
+def _evidence_limits(state: DeliberationState) -> list[tuple[str, str]]:
+    pack, found = state.inputs.pack, []
     if unread := [f"{each.what} ({each.reason})" for each in pack.omitted if each.unread]:
         found.append(("unread", f"Not read by the panel: {_some(unread)}."))
     if escaped := [each.what for each in pack.omitted if each.reason == NOT_UTF8]:

@@ -5,10 +5,10 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from council.engine.caller import Turn
+from council.engine.caller import SeatTask
 from council.engine.claims import read_finding
 from council.engine.replies import match_choice
-from council.engine.state import Sitting
+from council.engine.state import DeliberationState
 from council.engine.tally import position_key
 from council.model.base import ABSTAIN, CONFIDENCES, SEVERITIES
 from council.model.errors import SeatError
@@ -22,38 +22,38 @@ _POSITION_CHARS = 120
 _MOST_WARY_FIRST = ("reject", "undo", "revise", "amend", ABSTAIN)
 
 
-async def form_opinion(sitting: Sitting, turn: Turn) -> Opinion:
-    member, correction = turn.member, sitting.brief.correction
+async def form_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion:
+    member, correction = seat_task.member, state.inputs.correction
     before = correction.opinions.get(member.name) if correction else None
     if correction and before and member.name not in correction.asked:
-        return _kept(before, sitting.labels[member.name])
+        return _kept(before, state.labels[member.name])
     slots = asyncio.Semaphore(_PARTS_AT_ONCE)
     drafts: dict[int | None, OpinionDraft] = {}
     failures: list[SeatError] = []
 
     async def on_part(part: int | None) -> None:
         """After a failure no part starts, but those under way finish: they may hold a blocker."""
-        shown = before and sitting.blindfold.opinion(before)
-        request = sitting.request(member, "opinion", part=part, before=shown)
+        shown = before and state.anonymizer.opinion(before)
+        request = state.request(member, "opinion", part=part, before=shown)
         async with slots:
             if failures:
                 return
             try:
-                drafts[part] = await sitting.caller.ask(turn, request, read)
+                drafts[part] = await state.caller.ask(seat_task, request, read)
             except SeatError as error:
                 failures.append(error)
 
-    read = partial(_read, sitting, before=before)
-    parts: list[int | None] = [*sitting.brief.pack.parts] or [None]
+    read = partial(_read, state, before=before)
+    parts: list[int | None] = [*state.inputs.pack.parts] or [None]
     await asyncio.gather(*map(on_part, parts))
     if failures:
         raise failures[0]
-    return _checked(sitting, turn, _combine([drafts[part] for part in parts]))
+    return _checked(state, seat_task, _combine([drafts[part] for part in parts]))
 
 
-def unfinished_opinion(sitting: Sitting, turn: Turn) -> Opinion | None:
+def unfinished_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion | None:
     """The blockers of a seat that failed, with those it held before a nudge, as an abstention."""
-    correction, name = sitting.brief.correction, turn.member.name
+    correction, name = state.inputs.correction, seat_task.member.name
     earlier = correction.findings if correction else ()
     held = [each for each in earlier if each.severity == "blocker" and each.status != "refuted"]
     draft = OpinionDraft(
@@ -62,17 +62,19 @@ def unfinished_opinion(sitting: Sitting, turn: Turn) -> Opinion | None:
         recommendation="This opinion was not finished. Only its blockers are known.",
         confidence="low",
     )
-    opinion = _checked(sitting, turn, draft)
+    opinion = _checked(state, seat_task, draft)
     return opinion if opinion.findings else None
 
 
-def _read(sitting: Sitting, document: dict[str, Any], before: Opinion | None) -> OpinionDraft:
+def _read(
+    state: DeliberationState, document: dict[str, Any], before: Opinion | None
+) -> OpinionDraft:
     if isinstance(written := document.get("findings"), list):
         given = filter(None, written)
         findings = [read_finding(each) if isinstance(each, dict) else each for each in given]
         document = document | {"findings": findings}
     draft = OpinionDraft.model_validate(document)
-    if choices := sitting.brief.choices:
+    if choices := state.inputs.choices:
         stance = match_choice(draft.stance, [*choices, ABSTAIN], "stance")
     elif not (stance := clip(draft.stance, _POSITION_CHARS)):
         raise ValueError("stance is empty")
@@ -98,26 +100,26 @@ def _combine(drafts: list[OpinionDraft]) -> OpinionDraft:
     return lead.model_copy(update=pooled)
 
 
-def _checked(sitting: Sitting, turn: Turn, draft: OpinionDraft) -> Opinion:
-    label = sitting.labels[turn.member.name]
-    every = _with_dropped_blockers(draft.findings, sitting.caller.blockers(turn.member))
+def _checked(state: DeliberationState, seat_task: SeatTask, draft: OpinionDraft) -> Opinion:
+    label = state.labels[seat_task.member.name]
+    every = _with_dropped_blockers(draft.findings, state.caller.blockers(seat_task.member))
     gravest = sorted(every, key=lambda each: SEVERITIES.index(each.severity))
     blockers = sum(each.severity == "blocker" for each in gravest)
     kept = gravest[: max(_MAX_FINDINGS, min(blockers, _MAX_BLOCKERS))]
     findings = [
-        _cited(sitting, turn, each, f"{label}{number}") for number, each in enumerate(kept, 1)
+        _cited(state, seat_task, each, f"{label}{number}") for number, each in enumerate(kept, 1)
     ]
     reasons = [
-        reason.model_copy(update={"evidence": sitting.citations.known_ids(reason.evidence)})
+        reason.model_copy(update={"evidence": state.citations.known_ids(reason.evidence)})
         for reason in draft.reasons
     ]
     fields: dict[str, Any] = dict(draft) | {"findings": findings, "reasons": reasons}
     return Opinion(
         **fields,
-        seat=turn.member.name,
+        seat=seat_task.member.name,
         label=label,
         blockers_left_out=max(0, blockers - _MAX_BLOCKERS),
-        sources=sorted(set(turn.sources)),
+        sources=sorted(set(seat_task.sources)),
     )
 
 
@@ -131,10 +133,10 @@ def _with_dropped_blockers(
     return [*findings, *dropped.values()]
 
 
-def _cited(sitting: Sitting, turn: Turn, draft: FindingDraft, key: str) -> Finding:
-    snapshot = sitting.snapshot_for(turn.member)
-    citation = sitting.citations.check(draft.path, draft.line, draft.quote, snapshot)
-    path, line = sitting.citations.place(draft.path, draft.line)
+def _cited(state: DeliberationState, seat_task: SeatTask, draft: FindingDraft, key: str) -> Finding:
+    snapshot = state.snapshot_for(seat_task.member)
+    citation = state.citations.check(draft.path, draft.line, draft.quote, snapshot)
+    path, line = state.citations.place(draft.path, draft.line)
     fields: dict[str, Any] = dict(draft) | {"path": citation.path or path, "line": line}
     return Finding(**fields, id=key, citation=citation)
 

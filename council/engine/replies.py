@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from council.engine.schemas import on_the_wire
+from council.engine.schemas import enum_value
 
 _OBJECT_START = re.compile(r'\{\s*"')
 _MAX_ATTEMPTS = 200  # keeps a reply made of braces from taking quadratic time
@@ -55,7 +55,7 @@ def map_strings(value: Any, change: Callable[[str], str], depth: int = 8) -> Any
 
 def match_choice(given: str, choices: Collection[str], field: str) -> str:
     for choice in choices:
-        if on_the_wire(choice) == on_the_wire(given):
+        if enum_value(choice) == enum_value(given):
             return choice
     raise ValueError(f"{field} must be one of: {', '.join(choices)}")
 

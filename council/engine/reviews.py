@@ -3,45 +3,45 @@
 from typing import Any
 
 from council.engine.anonymizer import reading_order
-from council.engine.caller import Turn
+from council.engine.caller import SeatTask
 from council.engine.citations import Citations
 from council.engine.claims import read_place
-from council.engine.state import Sitting
+from council.engine.state import DeliberationState
 from council.model.deliberation import Member
 from council.model.evidence import Evidence
 from council.model.opinion import Check, Citation, Finding, Opinion, Review, ReviewDraft
 
 
 async def review_peers(
-    sitting: Sitting, turn: Turn, peers: list[Opinion], argue_against: str | None
+    state: DeliberationState, seat_task: SeatTask, peers: list[Opinion], argue_against: str | None
 ) -> Review:
     """`argue_against` is the leading position, given only to the devil's advocate."""
-    member, minutes = turn.member, sitting.minutes
-    ordered = reading_order(peers, sitting.brief.seed, member.name)
+    member, replies = seat_task.member, state.replies
+    ordered = reading_order(peers, state.inputs.seed, member.name)
     labels = [opinion.label for opinion in ordered]
     findings = [finding for opinion in ordered for finding in opinion.findings]
-    excerpts = {each.id: lines for each in findings if (lines := _excerpt(sitting, each))}
-    request = sitting.request(
+    excerpts = {each.id: lines for each in findings if (lines := _excerpt(state, each))}
+    request = state.request(
         member,
         "review",
         labels,
-        opinions=[sitting.blindfold.opinion(opinion) for opinion in ordered],
+        opinions=[state.anonymizer.opinion(opinion) for opinion in ordered],
         findings=findings,
         excerpts=excerpts,
-        argue_against=argue_against and sitting.blindfold.text(argue_against),
+        argue_against=argue_against and state.anonymizer.text(argue_against),
     )
     try:
-        draft = await sitting.caller.ask(turn, request, _read)
+        draft = await state.caller.ask(seat_task, request, _read)
     finally:
-        if turn.answered:  # an answer that cannot be used may have confirmed a finding
-            minutes.shown_to[member.name] = labels
-    voters = [opinion.label for opinion in ordered if opinion.seat in minutes.opinions]
+        if seat_task.answered:  # an answer that cannot be used may have confirmed a finding
+            replies.shown_to[member.name] = labels
+    voters = [opinion.label for opinion in ordered if opinion.seat in replies.opinions]
     unfinished = set(labels) - set(voters)
     scores = {score.label: score for score in draft.scores if score.label in voters}
     return Review(
         seat=member.name,
         shown=voters,
-        checks=_checks(sitting, member, draft, findings, excerpts),
+        checks=_checks(state, member, draft, findings, excerpts),
         scores=list(scores.values()),
         ranking=[label for label in draft.ranking if label not in unfinished],
         challenge=draft.challenge if argue_against else "",
@@ -55,11 +55,11 @@ def _read(document: dict[str, Any]) -> ReviewDraft:
     return ReviewDraft.model_validate(document)
 
 
-def _excerpt(sitting: Sitting, finding: Finding) -> Evidence | None:
+def _excerpt(state: DeliberationState, finding: Finding) -> Evidence | None:
     """The lines around a finding, where a reviewer's evidence may lack them."""
-    citation, split = finding.citation, bool(sitting.brief.pack.parts)
+    citation, split = finding.citation, bool(state.inputs.pack.parts)
     if not citation.verified:
-        return sitting.citations.around(finding.path, finding.line) if split else None
+        return state.citations.around(finding.path, finding.line) if split else None
     if not citation.excerpt or (citation.evidence and not split):
         return None
     cited = citation.evidence or ""
@@ -67,19 +67,19 @@ def _excerpt(sitting: Sitting, finding: Finding) -> Evidence | None:
 
 
 def _checks(
-    sitting: Sitting,
+    state: DeliberationState,
     member: Member,
     draft: ReviewDraft,
     findings: list[Finding],
     excerpts: dict[str, Evidence],
 ) -> list[Check]:
     """One for each finding that was ruled on, checked against what this reviewer was given."""
-    pack, by_id = sitting.brief.pack, {finding.id: finding for finding in findings}
+    pack, by_id = state.inputs.pack, {finding.id: finding for finding in findings}
     given = Citations([*pack.shown_in(None), *excerpts.values()])
     # A reviewer that gives a finding two verdicts has not refuted it.
     refutations_first = sorted(draft.checks, key=lambda check: check.verdict != "refuted")
     drafts = {check.finding: check for check in refutations_first if check.finding in by_id}
-    snapshot, checks = sitting.snapshot_for(member), []
+    snapshot, checks = state.snapshot_for(member), []
     for key, check in drafts.items():
         if pack.parts and not (snapshot or key in excerpts or by_id[key].citation.verified):
             citation = Citation(verified=False, problem="it never saw that part of the diff")

@@ -5,10 +5,10 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
-from council.engine.caller import Turn
+from council.engine.caller import SeatTask
 from council.engine.opinions import form_opinion, unfinished_opinion
 from council.engine.reviews import review_peers
-from council.engine.state import Sitting
+from council.engine.state import DeliberationState
 from council.engine.tally import calls_for_review, count_vote
 from council.model.base import Stage
 from council.model.deliberation import Member
@@ -17,13 +17,13 @@ from council.model.opinion import Opinion, Review
 
 
 class Schedule:
-    def __init__(self, sitting: Sitting) -> None:
-        self._sitting = sitting
-        self._panel = sitting.panel
-        self._minutes = sitting.minutes
-        self._caller = sitting.caller
+    def __init__(self, state: DeliberationState) -> None:
+        self._state = state
+        self._panel = state.panel
+        self._replies = state.replies
+        self._caller = state.caller
         self._started = time.monotonic()
-        self._running: dict[asyncio.Task[Opinion | Review], Turn] = {}
+        self._running: dict[asyncio.Task[Opinion | Review], SeatTask] = {}
         self._cancelled: list[asyncio.Task[Opinion | Review]] = []
         self._reviewers: set[str] = set()
         self._grace_from: dict[Stage, float] = {}
@@ -31,8 +31,8 @@ class Schedule:
     async def run(self) -> None:
         try:
             for member in self._panel.members:
-                turn = self._caller.begin(member, "opinion")
-                self._launch(turn, form_opinion(self._sitting, turn))
+                seat_task = self._caller.begin(member, "opinion")
+                self._launch(seat_task, form_opinion(self._state, seat_task))
             while self._running:
                 done, _ = await asyncio.wait(
                     self._running, timeout=self._patience(), return_when=asyncio.FIRST_COMPLETED
@@ -47,43 +47,44 @@ class Schedule:
                 self._cancel(task)
             await asyncio.gather(*self._cancelled, return_exceptions=True)
 
-    def _launch(self, turn: Turn, work: Coroutine[Any, Any, Opinion | Review]) -> None:
-        self._running[asyncio.create_task(work)] = turn
+    def _launch(self, seat_task: SeatTask, work: Coroutine[Any, Any, Opinion | Review]) -> None:
+        self._running[asyncio.create_task(work)] = seat_task
 
-    def _cancel(self, task: asyncio.Task[Opinion | Review]) -> Turn:
+    def _cancel(self, task: asyncio.Task[Opinion | Review]) -> SeatTask:
         task.cancel()
         self._cancelled.append(task)
         return self._running.pop(task)
 
     def _collect(self, task: asyncio.Task[Opinion | Review]) -> None:
-        turn = self._running.pop(task)
+        seat_task = self._running.pop(task)
         try:
             result = task.result()
         except SeatError as error:
-            self._fail(turn, error)
+            self._fail(seat_task, error)
             return
         if isinstance(result, Opinion):
-            self._minutes.opinions[result.seat] = result
-            self._sitting.pace[result.seat] = turn.seconds
-            self._caller.succeed(turn, result.stance)
+            self._replies.opinions[result.seat] = result
+            self._state.pace[result.seat] = seat_task.seconds
+            self._caller.succeed(seat_task, result.stance)
         else:
-            self._minutes.reviews[result.seat] = result
-            self._caller.succeed(turn)
+            self._replies.reviews[result.seat] = result
+            self._caller.succeed(seat_task)
 
-    def _fail(self, turn: Turn, error: SeatError) -> None:
-        self._caller.fail(turn, error)
-        if turn.stage == "opinion" and (opinion := unfinished_opinion(self._sitting, turn)):
-            self._minutes.unfinished[opinion.seat] = opinion
+    def _fail(self, seat_task: SeatTask, error: SeatError) -> None:
+        self._caller.fail(seat_task, error)
+        if seat_task.stage == "opinion" and (opinion := unfinished_opinion(self._state, seat_task)):
+            self._replies.unfinished[opinion.seat] = opinion
 
     def _busy(self, stage: Stage) -> set[str]:
-        return {turn.member.name for turn in self._running.values() if turn.stage == stage}
+        return {
+            seat_task.member.name
+            for seat_task in self._running.values()
+            if seat_task.stage == stage
+        }
 
     def _start_reviews(self) -> None:
-        opinions, thinking = self._minutes.opinions, self._busy("opinion")
-        if (
-            self._sitting.brief.mode == "quick"
-            or len(opinions) + len(thinking) < self._panel.quorum
-        ):
+        opinions, thinking = self._replies.opinions, self._busy("opinion")
+        if self._state.inputs.mode == "quick" or len(opinions) + len(thinking) < self._panel.quorum:
             return
         ready = [
             member
@@ -98,39 +99,41 @@ class Schedule:
         for member in ready:
             self._reviewers.add(member.name)
             against = blocs[0].position if member is advocate and blocs else None
-            turn = self._caller.begin(member, "review")
-            self._launch(turn, review_peers(self._sitting, turn, self._peers(member), against))
+            seat_task = self._caller.begin(member, "review")
+            self._launch(
+                seat_task, review_peers(self._state, seat_task, self._peers(member), against)
+            )
 
     def _has_work(self, member: Member) -> bool:
         peers = self._peers(member)
-        if self._sitting.brief.mode == "deep" or calls_for_review(peers):
+        if self._state.inputs.mode == "deep" or calls_for_review(peers):
             return bool(peers)
         # Peers who agree and found nothing serious leave a lone dissenter nothing to examine,
         # but a single peer is not a majority.
-        return len(peers) == 1 and calls_for_review(self._minutes.opinions.values())
+        return len(peers) == 1 and calls_for_review(self._replies.opinions.values())
 
     def _peers(self, member: Member) -> list[Opinion]:
-        return [each for each in self._minutes.for_review if each.seat != member.name]
+        return [each for each in self._replies.for_review if each.seat != member.name]
 
     def _pace(self, member: Member) -> tuple[float, str]:
-        return self._sitting.pace.get(member.name, 0.0), member.name
+        return self._state.pace.get(member.name, 0.0), member.name
 
     def _start_grace(self) -> None:
         """Stragglers' time starts to run once the stage could end without them."""
         now, quorum = time.monotonic(), self._panel.quorum
-        given, thinking = len(self._minutes.opinions), len(self._busy("opinion"))
+        given, thinking = len(self._replies.opinions), len(self._busy("opinion"))
         if given >= quorum or given + thinking < quorum:
             self._grace_from.setdefault("opinion", now)
         if not thinking and len(self._busy("review")) * 2 <= max(2, len(self._reviewers)):
             self._grace_from.setdefault("review", now)
 
-    def _deadline(self, turn: Turn) -> float | None:
-        since = self._grace_from.get(turn.stage)
-        if since is None or turn.spoke is not None or turn.member.seat.traits.silent:
+    def _deadline(self, seat_task: SeatTask) -> float | None:
+        since = self._grace_from.get(seat_task.stage)
+        if since is None or seat_task.spoke is not None or seat_task.member.seat.traits.silent:
             return None
-        if turn.stage == "opinion":
+        if seat_task.stage == "opinion":
             return since + max(self._panel.grace, since - self._started)
-        return since + max(self._panel.grace, 2 * self._pace(turn.member)[0])
+        return since + max(self._panel.grace, 2 * self._pace(seat_task.member)[0])
 
     def _patience(self) -> float | None:
         deadlines = [each for each in map(self._deadline, self._running.values()) if each]
@@ -138,12 +141,14 @@ class Schedule:
 
     def _drop_overdue(self) -> None:
         now = time.monotonic()
-        for task, turn in list(self._running.items()):
-            if (deadline := self._deadline(turn)) and deadline <= now:
-                reason = f"Silent for {now - turn.started:.0f} s, so the panel went on without it."
+        for task, seat_task in list(self._running.items()):
+            if (deadline := self._deadline(seat_task)) and deadline <= now:
+                reason = (
+                    f"Silent for {now - seat_task.started:.0f} s, so the panel went on without it."
+                )
                 remedy = "Raise the `grace` setting to wait longer."
                 self._fail(self._cancel(task), SeatError("timeout", reason, remedy))
-        absent = {each.seat for each in self._minutes.absences if each.stage == "opinion"}
-        for task, turn in list(self._running.items()):
-            if turn.member.name in absent:
+        absent = {each.seat for each in self._replies.absences if each.stage == "opinion"}
+        for task, seat_task in list(self._running.items()):
+            if seat_task.member.name in absent:
                 self._cancel(task)  # the review it began early

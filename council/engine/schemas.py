@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, get_args, get_origin
 
 from council.model.base import ABSTAIN, INCONCLUSIVE, Model, Stage
-from council.model.deliberation import Brief
+from council.model.deliberation import DeliberationInput
 from council.model.opinion import OpinionDraft, ReviewDraft
 from council.model.seat import JsonSchema
 from council.model.synthesis import SynthesisDraft
@@ -22,28 +22,28 @@ _DRAFTS: dict[Stage, type[Model]] = {
 _FIRST = ("findings", "groups")
 
 
-def on_the_wire(choice: str) -> str:
+def enum_value(choice: str) -> str:
     """A choice as an enum value. Strict schemas refuse quotes and line breaks in one."""
     return one_line(choice).replace('"', "'").replace("\\", "/").lower()
 
 
-def stage_schema(brief: Brief, stage: Stage, labels: Sequence[str]) -> JsonSchema:
+def stage_schema(inputs: DeliberationInput, stage: Stage, labels: Sequence[str]) -> JsonSchema:
     enums = {"label": list(labels), "labels": list(labels), "ranking": list(labels)}
-    if choices := [on_the_wire(choice) for choice in brief.choices]:
+    if choices := [enum_value(choice) for choice in inputs.choices]:
         enums["stance"] = [*choices, ABSTAIN]
         enums["verdict"] = [*choices, INCONCLUSIVE]
     wanted = {
-        "moved_by": brief.correction is not None,
-        "groups": brief.ballot == "open",
-        "paths": brief.ballot != "change",
-        "ruling": brief.earlier is not None,
-        "assumption_checks": brief.earlier is not None,
+        "moved_by": inputs.correction is not None,
+        "groups": inputs.ballot == "open",
+        "paths": inputs.ballot != "change",
+        "ruling": inputs.earlier is not None,
+        "assumption_checks": inputs.earlier is not None,
     }
     return _describe(_DRAFTS[stage], "", enums, {name for name in wanted if not wanted[name]})
 
 
-def shared_schema(brief: Brief, labels: Sequence[str]) -> JsonSchema:
-    return _closed({"reply": {"anyOf": [stage_schema(brief, stage, labels) for stage in _DRAFTS]}})
+def shared_schema(inputs: DeliberationInput, labels: Sequence[str]) -> JsonSchema:
+    return _closed({"reply": {"anyOf": [stage_schema(inputs, stage, labels) for stage in _DRAFTS]}})
 
 
 def _describe(kind: Any, name: str, enums: Mapping[str, list[str]], unused: set[str]) -> JsonSchema:

@@ -7,14 +7,14 @@ from council.evidence.collectors.added import added_items
 from council.evidence.collectors.changes import top_folder
 from council.evidence.collectors.command import command_output
 from council.evidence.collectors.past import unknown_history
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.facts import facts_of, reverts_of
 from council.evidence.packing import layout
 from council.evidence.packing.triage import could_belong_to_change, triage
 from council.evidence.related.corpus import Corpus
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
-from council.model.evidence import Anchor, Evidence, Fact, Omission, Pack
+from council.model.evidence import Anchor, Evidence, EvidencePack, Fact, Omission
 from council.model.text import count
 from council.repo.diff import FileChange, read_changes
 from council.repo.patch import Patch
@@ -31,82 +31,90 @@ _FACTS_SHOWN = 12
 _LISTED_ALIKE = 20
 
 
-def changes_of(repo: Repository, inquiry: Inquiry) -> list[FileChange]:
-    subject = inquiry.subject
-    if not inquiry.with_diff:
+def changes_of(repo: Repository, request: EvidenceRequest) -> list[FileChange]:
+    subject = request.subject
+    if not request.with_diff:
         return []
-    return read_changes(repo, subject.base, subject.tree, inquiry.records)
+    return read_changes(repo, subject.base, subject.tree, request.records)
 
 
-def collect(repo: Repository, inquiry: Inquiry, changes: list[FileChange] | None = None) -> Pack:
+def collect(
+    repo: Repository, request: EvidenceRequest, changes: list[FileChange] | None = None
+) -> EvidencePack:
     """A caller that has read `changes_of` the inquiry passes them, to save reading them again."""
-    changes = changes_of(repo, inquiry) if changes is None else changes
-    if inquiry.question is None and not changes:
+    changes = changes_of(repo, request) if changes is None else changes
+    if request.question is None and not changes:
         remedy = "Name another base with --base, `git add` new files, or ask a question."
-        raise CouncilError(f"There is no change {inquiry.subject.label}.", remedy)
-    with Case(repo, inquiry, changes) as case:
-        return _pack(case)
+        raise CouncilError(f"There is no change {request.subject.label}.", remedy)
+    with CollectorContext(repo, request, changes) as context:
+        return _pack(context)
 
 
-def unread_paths(repo: Repository, inquiry: Inquiry, changes: list[FileChange]) -> list[str]:
+def unread_paths(
+    repo: Repository, request: EvidenceRequest, changes: list[FileChange]
+) -> list[str]:
     """The files of a change that no seat can be shown, found without collecting any evidence."""
-    with Case(repo, inquiry, changes) as case:
-        omitted = [*triage(case).omitted, *_untracked(case, [])]
+    with CollectorContext(repo, request, changes) as context:
+        omitted = [*triage(context).omitted, *_untracked(context, [])]
     return sorted(each.what for each in omitted if each.unread)
 
 
-def named_files(repo: Repository, inquiry: Inquiry) -> list[Evidence]:
+def named_files(repo: Repository, request: EvidenceRequest) -> list[Evidence]:
     """The files that the user added with `--file`."""
-    with Case(repo, inquiry, []) as case:
-        return [item for item in added_items(case) if item.kind == "file"]
+    with CollectorContext(repo, request, []) as context:
+        return [item for item in added_items(context) if item.kind == "file"]
 
 
-def index_code(repo: Repository, inquiry: Inquiry) -> None:
+def index_code(repo: Repository, request: EvidenceRequest) -> None:
     """Does the slow part of a first `collect` that needs no history."""
-    with Case(repo, inquiry, []) as case:
-        Corpus(case)
+    with CollectorContext(repo, request, []) as context:
+        Corpus(context)
 
 
-def _pack(case: Case) -> Pack:
-    inquiry, question = case.inquiry, case.inquiry.question
-    sorted_out = triage(case)
-    diff = layout.Diff(case, sorted_out)
+def _pack(context: CollectorContext) -> EvidencePack:
+    request, question = context.request, context.request.question
+    sorted_out = triage(context)
+    diff = layout.Diff(context, sorted_out)
     if question is None:
         diff.refuse_if_too_large()
-    named = [*inquiry.given, *added_items(case)]
-    reverts = reverts_of(case)
-    facts = [*_given_facts(case), *facts_of(case, reverts)]
-    if not inquiry.with_support:
-        found = support.Support()
+    named = [*request.given, *added_items(context)]
+    reverts = reverts_of(context)
+    facts = [*_given_facts(context), *facts_of(context, reverts)]
+    if not request.with_support:
+        found = support.FoundEvidence()
     elif question is None:
-        found = support.for_change(case, reverts)
+        found = support.for_change(context, reverts)
     else:
-        found = support.for_question(case, question, reverts)
-    retrieved, failed = command_output(case)
-    stated, unstated = _fact_items(case, facts)
-    added = list(map(case.redacted, [*stated, *named, *retrieved]))
+        found = support.for_question(context, question, reverts)
+    retrieved, failed = command_output(context)
+    stated, unstated = _fact_items(context, facts)
+    added = list(map(context.redacted, [*stated, *named, *retrieved]))
     arrange = layout.for_change if question is None else layout.for_question
-    laid_out = arrange(case, diff, added, list(map(case.redacted, found.items)))
+    laid_out = arrange(context, diff, added, list(map(context.redacted, found.items)))
     omitted = [*sorted_out.omitted, *laid_out.omitted, *unstated, *failed, *found.omitted]
-    return Pack(
+    return EvidencePack(
         items=[x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(laid_out.items, 1)],
-        anchor=case.screen(_anchor(case)),
-        omitted=_tidy(case, [*omitted, *unknown_history(case), *_untracked(case, laid_out.items)]),
+        anchor=context.screen(_anchor(context)),
+        omitted=_tidy(
+            context, [*omitted, *unknown_history(context), *_untracked(context, laid_out.items)]
+        ),
         facts=facts,
-        related=case.screen(found.related),
+        related=context.screen(found.related),
     )
 
 
-def _given_facts(case: Case) -> list[Fact]:
+def _given_facts(context: CollectorContext) -> list[Fact]:
     """A fact about an ADR quotes its title, so it goes only where the ADR may."""
-    named = {fact.decision for fact in case.inquiry.facts}
-    adrs = [each for each in case.inquiry.decisions if each.adr and each.id in named]
-    private = {each.id for each in adrs if not case.may_send(each)}
-    return case.screen([fact for fact in case.inquiry.facts if fact.decision not in private])
+    named = {fact.decision for fact in context.request.facts}
+    adrs = [each for each in context.request.decisions if each.adr and each.id in named]
+    private = {each.id for each in adrs if not context.may_send(each)}
+    return context.screen([fact for fact in context.request.facts if fact.decision not in private])
 
 
-def _fact_items(case: Case, facts: list[Fact]) -> tuple[list[Evidence], list[Omission]]:
-    shown = [fact for fact in facts if not (fact.path and case.ignored(fact.path))]
+def _fact_items(
+    context: CollectorContext, facts: list[Fact]
+) -> tuple[list[Evidence], list[Omission]]:
+    shown = [fact for fact in facts if not (fact.path and context.ignored(fact.path))]
     shown.sort(key=lambda fact: fact.kind == "secret")  # the diff shows these too, as masks
     items = [
         Evidence(
@@ -123,33 +131,35 @@ def _fact_items(case: Case, facts: list[Fact]) -> tuple[list[Evidence], list[Omi
     return items, [Omission(what=what, reason="left out to keep the evidence short")] * (more > 0)
 
 
-def _anchor(case: Case) -> Anchor:
-    subject = case.inquiry.subject
+def _anchor(context: CollectorContext) -> Anchor:
+    subject = context.request.subject
     return Anchor(
         base=subject.base,
         head=subject.head,
         tree=subject.tree,
         branch=subject.branch,
-        patch=Patch(case.repo, subject.base, case.changes).fingerprint if case.changes else None,
-        files=[change.anchored for change in case.changes],
+        patch=Patch(context.repo, subject.base, context.changes).fingerprint
+        if context.changes
+        else None,
+        files=[change.anchored for change in context.changes],
     )
 
 
-def _untracked(case: Case, sent: list[Evidence]) -> list[Omission]:
-    inquiry = case.inquiry
-    if inquiry.question is not None or not inquiry.subject.in_worktree:
+def _untracked(context: CollectorContext, sent: list[Evidence]) -> list[Omission]:
+    request = context.request
+    if request.question is not None or not request.subject.in_worktree:
         return []
     read = {item.path for item in sent if item.kind == "file" and not item.cut}
     return [
         Omission(what=path, reason="untracked", unread="untracked")
-        for path in sorted(case.untracked)
-        if path not in read and could_belong_to_change(case, path)
+        for path in sorted(context.untracked)
+        if path not in read and could_belong_to_change(context, path)
     ]
 
 
-def _tidy(case: Case, omitted: list[Omission]) -> list[Omission]:
+def _tidy(context: CollectorContext, omitted: list[Omission]) -> list[Omission]:
     """Redacted, with the unread first and a folder of alike ones counted rather than listed."""
-    if case.inquiry.question is not None:  # the vote is on the question, not on the diff
+    if context.request.question is not None:  # the vote is on the question, not on the diff
         omitted = [each.model_copy(update={"unread": None}) for each in omitted]
     groups = Counter((top_folder(x.what), x.reason, x.unread) for x in omitted)
     many = {group: size for group, size in groups.items() if size > _LISTED_ALIKE}
@@ -158,4 +168,4 @@ def _tidy(case: Case, omitted: list[Omission]) -> list[Omission]:
         Omission(what=f"{count(size, 'file')} in {folder}", reason=reason, unread=unread)
         for (folder, reason, unread), size in many.items()
     ]
-    return case.screen(sorted(kept, key=lambda each: not each.unread))
+    return context.screen(sorted(kept, key=lambda each: not each.unread))

@@ -7,7 +7,7 @@ from typing import Self
 
 from council.evidence.collectors.cochange import Companion, companions
 from council.evidence.ignore import ignore_rules
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.history import History
 from council.model.evidence import Evidence
 from council.model.state import Decision
@@ -19,9 +19,11 @@ from council.repo.repository import Repository, decode, excluding
 from council.repo.subject import untracked_paths
 
 
-class Case:
-    def __init__(self, repo: Repository, inquiry: Inquiry, changes: list[FileChange]) -> None:
-        self.repo, self.inquiry, self.changes = repo, inquiry, changes
+class CollectorContext:
+    def __init__(
+        self, repo: Repository, request: EvidenceRequest, changes: list[FileChange]
+    ) -> None:
+        self.repo, self.request, self.changes = repo, request, changes
         self.resources = ExitStack()
         self._texts: dict[str, str] = {}
 
@@ -34,21 +36,21 @@ class Case:
     @cached_property
     def history(self) -> History:
         """The past of a change ends at its base: its own commits are not precedent."""
-        subject = self.inquiry.subject
+        subject = self.request.subject
         tip = subject.base if self.changes or not subject.head else subject.head
-        tip = tip if self.inquiry.with_history else None
-        return self.resources.enter_context(History(self.repo, tip, self.inquiry.records))
+        tip = tip if self.request.with_history else None
+        return self.resources.enter_context(History(self.repo, tip, self.request.records))
 
     @cached_property
     def files(self) -> Mapping[str, TreeFile]:
         """The subject's files, records aside."""
-        outside_records = excluding(self.inquiry.records)
-        return find_files(self.repo, self.inquiry.subject.tree, outside_records)
+        outside_records = excluding(self.request.records)
+        return find_files(self.repo, self.request.subject.tree, outside_records)
 
     @cached_property
     def ignored(self) -> Callable[[str], bool]:
         """A file that the change moves out of an ignored place is still ignored."""
-        rules = ignore_rules(self.repo, self.inquiry, self.files)
+        rules = ignore_rules(self.repo, self.request, self.files)
         moves = [(each.old_path, each.path) for each in self.changes if each.old_path]
         moved = {path for move in moves if any(map(rules, move)) for path in move}
         return (lambda path: path in moved or rules(path)) if moved else rules
@@ -88,7 +90,7 @@ class Case:
 
     @cached_property
     def screen(self) -> Screen:
-        return Screen(self.inquiry.redact, self.ignored)
+        return Screen(self.request.redact, self.ignored)
 
     @cached_property
     def read_blob(self) -> ReadBlob:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from council.evidence.collectors.reverts import Revert, earlier_reverts
-from council.evidence.context import Case
-from council.evidence.request import Inquiry
+from council.evidence.context import CollectorContext
+from council.evidence.request import EvidenceRequest
 from council.history.messages import stated_reason
 from council.model.evidence import Fact
 from council.model.text import clip, count
@@ -15,21 +15,23 @@ _SECRETS_A_FILE = 3
 _COMPANIONS = 3
 
 
-def history_facts(repo: Repository, inquiry: Inquiry, changes: list[FileChange]) -> list[Fact]:
+def history_facts(
+    repo: Repository, request: EvidenceRequest, changes: list[FileChange]
+) -> list[Fact]:
     """Redacted, gravest first. In a shallow clone, finding nothing proves nothing."""
-    with Case(repo, inquiry, changes) as case:
-        return facts_of(case, reverts_of(case))
+    with CollectorContext(repo, request, changes) as context:
+        return facts_of(context, reverts_of(context))
 
 
-def reverts_of(case: Case) -> list[Revert]:
-    changes = case.visible_changes
-    return earlier_reverts(case.history, changes) if changes else []
+def reverts_of(context: CollectorContext) -> list[Revert]:
+    changes = context.visible_changes
+    return earlier_reverts(context.history, changes) if changes else []
 
 
-def facts_of(case: Case, reverts: list[Revert]) -> list[Fact]:
-    companions = [each for each in case.companions.values() if each.usual][:_COMPANIONS]
-    facts = [fact for change in case.changes for fact in _secrets(case, change)]
-    facts += [_tried_before(case, revert) for revert in reverts]
+def facts_of(context: CollectorContext, reverts: list[Revert]) -> list[Fact]:
+    companions = [each for each in context.companions.values() if each.usual][:_COMPANIONS]
+    facts = [fact for change in context.changes for fact in _secrets(context, change)]
+    facts += [_tried_before(context, revert) for revert in reverts]
     facts += [
         Fact(
             kind="perhaps-forgotten",
@@ -38,12 +40,12 @@ def facts_of(case: Case, reverts: list[Revert]) -> list[Fact]:
         )
         for each in companions
     ]
-    return case.screen(facts)
+    return context.screen(facts)
 
 
-def _tried_before(case: Case, revert: Revert) -> Fact:
-    commit, redact = revert.commit, case.inquiry.redact
-    reason = clip(redact(stated_reason(case.history.body(commit))), 300)
+def _tried_before(context: CollectorContext, revert: Revert) -> Fact:
+    commit, redact = revert.commit, context.request.redact
+    reason = clip(redact(stated_reason(context.history.body(commit))), 300)
     text = (
         f"{'This change' if revert.same else 'A similar change'} was "
         f"{'reverted' if commit.is_revert else 'undone'} on {commit.date} by {commit.sha[:10]} "
@@ -52,10 +54,10 @@ def _tried_before(case: Case, revert: Revert) -> Fact:
     return Fact(kind="tried-before", text=text, path=revert.path, commit=commit.sha)
 
 
-def _secrets(case: Case, change: FileChange) -> Iterator[Fact]:
+def _secrets(context: CollectorContext, change: FileChange) -> Iterator[Fact]:
     """Added lines that hold a credential. The fact says where, and never what."""
     added = change.changed("+")
-    found = case.inquiry.redact.find("\n".join(line.text for line in added), change.path)
+    found = context.request.redact.find("\n".join(line.text for line in added), change.path)
     moved = {line.text.strip() for line in change.changed("-")} if found else set()
     kinds: dict[str, list[int]] = {}
     for index, kind in found:

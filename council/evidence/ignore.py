@@ -7,10 +7,16 @@ from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.repo.objects import TreeFile, find_files, read_blobs
-from council.repo.repository import Repository, decode, is_ours, native, skipping_ours
+from council.repo.repository import (
+    Repository,
+    decode,
+    is_default_records_dir,
+    skipping_default_records,
+    to_os_path,
+)
 from council.source.kinds import folder_of, name_of
 
 IGNORE_FILE = ".councilignore"
@@ -18,7 +24,7 @@ _ANYWHERE = f":(glob)**/{IGNORE_FILE}"
 
 
 def ignore_rules(
-    repo: Repository, inquiry: Inquiry, listing: Mapping[str, TreeFile] | None = None
+    repo: Repository, request: EvidenceRequest, listing: Mapping[str, TreeFile] | None = None
 ) -> Callable[[str], bool]:
     """Whether a path is kept from the seats, by the rules or because the use case hides it.
 
@@ -26,8 +32,8 @@ def ignore_rules(
     a rule nor negating it lifts it for the change that does so. A `listing` of the subject's
     files saves reading its tree again.
     """
-    committed = _committed_rules(repo, inquiry, listing)
-    ignored = _combined(repo, committed, not inquiry.rules_from, frozenset(inquiry.hidden))
+    committed = _committed_rules(repo, request, listing)
+    ignored = _combined(repo, committed, not request.read_at_commit, frozenset(request.hidden))
     for path in [IGNORE_FILE, *dict(committed)]:  # a bad rule is named at once
         ignored(path)
     return ignored
@@ -66,14 +72,14 @@ def _combined(
 
 
 def _committed_rules(
-    repo: Repository, inquiry: Inquiry, listing: Mapping[str, TreeFile] | None
+    repo: Repository, request: EvidenceRequest, listing: Mapping[str, TreeFile] | None
 ) -> list[tuple[str, bytes]]:
-    subject, ours = inquiry.subject, is_ours(inquiry.records)
-    where = [_ANYWHERE, *skipping_ours(inquiry.records)]
-    if inquiry.rules_from or listing is None or not ours:
-        listing = find_files(repo, inquiry.rules_from or subject.tree, *where)
+    subject, ours = request.subject, is_default_records_dir(request.records)
+    where = [_ANYWHERE, *skipping_default_records(request.records)]
+    if request.read_at_commit or listing is None or not ours:
+        listing = find_files(repo, request.read_at_commit or subject.tree, *where)
     files = [file for path, file in listing.items() if name_of(path) == IGNORE_FILE]
-    if subject.base and not inquiry.rules_from:
+    if subject.base and not request.read_at_commit:
         files += find_files(repo, subject.base, *where, unlike=subject.tree).values()
     return _contents(repo, files)
 
@@ -90,7 +96,7 @@ def _contents(repo: Repository, files: list[TreeFile]) -> list[tuple[str, bytes]
 def _rules_on_disk(repo: Repository, folder: str) -> list[bytes]:
     """The work tree's version, tracked or not. A folder named in a record could lead anywhere."""
     path = f"{folder}/{IGNORE_FILE}".lstrip("/")
-    if not os.path.lexists(name := f"{repo.root}/{native(path)}"):
+    if not os.path.lexists(name := f"{repo.root}/{to_os_path(path)}"):
         return []
     if (file := Path(name)).is_symlink():
         raise _unusable(path)

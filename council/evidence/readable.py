@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from council.evidence.collect import changes_of
-from council.evidence.context import Case
-from council.evidence.request import Inquiry
+from council.evidence.context import CollectorContext
+from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.privacy.redaction import holds_credentials, is_key_store
 from council.repo.objects import list_tree, read_blobs
@@ -37,9 +37,9 @@ _COPILOT_FOLDER = re.compile(
 class ReadableFiles:
     """The subject's text files, redacted. Links, submodules and large files are not among them."""
 
-    def __init__(self, repo: Repository, inquiry: Inquiry) -> None:
+    def __init__(self, repo: Repository, request: EvidenceRequest) -> None:
         self._repo = repo
-        self._inquiry = inquiry
+        self._request = request
 
     def __iter__(self) -> Iterator[tuple[str, bytes]]:
         if len(self._blobs) > MAX_FILES:
@@ -61,16 +61,16 @@ class ReadableFiles:
     def _redacted(self, path: str, content: bytes) -> bytes | None:
         if b"\0" in content:  # a secret in a binary or UTF-16 file would go unseen
             return None
-        text = self._inquiry.redact(content.decode(errors="surrogateescape"), path)
+        text = self._request.redact(content.decode(errors="surrogateescape"), path)
         return text.encode(errors="surrogateescape")
 
     @cached_property
     def _blobs(self) -> dict[str, str]:
-        tree, records = self._inquiry.subject.tree, self._inquiry.records.strip("/") + "/"
+        tree, records = self._request.subject.tree, self._request.records.strip("/") + "/"
         # The changes say which files moved out of an ignored place, and with no base none did.
-        changes = changes_of(self._repo, self._inquiry) if self._inquiry.subject.base else []
-        with Case(self._repo, self._inquiry, changes) as case:
-            ignored = case.ignored
+        changes = changes_of(self._repo, self._request) if self._request.subject.base else []
+        with CollectorContext(self._repo, self._request, changes) as context:
+            ignored = context.ignored
         fold, at_hand = cache(_fold), self._at_hand()
 
         def withheld(path: str) -> bool:
@@ -94,7 +94,7 @@ class ReadableFiles:
         """The objects within the size limit. Those that a partial clone lacks are not fetched."""
         limit = f"--filter=blob:limit={MAX_FILE_BYTES + 1}"
         options = ("--objects", "--no-object-names", "--missing=allow-any", limit)
-        return set(self._repo.text("rev-list", *options, self._inquiry.subject.tree).split())
+        return set(self._repo.text("rev-list", *options, self._request.subject.tree).split())
 
 
 def _fold(name: str) -> str:

@@ -10,7 +10,7 @@ from council.repo.subject import Subject
 
 
 @dataclass(frozen=True)
-class Inquiry:
+class EvidenceRequest:
     subject: Subject
     redact: Redactor
     records: str  # the records' folder, which is never evidence as files or as a diff
@@ -28,5 +28,5 @@ class Inquiry:
     facts: Sequence[Fact] = ()  # findings from the use case, shown with those from history
     focus: Sequence[str] = ()  # paths known to bear on the question, to excerpt first
     hidden: Sequence[str] = ()  # paths kept from the seats on top of `.councilignore`
-    rules_from: str | None = None  # a commit whose ignore rules apply in place of the subject's
+    read_at_commit: str | None = None  # a commit whose ignore rules apply in place of the subject's
     context_command: Sequence[str] | str | None = None

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 
-class Graph:
+class CommitGraph:
     """`joints` holds the parents of each commit that does not simply follow the one before it."""
 
     def __init__(self, joints: dict[int, list[int]], tip: int) -> None:

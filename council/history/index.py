@@ -9,7 +9,7 @@ from itertools import compress
 from typing import Any, NamedTuple, Self, TypeVar
 
 from council.history import build, messages
-from council.history.graph import Graph
+from council.history.graph import CommitGraph
 from council.history.search import best_matches, holding, newest
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
@@ -79,7 +79,7 @@ class History:
         self._repo, self._tip, self._records = repo, tip, records
         self._cache = Cache(build.index_file(repo, records), build.SCHEMA, self._fill)
         self._damaged = False
-        self._graph = Graph({}, 0)
+        self._graph = CommitGraph({}, 0)
         self._touches: dict[str, list[Touch]] = {}
         self._matching: dict[str, list[str]] = {}
 
@@ -276,7 +276,7 @@ class History:
             build.extend(db, self._repo, self._tip, self._records, self._damaged)
             query = "SELECT json_group_array(json_array(id, json(parents))) FROM joints"
             joints = dict(json.loads(db.execute(query).fetchone()[0]))
-            self._graph = Graph(joints, build.number_of(db, self._tip) or 0)
+            self._graph = CommitGraph(joints, build.number_of(db, self._tip) or 0)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         """The rows whose first column numbers a commit behind the tip."""

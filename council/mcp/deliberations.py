@@ -11,7 +11,7 @@ from council.app.deliberate.decide import decide
 from council.app.deliberate.nudge import nudge
 from council.app.deliberate.reuse import material_key
 from council.app.deliberate.revisit import revisit
-from council.app.evidence_request import open_inquiry
+from council.app.evidence_request import evidence_request_for
 from council.app.log.reader import Reader
 from council.app.log.recording import Recorded
 from council.app.requests import (
@@ -26,11 +26,11 @@ from council.evidence.collect import changes_of
 from council.mcp import conversation, present, results
 from council.mcp.arguments import Convening, Decide, Nudge, Revisit
 from council.mcp.conversation import Attempt
-from council.mcp.run import Run
+from council.mcp.run import BackgroundRun
 from council.model.base import digest
 from council.model.events import CallUpdate, Event
 from council.repo.patch import Patch
-from council.staleness.tripwires import Code
+from council.staleness.tripwires import SourceTree
 
 Request = Decide | Revisit | Nudge
 
@@ -45,7 +45,7 @@ _FIRST_CONTEXT = (
 
 
 @dataclass
-class Caller:
+class ToolCall:
     """The client's side of one tool call."""
 
     report: Callable[[float, str], Awaitable[None]]
@@ -53,11 +53,11 @@ class Caller:
 
 
 @dataclass
-class _Sitting:
+class _SharedRun:
     key: str
     workspace: Workspace
     attempt: Attempt
-    run: Run
+    run: BackgroundRun
     began: float = field(default_factory=time.monotonic)
     waiting: int = 0
     delivered: bool = False
@@ -67,71 +67,71 @@ class Deliberations:
     def __init__(self, reader: Reader, patience: float) -> None:
         self._reader = reader
         self._patience = patience
-        self._sittings: dict[str, _Sitting] = {}
+        self._runs: dict[str, _SharedRun] = {}
         self._lock = threading.Lock()
 
-    async def call(self, request: Request, caller: Caller) -> results.Deliberated:
+    async def call(self, request: Request, caller: ToolCall) -> results.Deliberated:
         """The verdict or, once patience runs out, word that the panel is still at work."""
         deadline = time.monotonic() + self._patience
         joining = asyncio.ensure_future(asyncio.to_thread(self._join, request))
         try:
-            sitting, warnings = await asyncio.shield(joining)
-            if not await _follow(sitting, caller, deadline):
-                return present.running(sitting.run.progress)
-            if sitting.run.result.exception():
-                sitting.run.stop()  # so the failure is told once, and the next call tries again
-            result = await asyncio.to_thread(_verdict, sitting, request, warnings)
+            shared, warnings = await asyncio.shield(joining)
+            if not await _follow(shared, caller, deadline):
+                return present.running(shared.run.progress)
+            if shared.run.result.exception():
+                shared.run.stop()  # so the failure is told once, and the next call tries again
+            result = await asyncio.to_thread(_verdict, shared, request, warnings)
         except asyncio.CancelledError:
             later = asyncio.get_running_loop().call_later
             joining.add_done_callback(lambda _: later(_REASON_SECONDS, _leave, caller, joining))
             raise
-        sitting.delivered = True
-        conversation.release(sitting.workspace, sitting.key)
+        shared.delivered = True
+        conversation.release(shared.workspace, shared.key)
         return result
 
     def close(self) -> None:
         """Stops every run, and waits for its seats' processes to end."""
-        runs = [sitting.run for sitting in list(self._sittings.values())]
+        runs = [shared.run for shared in list(self._runs.values())]
         for run in runs:
             run.stop()
         for run in runs:
             run.join(_CLEAN_UP_SECONDS)
 
-    def _join(self, request: Request) -> tuple[_Sitting, list[str]]:
+    def _join(self, request: Request) -> tuple[_SharedRun, list[str]]:
         workspace = self._reader.open()
         repo, asked = workspace.repo, request.model_dump(mode="json", exclude={"context"})
         key = digest(type(request).__name__, asked, str(repo.git_dir), repo.branch())
         context = request.context if isinstance(request, Convening) else ""
         wanted = Attempt(_code(workspace, request), conversation.fit(workspace, context))
         with self._lock:
-            self._sittings = {k: each for k, each in self._sittings.items() if not _expired(each)}
-            sitting = self._sittings.get(key)
-            if sitting is None or not _answers(sitting, request, wanted):
-                attempt = _attempt(workspace, key, sitting, request, wanted)
-                run = Run(partial(_deliberate, workspace, key, request, attempt))
-                sitting = self._sittings[key] = _Sitting(key, workspace, attempt, run)
-        heard = sitting.attempt.context
+            self._runs = {k: each for k, each in self._runs.items() if not _expired(each)}
+            shared = self._runs.get(key)
+            if shared is None or not _answers(shared, request, wanted):
+                attempt = _attempt(workspace, key, shared, request, wanted)
+                run = BackgroundRun(partial(_deliberate, workspace, key, request, attempt))
+                shared = self._runs[key] = _SharedRun(key, workspace, attempt, run)
+        heard = shared.attempt.context
         if wanted.context and wanted.context != heard:
-            return sitting, [_FIRST_CONTEXT]
+            return shared, [_FIRST_CONTEXT]
         cut = f"Only the last {conversation.BUDGET:,} characters of the context were sent."
-        return sitting, [cut] * heard.startswith(conversation.CUT)
+        return shared, [cut] * heard.startswith(conversation.CUT)
 
 
-def _expired(sitting: _Sitting) -> bool:
-    old = time.monotonic() - sitting.began > conversation.HELD_SECONDS
-    return old and sitting.run.result.done()
+def _expired(shared: _SharedRun) -> bool:
+    old = time.monotonic() - shared.began > conversation.HELD_SECONDS
+    return old and shared.run.result.done()
 
 
-def _answers(sitting: _Sitting, request: Request, wanted: Attempt) -> bool:
+def _answers(shared: _SharedRun, request: Request, wanted: Attempt) -> bool:
     """A question is the same after an edit, but a change under review is not."""
-    if sitting.delivered or sitting.run.stopping:
+    if shared.delivered or shared.run.stopping:
         return False
     on_a_change = isinstance(request, Decide) and request.question is None
-    return not on_a_change or sitting.attempt.code == wanted.code
+    return not on_a_change or shared.attempt.code == wanted.code
 
 
 def _attempt(
-    workspace: Workspace, key: str, last: _Sitting | None, request: Request, wanted: Attempt
+    workspace: Workspace, key: str, last: _SharedRun | None, request: Request, wanted: Attempt
 ) -> Attempt:
     """What to send: the same as before, wherever that keeps replies from being bought again."""
     if last:
@@ -173,39 +173,39 @@ async def _deliberate(
     return recorded
 
 
-async def _follow(sitting: _Sitting, caller: Caller, deadline: float) -> bool:
+async def _follow(shared: _SharedRun, caller: ToolCall, deadline: float) -> bool:
     """Relays progress until the run ends or the deadline passes. True if it ended."""
-    run, told, sent, spoke = sitting.run, 0, 0, time.monotonic()
+    run, told, sent, spoke = shared.run, 0, 0, time.monotonic()
     ended = asyncio.wrap_future(run.result)
     ended.add_done_callback(lambda future: future.exception())  # `run.result` is read instead
-    sitting.waiting += 1
+    shared.waiting += 1
     try:
         while True:
             await asyncio.wait([ended], timeout=_POLL_SECONDS)
             finished, now, news = ended.done(), time.monotonic(), run.progress[told:]
             told += len(news)
             if not news and now - spoke > _HEARTBEAT_SECONDS:
-                news = [f"Still at work after {now - sitting.began:.0f} s."]
+                news = [f"Still at work after {now - shared.began:.0f} s."]
             for line in news:
                 sent, spoke = sent + 1, now
                 await caller.report(sent, line)
             if finished or now >= deadline:
                 return finished
     finally:
-        sitting.waiting -= 1
+        shared.waiting -= 1
 
 
-def _leave(caller: Caller, joining: "asyncio.Future[tuple[_Sitting, list[str]]]") -> None:
+def _leave(caller: ToolCall, joining: "asyncio.Future[tuple[_SharedRun, list[str]]]") -> None:
     if not caller.timed_out and not joining.cancelled() and joining.exception() is None:
-        sitting, _ = joining.result()
-        if not sitting.waiting:
-            sitting.run.stop()
+        shared, _ = joining.result()
+        if not shared.waiting:
+            shared.run.stop()
 
 
-def _verdict(sitting: _Sitting, request: Request, warnings: list[str]) -> results.Deliberated:
-    recorded = sitting.run.result.result()
-    current = sitting.attempt.code == _code(sitting.workspace, request)
-    return present.deliberated(recorded, [*warnings, *sitting.run.remarks], current)
+def _verdict(shared: _SharedRun, request: Request, warnings: list[str]) -> results.Deliberated:
+    recorded = shared.run.result.result()
+    current = shared.attempt.code == _code(shared.workspace, request)
+    return present.deliberated(recorded, [*warnings, *shared.run.remarks], current)
 
 
 def _subject(request: Decide) -> SubjectRequest:
@@ -218,11 +218,11 @@ def _code(workspace: Workspace, request: Request) -> str:
     if isinstance(request, Nudge):  # it is heard on the evidence of the verdict it corrects
         return ""
     if isinstance(request, Decide):
-        inquiry = open_inquiry(workspace, _subject(request))
+        evidence_request = evidence_request_for(workspace, _subject(request))
     else:
         today = SubjectRequest(files=request.files, subject=workspace.code_today())
-        inquiry = open_inquiry(workspace, today)
-    repo, subject = workspace.repo, inquiry.subject
-    code = Code(repo, subject.tree, workspace.settings.records).fingerprint(".")
-    edits = Patch(repo, subject.base, changes_of(repo, inquiry)).edits
-    return material_key(workspace, inquiry, (code, edits))
+        evidence_request = evidence_request_for(workspace, today)
+    repo, subject = workspace.repo, evidence_request.subject
+    code = SourceTree(repo, subject.tree, workspace.settings.records).fingerprint(".")
+    edits = Patch(repo, subject.base, changes_of(repo, evidence_request)).edits
+    return material_key(workspace, evidence_request, (code, edits))

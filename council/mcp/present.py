@@ -11,7 +11,7 @@ from council.app.log.recording import Recorded
 from council.app.log.why import Explanation
 from council.mcp import results
 from council.model.comparison import Comparison
-from council.model.entry import Damage, Entry
+from council.model.entry import Entry, UnreadableEntry
 from council.model.state import Decision
 from council.model.synthesis import Synthesis
 from council.model.text import clip, count
@@ -238,7 +238,7 @@ def _incomplete(gap: HistoryGap | None) -> list[str]:
     return [gap.notice] if gap else []
 
 
-def _skipped(damage: Iterable[Damage]) -> list[str]:
+def _skipped(damage: Iterable[UnreadableEntry]) -> list[str]:
     return _few([each.notice for each in damage])
 
 

@@ -15,7 +15,7 @@ from council.model.errors import CouncilError
 from council.model.events import CallUpdate, Convened, Event, Remark
 
 
-class Run:
+class BackgroundRun:
     def __init__(self, work: Callable[[Observer], Awaitable[Recorded]]) -> None:
         self.result: Future[Recorded] = Future()
         self.progress: list[str] = []  # only ever appended to, so any thread may read it

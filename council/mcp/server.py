@@ -18,7 +18,7 @@ from pydantic import ValidationError
 
 from council.app.log.reader import Reader
 from council.mcp import arguments, conversation, resources
-from council.mcp.deliberations import Caller, Deliberations
+from council.mcp.deliberations import Deliberations, ToolCall
 from council.mcp.tools import TOOLS, Tool
 from council.model.base import Model
 from council.model.errors import CouncilError
@@ -59,7 +59,7 @@ class _Handlers:
     def __init__(self, reader: Reader, patience: float) -> None:
         self.deliberations = Deliberations(reader, patience)
         self._reader = reader
-        self._callers: dict[str, Caller] = {}  # by request id
+        self._callers: dict[str, ToolCall] = {}  # by request id
 
     async def serve(self) -> None:
         server: Server[Any] = Server(
@@ -114,7 +114,7 @@ class _Handlers:
             await context.session.report_progress(step, None, clip(plain(line), 400))
 
         name = str(context.request_id)
-        caller = self._callers[name] = Caller(report)
+        caller = self._callers[name] = ToolCall(report)
         try:
             return await self.deliberations.call(asked, caller)
         finally:  # not at once, since the reason for a cancellation is still to come

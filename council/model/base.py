@@ -23,7 +23,7 @@ Confidence = Annotated[Literal["low", "medium", "high"], AnyCase]
 Severity = Annotated[Literal["blocker", "major", "minor"], AnyCase]
 Stage = Literal["opinion", "review", "synthesis"]
 Mode = Literal["quick", "standard", "deep"]
-Ballot = Literal["change", "options", "open"]
+QuestionKind = Literal["change", "options", "open"]
 
 SEVERITIES = ("blocker", "major", "minor")
 CONFIDENCES: tuple[Confidence, ...] = ("low", "medium", "high")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from council.model.base import CHANGE_STANCES, Ballot, Mode, Model
-from council.model.evidence import Pack
+from council.model.base import CHANGE_STANCES, Mode, Model, QuestionKind
+from council.model.evidence import EvidencePack
 from council.model.limits import MIN_SEATS
 from council.model.opinion import FindingDraft, Opinion, Review
 from council.model.seat import Absence, Call, Reply, Seat, SeatInfo
@@ -18,7 +18,7 @@ class SpooledReply(Model):
     blockers: list[FindingDraft] = []  # from the whole text, of which `reply` keeps the answer
 
 
-class Clerk(Protocol):
+class EngineServices(Protocol):
     """Everything the engine needs from the outside world, other than seats."""
 
     def prompt(self, name: str, **context: object) -> str: ...
@@ -48,10 +48,10 @@ class Correction:
 
 
 @dataclass(frozen=True)
-class Brief:
+class DeliberationInput:
     question: str
-    ballot: Ballot
-    pack: Pack
+    ballot: QuestionKind
+    pack: EvidencePack
     seed: str  # fixes labels and orders, so that a resumed run repeats its prompts
     options: tuple[str, ...] = ()
     mode: Mode = "standard"
@@ -79,7 +79,7 @@ class Member:
 @dataclass(frozen=True)
 class Panel:
     members: list[Member]
-    clerk: Clerk
+    services: EngineServices
     chair: Member | None = None  # need not be a member; None lets the fastest member chair
     timeout: float = 300
     grace: float = 30
@@ -92,7 +92,7 @@ class Panel:
 
 
 @dataclass
-class Minutes:
+class Replies:
     """What has happened so far in a deliberation."""
 
     opinions: dict[str, Opinion] = field(default_factory=dict)
@@ -110,5 +110,5 @@ class Minutes:
 
 @dataclass(frozen=True)
 class Deliberation:
-    minutes: Minutes
+    replies: Replies
     synthesis: Synthesis

@@ -11,7 +11,7 @@ ReasonKind = Literal[
 
 
 @dataclass(frozen=True)
-class Reason:
+class DueReason:
     kind: ReasonKind
     key: str  # stays the same while the cause does, so that an entry can settle it
     text: str

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot, Mode, Model
+from council.model.base import ABSTAIN, INCONCLUSIVE, Mode, Model, QuestionKind
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, EvidenceRef, Fact, Omission
 from council.model.opinion import Opinion, Review
@@ -19,7 +19,7 @@ Kind = Literal["decide", "revisit", "nudge", "record", "accept", "reject", "reti
 Rating = Literal["good", "mixed", "bad"]
 
 
-class Identity(Model):
+class MetaCore(Model):
     """The part of meta.json that the log's state is replayed from."""
 
     format: int
@@ -31,7 +31,7 @@ class Identity(Model):
     author: str
     title: str
     question: str = ""
-    ballot: Ballot | None = None
+    ballot: QuestionKind | None = None
     text: str = ""  # a ruling's reason, a nudge's correction, or what happened
     rating: Rating | None = None
     paths: list[str] = []  # the files and globs the decision governs
@@ -42,7 +42,7 @@ class Identity(Model):
     anchor: Anchor = Field(default_factory=Anchor)
 
 
-class Meta(Identity):
+class Meta(MetaCore):
     options: list[str] = []
     mode: Mode | None = None
     research: bool = False
@@ -137,14 +137,14 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Damage:
+class UnreadableEntry:
     """An entry that could not be read. It is named, and never hides the others."""
 
     path: str
     problem: str
 
     @classmethod
-    def of(cls, path: str, error: CouncilError) -> "Damage":
+    def of(cls, path: str, error: CouncilError) -> "UnreadableEntry":
         """From an error worded as `PATH cannot be read: PROBLEM.`"""
         return cls(path, error.message.partition(": ")[2].rstrip("."))
 

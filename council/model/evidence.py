@@ -113,7 +113,7 @@ def subject_fingerprint(subject: str) -> str:
     return digest(subject)[:8]
 
 
-class Pack(Model):
+class EvidencePack(Model):
     """All the evidence for one deliberation, already redacted."""
 
     items: list[Evidence]

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from council.model.base import ABSTAIN, INCONCLUSIVE
 from council.model.entry import Entry
 from council.model.seat import total_usage
-from council.model.state import Decision, Header
+from council.model.state import Decision, EntrySummary
 
 VOTE, CHAIR = "plain vote", "chair"
 
@@ -64,7 +64,7 @@ class Tally(NamedTuple):
 
 
 @dataclass
-class Figure:
+class Mean:
     """A mean over `n` cases; for yes-or-no cases, `total` counts the yeses."""
 
     total: float = 0
@@ -81,28 +81,28 @@ class Figure:
 
 
 @dataclass
-class Score:
+class SeatScore:
     name: str
     kind: Literal["seat", "vote", "chair"] = "seat"
     sittings: int = 0
-    agreement: Figure = field(default_factory=Figure)  # with outcomes
-    dissents_right: Figure = field(default_factory=Figure)
-    peer_rank: Figure = field(default_factory=Figure)  # normalised Borda
-    flips: Figure = field(default_factory=Figure)  # under nudges
-    seconds: Figure = field(default_factory=Figure)
-    cost_usd: Figure = field(default_factory=Figure)
+    agreement: Mean = field(default_factory=Mean)  # with outcomes
+    dissents_right: Mean = field(default_factory=Mean)
+    peer_rank: Mean = field(default_factory=Mean)  # normalised Borda
+    flips: Mean = field(default_factory=Mean)  # under nudges
+    seconds: Mean = field(default_factory=Mean)
+    cost_usd: Mean = field(default_factory=Mean)
 
     def as_json(self) -> dict[str, object]:
         return {
-            name: {"mean": value.mean, "n": value.n} if isinstance(value, Figure) else value
+            name: {"mean": value.mean, "n": value.n} if isinstance(value, Mean) else value
             for name, value in vars(self).items()
         }
 
 
-def scoreboard(decisions: Iterable[Decision], tallies: Mapping[str, Tally]) -> list[Score]:
+def scoreboard(decisions: Iterable[Decision], tallies: Mapping[str, Tally]) -> list[SeatScore]:
     """Seats are told apart by provider and model. `tallies` is keyed by entry path."""
-    seats: dict[str, Score] = defaultdict(lambda: Score(""))
-    vote, chair = Score(VOTE, "vote"), Score(CHAIR, "chair")
+    seats: dict[str, SeatScore] = defaultdict(lambda: SeatScore(""))
+    vote, chair = SeatScore(VOTE, "vote"), SeatScore(CHAIR, "chair")
     for decision in decisions:
         sittings = [(each, tallies[each.path]) for each in decision.entries if each.path in tallies]
         judged, good = _judged(decision)
@@ -126,7 +126,7 @@ def scoreboard(decisions: Iterable[Decision], tallies: Mapping[str, Tally]) -> l
     return [*ranked, vote, chair] if ranked else []
 
 
-def _judged(decision: Decision) -> tuple[Header | None, bool]:
+def _judged(decision: Decision) -> tuple[EntrySummary | None, bool]:
     """The advice that the newest outcome tests, and whether things went well.
 
     A mixed outcome proves nobody right, and advice that was not followed was not tested.
@@ -137,7 +137,7 @@ def _judged(decision: Decision) -> tuple[Header | None, bool]:
     return decision.advice_before(outcomes[-1]), outcomes[-1].rating == "good"
 
 
-def _judge(score: Score, header: Header, tally: Tally, position: str, good: bool) -> None:
+def _judge(score: SeatScore, header: EntrySummary, tally: Tally, position: str, good: bool) -> None:
     prevailing = tally.chair_verdict or tally.leader
     went_ahead = "approve" if header.ballot == "change" else prevailing
     if went_ahead in (None, INCONCLUSIVE):
@@ -148,7 +148,7 @@ def _judge(score: Score, header: Header, tally: Tally, position: str, good: bool
         score.dissents_right.add(right)
 
 
-def _add_effort(tally: Tally, seats: dict[str, Score], chair: Score) -> None:
+def _add_effort(tally: Tally, seats: dict[str, SeatScore], chair: SeatScore) -> None:
     chair.seconds.add(tally.chair_seconds)
     chair.cost_usd.add(tally.chair_cost_usd)
     for seat in tally.seats:

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from council.model.adr import Adr, Status
 from council.model.base import Confidence
-from council.model.entry import Entry, Identity
+from council.model.entry import Entry, MetaCore
 from council.model.globs import matches
 from council.model.synthesis import Assumption, Ruling, Tripwire
 
@@ -23,7 +23,7 @@ _RULED: dict[str, Status] = {
 }
 
 
-class Header(Identity):
+class EntrySummary(MetaCore):
     """As much of an entry as listing and replaying need."""
 
     path: str
@@ -42,11 +42,11 @@ class Header(Identity):
         return self.ballot == "change" and self.verdict != "approve"
 
     @classmethod
-    def of(cls, entry: Entry) -> "Header":
+    def of(cls, entry: Entry) -> "EntrySummary":
         meta = entry.meta
         said = ("verdict", "confidence", "ruling", "recommendation", "assumptions")
         return cls(
-            **{name: getattr(meta, name) for name in Identity.model_fields},
+            **{name: getattr(meta, name) for name in MetaCore.model_fields},
             **{name: getattr(entry.synthesis, name) for name in said if entry.synthesis},
             path=entry.path,
             seats=[seat.name for seat in meta.panel],
@@ -62,7 +62,7 @@ class Decision:
     path: str
     date: Date | None
     status: Status
-    entries: list[Header] = field(default_factory=list)  # in causal order
+    entries: list[EntrySummary] = field(default_factory=list)  # in causal order
     adr: Adr | None = None
     why_status: str = ""
     superseded_by: str | None = None
@@ -73,16 +73,16 @@ class Decision:
         return self.status in ("accepted", "contested")
 
     @property
-    def verdicts(self) -> list[Header]:
+    def verdicts(self) -> list[EntrySummary]:
         return [entry for entry in self.entries if entry.verdict is not None]
 
     @property
-    def latest(self) -> Header | None:
+    def latest(self) -> EntrySummary | None:
         """The newest entry that has a verdict."""
         return next((entry for entry in reversed(self.entries) if entry.verdict is not None), None)
 
     @property
-    def operative(self) -> Header | None:
+    def operative(self) -> EntrySummary | None:
         """The verdict whose assumptions are watched. The embedded model's yields to any other."""
         trusted = (entry for entry in reversed(self.verdicts) if not entry.embedded)
         return next(trusted, self.latest)
@@ -93,14 +93,14 @@ class Decision:
         return [(each, wire) for each in assumptions for wire in each.tripwires]
 
     @property
-    def change(self) -> Header | None:
+    def change(self) -> EntrySummary | None:
         """For a decision on a change, the last deliberation on its diff."""
         reviews = [
             each for each in self.entries if each.kind == "decide" and each.ballot == "change"
         ]
         return reviews[-1] if reviews else None
 
-    def advice_before(self, entry: Header | None = None) -> Header | None:
+    def advice_before(self, entry: EntrySummary | None = None) -> EntrySummary | None:
         """The verdict that people acted on: the last before `entry` and before any revisit."""
         advice = None
         for each in self.entries:
@@ -109,11 +109,11 @@ class Decision:
             advice = each if each.verdict is not None else advice
         return advice
 
-    def newest(self, candidates: list[Header]) -> list[Header]:
+    def newest(self, candidates: list[EntrySummary]) -> list[EntrySummary]:
         """Those of its entries that no other candidate follows, whatever the clocks said."""
         return _unanswered(self.entries, candidates)
 
-    def earlier_ids(self, entry: Header) -> set[str]:
+    def earlier_ids(self, entry: EntrySummary) -> set[str]:
         """The ids of the entries that this one was written in knowledge of."""
         return _ancestors(self.entries, [entry])
 
@@ -159,10 +159,10 @@ class Decision:
 
 
 def replay(
-    headers: Iterable[Header], adrs: Iterable[Adr] = (), merged: Container[str] = ()
+    headers: Iterable[EntrySummary], adrs: Iterable[Adr] = (), merged: Container[str] = ()
 ) -> list[Decision]:
     """Every decision, newest first. `merged` holds the ids of those whose change has landed."""
-    grouped: dict[str, dict[str, Header]] = defaultdict(dict)
+    grouped: dict[str, dict[str, EntrySummary]] = defaultdict(dict)
     for header in headers:
         grouped[header.decision][header.id] = header
     decisions = {adr.path: _from_adr(adr) for adr in adrs}
@@ -176,7 +176,7 @@ def replay(
     return sorted(decisions.values(), key=_age, reverse=True)
 
 
-def causal_order(entries: dict[str, Header]) -> list[Header]:
+def causal_order(entries: dict[str, EntrySummary]) -> list[EntrySummary]:
     """Parents before children, whatever the authors' clocks said; otherwise by time."""
     by_time = sorted(entries.values(), key=lambda entry: (entry.time, entry.id))
     if all(later.parents == [earlier.id] for earlier, later in pairwise(by_time)):
@@ -204,7 +204,7 @@ def _from_adr(adr: Adr) -> Decision:
     )
 
 
-def _from_entries(entries: list[Header]) -> Decision:
+def _from_entries(entries: list[EntrySummary]) -> Decision:
     first = entries[0]
     return Decision(first.decision, first.title, first.path, first.time.date(), "proposed")
 
@@ -226,7 +226,7 @@ def _settle_status(decision: Decision) -> None:
         _contest_unruled_verdicts(decision, rulings)
 
 
-def _contest_unruled_verdicts(decision: Decision, rulings: list[Header]) -> None:
+def _contest_unruled_verdicts(decision: Decision, rulings: list[EntrySummary]) -> None:
     ruled_on = _ancestors(decision.entries, rulings) | {entry.id for entry in rulings}
     newest = _unanswered(decision.entries, decision.verdicts)
     unruled = [entry for entry in newest if entry.id not in ruled_on]
@@ -237,13 +237,13 @@ def _contest_unruled_verdicts(decision: Decision, rulings: list[Header]) -> None
         decision.why_status = "a revisit reversed it and nobody has ruled"
 
 
-def _reversals(verdicts: list[Header]) -> set[str]:
+def _reversals(verdicts: list[EntrySummary]) -> set[str]:
     """A nudge's ruling replaces that of the entry it corrects."""
     corrected = {old.id for old, new in pairwise(verdicts) if new.kind == "nudge" and new.ruling}
     return {entry.id for entry in verdicts if entry.ruling == "reversed"} - corrected
 
 
-def _unanswered(entries: list[Header], candidates: list[Header]) -> list[Header]:
+def _unanswered(entries: list[EntrySummary], candidates: list[EntrySummary]) -> list[EntrySummary]:
     """The candidates that no other candidate was written in knowledge of."""
     if len(candidates) < 2:
         return candidates
@@ -251,7 +251,7 @@ def _unanswered(entries: list[Header], candidates: list[Header]) -> list[Header]
     return [entry for entry in candidates if entry.id not in known] or candidates
 
 
-def _ancestors(entries: list[Header], start: list[Header]) -> set[str]:
+def _ancestors(entries: list[EntrySummary], start: list[EntrySummary]) -> set[str]:
     parents = {entry.id: entry.parents for entry in entries}
     found: set[str] = set()
     pending = [parent for entry in start for parent in entry.parents]

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from council.model.adr import Adr
 from council.model.base import Model
 from council.model.entry import Entry
-from council.model.state import Header
+from council.model.state import EntrySummary
 
 T = TypeVar("T")
 
@@ -62,7 +62,7 @@ def _fields(holder: Any, names: list[str], rewrite: Rewrite) -> dict[str, Any]:
 
 def _is_text(holder: object, name: str) -> bool:
     if name == "path":
-        return not isinstance(holder, Entry | Header | Adr)  # where the record itself is
+        return not isinstance(holder, Entry | EntrySummary | Adr)  # where the record itself is
     if name == "earlier":
         return not isinstance(getattr(holder, name), str)  # an id in a record, a verdict in a brief
     return name not in _NOT_TEXT

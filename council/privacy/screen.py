@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from council.model.adr import Adr
 from council.model.evidence import Evidence, Omission
-from council.model.state import Header
+from council.model.state import EntrySummary
 from council.model.synthesis import Tripwire
 from council.model.walk import rewritten
 from council.privacy.redaction import Redactor
 
 if TYPE_CHECKING:
-    from council.model.deliberation import Brief
+    from council.model.deliberation import DeliberationInput
 
 T = TypeVar("T")
 
@@ -34,27 +34,27 @@ class Screen:
         """The value without secrets, and without quotations from ignored files."""
         return rewritten(value, self._text)
 
-    def brief(self, brief: "Brief") -> "Brief":
+    def inputs(self, inputs: "DeliberationInput") -> "DeliberationInput":
         """Items from ignored files are taken out, and listed as omitted."""
-        items, omitted = [], list(brief.pack.omitted)
-        for item in brief.pack.items:
+        items, omitted = [], list(inputs.pack.omitted)
+        for item in inputs.pack.items:
             if item.path and self.ignored(item.path):
-                unread = item.kind == "diff" and brief.ballot == "change"
+                unread = item.kind == "diff" and inputs.ballot == "change"
                 reason = "kept from the seats"
                 omitted.append(
                     Omission(what=item.path, reason=reason, unread="diff" if unread else None)
                 )
             else:
                 items.append(item)
-        pack = brief.pack.model_copy(update={"items": items, "omitted": omitted})
-        return self(replace(brief, pack=pack))
+        pack = inputs.pack.model_copy(update={"items": items, "omitted": omitted})
+        return self(replace(inputs, pack=pack))
 
-    def headers(self, headers: Sequence[Header]) -> list[Header]:
+    def headers(self, headers: Sequence[EntrySummary]) -> list[EntrySummary]:
         suspect = self._hold_secrets(list(map(_prose, headers)))
         pairs = zip(headers, suspect, strict=True)
         return [_redacted(each, self.redact) if found else each for each, found in pairs]
 
-    def indexed_headers(self, headers: Sequence[Header]) -> list[Header]:
+    def indexed_headers(self, headers: Sequence[EntrySummary]) -> list[EntrySummary]:
         """Those that passed `for_index`, in which only this environment's keys can be left."""
         holds_key = self.redact.holds_key
         return [_redacted(x, self.redact) if holds_key(_prose(x)) else x for x in headers]
@@ -83,13 +83,13 @@ class Screen:
         return any(self.ignored(path) for each in places if (path := getattr(each, "path", None)))
 
 
-def for_index(header: Header) -> Header:
+def for_index(header: EntrySummary) -> EntrySummary:
     """Redacted by pattern alone, since an index serves every environment."""
     redact, prose = Redactor({}), _prose(header)
     return header if redact(prose) == prose else _redacted(header, redact)
 
 
-def _redacted(header: Header, redact: Redactor) -> Header:
+def _redacted(header: EntrySummary, redact: Redactor) -> EntrySummary:
     """Tripwires are left as written, since they are searched for in the code."""
 
     def text_unless_searched(text: str, holder: Any, field: str) -> str:
@@ -98,7 +98,7 @@ def _redacted(header: Header, redact: Redactor) -> Header:
     return rewritten(header, text_unless_searched)
 
 
-def _prose(header: Header) -> str:
+def _prose(header: EntrySummary) -> str:
     """Spelled out, as walking every field of a long log would slow each command."""
     texts = [header.title, header.author, header.question, header.text, header.recommendation]
     texts += [header.verdict or "", header.anchor.branch or ""]

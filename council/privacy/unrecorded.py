@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from council.model.base import ABSTAIN, INCONCLUSIVE
-from council.model.deliberation import Brief, Deliberation
+from council.model.deliberation import Deliberation, DeliberationInput
 from council.model.seat import Absence
 from council.model.synthesis import Synthesis
 from council.model.text import clip
@@ -30,16 +30,16 @@ _FIXED_WORDS = (ABSTAIN, INCONCLUSIVE, "confirmed refuted duplicate unsure")
 Words = tuple[str, ...]
 
 
-def without_context(deliberation: Deliberation, brief: Brief) -> Deliberation:
-    context = [item.text for item in brief.pack.items if item.kind == "context"]
+def without_context(deliberation: Deliberation, inputs: DeliberationInput) -> Deliberation:
+    context = [item.text for item in inputs.pack.items if item.kind == "context"]
     if not context:
         return deliberation
-    recordable = [item.text for item in brief.pack.items if item.kind != "context"]
-    recordable += [item.title for item in brief.pack.items]
-    recordable += [brief.question, *brief.choices, *_FIXED_WORDS]
+    recordable = [item.text for item in inputs.pack.items if item.kind != "context"]
+    recordable += [item.title for item in inputs.pack.items]
+    recordable += [inputs.question, *inputs.choices, *_FIXED_WORDS]
     copies = _Copies(context, recordable, texts_in(deliberation))
     cleared = rewritten(deliberation, copies.removed)
-    return replace(cleared, synthesis=_still_usable(cleared.synthesis, brief))
+    return replace(cleared, synthesis=_still_usable(cleared.synthesis, inputs))
 
 
 class _Copies:
@@ -106,11 +106,11 @@ def _telling_runs(text: str) -> Iterator[Words]:
             yield sentence
 
 
-def _still_usable(said: Synthesis, brief: Brief) -> Synthesis:
+def _still_usable(said: Synthesis, inputs: DeliberationInput) -> Synthesis:
     """A title that was all copied says nothing, and a tripwire with a gap could never trip."""
     assumptions = []
     for each in said.assumptions:
         whole = [wire for wire in each.tripwires if MARK not in wire.glob + wire.value]
         assumptions.append(each.model_copy(update={"tripwires": whole}))
-    title = clip(brief.question, 100) if said.title.strip(" .") == MARK else said.title
+    title = clip(inputs.question, 100) if said.title.strip(" .") == MARK else said.title
     return said.model_copy(update={"title": title, "assumptions": assumptions})

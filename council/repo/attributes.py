@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 from council.repo.checkout import scratch_index
 from council.repo.objects import TreeFile
-from council.repo.repository import Repository, decode, native
+from council.repo.repository import Repository, decode, to_os_path
 
 
 def read_attributes(
     repo: Repository, rules: Iterable[TreeFile], paths: Iterable[str], names: Iterable[str]
 ) -> dict[str, dict[str, str]]:
     """Each path's values ("set", "unset" or a word), going by the `.gitattributes` files given."""
-    request = "".join(f"{native(path)}\0" for path in paths)
+    request = "".join(f"{to_os_path(path)}\0" for path in paths)
     with scratch_index(repo, {file.path: (file.mode, file.blob) for file in rules}) as env:
         check = ("check-attr", "--cached", "-z", "--stdin", *names)
         fields = decode(repo.run(*check, stdin=os.fsencode(request), env=env)).split("\0")

@@ -9,7 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from council.model.errors import CouncilError
-from council.repo.repository import GitError, Repository, decode, native, skipping_ours
+from council.repo.repository import (
+    GitError,
+    Repository,
+    decode,
+    skipping_default_records,
+    to_os_path,
+)
 from council.repo.trees import Placed, overlay
 
 _STATUS = (
@@ -29,7 +35,7 @@ def read_checkout(repo: Repository, records: str) -> Checkout:
     said: dict[str, str] = {}
     files: dict[str, Placed | None] = {}
     edited: dict[str, Placed] = {}
-    for row in repo.names(*_STATUS, *skipping_ours(records)):
+    for row in repo.names(*_STATUS, *skipping_default_records(records)):
         if row.startswith("#"):
             _, name, said[name] = row.split(" ", 2)
             continue
@@ -73,7 +79,9 @@ def scratch_index(repo: Repository, files: Mapping[str, Placed]) -> Iterator[dic
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
         if files:
-            rows = "".join(f"{' '.join(file)}\t{native(path)}\0" for path, file in files.items())
+            rows = "".join(
+                f"{' '.join(file)}\t{to_os_path(path)}\0" for path, file in files.items()
+            )
             add = ("update-index", "--no-split-index", "-z", "--index-info")
             repo.run(*add, stdin=os.fsencode(rows), env=env)
         yield env
@@ -89,7 +97,7 @@ def _hashed(repo: Repository, staged: dict[str, Placed]) -> dict[str, Placed]:
         # Git finds the attributes that are not on disk in the index, and they may name a cipher.
         known |= _indexed(repo, {}, ":(glob)**/.gitattributes")
     with scratch_index(repo, known) as env:
-        paths = os.fsencode("".join(f"{native(path)}\0" for path in staged))
+        paths = os.fsencode("".join(f"{to_os_path(path)}\0" for path in staged))
         update = ("update-index", "--no-split-index", "-z", "--add", "--remove", "--stdin")
         repo.run(*update, stdin=paths, env=env, as_user=True)
         return {path: file for path, file in _indexed(repo, env).items() if path in staged}

@@ -9,7 +9,7 @@ from council.model.errors import CouncilError
 from council.model.evidence import AnchoredFile, Line
 from council.model.limits import MAX_PATCH_BYTES
 from council.repo.objects import blob_sizes, read_blobs
-from council.repo.repository import Repository, decode, literal, native
+from council.repo.repository import Repository, decode, literal, to_os_path
 
 _SUBMODULE = "160000"
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
@@ -86,7 +86,7 @@ class FileChange:
 def read_changes(repo: Repository, base: str | None, tree: str, excluded: str) -> list[FileChange]:
     """Every change but the records in the `excluded` folder. Nothing that a repository sets can
     hide code: other files in that folder count, and a file is binary by its content alone."""
-    folder = re.sub(r"[\\*?[]", r"\\\g<0>", native(excluded))
+    folder = re.sub(r"[\\*?[]", r"\\\g<0>", to_os_path(excluded))
     return compare(repo, base, tree, [f":(exclude,glob){folder}/**/{x}" for x in _RECORD_FILES])
 
 
@@ -115,7 +115,7 @@ def compare(
 
 def _excluding_file(path: str) -> str:
     """A pattern, because a literal path would also exclude a folder that takes the file's place."""
-    return ":(exclude,glob)" + "".join(f"\\{letter}" for letter in native(path))
+    return ":(exclude,glob)" + "".join(f"\\{letter}" for letter in to_os_path(path))
 
 
 def _blobs(change: FileChange) -> list[str]:

@@ -106,7 +106,7 @@ def blob_reader(repo: Repository) -> Iterator[ReadBlob]:
     """One git process for many reads, when each depends on the one before. An object that git
     cannot read gives None."""
     with ExitStack() as running:
-        requests, output = running.enter_context(repo.converse("cat-file", "--batch"))
+        requests, output = running.enter_context(repo.interactive("cat-file", "--batch"))
 
         def read(blob: str) -> bytes | None:
             nonlocal requests, output
@@ -114,7 +114,7 @@ def blob_reader(repo: Repository) -> Iterator[ReadBlob]:
                 os.write(requests.fileno(), _request([blob]))
                 return _next_blob(output)
             running.close()  # git exits on a corrupt object, and on one that it cannot fetch
-            requests, output = running.enter_context(repo.converse("cat-file", "--batch"))
+            requests, output = running.enter_context(repo.interactive("cat-file", "--batch"))
             return None
 
         yield read

@@ -57,7 +57,7 @@ def decode(output: bytes) -> str:
     return output.decode(errors="backslashreplace")
 
 
-def native(path: str) -> str:
+def to_os_path(path: str) -> str:
     """The inverse of `decode`, for handing a path back to git or the file system."""
     encoded = path.encode(errors="surrogateescape")
     return os.fsdecode(_ESCAPED_BYTE.sub(lambda match: bytes.fromhex(match[1].decode()), encoded))
@@ -65,25 +65,29 @@ def native(path: str) -> str:
 
 def literal(path: str) -> str:
     """A pathspec that matches this path alone, whatever characters it holds."""
-    return f":(literal){native(path)}"
+    return f":(literal){to_os_path(path)}"
 
 
 def excluding(path: str) -> str:
-    return f":(exclude,literal){native(path)}"
+    return f":(exclude,literal){to_os_path(path)}"
 
 
-def is_ours(records: str) -> bool:
+def is_default_records_dir(records: str) -> bool:
     """Skipping the records saves much time, but a folder that a repository chose could be any."""
     return records.startswith(".council/")
 
 
-def skipping_ours(records: str) -> list[str]:
-    return [excluding(records)] if is_ours(records) else []
+def skipping_default_records(records: str) -> list[str]:
+    return [excluding(records)] if is_default_records_dir(records) else []
 
 
 def skipping_entries(records: str) -> tuple[str, ...]:
     """`ls-files` options. Only an ignore pattern keeps git from walking thousands of entries."""
-    return ("-x", re.sub(r"[][*?\\]", r"\\\g<0>", f"/{native(records)}/") + "*/") if records else ()
+    return (
+        ("-x", re.sub(r"[][*?\\]", r"\\\g<0>", f"/{to_os_path(records)}/") + "*/")
+        if records
+        else ()
+    )
 
 
 def _raise_if_failed(command: str, process: Any) -> None:
@@ -161,7 +165,7 @@ class Repository:
                 process.communicate()
 
     @contextmanager
-    def converse(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    def interactive(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         """The input and output of a git command that answers one request at a time."""
         process = self._start(arguments, subprocess.PIPE, None, as_user=False)
         try:
@@ -231,15 +235,15 @@ class Repository:
     @property
     def partial(self) -> bool:
         """In a partial clone, reading an object that is not here makes git fetch it."""
-        return bool(self._promises)
+        return bool(self._promisor_config)
 
     @property
     def treeless(self) -> bool:
         """A partial clone that lacks old trees as well as old files."""
-        return "tree:" in self._promises
+        return "tree:" in self._promisor_config
 
     @cached_property
-    def _promises(self) -> str:
+    def _promisor_config(self) -> str:
         if not any((self.common_dir / "objects" / "pack").glob("*.promisor")):
             return ""
         keys = r"^(remote\..*\.(promisor|partialclonefilter)|extensions\.partialclone)$"

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
-from council.repo.repository import Repository, native
+from council.repo.repository import Repository, to_os_path
 
 Placed = tuple[str, str]
 """A file's mode and blob id."""
@@ -35,5 +35,5 @@ def overlay(repo: Repository, commit: str | None, files: Mapping[str, Placed | N
 
 
 def _quoted(path: str) -> bytes:
-    name = os.fsencode(native(path))
+    name = os.fsencode(to_os_path(path))
     return b'"%b"' % re.sub(rb'["\\\n]', lambda found: b"\\%03o" % ord(found[0]), name)

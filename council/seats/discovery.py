@@ -9,7 +9,7 @@ from council.model.errors import NoSeats
 from council.model.events import Remark
 from council.model.limits import USUAL_SEATS
 from council.model.providers import PROVIDER_NAMES
-from council.seats.provider import Availability, Environ, Provider, Venue
+from council.seats.provider import Availability, Environ, Provider, SeatContext
 from council.seats.registry import provider
 
 _WAYS_WITHOUT_A_DOWNLOAD = (
@@ -50,16 +50,20 @@ def probe_all(names: Iterable[str], environ: Environ) -> dict[str, Availability]
         return dict(zip((each.name for each in providers), pool.map(probe, providers), strict=True))
 
 
-def discover(venue: Venue, size: int | None, resting: Collection[str] = ()) -> list[str]:
+def discover(
+    seat_context: SeatContext, size: int | None, quarantined: Collection[str] = ()
+) -> list[str]:
     """The specs of the strongest seats on this machine, each from a different family."""
-    return choose(lambda names: probe_all(names, venue.environ), venue, size, resting)
+    return choose(
+        lambda names: probe_all(names, seat_context.environ), seat_context, size, quarantined
+    )
 
 
 def choose(
     probe: Callable[[list[str]], dict[str, Availability]],
-    venue: Venue,
+    seat_context: SeatContext,
     size: int | None,
-    resting: Collection[str],
+    quarantined: Collection[str],
 ) -> list[str]:
     strong = [n for n in PROVIDER_NAMES if n not in _FALLBACKS and not provider(n).on_request]
     for names in [strong, *([name] for name in _FALLBACKS)]:
@@ -67,10 +71,10 @@ def choose(
         ranked = sorted(offers, key=lambda offer: offer.tier)
         if not (best := _one_per_family(ranked, size)):
             continue
-        awake = _one_per_family([offer for offer in ranked if offer.spec not in resting], size)
+        awake = _one_per_family([offer for offer in ranked if offer.spec not in quarantined], size)
         for spec in best:
-            if spec in resting:
-                venue.emit(Remark(_rest_notice(spec, replaced=bool(awake))))
+            if spec in quarantined:
+                seat_context.emit(Remark(_rest_notice(spec, replaced=bool(awake))))
         return awake or best
     ways = "".join(f"\n  - {way}" for way in WAYS_TO_GET_A_SEAT)
     raise NoSeats("No seat was found.", f"`council doctor` says why. To get one:{ways}")

@@ -19,7 +19,7 @@ def _no_snapshot() -> Path:
 
 
 @dataclass(frozen=True)
-class Venue:
+class SeatContext:
     """What a seat may use of the run that it takes part in."""
 
     environ: Environ
@@ -48,7 +48,7 @@ class Availability:
 class Provider:
     name: str
     kind: Literal["cli", "http", "local"]
-    build: Callable[[SeatConfig, Venue], Seat]  # cheap: no network, no process
+    build: Callable[[SeatConfig, SeatContext], Seat]  # cheap: no network, no process
     probe: Callable[[Environ], Availability]
     family: str | None = None  # the maker of its default model; None if that is the user's choice
     default_model: str | None = None

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 Role = Literal["source", "test", "docs", "changelog", "manifest", "config", "asset"]
-Bulk = Literal["lock file", "vendored", "generated"]
+GeneratedKind = Literal["lock file", "vendored", "generated"]
 
 _LANGUAGES = """
 C c h; C++ cc cpp cxx hh hpp hxx; C# cs; Clojure clj cljs cljc; CSS css scss sass less; Dart dart;
@@ -40,7 +40,7 @@ _TEST = re.compile(
 )
 _TEST_AFFIX = re.compile(r"^[tT]ests?_?|[._-](?:test|spec)s?$|(?:Tests?|Spec)$")
 _FOLDER_NAMED = ("__init__", "index", "mod", "main", "lib")
-_BULK: dict[Bulk, re.Pattern[str]] = {
+_BULK: dict[GeneratedKind, re.Pattern[str]] = {
     "lock file": re.compile(
         r"(?:\.lock[b]?|\.lockfile|[-.]lock\.(?:json|ya?ml)|(?:^|/)(?:go(?:\.work)?\.sum"
         r"|npm-shrinkwrap\.json|Package\.resolved|pylock\.toml)|\.lock\.hcl)$"
@@ -74,7 +74,7 @@ def is_source(path: str) -> bool:
     return suffix_of(path) in _LANGUAGE
 
 
-def runs(path: str) -> bool:
+def is_executable_code(path: str) -> bool:
     """Source, or a file that builds or deploys it."""
     return is_source(path) or role(path) == "manifest" or bool(_BUILD.search(path))
 
@@ -95,14 +95,14 @@ def role(path: str) -> Role:
     return "docs" if suffix in _DOCS or _DOC_NAME.match(name) else "config"
 
 
-def bulk(path: str) -> Bulk | None:
+def generated_kind(path: str) -> GeneratedKind | None:
     """Why, going by its name, nobody writes this file by hand here."""
     return next((kind for kind, pattern in _BULK.items() if pattern.search(path)), None)
 
 
-def follows_others(path: str) -> bool:
+def is_changelog_or_generated(path: str) -> bool:
     """A changelog, lock file or the like: it changes with everything, and so says nothing."""
-    return role(path) == "changelog" or bulk(path) is not None
+    return role(path) == "changelog" or generated_kind(path) is not None
 
 
 @lru_cache(maxsize=1 << 16)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from council.history import History, PastCommit, Touch
-from council.model.state import Decision, Header
+from council.model.state import Decision, EntrySummary
 from council.model.text import clip
 from council.privacy.screen import Screen
 from council.repo.objects import MissingBlob, ReadBlob
@@ -29,7 +29,7 @@ def quoted_subject(commit: PastCommit) -> str | None:
     return bare_subject(quoted[1]) if quoted else None
 
 
-class Past:
+class HistoryReader:
     """History, with the reads that many decisions share."""
 
     def __init__(
@@ -79,18 +79,23 @@ class Past:
         return found[0] is not None and found[1] is None
 
     def of(
-        self, decision: Decision, start: Header | None = None, patterns: list[str] | None = None
-    ) -> "Span":
+        self,
+        decision: Decision,
+        start: EntrySummary | None = None,
+        patterns: list[str] | None = None,
+    ) -> "DecisionHistory":
         """From the given entry; by default from the change's landing, or the first verdict."""
         start = start or decision.change or (None if decision.adr else decision.entries[0])
-        return Span(self, decision, start, decision.paths if patterns is None else patterns)
+        return DecisionHistory(
+            self, decision, start, decision.paths if patterns is None else patterns
+        )
 
 
 @dataclass
-class Span:
-    past: Past
+class DecisionHistory:
+    past: HistoryReader
     decision: Decision
-    start: Header | None  # None for an existing ADR
+    start: EntrySummary | None  # None for an existing ADR
     patterns: list[str]
 
     @cached_property
@@ -157,7 +162,7 @@ class Span:
         base = self.start.anchor.base if self.start else None
         return self.past.history.touching(self.patterns, after=base)
 
-    def _brought_by(self, start: Header, arrival: str) -> str:
+    def _brought_by(self, start: EntrySummary, arrival: str) -> str:
         """A change squashed or rebased onto another branch reaches this one by a later merge."""
         history = self.past.history
         if (merge := history.commit(arrival)) is None or merge.paths:

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import islice
 
 from council.history import PastCommit, Touch
-from council.model.due import Reason
+from council.model.due import DueReason
 from council.model.evidence import AnchoredFile
 from council.model.text import count
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.repository import Repository
-from council.staleness.history_reader import Lines, Span, bare_subject, quoted_subject
+from council.staleness.history_reader import DecisionHistory, Lines, bare_subject, quoted_subject
 
 _MOSTLY = 0.6
 _FEWEST_LINES = 8  # below this, "most of its lines" is an ordinary edit
@@ -27,7 +27,7 @@ _NAMED = re.compile(
 )
 
 
-def deletion(span: Span, remaining: int) -> Iterator[Reason]:
+def deletion(span: DecisionHistory, remaining: int) -> Iterator[DueReason]:
     """`remaining` counts the files that the decision governs today."""
     gone = {path: touches[0] for path, touches in span.touches.items() if touches[0].status == "D"}
     gone = {path: touch for path, touch in gone.items() if not span.past.history.fate(path).path}
@@ -35,10 +35,10 @@ def deletion(span: Span, remaining: int) -> Iterator[Reason]:
         last = max(gone.values())
         others = f" and {count(len(gone) - 1, 'other file')} were" if len(gone) > 1 else " was"
         text = f"{last.path}{others} deleted by {span.past.named(last.commit)}."
-        yield Reason("deleted", f"deleted:{last.commit.sha}", text, last.commit.sha, last.path)
+        yield DueReason("deleted", f"deleted:{last.commit.sha}", text, last.commit.sha, last.path)
 
 
-def turnover(span: Span, governed: int) -> Iterator[Reason]:
+def turnover(span: DecisionHistory, governed: int) -> Iterator[DueReason]:
     """For a decision on paths: most of the code that it was about has been replaced."""
     older = {path: touches for path, touches in span.touches.items() if touches[-1].before}
     files = governed - (len(span.touches) - len(older))
@@ -54,10 +54,10 @@ def turnover(span: Span, governed: int) -> Iterator[Reason]:
         last = span.since[0]
         many = count(len(span.since), "commit")
         text = f"Most of the code it governs has changed, in {many} up to {span.past.named(last)}."
-        yield Reason("churn", f"churn:{span.start.id if span.start else ''}", text, last.sha)
+        yield DueReason("churn", f"churn:{span.start.id if span.start else ''}", text, last.sha)
 
 
-def changed_lines(span: Span) -> int:
+def changed_lines(span: DecisionHistory) -> int:
     """Lines added plus lines removed, between the span's start and today."""
     total = 0
     for touches in span.touches.values():
@@ -69,7 +69,7 @@ def changed_lines(span: Span) -> int:
 class ChangeFate:
     """What became of a merged change."""
 
-    def __init__(self, span: Span, files: list[AnchoredFile], repo: Repository) -> None:
+    def __init__(self, span: DecisionHistory, files: list[AnchoredFile], repo: Repository) -> None:
         self._repo = repo
         self._span = span
         self._past = span.past
@@ -77,7 +77,7 @@ class ChangeFate:
         self._files = dict(present)
         self._touched = {path: span.touches[path] for path in self._files if path in span.touches}
 
-    def revert(self) -> Reason | None:
+    def revert(self) -> DueReason | None:
         """Reverting the revert puts the change back, and so on."""
         chain: list[PastCommit] = []
         for commit in reversed(self._span.since):
@@ -87,9 +87,9 @@ class ChangeFate:
         if len(chain) % 2 == 0:
             return None
         text = f"Its change was reverted by {self._past.named(chain[-1])}."
-        return Reason("reverted", f"reverted:{chain[-1].sha}", text, chain[-1].sha)
+        return DueReason("reverted", f"reverted:{chain[-1].sha}", text, chain[-1].sha)
 
-    def fixes(self) -> Iterator[Reason]:
+    def fixes(self) -> Iterator[DueReason]:
         fixes = [commit for commit in reversed(self._span.since) if commit.is_fix]
         if len(fixes) < _FIXES_TO_ITS_LINES:
             return
@@ -101,9 +101,9 @@ class ChangeFate:
             what = "Soon after it, its files were" if len(found) >= _FIXES_TO_ITS_FILES else ""
         if what:
             text = f"{what} fixed {len(found)} times, last by {self._past.named(found[-1])}."
-            yield Reason("fixes", f"fixes:{found[-1].sha}", text, found[-1].sha)
+            yield DueReason("fixes", f"fixes:{found[-1].sha}", text, found[-1].sha)
 
-    def rewrite(self) -> Iterator[Reason]:
+    def rewrite(self) -> Iterator[DueReason]:
         if not self._touched or (added := self._total_added) < _FEWEST_LINES:
             return
         now: Lines = Counter()
@@ -114,7 +114,7 @@ class ChangeFate:
             last = max(self._span.since[:_MOST_EXAMINED], key=self._removed_by)
             culprit = self._past.named(last)
             text = f"{lost} of the {added} lines that it added are gone, most through {culprit}."
-            yield Reason("churn", "rewritten", text, last.sha)
+            yield DueReason("churn", "rewritten", text, last.sha)
 
     @cached_property
     def _landed(self) -> dict[str, tuple[str, str]]:

@@ -7,7 +7,7 @@ from datetime import date
 from functools import cached_property
 
 from council.model.base import digest
-from council.model.due import Reason
+from council.model.due import DueReason
 from council.model.globs import PathSet, matches
 from council.model.synthesis import Assumption, Tripwire
 from council.model.text import clip
@@ -41,14 +41,14 @@ def well_formed(wire: Tripwire) -> bool:
     return bool(wire.glob)
 
 
-def wire_reason(assumption: Assumption, wire: Tripwire, where: str = "") -> Reason:
+def wire_reason(assumption: Assumption, wire: Tripwire, where: str = "") -> DueReason:
     happened = wire.description + (f", {where}" if where not in ("", f"at {wire.glob}") else "")
     assumed = clip(assumption.text, 160)
     text = f'{happened[:1].upper()}{happened[1:]}. The decision assumed: "{assumed}"'
-    return Reason("tripwire", f"tripwire:{digest(wire.kind, wire.glob, wire.value)[:12]}", text)
+    return DueReason("tripwire", f"tripwire:{digest(wire.kind, wire.glob, wire.value)[:12]}", text)
 
 
-class Code:
+class SourceTree:
     """The files of one tree, less the records, which quote the very text that wires look for."""
 
     def __init__(self, repo: Repository, tree: str, records: str) -> None:

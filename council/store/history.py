@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from council.model.entry import Damage, Entry
+from council.model.entry import Entry, UnreadableEntry
 from council.model.limits import MAX_RECORD_FILE_BYTES
-from council.model.state import Header
+from council.model.state import EntrySummary
 from council.repo.objects import TreeFile, list_tree, read_blobs
 from council.repo.repository import Repository, literal
 from council.store.entries import DamagedEntry, parse_entry
@@ -41,7 +41,7 @@ def _contents(repo: Repository, files: list[TreeFile]) -> dict[str, bytes]:
 @lru_cache(maxsize=1)
 def headers_at(
     repo: Repository, commit: str, folder: str
-) -> tuple[Sequence[Header], Sequence[Damage]]:
+) -> tuple[Sequence[EntrySummary], Sequence[UnreadableEntry]]:
     """The last answer is kept, so name the commit by an id and not by a ref."""
     by_entry: dict[str, dict[str, bytes]] = defaultdict(dict)
     listed = _listed(repo, commit, folder, _HEADER_FILES)
@@ -53,9 +53,9 @@ def headers_at(
     headers, damage = [], []
     for path, files in by_entry.items():
         try:
-            headers.append(Header.of(parse_entry(path, files)))
+            headers.append(EntrySummary.of(parse_entry(path, files)))
         except DamagedEntry as error:
-            damage.append(Damage(path, error.message))
+            damage.append(UnreadableEntry(path, error.message))
     return headers, damage
 
 

@@ -9,8 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
-from council.model.entry import Damage, Entry
-from council.model.state import Header
+from council.model.entry import Entry, UnreadableEntry
+from council.model.state import EntrySummary
 from council.repo.cache import Cache, writing
 from council.store.entries import DamagedEntry, read_entry
 from council.store.scan import scan_entries
@@ -40,11 +40,15 @@ class _Row(NamedTuple):
     value: str  # JSON
 
 
-class Index:
+class EntryIndex:
     """The entries as they were on disk when this was made."""
 
     def __init__(
-        self, root: Path, records: str, cache_dir: Path, screened: Callable[[Header], Header]
+        self,
+        root: Path,
+        records: str,
+        cache_dir: Path,
+        screened: Callable[[EntrySummary], EntrySummary],
     ) -> None:
         """Each header is `screened` before it is kept, so that later readings need not do it."""
         self._root = root
@@ -52,10 +56,10 @@ class Index:
         self._file = cache_dir / f"log-{VERSION}-{_FORMAT}.sqlite"
         self.stamps = scan_entries(root, records)  # by entry path
 
-    def headers(self) -> tuple[list[Header], list[Damage]]:
-        def read(db: sqlite3.Connection) -> tuple[list[Header], list[Damage]]:
+    def headers(self) -> tuple[list[EntrySummary], list[UnreadableEntry]]:
+        def read(db: sqlite3.Connection) -> tuple[list[EntrySummary], list[UnreadableEntry]]:
             rows = sorted(self._rows(db, "headers").values())
-            damage = [Damage(row.path, row.problem) for row in rows if row.problem]
+            damage = [UnreadableEntry(row.path, row.problem) for row in rows if row.problem]
             return [_header(row.value) for row in rows if row.value], damage
 
         return self._query(read) if self.stamps else ([], [])
@@ -117,7 +121,7 @@ class Index:
         try:
             entry = read_entry(self._root, path, whole=False)
             if table == "headers":  # defaults are written out, since filling them in is slow
-                header = self._screened(Header.of(entry))
+                header = self._screened(EntrySummary.of(entry))
                 return row._replace(value=header.model_dump_json(exclude_none=True)), None
             return row._replace(value=_tally(entry)), (entry.meta.decision, searchable_text(entry))
         except (DamagedEntry, ValueError) as error:
@@ -125,9 +129,9 @@ class Index:
 
 
 @lru_cache(maxsize=1 << 15)
-def _header(value: str) -> Header:
+def _header(value: str) -> EntrySummary:
     """A process that stays up reads the log again for each new entry, and shares the rest."""
-    return Header.model_validate_json(value)
+    return EntrySummary.model_validate_json(value)
 
 
 def _tally(entry: Entry) -> str:

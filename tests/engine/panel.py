@@ -3,9 +3,9 @@
 import asyncio
 
 from council.engine.deliberate import deliberate
-from council.model.deliberation import Brief, Member, Panel
+from council.model.deliberation import DeliberationInput, Member, Panel
 from council.model.events import ignore
-from council.model.evidence import Anchor, Pack
+from council.model.evidence import Anchor, EvidencePack
 from council.model.seat import Reply, Seat, SeatInfo, Traits
 from council.render.templates import render
 
@@ -44,7 +44,7 @@ class MemoryClerk:
         self._spool.pop(key, None)
 
 
-def hear(items, answers, *, embedded=(), omitted=(), clerk=None, grace=30, **brief):
+def hear(items, answers, *, embedded=(), omitted=(), clerk=None, grace=30, **inputs):
     """The synthesis of a vote on a change. `answers` maps each seat's name to its function."""
     members = [
         Member(
@@ -54,7 +54,7 @@ def hear(items, answers, *, embedded=(), omitted=(), clerk=None, grace=30, **bri
         )
         for name, answer in answers.items()
     ]
-    pack = Pack(items=items, anchor=Anchor(), omitted=list(omitted))
+    pack = EvidencePack(items=items, anchor=Anchor(), omitted=list(omitted))
     panel = Panel(members, clerk or MemoryClerk(), grace=grace)
-    question = Brief("Should this change merge?", "change", pack, "seed", **brief)
+    question = DeliberationInput("Should this change merge?", "change", pack, "seed", **inputs)
     return asyncio.run(deliberate(question, panel, ignore)).synthesis

@@ -5,13 +5,13 @@ from contextlib import nullcontext
 
 import pytest
 
-from council.app.evidence_request import open_inquiry
-from council.app.panel.session import Hearing
+from council.app.evidence_request import evidence_request_for
+from council.app.panel.session import PanelSession
 from council.app.requests import Observer, PanelRequest, SubjectRequest
 from council.app.workspace import Workspace
-from council.model.deliberation import Brief
+from council.model.deliberation import DeliberationInput
 from council.model.errors import CouncilError
-from council.model.evidence import Anchor, Evidence, Pack
+from council.model.evidence import Anchor, Evidence, EvidencePack
 
 
 @pytest.mark.parametrize(
@@ -32,17 +32,19 @@ def test_a_large_run_needs_a_yes_only_from_a_person(
         Evidence(id=f"E{part}", kind="diff", title="Words", text=text, part=part)
         for part in range(1, parts + 1)
     ]
-    brief = Brief("Merge?", "change", Pack(items=items, anchor=Anchor()), "seed")
+    inputs = DeliberationInput(
+        "Merge?", "change", EvidencePack(items=items, anchor=Anchor()), "seed"
+    )
 
     def confirm(question):
         questions.append(question)
         return agrees
 
     async def hear():
-        inquiry = open_inquiry(workspace, SubjectRequest())
+        evidence_request = evidence_request_for(workspace, SubjectRequest())
         observer = Observer(confirm=confirm, attended=attended)
-        async with Hearing(workspace, PanelRequest(), inquiry, observer) as hearing:
-            await hearing.hear(brief)
+        async with PanelSession(workspace, PanelRequest(), evidence_request, observer) as hearing:
+            await hearing.hear(inputs)
 
     with nullcontext() if runs else pytest.raises(CouncilError, match="nothing was sent"):
         asyncio.run(hear())

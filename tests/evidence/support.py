@@ -3,7 +3,7 @@
 import os
 
 from council.evidence.collect import collect
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.privacy.redaction import Redactor
 from council.repo.repository import Repository
 from council.repo.subject import since_fork, worktree_subject
@@ -16,7 +16,7 @@ def inquire(project, question=None, base="main", records=RECORDS, **fields):
     repo = Repository(project.root)
     subject = worktree_subject(repo, ".council/decisions")
     subject = since_fork(repo, subject, [base]) if base else subject
-    return repo, Inquiry(subject, Redactor(os.environ), records, question, **fields)
+    return repo, EvidenceRequest(subject, Redactor(os.environ), records, question, **fields)
 
 
 def pack_of(project, question=None, **fields):

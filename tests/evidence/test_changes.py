@@ -94,7 +94,7 @@ def test_companions_tests_and_users_are_related(project):
             f"Rate {n}", {"tax.py": module("tax", f0=f"return {n}"), "rates.sql": f"{n}"}
         )
     propose(project, {"tax.py": module("tax", f0="return 4", f3="return None")})
-    repo, inquiry = inquire(project)
+    repo, evidence_request = inquire(project)
     pack = pack_of(project)
 
     assert set(pack.related[:3]) == {"rates.sql", "till.py", "tests/test_tax.py"}
@@ -105,8 +105,10 @@ def test_companions_tests_and_users_are_related(project):
     assert [fact.text for fact in pack.facts] == [
         "rates.sql is not in this change, but changed in 5 of the last 5 commits to tax.py."
     ]
-    changes = read_changes(repo, inquiry.subject.base, inquiry.subject.tree, RECORDS)
-    assert history_facts(repo, inquiry, changes) == pack.facts
+    changes = read_changes(
+        repo, evidence_request.subject.base, evidence_request.subject.tree, RECORDS
+    )
+    assert history_facts(repo, evidence_request, changes) == pack.facts
     project.commit("Remember it", {"rates.sql": "5"})
     assert pack_of(project).facts == []
 

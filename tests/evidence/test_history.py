@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from council.history import History, messages
-from council.history.graph import Graph
+from council.history.graph import CommitGraph
 from council.repo.repository import Repository
 from tests.evidence.support import RECORDS, module, pack_of, propose
 
@@ -143,7 +143,7 @@ def test_the_graph_agrees_with_a_plain_walk(data):
     for n, its in parents.items():
         behind[n] = {n}.union(*(behind[parent] for parent in its))
     tip, start = data.draw(st.integers(1, size)), data.draw(st.integers(1, size))
-    graph = Graph({n: its for n, its in parents.items() if its != [n - 1]}, tip)
+    graph = CommitGraph({n: its for n, its in parents.items() if its != [n - 1]}, tip)
     assert {n for n, flag in enumerate(graph.reachable) if flag} == behind[tip]
     commits = sorted(behind[tip])
     assert graph.after(start, commits) == [n not in behind[start] for n in commits]

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from council.app.log import rulings
 from council.app.log.read import read_log
 from council.app.workspace import Workspace
-from council.model.state import Header, replay
+from council.model.state import EntrySummary, replay
 from tests.living.conftest import merge, panel
 from tests.support.project import Project
 from tests.support.scripts import Script
@@ -213,7 +213,7 @@ def test_any_two_branches_entries_merge_without_conflict(tmp_path, how, ours, th
 def test_replay_follows_parents_whatever_the_clocks_and_the_order_on_disk(steps, random):
     start = datetime(2027, 1, 1, tzinfo=UTC)
     headers = [
-        Header(
+        EntrySummary(
             format=1,
             id=f"e{n}",
             decision="e0",

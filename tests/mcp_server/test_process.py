@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from council.mcp.run import Run
+from council.mcp.run import BackgroundRun
 from council.model.errors import CouncilError
 from council.model.events import Remark
 from tests.support.model_server import hang
@@ -89,7 +89,7 @@ def test_a_download_is_refused_with_its_size():
         observer.confirm("Download it now?")
 
     with pytest.raises(CouncilError, match=r"6\.0 GB\. An agent cannot agree.* in a terminal"):
-        Run(work).result.result(10)
+        BackgroundRun(work).result.result(10)
 
 
 def test_a_missing_sdk_is_one_clear_line(project, tmp_path):

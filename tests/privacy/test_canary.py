@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from council import Council
-from council.app.evidence_request import open_inquiry
+from council.app.evidence_request import evidence_request_for
 from council.app.requests import SubjectRequest
 from council.app.workspace import Workspace
 from council.cli.main import build_app
@@ -133,7 +133,7 @@ def test_the_command_line(project, old, seat, tmp_path, monkeypatch):
 
 def test_the_files_that_an_agent_may_read(project, old):
     workspace = Workspace.open(project.root)
-    readable = ReadableFiles(workspace.repo, open_inquiry(workspace, SubjectRequest()))
+    readable = ReadableFiles(workspace.repo, evidence_request_for(workspace, SubjectRequest()))
     texts = {path: content.decode() for path, content in readable}
     assert "shop/config.py" in texts
     assert_clean(texts)

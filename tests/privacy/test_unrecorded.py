@@ -2,9 +2,9 @@
 
 import pytest
 
-from council.model.deliberation import Brief, Deliberation, Minutes
+from council.model.deliberation import Deliberation, DeliberationInput, Replies
 from council.model.entry import Entry, Meta
-from council.model.evidence import Anchor, Evidence, Pack
+from council.model.evidence import Anchor, Evidence, EvidencePack
 from council.model.synthesis import Assumption, Synthesis, Tripwire
 from council.privacy.redaction import Redactor
 from council.privacy.screen import Screen
@@ -17,9 +17,11 @@ Host db7prod42 is full. Should we queue the refunds this year?
 
 def cleared(context=CONTEXT, **fields):
     said = {"title": "Queue", "verdict": "approve", "recommendation": "", "confidence": "high"}
-    pack = Pack(items=[Evidence(kind="context", title="Context", text=context)], anchor=Anchor())
-    brief = Brief("Should we queue the refunds this year?", "change", pack, "seed")
-    return without_context(Deliberation(Minutes(), Synthesis(**said | fields)), brief).synthesis
+    pack = EvidencePack(
+        items=[Evidence(kind="context", title="Context", text=context)], anchor=Anchor()
+    )
+    inputs = DeliberationInput("Should we queue the refunds this year?", "change", pack, "seed")
+    return without_context(Deliberation(Replies(), Synthesis(**said | fields)), inputs).synthesis
 
 
 @pytest.mark.parametrize(

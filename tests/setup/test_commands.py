@@ -10,7 +10,7 @@ from council.cli import completion
 from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Absence
 from council.model.settings import Settings
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 from tests.support import model_server
 from tests.support.scripts import Script
 
@@ -74,7 +74,7 @@ def test_a_passing_ping_wakes_a_resting_seat(council, server, monkeypatch):
     monkeypatch.setattr(server.RequestHandlerClass, "do_POST", answer)
     monkeypatch.setenv("OPENROUTER_API_KEY", "a-key")
     monkeypatch.setenv("OPENROUTER_BASE_URL", server.url)
-    seating = seat_panel(Settings(), PanelRequest(), Venue(os.environ))
+    seating = seat_panel(Settings(), PanelRequest(), SeatContext(os.environ))
     failure = Absence(seat=seating.members[1].name, stage="opinion", kind="auth", reason="")
     for _ in range(3):
         health.note_run(os.environ, seating, [failure])

@@ -12,7 +12,7 @@ from council.model.seat import Absence, Seat, Traits
 from council.model.settings import Settings
 from council.seats import discovery
 from council.seats.discovery import choose, discover
-from council.seats.provider import Availability, Venue
+from council.seats.provider import Availability, SeatContext
 
 KEYS = {"OPENAI_API_KEY": "one", "ANTHROPIC_API_KEY": "two", "GEMINI_API_KEY": "three"}
 SIGNED_IN = Availability(True, "signed in", signed_in=True)
@@ -23,7 +23,7 @@ def chosen(found, size=None, resting=(), emit=lambda event: None):
     def probe(names):
         return {name: found.get(name, Availability(False, "no")) for name in names}
 
-    return choose(probe, Venue({}, emit), size, resting)
+    return choose(probe, SeatContext({}, emit), size, resting)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +70,7 @@ def test_agents_are_probed_at_the_same_time(program, tmp_path):
     for name, other in [("claude", "codex"), ("codex", "claude")]:
         log = str(tmp_path / "programs" / f"{other}.log")
         program(name, f"import time\nwhile not os.path.exists({log!r}): time.sleep(0.01)")
-    assert discover(Venue(os.environ), None) == ["claude", "codex"]
+    assert discover(SeatContext(os.environ), None) == ["claude", "codex"]
 
 
 def test_a_probe_that_fails_hides_no_other(monkeypatch):
@@ -80,7 +80,7 @@ def test_a_probe_that_fails_hides_no_other(monkeypatch):
     real = discovery.provider
     broken = replace(real("claude"), probe=probe)
     monkeypatch.setattr(discovery, "provider", lambda n: broken if n == "claude" else real(n))
-    assert discover(Venue({**os.environ, "OPENAI_API_KEY": "one"}), None) == ["openai"]
+    assert discover(SeatContext({**os.environ, "OPENAI_API_KEY": "one"}), None) == ["openai"]
 
 
 class Agent(Seat):
@@ -95,7 +95,7 @@ def test_the_invoking_agent_chairs_only_when_seated_and_no_chair_is_named():
     claude, codex = Agent("claude"), Agent("codex")
 
     def chair(variable, **request):
-        venue = Venue({**os.environ, variable: "1"})
+        venue = SeatContext({**os.environ, variable: "1"})
         member = seat_panel(Settings(), PanelRequest([claude, codex], **request), venue).chair
         return member and member.name
 
@@ -108,7 +108,7 @@ def test_three_failures_in_a_row_rest_a_found_seat_for_a_day(monkeypatch):
     environ = {**os.environ, **KEYS}
 
     def run(kind=None, seats=()):
-        seating = seat_panel(Settings(), PanelRequest(seats), Venue(environ))
+        seating = seat_panel(Settings(), PanelRequest(seats), SeatContext(environ))
         failure = Absence(seat="openai", stage="opinion", kind=kind or "error", reason="")
         health.note_run(environ, seating, [failure] if kind else [])
         return "openai" in [member.name for member in seating.members]

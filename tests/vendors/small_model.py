@@ -5,7 +5,7 @@ from pathlib import Path
 
 from council.seats.local.catalog import SMALL
 from council.seats.local.install import install
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 from tests.conftest import REAL_ENVIRON
 from tests.seats.contract import closed
 
@@ -15,5 +15,5 @@ STANCE = closed(stance={"type": "string", "enum": ["approve", "reject"]})
 def small_model():
     if named := REAL_ENVIRON.get("TEST_GGUF"):
         return Path(named).resolve()
-    asyncio.run(install(SMALL, Venue(REAL_ENVIRON)))
+    asyncio.run(install(SMALL, SeatContext(REAL_ENVIRON)))
     return SMALL.path(REAL_ENVIRON)

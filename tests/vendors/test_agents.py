@@ -13,7 +13,7 @@ import pytest
 
 from council.model.settings import SeatConfig
 from council.seats.agents.vendors import codex
-from council.seats.provider import INSIDE_A_SEAT, Venue
+from council.seats.provider import INSIDE_A_SEAT, SeatContext
 from council.seats.registry import provider
 from tests.seats.agents.processes import seat_processes
 from tests.seats.contract import GOOD, ask, failure, request, run, until
@@ -78,7 +78,7 @@ def seated(real_agent, mock_model, code):
         mock_model.answer = lambda received: GOOD
         model = SPECS.get(name, "").partition(":")[2] or None
         config = SeatConfig(**{"provider": name, "model": model, **settings})
-        return provider(name).build(config, Venue(os.environ, snapshot=lambda: code))
+        return provider(name).build(config, SeatContext(os.environ, snapshot=lambda: code))
 
     return build
 

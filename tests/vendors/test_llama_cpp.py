@@ -9,7 +9,7 @@ from council.model.errors import SeatError
 from council.model.settings import SeatConfig
 from council.seats.http.providers import PROVIDERS
 from council.seats.local.child import spawn
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 from tests.conftest import REAL_ENVIRON
 from tests.seats.contract import KEY, request
 from tests.vendors.small_model import STANCE, small_model
@@ -29,7 +29,7 @@ def ask():
     async def call(provider, key=KEY, **fields):
         where = {"base_url": f"{address}/v1", "api_key_env": "KEY", "model": "tiny"}
         seat = PROVIDERS[provider].build(
-            SeatConfig(provider=provider, **where), Venue({"KEY": key})
+            SeatConfig(provider=provider, **where), SeatContext({"KEY": key})
         )
         try:
             return await seat.ask(request(**fields), int)

@@ -9,7 +9,7 @@ import pytest
 
 from council.model.settings import SeatConfig
 from council.seats.http.providers import PROVIDERS
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 from tests.conftest import REAL_ENVIRON
 from tests.seats.contract import ask, failure
 from tests.vendors.small_model import STANCE, small_model
@@ -49,7 +49,9 @@ def ollama(tmp_path_factory):
 
 
 def seat(environ, provider="ollama", **settings):
-    return PROVIDERS[provider].build(SeatConfig(provider=provider, **settings), Venue(environ))
+    return PROVIDERS[provider].build(
+        SeatConfig(provider=provider, **settings), SeatContext(environ)
+    )
 
 
 def test_the_model_and_its_window_are_found(ollama):

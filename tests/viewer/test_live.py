@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from council.app.workspace import Workspace
 from council.cli.live import LivePage
-from council.cli.run_with_progress import watch
+from council.cli.run_with_progress import run_with_progress
 from tests.support.model_server import hang, http_error
 from tests.support.scripts import Script
 from tests.viewer.conftest import scrolls_sideways, serious_violations
@@ -187,7 +187,7 @@ def test_an_agent_cannot_agree_to_a_download_by_saying_nothing(monkeypatch, mark
 
     monkeypatch.setenv(mark, "1")
     answers = []  # in a thread, since Playwright may be running an event loop in this one
-    thread = threading.Thread(target=lambda: answers.append(watch(ask)))
+    thread = threading.Thread(target=lambda: answers.append(run_with_progress(ask)))
     thread.start()
     thread.join()
     assert answers == [answer]

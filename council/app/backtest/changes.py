@@ -6,13 +6,13 @@ from typing import Any
 
 from council.app.backtest.judges import Judged, JudgeScore, calls_of, caveats, score_judges
 from council.app.backtest.request import BacktestRequest
-from council.app.backtest.runner import Bench, Run
-from council.app.backtest.sampler import DAY, PROVEN, Draw, PastChange
+from council.app.backtest.runner import BacktestProgress, BacktestRunner
+from council.app.backtest.sampler import DAY, PROVEN, BacktestSampler, PastChange
 from council.app.requests import Observer
 from council.app.workspace import Workspace
 from council.evidence.collectors.changes import diff_item
 from council.evidence.ignore import ignore_rules
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.history import History
 from council.model.errors import CouncilError
 from council.model.events import Remark
@@ -21,7 +21,7 @@ from council.privacy.copies import ChangeRedactor
 from council.repo.diff import read_changes
 from council.repo.objects import blob_reader
 from council.repo.subject import commit_subject
-from council.staleness.history_reader import Past
+from council.staleness.history_reader import HistoryReader
 
 _USUAL_CASES = 20
 _DIFF_SHARE = 0.6  # of the window; the rest is for the evidence around the diff
@@ -29,7 +29,7 @@ _DIFF_SHARE = 0.6  # of the window; the rest is for the evidence around the diff
 
 @dataclass(frozen=True)
 class ChangesReport:
-    run: Run
+    run: BacktestProgress
     cases: list[Judged]  # the finished ones
     scores: list[JudgeScore]
     notes: list[str]
@@ -53,19 +53,19 @@ async def backtest_changes(
     if not (head := repo.head()):
         raise CouncilError("This repository has no commits to replay.")
     # No context command, file or note: they would speak of today. Today's ignore rules do apply.
-    today = Inquiry(commit_subject(repo, None, head), workspace.redact, records)
-    async with Bench(workspace, request, observer) as bench:
-        window = bench.hearing(today).fitted(today).window
+    today = EvidenceRequest(commit_subject(repo, None, head), workspace.redact, records)
+    async with BacktestRunner(workspace, request, observer) as runner:
+        window = runner.session(today).fitted(today).window
         observer.emit(Remark("Drawing cases from history."))
         changes, hidden = _draw(workspace, today, wanted, request.max_lines, window)
         for change in changes:
             subject = commit_subject(repo, change.base, change.sha)
             name = f"{change.sha[:10]} {clip(change.subject, 48)} [{change.label}]"
             redact = ChangeRedactor(workspace.redact, repo, subject.base, subject.tree)
-            inquiry = replace(today, subject=subject, redact=redact, hidden=hidden)
-            bench.add(name, inquiry, as_of=change.base)
-        run = await bench.run()
-    trials = zip(changes, bench.trials, strict=True)
+            evidence_request = replace(today, subject=subject, redact=redact, hidden=hidden)
+            runner.add(name, evidence_request, as_of=change.base)
+        run = await runner.run()
+    trials = zip(changes, runner.trials, strict=True)
     judged = [Judged(change, trial.result) for change, trial in trials if trial.result]
     notes = caveats(run, judged)
     if len(changes) < wanted:
@@ -74,7 +74,7 @@ async def backtest_changes(
 
 
 def _draw(
-    workspace: Workspace, today: Inquiry, wanted: int, max_lines: int, window: int
+    workspace: Workspace, today: EvidenceRequest, wanted: int, max_lines: int, window: int
 ) -> tuple[list[PastChange], list[str]]:
     """The cases, and the former names of the files that are kept from seats today."""
     repo, records = workspace.repo, today.records
@@ -89,8 +89,8 @@ def _draw(
             diffs = map(diff_item, read_changes(repo, change.base, change.sha, records))
             return sum(estimate_tokens(item.text) for item in diffs) <= window * _DIFF_SHARE
 
-        past = Past(history, lambda folder: None, read_blob, workspace.screen)
-        pairs = Draw(repo, past, records).pairs(usable)
+        past = HistoryReader(history, lambda folder: None, read_blob, workspace.screen)
+        pairs = BacktestSampler(repo, past, records).pairs(usable)
         changes = [change for pair in islice(pairs, wanted // 2) for change in pair]
     if not changes:
         cause = (

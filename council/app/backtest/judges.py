@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from council.app.backtest.figures import Figure, difference, mean, share
-from council.app.backtest.results import Expense, Result
-from council.app.backtest.runner import Run
+from council.app.backtest.results import CaseResult, Expense
+from council.app.backtest.runner import BacktestProgress
 from council.app.backtest.sampler import PastChange
 from council.model.text import count
 
@@ -23,7 +23,7 @@ _SAID: dict[str | None, Said] = {
 
 class Judged(NamedTuple):
     change: PastChange
-    result: Result
+    result: CaseResult
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,15 @@ class JudgeScore:
     cost_usd: Figure
 
 
-def score_judges(run: Run, cases: list[Judged]) -> list[JudgeScore]:
+def score_judges(run: BacktestProgress, cases: list[Judged]) -> list[JudgeScore]:
     return [_score(judge, cases) for judge in _judges(run)]
 
 
-def calls_of(run: Run, result: Result) -> dict[str, Said]:
+def calls_of(run: BacktestProgress, result: CaseResult) -> dict[str, Said]:
     return {judge: _said(judge, result) for judge in _judges(run)}
 
 
-def caveats(run: Run, cases: list[Judged]) -> list[str]:
+def caveats(run: BacktestProgress, cases: list[Judged]) -> list[str]:
     """What a reader must know about these figures in particular."""
     verdicts = [result.synthesis for _, result in cases if result.synthesis]
     withheld = sum(any(notice.kind == "withheld" for notice in each.notices) for each in verdicts)
@@ -69,7 +69,7 @@ def caveats(run: Run, cases: list[Judged]) -> list[str]:
     return notes
 
 
-def _judges(run: Run) -> list[str]:
+def _judges(run: BacktestProgress) -> list[str]:
     return [*(seat.name for seat in run.panel), VOTE, FINDINGS, *[CHAIR] * (run.mode != "quick")]
 
 
@@ -90,7 +90,7 @@ def _score(judge: str, cases: list[Judged]) -> JudgeScore:
     )
 
 
-def _said(judge: str, result: Result) -> Said:
+def _said(judge: str, result: CaseResult) -> Said:
     if judge not in (VOTE, FINDINGS, CHAIR):
         return _SAID.get(result.stances.get(judge), "inconclusive")
     if (verdict := result.synthesis) is None:
@@ -106,7 +106,7 @@ def _said(judge: str, result: Result) -> Said:
     return "flagged" if lead > 0 else "passed" if lead < 0 else "inconclusive"
 
 
-def _expense(judge: str, result: Result) -> Expense:
+def _expense(judge: str, result: CaseResult) -> Expense:
     if judge == CHAIR:
         return result.in_all
     if judge == FINDINGS:

@@ -7,20 +7,25 @@ import re
 from collections.abc import Iterator, Sequence
 
 from council.model.base import digest
-from council.model.deliberation import Brief
-from council.model.evidence import Pack
+from council.model.deliberation import DeliberationInput
+from council.model.evidence import EvidencePack
 from council.repo.diff import FileChange, Hunk
 
 _DEFINITION = re.compile(r"[A-Za-z_$]")  # what git takes for a hunk's heading
 
 
-def old_name(brief: Brief, shown: Pack, changes: list[FileChange], panel: Sequence[object]) -> str:
-    """`brief` holds all the evidence, and `shown` the part that the panel was given."""
-    unread = sorted(omission.what for omission in brief.pack.omitted if omission.unread)
-    evidence = [(item.kind, item.text) for item in brief.pack.items]
+def old_name(
+    inputs: DeliberationInput,
+    shown: EvidencePack,
+    changes: list[FileChange],
+    panel: Sequence[object],
+) -> str:
+    """`inputs` holds all the evidence, and `shown` the part that the panel was given."""
+    unread = sorted(omission.what for omission in inputs.pack.omitted if omission.unread)
+    evidence = [(item.kind, item.text) for item in inputs.pack.items]
     no_notes_context_or_files = ((), "", ())
     material = (no_notes_context_or_files, unread, _patch(changes) if changes else evidence)
-    case = digest((brief.question, brief.options, material), *panel)
+    case = digest((inputs.question, inputs.options, material), *panel)
     return digest("backtest", case, [item.text for item in shown.items])
 
 

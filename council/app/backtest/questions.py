@@ -9,9 +9,9 @@ from typing import Any
 from council.app.backtest.figures import Figure, mean, share
 from council.app.backtest.question_file import Question, read_questions, words_of
 from council.app.backtest.request import BacktestRequest
-from council.app.backtest.results import Result
-from council.app.backtest.runner import Bench, Run
-from council.app.evidence_request import open_inquiry, user_text
+from council.app.backtest.results import CaseResult
+from council.app.backtest.runner import BacktestProgress, BacktestRunner
+from council.app.evidence_request import evidence_request_for, user_text
 from council.app.requests import Observer, SubjectRequest
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError
@@ -54,7 +54,7 @@ class SeatScore:
 
 @dataclass(frozen=True)
 class QuestionsReport:
-    run: Run
+    run: BacktestProgress
     questions: list[Answered]
     scores: list[SeatScore]
     seconds: Figure  # of the whole panel, a question
@@ -72,24 +72,24 @@ async def backtest_questions(
         raise CouncilError("--questions scores the chair's verdict, which --quick skips.")
     file = workspace.cwd / file
     questions = read_questions(file)[: request.cases]
-    first = open_inquiry(workspace, SubjectRequest(questions[0].ask, no_diff=True))
+    first = evidence_request_for(workspace, SubjectRequest(questions[0].ask, no_diff=True))
     hidden = _answer_keys(workspace, file, first.subject.tree)
-    async with Bench(workspace, request, observer) as bench:
+    async with BacktestRunner(workspace, request, observer) as runner:
         for number, question in enumerate(questions, 1):
             text = user_text(workspace, question.ask, f"Question {number}")
-            inquiry = replace(first, question=text, hidden=hidden, context_command=None)
-            bench.add(clip(text, 60), inquiry)
-        run = await bench.run()
+            evidence_request = replace(first, question=text, hidden=hidden, context_command=None)
+            runner.add(clip(text, 60), evidence_request)
+        run = await runner.run()
     seats = [seat.name for seat in run.panel]
-    results = [trial.result for trial in bench.trials if trial.result]
+    results = [trial.result for trial in runner.trials if trial.result]
     answered = [
         Answered(
-            trial.brief.question,
+            trial.inputs.question,
             [*question.expect],
             {seat: _match(question, result, seat) for seat in seats},
             result.failure or None,
         )
-        for question, trial in zip(questions, bench.trials, strict=True)
+        for question, trial in zip(questions, runner.trials, strict=True)
         if (result := trial.result)
     ]
     return QuestionsReport(
@@ -111,7 +111,7 @@ def _answer_keys(workspace: Workspace, file: Path, tree: str) -> list[str]:
     return paths
 
 
-def _match(question: Question, result: Result, seat: str) -> Match:
+def _match(question: Question, result: CaseResult, seat: str) -> Match:
     if result.synthesis is None or seat not in result.opinions:
         return Match()
     own, final = _opinion_words(result.opinions[seat]), _verdict_words(result.synthesis)
@@ -141,7 +141,7 @@ def _verdict_words(said: Synthesis) -> list[str]:
     return words_of(" ".join(parts))
 
 
-def _score(seat: str, answered: list[Answered], results: list[Result]) -> SeatScore:
+def _score(seat: str, answered: list[Answered], results: list[CaseResult]) -> SeatScore:
     expected = sum(len(each.expected) for each in answered)
     matches = [each.matches[seat] for each in answered if each.matches[seat].words]
     leads = [len(match.verdict) - len(match.seat) for match in matches]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from council.app.panel.session import Heard
+from council.app.panel.session import PanelResult
 from council.model.base import Model, Stage, digest
 from council.model.opinion import Opinion
 from council.model.seat import Call, total_usage
@@ -26,7 +26,7 @@ class Expense:
     cost_usd: float | None = None
 
 
-class Result(Model):
+class CaseResult(Model):
     stances: dict[str, str]  # by seat; known even when the panel reached no verdict
     opinions: dict[str, Opinion] = {}
     synthesis: Synthesis | None = None
@@ -36,15 +36,15 @@ class Result(Model):
     complete: bool = False  # it has a verdict and every opinion, so it is not heard again
 
     @classmethod
-    def of(cls, heard: Heard) -> "Result":
-        minutes = heard.deliberation.minutes
+    def of(cls, panel_result: PanelResult) -> "CaseResult":
+        replies = panel_result.deliberation.replies
         return cls(
-            stances={seat: opinion.stance for seat, opinion in minutes.opinions.items()},
-            opinions=minutes.opinions,
-            synthesis=heard.deliberation.synthesis,
-            calls=minutes.calls,
-            seconds=None if any(call.resumed for call in minutes.calls) else heard.seconds,
-            complete=all(absence.stage != "opinion" for absence in minutes.absences),
+            stances={seat: opinion.stance for seat, opinion in replies.opinions.items()},
+            opinions=replies.opinions,
+            synthesis=panel_result.deliberation.synthesis,
+            calls=replies.calls,
+            seconds=None if any(call.resumed for call in replies.calls) else panel_result.seconds,
+            complete=all(absence.stage != "opinion" for absence in replies.absences),
         )
 
     def of_opinions(self, seat: str | None = None) -> Expense:
@@ -67,15 +67,15 @@ class Result(Model):
         return [call for call in self.calls if call.stage in stages]
 
 
-def recall(repo: Repository, key: str) -> Result | None:
+def recall(repo: Repository, key: str) -> CaseResult | None:
     with suppress(OSError, ValueError):  # absent or damaged
         check, _, text = _file(repo, key).read_text(encoding="ascii").partition("\n")
         if check == digest(_LAYOUT, text):
-            return Result.model_validate(json.loads(text))
+            return CaseResult.model_validate(json.loads(text))
     return None
 
 
-def keep(repo: Repository, key: str, result: Result) -> bool:
+def keep(repo: Repository, key: str, result: CaseResult) -> bool:
     """Whether it could be stored."""
     text = json.dumps(result.model_dump(mode="json"))
     try:

@@ -9,17 +9,17 @@ from typing import Self
 from council.app.backtest import results
 from council.app.backtest.old_names import old_name
 from council.app.backtest.request import BacktestRequest
-from council.app.backtest.results import Result
-from council.app.deliberate.plan import Plan
+from council.app.backtest.results import CaseResult
+from council.app.deliberate.plan import DecisionPlan
 from council.app.deliberate.reuse import input_key, panel_identity
 from council.app.panel.cost import Estimate, enforce_cap, estimate
-from council.app.panel.session import Hearing
+from council.app.panel.session import PanelSession
 from council.app.requests import Observer
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.base import digest
-from council.model.deliberation import Brief
+from council.model.deliberation import DeliberationInput
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import CallUpdate, Convened, Event, Remark, Transfer
 from council.model.seat import SeatInfo, total_usage
@@ -30,12 +30,12 @@ _MOST_FAILURES = 3  # in a row; after that the cause is the set-up, not the case
 
 
 @dataclass
-class Trial:
+class BacktestCase:
     name: str
-    hearing: Hearing
-    brief: Brief
+    session: PanelSession
+    inputs: DeliberationInput
     expected: Estimate
-    result: Result | None
+    result: CaseResult | None
 
     @property
     def pending(self) -> bool:
@@ -43,7 +43,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Run:
+class BacktestProgress:
     """How far a backtest got, whatever its cases were."""
 
     panel: list[SeatInfo]
@@ -55,7 +55,7 @@ class Run:
     stopped: str  # why it ended early; empty if it did not
 
 
-class Bench:
+class BacktestRunner:
     """Use it with `async with`: `add` the cases, then `run`."""
 
     def __init__(self, workspace: Workspace, request: BacktestRequest, observer: Observer) -> None:
@@ -67,7 +67,7 @@ class Bench:
         self._say_once = cache(self._say)
         self._stances: dict[str, str] = {}
         self._progress = Transfer("Backtest", 0, 0)
-        self.trials: list[Trial] = []
+        self.trials: list[BacktestCase] = []
 
     async def __aenter__(self) -> Self:
         return self
@@ -75,12 +75,12 @@ class Bench:
     async def __aexit__(self, *exception: object) -> None:
         await self._opened.aclose()
 
-    def hearing(self, inquiry: Inquiry, as_of: str | None = None) -> Hearing:
+    def session(self, evidence_request: EvidenceRequest, as_of: str | None = None) -> PanelSession:
         """Each case has its own, since seats read its snapshot. The log is read at `as_of`."""
-        workspace = replace(self._workspace, rules_from=as_of)
+        workspace = replace(self._workspace, read_at_commit=as_of)
         observer = replace(self._observer, emit=self._relay)
-        hearing = Hearing(workspace, self._panel, inquiry, observer)
-        if (seating := hearing.seating).discovered:  # once, so that all cases get the same panel
+        session = PanelSession(workspace, self._panel, evidence_request, observer)
+        if (seating := session.seating).discovered:  # once, so that all cases get the same panel
             found, chair = [*dict.fromkeys(seating.specs.values())], workspace.settings.chair
             self._panel = replace(
                 self._panel,
@@ -89,32 +89,32 @@ class Bench:
                 chair=self._panel.chair or chair,
                 filled_in=True,
             )
-        return self._opened.push_async_exit(hearing)
+        return self._opened.push_async_exit(session)
 
-    def add(self, name: str, inquiry: Inquiry, as_of: str | None = None) -> None:
-        repo, hearing = self._workspace.repo, self.hearing(inquiry, as_of)
-        plan = Plan(hearing, inquiry)
-        brief = plan.brief
+    def add(self, name: str, evidence_request: EvidenceRequest, as_of: str | None = None) -> None:
+        repo, session = self._workspace.repo, self.session(evidence_request, as_of)
+        plan = DecisionPlan(session, evidence_request)
+        inputs = plan.inputs
         if not self._request.history:
-            bare = replace(hearing.fitted(inquiry), with_history=False)
-            brief = replace(brief, pack=collect(repo, bare))
-        shown = digest([item.text for item in brief.pack.items])  # the evidence is what is tested
-        brief = replace(brief, seed=input_key(hearing, ("backtest", brief.question), shown))
-        expected = estimate(brief, hearing.seating)
-        old = old_name(plan.brief, brief.pack, plan.patch.changes, panel_identity(hearing))
-        result = results.recall(repo, brief.seed) or results.recall(repo, old)
-        self.trials.append(Trial(name, hearing, brief, expected, result))
+            bare = replace(session.fitted(evidence_request), with_history=False)
+            inputs = replace(inputs, pack=collect(repo, bare))
+        shown = digest([item.text for item in inputs.pack.items])  # the evidence is what is tested
+        inputs = replace(inputs, seed=input_key(session, ("backtest", inputs.question), shown))
+        expected = estimate(inputs, session.seating)
+        old = old_name(plan.inputs, inputs.pack, plan.patch.changes, panel_identity(session))
+        result = results.recall(repo, inputs.seed) or results.recall(repo, old)
+        self.trials.append(BacktestCase(name, session, inputs, expected, result))
 
-    async def run(self) -> Run:
+    async def run(self) -> BacktestProgress:
         pending = [trial for trial in self.trials if trial.pending]
         stopped = ""
         if pending and not self._request.report_only:
             stopped = await self._hear_all(pending) if self._agreed(pending) else "it was declined"
         finished = [trial.result for trial in self.trials if trial.result]
-        hearing = self.trials[0].hearing
-        return Run(
-            panel=[member.info for member in hearing.seating.members],
-            mode=hearing.mode,
+        session = self.trials[0].session
+        return BacktestProgress(
+            panel=[member.info for member in session.seating.members],
+            mode=session.mode,
             history=self._request.history,
             planned=len(self.trials),
             finished=len(finished),
@@ -122,19 +122,19 @@ class Bench:
             stopped=stopped,
         )
 
-    def _agreed(self, pending: list[Trial]) -> bool:
+    def _agreed(self, pending: list[BacktestCase]) -> bool:
         total = replace(
             pending[0].expected,
             calls=sum(trial.expected.calls for trial in pending),
             evidence_tokens=sum(trial.expected.evidence_tokens for trial in pending),
             cost_usd=sum(trial.expected.cost_usd for trial in pending),
         )
-        hearing, done = pending[0].hearing, len(self.trials) - len(pending)
+        session, done = pending[0].session, len(self.trials) - len(pending)
         self._say(
             f"{count(len(pending), 'case')} to hear"
             + (f", {done} kept from earlier runs" if done else "")
             + f": up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of "
-            f"evidence, sent to {', '.join(hearing.recipients)}. Estimated cost: {total.price}."
+            f"evidence, sent to {', '.join(session.recipients)}. Estimated cost: {total.price}."
         )
         if (cap := self._workspace.settings.max_cost) is not None:
             try:
@@ -146,7 +146,7 @@ class Bench:
                 raise CouncilError(error.message, remedy) from None
         return self._observer.confirm("Go ahead?")
 
-    async def _hear_all(self, pending: list[Trial]) -> str:
+    async def _hear_all(self, pending: list[BacktestCase]) -> str:
         """Returns why it stopped early, if it did."""
         cap, minutes = self._workspace.settings.max_cost, self._request.minutes
         started, spent, failures = time.monotonic(), 0.0, 0
@@ -169,21 +169,21 @@ class Bench:
             self._observer.emit(replace(self._progress, done=number + 1))
         return ""
 
-    async def _hear(self, trial: Trial) -> Result:
+    async def _hear(self, trial: BacktestCase) -> CaseResult:
         self._stances = {}
-        repo, key = self._workspace.repo, trial.brief.seed
+        repo, key = self._workspace.repo, trial.inputs.seed
         try:
-            async with trial.hearing as hearing:
-                heard = await hearing.hear(trial.brief)
+            async with trial.session as session:
+                panel_result = await session.run(trial.inputs)
         except NoVerdict as error:
-            result = Result(stances=self._stances, failure=error.message)
+            result = CaseResult(stances=self._stances, failure=error.message)
             if trial.result and trial.result.synthesis:  # a retry must not lose a verdict
                 return trial.result
             results.keep(repo, key, result)
             return result
-        result = Result.of(heard)
+        result = CaseResult.of(panel_result)
         if results.keep(repo, key, result) and result.complete:
-            heard.spool.clear()
+            panel_result.spool.clear()
         return result
 
     def _relay(self, event: Event) -> None:

@@ -10,8 +10,8 @@ from typing import Literal
 
 from council.history import History, PastCommit, Touch
 from council.repo.repository import Repository, decode
-from council.source.kinds import bulk, role
-from council.staleness.history_reader import Lines, Past, bare_subject, quoted_subject
+from council.source.kinds import generated_kind, role
+from council.staleness.history_reader import HistoryReader, Lines, bare_subject, quoted_subject
 
 Label = Literal["reverted", "fixed", "kept"]
 
@@ -66,10 +66,10 @@ def reversals(history: History, commits: list[PastCommit]) -> list[Reversal]:
     return sorted(standing.values(), key=lambda each: each.change, reverse=True)
 
 
-class Draw:
+class BacktestSampler:
     """The same history always gives the same pairs, so asking for more only adds to them."""
 
-    def __init__(self, repo: Repository, past: Past, records: str) -> None:
+    def __init__(self, repo: Repository, past: HistoryReader, records: str) -> None:
         self._repo, self._past, self._records = repo, past, f"{records}/"
         self._commits = past.history.recent(_SEARCHED)
         self._measured: dict[str, tuple[str, int, tuple[str, ...]]] = {}
@@ -206,7 +206,7 @@ class Draw:
 
 def _nature(paths: list[str] | tuple[str, ...]) -> str | None:
     """None for prose, assets and generated files, which give a panel nothing to catch."""
-    roles = {role(path) for path in paths if not bulk(path)}
+    roles = {role(path) for path in paths if not generated_kind(path)}
     if "source" in roles:
         return "source"
     return "support" if roles & {"test", "manifest", "config"} else None

@@ -13,7 +13,7 @@ from council.model.errors import CouncilError
 from council.model.globs import matches, normal
 from council.model.synthesis import Assumption, Notice, Synthesis, Tripwire, TripwireKind
 from council.privacy.redaction import MASK
-from council.staleness.tripwires import Code, well_formed
+from council.staleness.tripwires import SourceTree, well_formed
 
 _FORMS = (
     "Use text_appears:GLOB:TEXT, text_vanishes:GLOB:TEXT, path_appears:GLOB, path_vanishes:GLOB, "
@@ -21,7 +21,7 @@ _FORMS = (
 )
 
 
-def armed(code: Code, said: Synthesis) -> Synthesis:
+def valid_tripwires(code: SourceTree, said: Synthesis) -> Synthesis:
     """With its wires repaired. Those that could tell nothing are dropped, each with a notice."""
     assumptions, notices = [], list(said.notices)
     for assumption in said.assumptions:
@@ -36,7 +36,7 @@ def armed(code: Code, said: Synthesis) -> Synthesis:
     return said.model_copy(update={"assumptions": assumptions, "notices": notices})
 
 
-def _usable(code: Code, wire: Tripwire, folder: str = "") -> Tripwire:
+def _usable(code: SourceTree, wire: Tripwire, folder: str = "") -> Tripwire:
     """The wire as it was meant, if it can trip and has not. `folder` is where it was typed."""
     if wire.kind == "date":
         wire = Tripwire(kind="date", value=(wire.value or wire.glob).strip())
@@ -91,7 +91,7 @@ def carried_forward(before: Synthesis, after: Synthesis) -> list[Assumption]:
 
 
 def typed_assumptions(
-    workspace: Workspace, code: Code, texts: Sequence[str], tripwires: Sequence[str]
+    workspace: Workspace, code: SourceTree, texts: Sequence[str], tripwires: Sequence[str]
 ) -> list[Assumption]:
     """As a person gives them: the nth tripwire guards the nth assumption, or else the last."""
     said = [user_text(workspace, text, "An assumption") for text in texts]

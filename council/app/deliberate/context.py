@@ -3,23 +3,23 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from council.app.deliberate.plan import Plan
-from council.app.evidence_request import open_inquiry
+from council.app.deliberate.plan import DecisionPlan
+from council.app.evidence_request import evidence_request_for
 from council.app.log.read import read_log
 from council.app.panel.cost import Estimate, estimate
-from council.app.panel.session import Hearing
+from council.app.panel.session import PanelSession
 from council.app.requests import DecideRequest, Observer
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
 from council.model.errors import NoSeats
-from council.model.evidence import Pack
+from council.model.evidence import EvidencePack
 from council.model.seat import SeatInfo
 from council.model.text import estimate_tokens
 
 
 @dataclass(frozen=True)
 class Preview:
-    pack: Pack
+    pack: EvidencePack
     members: list[SeatInfo]  # empty when no seat was found
     recipients: list[str]
     estimate: Estimate | None
@@ -37,12 +37,14 @@ class Preview:
 
 
 def preview(workspace: Workspace, request: DecideRequest, observer: Observer) -> Preview:
-    inquiry = open_inquiry(workspace, request.subject)
+    evidence_request = evidence_request_for(workspace, request.subject)
     try:
-        hearing = Hearing(workspace, request.panel, inquiry, observer)
+        session = PanelSession(workspace, request.panel, evidence_request, observer)
     except NoSeats:
-        pack = collect(workspace.repo, replace(inquiry, decisions=read_log(workspace).decisions))
+        pack = collect(
+            workspace.repo, replace(evidence_request, decisions=read_log(workspace).decisions)
+        )
         return Preview(pack, [], [], None)
-    brief = Plan(hearing, inquiry, request.options).brief
-    members = [member.info for member in hearing.seating.members]
-    return Preview(brief.pack, members, hearing.recipients, estimate(brief, hearing.seating))
+    inputs = DecisionPlan(session, evidence_request, request.options).inputs
+    members = [member.info for member in session.seating.members]
+    return Preview(inputs.pack, members, session.recipients, estimate(inputs, session.seating))

@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from council.app.deliberate.gate import is_gate_trusted, objections, with_gate_closed
-from council.app.deliberate.plan import Plan
+from council.app.deliberate.plan import DecisionPlan
 from council.app.deliberate.reuse import reuse, standing_verdict
 from council.app.deliberate.verdicts import record_verdict
-from council.app.evidence_request import open_inquiry, review_date
+from council.app.evidence_request import evidence_request_for, review_date
 from council.app.log.read import load_entry, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
-from council.app.panel.session import Heard, Hearing
+from council.app.panel.session import PanelResult, PanelSession
 from council.app.requests import DecideRequest, Observer
 from council.app.workspace import Workspace
 from council.model.base import digest
@@ -21,38 +21,38 @@ from council.model.state import Decision
 async def decide(workspace: Workspace, request: DecideRequest, observer: Observer) -> Recorded:
     _check_gate(request)
     review_date(request.review_by)
-    inquiry = open_inquiry(workspace, request.subject)
-    async with Hearing(workspace, request.panel, inquiry, observer) as hearing:
-        return await follow_plan(Plan(hearing, inquiry, request.options), request)
+    evidence_request = evidence_request_for(workspace, request.subject)
+    async with PanelSession(workspace, request.panel, evidence_request, observer) as session:
+        return await follow_plan(DecisionPlan(session, evidence_request, request.options), request)
 
 
-async def follow_plan(plan: Plan, request: DecideRequest) -> Recorded:
+async def follow_plan(plan: DecisionPlan, request: DecideRequest) -> Recorded:
     """Reuses or obtains a verdict, then holds its gate against what else the log says."""
     recorded = await _verdict(plan, request)
     entry, decision = recorded.entry, plan.decision
     if not (decision and entry.verdict.gate and entry.verdict.gate.passed):
         return recorded
     reasons = objections(decision, plan.patch, plan.log.damage, entry.meta.id)
-    if recorded.reused and not is_gate_trusted(plan.hearing.workspace, entry):
+    if recorded.reused and not is_gate_trusted(plan.session.workspace, entry):
         reasons.append("it passed in another clone, so `--gate` or `--fresh` must hear it here")
     return replace(recorded, entry=with_gate_closed(entry, reasons))
 
 
-async def _verdict(plan: Plan, request: DecideRequest) -> Recorded:
-    workspace, decision = plan.hearing.workspace, plan.decision
+async def _verdict(plan: DecisionPlan, request: DecideRequest) -> Recorded:
+    workspace, decision = plan.session.workspace, plan.decision
     supersedes = [plan.log.find(reference).id for reference in request.supersedes]
     known = _known_verdict(plan, request, supersedes)
     if decision and known and known.meta.complete:
         return _reuse(plan, decision, known, request)
-    brief = plan.brief
+    inputs = plan.inputs
     if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
-        brief = replace(brief, seed=digest(brief.seed, decision and decision.heads))
+        inputs = replace(inputs, seed=digest(inputs.seed, decision and decision.heads))
     ensure_writable(workspace)
-    heard = await plan.hearing.hear(brief)
-    if decision and known and _adds_nothing(heard, known):
+    panel_result = await plan.session.run(inputs)
+    if decision and known and _adds_nothing(panel_result, known):
         return _reuse(plan, decision, known, request)
     return record_verdict(
-        heard,
+        panel_result,
         "decide",
         decision,
         load_timeline(workspace, decision)[0] if decision else [],
@@ -63,9 +63,11 @@ async def _verdict(plan: Plan, request: DecideRequest) -> Recorded:
     )
 
 
-def _known_verdict(plan: Plan, request: DecideRequest, supersedes: list[str]) -> Entry | None:
+def _known_verdict(
+    plan: DecisionPlan, request: DecideRequest, supersedes: list[str]
+) -> Entry | None:
     """The recorded verdict that answers this request, if there is one."""
-    workspace, decision = plan.hearing.workspace, plan.decision
+    workspace, decision = plan.session.workspace, plan.decision
     if request.panel.fresh or not decision:
         return None
     verdicts = plan.verdicts_on_subject(decision)
@@ -76,17 +78,19 @@ def _known_verdict(plan: Plan, request: DecideRequest, supersedes: list[str]) ->
     return None if entry and request.gate and not is_gate_trusted(workspace, entry) else entry
 
 
-def _adds_nothing(heard: Heard, known: Entry) -> bool:
+def _adds_nothing(panel_result: PanelResult, known: Entry) -> bool:
     """Whether the seats that were missing from that verdict are still missing."""
-    minutes = heard.deliberation.minutes
-    same_seats = minutes.opinions.keys() == known.stances.keys()
-    return same_seats and all(call.resumed for call in minutes.calls)
+    replies = panel_result.deliberation.replies
+    same_seats = replies.opinions.keys() == known.stances.keys()
+    return same_seats and all(call.resumed for call in replies.calls)
 
 
-def _reuse(plan: Plan, decision: Decision, entry: Entry, request: DecideRequest) -> Recorded:
+def _reuse(
+    plan: DecisionPlan, decision: Decision, entry: Entry, request: DecideRequest
+) -> Recorded:
     shown = decision.change
     return reuse(
-        plan.hearing.workspace,
+        plan.session.workspace,
         decision,
         entry,
         request.panel.commit,

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from council.app.workspace import Workspace
 from council.model.base import digest
-from council.model.entry import Damage, Entry
-from council.model.state import Decision, Header
+from council.model.entry import Entry, UnreadableEntry
+from council.model.state import Decision, EntrySummary
 from council.model.synthesis import Gate, Notice
 from council.repo.patch import Patch
 
@@ -28,11 +28,11 @@ def is_gate_trusted(workspace: Workspace, entry: Entry) -> bool:
     gate = entry.verdict.gate
     if not gate:
         return False
-    return not gate.passed or entry in workspace.vouched or _mark(workspace, entry).exists()
+    return not gate.passed or entry in workspace.trusted_entries or _mark(workspace, entry).exists()
 
 
 def objections(
-    decision: Decision, patch: Patch, damage: Sequence[Damage], verdict_id: str
+    decision: Decision, patch: Patch, damage: Sequence[UnreadableEntry], verdict_id: str
 ) -> list[str]:
     """Why the pass in one of the decision's entries does not open the gate for this patch.
 
@@ -69,7 +69,7 @@ def with_gate_closed(entry: Entry, reasons: list[str]) -> Entry:
     return replace(entry, synthesis=synthesis.model_copy(update=closed))
 
 
-def _ruling_objections(decision: Decision, on_change: Sequence[Header]) -> list[str]:
+def _ruling_objections(decision: Decision, on_change: Sequence[EntrySummary]) -> list[str]:
     """A reason for each person's ruling against this change that no acceptance has lifted."""
     rulings = [entry for entry in decision.entries if entry.kind in ("accept", *_RULED)]
     reasons = []

@@ -4,23 +4,23 @@ from dataclasses import replace
 
 from council.app.deliberate.recorded_evidence import (
     extended,
-    original_inquiry,
-    original_pack,
-    told,
-    told_so_far,
+    recorded_pack,
+    recorded_request,
+    user_evidence,
+    user_evidence_so_far,
 )
 from council.app.deliberate.reuse import input_key, repeats, reuse
-from council.app.deliberate.revisit_evidence import copies_of_verdict, hindsight
+from council.app.deliberate.revisit_evidence import copies_of_verdict, revisit_evidence
 from council.app.deliberate.verdicts import record_verdict
 from council.app.evidence_request import user_text
 from council.app.log.read import load_timeline, read_log
 from council.app.log.recording import Recorded, ensure_writable
-from council.app.panel.session import Hearing, has_sat_here
+from council.app.panel.session import PanelSession, has_sat_here
 from council.app.requests import NudgeRequest, Observer, PanelRequest
-from council.app.staleness.watch import Watch
+from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.model.base import digest
-from council.model.deliberation import Brief, Correction, Member
+from council.model.deliberation import Correction, DeliberationInput, Member
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.events import Remark
@@ -38,30 +38,37 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
         remedy = f"Run `council revisit {decision.id} --note …` to hear one."
         raise CouncilError("No panel has deliberated on this decision.", remedy)
     last = heard_before[-1]
-    inquiry, lost = original_inquiry(workspace, last)
+    evidence_request, lost = recorded_request(workspace, last)
     revisited = any(entry.meta.kind == "revisit" for entry in timeline[: timeline.index(last) + 1])
     if revisited:
-        inquiry = replace(inquiry, hidden=copies_of_verdict(workspace, inquiry, decision))
+        evidence_request = replace(
+            evidence_request, hidden=copies_of_verdict(workspace, evidence_request, decision)
+        )
     panel = _same_panel(workspace, last, request.panel, observer)
-    async with Hearing(workspace, panel, inquiry, observer) as hearing:
-        key = input_key(hearing, (decision.id, text, sorted(request.seats)), material="")
+    async with PanelSession(workspace, panel, evidence_request, observer) as session:
+        key = input_key(session, (decision.id, text, sorted(request.seats)), material="")
         if repeats(last, key, request.panel):
             earlier = next((each for each in timeline if each.meta.id == last.meta.earlier), None)
             return reuse(workspace, decision, last, request.panel.commit, earlier)
-        members = hearing.seating.members
+        members = session.seating.members
         others = [each for each in log.decisions if each is not decision]
-        inquiry = hearing.fitted(inquiry)
+        evidence_request = session.fitted(evidence_request)
         if revisited:
-            with Watch(workspace, inquiry.subject) as watch:
+            with StalenessChecker(workspace, evidence_request.subject) as checker:
                 verdicts = [entry for entry in timeline if entry.synthesis]
-                exhibits, _ = hindsight(workspace, watch, inquiry, decision, verdicts)
-            inquiry = replace(inquiry, given=exhibits)
-        pack = original_pack(workspace, last, inquiry, others)
+                exhibits, _ = revisit_evidence(
+                    workspace, checker, evidence_request, decision, verdicts
+                )
+            evidence_request = replace(evidence_request, given=exhibits)
+        pack = recorded_pack(workspace, last, evidence_request, others)
         known = {item.text for item in pack.items}
-        corrections = [*told_so_far(timeline, ["correction"]), told("correction", text)]
+        corrections = [
+            *user_evidence_so_far(timeline, ["correction"]),
+            user_evidence("correction", text),
+        ]
         fresh = {item.text: item for item in corrections if item.text not in known}
         opinions = {opinion.seat: opinion for opinion in last.opinions}
-        brief = Brief(
+        inputs = DeliberationInput(
             question=last.meta.question,
             ballot=last.meta.ballot or "open",
             pack=extended(
@@ -71,14 +78,14 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
             ),
             seed=digest(key, last.meta.id, request.panel.fresh),
             options=tuple(last.meta.options),
-            mode=hearing.mode,
+            mode=session.mode,
             correction=Correction(text, opinions, _asked(members, request), last.verdict.findings),
         )
         ensure_writable(workspace)
-        heard = await hearing.hear(brief)
+        panel_result = await session.run(inputs)
     same_panel = [member.info for member in members] == last.meta.panel
     return record_verdict(
-        heard,
+        panel_result,
         "nudge",
         decision,
         timeline,
@@ -86,7 +93,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
         text=text,
         nudge_key=key,
         # So that `decide` on the same input shows the corrected verdict, not the first.
-        input_key=last.meta.input_key if same_panel and hearing.mode == last.meta.mode else None,
+        input_key=last.meta.input_key if same_panel and session.mode == last.meta.mode else None,
         earlier=last.meta.id,
         anchor=last.meta.anchor,
         watched=last.meta.watched,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from council.app.deliberate.recorded_evidence import told_so_far
+from council.app.deliberate.recorded_evidence import user_evidence_so_far
 from council.app.deliberate.reuse import input_key, material_key
 from council.app.deliberate.same_decision import (
     MERGE_QUESTION,
@@ -14,49 +14,53 @@ from council.app.deliberate.same_decision import (
 )
 from council.app.evidence_request import user_text
 from council.app.log.read import Log, load_timeline, read_log
-from council.app.panel.session import Hearing
+from council.app.panel.session import PanelSession
 from council.app.staleness.governance import governance_facts
 from council.app.workspace import Workspace
-from council.engine.schemas import on_the_wire
+from council.engine.schemas import enum_value
 from council.evidence.collect import changes_of, collect, unread_paths
-from council.evidence.request import Inquiry
-from council.model.base import ABSTAIN, INCONCLUSIVE, Ballot
-from council.model.deliberation import Brief
+from council.evidence.request import EvidenceRequest
+from council.model.base import ABSTAIN, INCONCLUSIVE, QuestionKind
+from council.model.deliberation import DeliberationInput
 from council.model.errors import CouncilError
-from council.model.evidence import Fact, Pack
+from council.model.evidence import EvidencePack, Fact
 from council.model.limits import MAX_OPTIONS
-from council.model.state import Decision, Header
+from council.model.state import Decision, EntrySummary
 from council.model.text import one_line
 from council.repo.patch import Patch
 
 _MOST_FACTS = 8
 
 
-class Plan:
+class DecisionPlan:
     """Each part is worked out when first needed, so a reused verdict collects no evidence."""
 
-    def __init__(self, hearing: Hearing, inquiry: Inquiry, options: Sequence[str] = ()) -> None:
-        self.hearing = hearing
-        self._workspace = workspace = hearing.workspace
-        self._inquiry = hearing.fitted(inquiry)
-        self._question = inquiry.question or MERGE_QUESTION
-        self._options = _options(workspace, inquiry, options)
+    def __init__(
+        self, session: PanelSession, evidence_request: EvidenceRequest, options: Sequence[str] = ()
+    ) -> None:
+        self.session = session
+        self._workspace = workspace = session.workspace
+        self._evidence_request = session.fitted(evidence_request)
+        self._question = evidence_request.question or MERGE_QUESTION
+        self._options = _options(workspace, evidence_request, options)
         self.patch = Patch(
-            workspace.repo, inquiry.subject.base, changes_of(workspace.repo, inquiry)
+            workspace.repo,
+            evidence_request.subject.base,
+            changes_of(workspace.repo, evidence_request),
         )
 
     @cached_property
     def key(self) -> str:
         """The input key. With no patch to compare, the evidence must be the same."""
         if self.patch.changes:
-            unread = unread_paths(self._workspace.repo, self._inquiry, self.patch.changes)
+            unread = unread_paths(self._workspace.repo, self._evidence_request, self.patch.changes)
             code: object = self.patch.edits, unread
         else:
             code = [
                 (each.kind, each.text) for each in self._pack.items if each.kind != "correction"
             ]
-        material = material_key(self._workspace, self._inquiry, code)
-        return input_key(self.hearing, (self._question, self._options), material)
+        material = material_key(self._workspace, self._evidence_request, code)
+        return input_key(self.session, (self._question, self._options), material)
 
     @cached_property
     def log(self) -> Log:
@@ -67,11 +71,11 @@ class Plan:
         """The decision that a new verdict joins: the one on this very subject, or the branch's."""
         if self._on_branch and self.verdicts_on_subject(self._on_branch):
             return self._on_branch
-        heard = [each for each in self.log.decisions if self._was_heard_in(each)]
-        heard = without_merged(self._workspace, self._inquiry.subject, heard)
-        return heard[0] if heard else self._on_branch
+        panel_result = [each for each in self.log.decisions if self._was_heard_in(each)]
+        panel_result = without_merged(self._workspace, self._evidence_request.subject, panel_result)
+        return panel_result[0] if panel_result else self._on_branch
 
-    def verdicts_on_subject(self, decision: Decision) -> list[Header]:
+    def verdicts_on_subject(self, decision: Decision) -> list[EntrySummary]:
         """The decision's verdicts on this question and this very patch, by any panel."""
         return [
             entry
@@ -83,54 +87,62 @@ class Plan:
     def decision_facts(self) -> list[Fact]:
         """The standing decisions that the change touches, and the tripwires that it trips."""
         files = [change.anchored for change in self.patch.changes]
-        facts = governance_facts(self._workspace, self._inquiry.subject, files, self._others)
+        facts = governance_facts(
+            self._workspace, self._evidence_request.subject, files, self._others
+        )
         return facts[:_MOST_FACTS]
 
     @cached_property
-    def brief(self) -> Brief:
-        asks = self._inquiry.question is not None
-        ballot: Ballot = "options" if self._options else "open" if asks else "change"
-        mode, research = self.hearing.mode, self.hearing.request.research
-        return Brief(self._question, ballot, self._pack, self.key, self._options, mode, research)
+    def inputs(self) -> DeliberationInput:
+        asks = self._evidence_request.question is not None
+        ballot: QuestionKind = "options" if self._options else "open" if asks else "change"
+        mode, research = self.session.mode, self.session.request.research
+        return DeliberationInput(
+            self._question, ballot, self._pack, self.key, self._options, mode, research
+        )
 
     @cached_property
-    def _pack(self) -> Pack:
+    def _pack(self) -> EvidencePack:
         timeline = load_timeline(self._workspace, self._on_branch)[0] if self._on_branch else []
-        given = [*self._inquiry.given, *told_so_far(timeline, ["correction"])]
-        inquiry = replace(
-            self._inquiry, decisions=self._others, given=given, facts=self.decision_facts
+        given = [*self._evidence_request.given, *user_evidence_so_far(timeline, ["correction"])]
+        evidence_request = replace(
+            self._evidence_request, decisions=self._others, given=given, facts=self.decision_facts
         )
-        return collect(self._workspace.repo, inquiry, self.patch.changes)
+        return collect(self._workspace.repo, evidence_request, self.patch.changes)
 
     @cached_property
     def _on_branch(self) -> Decision | None:
-        return extended_decision(self._workspace, self._inquiry.subject, self._question, self.log)
+        return extended_decision(
+            self._workspace, self._evidence_request.subject, self._question, self.log
+        )
 
     @cached_property
     def _others(self) -> list[Decision]:
-        return other_decisions(self.log, self._on_branch, self._inquiry.question)
+        return other_decisions(self.log, self._on_branch, self._evidence_request.question)
 
     def _was_heard_in(self, decision: Decision) -> bool:
         verdicts = self.verdicts_on_subject(decision)
-        if self._inquiry.question is None:
+        if self._evidence_request.question is None:
             return bool(verdicts)
         return any(entry.input_key == self.key for entry in verdicts)
 
-    def _is_on_patch(self, entry: Header) -> bool:
+    def _is_on_patch(self, entry: EntrySummary) -> bool:
         if not self.patch.changes:
             return not entry.anchor.patch
         return self.patch.was_reviewed_in(entry.anchor)
 
 
-def _options(workspace: Workspace, inquiry: Inquiry, given: Sequence[str]) -> tuple[str, ...]:
+def _options(
+    workspace: Workspace, evidence_request: EvidenceRequest, given: Sequence[str]
+) -> tuple[str, ...]:
     options = tuple(one_line(user_text(workspace, option, "An option")) for option in given)
     if not options:
         return ()
-    if inquiry.question is None:
+    if evidence_request.question is None:
         raise CouncilError(
             "--option needs a question.", 'Try: council decide "Which one?" --option …'
         )
-    distinct = {on_the_wire(option) for option in options} - {ABSTAIN, INCONCLUSIVE}
+    distinct = {enum_value(option) for option in options} - {ABSTAIN, INCONCLUSIVE}
     if len(distinct) != len(options) or not 2 <= len(options) <= MAX_OPTIONS:
         cause = f"A closed vote needs 2 to {MAX_OPTIONS} different options"
         raise CouncilError(f"{cause}, none named {ABSTAIN} or {INCONCLUSIVE}.")

@@ -7,48 +7,58 @@ from typing import Literal
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
 from council.evidence.ignore import ignore_rules
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.entry import Entry
-from council.model.evidence import Evidence, EvidenceRef, Omission, Pack, file_lines, numbered
+from council.model.evidence import (
+    Evidence,
+    EvidencePack,
+    EvidenceRef,
+    Omission,
+    file_lines,
+    numbered,
+)
 from council.model.state import Decision
 from council.model.text import clip
 from council.privacy.copies import ChangeRedactor
 from council.repo.objects import read_blobs, read_commits
 from council.repo.rebuild import existing, rebuild
-from council.repo.repository import Repository, decode, native
+from council.repo.repository import Repository, decode, to_os_path
 
 TOLD = ("note", "correction", "outcome")
 """Kinds of evidence that people gave, which a record keeps in full."""
 
 
-def original_inquiry(workspace: Workspace, entry: Entry) -> tuple[Inquiry, list[Omission]]:
+def recorded_request(workspace: Workspace, entry: Entry) -> tuple[EvidenceRequest, list[Omission]]:
     """The code as that entry saw it."""
     meta = entry.meta
     rebuilt = rebuild(workspace.repo, meta.anchor, workspace.settings.records, entry.path)
     on_change = meta.ballot == "change"
     subject = rebuilt.subject
-    inquiry = Inquiry(
+    evidence_request = EvidenceRequest(
         subject=subject,
         redact=ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree),
         records=workspace.settings.records,
         question=meta.question if not on_change or rebuilt.lost else None,
         with_diff=bool(meta.anchor.files),
-        rules_from=workspace.rules_from,
+        read_at_commit=workspace.read_at_commit,
     )
     merged = "shown as it was merged; the version reviewed is no longer in git"
     omitted = [Omission(what=path, reason=merged) for path in rebuilt.as_merged]
     unread: Literal["diff"] | None = "diff" if on_change else None
     omitted += [Omission(what=p, reason="no longer in git", unread=unread) for p in rebuilt.lost]
-    return inquiry, omitted
+    return evidence_request, omitted
 
 
-def original_pack(
-    workspace: Workspace, entry: Entry, inquiry: Inquiry, decisions: Sequence[Decision]
-) -> Pack:
+def recorded_pack(
+    workspace: Workspace,
+    entry: Entry,
+    evidence_request: EvidenceRequest,
+    decisions: Sequence[Decision],
+) -> EvidencePack:
     """The entry's items under their old ids, so that its opinions' citations still hold."""
     repo, meta = workspace.repo, entry.meta
-    again = collect(repo, replace(inquiry, decisions=decisions))
-    ignored = ignore_rules(repo, inquiry)
+    again = collect(repo, replace(evidence_request, decisions=decisions))
+    ignored = ignore_rules(repo, evidence_request)
     unmatched = list(again.items)
     items, omitted = [], [each for each in again.omitted if each.unread]
     for ref in meta.evidence:
@@ -67,12 +77,14 @@ def original_pack(
                 else "could not be recovered"
             )
             omitted.append(Omission(what=ref.title, reason=reason))
-    pack = Pack(items=items, anchor=meta.anchor, omitted=omitted, facts=meta.facts)
+    pack = EvidencePack(items=items, anchor=meta.anchor, omitted=omitted, facts=meta.facts)
     # A smaller window splits the diff differently, and no piece of it may be lost that way.
     return extended(pack, [each for each in unmatched if each.kind == "diff"])
 
 
-def extended(pack: Pack, items: Sequence[Evidence], omitted: Sequence[Omission] = ()) -> Pack:
+def extended(
+    pack: EvidencePack, items: Sequence[Evidence], omitted: Sequence[Omission] = ()
+) -> EvidencePack:
     """The pack with more items, numbered after its own."""
     last = max((int(each.id[1:]) for each in pack.items if each.id[1:].isdecimal()), default=0)
     more = [each.model_copy(update={"id": f"E{n}"}) for n, each in enumerate(items, last + 1)]
@@ -81,7 +93,7 @@ def extended(pack: Pack, items: Sequence[Evidence], omitted: Sequence[Omission] 
     )
 
 
-def told_so_far(timeline: Sequence[Entry], kinds: Sequence[str] = TOLD) -> list[Evidence]:
+def user_evidence_so_far(timeline: Sequence[Entry], kinds: Sequence[str] = TOLD) -> list[Evidence]:
     """The notes, corrections and outcomes that people have added to a decision."""
     said: dict[str, str] = {}
     for entry in timeline:
@@ -93,10 +105,10 @@ def told_so_far(timeline: Sequence[Entry], kinds: Sequence[str] = TOLD) -> list[
             said[
                 f"On {meta.time.date()} the outcome was rated {meta.rating}. {meta.text}".strip()
             ] = "outcome"
-    return [told(kind, text) for text, kind in said.items() if kind in kinds]
+    return [user_evidence(kind, text) for text, kind in said.items() if kind in kinds]
 
 
-def told(kind: str, text: str) -> Evidence:
+def user_evidence(kind: str, text: str) -> Evidence:
     why = f"{'an' if kind == 'outcome' else 'a'} {kind} from the team"
     return Evidence(kind=kind, title=clip(text, 80), why=why, text=text, excerpt=text)
 
@@ -132,7 +144,7 @@ def _recovered(repo: Repository, ref: EvidenceRef) -> str | None:
 
 def _untracked(repo: Repository, path: str, blob: str) -> bytes | None:
     """A named file that git never stored, if it is still exactly as it was."""
-    file = repo.root / native(path)
+    file = repo.root / to_os_path(path)
     if not (file.resolve().is_relative_to(repo.root.resolve()) and file.is_file()):
         return None
-    return file.read_bytes() if repo.text("hash-object", "--", native(path)) == blob else None
+    return file.read_bytes() if repo.text("hash-object", "--", to_os_path(path)) == blob else None

@@ -9,41 +9,41 @@ from datetime import date
 
 from council.app.deliberate.gate import is_gate_trusted, mark_gate_passed_locally
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
-from council.app.panel.session import Hearing
+from council.app.panel.session import PanelSession
 from council.app.requests import PanelRequest
 from council.app.workspace import Workspace
 from council.evidence.collect import named_files
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.base import digest
 from council.model.entry import Entry, Meta
-from council.model.state import Decision, Header
+from council.model.state import Decision, EntrySummary
 
 # What an entry says about itself, as against what it says about the deliberation.
 _OWN_FIELDS = {"format", "id", "decision", "kind", "parents", "time", "author", "title", "calls"}
 
 
-def input_key(hearing: Hearing, asked: object, material: str) -> str:
+def input_key(session: PanelSession, asked: object, material: str) -> str:
     """A fingerprint of what was asked, of what material, and of which panel in which mode.
 
     It is the same on any machine.
     """
-    return digest(asked, material, *panel_identity(hearing))
+    return digest(asked, material, *panel_identity(session))
 
 
-def panel_identity(hearing: Hearing) -> tuple[object, ...]:
+def panel_identity(session: PanelSession) -> tuple[object, ...]:
     """Who is asked, and how."""
-    seating, request = hearing.seating, hearing.request
+    seating, request = session.seating, session.request
     members = sorted(member.fingerprint for member in seating.members)
     # An agent chairs the runs that it invokes, but that does not make them another input.
-    named = hearing.mode != "quick" and (request.chair or hearing.workspace.settings.chair)
+    named = session.mode != "quick" and (request.chair or session.workspace.settings.chair)
     chair = seating.chair.fingerprint if named and seating.chair else None
-    return members, chair, hearing.mode, request.research
+    return members, chair, session.mode, request.research
 
 
-def material_key(workspace: Workspace, inquiry: Inquiry, code: object) -> str:
+def material_key(workspace: Workspace, evidence_request: EvidenceRequest, code: object) -> str:
     """A fingerprint of the `code` under review, and of the notes, files and context added to it."""
-    files = [item.blob for item in named_files(workspace.repo, inquiry)]
-    return digest(code, sorted(inquiry.notes), files, inquiry.context)
+    files = [item.blob for item in named_files(workspace.repo, evidence_request)]
+    return digest(code, sorted(evidence_request.notes), files, evidence_request.context)
 
 
 def repeats(entry: Entry, key: str, request: PanelRequest) -> bool:
@@ -52,7 +52,9 @@ def repeats(entry: Entry, key: str, request: PanelRequest) -> bool:
     return key in (meta.input_key, meta.nudge_key) and meta.complete and not request.fresh
 
 
-def standing_verdict(decision: Decision, on_subject: list[Header], key: str) -> Header | None:
+def standing_verdict(
+    decision: Decision, on_subject: list[EntrySummary], key: str
+) -> EntrySummary | None:
     """The verdict that answers this input today, among the decision's verdicts on its subject.
 
     A revisit, a nudge or a later objection by any panel replaces the first answer. Where two

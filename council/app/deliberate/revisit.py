@@ -3,23 +3,23 @@
 from dataclasses import replace
 
 from council.app.deliberate.assumptions import following_renames
-from council.app.deliberate.recorded_evidence import told_so_far
+from council.app.deliberate.recorded_evidence import user_evidence_so_far
 from council.app.deliberate.reuse import input_key, material_key, repeats, reuse
-from council.app.deliberate.revisit_evidence import copies_of_verdict, hindsight
+from council.app.deliberate.revisit_evidence import copies_of_verdict, revisit_evidence
 from council.app.deliberate.same_decision import MERGE_QUESTION, extended_decision, other_decisions
 from council.app.deliberate.verdicts import record_verdict
-from council.app.evidence_request import open_inquiry, review_date
+from council.app.evidence_request import evidence_request_for, review_date
 from council.app.log.read import Log, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
 from council.app.log.removed import find_or_restore
-from council.app.panel.session import Hearing
+from council.app.panel.session import PanelSession
 from council.app.requests import Observer, RevisitRequest, SubjectRequest
-from council.app.staleness.watch import Watch
+from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
-from council.evidence.request import Inquiry
-from council.model.base import IN_FORCE_CHOICES, Ballot, digest
-from council.model.deliberation import Brief, Earlier
+from council.evidence.request import EvidenceRequest
+from council.model.base import IN_FORCE_CHOICES, QuestionKind, digest
+from council.model.deliberation import DeliberationInput, Earlier
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.state import Decision
@@ -39,49 +39,58 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
     operative, last = decision.operative, verdicts[-1]
     then = next((each for each in verdicts if operative and each.meta.id == operative.id), last)
     question, ballot, options = _ballot(decision, verdicts[0])
-    inquiry = _inquiry(workspace, request, log, decision, question)
-    told = [item for item in told_so_far(timeline) if item.text not in inquiry.notes]
+    evidence_request = _evidence_request(workspace, request, log, decision, question)
+    told = [
+        item for item in user_evidence_so_far(timeline) if item.text not in evidence_request.notes
+    ]
 
-    async with Hearing(workspace, request.panel, inquiry, observer) as hearing:
-        with Watch(workspace, inquiry.subject) as watch:
-            due = watch.reasons([decision])[decision.id]
-            noted = replace(inquiry, notes=[*inquiry.notes, *(item.text for item in told)])
-            material = material_key(workspace, noted, watch.code.fingerprint("."))
-            key = input_key(hearing, (decision.id, question), material)
+    async with PanelSession(workspace, request.panel, evidence_request, observer) as session:
+        with StalenessChecker(workspace, evidence_request.subject) as checker:
+            due = checker.reasons([decision])[decision.id]
+            noted = replace(
+                evidence_request, notes=[*evidence_request.notes, *(item.text for item in told)]
+            )
+            material = material_key(workspace, noted, checker.code.fingerprint("."))
+            key = input_key(session, (decision.id, question), material)
             if repeats(last, key, request.panel) and not (due and last.verdict.ruling):
                 earlier = next((e for e in verdicts if e.meta.id == last.meta.earlier), None)
                 commit, review_by = request.panel.commit, request.review_by
                 return reuse(workspace, decision, last, commit, earlier, review_by, request.author)
-            paths = watch.aftermath([decision])[decision.id].paths
-            since = watch.since(decision)
-            said_then = following_renames(then.verdict, watch.renamed)
-            inquiry = hearing.fitted(inquiry)
-            exhibits, omitted = hindsight(workspace, watch, inquiry, decision, verdicts)
+            paths = checker.aftermath([decision])[decision.id].paths
+            since = checker.since(decision)
+            said_then = following_renames(then.verdict, checker.renamed)
+            evidence_request = session.fitted(evidence_request)
+            exhibits, omitted = revisit_evidence(
+                workspace, checker, evidence_request, decision, verdicts
+            )
             focus = [fact.path for fact in since if fact.path]
-            focus += [path for pattern in paths for path in watch.code.paths.matching(pattern)]
+            focus += [path for pattern in paths for path in checker.code.paths.matching(pattern)]
         others = other_decisions(log, decision, verdicts[0].meta.question)
-        inquiry = replace(
-            inquiry, decisions=others, given=[*told, *exhibits], focus=focus[:_MOST_FOCUSED]
+        evidence_request = replace(
+            evidence_request,
+            decisions=others,
+            given=[*told, *exhibits],
+            focus=focus[:_MOST_FOCUSED],
         )
-        pack = collect(workspace.repo, inquiry)
+        pack = collect(workspace.repo, evidence_request)
         if ballot != "change":  # nothing is being approved, so nothing counts as unread
             omitted = [each.model_copy(update={"unread": None}) for each in omitted]
-        brief = Brief(
+        inputs = DeliberationInput(
             question=question,
             ballot=ballot,
             pack=pack.model_copy(update={"omitted": [*pack.omitted, *omitted]}),
             seed=digest(key, request.panel.fresh and last.meta.id),
             options=options,
-            mode=hearing.mode,
+            mode=session.mode,
             research=request.panel.research,
             earlier=Earlier(then.meta.time.date().isoformat(), said_then),
         )
         ensure_writable(workspace)
-        heard = await hearing.hear(brief)
+        panel_result = await session.run(inputs)
     # A revisit that could not rule has not dealt with anything.
-    settled = due if heard.deliberation.synthesis.ruling else []
+    settled = due if panel_result.deliberation.synthesis.ruling else []
     return record_verdict(
-        heard,
+        panel_result,
         "revisit",
         decision,
         timeline,
@@ -95,7 +104,7 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
     )
 
 
-def _ballot(decision: Decision, first: Entry) -> tuple[str, Ballot, tuple[str, ...]]:
+def _ballot(decision: Decision, first: Entry) -> tuple[str, QuestionKind, tuple[str, ...]]:
     """The old question where there was one. A chair's title would give the old verdict away."""
     meta = first.meta
     if meta.ballot in ("open", "options"):
@@ -113,13 +122,17 @@ def _ballot(decision: Decision, first: Entry) -> tuple[str, Ballot, tuple[str, .
     )
 
 
-def _inquiry(
+def _evidence_request(
     workspace: Workspace, request: RevisitRequest, log: Log, decision: Decision, question: str
-) -> Inquiry:
+) -> EvidenceRequest:
     added = SubjectRequest(files=request.files, notes=request.notes, context=request.context)
-    inquiry = open_inquiry(workspace, replace(added, question=question, no_diff=True))
+    evidence_request = evidence_request_for(
+        workspace, replace(added, question=question, no_diff=True)
+    )
     if question == MERGE_QUESTION:  # not merged yet: on its own branch, today's diff is the subject
-        on_branch = open_inquiry(workspace, added)
+        on_branch = evidence_request_for(workspace, added)
         if extended_decision(workspace, on_branch.subject, question, log) is decision:
-            inquiry = on_branch
-    return replace(inquiry, hidden=copies_of_verdict(workspace, inquiry, decision))
+            evidence_request = on_branch
+    return replace(
+        evidence_request, hidden=copies_of_verdict(workspace, evidence_request, decision)
+    )

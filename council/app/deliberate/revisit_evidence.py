@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from council.app.deliberate.recorded_evidence import original_inquiry
+from council.app.deliberate.recorded_evidence import recorded_request
 from council.app.log.read import read_adr_text
-from council.app.staleness.watch import Watch
+from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.evidence.collectors.revisit import commits_since, diff_between, diff_exhibits
 from council.evidence.ignore import IGNORE_FILE, ignore_rules
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
@@ -24,30 +24,38 @@ _KEPT_CHARS = 2_000
 _PROSE = (":(glob)**/*.md", ":(glob)**/*.html")
 
 
-def hindsight(
-    workspace: Workspace, watch: Watch, inquiry: Inquiry, decision: Decision, verdicts: list[Entry]
+def revisit_evidence(
+    workspace: Workspace,
+    checker: StalenessChecker,
+    evidence_request: EvidenceRequest,
+    decision: Decision,
+    verdicts: list[Entry],
 ) -> tuple[list[Evidence], list[Omission]]:
-    if inquiry.question is None:
+    if evidence_request.question is None:
         return [], []
-    if decision.adr and ignore_rules(workspace.repo, replace(inquiry, hidden=()))(decision.path):
+    if decision.adr and ignore_rules(workspace.repo, replace(evidence_request, hidden=()))(
+        decision.path
+    ):
         cause = f"{decision.path} is kept from the seats by {IGNORE_FILE}."
         raise CouncilError(cause, "Remove the rule and commit, or ask with `council decide`.")
-    repo, hidden = workspace.repo, ignore_rules(workspace.repo, inquiry)
-    tokens = min(_MOST_TOKENS, inquiry.window // 4)
+    repo, hidden = workspace.repo, ignore_rules(workspace.repo, evidence_request)
+    tokens = min(_MOST_TOKENS, evidence_request.window // 4)
     items = _decided(workspace, decision, verdicts[0])
     omitted: list[Omission] = []
     if change := next(
         (e for e in verdicts if decision.change and e.meta.id == decision.change.id), None
     ):
-        original, omitted = original_inquiry(workspace, change)
-        changes = read_changes(repo, original.subject.base, original.subject.tree, inquiry.records)
+        original, omitted = recorded_request(workspace, change)
+        changes = read_changes(
+            repo, original.subject.base, original.subject.tree, evidence_request.records
+        )
         items, left_out = diff_exhibits(
             changes, "earlier-diff", "the change as it was", hidden, tokens
         )
         items = _redacted(items, original.redact)
         omitted += left_out
     if decision.paths:
-        span = watch.past.of(decision)
+        span = checker.past.of(decision)
         renames = span.past.history.renames
         listed = commits_since(span, lambda path: hidden(path) or hidden(renames.get(path, path)))[
             0
@@ -64,9 +72,11 @@ def hindsight(
                     if touch.other
                 }
             )
-            changes = diff_between(repo, span.landing, inquiry.subject.tree, names)
+            changes = diff_between(repo, span.landing, evidence_request.subject.tree, names)
             later, left_out = diff_exhibits(changes, "later-diff", "changed since", hidden, tokens)
-            since = ChangeRedactor(workspace.redact, repo, span.landing, inquiry.subject.tree)
+            since = ChangeRedactor(
+                workspace.redact, repo, span.landing, evidence_request.subject.tree
+            )
             items += _redacted(later, since)
             omitted += [each.model_copy(update={"unread": None}) for each in left_out]
     return items, omitted
@@ -76,10 +86,22 @@ def _redacted(diffs: list[Evidence], redact: Redactor) -> list[Evidence]:
     return [each.model_copy(update={"text": redact(each.text, each.path)}) for each in diffs]
 
 
-def copies_of_verdict(workspace: Workspace, inquiry: Inquiry, decision: Decision) -> list[str]:
+def copies_of_verdict(
+    workspace: Workspace, evidence_request: EvidenceRequest, decision: Decision
+) -> list[str]:
     """The decision's ADR, and exported pages that name it. Records are never evidence anyway."""
-    tree = inquiry.subject.tree
-    search = ("-z", "-l", "-F", "-e", decision.id, tree, "--", *_PROSE, excluding(inquiry.records))
+    tree = evidence_request.subject.tree
+    search = (
+        "-z",
+        "-l",
+        "-F",
+        "-e",
+        decision.id,
+        tree,
+        "--",
+        *_PROSE,
+        excluding(evidence_request.records),
+    )
     found = decode(workspace.repo.run("grep", *search, allow=(1,))).split("\0")[:-1]
     pages = [name.removeprefix(f"{tree}:") for name in found]
     return [*pages, *([decision.adr.path] if decision.adr else [])]

@@ -8,27 +8,27 @@ from typing import TYPE_CHECKING, Any, get_args
 from council.app.log.read import UnknownDecision, load_timeline, read_adr_text, read_log
 from council.app.workspace import Workspace
 from council.model.adr import Status
-from council.model.entry import Damage, Entry
+from council.model.entry import Entry, UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.globs import matches
 from council.model.state import Decision
 
 if TYPE_CHECKING:
     from council.model.comparison import Comparison
-    from council.model.scoreboard import Score
+    from council.model.scoreboard import SeatScore
 
 
 @dataclass(frozen=True)
 class Listing:
     decisions: list[Decision]
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
 
 
 @dataclass(frozen=True)
 class Timeline:
     decision: Decision
     entries: list[Entry]
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
     adr_text: str = ""
 
     @property
@@ -96,7 +96,7 @@ def show(workspace: Workspace, reference: str) -> Timeline:
         gone = find_removed(workspace, log, reference, unknown)
         why = f"{gone.commit.sha[:10]} deleted its record, which is shown from history"
         decision = replace(gone.decision, why_status=why)
-        workspace = replace(workspace, rules_from=gone.last_seen)
+        workspace = replace(workspace, read_at_commit=gone.last_seen)
     entries, damage = load_timeline(workspace, decision)
     damage += [each for each in log.damage if each.path.startswith(decision.path)]
     text = read_adr_text(workspace, decision.adr) if decision.adr else ""
@@ -120,7 +120,7 @@ def diff(
     return compare(timeline.earlier(after) or verdicts[max(0, verdicts.index(after) - 1)], after)
 
 
-def stats(workspace: Workspace) -> "tuple[list[Score], list[Damage]]":
+def stats(workspace: Workspace) -> "tuple[list[SeatScore], list[UnreadableEntry]]":
     from council.model.scoreboard import scoreboard
 
     log = read_log(workspace)

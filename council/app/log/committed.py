@@ -8,8 +8,8 @@ from council.app.log.read import Log, read_adrs, read_log, replayed
 from council.app.workspace import Workspace
 from council.config.load import records_folder
 from council.config.sources import REPOSITORY_FILE
-from council.model.entry import Damage
-from council.model.state import Header
+from council.model.entry import UnreadableEntry
+from council.model.state import EntrySummary
 from council.repo.objects import list_tree
 from council.repo.repository import literal
 from council.store.history import headers_at
@@ -19,7 +19,7 @@ def with_records_of(workspace: Workspace, tree: str) -> Workspace:
     """The workspace with the `records` setting that this commit or tree has."""
     repo = workspace.repo
     file = list_tree(repo, tree, literal(REPOSITORY_FILE)).get(REPOSITORY_FILE)
-    if workspace.rules_from or (file and not file.regular):
+    if workspace.read_at_commit or (file and not file.regular):
         return workspace
     content = repo.run("cat-file", "blob", file.blob) if file else b""
     records = records_folder(workspace.environ, content) or workspace.settings.records
@@ -51,7 +51,7 @@ def read_log_with(
     # Only an ADR with entries has tripwires, and finding ADRs in a commit is slow.
     if any(header.decision not in headers for header in headers.values()):
         for commit in reversed(bases or [own]):
-            found, _ = read_adrs(replace(workspace, rules_from=commit))
+            found, _ = read_adrs(replace(workspace, read_at_commit=commit))
             adrs |= {adr.path: adr for adr in workspace.screen.adrs(found)}
     merged = merged_decisions(workspace, headers.values())
     merged |= merged_decisions(workspace, in_bases, into=bases[:1]) if bases else set()
@@ -63,10 +63,12 @@ def read_log_with(
 
 def _committed(
     workspace: Workspace, trees: Sequence[str]
-) -> dict[str, tuple[list[Header], list[Damage]]]:
+) -> dict[str, tuple[list[EntrySummary], list[UnreadableEntry]]]:
     """By tree, from the folder that its settings name and from today's. Copies are read once."""
     repo, by_content = workspace.repo, {}
-    found: dict[str, tuple[list[Header], list[Damage]]] = {tree: ([], []) for tree in trees}
+    found: dict[str, tuple[list[EntrySummary], list[UnreadableEntry]]] = {
+        tree: ([], []) for tree in trees
+    }
     for tree, (headers, damage) in found.items():
         named = (with_records_of(workspace, tree), workspace)
         for folder in dict.fromkeys(each.settings.records for each in named):

@@ -7,11 +7,11 @@ from pathlib import Path
 from council.adrs.flat import Action, FlatFolder, default_folder
 from council.app.log.read import load_entry, read_adrs, read_log
 from council.app.workspace import Workspace
-from council.model.entry import Damage, Entry
+from council.model.entry import Entry, UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.render.templates import render
-from council.repo.repository import native
+from council.repo.repository import to_os_path
 from council.store.entries import DamagedEntry, inside
 
 
@@ -27,11 +27,11 @@ class Export:
     folder: str  # relative to the repository's root, unless it is outside
     files: list[ExportedFile]
     orphans: list[str]  # earlier exports of decisions that are no longer in the log
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
 
 
 @dataclass(frozen=True)
-class _Link:
+class _ExportLink:
     text: str
     target: str | None  # None for a file in the repository, when the export is outside it
     number: int | None = None
@@ -55,7 +55,7 @@ def export(workspace: Workspace, output: Path | None = None) -> Export:
             try:
                 text = pages.text(decision, load_entry(workspace, header, whole=False))
             except DamagedEntry as error:
-                damage.append(Damage.of(header.path, error))
+                damage.append(UnreadableEntry.of(header.path, error))
                 continue
             path = (shown / flat.names[decision.id]).as_posix()
             files.append(ExportedFile(decision.id, path, flat.write(decision.id, text)))
@@ -72,7 +72,7 @@ def _destination(workspace: Workspace, output: Path | None) -> Path:
     root = repo.root.resolve()
     if output is None:
         adrs, _ = read_adrs(workspace)
-        wanted = root / native(default_folder(repo, adrs))
+        wanted = root / to_os_path(default_folder(repo, adrs))
     else:
         wanted = Path(os.path.normpath(workspace.cwd / output))
     if wanted.is_relative_to(root):
@@ -106,13 +106,13 @@ class _Pages:
             said=entry.synthesis,
             successor=successor and self._link(successor),
             predecessors=[self._link(each) for each in self._predecessors.get(decision.id, [])],
-            record=_Link(decision.path, self._relative(decision.path)),
+            record=_ExportLink(decision.path, self._relative(decision.path)),
         )
 
-    def _link(self, decision: Decision) -> _Link:
+    def _link(self, decision: Decision) -> _ExportLink:
         if name := self._flat.names.get(decision.id):
-            return _Link(decision.title, name, self._flat.number(decision.id))
-        return _Link(decision.title, self._relative(decision.path))
+            return _ExportLink(decision.title, name, self._flat.number(decision.id))
+        return _ExportLink(decision.title, self._relative(decision.path))
 
     def _relative(self, path: str) -> str | None:
         if not self._folder.is_relative_to(self._root):

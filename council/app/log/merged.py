@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 
 from council.app.workspace import Workspace
-from council.model.state import Header, causal_order
+from council.model.state import EntrySummary, causal_order
 from council.repo import memo
 from council.repo.delivery import Delivery
 from council.repo.gaps import skipping_unreadable_history
@@ -15,20 +15,22 @@ _MEMO = "delivered"
 
 
 def merged_decisions(
-    workspace: Workspace, headers: Iterable[Header], into: Sequence[str] = ()
+    workspace: Workspace, headers: Iterable[EntrySummary], into: Sequence[str] = ()
 ) -> set[str]:
     """Those whose record is on the default branch, or on `into`, along with the reviewed edits.
 
     A record travels with its change, so its presence there survives any kind of merge.
     """
-    reviews: dict[str, dict[str, Header]] = defaultdict(dict)
+    reviews: dict[str, dict[str, EntrySummary]] = defaultdict(dict)
     for header in headers:
         if header.kind == "decide" and header.ballot == "change":
             reviews[header.decision][header.id] = header
     if not reviews:
         return set()
     repo, merged = workspace.repo, set()
-    tips = {workspace.rules_from: workspace.rules_from} if workspace.rules_from else None
+    tips = (
+        {workspace.read_at_commit: workspace.read_at_commit} if workspace.read_at_commit else None
+    )
     tips = {each: each for each in into} or tips or workspace.default_branches
     parents = {each.path.rpartition("/")[0] for own in reviews.values() for each in own.values()}
     remembered = memo.recall(repo, _MEMO)
@@ -61,7 +63,9 @@ def _folders(repo: Repository, tip: str, parents: set[str]) -> set[str]:
     )
 
 
-def _last_present(repo: Repository, tip: str, reviews: list[Header], present: set[str]) -> Header:
+def _last_present(
+    repo: Repository, tip: str, reviews: list[EntrySummary], present: set[str]
+) -> EntrySummary:
     return next(
         each
         for each in reversed(reviews)
@@ -69,7 +73,7 @@ def _last_present(repo: Repository, tip: str, reviews: list[Header], present: se
     )
 
 
-def _delivered(delivery: Delivery, header: Header, defaults: Container[str]) -> bool:
+def _delivered(delivery: Delivery, header: EntrySummary, defaults: Container[str]) -> bool:
     """Whether the reviewed edits came with the record, rather than being discarded.
 
     Edits are often touched up after their review, so the proof asked for depends on the risk.

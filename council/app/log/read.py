@@ -11,14 +11,14 @@ from council.adrs.find import adr_text, find_adrs
 from council.app.log.merged import merged_decisions
 from council.app.workspace import Workspace
 from council.model.adr import Adr
-from council.model.entry import FORMAT, Damage, Entry, Meta
+from council.model.entry import FORMAT, Entry, Meta, UnreadableEntry
 from council.model.errors import CouncilError
-from council.model.state import Decision, Header, replay
+from council.model.state import Decision, EntrySummary, replay
 from council.model.synthesis import Synthesis
 from council.privacy.screen import for_index
 from council.repo.repository import literal
 from council.store.entries import DamagedEntry, read_entry
-from council.store.index import Index
+from council.store.index import EntryIndex
 
 _CANDIDATES_SHOWN = 8
 
@@ -30,8 +30,8 @@ class UnknownDecision(CouncilError):
 @dataclass(frozen=True)
 class Log:
     decisions: list[Decision]  # newest first
-    damage: list[Damage]
-    index: Index
+    damage: list[UnreadableEntry]
+    index: EntryIndex
 
     def find(self, reference: str) -> Decision:
         """By full id, any unique part of it, a record's path, or `last`."""
@@ -70,13 +70,15 @@ def read_log(workspace: Workspace) -> Log:
     """From the work tree or, where the workspace's rules come from a commit, from that commit."""
     if workspace.log:
         return workspace.log
-    repo, settings, at = workspace.repo, workspace.settings, workspace.rules_from
-    index = Index(repo.root, settings.records, repo.worktree_cache, for_index)
+    repo, settings, at = workspace.repo, workspace.settings, workspace.read_at_commit
+    index = EntryIndex(repo.root, settings.records, repo.worktree_cache, for_index)
     if at:
         from council.store.history import headers_at
 
         committed, damage = headers_at(repo, at, settings.records)
-        headers = workspace.screen.headers([*committed, *map(Header.of, workspace.vouched)])
+        headers = workspace.screen.headers(
+            [*committed, *map(EntrySummary.of, workspace.trusted_entries)]
+        )
     else:
         indexed, damage = index.headers()
         headers = workspace.screen.indexed_headers(indexed)
@@ -86,14 +88,17 @@ def read_log(workspace: Workspace) -> Log:
 
 
 def replayed(
-    workspace: Workspace, headers: Sequence[Header], adrs: Sequence[Adr], merged: Container[str]
+    workspace: Workspace,
+    headers: Sequence[EntrySummary],
+    adrs: Sequence[Adr],
+    merged: Container[str],
 ) -> list[Decision]:
     """The decisions that these entries make, for those that were read from git."""
     return replay(workspace.screen.headers(headers), adrs, merged)
 
 
-def read_adrs(workspace: Workspace) -> tuple[list[Adr], list[Damage]]:
-    settings, at = workspace.settings, workspace.rules_from
+def read_adrs(workspace: Workspace) -> tuple[list[Adr], list[UnreadableEntry]]:
+    settings, at = workspace.settings, workspace.read_at_commit
     adrs, unreadable = find_adrs(
         workspace.repo, settings.records, settings.adr_folders, at, workspace.redact
     )
@@ -103,25 +108,29 @@ def read_adrs(workspace: Workspace) -> tuple[list[Adr], list[Damage]]:
 def read_adr_text(workspace: Workspace, adr: Adr) -> str:
     if adr.withheld:
         return adr.title
-    return workspace.redact(adr_text(workspace.repo, adr, workspace.rules_from))
+    return workspace.redact(adr_text(workspace.repo, adr, workspace.read_at_commit))
 
 
-def load_entry(workspace: Workspace, header: Header, whole: bool = True) -> Entry:
+def load_entry(workspace: Workspace, header: EntrySummary, whole: bool = True) -> Entry:
     """Without `whole`, opinions and reviews may be left unread."""
-    if vouched := next((each for each in workspace.vouched if each.path == header.path), None):
-        return vouched
+    if trusted_entries := next(
+        (each for each in workspace.trusted_entries if each.path == header.path), None
+    ):
+        return trusted_entries
     try:
-        if workspace.rules_from:
+        if workspace.read_at_commit:
             from council.store.history import entry_at
 
-            return workspace.screen(entry_at(workspace.repo, workspace.rules_from, header.path))
+            return workspace.screen(entry_at(workspace.repo, workspace.read_at_commit, header.path))
         return workspace.screen(read_entry(workspace.repo.root, header.path, whole))
     except DamagedEntry as error:
         remedy = "Restore it with git."
         raise DamagedEntry(f"{header.path} cannot be read: {error.message}.", remedy) from None
 
 
-def load_timeline(workspace: Workspace, decision: Decision) -> tuple[list[Entry], list[Damage]]:
+def load_timeline(
+    workspace: Workspace, decision: Decision
+) -> tuple[list[Entry], list[UnreadableEntry]]:
     """Every entry that can be read, in order. An existing ADR comes first, as an entry."""
     entries = [_adr_entry(workspace, decision.adr)] if decision.adr else []
     damage = []
@@ -129,7 +138,7 @@ def load_timeline(workspace: Workspace, decision: Decision) -> tuple[list[Entry]
         try:
             entries.append(load_entry(workspace, header))
         except DamagedEntry as error:
-            damage.append(Damage.of(header.path, error))
+            damage.append(UnreadableEntry.of(header.path, error))
     return entries, damage
 
 

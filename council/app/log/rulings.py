@@ -11,18 +11,18 @@ from council.app.evidence_request import review_date, user_text
 from council.app.log.read import Log, load_entry, load_timeline, read_log
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.log.removed import find_or_restore
-from council.app.staleness.watch import Watch
+from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.model.base import digest
 from council.model.entry import Entry, Rating
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor
-from council.model.state import Decision, Header, replay
+from council.model.state import Decision, EntrySummary, replay
 from council.model.synthesis import Synthesis
 from council.model.text import clip
 from council.repo.commit import is_committed
 
-Ruling = Literal["accept", "reject", "retire"]
+RulingKind = Literal["accept", "reject", "retire"]
 
 _STATUS = {"accept": "accepted", "record": "accepted", "reject": "rejected", "retire": "retired"}
 _stated = attrgetter(
@@ -32,7 +32,7 @@ _stated = attrgetter(
 
 def rule(
     workspace: Workspace,
-    kind: Ruling,
+    kind: RulingKind,
     reference: str,
     why: str = "",
     review_by: date | None = None,
@@ -45,8 +45,8 @@ def rule(
     log, decision = find_or_restore(workspace, reference)
     settled = []
     if kind == "accept" and text and settle:
-        with Watch(workspace) as watch:
-            settled = watch.reasons([decision])[decision.id]
+        with StalenessChecker(workspace) as checker:
+            settled = checker.reasons([decision])[decision.id]
     advice = _verdict(workspace, decision, decision.latest)
     path, meta = start_entry(
         workspace,
@@ -76,8 +76,8 @@ def outcome(
     text = user_text(workspace, text, "The text") if text.strip() else ""
     _, decision = find_or_restore(workspace, reference)
     advice = _verdict(workspace, decision, decision.advice_before())
-    with Watch(workspace) as watch:
-        since = watch.since(decision)
+    with StalenessChecker(workspace) as checker:
+        since = checker.since(decision)
     path, meta = start_entry(
         workspace,
         "outcome",
@@ -110,7 +110,7 @@ def record(
 
     title = clip(user_text(workspace, title, "The title"), 200)
     reasons = [user_text(workspace, each, "The reason") for each in (why, *notes) if each.strip()]
-    code = Watch(workspace).code
+    code = StalenessChecker(workspace).code
     governed = [workspace.relative(path) for path in paths]
     said = Synthesis(
         title=title,
@@ -136,7 +136,7 @@ def record(
     return _add(workspace, Entry(path, meta, said), namesakes, None, commit)
 
 
-def _verdict(workspace: Workspace, decision: Decision, header: Header | None) -> Entry | None:
+def _verdict(workspace: Workspace, decision: Decision, header: EntrySummary | None) -> Entry | None:
     """That verdict in full; without one, the existing ADR that the decision began as."""
     wanted = header.id if header else decision.id
     return next((e for e in load_timeline(workspace, decision)[0] if e.meta.id == wanted), None)
@@ -162,7 +162,7 @@ def _check_effect(log: Log, decision: Decision, ruling: Entry) -> None:
     ]
     involved = [decision, *successors]
     replayed = replay(
-        [*(entry for each in involved for entry in each.entries), Header.of(ruling)],
+        [*(entry for each in involved for entry in each.entries), EntrySummary.of(ruling)],
         [each.adr for each in involved if each.adr],
         {each.id for each in involved if each.merged},
     )

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from council.app.log.read import read_log
-from council.app.staleness.watch import Watch
+from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
-from council.model.entry import Damage
+from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.globs import is_glob, matches
 from council.model.state import Decision
 from council.privacy.screen import WITHHELD
 from council.repo.gaps import HistoryGap, history_gap
 from council.repo.objects import Commit, read_commits
-from council.repo.repository import GitError, native
+from council.repo.repository import GitError, to_os_path
 from council.repo.subject import Subject
 
 
 @dataclass(frozen=True)
-class Link:
+class DecisionLink:
     decision: Decision
     relation: str  # how the decision bears on the code, in words
     wrote_line: bool
@@ -36,9 +36,9 @@ class Link:
 @dataclass(frozen=True)
 class Explanation:
     place: str
-    links: list[Link]  # the line's own decision, then those that stand, then the rest
+    links: list[DecisionLink]  # the line's own decision, then those that stand, then the rest
     commit: Commit | None  # the one that last wrote the line
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
     history_gap: HistoryGap | None = None
 
 
@@ -47,21 +47,23 @@ def why(workspace: Workspace, place: str) -> Explanation:
     repo, log = workspace.repo, read_log(workspace)
     head = repo.head()
     commit = _blame(workspace, path, line) if line else None
-    with Watch(workspace, Subject(head or repo.empty_tree, head, head, "")) as watch:
-        exists = (repo.root / native(path)).exists()
-        if not exists and not is_glob(path) and not watch.past.history.paths_matching(path):
+    with StalenessChecker(workspace, Subject(head or repo.empty_tree, head, head, "")) as checker:
+        exists = (repo.root / to_os_path(path)).exists()
+        if not exists and not is_glob(path) and not checker.past.history.paths_matching(path):
             raise CouncilError(
                 f"{path} is not in this repository or its history.", "Check the path."
             )
-        names = [path, *_other_names(watch, path)] if log.decisions else []
+        names = [path, *_other_names(checker, path)] if log.decisions else []
         links = []
         for decision in log.decisions:
             if relation := _relation(decision, names):
-                wrote = bool(commit and decision.change and _delivered(watch, decision, commit.sha))
+                wrote = bool(
+                    commit and decision.change and _delivered(checker, decision, commit.sha)
+                )
                 latest = decision.latest
                 advice = latest.recommendation if latest else decision.summary
                 relation = "its change wrote this line" if wrote else relation
-                links.append(Link(decision, relation, wrote, advice))
+                links.append(DecisionLink(decision, relation, wrote, advice))
     links.sort(key=lambda link: (not link.wrote_line, not link.decision.stands))
     return Explanation(
         f"{path}:{line}" if line else path, links, commit, log.damage, history_gap(repo)
@@ -79,11 +81,14 @@ def _parse(workspace: Workspace, place: str) -> tuple[str, int | None]:
 def _blame(workspace: Workspace, path: str, line: int) -> Commit | None:
     try:
         options = ("--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}")
-        sha = workspace.repo.text("blame", *options, "--", native(path)).split()[0]
+        sha = workspace.repo.text("blame", *options, "--", to_os_path(path)).split()[0]
     except GitError as error:
         if "has only" in error.stderr:
             raise CouncilError(f"{path} has no line {line}.") from None
-        if "no such path" not in error.stderr and (workspace.repo.root / native(path)).is_file():
+        if (
+            "no such path" not in error.stderr
+            and (workspace.repo.root / to_os_path(path)).is_file()
+        ):
             workspace.repo.damage_seen = bool(workspace.repo.head())
         return None
     if not sha.strip("0"):
@@ -93,8 +98,8 @@ def _blame(workspace: Workspace, path: str, line: int) -> Commit | None:
     return Commit(commit.sha, commit.date, subject, "")
 
 
-def _other_names(watch: Watch, path: str) -> list[str]:
-    history = watch.past.history
+def _other_names(checker: StalenessChecker, path: str) -> list[str]:
+    history = checker.past.history
     renamed = [old for old, new in history.renames.items() if matches(path, new)]
     return [*history.former_names(path), *renamed, *filter(None, [history.renames.get(path)])]
 
@@ -108,5 +113,5 @@ def _relation(decision: Decision, names: list[str]) -> str | None:
     return None
 
 
-def _delivered(watch: Watch, decision: Decision, sha: str) -> bool:
-    return any(commit.sha == sha for commit in watch.past.of(decision).delivered_by)
+def _delivered(checker: StalenessChecker, decision: Decision, sha: str) -> bool:
+    return any(commit.sha == sha for commit in checker.past.of(decision).delivered_by)

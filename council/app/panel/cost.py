@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from council.app.panel.seating import Seating
 from council.app.requests import Observer
-from council.model.deliberation import Brief, Member
+from council.model.deliberation import DeliberationInput, Member
 from council.model.errors import CouncilError
 from council.model.seat import Usage
 from council.model.text import count, estimate_tokens
@@ -38,12 +38,12 @@ class Estimate:
         return f"{known}, and {unknown}" if self.cost_usd else unknown
 
 
-def estimate(brief: Brief, seating: Seating) -> Estimate:
-    prices = [(member, _price(brief, member, size)) for member, size in _calls(brief, seating)]
+def estimate(inputs: DeliberationInput, seating: Seating) -> Estimate:
+    prices = [(member, _price(inputs, member, size)) for member, size in _calls(inputs, seating)]
     unpriced = [member for member, price in prices if price is None]
     return Estimate(
         calls=len(prices),
-        evidence_tokens=sum(estimate_tokens(item.text) for item in brief.pack.items),
+        evidence_tokens=sum(estimate_tokens(item.text) for item in inputs.pack.items),
         cost_usd=sum(price for _, price in prices if price),
         unpriced=sorted({member.name for member in unpriced}),
         unbounded=sorted({member.name for member in unpriced if member.seat.traits.metered}),
@@ -63,14 +63,14 @@ def enforce_cap(expected: Estimate, cap: float) -> None:
         raise CouncilError(cause, "Use --quick or fewer seats, or raise `max_cost`.")
 
 
-def confirm_if_large(brief: Brief, seating: Seating, observer: Observer) -> None:
+def confirm_if_large(inputs: DeliberationInput, seating: Seating, observer: Observer) -> None:
     """Ask before an unusually large run, if somebody is there to answer."""
-    calls = _calls(brief, seating)
-    tokens = sum(size + _search_tokens(brief, member) for member, size in calls)
+    calls = _calls(inputs, seating)
+    tokens = sum(size + _search_tokens(inputs, member) for member, size in calls)
     if not observer.attended or tokens <= _ASK_ABOVE_TOKENS:
         return
     size = f"{tokens:,} input tokens in {count(len(calls), 'call')}"
-    price = estimate(brief, seating).price
+    price = estimate(inputs, seating).price
     if not observer.confirm(f"This run could use {size} (cost: {price}). Go ahead?"):
         raise CouncilError(
             "The run was declined, and nothing was sent.",
@@ -78,31 +78,31 @@ def confirm_if_large(brief: Brief, seating: Seating, observer: Observer) -> None
         )
 
 
-def _calls(brief: Brief, seating: Seating) -> list[tuple[Member, int]]:
+def _calls(inputs: DeliberationInput, seating: Seating) -> list[tuple[Member, int]]:
     """Every call that the run could make, with the tokens of its prompt."""
-    members, correction = seating.members, brief.correction
+    members, correction = seating.members, inputs.correction
     kept = correction.opinions.keys() - correction.asked if correction else set()
-    parts: list[int | None] = [*brief.pack.parts] or [None]
-    sizes = [_prompt_tokens(brief, part) for part in parts]
+    parts: list[int | None] = [*inputs.pack.parts] or [None]
+    sizes = [_prompt_tokens(inputs, part) for part in parts]
     calls = [(member, size) for size in sizes for member in members if member.name not in kept]
-    if brief.mode == "quick":
+    if inputs.mode == "quick":
         return calls
-    later = _prompt_tokens(brief, None) + _OPINION_TOKENS * len(members)
-    chair = seating.chair or max(members, key=lambda each: _price(brief, each, later) or 0)
+    later = _prompt_tokens(inputs, None) + _OPINION_TOKENS * len(members)
+    chair = seating.chair or max(members, key=lambda each: _price(inputs, each, later) or 0)
     return calls + [(member, later) for member in [*members, chair]]
 
 
-def _prompt_tokens(brief: Brief, part: int | None) -> int:
-    evidence = sum(estimate_tokens(item.text) + _ITEM_TOKENS for item in brief.pack.shown_in(part))
-    return evidence + estimate_tokens(brief.question) + _TASK_TOKENS
+def _prompt_tokens(inputs: DeliberationInput, part: int | None) -> int:
+    evidence = sum(estimate_tokens(item.text) + _ITEM_TOKENS for item in inputs.pack.shown_in(part))
+    return evidence + estimate_tokens(inputs.question) + _TASK_TOKENS
 
 
-def _search_tokens(brief: Brief, member: Member) -> int:
-    return _RESEARCH_TOKENS if brief.research and member.seat.traits.can_research else 0
+def _search_tokens(inputs: DeliberationInput, member: Member) -> int:
+    return _RESEARCH_TOKENS if inputs.research and member.seat.traits.can_research else 0
 
 
-def _price(brief: Brief, member: Member, tokens: int) -> float | None:
-    searches = _search_tokens(brief, member)
+def _price(inputs: DeliberationInput, member: Member, tokens: int) -> float | None:
+    searches = _search_tokens(inputs, member)
     tokens += searches
-    price = member.seat.price(Usage(input_tokens=tokens, output_tokens=_REPLY_TOKENS[brief.mode]))
+    price = member.seat.price(Usage(input_tokens=tokens, output_tokens=_REPLY_TOKENS[inputs.mode]))
     return price + _RESEARCH_FEES if price and searches else price

@@ -7,7 +7,7 @@ from council.render.templates import render
 from council.store.spool import Spool
 
 
-class RunClerk:
+class RepositoryServices:
     def __init__(self, spool: Spool, redactor: Redactor, snapshot: Snapshot) -> None:
         self._spool = spool
         self._redactor = redactor

@@ -23,7 +23,7 @@ _Streaks = dict[str, tuple[int, float]]
 """By seat spec: how many runs in a row it has failed, and when the last was."""
 
 
-def resting(environ: Mapping[str, str]) -> set[str]:
+def quarantined(environ: Mapping[str, str]) -> set[str]:
     return {
         spec
         for spec, (failures, last) in _read(_file(environ)).items()

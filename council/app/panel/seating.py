@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import cycle, islice
 
-from council.app.panel.seat_failures import resting
+from council.app.panel.seat_failures import quarantined
 from council.app.requests import PanelRequest
 from council.config.sources import suggestion
 from council.model.base import digest
@@ -16,7 +16,7 @@ from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
-from council.seats.provider import Environ, Venue
+from council.seats.provider import Environ, SeatContext
 from council.seats.registry import provider
 
 PERSPECTIVES = (
@@ -43,7 +43,7 @@ class Seating:
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _BuiltSeat:
     name: str
     spec: str
     seat: Seat
@@ -51,7 +51,7 @@ class _Candidate:
     perspective: str | None = None
 
 
-def seat_panel(settings: Settings, request: PanelRequest, venue: Venue) -> Seating:
+def seat_panel(settings: Settings, request: PanelRequest, seat_context: SeatContext) -> Seating:
     size = request.size if request.size is not None else None if request.seats else settings.size
     specs: Sequence[str | Seat] = request.seats or configured_panel(settings)
     chair = request.chair
@@ -62,15 +62,19 @@ def seat_panel(settings: Settings, request: PanelRequest, venue: Venue) -> Seati
     if discovered:
         from council.seats.discovery import discover
 
-        specs = discover(venue, found_size(size, perspectives), resting(venue.environ))
+        specs = discover(
+            seat_context, found_size(size, perspectives), quarantined(seat_context.environ)
+        )
     elif request.seats and size is not None and size < len(specs):
         raise CouncilError(f"--size {size} is fewer than the {len(specs)} seats named.")
 
-    builder = _Builder(settings, venue)
+    builder = _Builder(settings, seat_context)
     candidates = [builder.build(spec) for spec in specs]
     members = _members(candidates, perspectives, size)
     seated_as = {member.name: each.spec for member, each in zip(members, cycle(candidates))}
-    chairing = _chair(builder.build(chair), members) if chair else _invoker(members, venue.environ)
+    chairing = (
+        _chair(builder.build(chair), members) if chair else _invoker(members, seat_context.environ)
+    )
     return Seating(members, chairing, discovered, seated_as)
 
 
@@ -98,22 +102,22 @@ def seat_config(settings: Settings, spec: str) -> SeatConfig:
 class _Builder:
     """Builds each distinct seat once, so that members on one model share its connection."""
 
-    def __init__(self, settings: Settings, venue: Venue) -> None:
+    def __init__(self, settings: Settings, seat_context: SeatContext) -> None:
         self._settings = settings
-        self._venue = venue
+        self._seat_context = seat_context
         self._seats: dict[str, Seat] = {}
 
-    def build(self, spec: str | Seat) -> _Candidate:
+    def build(self, spec: str | Seat) -> _BuiltSeat:
         if isinstance(spec, Seat):
             identity: object = (spec.traits.provider, spec.traits.model)
             name = spec.traits.model or spec.traits.provider
-            return _Candidate(name, name, spec, identity)
+            return _BuiltSeat(name, name, spec, identity)
         config = seat_config(self._settings, spec)
         name = spec if spec in self._settings.seats else config.provider
         key = config.model_dump_json(exclude={"perspective"})
         if key not in self._seats:
             try:
-                self._seats[key] = provider(config.provider).build(config, self._venue)
+                self._seats[key] = provider(config.provider).build(config, self._seat_context)
             except CouncilError as error:
                 raise CouncilError(f"Seat `{name}`: {error.message}", error.remedy) from None
         seat = self._seats[key]
@@ -121,11 +125,11 @@ class _Builder:
             config.model_dump(exclude=_ANSWER_NEUTRAL, exclude_none=True),
             seat.traits.model,
         )
-        return _Candidate(name, spec, seat, identity, config.perspective)
+        return _BuiltSeat(name, spec, seat, identity, config.perspective)
 
 
 def _members(
-    candidates: list[_Candidate], perspectives: list[str], size: int | None
+    candidates: list[_BuiltSeat], perspectives: list[str], size: int | None
 ) -> list[Member]:
     if size is None:
         size = max(len(candidates), len(perspectives))
@@ -155,7 +159,7 @@ def _members(
     return members
 
 
-def _chair(candidate: _Candidate, members: list[Member]) -> Member:
+def _chair(candidate: _BuiltSeat, members: list[Member]) -> Member:
     seated = (member for member in members if member.seat is candidate.seat)
     return next(seated, None) or _member(candidate, candidate.name, None, members)
 
@@ -169,7 +173,7 @@ def _invoker(members: list[Member], environ: Environ) -> Member | None:
     return None
 
 
-def _member(candidate: _Candidate, name: str, view: str | None, others: list[Member]) -> Member:
+def _member(candidate: _BuiltSeat, name: str, view: str | None, others: list[Member]) -> Member:
     """A member's name is also a file name, so it is made safe and unique."""
     name = slug(name) or "seat"
     while name in [other.name for other in others]:

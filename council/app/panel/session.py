@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from council.app.panel.cost import confirm_if_large, enforce_cap, estimate
-from council.app.panel.engine_services import RunClerk
+from council.app.panel.engine_services import RepositoryServices
 from council.app.panel.named import named_by_user
 from council.app.panel.seat_failures import note_run
 from council.app.panel.seating import seat_panel
@@ -15,9 +15,9 @@ from council.app.requests import Observer, PanelRequest
 from council.app.workspace import Workspace
 from council.engine.deliberate import deliberate
 from council.evidence.ignore import ignore_rules
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.base import Mode
-from council.model.deliberation import Brief, Deliberation, Panel
+from council.model.deliberation import Deliberation, DeliberationInput, Panel
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Convened, Remark
 from council.model.seat import SeatInfo
@@ -25,26 +25,30 @@ from council.model.text import estimate_tokens
 from council.privacy.screen import Screen
 from council.privacy.unrecorded import without_context
 from council.repo import memo
-from council.seats.provider import INSIDE_A_SEAT, Venue
+from council.seats.provider import INSIDE_A_SEAT, SeatContext
 from council.store.spool import Spool
 
 _SEATED = "seated"
 
 
 @dataclass(frozen=True)
-class Heard:
-    hearing: "Hearing"
-    brief: Brief
+class PanelResult:
+    session: "PanelSession"
+    inputs: DeliberationInput
     deliberation: Deliberation
     seconds: float
     spool: Spool
 
 
-class Hearing:
+class PanelSession:
     """Use it with `async with`, which releases the seats and the snapshot."""
 
     def __init__(
-        self, workspace: Workspace, request: PanelRequest, inquiry: Inquiry, observer: Observer
+        self,
+        workspace: Workspace,
+        request: PanelRequest,
+        evidence_request: EvidenceRequest,
+        observer: Observer,
     ) -> None:
         if workspace.environ.get(INSIDE_A_SEAT):
             raise CouncilError("A seat cannot convene another council.", "Give your own opinion.")
@@ -52,13 +56,13 @@ class Hearing:
             raise CouncilError("--quick and --deep contradict each other.", "Use one of them.")
         self.workspace = workspace
         self.request = request
-        self.inquiry = inquiry
+        self.evidence_request = evidence_request
         self.branch = workspace.repo.branch()
         self.mode: Mode = "quick" if request.quick else "deep" if request.deep else "standard"
         self._observer = observer
         self._emit = observer.emit
-        self._snapshot = Snapshot(workspace.repo, inquiry)
-        venue = Venue(
+        self._snapshot = Snapshot(workspace.repo, evidence_request)
+        seat_context = SeatContext(
             workspace.environ,
             observer.emit,
             observer.confirm,
@@ -66,7 +70,7 @@ class Hearing:
             workspace.settings.key_variables,
             lambda seat: observer.attended or named_by_user(workspace.configuration, request, seat),
         )
-        self.seating = seat_panel(workspace.settings, request, venue)
+        self.seating = seat_panel(workspace.settings, request, seat_context)
 
     async def __aenter__(self) -> Self:
         return self
@@ -77,56 +81,56 @@ class Hearing:
         finally:
             self._snapshot.close()
 
-    def fitted(self, inquiry: Inquiry) -> Inquiry:
+    def fitted(self, evidence_request: EvidenceRequest) -> EvidenceRequest:
         """With a window that leaves the smallest seat room for the opinions and its reply."""
         traits = [seat.traits for seat in self.seating.seats]
         smallest = min(each.window for each in traits)
         reserved = min(smallest * 3 // 4, 18_000 + 2_000 * len(self.seating.members))
         slow = any(each.embedded for each in traits)
-        return replace(inquiry, window=smallest - reserved, most_parts=2 if slow else None)
+        return replace(evidence_request, window=smallest - reserved, most_parts=2 if slow else None)
 
     @property
     def recipients(self) -> list[str]:
         return list(dict.fromkeys(seat.traits.recipient for seat in self.seating.seats))
 
-    async def hear(self, brief: Brief) -> Heard:
+    async def run(self, inputs: DeliberationInput) -> PanelResult:
         """Replies are spooled under the brief's seed until the caller clears the spool."""
         settings, seating = self.workspace.settings, self.seating
-        ignored = ignore_rules(self.workspace.repo, self.inquiry)
-        brief = Screen(self.workspace.redact, ignored).brief(brief)
+        ignored = ignore_rules(self.workspace.repo, self.evidence_request)
+        inputs = Screen(self.workspace.redact, ignored).inputs(inputs)
         if settings.max_cost is not None:
-            expected = estimate(brief, seating)
+            expected = estimate(inputs, seating)
             enforce_cap(expected, settings.max_cost)
             if expected.unpriced:
                 self._emit(
                     Remark(f"The cap cannot cover {', '.join(expected.unpriced)}: price unknown.")
                 )
-        confirm_if_large(brief, seating, self._observer)
+        confirm_if_large(inputs, seating, self._observer)
         for seat in seating.seats:
             await seat.prepare()
         self._note_seats()
-        spool = Spool(self.workspace.repo.cache_dir, brief.seed)
+        spool = Spool(self.workspace.repo.cache_dir, inputs.seed)
         panel = Panel(
             members=seating.members,
-            clerk=RunClerk(spool, self.workspace.redact, self._snapshot),
+            services=RepositoryServices(spool, self.workspace.redact, self._snapshot),
             chair=seating.chair,
             timeout=settings.timeout,
             grace=settings.grace,
             chair_effort=settings.chair_effort,
             chair_max_output_tokens=settings.chair_max_output_tokens,
         )
-        items, members = brief.pack.items, [member.info for member in seating.members]
+        items, members = inputs.pack.items, [member.info for member in seating.members]
         tokens = sum(estimate_tokens(item.text) for item in items)
-        self._emit(Convened(brief.question, members, self.recipients, len(items), tokens))
+        self._emit(Convened(inputs.question, members, self.recipients, len(items), tokens))
         started = time.monotonic()
         try:
-            deliberation = await deliberate(brief, panel, self._emit)
+            deliberation = await deliberate(inputs, panel, self._emit)
         except NoVerdict as error:
             note_run(self.workspace.environ, seating, error.absences)
             raise
-        note_run(self.workspace.environ, seating, deliberation.minutes.absences)
-        deliberation = without_context(deliberation, brief)
-        return Heard(self, brief, deliberation, round(time.monotonic() - started, 2), spool)
+        note_run(self.workspace.environ, seating, deliberation.replies.absences)
+        deliberation = without_context(deliberation, inputs)
+        return PanelResult(self, inputs, deliberation, round(time.monotonic() - started, 2), spool)
 
     def _note_seats(self) -> None:
         named = [

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from council.evidence.readable import ReadableFiles
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
-from council.repo.repository import Repository, decode, native
+from council.repo.repository import Repository, decode, to_os_path
 
 if TYPE_CHECKING:
     from council.seats.agents.scratch import Scratch
@@ -21,8 +21,8 @@ _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 class Snapshot:
     """Made on first use, so that a panel without CLI seats never pays for it."""
 
-    def __init__(self, repo: Repository, inquiry: Inquiry) -> None:
-        self._files = ReadableFiles(repo, inquiry)
+    def __init__(self, repo: Repository, evidence_request: EvidenceRequest) -> None:
+        self._files = ReadableFiles(repo, evidence_request)
         self._content = cache(self._files.get)
         self._scratch: Scratch | None = None
         self._writing = threading.Lock()
@@ -63,7 +63,7 @@ class Snapshot:
         for path, content in self._files:
             if self._closed:
                 break
-            name = native(path)
+            name = to_os_path(path)
             try:
                 make_folder(posixpath.dirname(name))
                 with open(f"{root}/{name}", "xb") as file:  # noqa: PTH123

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from council.app.setup.context import Site
+from council.app.setup.context import SetupContext
 from council.config.keys import TOP_LEVEL, check_key, parse_key, typed_value
 from council.config.load import load, repository_path
 from council.config.sources import REPOSITORY_FILE
@@ -32,7 +32,7 @@ class Change:
     notes: list[str] = field(default_factory=list)  # why the effect may not be the one expected
 
 
-def list_settings(site: Site) -> list[Setting]:
+def list_settings(site: SetupContext) -> list[Setting]:
     settings, origins = site.settings, site.configuration.origins
     listed = [Setting(key, getattr(settings, key), origins.get(key, DEFAULT)) for key in TOP_LEVEL]
     listed += [
@@ -43,7 +43,7 @@ def list_settings(site: Site) -> list[Setting]:
     return [Setting(each.key, _redacted(site, each.value), each.origin) for each in listed]
 
 
-def get_setting(site: Site, text: str) -> Setting:
+def get_setting(site: SetupContext, text: str) -> Setting:
     check_key(key := parse_key(text))
     if key[0] == "seats" and key[1] not in site.settings.seats:
         raise CouncilError(f"No seat is named `{key[1]}`.", "See `council seats`.")
@@ -51,7 +51,7 @@ def get_setting(site: Site, text: str) -> Setting:
     return next((each for each in list_settings(site) if each.key == text), unset)
 
 
-def set_setting(site: Site, text: str, words: Sequence[str], shared: bool) -> Change:
+def set_setting(site: SetupContext, text: str, words: Sequence[str], shared: bool) -> Change:
     key = parse_key(text)
     value = typed_value(key, words)
     with editing(site, shared) as file:
@@ -62,7 +62,7 @@ def set_setting(site: Site, text: str, words: Sequence[str], shared: bool) -> Ch
     return changed(site, file, f"Set {text}", key[0])
 
 
-def unset_setting(site: Site, text: str, shared: bool) -> Change:
+def unset_setting(site: SetupContext, text: str, shared: bool) -> Change:
     """Any key that the file holds can be removed, so a misspelt one can be."""
     key = parse_key(text)
     with editing(site, shared, repairing=True) as file:
@@ -74,7 +74,7 @@ def unset_setting(site: Site, text: str, shared: bool) -> Change:
 
 
 @contextmanager
-def editing(site: Site, shared: bool, repairing: bool = False) -> Iterator["SettingsFile"]:
+def editing(site: SetupContext, shared: bool, repairing: bool = False) -> Iterator["SettingsFile"]:
     """Saves the file on leaving, unless that would leave the settings unusable.
 
     `shared` picks the repository's file. `repairing` lets a file that was unusable stay so.
@@ -96,7 +96,7 @@ def editing(site: Site, shared: bool, repairing: bool = False) -> Iterator["Sett
         file.save()
 
 
-def _fault(site: Site, content: bytes, shared: bool) -> CouncilError | None:
+def _fault(site: SetupContext, content: bytes, shared: bool) -> CouncilError | None:
     try:
         if shared:
             load(site.environ, content)
@@ -107,11 +107,11 @@ def _fault(site: Site, content: bytes, shared: bool) -> CouncilError | None:
     return None
 
 
-def changed(site: Site, file: "SettingsFile", summary: str, *keys: str) -> Change:
+def changed(site: SetupContext, file: "SettingsFile", summary: str, *keys: str) -> Change:
     return Change(file.name, summary, [n for key in keys for n in _overridden(site, file, key)])
 
 
-def _overridden(site: Site, file: "SettingsFile", key: str) -> list[str]:
+def _overridden(site: SetupContext, file: "SettingsFile", key: str) -> list[str]:
     try:
         now = load(site.environ, site.repository_toml)
     except CouncilError as error:
@@ -123,7 +123,7 @@ def _overridden(site: Site, file: "SettingsFile", key: str) -> list[str]:
     return []
 
 
-def _redacted(site: Site, value: Any) -> Any:
+def _redacted(site: SetupContext, value: Any) -> Any:
     if isinstance(value, list):
         return [_redacted(site, each) for each in value]
     return site.redact(value) if isinstance(value, str) else value

@@ -15,12 +15,12 @@ from council.privacy.redaction import Redactor
 
 
 @dataclass(frozen=True)
-class Site:
+class SetupContext:
     environ: Mapping[str, str]
     root: Path | None  # None outside a repository
 
     @classmethod
-    def open(cls) -> "Site":
+    def open(cls) -> "SetupContext":
         root = None
         with suppress(CouncilError):
             from council.repo.repository import Repository  # raises if there is no git

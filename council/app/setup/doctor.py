@@ -4,14 +4,14 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 
-from council.app.panel.seat_failures import resting
+from council.app.panel.seat_failures import quarantined
 from council.app.panel.seating import configured_panel, found_size, seat_config
-from council.app.setup.context import Site
+from council.app.setup.context import SetupContext
 from council.model.errors import CouncilError, NoSeats
 from council.model.providers import PROVIDER_NAMES
 from council.model.settings import Settings
 from council.seats.discovery import choose, probe_all
-from council.seats.provider import Availability, Venue
+from council.seats.provider import Availability, SeatContext
 from council.seats.registry import provider
 
 _OLDEST_GIT = (2, 30)
@@ -41,7 +41,7 @@ class SeatCheck:
     documented_only: bool
     configured: bool = False
     on_panel: bool = False
-    resting: bool = False
+    quarantined: bool = False
     ping: Ping | None = None
 
 
@@ -55,7 +55,7 @@ class Report:
     problems: list[str] = field(default_factory=list)  # these stop council from running
 
 
-def examine(site: Site) -> Report:
+def run_doctor(site: SetupContext) -> Report:
     git, problems = _git()
     try:
         settings = site.settings
@@ -63,11 +63,11 @@ def examine(site: Site) -> Report:
         problems.append(site.redact(str(error)))
         settings = Settings()
     probes = probe_all(PROVIDER_NAMES, site.environ)
-    asleep = resting(site.environ)
+    asleep = quarantined(site.environ)
     try:
         panel = configured_panel(settings) or choose(
             lambda names: {name: probes[name] for name in names},
-            Venue(site.environ),
+            SeatContext(site.environ),
             found_size(settings.size, settings.perspectives),
             asleep,
         )
@@ -86,7 +86,7 @@ def examine(site: Site) -> Report:
     meant = [*checks, *(check for check in found.values() if check.spec in bare)]
     seats = [
         replace(
-            check, on_panel=check.spec in (*panel, settings.chair), resting=check.spec in asleep
+            check, on_panel=check.spec in (*panel, settings.chair), quarantined=check.spec in asleep
         )
         if check in meant
         else check
@@ -95,14 +95,16 @@ def examine(site: Site) -> Report:
     return Report(seats, panel, git, site.root is not None, str(site.user_file), problems)
 
 
-def check_seats(site: Site, specs: Iterable[str]) -> list[SeatCheck]:
+def check_seats(site: SetupContext, specs: Iterable[str]) -> list[SeatCheck]:
     configs = {spec: seat_config(site.settings, spec) for spec in specs}
     agents = {each.provider for each in configs.values() if provider(each.provider).kind == "cli"}
     probes = probe_all(agents, site.environ)
     return [_check(site, site.settings, spec, probes) for spec in configs]
 
 
-def _check(site: Site, settings: Settings, spec: str, probes: dict[str, Availability]) -> SeatCheck:
+def _check(
+    site: SetupContext, settings: Settings, spec: str, probes: dict[str, Availability]
+) -> SeatCheck:
     """A seat is ready if it can be built and, for a coding agent, if that is signed in."""
     config = seat_config(settings, spec)
     offered = provider(config.provider)
@@ -114,14 +116,14 @@ def _check(site: Site, settings: Settings, spec: str, probes: dict[str, Availabi
     model = config.model
     try:
         if found.ready:
-            model = offered.build(config, Venue(site.environ)).traits.model
+            model = offered.build(config, SeatContext(site.environ)).traits.model
     except CouncilError as error:
         found = replace(found, ready=False, detail=error.message.rstrip("."), remedy=error.remedy)
     check = _as_check(site, config.provider, found)
     return replace(check, spec=spec, model=model, configured=spec in settings.seats)
 
 
-def _as_check(site: Site, name: str, found: Availability) -> SeatCheck:
+def _as_check(site: SetupContext, name: str, found: Availability) -> SeatCheck:
     offered = provider(name)
     found = replace(found, detail=site.redact(found.detail), remedy=site.redact(found.remedy))
     return SeatCheck(

@@ -1,13 +1,13 @@
 """`council init`: prepare a repository. Each step says what it did, and may be run again."""
 
-from council.app.setup.context import Site
+from council.app.setup.context import SetupContext
 from council.app.setup.skill import install_skill
 from council.app.setup.workflow_file import write_workflow
 from council.app.workspace import Workspace
 from council.config.load import repository_path
 from council.config.sources import REPOSITORY_FILE
 from council.model.errors import CouncilError
-from council.repo.repository import native
+from council.repo.repository import to_os_path
 
 _STARTER = """\
 # Settings shared by everyone who runs council in this repository.
@@ -22,7 +22,7 @@ _STARTER = """\
 """
 
 
-def initialise(site: Site, skill: bool, user: bool, github: bool) -> list[str]:
+def initialise(site: SetupContext, skill: bool, user: bool, github: bool) -> list[str]:
     """`user` puts the skill in the home folder, which is the one step that needs no repository."""
     if user and not skill:
         raise CouncilError("--user installs the skill, which --no-skill skips.", "Drop one.")
@@ -51,7 +51,7 @@ def _write_settings(workspace: Workspace) -> str:
 
 def _check_records(workspace: Workspace) -> list[str]:
     records = workspace.settings.records
-    example = native(f"./{records}/entry/meta.json")
+    example = to_os_path(f"./{records}/entry/meta.json")
     if workspace.repo.text("check-ignore", "--no-index", "--", example, allow=(1,)):
         return [f"git ignores {records}, so records cannot be committed. Stop ignoring it."]
     return []

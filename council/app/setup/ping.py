@@ -8,12 +8,12 @@ from pathlib import Path
 
 from council.app.panel.seat_failures import note_recovery
 from council.app.panel.seating import configured_panel, seat_config
-from council.app.setup.context import Site
+from council.app.setup.context import SetupContext
 from council.app.setup.doctor import Ping, Report, SeatCheck
 from council.model.errors import CouncilError
 from council.model.events import Emit, Remark
 from council.model.seat import JsonSchema, Request
-from council.seats.provider import INSIDE_A_SEAT, Venue
+from council.seats.provider import INSIDE_A_SEAT, SeatContext
 from council.seats.registry import provider
 
 _PATIENCE = 120
@@ -36,7 +36,7 @@ _REQUEST = Request(
 )
 
 
-async def ping(site: Site, report: Report, emit: Emit, named: bool) -> Report:
+async def ping(site: SetupContext, report: Report, emit: Emit, named: bool) -> Report:
     """Calls the `named` seats, or else every one that `decide` might seat."""
     if site.environ.get(INSIDE_A_SEAT):
         raise CouncilError("A seat cannot call other seats.", "Give your own opinion.")
@@ -44,23 +44,23 @@ async def ping(site: Site, report: Report, emit: Emit, named: bool) -> Report:
 
     def in_use(check: SeatCheck) -> bool:
         findable = finding and not check.on_request and check.kind != "local"
-        return findable or check.configured or check.on_panel or check.resting
+        return findable or check.configured or check.on_panel or check.quarantined
 
     called = [check for check in report.seats if check.ready and (named or in_use(check))]
     specs = ", ".join(check.spec for check in called)
     emit(Remark(f"Calling {specs}." if called else "No seat is ready to be called."))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
         # A check is no reason to download a model.
-        venue = Venue(
+        seat_context = SeatContext(
             site.environ,
             emit,
             lambda question: False,
             lambda: Path(empty),
             site.settings.key_variables,
         )
-        pings = await asyncio.gather(*(_ping(site, check, venue) for check in called))
+        pings = await asyncio.gather(*(_ping(site, check, seat_context) for check in called))
     results = {
-        check: replace(check, ping=result, resting=check.resting and not result.ok)
+        check: replace(check, ping=result, quarantined=check.quarantined and not result.ok)
         for check, result in zip(called, pings, strict=True)
     }
     note_recovery(
@@ -69,18 +69,18 @@ async def ping(site: Site, report: Report, emit: Emit, named: bool) -> Report:
     return replace(report, seats=[results.get(check, check) for check in report.seats])
 
 
-async def _ping(site: Site, check: SeatCheck, venue: Venue) -> Ping:
+async def _ping(site: SetupContext, check: SeatCheck, seat_context: SeatContext) -> Ping:
     started, detail, remedy = time.monotonic(), "", ""
     try:
-        await _call(site, check.spec, venue)
+        await _call(site, check.spec, seat_context)
     except CouncilError as error:
         detail, remedy = site.redact(error.message), site.redact(error.remedy)
     return Ping(not detail, round(time.monotonic() - started, 2), detail, remedy)
 
 
-async def _call(site: Site, spec: str, venue: Venue) -> None:
+async def _call(site: SetupContext, spec: str, seat_context: SeatContext) -> None:
     config = seat_config(site.settings, spec)
-    seat = provider(config.provider).build(config, venue)
+    seat = provider(config.provider).build(config, seat_context)
     limit = config.timeout or min(site.settings.timeout, _PATIENCE)
     try:
         await seat.prepare()

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from council.app.panel.seat_failures import resting
+from council.app.panel.seat_failures import quarantined
 from council.app.panel.seating import configured_panel, found_size, seat_config, seat_panel
 from council.app.requests import PanelRequest
 from council.app.setup.configure import Change, changed, editing
-from council.app.setup.context import Site
+from council.app.setup.context import SetupContext
 from council.config.sources import suggestion
 from council.model.deliberation import Member
 from council.model.errors import CouncilError, NoSeats
@@ -17,7 +17,7 @@ from council.model.events import Event, Remark
 from council.model.providers import PROVIDER_NAMES
 from council.model.text import slug
 from council.seats.discovery import discover
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 from council.seats.registry import provider
 
 _ENTRIES_SEARCHED = 50
@@ -31,7 +31,7 @@ class PeerRank:
 
 
 @dataclass(frozen=True)
-class Place:
+class RosterRow:
     name: str
     provider: str
     model: str | None
@@ -44,13 +44,13 @@ class Place:
 
 @dataclass(frozen=True)
 class Roster:
-    seats: list[Place]
+    seats: list[RosterRow]
     origin: str  # the source of settings that chose them, or "found"
     notes: list[str] = field(default_factory=list)
     problem: str | None = None  # why `decide` could not seat this panel
 
 
-def roster(site: Site) -> Roster:
+def roster(site: SetupContext) -> Roster:
     settings, origins, notes = site.settings, site.configuration.origins, []
     origin = origins.get("panel" if settings.panel else "seats", "")
     origin = origin if configured_panel(settings) else "found"
@@ -60,17 +60,19 @@ def roster(site: Site) -> Roster:
             notes.append(event.text)
 
     try:
-        seating = seat_panel(settings, PanelRequest(), Venue(site.environ, note))
+        seating = seat_panel(settings, PanelRequest(), SeatContext(site.environ, note))
     except CouncilError as error:
         configs = {spec: seat_config(settings, spec) for spec in configured_panel(settings)}
         places = [
-            Place(spec, each.provider, each.model, each.perspective, chair=spec == settings.chair)
+            RosterRow(
+                spec, each.provider, each.model, each.perspective, chair=spec == settings.chair
+            )
             for spec, each in configs.items()
         ]
         return Roster(places, origin, notes, site.redact(str(error)))
 
-    def place(member: Member) -> Place:
-        return Place(
+    def place(member: Member) -> RosterRow:
+        return RosterRow(
             **member.info.model_dump(include={"name", "provider", "model", "perspective"}),
             recipient=member.seat.traits.recipient,
             chair=member is seating.chair,
@@ -81,7 +83,7 @@ def roster(site: Site) -> Roster:
     return Roster([place(member) for member in everyone.values()], origin, notes)
 
 
-def with_ranks(site: Site, panel: Roster) -> Roster:
+def with_ranks(site: SetupContext, panel: Roster) -> Roster:
     """Adds each seat's place in the newest peer ranking of this repository that included it."""
     if not site.root or not (site.root / site.settings.records).is_dir():
         return panel
@@ -106,7 +108,7 @@ def with_ranks(site: Site, panel: Roster) -> Roster:
 
 
 def add_seat(
-    site: Site, spec: str, name: str | None, fields: dict[str, Any], shared: bool
+    site: SetupContext, spec: str, name: str | None, fields: dict[str, Any], shared: bool
 ) -> Change:
     with editing(site, shared) as file:
         seats, panel = file.get(("seats",)) or {}, file.get(("panel",))
@@ -133,7 +135,7 @@ def add_seat(
     return change
 
 
-def remove_seat(site: Site, name: str, shared: bool) -> Change:
+def remove_seat(site: SetupContext, name: str, shared: bool) -> Change:
     with editing(site, shared, repairing=True) as file:
         seats, panel = file.get(("seats",)) or {}, file.get(("panel",)) or []
         if name not in seats and name not in panel:
@@ -163,7 +165,7 @@ def remove_seat(site: Site, name: str, shared: bool) -> Change:
     return change
 
 
-def list_models(site: Site, spec: str) -> list[str]:
+def list_models(site: SetupContext, spec: str) -> list[str]:
     config = seat_config(site.settings, spec)
     if not (lister := provider(config.provider).list_models):
         remedy = f"Name any model that it accepts as {config.provider}:MODEL."
@@ -195,10 +197,10 @@ def _free_name(table: dict[str, Any], taken: dict[str, Any]) -> str:
     )
 
 
-def _unusable(site: Site, name: str) -> str | None:
+def _unusable(site: SetupContext, name: str) -> str | None:
     from council.app.setup.doctor import check_seats
 
-    site = Site(site.environ, site.root)  # with the settings as they are now
+    site = SetupContext(site.environ, site.root)  # with the settings as they are now
     with suppress(CouncilError):
         (check,) = check_seats(site, [name])
         if not check.ready:
@@ -206,12 +208,12 @@ def _unusable(site: Site, name: str) -> str | None:
     return None
 
 
-def _found_specs(site: Site, leaving: str) -> list[str]:
+def _found_specs(site: SetupContext, leaving: str) -> list[str]:
     """The found panel, written out so that one seat can be left off it."""
     specs: list[str] = []
     with suppress(NoSeats):
         size = found_size(site.settings.size, site.settings.perspectives)
-        specs = discover(Venue(site.environ), size, resting(site.environ))
+        specs = discover(SeatContext(site.environ), size, quarantined(site.environ))
     named = [leaving if spec.partition(":")[0] == leaving else spec for spec in specs]
     if leaving not in named:
         raise CouncilError(f"`{leaving}` is not on the panel.", "See `council seats`.")

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from council.app.panel.seating import seat_config
-from council.app.setup.context import Site
+from council.app.setup.context import SetupContext
 from council.model.errors import CouncilError
 from council.model.providers import PROVIDER_NAMES
 from council.seats.agents.environment import find_program
@@ -29,7 +29,7 @@ class VendorCommand:
         return shlex.join(self.command)
 
 
-def install_commands(site: Site, specs: Sequence[str], free: bool) -> list[VendorCommand]:
+def install_commands(site: SetupContext, specs: Sequence[str], free: bool) -> list[VendorCommand]:
     """For the named agents, or for all: how to install each, or to upgrade it if it is there."""
     named = [provider(seat_config(site.settings, spec).provider) for spec in specs]
     for each in named:
@@ -51,7 +51,7 @@ def install_commands(site: Site, specs: Sequence[str], free: bool) -> list[Vendo
     return commands
 
 
-def login_command(site: Site, spec: str) -> VendorCommand:
+def login_command(site: SetupContext, spec: str) -> VendorCommand:
     agent = provider(seat_config(site.settings, spec).provider)
     if not agent.login:
         raise _nothing_to("sign in to", agent, site)
@@ -61,7 +61,7 @@ def login_command(site: Site, spec: str) -> VendorCommand:
     return VendorCommand(agent.name, "login", agent.login, agent.free_tier)
 
 
-def run_command(site: Site, wanted: VendorCommand) -> None:
+def run_command(site: SetupContext, wanted: VendorCommand) -> None:
     """On the user's terminal. Its output is progress, so it goes to stderr."""
     name, *arguments = wanted.command
     if not (program := find_program(name, site.environ)):
@@ -75,7 +75,7 @@ def run_command(site: Site, wanted: VendorCommand) -> None:
         raise CouncilError(f"`{wanted.typed}` failed with exit code {code}.")
 
 
-def _nothing_to(action: str, offered: Provider, site: Site) -> CouncilError:
+def _nothing_to(action: str, offered: Provider, site: SetupContext) -> CouncilError:
     found = offered.probe(site.environ)
     cause = f"{offered.name} has no program to {action} ({found.detail})."
     return CouncilError(cause, found.remedy)

@@ -12,7 +12,7 @@ from council.model.adr import Adr
 from council.model.errors import CouncilError
 from council.render.html.document import document_html
 from council.render.html.links import Forge, page_name
-from council.repo.repository import literal, native
+from council.repo.repository import literal, to_os_path
 
 _IMAGE_TYPES = {name: name for name in ("png", "gif", "webp", "avif", "jpeg")} | {
     "jpg": "jpeg",
@@ -50,7 +50,7 @@ class AdrDocument:
     def _read(self, path: str) -> bytes | None:
         """Only a file that git would commit, reached through no link."""
         repo = self._workspace.repo
-        file = repo.root.resolve() / native(path)
+        file = repo.root.resolve() / to_os_path(path)
         if file.resolve() != file or not file.is_file() or file.stat().st_size > self._room:
             return None
         listed = ("-z", "--cached", "--others", "--exclude-standard", "--", literal(path))

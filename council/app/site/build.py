@@ -12,12 +12,12 @@ from council.adrs.sources import stamps_of
 from council.app.log.read import Log
 from council.app.site import output
 from council.app.site.folder import SiteFolder
-from council.app.site.page_data import Sketch, describe_project, sketches
-from council.app.site.page_writer import Press
-from council.app.site.staleness import Checkup, examination
+from council.app.site.page_data import PageSummary, describe_project, summaries
+from council.app.site.page_writer import PageWriter
+from council.app.site.staleness import StalenessReport, check_staleness
 from council.app.workspace import Workspace
 from council.evidence.ignore import IGNORE_FILE
-from council.model.entry import Damage
+from council.model.entry import UnreadableEntry
 from council.model.scoreboard import scoreboard
 from council.model.state import Decision
 from council.render.html import log as listings
@@ -30,16 +30,16 @@ _MOST_TEXT_FILES = 32
 
 
 @dataclass(frozen=True)
-class Site:
+class BuiltSite:
     index: Path
     decisions: int
     written: int  # files
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
 
 
-def build_site(workspace: Workspace, folder: Path | None = None) -> Site:
+def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
     place = folder and output.destination(workspace, folder)
-    with examination(workspace) as (read, checked):
+    with check_staleness(workspace) as (read, checked):
         load_templates()
         build = _Build(workspace, SiteFolder(workspace.repo, place), read(), checked)
     return build.run()
@@ -47,12 +47,16 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> Site:
 
 class _Build:
     def __init__(
-        self, workspace: Workspace, folder: SiteFolder, log: Log, checked: Callable[[], Checkup]
+        self,
+        workspace: Workspace,
+        folder: SiteFolder,
+        log: Log,
+        checked: Callable[[], StalenessReport],
     ) -> None:
         self._workspace, self._log, self._folder = workspace, log, folder
         files = {each.id: _record_stamps(workspace, log, each) for each in log.decisions}
         self._scores = scoreboard(log.decisions, log.index.tallies())
-        self._happenings = listings.happenings_of(log.decisions)
+        self._happenings = listings.timeline_events(log.decisions)
         self._rows = listings.rows_of(log.decisions)
         project = describe_project(workspace)
         self._checkup = checkup = checked()
@@ -63,7 +67,7 @@ class _Build:
         self._ids = {each.id for each in log.decisions}
         self._sketches = {
             f"decisions/{page_name(each.decision.id)}": each
-            for each in sketches(log, log.decisions, checkup.health)
+            for each in summaries(log, log.decisions, checkup.health)
         }
         self._own_stamps = {
             name: self._own_stamp(each, files[each.decision.id])
@@ -72,7 +76,7 @@ class _Build:
         self._stamps = {name: self._page_stamp(name) for name in self._sketches}
         self._text_files = _text_files(list(self._sketches))
 
-    def run(self) -> Site:
+    def run(self) -> BuiltSite:
         folder = self._folder
         shared = self._shared_files()
         wanted = {*self._sketches, *self._text_files, *shared}
@@ -84,15 +88,15 @@ class _Build:
                 folder.note(name, stamp)
         folder.finish(wanted)
         index = folder.path / "index.html"
-        return Site(index, len(self._sketches), folder.written, self._log.damage + damage)
+        return BuiltSite(index, len(self._sketches), folder.written, self._log.damage + damage)
 
-    def _write_decisions(self) -> list[Damage]:
+    def _write_decisions(self) -> list[UnreadableEntry]:
         folder = self._folder
         stale = []
         for text_file, names in self._text_files.items():
             lost = not folder.is_intact(text_file)
             stale += [n for n in names if lost or not folder.is_current(n, self._stamps[n])]
-        press = Press(self._workspace, self._project, folder, self._ids)
+        press = PageWriter(self._workspace, self._project, folder, self._ids)
         pages = press.print_all([self._sketches[name] for name in stale])
         for name, page in zip(stale, pages, strict=True):
             if page.sources:
@@ -128,10 +132,10 @@ class _Build:
             files[name] = (self._stamp(text), partial(str, text))
         return files
 
-    def _own_stamp(self, sketch: Sketch, files: list[object]) -> str:
-        decision = sketch.decision
-        state = [decision.status, decision.why_status, decision.adr, sketch.health]
-        return self._stamp([state, sketch.relatives, sketch.damage, files])
+    def _own_stamp(self, summary: PageSummary, files: list[object]) -> str:
+        decision = summary.decision
+        state = [decision.status, decision.why_status, decision.adr, summary.health]
+        return self._stamp([state, summary.relatives, summary.damage, files])
 
     def _page_stamp(self, name: str) -> str:
         """An ADR's page also depends on the files that it named when it was last read."""

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from council.app.site import output
-from council.app.site.page_data import describe_project, open_dossier, sketches
-from council.app.site.staleness import examination
+from council.app.site.page_data import describe_project, load_page_data, summaries
+from council.app.site.staleness import check_staleness
 from council.app.workspace import Workspace
-from council.model.entry import Damage
+from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
 from council.render.html.links import page_name
 from council.render.html.shell import load_templates
@@ -17,7 +17,7 @@ from council.render.html.shell import load_templates
 class Page:
     id: str
     html: str
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
 
 
 def decision_page(workspace: Workspace, reference: str) -> str:
@@ -39,7 +39,7 @@ def write_page(workspace: Workspace, reference: str, file: Path | None = None) -
 
 
 def _page(workspace: Workspace, reference: str) -> Page:
-    with examination(workspace, reference) as (read, checked):
+    with check_staleness(workspace, reference) as (read, checked):
         from council.render.html.decision import decision_html
 
         load_templates()
@@ -47,6 +47,6 @@ def _page(workspace: Workspace, reference: str) -> Page:
     # A wrong id is named only now: stopping the checkup midway would strand its scratch files.
     decision = log.find(reference)
     project = replace(project, caveat=checkup.caveat)
-    [sketch] = sketches(log, [decision], checkup.health)
-    dossier, _ = open_dossier(workspace, sketch, project)
-    return Page(decision.id, decision_html(dossier, project), dossier.damage)
+    [summary] = summaries(log, [decision], checkup.health)
+    page_data, _ = load_page_data(workspace, summary, project)
+    return Page(decision.id, decision_html(page_data, project), page_data.damage)

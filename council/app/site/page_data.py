@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING
 
 from council.app.log.read import Log, load_timeline
 from council.app.workspace import Workspace
-from council.model.entry import Damage
+from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.render.html.links import Forge
-from council.render.html.page_data import Dossier, Health, Project, Relative
+from council.render.html.page_data import DecisionPageData, Health, Project, Relative
 
 if TYPE_CHECKING:
     from council.app.site.adr import AdrDocument
 
 
 @dataclass(frozen=True)
-class Sketch:
+class PageSummary:
     """What is known of a decision before any of its files is read."""
 
     decision: Decision
     health: Health
     relatives: list[Relative]
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
 
 
 def describe_project(workspace: Workspace) -> Project:
@@ -34,7 +34,7 @@ def describe_project(workspace: Workspace) -> Project:
     return Project(name, forge)
 
 
-def sketches(log: Log, wanted: list[Decision], health: dict[str, Health]) -> list[Sketch]:
+def summaries(log: Log, wanted: list[Decision], health: dict[str, Health]) -> list[PageSummary]:
     relatives, unchecked = _relatives(log.decisions), Health([], [])
     damage = defaultdict(list)
     for item in log.damage:
@@ -45,15 +45,15 @@ def sketches(log: Log, wanted: list[Decision], health: dict[str, Health]) -> lis
         folders = {each.path, *(e.path.rpartition("/")[0] for e in each.entries if e.id != each.id)}
         damaged = [item for folder in sorted(folders) for item in damage.get(folder, ())]
         found.append(
-            Sketch(each, health.get(each.id, unchecked), relatives.get(each.id, []), damaged)
+            PageSummary(each, health.get(each.id, unchecked), relatives.get(each.id, []), damaged)
         )
     return found
 
 
-def open_dossier(
-    workspace: Workspace, sketch: Sketch, project: Project, pages: Container[str] = ()
-) -> "tuple[Dossier, AdrDocument | None]":
-    decision, document = sketch.decision, None
+def load_page_data(
+    workspace: Workspace, summary: PageSummary, project: Project, pages: Container[str] = ()
+) -> "tuple[DecisionPageData, AdrDocument | None]":
+    decision, document = summary.decision, None
     entries, damage = load_timeline(workspace, decision) if decision.entries else ([], [])
     if decision.adr:
         from council.app.site.adr import AdrDocument
@@ -61,10 +61,12 @@ def open_dossier(
         try:
             document = AdrDocument(workspace, decision.adr, project.forge, pages)
         except CouncilError as error:
-            damage.append(Damage.of(decision.path, error))
+            damage.append(UnreadableEntry.of(decision.path, error))
     html = document.html if document else ""
-    damage = sketch.damage + damage
-    return Dossier(decision, entries, damage, sketch.health, sketch.relatives, html), document
+    damage = summary.damage + damage
+    return DecisionPageData(
+        decision, entries, damage, summary.health, summary.relatives, html
+    ), document
 
 
 def _relatives(decisions: list[Decision]) -> dict[str, list[Relative]]:

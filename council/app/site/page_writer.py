@@ -8,9 +8,9 @@ from functools import partial
 
 from council.app.aside import aside, cores
 from council.app.site.folder import SiteFolder
-from council.app.site.page_data import Sketch, open_dossier
+from council.app.site.page_data import PageSummary, load_page_data
 from council.app.workspace import Workspace
-from council.model.entry import Damage, Entry
+from council.model.entry import Entry, UnreadableEntry
 from council.render.escape import visible
 from council.render.html.links import page_name
 from council.render.html.page_data import Project
@@ -24,19 +24,19 @@ _MOST_PROCESSES = 4
 class Printed:
     text: str  # for the search
     sources: list[str]
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
 
 
 @dataclass(frozen=True)
-class Press:
+class PageWriter:
     workspace: Workspace
     project: Project
     folder: SiteFolder
     pages: Container[str]
 
-    def print_all(self, sketches: Sequence[Sketch]) -> list[Printed]:
-        size = max(_FEWEST_PAGES, math.ceil(len(sketches) / min(cores(), _MOST_PROCESSES)))
-        shares = [sketches[start : start + size] for start in range(0, len(sketches), size)]
+    def print_all(self, summaries: Sequence[PageSummary]) -> list[Printed]:
+        size = max(_FEWEST_PAGES, math.ceil(len(summaries) / min(cores(), _MOST_PROCESSES)))
+        shares = [summaries[start : start + size] for start in range(0, len(summaries), size)]
         with ExitStack() as running:
             jobs: list[Callable[[], list[Printed]]] = [
                 partial(self._print_share, share) for share in shares
@@ -44,20 +44,20 @@ class Press:
             results = [*jobs[:1], *(running.enter_context(aside(job)) for job in jobs[1:])]
             return [page for result in results for page in result()]
 
-    def _print_share(self, sketches: Sequence[Sketch]) -> list[Printed]:
-        return [self._print(each) for each in sketches]
+    def _print_share(self, summaries: Sequence[PageSummary]) -> list[Printed]:
+        return [self._print(each) for each in summaries]
 
-    def _print(self, sketch: Sketch) -> Printed:
+    def _print(self, summary: PageSummary) -> Printed:
         from council.render.html.decision import decision_html
 
-        dossier, document = open_dossier(self.workspace, sketch, self.project, self.pages)
-        name = f"decisions/{page_name(sketch.decision.id)}"
-        self.folder.write(name, decision_html(dossier, self.project, in_site=True))
-        texts = [_text(each) for each in dossier.entries]
+        page_data, document = load_page_data(self.workspace, summary, self.project, self.pages)
+        name = f"decisions/{page_name(summary.decision.id)}"
+        self.folder.write(name, decision_html(page_data, self.project, in_site=True))
+        texts = [_text(each) for each in page_data.entries]
         texts += [document.text] if document else []
-        lines = dict.fromkeys("\n".join([*texts, sketch.decision.id]).split("\n"))
+        lines = dict.fromkeys("\n".join([*texts, summary.decision.id]).split("\n"))
         text = visible(" ".join(filter(None, lines)).replace("`", ""))
-        damage = dossier.damage[len(sketch.damage) :]
+        damage = page_data.damage[len(summary.damage) :]
         return Printed(text, document.files if document else [], damage)
 
 

@@ -8,27 +8,27 @@ from functools import cache, partial
 from council.app.aside import aside
 from council.app.log.read import Log, read_log
 from council.app.workspace import Workspace
-from council.model.due import Reason
+from council.model.due import DueReason
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
-from council.render.html.page_data import Health, Overdue, WireState
+from council.render.html.page_data import DueRow, Health, WireState
 from council.staleness.tripwires import Trip, wire_reason
 
 _QUIET, _SETTLED, _UNCHECKED = WireState("quiet"), WireState("settled"), WireState("unchecked")
 
 
 @dataclass(frozen=True)
-class Checkup:
-    due: list[Overdue] = field(default_factory=list)  # most urgent first
+class StalenessReport:
+    due: list[DueRow] = field(default_factory=list)  # most urgent first
     health: dict[str, Health] = field(default_factory=dict)  # by decision
     caveat: str = ""
 
 
 @contextmanager
-def examination(
+def check_staleness(
     workspace: Workspace, only: str | None = None
-) -> Iterator[tuple[Callable[[], Log], Callable[[], Checkup]]]:
+) -> Iterator[tuple[Callable[[], Log], Callable[[], StalenessReport]]]:
     """Gives two functions: one reads the log, and one waits for its checkup, or for that of the
     `only` decision.
 
@@ -40,20 +40,20 @@ def examination(
         yield read, checked
 
 
-def _check_up(workspace: Workspace, read: Callable[[], Log], only: str | None) -> Checkup:
+def _check_up(workspace: Workspace, read: Callable[[], Log], only: str | None) -> StalenessReport:
     """A log can be read even when git fails on the work tree."""
     from council.app.due import due_among
-    from council.app.staleness.watch import Watch
+    from council.app.staleness.watch import StalenessChecker
 
     try:
-        with Watch(workspace) as watch:
-            record_log, log = None if only else watch.record_log, read()
+        with StalenessChecker(workspace) as checker:
+            record_log, log = None if only else checker.record_log, read()
             log = replace(log, decisions=[log.find(only)]) if only else log
             proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
-            trips = watch.tripped([*proposed, *(each for each in log.decisions if each.stands)])
-            report = due_among(workspace, watch, log, record_log)
+            trips = checker.tripped([*proposed, *(each for each in log.decisions if each.stands)])
+            report = due_among(workspace, checker, log, record_log)
     except CouncilError as error:
-        return Checkup(caveat=workspace.redact(f"Today's code was not checked. {error}"))
+        return StalenessReport(caveat=workspace.redact(f"Today's code was not checked. {error}"))
     reasons = {each.decision.id: each.reasons for each in report.due}
     health = {each.id: Health([], _proposed_wires(each, trips)) for each in proposed}
     for each in log.decisions:
@@ -62,12 +62,12 @@ def _check_up(workspace: Workspace, read: Callable[[], Log], only: str | None) -
             health[each.id] = Health(found, _standing_wires(each, found, report.history_known))
     logged = {each.id for each in log.decisions}
     decisions = (each.decision for each in report.due)
-    overdue = [Overdue(d.id, d.title, d.status, reasons[d.id], d.id in logged) for d in decisions]
-    return Checkup(overdue, health, report.history_gap.notice if report.history_gap else "")
+    overdue = [DueRow(d.id, d.title, d.status, reasons[d.id], d.id in logged) for d in decisions]
+    return StalenessReport(overdue, health, report.history_gap.notice if report.history_gap else "")
 
 
 def _standing_wires(
-    decision: Decision, reasons: list[Reason], history_known: bool
+    decision: Decision, reasons: list[DueReason], history_known: bool
 ) -> list[WireState]:
     settled = {key for entry in decision.entries for key in entry.settles}
     tripped, states = {each.key: each for each in reasons if each.kind == "tripwire"}, []

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from council.app.staleness.watch import Watch
+from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.model.evidence import AnchoredFile, Fact
 from council.model.globs import PathSet
@@ -16,7 +16,7 @@ from council.repo.merging import apply_edits
 from council.repo.subject import Subject
 from council.staleness.evaluate import churn_span
 from council.staleness.rules import changed_lines
-from council.staleness.tripwires import Code, well_formed, wire_reason
+from council.staleness.tripwires import SourceTree, well_formed, wire_reason
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def govern(
     trips: dict[tuple[str, Tripwire], Fact | str] = {}
     touched: list[Fact] = []
     for commit in dict.fromkeys([subject.base, *(subject.targets if wired else ())]):
-        with Watch(workspace, Subject(commit, commit, None, "")) as before:
+        with StalenessChecker(workspace, Subject(commit, commit, None, "")) as before:
             trial = _Trial(workspace, before, commit, subject, files)
             trips = dict(trial.trips(standing)) | trips
             touched = touched or list(trial.touched(standing))
@@ -69,7 +69,7 @@ class _Trial:
     def __init__(
         self,
         workspace: Workspace,
-        before: Watch,
+        before: StalenessChecker,
         commit: str,
         subject: Subject,
         files: Sequence[AnchoredFile],
@@ -128,11 +128,11 @@ class _Trial:
         file = self._names.get(name)
         return file.path if file and file.old_path else name
 
-    def _after(self) -> Code:
+    def _after(self) -> SourceTree:
         repo, tree = self._workspace.repo, self._subject.tree
         if self._commit != self._subject.base:
             tree = apply_edits(repo, self._commit, tree, self._files, self._before.renamed)
-        return Code(repo, tree, self._workspace.settings.records)
+        return SourceTree(repo, tree, self._workspace.settings.records)
 
     def _churns(self, decision: Decision, wire: Tripwire) -> bool | None:
         """Whether this change passes the limit. None if the lines so far cannot be counted."""

@@ -11,7 +11,7 @@ from typing import Self
 
 from council.app.workspace import Workspace
 from council.history import History
-from council.model.due import Reason
+from council.model.due import DueReason
 from council.model.evidence import Fact
 from council.model.globs import matches
 from council.model.state import Decision
@@ -23,14 +23,14 @@ from council.repo.record_log import RecordLog, read_record_log
 from council.repo.repository import literal
 from council.repo.subject import Subject
 from council.staleness.evaluate import Aftermath, present_name, survey
-from council.staleness.history_reader import Past
-from council.staleness.tripwires import Code, Trip, wire_reason
+from council.staleness.history_reader import HistoryReader
+from council.staleness.tripwires import SourceTree, Trip, wire_reason
 
 _OUTCOME_EXPECTED_AFTER = 180  # days
 _MOST_TRACED = 20  # vanished texts traced to their commit, which takes a git call each
 
 
-class Watch:
+class StalenessChecker:
     """Use it with `with`. By default it looks at the checkout, uncommitted edits included."""
 
     def __init__(self, workspace: Workspace, subject: Subject | None = None) -> None:
@@ -38,7 +38,7 @@ class Watch:
         self._subject = subject or workspace.code_today()
         self._resources = ExitStack()
         self._traced = 0
-        self.code = Code(workspace.repo, self._subject.tree, workspace.settings.records)
+        self.code = SourceTree(workspace.repo, self._subject.tree, workspace.settings.records)
 
     def __enter__(self) -> Self:
         return self
@@ -47,12 +47,12 @@ class Watch:
         self._resources.close()
 
     @cached_property
-    def past(self) -> Past:
+    def past(self) -> HistoryReader:
         repo, records = self._workspace.repo, self._workspace.settings.records
         history = self._resources.enter_context(History(repo, self._subject.head, records))
         history.prepare()  # before waiting for the record log, which may be under way
         read_blob = self._resources.enter_context(blob_reader(repo))
-        return Past(
+        return HistoryReader(
             history,
             lambda folder: self.record_log.result().arrivals.get(folder),
             read_blob,
@@ -77,7 +77,7 @@ class Watch:
         wires = [wire for decision in decisions for _, wire in decision.wires]
         return self.code.tripped(wires, date.today(), self.renamed)
 
-    def signs(self, decisions: Sequence[Decision]) -> dict[str, list[Reason]]:
+    def signs(self, decisions: Sequence[Decision]) -> dict[str, list[DueReason]]:
         """What the code shows about each decision, whether or not someone has looked at it."""
         aftermath, trips, redact = (
             self.aftermath(decisions),
@@ -95,7 +95,7 @@ class Watch:
             ]
         return found
 
-    def reasons(self, decisions: Sequence[Decision]) -> dict[str, list[Reason]]:
+    def reasons(self, decisions: Sequence[Decision]) -> dict[str, list[DueReason]]:
         """Why each decision is due, less what a revisit or a reasoned acceptance has settled."""
         signs, found = self.signs(decisions), {}
         for decision in decisions:
@@ -124,7 +124,7 @@ class Watch:
 
     def _tripwire(
         self, decision: Decision, assumption: Assumption, wire: Tripwire, trip: Trip
-    ) -> Reason:
+    ) -> DueReason:
         if trip.path:
             place = f"{trip.path}:{trip.line}" if trip.line else trip.path
             return replace(
@@ -160,7 +160,7 @@ class Watch:
         )
 
 
-def next_command(decision: Decision, reason: Reason) -> str:
+def next_command(decision: Decision, reason: DueReason) -> str:
     name = shlex.quote(decision.id)
     has_outcome = any(entry.kind == "outcome" for entry in decision.entries)
     if reason.kind == "no-outcome":
@@ -170,11 +170,11 @@ def next_command(decision: Decision, reason: Reason) -> str:
     return f"council {'retire' if reason.kind in ('reverted', 'deleted') else 'revisit'} {name}"
 
 
-def _calendar(decision: Decision) -> list[Reason]:
+def _calendar(decision: Decision) -> list[DueReason]:
     today, review_by, reasons = date.today(), decision.review_by, []
     if review_by and review_by < today:
         reasons.append(
-            Reason(
+            DueReason(
                 "review-date", f"review:{review_by}", f"Its review date, {review_by}, has passed."
             )
         )
@@ -182,6 +182,6 @@ def _calendar(decision: Decision) -> list[Reason]:
     age = (today - decision.date).days if decision.date and not decision.adr else 0
     if age > _OUTCOME_EXPECTED_AFTER and not has_outcome:
         reasons.append(
-            Reason("no-outcome", "no-outcome", f"It is {age} days old and has no outcome.")
+            DueReason("no-outcome", "no-outcome", f"It is {age} days old and has no outcome.")
         )
     return reasons

@@ -26,7 +26,7 @@ Questions = Annotated[
 NoHistory = Annotated[
     bool, Option("--no-history", help="Leave past commits and decisions out of the evidence.")
 ]
-Minutes = Annotated[
+Replies = Annotated[
     float | None, Option("--minutes", metavar="N", min=0, help="Start no case after this long.")
 ]
 Report = Annotated[
@@ -40,7 +40,7 @@ def backtest(
     max_lines: MaxLines = 400,
     questions: Questions = None,
     no_history: NoHistory = False,
-    minutes: Minutes = None,
+    minutes: Replies = None,
     report_only: Report = False,
     seats: opt.Seats = None,
     chair: opt.Chair = None,
@@ -58,7 +58,7 @@ def backtest(
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.garbage import resume_collecting
-    from council.cli.run_with_progress import watch
+    from council.cli.run_with_progress import run_with_progress
     from council.cli.views.backtest import show_backtest
     from council.model.errors import NoVerdict
 
@@ -72,7 +72,7 @@ def backtest(
             return await backtest_questions(workspace, questions, request, observer)
         return await backtest_changes(workspace, request, observer)
 
-    report = watch(work)
+    report = run_with_progress(work)
     if as_json:
         screen.as_json(report.as_json())
     else:

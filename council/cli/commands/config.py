@@ -26,10 +26,10 @@ Shared = Annotated[
 def list_all(as_json: opt.Json = False) -> None:
     """Show every setting, and where its value comes from."""
     from council.app.setup.configure import list_settings
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.cli.views.settings import show_settings
 
-    site = Site.open()
+    site = SetupContext.open()
     show_settings(site, list_settings(site), as_json)
 
 
@@ -37,10 +37,10 @@ def list_all(as_json: opt.Json = False) -> None:
 def get(key: Key, as_json: opt.Json = False) -> None:
     """Print one setting's value."""
     from council.app.setup.configure import get_setting
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.cli.views.settings import show_setting
 
-    show_setting(get_setting(Site.open(), key), as_json)
+    show_setting(get_setting(SetupContext.open(), key), as_json)
 
 
 @config.command("set")
@@ -52,17 +52,17 @@ def set_one(
 ) -> None:
     """Change a setting, keeping the file's comments."""
     from council.app.setup.configure import set_setting
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.cli.views.settings import show_change
 
-    show_change(set_setting(Site.open(), key, value, shared), as_json)
+    show_change(set_setting(SetupContext.open(), key, value, shared), as_json)
 
 
 @config.command()
 def unset(key: Key, shared: Shared = False, as_json: opt.Json = False) -> None:
     """Remove a setting from a file."""
     from council.app.setup.configure import unset_setting
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.cli.views.settings import show_change
 
-    show_change(unset_setting(Site.open(), key, shared), as_json)
+    show_change(unset_setting(SetupContext.open(), key, shared), as_json)

@@ -37,7 +37,7 @@ def decide(
     from council.app.requests import DecideRequest, PanelRequest, SubjectRequest
     from council.app.workspace import Workspace
     from council.cli import screen
-    from council.cli.run_with_progress import watch_panel
+    from council.cli.run_with_progress import run_panel
     from council.cli.views.recorded import show_recorded
 
     workspace = Workspace.open()
@@ -61,7 +61,7 @@ def decide(
         supersedes or (),
         opt.day(review_by),
     )
-    recorded = watch_panel(lambda observer: decide(workspace, request, observer), workspace, live)
+    recorded = run_panel(lambda observer: decide(workspace, request, observer), workspace, live)
     show_recorded(recorded, as_json)
     if gate and (said := recorded.entry.synthesis) and said.gate and not said.gate.passed:
         screen.warn(f"The gate did not pass: {'; '.join(said.gate.reasons)}.")

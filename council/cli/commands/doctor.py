@@ -23,12 +23,12 @@ def doctor(
     as_json: opt.Json = False,
 ) -> None:
     """Show which seats can sit, and what the others lack."""
-    from council.app.setup.context import Site
-    from council.app.setup.doctor import Report, check_seats, examine
+    from council.app.setup.context import SetupContext
+    from council.app.setup.doctor import Report, check_seats, run_doctor
     from council.cli.views.doctor import show_report
 
-    site = Site.open()
-    report = Report(check_seats(site, specs)) if specs else examine(site)
+    site = SetupContext.open()
+    report = Report(check_seats(site, specs)) if specs else run_doctor(site)
     if call and not report.problems:
         import asyncio
 

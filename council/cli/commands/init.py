@@ -20,11 +20,11 @@ def init(
     as_json: opt.Json = False,
 ) -> None:
     """Prepare this repository, and show who would sit. Safe to run again."""
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.app.setup.init import initialise
     from council.app.setup.roster import roster, with_ranks
     from council.cli.views.roster import show_initialised
 
-    site = Site.open()
+    site = SetupContext.open()
     steps = initialise(site, not no_skill, user, github)
     show_initialised(steps, with_ranks(site, roster(site)), as_json)

@@ -33,7 +33,7 @@ def revisit(
     from council.app.deliberate.revisit import revisit
     from council.app.requests import PanelRequest, RevisitRequest
     from council.app.workspace import Workspace
-    from council.cli.run_with_progress import watch_panel
+    from council.cli.run_with_progress import run_panel
     from council.cli.views.recorded import show_recorded
 
     workspace = Workspace.open()
@@ -42,7 +42,7 @@ def revisit(
     )
     added = (files or (), notes or (), opt.read_context(context))
     request = RevisitRequest(reference, panel, *added, opt.day(review_by))
-    recorded = watch_panel(lambda observer: revisit(workspace, request, observer), workspace, live)
+    recorded = run_panel(lambda observer: revisit(workspace, request, observer), workspace, live)
     show_recorded(recorded, as_json)
 
 
@@ -68,11 +68,11 @@ def nudge(
     from council.app.deliberate.nudge import nudge
     from council.app.requests import NudgeRequest, PanelRequest
     from council.app.workspace import Workspace
-    from council.cli.run_with_progress import watch_panel
+    from council.cli.run_with_progress import run_panel
     from council.cli.views.recorded import show_recorded
 
     workspace = Workspace.open()
     panel = PanelRequest(chair=chair, quick=quick, deep=deep, fresh=fresh, commit=not no_commit)
     request = NudgeRequest(reference, correction, seats or (), panel)
-    recorded = watch_panel(lambda observer: nudge(workspace, request, observer), workspace, live)
+    recorded = run_panel(lambda observer: nudge(workspace, request, observer), workspace, live)
     show_recorded(recorded, as_json)

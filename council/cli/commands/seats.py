@@ -24,11 +24,11 @@ Spec = Annotated[str, _SPEC]
 def show(context: typer.Context, as_json: opt.Json = False) -> None:
     """Show the panel, and manage its seats."""
     if context.invoked_subcommand is None:
-        from council.app.setup.context import Site
+        from council.app.setup.context import SetupContext
         from council.app.setup.roster import roster, with_ranks
         from council.cli.views.roster import show_roster
 
-        site = Site.open()
+        site = SetupContext.open()
         show_roster(with_ranks(site, roster(site)), as_json)
 
 
@@ -48,7 +48,7 @@ def add(
     as_json: opt.Json = False,
 ) -> None:
     """Put a seat on the panel."""
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.app.setup.roster import add_seat
     from council.cli.views.settings import show_change
 
@@ -60,17 +60,17 @@ def add(
         "perspective": perspective,
         "effort": effort,
     }
-    show_change(add_seat(Site.open(), spec, name, fields, shared), as_json)
+    show_change(add_seat(SetupContext.open(), spec, name, fields, shared), as_json)
 
 
 @seats.command()
 def remove(spec: Spec, shared: Shared = False, as_json: opt.Json = False) -> None:
     """Take a seat off the panel, and out of the settings."""
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.app.setup.roster import remove_seat
     from council.cli.views.settings import show_change
 
-    show_change(remove_seat(Site.open(), spec, shared), as_json)
+    show_change(remove_seat(SetupContext.open(), spec, shared), as_json)
 
 
 @seats.command()
@@ -82,12 +82,12 @@ def chair(
 ) -> None:
     """Name the seat that writes the synthesis."""
     from council.app.setup.configure import set_setting, unset_setting
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.cli.views.settings import show_change
 
     if auto == bool(spec):
         raise CouncilError("Name one seat, or give --auto.", "`council seats` shows the chair.")
-    site = Site.open()
+    site = SetupContext.open()
     change = (
         set_setting(site, "chair", [spec], shared) if spec else unset_setting(site, "chair", shared)
     )
@@ -97,11 +97,11 @@ def chair(
 @seats.command()
 def models(spec: Spec, as_json: opt.Json = False) -> None:
     """List the models that a provider or seat offers."""
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.app.setup.roster import list_models
     from council.cli import screen
 
-    names = list_models(Site.open(), spec)
+    names = list_models(SetupContext.open(), spec)
     if as_json:
         screen.as_json(names)
     else:
@@ -111,11 +111,11 @@ def models(spec: Spec, as_json: opt.Json = False) -> None:
 @seats.command()
 def login(spec: Spec) -> None:
     """Run a coding agent's own sign-in."""
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.app.setup.vendors import login_command, run_command
     from council.cli import screen
 
-    site = Site.open()
+    site = SetupContext.open()
     command = login_command(site, spec)
     screen.line(f"Running `{command.typed}`.", err=True)
     run_command(site, command)
@@ -132,14 +132,14 @@ def install(
     as_json: opt.Json = False,
 ) -> None:
     """Show the vendors' commands that install or upgrade coding agents."""
-    from council.app.setup.context import Site
+    from council.app.setup.context import SetupContext
     from council.app.setup.vendors import install_commands, run_command
     from council.cli import screen
     from council.cli.views.roster import show_commands
 
     if apply and not (specs or free):
         raise CouncilError("--apply would install every agent.", "Name some, or add --free.")
-    site = Site.open()
+    site = SetupContext.open()
     commands = install_commands(site, specs or (), free)
     for command in commands if apply else ():
         screen.line(f"Running `{command.typed}`.", err=True)

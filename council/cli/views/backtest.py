@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from council.app.backtest.changes import ChangesReport
 from council.app.backtest.figures import Figure
 from council.app.backtest.questions import QuestionsReport
-from council.app.backtest.runner import Run
+from council.app.backtest.runner import BacktestProgress
 from council.cli import screen
 from council.model.text import count
 from council.render.units import duration, money
@@ -75,7 +75,7 @@ def _show_questions(report: QuestionsReport) -> None:
     )
 
 
-def _title(run: Run, cases: str) -> None:
+def _title(run: BacktestProgress, cases: str) -> None:
     models = ", ".join(dict.fromkeys(seat.spec for seat in run.panel))
     screen.paragraph(f"{cases}, {'with' if run.history else 'without'} history evidence", "bold")
     screen.paragraph(f"Models: {models}", "dim")

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from council.app.setup.roster import Place, Roster
+from council.app.setup.roster import Roster, RosterRow
 from council.cli import screen
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def show_commands(commands: "list[VendorCommand]", applied: bool, as_json: bool)
         screen.line("Nothing was run. To run one: `council seats install AGENT --apply`.")
 
 
-def _row(place: Place) -> list[tuple[str, str]]:
+def _row(place: RosterRow) -> list[tuple[str, str]]:
     chair = "chair" if place.votes else "chair only"
     rank = place.last_rank
     return [

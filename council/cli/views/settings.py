@@ -5,11 +5,11 @@ import sys
 from dataclasses import asdict
 
 from council.app.setup.configure import DEFAULT, YIELDS, Change, Setting
-from council.app.setup.context import Site
+from council.app.setup.context import SetupContext
 from council.cli import screen
 
 
-def show_settings(site: Site, settings: list[Setting], as_json: bool) -> None:
+def show_settings(site: SetupContext, settings: list[Setting], as_json: bool) -> None:
     if as_json:
         screen.as_json([asdict(each) for each in settings])
     else:

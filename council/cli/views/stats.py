@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from council.cli import screen
-from council.model.scoreboard import Figure, Score
+from council.model.scoreboard import Mean, SeatScore
 from council.render.units import duration, money
 
 _HEADINGS = (
@@ -18,7 +18,7 @@ _HEADINGS = (
 )
 
 
-def show_scores(scores: list[Score]) -> None:
+def show_scores(scores: list[SeatScore]) -> None:
     rows: list[list[screen.Piece]] = [[(heading, "dim") for heading in _HEADINGS]]
     rows += [
         [
@@ -42,9 +42,9 @@ def show_scores(scores: list[Score]) -> None:
     )
 
 
-def _share(figure: Figure) -> str:
+def _share(figure: Mean) -> str:
     return f"{figure.total:.0f} of {figure.n}" if figure.n else "-"
 
 
-def _mean(figure: Figure, shown: Callable[[float], str]) -> str:
+def _mean(figure: Mean, shown: Callable[[float], str]) -> str:
     return "-" if figure.mean is None else f"{shown(figure.mean)} (n={figure.n})"

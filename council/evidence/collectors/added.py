@@ -4,29 +4,29 @@ import os
 from pathlib import Path
 
 from council.evidence.collectors.changes import numbered_without_data
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.ignore import IGNORE_FILE
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, file_lines
 from council.model.limits import MAX_ADDED_BYTES
 from council.model.text import clip
-from council.repo.repository import decode, native
+from council.repo.repository import decode, to_os_path
 from council.source.kinds import suffix_of
 from council.source.notebooks import notebook_lines
 
 
-def added_items(case: Case) -> list[Evidence]:
-    inquiry, redact = case.inquiry, case.inquiry.redact
+def added_items(context: CollectorContext) -> list[Evidence]:
+    request, redact = context.request, context.request.redact
     items = [
         Evidence(
             kind="note", title=clip(note, 80), why="given with --note", text=note, excerpt=note
         )
-        for note in map(redact, inquiry.notes)
+        for note in map(redact, request.notes)
     ]
-    items += [_named_file(case, path) for path in dict.fromkeys(inquiry.files)]
-    if inquiry.context.strip():
+    items += [_named_file(context, path) for path in dict.fromkeys(request.files)]
+    if request.context.strip():
         why = "given with --context; not recorded"
-        items.append(Evidence(kind="context", title="Context", why=why, text=inquiry.context))
+        items.append(Evidence(kind="context", title="Context", why=why, text=request.context))
     return items
 
 
@@ -55,14 +55,14 @@ def is_utf8(content: bytes) -> bool:
     return True
 
 
-def _named_file(case: Case, path: str) -> Evidence:
-    root = case.repo.root.resolve()
-    location = Path(os.path.realpath(root / native(path)))
+def _named_file(context: CollectorContext, path: str) -> Evidence:
+    root = context.repo.root.resolve()
+    location = Path(os.path.realpath(root / to_os_path(path)))
     if not location.is_relative_to(root) or ".git" in location.relative_to(root).parts:
         remedy = "Send outside text with --context."
         raise CouncilError(f"{path} is outside the repository's files, or links out.", remedy)
     target = decode(os.fsencode(location.relative_to(root).as_posix()))
-    if case.ignored(path) or case.ignored(target):
+    if context.ignored(path) or context.ignored(target):
         remedy = "Remove the rule, or send an excerpt with --context."
         raise CouncilError(f"{path} is kept from the seats by {IGNORE_FILE}.", remedy)
     if location.exists() and not location.is_file():
@@ -70,8 +70,8 @@ def _named_file(case: Case, path: str) -> Evidence:
     # Redacted by its real name, since a link can give a credentials file a harmless one.
     content = read_text(location, path)
     cells = notebook_lines(content) if suffix_of(target) == "ipynb" else None
-    text = numbered_without_data(cells or file_lines(case.inquiry.redact(content, target)))
-    blob = case.repo.text("hash-object", "--", native(target))
+    text = numbered_without_data(cells or file_lines(context.request.redact(content, target)))
+    blob = context.repo.text("hash-object", "--", to_os_path(target))
     return Evidence(
         kind="file", title=path, why="named with --file", path=path, blob=blob, text=text
     )

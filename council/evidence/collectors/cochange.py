@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from council.history import History, PastCommit
 from council.repo.diff import FileChange
-from council.source.kinds import follows_others
+from council.source.kinds import is_changelog_or_generated
 
 SWEEPING = 30  # a commit to more files than this says little about any pair of them
 _RECENT = 20
@@ -50,7 +50,11 @@ def companions(
 ) -> dict[str, Companion]:
     """Files that have changed more than once with these, the most often first."""
     found: dict[str, Companion] = {}
-    edited = [x for x in changes if x.before and x.before != x.after and not follows_others(x.path)]
+    edited = [
+        x
+        for x in changes
+        if x.before and x.before != x.after and not is_changelog_or_generated(x.path)
+    ]
     for change in edited[:_MOST_FILES]:
         commits = focused_commits(history, change.old_path or change.path)[:_RECENT]
         counts = Counter(path for each in commits for path in present_names(history, each, files))

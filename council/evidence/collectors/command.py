@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import IO
 
 from council.evidence.collectors.added import as_text
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.limits import MAX_ADDED_BYTES
@@ -20,12 +20,12 @@ TIMEOUT_SECONDS = 60
 _NAME = "the context command's output"
 
 
-def command_output(case: Case) -> tuple[list[Evidence], list[Omission]]:
+def command_output(context: CollectorContext) -> tuple[list[Evidence], list[Omission]]:
     """A command that fails is listed as an omission: the rest of the evidence still holds."""
-    if not (command := case.inquiry.context_command):
+    if not (command := context.request.context_command):
         return [], []
     try:
-        text = as_text(_run(case, command), "it")
+        text = as_text(_run(context, command), "it")
     except CouncilError as error:
         return [], [Omission(what=_NAME, reason=error.message.rstrip("."))]
     except (OSError, ValueError) as error:
@@ -36,11 +36,14 @@ def command_output(case: Case) -> tuple[list[Evidence], list[Omission]]:
     return [item] * bool(item.text), []
 
 
-def _run(case: Case, command: Sequence[str] | str) -> bytes:
+def _run(context: CollectorContext, command: Sequence[str] | str) -> bytes:
     words = shlex.split(command, posix=os.name != "nt") if isinstance(command, str) else command
     if not words:
         raise ValueError("it is empty")
-    asked = {"question": case.inquiry.question, "paths": [x.path for x in case.visible_changes]}
+    asked = {
+        "question": context.request.question,
+        "paths": [x.path for x in context.visible_changes],
+    }
     environ = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     # Files rather than pipes, which a child that outlives the command would hold open.
     with tempfile.TemporaryFile() as request, tempfile.TemporaryFile() as output:
@@ -48,7 +51,7 @@ def _run(case: Case, command: Sequence[str] | str) -> bytes:
         request.seek(0)
         process = subprocess.Popen(
             words,
-            cwd=case.repo.root,
+            cwd=context.repo.root,
             env=environ,
             stdin=request,
             stdout=output,

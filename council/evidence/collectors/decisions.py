@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from math import log
 
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.model.evidence import Evidence, Omission
 from council.model.globs import is_glob, matches, normal, stem
 from council.model.state import Decision
@@ -19,10 +19,10 @@ _RULINGS = ("accept", "reject", "retire", "outcome")
 
 
 def decision_items(
-    case: Case, paths: Sequence[str], topic: str
+    context: CollectorContext, paths: Sequence[str], topic: str
 ) -> tuple[list[Evidence], list[Omission]]:
     """Decisions come newest first, and keep that order among equals."""
-    known = [each for each in case.inquiry.decisions if _may_show(case, each)]
+    known = [each for each in context.request.decisions if _may_show(context, each)]
     covered = _covered_paths(known, paths)
     likeness = _likeness(known, topic)
     governing = [x for x in known if x.stands and x.id in covered]
@@ -44,12 +44,12 @@ def decision_items(
     return items, [Omission(what=what, reason="left out to keep the evidence short")] * (more > 0)
 
 
-def _may_show(case: Case, decision: Decision) -> bool:
+def _may_show(context: CollectorContext, decision: Decision) -> bool:
     # An unruled verdict on a change would steer the next review of that change.
     unruled = decision.status == "proposed" and not decision.adr
-    if unruled and (not case.inquiry.question or decision.entries[0].ballot == "change"):
+    if unruled and (not context.request.question or decision.entries[0].ballot == "change"):
         return False
-    return case.may_send(decision)
+    return context.may_send(decision)
 
 
 def _covered_paths(decisions: list[Decision], paths: Sequence[str]) -> dict[str, tuple[str, int]]:

@@ -5,10 +5,10 @@ import re
 import tomllib
 from collections.abc import Iterator
 
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.model.evidence import Evidence
 from council.model.text import clip
-from council.source.kinds import bulk, name_of, role, suffix_of
+from council.source.kinds import generated_kind, name_of, role, suffix_of
 
 _MOST = 40
 _SECTION = re.compile(r"(?i)dependenc|^requires?(?:-dev)?$|^(?:dev-)?packages$|^libraries$")
@@ -31,12 +31,16 @@ _BY_SUFFIX = {
 }
 
 
-def dependency_changes(case: Case) -> list[Evidence]:
+def dependency_changes(context: CollectorContext) -> list[Evidence]:
     rows = []
-    manifests = [x for x in case.visible_changes if role(x.path) == "manifest" and not bulk(x.path)]
+    manifests = [
+        x
+        for x in context.visible_changes
+        if role(x.path) == "manifest" and not generated_kind(x.path)
+    ]
     for change in manifests[:_MOST]:
         before, after = (
-            _declared(change.path, case.inquiry.redact(case.text(blob))) if blob else {}
+            _declared(change.path, context.request.redact(context.text(blob))) if blob else {}
             for blob in (change.before, change.after)
         )
         if before is None or after is None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from council.evidence.collectors.changes import GAP
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.model.evidence import Evidence, Line, numbered
 from council.source.kinds import role
 from council.source.symbols import defined_on, enclosing
@@ -16,11 +16,16 @@ _MOST_MATCHES = 400
 
 
 def excerpt(
-    case: Case, path: str, terms: Mapping[str, float], why: str, lines: int, kind: str = ""
+    context: CollectorContext,
+    path: str,
+    terms: Mapping[str, float],
+    why: str,
+    lines: int,
+    kind: str = "",
 ) -> Evidence:
     """About `lines` lines, in one or two stretches; the file's start if nothing matches."""
-    blob = case.files[path].blob
-    text = case.inquiry.redact(case.text(blob), path)
+    blob = context.files[path].blob
+    text = context.request.redact(context.text(blob), path)
     rows = text.removesuffix("\n").split("\n")
     whole = len(rows) <= lines
     spans = (

@@ -4,7 +4,7 @@ from collections import Counter
 
 from council.evidence.collectors.changes import top_folder
 from council.evidence.collectors.excerpts import excerpt
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.related.corpus import Corpus
 from council.model.evidence import Evidence
 from council.model.text import count
@@ -26,10 +26,10 @@ def profile(corpus: Corpus) -> list[Evidence]:
     return [Evidence(kind="profile", title="Project profile", why=why, text=text)] * bool(text)
 
 
-def readme(case: Case, corpus: Corpus, lines: int) -> list[Evidence]:
+def readme(context: CollectorContext, corpus: Corpus, lines: int) -> list[Evidence]:
     found = [x for x in corpus.paths if x.lower().partition(".")[0] == "readme" and "/" not in x]
     return [
-        excerpt(case, path, {}, "says what the project is", lines, kind="readme")
+        excerpt(context, path, {}, "says what the project is", lines, kind="readme")
         for path in sorted(found, key=len)[:1]
-        if corpus.length(path) and path not in case.inquiry.files
+        if corpus.length(path) and path not in context.request.files
     ]

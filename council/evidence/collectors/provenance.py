@@ -10,13 +10,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.history import PastCommit
 from council.model.evidence import Line
 from council.repo.diff import FileChange, Hunk
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.objects import MissingBlob
-from council.source.kinds import follows_others, role
+from council.source.kinds import is_changelog_or_generated, role
 
 _FILES = 12
 _LINES_A_FILE = 16
@@ -37,39 +37,39 @@ class Origin:
         return sum(3 if line.mark == "-" else 1 for line in self.lines)
 
 
-def origins(case: Case) -> list[Origin]:
+def origins(context: CollectorContext) -> list[Origin]:
     """The commit that accounts for the most comes first."""
-    if case.repo.partial:  # every old version would be a fetch
+    if context.repo.partial:  # every old version would be a fetch
         return []
     edited = [
         change
-        for change in case.visible_changes
+        for change in context.visible_changes
         if change.before
         and change.hunks
         and not change.submodule
-        and not follows_others(change.path)
+        and not is_changelog_or_generated(change.path)
     ]
     edited.sort(key=lambda each: (role(each.path) != "source", -len(each.changed("-"))))
     found = []
     for change in edited[:_FILES]:
-        with skipping_unreadable_history(case.repo):
-            found += _trace(case, change)
+        with skipping_unreadable_history(context.repo):
+            found += _trace(context, change)
     return sorted(found, key=lambda each: (each.weight, each.commit), reverse=True)
 
 
-def _trace(case: Case, change: FileChange) -> list[Origin]:
-    base = _unstyled(case.read_blob(change.before or "") or b"")
+def _trace(context: CollectorContext, change: FileChange) -> list[Origin]:
+    base = _unstyled(context.read_blob(change.before or "") or b"")
     if len(base) > _LARGEST_FILE:
         return []
     chosen = [each for hunk in change.hunks[:_LINES_A_FILE] for each in _telling(hunk, base)]
     wanted = dict(sorted(chosen, key=lambda each: each[1].mark != "-")[:_LINES_A_FILE])
-    lineage = case.history.lineage(change.old_path or change.path)
+    lineage = context.history.lineage(change.old_path or change.path)
     versions = [touch for touch in reversed(lineage) if touch.after]
 
     @cache
     def held_by(blob: str) -> set[bytes]:
-        stored = case.read_blob(blob) if blob else b""
-        if stored is None and not case.history.is_submodule(blob):
+        stored = context.read_blob(blob) if blob else b""
+        if stored is None and not context.history.is_submodule(blob):
             raise MissingBlob(blob)
         content = _unstyled(stored or b"")
         return {text for text in wanted if text in content}

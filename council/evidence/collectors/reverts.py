@@ -7,7 +7,7 @@ from itertools import pairwise
 from council.history import History, PastCommit
 from council.history.build import REVERT_LINES
 from council.repo.diff import FileChange
-from council.source.kinds import follows_others
+from council.source.kinds import is_changelog_or_generated
 from council.source.words import names
 
 _MOST = 3
@@ -93,7 +93,7 @@ class _Proposal:
         self._words: dict[str, set[tuple[str, bytes]]] = {}
 
     def compare(self, commit: PastCommit, lines: dict[str, list[str]]) -> Revert | None:
-        written = [path for path in lines if not follows_others(path)]
+        written = [path for path in lines if not is_changelog_or_generated(path)]
         lines = {path: lines[path] for path in written} or lines
         keys = {key for each in lines.values() for key in _keys(each)}
         shared = keys & self._keys.keys()

@@ -9,14 +9,14 @@ from council.model.text import count, estimate_tokens
 from council.repo.diff import FileChange, compare
 from council.repo.objects import blob_reader
 from council.repo.repository import Repository, literal
-from council.staleness.history_reader import Span
+from council.staleness.history_reader import DecisionHistory
 
 _COMMITS_LISTED = 25
 _MOST_FILES = 60
 _OMISSIONS_LISTED = 20
 
 
-def commits_since(span: Span, hidden: Callable[[str], bool]) -> list[Evidence]:
+def commits_since(span: DecisionHistory, hidden: Callable[[str], bool]) -> list[Evidence]:
     """Reverts and fixes first, with their reasons; then the newest of the rest."""
     history = span.past.history
     commits = [each for each in span.since if not all(map(hidden, each.paths))]

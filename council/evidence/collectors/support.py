@@ -9,7 +9,7 @@ from council.evidence.collectors.excerpts import excerpt
 from council.evidence.collectors.profile import profile, readme
 from council.evidence.collectors.provenance import origins
 from council.evidence.collectors.reverts import Revert
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.reasons import explain
 from council.evidence.related.to_change import ChangeSearch
@@ -25,76 +25,82 @@ _FOCUSED = 8
 
 
 @dataclass
-class Support:
+class FoundEvidence:
     items: list[Evidence] = field(default_factory=list)
     omitted: list[Omission] = field(default_factory=list)
     related: list[str] = field(default_factory=list)
 
 
-def for_change(case: Case, reverts: list[Revert]) -> Support:
-    corpus, written = Corpus(case), origins(case)
-    search = ChangeSearch(case, corpus, written)
-    ranked = search.ranked() if case.visible_changes else []
-    commits, omitted = past.branch_commits(case)
-    paths = [path for each in case.visible_changes for path in (each.path, each.old_path) if path]
-    decisions, more = decision_items(case, paths, " ".join(item.title for item in commits))
-    reasons = explain(case, corpus, search, ranked)
-    shown = [path for path in reasons if corpus.length(path) and path not in case.inquiry.files]
-    lines = _lines(case, 30)
+def for_change(context: CollectorContext, reverts: list[Revert]) -> FoundEvidence:
+    corpus, written = Corpus(context), origins(context)
+    search = ChangeSearch(context, corpus, written)
+    ranked = search.ranked() if context.visible_changes else []
+    commits, omitted = past.branch_commits(context)
+    paths = [
+        path for each in context.visible_changes for path in (each.path, each.old_path) if path
+    ]
+    decisions, more = decision_items(context, paths, " ".join(item.title for item in commits))
+    reasons = explain(context, corpus, search, ranked)
+    shown = [path for path in reasons if corpus.length(path) and path not in context.request.files]
+    lines = _lines(context, 30)
     items = [
-        *(past.revert_item(case, revert) for revert in reverts[:1]),
+        *(past.revert_item(context, revert) for revert in reverts[:1]),
         *decisions,
         *commits[-3:],
-        *(past.revert_item(case, revert) for revert in reverts[1:]),
-        *dependency_changes(case),
-        *_focused(case, corpus, search.telling_terms),
-        *past.origin_items(case, written),
+        *(past.revert_item(context, revert) for revert in reverts[1:]),
+        *dependency_changes(context),
+        *_focused(context, corpus, search.telling_terms),
+        *past.origin_items(context, written),
         *_listing(reasons),
-        *past.fix_record(case),
+        *past.fix_record(context),
         *(
-            excerpt(case, path, search.telling_terms, reasons[path], lines)
+            excerpt(context, path, search.telling_terms, reasons[path], lines)
             for path in shown[:_EXCERPTS_FOR_A_CHANGE]
         ),
         *commits[:-3],
     ]
-    return Support(_distinct(items), omitted + more, [each.path for each in ranked[:_RELATED]])
+    return FoundEvidence(
+        _distinct(items), omitted + more, [each.path for each in ranked[:_RELATED]]
+    )
 
 
-def for_question(case: Case, question: str, reverts: list[Revert]) -> Support:
-    corpus = Corpus(case)
-    search = QuestionSearch(case, corpus, question)
+def for_question(context: CollectorContext, question: str, reverts: list[Revert]) -> FoundEvidence:
+    corpus = Corpus(context)
+    search = QuestionSearch(context, corpus, question)
     ranked, wanted = search.ranked(), search.telling_terms
     matching = [
         each.path for each in ranked if each.signals.get("words") or each.signals.get("named")
     ]
-    paths = [*(change.path for change in case.visible_changes), *matching[:3]]
-    decisions, omitted = decision_items(case, paths, question)
-    commits, more = past.branch_commits(case) if case.changes else ([], [])
-    taken = {*case.inquiry.files, *(item.path for item in decisions)}
+    paths = [*(change.path for change in context.visible_changes), *matching[:3]]
+    decisions, omitted = decision_items(context, paths, question)
+    commits, more = past.branch_commits(context) if context.changes else ([], [])
+    taken = {*context.request.files, *(item.path for item in decisions)}
 
     def excerpts(paths: list[str], most: int) -> list[Evidence]:
         chosen = [path for path in paths if path not in taken and corpus.length(path)][:most]
         return [
-            excerpt(case, path, wanted, _matched(corpus, path, question), _lines(case, 48))
+            excerpt(context, path, wanted, _matched(corpus, path, question), _lines(context, 48))
             for path in chosen
         ]
 
     code = excerpts(matching, _EXCERPTS_FOR_A_QUESTION)
     items = [
-        *_focused(case, corpus, wanted),
+        *_focused(context, corpus, wanted),
         *decisions,
-        *(past.revert_item(case, revert) for revert in reverts),
+        *(past.revert_item(context, revert) for revert in reverts),
         *code[:1],
         *profile(corpus),
-        *past.precedent_items(case, search.precedents),
+        *past.precedent_items(context, search.precedents),
         *code[1:3],
-        *readme(case, corpus, _lines(case, 30)),
+        *readme(context, corpus, _lines(context, 30)),
         *excerpts(search.best_of("docs"), 2),
         *code[3:],
         *excerpts(search.best_of("manifest"), 1),
         *commits,
     ]
-    return Support(_distinct(items), omitted + more, [each.path for each in ranked[:_RELATED]])
+    return FoundEvidence(
+        _distinct(items), omitted + more, [each.path for each in ranked[:_RELATED]]
+    )
 
 
 def _listing(reasons: dict[str, str]) -> list[Evidence]:
@@ -103,16 +109,16 @@ def _listing(reasons: dict[str, str]) -> list[Evidence]:
     return [Evidence(kind="related", title=title, why=why, text=text)] * bool(text)
 
 
-def _focused(case: Case, corpus: Corpus, wanted: dict[str, float]) -> list[Evidence]:
-    if not (focus := case.inquiry.focus):
+def _focused(context: CollectorContext, corpus: Corpus, wanted: dict[str, float]) -> list[Evidence]:
+    if not (focus := context.request.focus):
         return []
     scores = corpus.bm25(dict.fromkeys(wanted, 1))
     paths = [x for x in corpus.paths if corpus.length(x) and any(matches(p, x) for p in focus)]
     paths.sort(key=lambda path: (path not in focus, -scores.get(path, 0)))
     return [
-        excerpt(case, path, wanted, "known to bear on this", _lines(case, 48))
+        excerpt(context, path, wanted, "known to bear on this", _lines(context, 48))
         for path in paths[:_FOCUSED]
-        if path not in case.inquiry.files
+        if path not in context.request.files
     ]
 
 
@@ -124,9 +130,9 @@ def _matched(corpus: Corpus, path: str, question: str) -> str:
     return f"mentions {quoted}" if quoted else "is named like the question"
 
 
-def _lines(case: Case, most: int) -> int:
+def _lines(context: CollectorContext, most: int) -> int:
     """An excerpt's length: a small window does better with several short ones."""
-    return max(14, min(most, case.inquiry.window // 120))
+    return max(14, min(most, context.request.window // 120))
 
 
 def _distinct(items: list[Evidence]) -> list[Evidence]:

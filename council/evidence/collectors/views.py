@@ -9,7 +9,7 @@ from council.model.limits import MAX_PATCH_BYTES
 from council.repo.diff import FileChange, Hunk
 from council.repo.objects import ReadBlob
 from council.repo.repository import decode
-from council.source.kinds import bulk, suffix_of
+from council.source.kinds import generated_kind, suffix_of
 from council.source.lock_files import locked_packages
 from council.source.notebooks import notebook_lines
 
@@ -20,7 +20,7 @@ _SHORT_LOCK_DIFF = 3_000  # characters; a diff this short is shown above its sum
 def readable(change: FileChange, read_blob: ReadBlob) -> FileChange:
     """Any other file, and one that does not parse, is returned as it is."""
     notebook = suffix_of(change.path) == "ipynb"
-    if not (notebook or bulk(change.path) == "lock file"):
+    if not (notebook or generated_kind(change.path) == "lock file"):
         return change
     if not (change.hunks or change.too_large) or change.size > MAX_PATCH_BYTES:
         return change

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from council.evidence.collectors.changes import Breadth, describe, diff_item, one_line_items
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
 from council.evidence.packing.masked import hides_behaviour
 from council.evidence.packing.triage import Triage
@@ -12,7 +12,7 @@ from council.model.evidence import Evidence, Omission
 from council.model.text import CHARS_PER_TOKEN, count
 from council.repo.diff import FileChange
 from council.source.embedded import without_embedded_data
-from council.source.kinds import bulk, is_source
+from council.source.kinds import generated_kind, is_source
 
 MAX_PARTS = 32
 # Reviews get worse as context grows, so these hold however large the window is.
@@ -47,8 +47,8 @@ class Layout:
 class Diff:
     """The diff's items at each breadth, redacted."""
 
-    def __init__(self, case: Case, triage: Triage) -> None:
-        self._case, self._triage = case, triage
+    def __init__(self, context: CollectorContext, triage: Triage) -> None:
+        self._context, self._triage = context, triage
         self._items: dict[Breadth, list[Evidence]] = {}
         self._masked: set[str] = set()
 
@@ -58,15 +58,15 @@ class Diff:
                 self._item(change, index < _FILES_WITH_FUNCTIONS, breadth)
                 for index, change in enumerate(self._triage.read)
             ]
-            items += map(self._case.redacted, one_line_items(self._triage.summed_up))
+            items += map(self._context.redacted, one_line_items(self._triage.summed_up))
             self._items[breadth] = items
         return self._items[breadth]
 
     def _item(self, change: FileChange, with_functions: bool, breadth: Breadth) -> Evidence:
         edited = with_functions and change.before and is_source(change.path)
-        text = self._case.text(change.after) if edited and change.after else ""
+        text = self._context.text(change.after) if edited and change.after else ""
         item = diff_item(change, text, breadth)
-        redacted = self._case.redacted(item)
+        redacted = self._context.redacted(item)
         if hides_behaviour(change, item.text, redacted.text):
             self._masked.add(change.path)
         return redacted
@@ -87,19 +87,19 @@ class Diff:
         return self.at("tight") if plain < 3 * room and size_of(self.at("tight")) <= room else None
 
     def overview(self) -> Evidence:
-        rows = "\n".join(f"{x.path} ({describe(x)})" for x in self._case.visible_changes)
+        rows = "\n".join(f"{x.path} ({describe(x)})" for x in self._context.visible_changes)
         why = "the diff is read in parts"
         item = Evidence(kind="overview", title="All the changed files", why=why, text=rows)
-        return self._case.redacted(item)
+        return self._context.redacted(item)
 
     def refuse_if_too_large(self) -> None:
         """Going by the changed lines alone, so that it takes no time."""
-        for change in self._case.visible_changes:
+        for change in self._context.visible_changes:
             if (
                 change.too_large
                 and change.after
                 and is_source(change.path)
-                and not bulk(change.path)
+                and not generated_kind(change.path)
             ):
                 remedy = "Split the file, or review the rest in a change of its own."
                 raise CouncilError(
@@ -107,12 +107,14 @@ class Diff:
                 )
         lines = (line for each in self._triage.read for mark in "+-" for line in each.changed(mark))
         tokens = sum(len(without_embedded_data(x.text)) + 8 for x in lines) / CHARS_PER_TOKEN
-        if (parts := int(tokens // max(1, self._case.inquiry.window)) + 1) > MAX_PARTS:
+        if (parts := int(tokens // max(1, self._context.request.window)) + 1) > MAX_PARTS:
             raise _too_large(parts)
 
 
-def for_question(case: Case, diff: Diff, added: list[Evidence], found: list[Evidence]) -> Layout:
-    layout, window = Layout(), _usable(case)
+def for_question(
+    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
+) -> Layout:
+    layout, window = Layout(), _usable(context)
     layout.add(fit_fairly(added, window - min(window // 5, size_of([*found, *diff.at("plain")]))))
     room = min(_DIFF_BESIDE_A_QUESTION, (window - size_of(layout.items)) // 2)
     layout.add(fit_fairly(diff.widest(room) or diff.at("plain"), room))
@@ -120,11 +122,13 @@ def for_question(case: Case, diff: Diff, added: list[Evidence], found: list[Evid
     return layout
 
 
-def for_change(case: Case, diff: Diff, added: list[Evidence], found: list[Evidence]) -> Layout:
-    layout, window = Layout(), _usable(case)
+def for_change(
+    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
+) -> Layout:
+    layout, window = Layout(), _usable(context)
     reserved = min(size_of(added), window // 3)
     if (whole := diff.widest(window - reserved)) is None:
-        layout = _in_parts(case, diff, added, found)
+        layout = _in_parts(context, diff, added, found)
     else:
         layout.items += whole
         layout.add(fit_fairly(added, window - size_of(layout.items)))
@@ -133,9 +137,11 @@ def for_change(case: Case, diff: Diff, added: list[Evidence], found: list[Eviden
     return layout
 
 
-def _in_parts(case: Case, diff: Diff, added: list[Evidence], found: list[Evidence]) -> Layout:
+def _in_parts(
+    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
+) -> Layout:
     """Every call repeats the shared items, so they are kept few."""
-    shared, window = Layout(), _usable(case)
+    shared, window = Layout(), _usable(context)
     shared.add(fit_fairly(added, window // 3))
     support = min(_SUPPORT_FOR_A_PART, window // 12)
     shared.items += fit_in_order([diff.overview()], support).kept
@@ -144,7 +150,7 @@ def _in_parts(case: Case, diff: Diff, added: list[Evidence], found: list[Evidenc
     parts = into_parts(items, window - size_of(shared.items))
     if len(parts) > MAX_PARTS:
         raise _too_large(len(parts))
-    read = parts[: case.inquiry.most_parts]
+    read = parts[: context.request.most_parts]
     unread = {item.title: item for part in parts[len(read) :] for item in part}
     kept = [
         item.model_copy(
@@ -159,9 +165,9 @@ def _in_parts(case: Case, diff: Diff, added: list[Evidence], found: list[Evidenc
     return Layout(layout.items + shared.items, layout.omitted + shared.omitted)
 
 
-def _usable(case: Case) -> int:
+def _usable(context: CollectorContext) -> int:
     """Leaves room for the list of omissions."""
-    return case.inquiry.window - min(800, case.inquiry.window // 16)
+    return context.request.window - min(800, context.request.window // 16)
 
 
 def _too_large(parts: int) -> CouncilError:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from council.evidence.collectors.added import is_utf8
 from council.evidence.collectors.views import readable
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.ignore import IGNORE_FILE
 from council.model.data_files import is_data, is_program, is_table
 from council.model.evidence import NOT_UTF8, Omission
@@ -13,9 +13,9 @@ from council.model.text import CHARS_PER_TOKEN
 from council.repo.attributes import read_attributes
 from council.repo.diff import FileChange
 from council.repo.objects import TreeFile, blob_start
-from council.repo.repository import native
+from council.repo.repository import to_os_path
 from council.source.embedded import embeds_unknown_data, without_embedded_data
-from council.source.kinds import bulk, name_of, role, runs, suffix_of
+from council.source.kinds import generated_kind, is_executable_code, name_of, role, suffix_of
 
 _READING_ORDER = ("source", "manifest", "config", "test", "docs", "changelog", "asset")
 _ATTRIBUTES = ".gitattributes"
@@ -51,24 +51,26 @@ class Triage:
         self.omit(change, reason, unread)
 
 
-def triage(case: Case) -> Triage:
+def triage(context: CollectorContext) -> Triage:
     """Being vendored or generated excuses no file: it only puts it last, within a budget."""
-    result, declared = Triage(), _declared_at_base(case)
-    suspect = not case.visible_changes or any(name_of(x.path) == IGNORE_FILE for x in case.changes)
+    result, declared = Triage(), _declared_at_base(context)
+    suspect = not context.visible_changes or any(
+        name_of(x.path) == IGNORE_FILE for x in context.changes
+    )
     bulky: list[tuple[FileChange, str]] = []
-    for change in case.changes:
-        if case.ignored(change.path):
-            unread = suspect or not _plainly_data(case, change)
+    for change in context.changes:
+        if context.ignored(change.path):
+            unread = suspect or not _plainly_data(context, change)
             result.omit(change, f"kept from the seats by {IGNORE_FILE}", unread)
             continue
         if _stops_being_data(change):
             result.omit(change, "was data, so its content may never have been read", unread=True)
-        change = readable(change, case.read_blob)
+        change = readable(change, context.read_blob)
         if not change.hunks or change.submodule:
-            _sort_without_lines(case, change, result)
-        elif _length(change) > _LONGEST_DATA_SHOWN and _plainly_data(case, change):
+            _sort_without_lines(context, change, result)
+        elif _length(change) > _LONGEST_DATA_SHOWN and _plainly_data(context, change):
             result.sum_up(change, "data", "data, so described in a line", unread=False)
-        elif kind := _bulk_kind(case, change, declared):
+        elif kind := _bulk_kind(context, change, declared):
             bulky.append((change, kind))
         elif _marks_itself(change):
             reason = "long, and marked as generated only by this change"
@@ -76,23 +78,23 @@ def triage(case: Case) -> Triage:
         else:
             result.read.append(change)
     result.read.sort(key=lambda change: _READING_ORDER.index(role(change.path)))
-    _sort_bulk(case, bulky, result)
+    _sort_bulk(context, bulky, result)
     for change in result.read:
-        _note_illegible(case, change, result)
+        _note_illegible(context, change, result)
     return result
 
 
-def could_belong_to_change(case: Case, path: str) -> bool:
+def could_belong_to_change(context: CollectorContext, path: str) -> bool:
     """For an untracked file: anything but data, prose, leftovers and council's own files."""
-    if path.startswith(f"{case.inquiry.records}/") or _LEFTOVER.search(path):
-        return runs(path)
+    if path.startswith(f"{context.request.records}/") or _LEFTOVER.search(path):
+        return is_executable_code(path)
     if is_data(path) or role(path) in ("docs", "changelog"):
         return False
     # An empty file is often where this very run's output is going.
-    return runs(path) or (case.repo.root / native(path)).lstat().st_size > 0
+    return is_executable_code(path) or (context.repo.root / to_os_path(path)).lstat().st_size > 0
 
 
-def _plainly_data(case: Case, change: FileChange) -> bool:
+def _plainly_data(context: CollectorContext, change: FileChange) -> bool:
     """Its name says so, and neither its mode nor its first bytes say otherwise."""
     if not is_data(change.path):
         return False
@@ -102,11 +104,11 @@ def _plainly_data(case: Case, change: FileChange) -> bool:
     modes = [_ORDINARY_FILE] if is_table(change.path) else [_ORDINARY_FILE, _EXECUTABLE]
     if change.new_mode not in modes:
         return False
-    if suffix_of(change.path) == "svg" and not case.ignored(change.path):
+    if suffix_of(change.path) == "svg" and not context.ignored(change.path):
         return not change.too_large and not any(
             _SCRIPTED.search(x.text) for x in change.changed("+")
         )
-    return not is_program(blob_start(case.repo, change.after))
+    return not is_program(blob_start(context.repo, change.after))
 
 
 def _stops_being_data(change: FileChange) -> bool:
@@ -117,11 +119,11 @@ def _stops_being_data(change: FileChange) -> bool:
     return not is_data(change.path) or (made_to_run and is_table(change.path))
 
 
-def _sort_without_lines(case: Case, change: FileChange, result: Triage) -> None:
+def _sort_without_lines(context: CollectorContext, change: FileChange, result: Triage) -> None:
     """A line says all there is to a rename, a new mode, a submodule or a binary's deletion."""
     if not change.binary or change.after is None:
         result.summed_up.append((change, ""))
-    elif not _plainly_data(case, change):
+    elif not _plainly_data(context, change):
         reason = "too large to show" if change.too_large else "binary, or text that is not UTF-8"
         result.sum_up(change, "", reason, unread=True)
     elif change.too_large:
@@ -130,17 +132,21 @@ def _sort_without_lines(case: Case, change: FileChange, result: Triage) -> None:
         result.summed_up.append((change, ""))
 
 
-def _bulk_kind(case: Case, change: FileChange, declared: dict[str, str]) -> str | None:
+def _bulk_kind(
+    context: CollectorContext, change: FileChange, declared: dict[str, str]
+) -> str | None:
     was = change.old_path or change.path
-    by_name = bulk(change.path) if bulk(was) else None
+    by_name = generated_kind(change.path) if generated_kind(was) else None
     if was in declared or by_name:
         return declared.get(was, by_name)
-    return "generated" if _marked_before(case, change) else None
+    return "generated" if _marked_before(context, change) else None
 
 
-def _sort_bulk(case: Case, bulky: list[tuple[FileChange, str]], result: Triage) -> None:
+def _sort_bulk(
+    context: CollectorContext, bulky: list[tuple[FileChange, str]], result: Triage
+) -> None:
     """The shortest come first, since an edit by hand is usually short."""
-    room = min(_BULK_TOKENS, _BULK_PARTS * case.inquiry.window) * CHARS_PER_TOKEN
+    room = min(_BULK_TOKENS, _BULK_PARTS * context.request.window) * CHARS_PER_TOKEN
     for change, kind in sorted(bulky, key=lambda each: _length(each[0])):
         if change.after is None and _length(change) > _LONGEST_DELETION_SHOWN:
             result.sum_up(change, kind, f"{kind} and deleted, so described in a line", unread=False)
@@ -156,19 +162,19 @@ def _length(change: FileChange) -> int:
     return sum(len(without_embedded_data(line.text)) + 8 for line in lines)
 
 
-def _note_illegible(case: Case, change: FileChange, result: Triage) -> None:
+def _note_illegible(context: CollectorContext, change: FileChange, result: Triage) -> None:
     lines = (line for hunk in change.hunks for line in hunk.lines)
     if any(_ESCAPED_BYTE.search(line.text) for line in lines):
         blobs = filter(None, [change.before, change.after])
-        if not all(is_utf8(case.read_blob(blob) or b"") for blob in blobs):
+        if not all(is_utf8(context.read_blob(blob) or b"") for blob in blobs):
             result.omit(change, NOT_UTF8, unread=False)
     inert = is_data(change.path) or role(change.path) == "docs"
     if not inert and any(embeds_unknown_data(line.text) for line in change.changed("+")):
         result.omit(change, "adds a long base64 value that may be code", unread=True)
 
 
-def _marked_before(case: Case, change: FileChange) -> bool:
-    return bool(change.before) and _has_marker(case.read_blob(change.before or "") or b"")
+def _marked_before(context: CollectorContext, change: FileChange) -> bool:
+    return bool(change.before) and _has_marker(context.read_blob(change.before or "") or b"")
 
 
 def _has_marker(content: bytes) -> bool:
@@ -182,23 +188,23 @@ def _marks_itself(change: FileChange) -> bool:
     return len(added) > _SHORT_ENOUGH_TO_READ and _has_marker(header.encode())
 
 
-def _declared_at_base(case: Case) -> dict[str, str]:
+def _declared_at_base(context: CollectorContext) -> dict[str, str]:
     """What the base's attributes call each changed path; empty where they say it is handwritten."""
-    changed = {path for each in case.changes for path in (each.path, each.old_path)}
-    rules = [x for path, x in case.files.items() if name_of(path) == _ATTRIBUTES]
+    changed = {path for each in context.changes for path in (each.path, each.old_path)}
+    rules = [x for path, x in context.files.items() if name_of(path) == _ATTRIBUTES]
     rules = [file for file in rules if file.path not in changed and file.regular]
     rules += [
         TreeFile(was, "100644", change.before)
-        for change in case.changes
+        for change in context.changes
         if change.before and name_of(was := change.old_path or change.path) == _ATTRIBUTES
     ]
-    if not any(re.search(r"linguist-|-diff|binary", case.text(file.blob)) for file in rules):
+    if not any(re.search(r"linguist-|-diff|binary", context.text(file.blob)) for file in rules):
         return {}
-    paths = [change.old_path or change.path for change in case.changes]
+    paths = [change.old_path or change.path for change in context.changes]
     names = ("diff", "linguist-vendored", "linguist-generated")
     declared = {}
-    for path, values in read_attributes(case.repo, rules, paths, names).items():
-        if values.pop("diff", None) == "unset" and not runs(path):
+    for path, values in read_attributes(context.repo, rules, paths, names).items():
+        if values.pop("diff", None) == "unset" and not is_executable_code(path):
             declared[path] = "marked as binary"
         for name, value in values.items():
             if value in ("set", "true"):

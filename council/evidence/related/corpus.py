@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from functools import cached_property
 from math import log
 
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.repo.cache import Cache, writing
 from council.repo.objects import absent_blobs, blob_sizes, read_blobs
-from council.source.kinds import bulk, role
+from council.source.kinds import generated_kind, role
 from council.source.words import term_counts
 
 _FILE = "words-1.sqlite"
@@ -31,23 +31,24 @@ _TOO_COMMON = 4_000
 class Corpus:
     """Statistics come from the subject's files alone, whatever else the cache has seen."""
 
-    def __init__(self, case: Case) -> None:
-        self._repo = repo = case.repo
-        absent = absent_blobs(repo, case.inquiry.subject.tree)
+    def __init__(self, context: CollectorContext) -> None:
+        self._repo = repo = context.repo
+        absent = absent_blobs(repo, context.request.subject.tree)
         self.paths = [
             path
-            for path, file in case.files.items()
-            if file.regular and not (role(path) == "asset" or bulk(path) or case.private(path))
+            for path, file in context.files.items()
+            if file.regular
+            and not (role(path) == "asset" or generated_kind(path) or context.private(path))
         ]
         self._by_blob: dict[str, list[str]] = defaultdict(list)
         for path in self.paths:
-            if (blob := case.files[path].blob) not in absent:
+            if (blob := context.files[path].blob) not in absent:
                 self._by_blob[blob].append(path)
         self._by_number: dict[int, list[str]] = {}
         self._lengths: dict[str, int] = {}
         self._postings: dict[str, list[list[str]]] = {}
         self._cache = Cache(repo.cache_dir / _FILE, _SCHEMA, self._fill)
-        case.resources.callback(self._cache.close)
+        context.resources.callback(self._cache.close)
         self._cache.use(lambda db: None)
 
     def length(self, path: str) -> int:

@@ -7,7 +7,7 @@ from heapq import nlargest
 from math import log1p, sqrt
 
 from council.evidence.collectors.cochange import SWEEPING, present_names
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.history import PastCommit
 
 Scores = Mapping[str, float]  # by path
@@ -18,7 +18,7 @@ _RECENT_COMMITS = 1_000
 
 
 @dataclass(frozen=True)
-class Related:
+class RelatedFile:
     path: str
     score: float
     signals: Signals
@@ -30,7 +30,7 @@ def rank(
     weights: Mapping[str, float],
     eligible: Container[str],
     prior: Callable[[str], Signals],
-) -> list[Related]:
+) -> list[RelatedFile]:
     """`broad` scores many files at once, `prior` judges one by its name, `close` reads it."""
     found: dict[str, Signals] = defaultdict(dict)
     for name, scores in broad.items():
@@ -38,11 +38,11 @@ def rank(
         for value, path in nlargest(8 * _SHORTLIST, best):
             found[path][name] = value
 
-    def related(path: str, signals: Signals) -> Related:
+    def related(path: str, signals: Signals) -> RelatedFile:
         score = sum(weights.get(name, 0) * value for name, value in signals.items())
-        return Related(path, round(score, 9), signals)
+        return RelatedFile(path, round(score, 9), signals)
 
-    def order(each: Related) -> tuple[float, str]:
+    def order(each: RelatedFile) -> tuple[float, str]:
         return -each.score, each.path
 
     rough = sorted((related(path, each | prior(path)) for path, each in found.items()), key=order)
@@ -64,21 +64,21 @@ def rooted(scores: Scores) -> Scores:
     return {path: sqrt(value) for path, value in scores.items()}
 
 
-def votes(case: Case, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
+def votes(context: CollectorContext, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
     """Each commit's weight, given to its files: less to each, the more files it touched."""
     scores: dict[str, float] = defaultdict(float)
     for commit, weight in commits:
         if (others := commit.joined_paths.count("\0")) < SWEEPING:
-            for path in present_names(case.history, commit, case.files):
+            for path in present_names(context.history, commit, context.files):
                 scores[path] += weight / sqrt(max(1, others))
     return scores
 
 
-def activity(case: Case) -> dict[str, Scores]:
-    recent = list(enumerate(case.history.recent(_RECENT_COMMITS)))
-    active = votes(case, ((commit, 100 / (age + 2)) for age, commit in recent))
+def activity(context: CollectorContext) -> dict[str, Scores]:
+    recent = list(enumerate(context.history.recent(_RECENT_COMMITS)))
+    active = votes(context, ((commit, 100 / (age + 2)) for age, commit in recent))
     return {
         "active": {path: log1p(value) / 2 for path, value in active.items()},
-        "last_changed": rooted(votes(case, ((commit, 0.5**age) for age, commit in recent[:8]))),
-        "often_changed": damped(votes(case, ((x, 0.5 ** (age / 300)) for age, x in recent))),
+        "last_changed": rooted(votes(context, ((commit, 0.5**age) for age, commit in recent[:8]))),
+        "often_changed": damped(votes(context, ((x, 0.5 ** (age / 300)) for age, x in recent))),
     }

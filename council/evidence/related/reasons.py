@@ -2,9 +2,9 @@
 
 import re
 
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.related.corpus import Corpus
-from council.evidence.related.ranking import Related
+from council.evidence.related.ranking import RelatedFile
 from council.evidence.related.to_change import ChangeSearch
 from council.source.kinds import module_name, name_of, role
 from council.source.words import names, whole_term
@@ -15,11 +15,13 @@ _RARE = 40  # files; a name in more than these picks out none of them
 
 
 def explain(
-    case: Case, corpus: Corpus, search: ChangeSearch, ranked: list[Related]
+    context: CollectorContext, corpus: Corpus, search: ChangeSearch, ranked: list[RelatedFile]
 ) -> dict[str, str]:
     """The best files that there is a reason for. Tests and users of the changed code are named
     even when others outrank them."""
-    tested = {module_name(x.path): x.path for x in case.visible_changes if role(x.path) == "source"}
+    tested = {
+        module_name(x.path): x.path for x in context.visible_changes if role(x.path) == "source"
+    }
     symbols = [name for name in search.symbols if len(corpus.holding(whole_term(name))) <= _RARE]
     use = re.compile(rf"\b(?:{'|'.join(map(re.escape, symbols))})\b")
     found: dict[str, str] = {}
@@ -28,28 +30,32 @@ def explain(
         if module_name(path) in tested and re.search("(?i)test|spec", name_of(path)):
             reasons.append(f"tests {tested[module_name(path)]}")
         if symbols and each.signals.get("uses_symbols") and role(path) != "changelog":
-            used = list(dict.fromkeys(use.findall(case.text(case.files[path].blob))))
+            used = list(dict.fromkeys(use.findall(context.text(context.files[path].blob))))
             reasons += [f"uses {', '.join(used[:3])}"] * bool(used)
         if place < _BEST:
-            reasons += _from_history(case, each)
-            reasons = reasons or _shared_names(case, corpus, search, path)
+            reasons += _from_history(context, each)
+            reasons = reasons or _shared_names(context, corpus, search, path)
         if reasons and len(found) < _BEST + _OUTRANKED:
             found[path] = "; ".join(reasons)
     return found
 
 
-def _from_history(case: Case, related: Related) -> list[str]:
-    companion = case.companions.get(related.path)
+def _from_history(context: CollectorContext, related: RelatedFile) -> list[str]:
+    companion = context.companions.get(related.path)
     reasons = [companion.reason] if companion and 4 * companion.together >= companion.of else []
     if related.signals.get("has_removed_lines"):
         reasons.append("still has lines that the change removes elsewhere")
     return reasons
 
 
-def _shared_names(case: Case, corpus: Corpus, search: ChangeSearch, path: str) -> list[str]:
+def _shared_names(
+    context: CollectorContext, corpus: Corpus, search: ChangeSearch, path: str
+) -> list[str]:
     if not corpus.length(path):
         return []
-    text = case.inquiry.redact(case.text(case.files[path].blob), path)  # a password is a name too
+    text = context.request.redact(
+        context.text(context.files[path].blob), path
+    )  # a password is a name too
     spelled = {name.decode(errors="replace") for name in names(text)}
     shared = sorted(
         (len(corpus.holding(term)), name)

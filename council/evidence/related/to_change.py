@@ -9,16 +9,16 @@ from math import expm1, log1p, sqrt
 
 from council.evidence.collectors.cochange import focused_commits, present_names
 from council.evidence.collectors.provenance import Origin
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
-from council.evidence.related.ranking import Related, Scores, Signals, damped, rooted, votes
+from council.evidence.related.ranking import RelatedFile, Scores, Signals, damped, rooted, votes
 from council.evidence.related.weights import CHANGE_WEIGHTS
 from council.history import PastCommit
 from council.source.kinds import (
-    bulk,
     folder_of,
-    follows_others,
+    generated_kind,
+    is_changelog_or_generated,
     module_name,
     role,
 )
@@ -32,19 +32,23 @@ _FRAGMENT = re.compile(r"\w[\w.:/@=<>-]{2,120}\w")
 
 
 class ChangeSearch:
-    def __init__(self, case: Case, corpus: Corpus, origins: list[Origin]) -> None:
-        self._case, self._corpus, self._origins = case, corpus, origins
-        self._changes = [each for each in case.visible_changes if not bulk(each.path)][:_FILES]
-        self._eligible = set(corpus.paths) - {change.path for change in case.changes}
+    def __init__(self, context: CollectorContext, corpus: Corpus, origins: list[Origin]) -> None:
+        self._context, self._corpus, self._origins = context, corpus, origins
+        self._changes = [each for each in context.visible_changes if not generated_kind(each.path)][
+            :_FILES
+        ]
+        self._eligible = set(corpus.paths) - {change.path for change in context.changes}
         self._roles = {role(change.path) for change in self._changes}
         self._added, self._removed, self._kept = (self._lines(mark) for mark in "+-|")
         added, removed = term_counts("\n".join(self._added)), term_counts("\n".join(self._removed))
         self._edited = _most(added + removed)
         self._arriving = [term for term in self._edited if term not in removed]
-        self._core = [x for x in self._changes if not follows_others(x.path)] or self._changes
+        self._core = [
+            x for x in self._changes if not is_changelog_or_generated(x.path)
+        ] or self._changes
         self._leaving = _most(Counter({x: n for x, n in removed.items() if x not in added}))
 
-    def ranked(self) -> list[Related]:
+    def ranked(self) -> list[RelatedFile]:
         broad = {**self._from_history(), **self._from_words(), **self._from_names()}
         return ranking.rank(broad, self._read, CHANGE_WEIGHTS, self._eligible, self._prior)
 
@@ -54,7 +58,7 @@ class ChangeSearch:
         found = [defined_on(row) for row in [*self._removed, *self._added]]
         for change in self._changes:
             if change.after and change.before and self._corpus.length(change.path):
-                rows = self._case.text(change.after).split("\n")
+                rows = self._context.text(change.after).split("\n")
                 spans = (enclosing(rows, hunk.edited_span[0] - 1) for hunk in change.hunks[:20])
                 found += [defined_on(rows[span[0]]) for span in spans if span]
         named = (name for name in found if name and len(name) > 2 and not name.startswith("__"))
@@ -75,26 +79,30 @@ class ChangeSearch:
         return [line.text[:400] for line in lines]
 
     def _from_history(self) -> dict[str, Scores]:
-        case = self._case
+        context = self._context
         always: list[tuple[PastCommit, float]] = []
         lately: list[tuple[PastCommit, float]] = []
         for change in self._core:
-            commits = focused_commits(case.history, change.old_path or change.path)[:150]
+            commits = focused_commits(context.history, change.old_path or change.path)[:150]
             for weighted, decay in ((always, 0.97), (lately, 0.7)):
                 total = 1 + sum(decay**age for age in range(len(commits)))
                 weighted += [(each, decay**age / total) for age, each in enumerate(commits)]
         shared = Counter(commit for commit, _ in always)
         rare = nlargest(12, self._edited, key=lambda term: (self._corpus.rarity(term), term))
-        alike = case.history.about(rare, 30)
-        together, activity = votes(case, always), ranking.activity(case)
+        alike = context.history.about(rare, 30)
+        together, activity = votes(context, always), ranking.activity(context)
         busy = activity["often_changed"]
         exclusive = {x: n / (0.5 + expm1(busy.get(x, 0))) for x, n in together.items()}
         return {
             "together": rooted(together),
-            "lately_together": rooted(votes(case, lately)),
-            "with_several": damped(votes(case, ((x, n - 1) for x, n in shared.items() if n > 1))),
-            "written_together": damped(votes(case, ((x.commit, x.weight) for x in self._origins))),
-            "precedent": rooted(votes(case, ((each, share**2) for each, share in alike))),
+            "lately_together": rooted(votes(context, lately)),
+            "with_several": damped(
+                votes(context, ((x, n - 1) for x, n in shared.items() if n > 1))
+            ),
+            "written_together": damped(
+                votes(context, ((x.commit, x.weight) for x in self._origins))
+            ),
+            "precedent": rooted(votes(context, ((each, share**2) for each, share in alike))),
             "same_set": rooted(ranking.relative(self._same_set(shared), self._eligible)),
             "only_together": rooted(exclusive),
             **activity,
@@ -105,7 +113,7 @@ class ChangeSearch:
         scores: dict[str, float] = defaultdict(float)
         for age, (commit, common) in enumerate(sorted(shared.items(), reverse=True)):
             union = max(common, len(self._core) + len(commit.paths) - common)
-            for path in present_names(self._case.history, commit, self._case.files):
+            for path in present_names(self._context.history, commit, self._context.files):
                 scores[path] += (common / (union - 0.5)) ** 2 / (age + 10)
         return scores
 
@@ -165,7 +173,7 @@ class ChangeSearch:
     def _read(self, path: str) -> Signals:
         if not self._corpus.length(path):
             return {}
-        text = self._case.text(self._case.files[path].blob)
+        text = self._context.text(self._context.files[path].blob)
         rows, fragments = set(map(str.strip, text.split("\n"))), self._leaving_fragments
         return {
             "has_removed_lines": _share(self._removed_rows, rows),

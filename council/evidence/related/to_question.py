@@ -8,11 +8,11 @@ from heapq import nlargest
 from itertools import pairwise
 from math import log1p
 
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
-from council.evidence.related.ranking import Related, Scores, Signals, damped, rooted, votes
-from council.evidence.related.usage import Usage
+from council.evidence.related.ranking import RelatedFile, Scores, Signals, damped, rooted, votes
+from council.evidence.related.usage import WordUsage
 from council.evidence.related.weights import QUESTION_WEIGHTS
 from council.history import PastCommit
 from council.source.kinds import Role, folder_of, is_source, module_name, name_of, role
@@ -34,9 +34,9 @@ _NOT_CODE = ("//", "#", "*", "/*", "import ", "use ", "from ", "require")
 
 
 class QuestionSearch:
-    def __init__(self, case: Case, corpus: Corpus, question: str) -> None:
-        self._case, self._corpus, self._question = case, corpus, question
-        self._eligible = set(corpus.paths) - {change.path for change in case.changes}
+    def __init__(self, context: CollectorContext, corpus: Corpus, question: str) -> None:
+        self._context, self._corpus, self._question = context, corpus, question
+        self._eligible = set(corpus.paths) - {change.path for change in context.changes}
         words = [stems[0] for stems in map(terms_of, names(question)[: 10 * _TERMS]) if stems]
         # "content type" in a question is `content_type` or `ContentType` in code.
         spelled = [name.decode(errors="replace").lower() for name in names(question)[:_TERMS]]
@@ -47,12 +47,12 @@ class QuestionSearch:
         self._whole = set(words) | set(compounds)
         present = [term for term in [*self._asked, *compounds] if term and corpus.holding(term)]
         self.telling_terms = {term: corpus.rarity(term) for term in present}
-        self._usage = Usage(case, corpus, dict.fromkeys([*self._asked, *self.telling_terms]))
+        self._usage = WordUsage(context, corpus, dict.fromkeys([*self._asked, *self.telling_terms]))
         self._weights = {term: self._usage.weights[term] for term in self.telling_terms}
         self._worth = {x: self._weights[x] * rarity for x, rarity in self.telling_terms.items()}
         self._about_tests = bool(_ABOUT_TESTS.search(question))
 
-    def ranked(self) -> list[Related]:
+    def ranked(self) -> list[RelatedFile]:
         broad = {**self._from_history(), **self._from_words(), **self._from_names()}
         # A file's words and its being worked on are two ways to be right, so they do not add up.
         words, active = broad["words"], broad["active"]
@@ -70,15 +70,15 @@ class QuestionSearch:
 
     @cached_property
     def precedents(self) -> list[tuple[PastCommit, float]]:
-        return self._case.history.about(self._asked, 120)
+        return self._context.history.about(self._asked, 120)
 
     def _from_history(self) -> dict[str, Scores]:
         closest = ((commit, share**3) for commit, share in self.precedents[:8])
         return {
-            "precedent": rooted(votes(self._case, closest)),
+            "precedent": rooted(votes(self._context, closest)),
             "usual_for_a_word": self._usage.usual(),
             "lifted_by_words": self._usage.lift(),
-            **ranking.activity(self._case),
+            **ranking.activity(self._context),
         }
 
     def _from_words(self) -> dict[str, Scores]:
@@ -125,7 +125,7 @@ class QuestionSearch:
     def _read(self, path: str) -> Signals:
         if not self._corpus.length(path):
             return {}
-        text = self._case.text(self._case.files[path].blob)
+        text = self._context.text(self._context.files[path].blob)
         rows = text.split("\n")
         passages: dict[int, set[str]] = defaultdict(set)
         in_code: set[str] = set()

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from math import log1p, sqrt
 
 from council.evidence.collectors.cochange import SWEEPING, present_names
-from council.evidence.context import Case
+from council.evidence.context import CollectorContext
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Scores
 from council.history import PastCommit
 from council.history.search import rarity
-from council.source.kinds import follows_others, is_source, role
+from council.source.kinds import is_changelog_or_generated, is_source, role
 from council.source.words import terms
 
 _COMMITS_A_TERM = 30
@@ -19,16 +19,16 @@ _IN_THE_BODY = 0.4  # what a word counts for there, against 1 in the subject
 _YEAR = 365 * 86_400
 
 
-class Usage:
-    def __init__(self, case: Case, corpus: Corpus, asked: Iterable[str]) -> None:
-        self._case = case
-        self._recent = case.history.recent(_RECENT_COMMITS)
+class WordUsage:
+    def __init__(self, context: CollectorContext, corpus: Corpus, asked: Iterable[str]) -> None:
+        self._context = context
+        self._recent = context.history.recent(_RECENT_COMMITS)
         self._files: dict[str, Scores] = {}
         # From 0 to 1: low for a term that many messages use, such as "fix", and for one that the
         # files of those commits do not hold, such as "typo".
         self.weights: dict[str, float] = {}
         for term in asked:
-            count, commits = case.history.saying(term, _COMMITS_A_TERM)
+            count, commits = context.history.saying(term, _COMMITS_A_TERM)
             files = self._files[term] = self._votes((x, self._counts_for(x, term)) for x in commits)
             held = sum(files[path] for path in sorted(files.keys() & corpus.holding(term)))
             borne_out = (held + 0.9) / (sum(files.values()) + 1.5)
@@ -62,7 +62,9 @@ class Usage:
         scores: dict[str, float] = defaultdict(float)
         for commit, weight in commits:
             if commit.joined_paths.count("\0") < SWEEPING:
-                paths = _main_files(present_names(self._case.history, commit, self._case.files))
+                paths = _main_files(
+                    present_names(self._context.history, commit, self._context.files)
+                )
                 for path in paths:
                     scores[path] += weight / len(paths)
         return scores
@@ -72,4 +74,4 @@ def _main_files(paths: list[str]) -> list[str]:
     """A commit's message is about its code, rather than the tests and notes that came with it."""
     code = [path for path in paths if is_source(path)]
     untested = [path for path in code if role(path) != "test"]
-    return untested or code or [path for path in paths if not follows_others(path)]
+    return untested or code or [path for path in paths if not is_changelog_or_generated(path)]

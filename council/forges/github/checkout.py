@@ -29,7 +29,7 @@ _COMMITTER = {"NAME": "council", "EMAIL": "council@users.noreply.github.invalid"
 _FULL_HISTORY = "Give actions/checkout `fetch-depth: 0`."
 
 
-class Checkout:
+class RunnerClone:
     def __init__(self, job: Job) -> None:
         self._job = job
         try:

@@ -16,14 +16,21 @@ from council.app.requests import DecideRequest, NudgeRequest, RevisitRequest, Su
 from council.app.workspace import Workspace
 from council.forges.github import comment
 from council.forges.github.api import Refused
-from council.forges.github.checkout import Checkout
+from council.forges.github.checkout import RunnerClone
 from council.forges.github.job import Job
 from council.forges.github.landing import land
-from council.forges.github.memory import Memory, Thread
+from council.forges.github.memory import CommentState, ReviewComment
 from council.forges.github.payloads import Comment, Issue, Permission, Pull
-from council.forges.github.record import Record, add_page, hand_over, recall, vouch_for, written
+from council.forges.github.record import (
+    RecordBundle,
+    add_page,
+    recall,
+    with_trusted_record,
+    write_artifact,
+    written,
+)
 from council.forges.github.references import first_word, split_reference
-from council.forges.github.review import Review, open_review
+from council.forges.github.review import PullRequestReview, open_review
 from council.forges.github.unfinished import keep_replies, resume
 from council.model.entry import Rating
 from council.model.errors import CouncilError, NoVerdict
@@ -67,7 +74,7 @@ def _obey(job: Job, command: Command, said: Comment, issue: Issue) -> None:
         if command.verb not in ("decide", "revisit", "nudge", "outcome"):
             raise CouncilError("That is not a command.", _USAGE)
         pull = job.github.get(Pull, f"/pulls/{issue.number}") if issue.pull_request else None
-        checkout = Checkout(job)
+        checkout = RunnerClone(job)
         if command.verb != "outcome":
             resume(job, checkout.repo, issue)
         reply = _carry_out(job, checkout, command, pull)
@@ -92,7 +99,7 @@ def _may_write(job: Job, login: str) -> bool:
         raise Refused(f"The commenter's permission is unknown. {error}") from None
 
 
-def _carry_out(job: Job, checkout: Checkout, command: Command, pull: Pull | None) -> str | None:
+def _carry_out(job: Job, checkout: RunnerClone, command: Command, pull: Pull | None) -> str | None:
     """The reply, or None where the pull request's own comment gives the answer."""
     if pull and pull.state == "open":
         with open_review(job, checkout, pull) as review:
@@ -102,19 +109,21 @@ def _carry_out(job: Job, checkout: Checkout, command: Command, pull: Pull | None
             if command.verb == "decide":  # a question, with the diff as evidence
                 asked = SubjectRequest(command.text, subject=subject)
                 recorded = _ask(job, review.workspace, command, asked)
-                return _answer(job, checkout, review.workspace, recorded, Record(), pull.base.ref)
+                return _answer(
+                    job, checkout, review.workspace, recorded, RecordBundle(), pull.base.ref
+                )
     branch = pull.base.ref if pull else checkout.default_branch()
     checkout.deepen()
     tip = checkout.tip(branch)
-    memory = Thread(job, pull).open() if pull and pull.merged else Memory()
-    record = Record(recall(job, checkout.repo, memory, tip).files)
+    memory = ReviewComment(job, pull).open() if pull and pull.merged else CommentState()
+    record = RecordBundle(recall(job, checkout.repo, memory, tip).files)
     with checkout.workspace(checkout.commit(tip, record.files, "Record"), with_files=True) as work:
         recorded = _on_base_branch(job, work, command, memory.decision)
-        own = record if memory.decision == recorded.entry.meta.decision else Record()
+        own = record if memory.decision == recorded.entry.meta.decision else RecordBundle()
         return _answer(job, checkout, work, recorded, own, branch)
 
 
-def _on_own_decision(review: Review, command: Command) -> bool:
+def _on_own_decision(review: PullRequestReview, command: Command) -> bool:
     """Whether the command was about the open pull request itself, and so has been carried out."""
     job, last = review.job, review.memory.last
     if not review.thread.known:
@@ -123,7 +132,7 @@ def _on_own_decision(review: Review, command: Command) -> bool:
         if not command.text:
             _decide(review, command)
         return not command.text
-    workspace = vouch_for(review.workspace, review.record)
+    workspace = with_trusted_record(review.workspace, review.record)
     reference, text = _split(read_log(workspace), command, review.memory.decision)
     if not last or reference != last.decision:
         return False
@@ -144,7 +153,7 @@ def _on_own_decision(review: Review, command: Command) -> bool:
     return True
 
 
-def _decide(review: Review, command: Command) -> None:
+def _decide(review: PullRequestReview, command: Command) -> None:
     try:
         review.deliberate(command.fresh, command.author)
     except NoVerdict as error:
@@ -181,18 +190,23 @@ def _ask(job: Job, workspace: Workspace, command: Command, subject: SubjectReque
 
 
 def _answer(
-    job: Job, checkout: Checkout, work: Workspace, recorded: Recorded, earlier: Record, branch: str
+    job: Job,
+    checkout: RunnerClone,
+    work: Workspace,
+    recorded: Recorded,
+    earlier: RecordBundle,
+    branch: str,
 ) -> str:
     entry, meta = recorded.entry, recorded.entry.meta
     record = written(work, earlier)
     verdict = entry.verdict.verdict if entry.synthesis else meta.rating or ""
     job.result.outputs |= {"verdict": verdict, "id": meta.decision}
     job.result.headline = f"Recorded {meta.id}." if record.files else f"{meta.id} still holds."
-    hand_over(job, record, f"council-{meta.id}", entry)
+    write_artifact(job, record, f"council-{meta.id}", entry)
     text = comment.fitted("reply", job.links, recorded=recorded, entry=entry)
     if not record.files:
         return text
-    add_page(job, vouch_for(work, record), meta.decision)
+    add_page(job, with_trusted_record(work, record), meta.decision)
     return f"{text}\n\n{land(job, checkout, record, entry, branch)}"
 
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 from council.app.deliberate.verdicts import vanished
 from council.app.workspace import Workspace
 from council.forges.github.job import Links
-from council.forges.github.memory import Memory, Verdict
+from council.forges.github.memory import CommentState, VerdictSummary
 from council.model.comparison import FindingChange, compare_findings
 from council.model.entry import Entry
 from council.render.templates import render
-from council.staleness.tripwires import Code
+from council.staleness.tripwires import SourceTree
 
 # GitHub allows 65,536 characters. The rest is for the hidden memory and the footer.
 _MOST_CHARS = 46_000
@@ -36,7 +36,7 @@ class Since:
     findings: list[FindingChange]
 
 
-def since(workspace: Workspace, last: Verdict | None, entry: Entry) -> Since | None:
+def since(workspace: Workspace, last: VerdictSummary | None, entry: Entry) -> Since | None:
     """From the comment's memory, so that it outlives the artifact."""
     tree = entry.meta.anchor.tree
     if (
@@ -45,7 +45,7 @@ def since(workspace: Workspace, last: Verdict | None, entry: Entry) -> Since | N
         or not (tree and workspace.repo.resolve(tree, "tree"))
     ):
         return None
-    gone = vanished(Code(workspace.repo, tree, workspace.settings.records), last.findings)
+    gone = vanished(SourceTree(workspace.repo, tree, workspace.settings.records), last.findings)
     changes = compare_findings(last.findings, entry.verdict.findings, gone)
     return Since(last.reviewed, last.verdict, changes)
 
@@ -59,7 +59,7 @@ def fitted(template: str, links: Links, **context: object) -> str:
     return text
 
 
-def signed(text: str, links: Links, now: Memory, commit: str | None, artifact: bool) -> str:
+def signed(text: str, links: Links, now: CommentState, commit: str | None, artifact: bool) -> str:
     """With a footer, which a later run can replace while it keeps the rest.
 
     `commit` is one that holds the record; `artifact` says whether this run's artifact does.

@@ -2,7 +2,7 @@
 
 from council.app.due import DueReport, due
 from council.forges.github import comment
-from council.forges.github.checkout import Checkout
+from council.forges.github.checkout import RunnerClone
 from council.forges.github.job import Job
 from council.forges.github.memory import warn_of_other_author
 from council.forges.github.payloads import Issue, written_by
@@ -14,7 +14,7 @@ _TITLE = "Decisions that need another look"
 
 
 def on_schedule(job: Job) -> None:
-    checkout = Checkout(job)
+    checkout = RunnerClone(job)
     checkout.deepen()
     tip = checkout.tip(checkout.default_branch())
     with checkout.workspace(tip, with_files=True) as workspace:

@@ -6,7 +6,7 @@ from council.app.aside import aside
 from council.app.log.read import read_log
 from council.app.workspace import Workspace
 from council.evidence.collect import index_code
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.history import History
 from council.repo.subject import Subject
 
@@ -23,8 +23,8 @@ class Indexing:
         self._running = ExitStack()
         self._await_history = self._running.enter_context(aside(index_history))
 
-    def finish(self, inquiry: Inquiry) -> None:
-        index_code(self._workspace.repo, inquiry)
+    def finish(self, evidence_request: EvidenceRequest) -> None:
+        index_code(self._workspace.repo, evidence_request)
         read_log(self._workspace)
         self._await_history()
 

@@ -1,7 +1,7 @@
 """Serious verified findings as comments on their lines, each at most once."""
 
 from council.forges.github.job import Job
-from council.forges.github.memory import Memory
+from council.forges.github.memory import CommentState
 from council.forges.github.payloads import Comment
 from council.model.comparison import same_problem
 from council.model.entry import Entry
@@ -15,7 +15,9 @@ _MOST_A_PUSH = 10
 _MOST_REMEMBERED = 200
 
 
-def post_inline(job: Job, repo: Repository, number: int, entry: Entry, memory: Memory) -> list[str]:
+def post_inline(
+    job: Job, repo: Repository, number: int, entry: Entry, memory: CommentState
+) -> list[str]:
     """The fingerprints of every finding that now has a comment."""
     before = memory.last.findings if memory.last else []
     posted = [each for each in before if each.fingerprint in memory.inlined]

@@ -13,14 +13,14 @@ from council.forges.github.inputs import read_inputs, with_settings
 from council.forges.github.payloads import read_event
 from council.model.errors import CouncilError
 from council.privacy.redaction import Redactor
-from council.repo.repository import native
+from council.repo.repository import to_os_path
 
 _REQUIRED = ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY")
 _LONGEST_LINKED_PATH = 300
 
 
 @dataclass
-class Result:
+class JobResult:
     summary: str = ""  # Markdown
     headline: str = ""  # one line for the log
     outputs: dict[str, str] = field(default_factory=lambda: {"verdict": "skipped"})
@@ -71,7 +71,7 @@ class Job:
         self.folder = Path(environ.get("GITHUB_WORKSPACE") or ".").resolve()
         self.temp = Path(environ.get("RUNNER_TEMP") or tempfile.mkdtemp(prefix="council-"))
         self.redact = Redactor(environ)
-        self.result = Result()
+        self.result = JobResult()
         name = environ["GITHUB_REPOSITORY"]
         api_url = environ.get("GITHUB_API_URL") or "https://api.github.com"
         self.github = GitHub(api_url, name, self.inputs.token)
@@ -98,4 +98,4 @@ class Job:
 
 
 def _quoted(path: str) -> str:
-    return quote(native(path), errors="surrogateescape")
+    return quote(to_os_path(path), errors="surrogateescape")

@@ -3,12 +3,19 @@
 from council.app.log.read import read_log
 from council.app.log.recording import commit_message
 from council.app.log.rulings import rule
-from council.forges.github.checkout import Checkout, push_failure
+from council.forges.github.checkout import RunnerClone, push_failure
 from council.forges.github.job import Job
-from council.forges.github.memory import Thread
+from council.forges.github.memory import ReviewComment
 from council.forges.github.payloads import Pull
 from council.forges.github.policy import lacks_secrets
-from council.forges.github.record import Record, add_page, artifact_name, hand_over, recall, written
+from council.forges.github.record import (
+    RecordBundle,
+    add_page,
+    artifact_name,
+    recall,
+    write_artifact,
+    written,
+)
 from council.model.entry import Entry
 from council.render.templates import render
 from council.repo.repository import GitError
@@ -20,11 +27,11 @@ def on_close(job: Job, pull: Pull) -> None:
     """Commits the record that the comment vouches for, accepted by whoever merged."""
     if not (pull.merged and job.event.action == "closed" and job.inputs.record == "merge"):
         return job.skip("the pull request is closed.")
-    memory = Thread(job, pull).open()
+    memory = ReviewComment(job, pull).open()
     if not (last := memory.last):
         return job.skip("no panel has reviewed this pull request, so there is no record.")
     job.result.outputs |= {"verdict": last.verdict, "id": last.decision}
-    checkout = Checkout(job)
+    checkout = RunnerClone(job)
     checkout.deepen()
     tip = checkout.tip(pull.base.ref, refresh=True)
     with checkout.workspace(tip) as workspace:
@@ -47,7 +54,9 @@ def on_close(job: Job, pull: Pull) -> None:
             work, "accept", last.decision, why, commit=False, author=author, settle=False
         ).entry
         record = written(work, record)
-        hand_over(job, record, artifact_name(record.remembered(memory, memory.folder)), accepted)
+        write_artifact(
+            job, record, artifact_name(record.remembered(memory, memory.folder)), accepted
+        )
         add_page(job, work, last.decision)
     job.result.headline = f"Accepted by {author}."
     if lacks_secrets(job, pull):
@@ -58,7 +67,7 @@ def on_close(job: Job, pull: Pull) -> None:
     return None
 
 
-def land(job: Job, checkout: Checkout, record: Record, entry: Entry, branch: str) -> str:
+def land(job: Job, checkout: RunnerClone, record: RecordBundle, entry: Entry, branch: str) -> str:
     """Commits as far as the `record` input allows, and says in Markdown where the record went."""
     place = {"entry": entry, "branch": branch, "links": job.links, "commit": None, "side": None}
     if job.inputs.record == "artifact":
@@ -80,7 +89,7 @@ def land(job: Job, checkout: Checkout, record: Record, entry: Entry, branch: str
         return render("github/landed.md", **place)
 
 
-def _pushed(job: Job, checkout: Checkout, commit: str, branch: str, parent: str) -> bool:
+def _pushed(job: Job, checkout: RunnerClone, commit: str, branch: str, parent: str) -> bool:
     try:
         checkout.push(commit, branch)
     except GitError as error:

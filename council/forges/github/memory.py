@@ -21,7 +21,7 @@ _ROOM_FOR_FINDINGS = 12_000  # characters
 _ACTIVE = re.compile(r"[<>@\x7f-\x9f\u2028\u2029]|-(?=-)")
 
 
-class Verdict(Model):
+class VerdictSummary(Model):
     """Enough of the latest deliberation to stand in for it, and to compare the next one with."""
 
     decision: str
@@ -36,7 +36,7 @@ class Verdict(Model):
     findings: list[PooledFinding] = []
 
     @classmethod
-    def of(cls, entry: Entry) -> "Verdict":
+    def of(cls, entry: Entry) -> "VerdictSummary":
         meta, said, room, findings = entry.meta, entry.verdict, _ROOM_FOR_FINDINGS, []
         for each in (_outline(finding) for finding in said.findings if finding.stands):
             if (size := len(_hidden(each))) <= room:
@@ -56,10 +56,10 @@ class Verdict(Model):
         )
 
 
-class Memory(Model):
+class CommentState(Model):
     head: str = ""  # the pull request's head when the comment was written
     patch: str = ""  # and its patch, which the last verdict may predate
-    last: Verdict | None = None
+    last: VerdictSummary | None = None
     shown: bool = False  # the comment shows that verdict, rather than a later run without one
     folder: str = ""  # the record's
     record: str = ""  # the hash of its files
@@ -75,7 +75,7 @@ class Memory(Model):
         return f"{MARKER}{_hidden(self)}{_END}"
 
     @classmethod
-    def of(cls, comment: Comment | None) -> "Memory":
+    def of(cls, comment: Comment | None) -> "CommentState":
         """A comment that was edited into nonsense remembers nothing."""
         line = ((comment and comment.body) or "").partition("\n")[0].strip()
         try:
@@ -85,7 +85,7 @@ class Memory(Model):
 
 
 @dataclass
-class Thread:
+class ReviewComment:
     """The Action's one comment on a pull request."""
 
     job: Job
@@ -93,10 +93,10 @@ class Thread:
     comment: Comment | None = None
     known: bool = False  # without a full listing, a new comment might be a second one
 
-    def open(self) -> Memory:
+    def open(self) -> CommentState:
         with self.job.attempt("The earlier comment could not be read, so none will be written."):
             self.comment, self.known = self._find(), True
-        return Memory.of(self.comment)
+        return CommentState.of(self.comment)
 
     @property
     def text(self) -> str:
@@ -121,7 +121,7 @@ class Thread:
         changed = self.comment is not None and (not seen or seen.body != self.comment.body)
         return changed and not self.is_current()
 
-    def write(self, memory: Memory, text: str) -> None:
+    def write(self, memory: CommentState, text: str) -> None:
         github, body = self.job.github, f"{memory.line}\n{text}"
         if self.comment is None:
             path = f"/issues/{self.pull.number}/comments"

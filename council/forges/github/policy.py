@@ -7,7 +7,7 @@ from council.app.panel.seating import configured_panel, seat_config
 from council.app.workspace import Workspace
 from council.forges.github.inputs import Inputs
 from council.forges.github.job import Job
-from council.forges.github.memory import Verdict
+from council.forges.github.memory import VerdictSummary
 from council.forges.github.payloads import Pull
 from council.model.globs import matches
 from council.repo.diff import FileChange
@@ -62,7 +62,7 @@ def missing_key(workspace: Workspace) -> str | None:
     return None
 
 
-def apply_gate(job: Job, verdict: Verdict | None, check: Callable[[], Checked]) -> None:
+def apply_gate(job: Job, verdict: VerdictSummary | None, check: Callable[[], Checked]) -> None:
     """A gate that was asked for never passes for want of a verdict."""
     if job.inputs.gate == "false" or job.event_name == "issue_comment":
         return

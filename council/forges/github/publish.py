@@ -6,23 +6,25 @@ from council.app.log.recording import commit_message
 from council.app.workspace import Workspace
 from council.forges.github import comment
 from council.forges.github.api import Refused
-from council.forges.github.checkout import Checkout, push_failure
+from council.forges.github.checkout import RunnerClone, push_failure
 from council.forges.github.inline import post_inline
-from council.forges.github.memory import Memory, Thread
+from council.forges.github.memory import CommentState, ReviewComment
 from council.forges.github.policy import lacks_secrets
-from council.forges.github.record import Record, committed_files
+from council.forges.github.record import RecordBundle, committed_files
 from council.model.entry import Entry
 from council.repo.repository import GitError
 
 
 @dataclass(frozen=True)
 class Publisher:
-    thread: Thread
-    checkout: Checkout
+    thread: ReviewComment
+    checkout: RunnerClone
     workspace: Workspace
-    before: Memory
+    before: CommentState
 
-    def publish(self, now: Memory, text: str, record: Record, entry: Entry | None = None) -> None:
+    def publish(
+        self, now: CommentState, text: str, record: RecordBundle, entry: Entry | None = None
+    ) -> None:
         """With an `entry`, its findings may also go inline."""
         thread, job, pull = self.thread, self.thread.job, self.thread.pull
         in_head = record.files and committed_files(self.checkout.repo, pull.head.sha, now.folder)
@@ -46,12 +48,12 @@ class Publisher:
             if not (error.status == 403 and lacks_secrets(job, pull)):  # that is to be expected
                 job.warn(f"The comment was not written. {error}")
 
-    def _sign(self, now: Memory, text: str, commit: str | None) -> None:
+    def _sign(self, now: CommentState, text: str, commit: str | None) -> None:
         job = self.thread.job
         artifact = "path" in job.result.outputs
         job.result.summary = comment.signed(text, job.links, now, commit, artifact)
 
-    def _push(self, record: Record, now: Memory) -> str | None:
+    def _push(self, record: RecordBundle, now: CommentState) -> str | None:
         job, pull, checkout = self.thread.job, self.thread.pull, self.checkout
         head = pull.head
         if not (now.decision and record.files):

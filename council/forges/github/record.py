@@ -12,12 +12,12 @@ from pathlib import Path
 
 from council.app.workspace import Workspace
 from council.forges.github.job import Job
-from council.forges.github.memory import Memory
+from council.forges.github.memory import CommentState
 from council.forges.github.payloads import Artifacts
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.repo.objects import list_tree
-from council.repo.repository import Repository, literal, native
+from council.repo.repository import Repository, literal, to_os_path
 from council.store.entries import inside, parse_entry
 from council.store.history import files_at
 
@@ -30,7 +30,7 @@ _COPIES_TRIED = 3
 
 
 @dataclass(frozen=True)
-class Record:
+class RecordBundle:
     files: Files = field(default_factory=dict)  # by path from the repository's root
     replies: Files = field(default_factory=dict)  # by path within the spool
 
@@ -44,7 +44,7 @@ class Record:
         present = list_tree(repo, commit, literal(folder))
         return {path: content for path, content in self.files.items() if path not in present}
 
-    def remembered(self, memory: Memory, folder: str) -> Memory:
+    def remembered(self, memory: CommentState, folder: str) -> CommentState:
         record = fingerprint(_under(self.files, folder))
         hashes = {"record": record, "replies": fingerprint(self.replies)}
         return memory.model_copy(update={"folder": folder if record else "", **hashes})
@@ -55,13 +55,13 @@ def fingerprint(files: Files) -> str:
     return hashlib.sha256(json.dumps(listing).encode()).hexdigest() if files else ""
 
 
-def artifact_name(memory: Memory) -> str:
+def artifact_name(memory: CommentState) -> str:
     return f"council-{memory.record[:12]}{memory.replies[:12]}"
 
 
-def recall(job: Job, repo: Repository, memory: Memory, commit: str) -> Record:
+def recall(job: Job, repo: Repository, memory: CommentState, commit: str) -> RecordBundle:
     """The remembered record from `commit`, this run's last attempt or an artifact; else empty."""
-    found = Record()
+    found = RecordBundle()
     if not (memory.record or memory.replies):
         return found
     for files in _copies(job, repo, memory, commit):
@@ -79,13 +79,13 @@ def committed_files(repo: Repository, commit: str, folder: str) -> Files:
     return {f"{folder}/{name}": content for name, content in files_at(repo, commit, folder).items()}
 
 
-def vouch_for(workspace: Workspace, record: Record) -> Workspace:
+def with_trusted_record(workspace: Workspace, record: RecordBundle) -> Workspace:
     """A workspace that knows the record's entries, and will not buy its replies again."""
     restore_replies(workspace.repo, record)
-    return replace(workspace, vouched=record.entries)
+    return replace(workspace, trusted_entries=record.entries)
 
 
-def restore_replies(repo: Repository, record: Record) -> None:
+def restore_replies(repo: Repository, record: RecordBundle) -> None:
     _write(_spool(repo), record.replies)
 
 
@@ -94,15 +94,15 @@ def latest_replies(repo: Repository) -> Files:
     return {f"{run.name}/{name}": reply for run in runs[-1:] for name, reply in _read(run).items()}
 
 
-def written(workspace: Workspace, earlier: Record, unfinished: bool = False) -> Record:
+def written(workspace: Workspace, earlier: RecordBundle, unfinished: bool = False) -> RecordBundle:
     """The earlier record with what this run added and, if a seat is still owed, its replies."""
     repo = workspace.repo
     added = repo.names("ls-files", "-z", "--others", "--", literal(workspace.settings.records))
-    files = earlier.files | {path: (repo.root / native(path)).read_bytes() for path in added}
-    return Record(files, latest_replies(repo) if unfinished else {})
+    files = earlier.files | {path: (repo.root / to_os_path(path)).read_bytes() for path in added}
+    return RecordBundle(files, latest_replies(repo) if unfinished else {})
 
 
-def hand_over(job: Job, record: Record, name: str, entry: Entry | None) -> None:
+def write_artifact(job: Job, record: RecordBundle, name: str, entry: Entry | None) -> None:
     """Lays out the artifact, so that unzipping it at the repository's root adds the record."""
     folder = job.temp / _FOLDER
     shutil.rmtree(folder, ignore_errors=True)
@@ -125,7 +125,7 @@ def add_page(job: Job, workspace: Workspace, decision: str) -> None:
         _write(job.temp / _FOLDER, {"decision.html": page.encode()})
 
 
-def _copies(job: Job, repo: Repository, memory: Memory, commit: str) -> Iterator[Files]:
+def _copies(job: Job, repo: Repository, memory: CommentState, commit: str) -> Iterator[Files]:
     if memory.folder and repo.resolve(commit):
         yield committed_files(repo, commit, memory.folder)
     yield _read(job.temp / _FOLDER)
@@ -164,6 +164,6 @@ def _read(folder: Path) -> Files:
 
 def _write(folder: Path, files: Files) -> None:
     for path, content in files.items():
-        file = inside(folder, native(path))
+        file = inside(folder, to_os_path(path))
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content)

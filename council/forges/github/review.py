@@ -10,17 +10,17 @@ from functools import cached_property
 from council.app.check import Checked, check
 from council.app.deliberate.decide import follow_plan
 from council.app.deliberate.gate import objections
-from council.app.deliberate.plan import Plan
-from council.app.evidence_request import open_inquiry
+from council.app.deliberate.plan import DecisionPlan
+from council.app.evidence_request import evidence_request_for
 from council.app.log.recording import Recorded
-from council.app.panel.session import Hearing
+from council.app.panel.session import PanelSession
 from council.app.requests import DecideRequest, SubjectRequest
 from council.app.workspace import Workspace
 from council.forges.github import comment
-from council.forges.github.checkout import Checkout
+from council.forges.github.checkout import RunnerClone
 from council.forges.github.indexing import Indexing
 from council.forges.github.job import Job
-from council.forges.github.memory import Memory, Thread, Verdict
+from council.forges.github.memory import CommentState, ReviewComment, VerdictSummary
 from council.forges.github.payloads import Pull
 from council.forges.github.policy import (
     apply_gate,
@@ -30,18 +30,18 @@ from council.forges.github.policy import (
 )
 from council.forges.github.publish import Publisher
 from council.forges.github.record import (
-    Record,
+    RecordBundle,
     add_page,
     artifact_name,
-    hand_over,
     recall,
-    vouch_for,
+    with_trusted_record,
+    write_artifact,
     written,
 )
 from council.model.entry import Entry
 from council.model.errors import CouncilError, NoSeats
 from council.model.evidence import Evidence, Fact
-from council.model.state import Header, replay
+from council.model.state import EntrySummary, replay
 from council.model.synthesis import Gate
 from council.repo.diff import FileChange, read_changes
 from council.repo.patch import Patch
@@ -56,17 +56,19 @@ _RECORD_LOST = (
 
 
 @contextmanager
-def open_review(job: Job, checkout: Checkout, pull: Pull) -> Iterator["Review"]:
+def open_review(job: Job, checkout: RunnerClone, pull: Pull) -> Iterator["PullRequestReview"]:
     base, head = checkout.base_of(pull), pull.head.sha
     subject = commit_subject(checkout.repo, checkout.fork_point(base, head), head, pull.head.ref)
     with checkout.workspace(base) as workspace, closing(Indexing(workspace, subject)) as indexing:
-        yield Review(job, checkout, pull, replace(workspace, today=subject), subject, indexing)
+        yield PullRequestReview(
+            job, checkout, pull, replace(workspace, today=subject), subject, indexing
+        )
 
 
 @dataclass
-class Review:
+class PullRequestReview:
     job: Job
-    checkout: Checkout
+    checkout: RunnerClone
     pull: Pull
     workspace: Workspace  # the base branch's
     subject: Subject
@@ -108,7 +110,7 @@ class Review:
 
     def present(self, entry: Entry, facts: Sequence[Fact] | None = None) -> None:
         job, workspace, memory = self.job, self.workspace, self.memory
-        last = Verdict.of(entry)
+        last = VerdictSummary.of(entry)
         record = written(workspace, self.record, unfinished=not last.complete)
         folder = next((e.path for e in record.entries if e.meta.id == last.decision), "")
         job.result.summary = text = comment.fitted(
@@ -126,11 +128,11 @@ class Review:
 
     def without_verdict(self, reason: str, failed: bool = False) -> None:
         job, checked = self.job, self.checked
-        record = written(self.workspace, self.record, unfinished=True) if failed else Record()
+        record = written(self.workspace, self.record, unfinished=True) if failed else RecordBundle()
         now = self.memory.model_copy(update={"shown": False})
         if record.replies:
             now = record.remembered(now, now.folder)
-            hand_over(job, record, artifact_name(now), None)
+            write_artifact(job, record, artifact_name(now), None)
         context = {
             "checked": checked,
             "reason": reason,
@@ -141,7 +143,7 @@ class Review:
         job.result.headline = "No verdict." if failed else f"No panel sat. {reason}"
         job.result.outputs["verdict"] = "none"
         self._conclude(None)
-        self._publish(now, text, Record())
+        self._publish(now, text, RecordBundle())
 
     @cached_property
     def changes(self) -> list[FileChange]:
@@ -153,21 +155,21 @@ class Review:
         return Patch(self.workspace.repo, self.subject.base, self.changes)
 
     @cached_property
-    def thread(self) -> Thread:
-        return Thread(self.job, self.pull)
+    def thread(self) -> ReviewComment:
+        return ReviewComment(self.job, self.pull)
 
     @cached_property
-    def memory(self) -> Memory:
+    def memory(self) -> CommentState:
         return self.thread.open()
 
     @cached_property
-    def judged(self) -> Verdict | None:
+    def judged(self) -> VerdictSummary | None:
         """The verdict that the comment shows, if it is on this very patch."""
         last = self.memory.last
         return last if last and self.memory.shown and self._is_on_patch(last) else None
 
     @cached_property
-    def record(self) -> Record:
+    def record(self) -> RecordBundle:
         return recall(self.job, self.workspace.repo, self.memory, self.pull.head.sha)
 
     @cached_property
@@ -184,26 +186,30 @@ class Review:
         job, last = self.job, None if fresh else self.judged
         if last:
             self.indexing.close()
-        workspace = vouch_for(self.workspace, self.record)
+        workspace = with_trusted_record(self.workspace, self.record)
         pusher = job.event.sender or self.pull.user
         request = DecideRequest(
             SubjectRequest(subject=self.subject),
             job.panel(fresh),
             author=author or (pusher.login if pusher else job.inputs.comment_author),
         )
-        inquiry = replace(open_inquiry(workspace, request.subject), given=self._description())
-        async with Hearing(workspace, request.panel, inquiry, job.observer) as hearing:
-            seating = hearing.seating
+        evidence_request = replace(
+            evidence_request_for(workspace, request.subject), given=self._description()
+        )
+        async with PanelSession(
+            workspace, request.panel, evidence_request, job.observer
+        ) as session:
+            seating = session.seating
             if seating.discovered and all(seat.traits.embedded for seat in seating.seats):
                 raise NoSeats("Only the embedded model was found, which is no reviewer.")
             # Asking a missing seat again on council's own commit would make another, for ever.
             settled = last and (last.complete or self.checkout.made_by_council(self.pull.head.sha))
-            plan = Plan(hearing, inquiry)
+            plan = DecisionPlan(session, evidence_request)
             kept = self.record.files or not author
             if last and settled and kept and plan.key == last.input_key:
                 return None, plan.decision_facts
             if not last:
-                self.indexing.finish(inquiry)
+                self.indexing.finish(evidence_request)
             return await follow_plan(plan, request), plan.decision_facts
 
     def _description(self) -> list[Evidence]:
@@ -214,7 +220,7 @@ class Review:
         title, why = "The pull request's description", "the author's account; not recorded"
         return [Evidence(kind="context", title=title, why=why, text=text)] if text else []
 
-    def _repeat(self, last: Verdict) -> None:
+    def _repeat(self, last: VerdictSummary) -> None:
         """The comment keeps its text, whose links still lead to the commit that was reviewed."""
         self.job.result.summary = text = comment.unsigned(self.thread.text)
         if not (entry := self.last_entry) and self.memory.record:
@@ -225,17 +231,17 @@ class Review:
             self._publish(self.memory, text, self.record)
 
     @contextmanager
-    def _keeping(self, record: Record, memory: Memory, entry: Entry) -> Iterator[None]:
+    def _keeping(self, record: RecordBundle, memory: CommentState, entry: Entry) -> Iterator[None]:
         """Lays out the artifact, whose page is made while the caller waits for GitHub."""
-        hand_over(self.job, record, artifact_name(memory), entry)
-        workspace = replace(self.workspace, vouched=record.entries)
+        write_artifact(self.job, record, artifact_name(memory), entry)
+        workspace = replace(self.workspace, trusted_entries=record.entries)
         with ThreadPoolExecutor() as pool:
             page = record.files and pool.submit(add_page, self.job, workspace, entry.meta.decision)
             yield
         if page:
             page.result()
 
-    def _conclude(self, verdict: Verdict | None) -> None:
+    def _conclude(self, verdict: VerdictSummary | None) -> None:
         result = self.job.result
         if verdict:
             result.outputs |= {"verdict": verdict.verdict, "id": verdict.decision}
@@ -244,12 +250,12 @@ class Review:
             verdict = verdict.model_copy(update={"gate": Gate(passed=False, reasons=reasons)})
         apply_gate(self.job, verdict, lambda: self.checked)
 
-    def _objections(self, verdict: Verdict) -> list[str]:
+    def _objections(self, verdict: VerdictSummary) -> list[str]:
         """What the branch's entries say against a pass. Untrusted, they can only close a gate."""
         if not (verdict.gate and verdict.gate.passed and self.memory.folder):
             return []
         pushed, damage = headers_at(self.workspace.repo, self.pull.head.sha, self.memory.folder)
-        headers = [*pushed, *map(Header.of, self.record.entries)]
+        headers = [*pushed, *map(EntrySummary.of, self.record.entries)]
         decisions = replay(self.workspace.screen.headers(headers))
         return [
             reason
@@ -257,7 +263,7 @@ class Review:
             for reason in objections(decision, self.patch, damage, verdict.entry)
         ]
 
-    def _is_on_patch(self, verdict: Verdict) -> bool:
+    def _is_on_patch(self, verdict: VerdictSummary) -> bool:
         return self.patch.is_rebase_of(verdict.patch, verdict.base)
 
     def _outdated(self) -> bool:
@@ -269,7 +275,9 @@ class Review:
         self.thread.known = self.thread.known and self.memory.head in ("", self.pull.head.sha)
         return False
 
-    def _publish(self, now: Memory, text: str, record: Record, entry: Entry | None = None) -> None:
+    def _publish(
+        self, now: CommentState, text: str, record: RecordBundle, entry: Entry | None = None
+    ) -> None:
         same = now.last and self._is_on_patch(now.last)
         patch = now.last.patch if now.last and same else self.patch.fingerprint
         now = now.model_copy(update={"head": self.pull.head.sha, "patch": patch})

@@ -5,15 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from council.app.requests import Observer
-from council.forges.github.checkout import Checkout
-from council.forges.github.job import Job, Result
+from council.forges.github.checkout import RunnerClone
+from council.forges.github.job import Job, JobResult
 from council.forges.github.policy import pull_filter
 from council.model.errors import CouncilError
 from council.model.text import one_line
 from council.render.templates import render
 
 
-def run(environ: Mapping[str, str], observer: Observer) -> Result:
+def run(environ: Mapping[str, str], observer: Observer) -> JobResult:
     job = Job(environ, observer)
     try:
         _dispatch(job)
@@ -60,7 +60,7 @@ def _on_pull_request(job: Job) -> None:
     else:
         from council.forges.github.review import open_review
 
-        with open_review(job, Checkout(job), pull) as review:
+        with open_review(job, RunnerClone(job), pull) as review:
             review.on_push()
 
 

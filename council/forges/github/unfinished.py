@@ -4,15 +4,15 @@ They travel in an artifact, and the hash that vouches for it in the Action's own
 """
 
 from council.forges.github.job import Job
-from council.forges.github.memory import Memory
+from council.forges.github.memory import CommentState
 from council.forges.github.payloads import Comment, Issue, written_by
 from council.forges.github.record import (
-    Record,
+    RecordBundle,
     artifact_name,
-    hand_over,
     latest_replies,
     recall,
     restore_replies,
+    write_artifact,
 )
 from council.repo.repository import Repository
 
@@ -21,11 +21,11 @@ _START, _END = "<!-- council:replies ", " -->\n"
 
 def keep_replies(job: Job, repo: Repository) -> str:
     """The line that the answer must start with; empty if nothing was paid for."""
-    record = Record(replies=latest_replies(repo))
+    record = RecordBundle(replies=latest_replies(repo))
     if not record.replies:
         return ""
-    memory = record.remembered(Memory(), "")
-    hand_over(job, record, artifact_name(memory), None)
+    memory = record.remembered(CommentState(), "")
+    write_artifact(job, record, artifact_name(memory), None)
     return f"{_START}{memory.replies}{_END}"
 
 
@@ -35,4 +35,4 @@ def resume(job: Job, repo: Repository, issue: Issue) -> None:
         own = [each for each in comments if written_by(each, job.inputs.comment_author, _START)]
         for answer in own[-1:]:
             fingerprint = str(answer.body).removeprefix(_START)[:64]
-            restore_replies(repo, recall(job, repo, Memory(replies=fingerprint), "HEAD"))
+            restore_replies(repo, recall(job, repo, CommentState(replies=fingerprint), "HEAD"))

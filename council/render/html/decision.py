@@ -8,8 +8,8 @@ from council.model.comparison import Comparison, compare
 from council.model.entry import Entry
 from council.model.evidence import EvidenceRef
 from council.model.opinion import Citation, Opinion, Review, Score
-from council.render.html.page_data import Dossier, Project
-from council.render.html.prose import Writer
+from council.render.html.page_data import DecisionPageData, Project
+from council.render.html.prose import ProseWriter
 from council.render.html.shell import site_page, standalone
 
 # Pairs grow with the square. Past this many verdicts, each is set only against the one before
@@ -27,7 +27,7 @@ class Placing:
 
 
 @dataclass
-class Verdict:
+class VerdictSection:
     """An entry with a verdict. Its anchors come from positions, never from its text."""
 
     number: int
@@ -40,8 +40,8 @@ class Verdict:
         return [(f"v{self.number}-e{index}", item) for index, item in enumerate(shown, 1)]
 
     @cached_property
-    def writer(self) -> Writer:
-        return Writer({item.id: anchor for anchor, item in self.evidence})
+    def writer(self) -> ProseWriter:
+        return ProseWriter({item.id: anchor for anchor, item in self.evidence})
 
     @cached_property
     def opinions(self) -> dict[str, Opinion]:
@@ -79,25 +79,27 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Pair:
-    then: Verdict
-    now: Verdict
+    then: VerdictSection
+    now: VerdictSection
     comparison: Comparison
 
 
-def decision_html(dossier: Dossier, project: Project, in_site: bool = False) -> str:
-    with_verdicts = (entry for entry in dossier.entries if entry.synthesis)
-    verdicts = [Verdict(number, entry, project) for number, entry in enumerate(with_verdicts, 1)]
+def decision_html(page_data: DecisionPageData, project: Project, in_site: bool = False) -> str:
+    with_verdicts = (entry for entry in page_data.entries if entry.synthesis)
+    verdicts = [
+        VerdictSection(number, entry, project) for number, entry in enumerate(with_verdicts, 1)
+    ]
     by_id = {verdict.entry.meta.id: verdict for verdict in verdicts}
     # An existing ADR can be compared with a verdict, but is shown in its own words.
-    adr = dossier.decision.adr
+    adr = page_data.decision.adr
     heard = [each for each in verdicts if not (adr and each.entry.meta.id == adr.path)]
-    wires = (wire for _, wire in dossier.decision.wires)
+    wires = (wire for _, wire in page_data.decision.wires)
     context = {
-        **vars(dossier),
+        **vars(page_data),
         "project": project,
         "verdicts": verdicts,
         "by_id": by_id,
-        "wires": dict(zip(wires, dossier.health.wires, strict=False)),
+        "wires": dict(zip(wires, page_data.health.wires, strict=False)),
         "latest": heard[-1] if heard else None,
         "earlier": heard[-2::-1],
         "pairs": _pairs(verdicts, by_id),
@@ -107,7 +109,7 @@ def decision_html(dossier: Dossier, project: Project, in_site: bool = False) -> 
     return standalone("decision.html", "base.css decision.css", "page.js", "", **context)
 
 
-def _pairs(verdicts: list[Verdict], by_id: dict[str, Verdict]) -> list[Pair]:
+def _pairs(verdicts: list[VerdictSection], by_id: dict[str, VerdictSection]) -> list[Pair]:
     """The first is the one to show: the newest verdict against the one that it answers."""
     last = len(verdicts) - 1
     if last < 1:

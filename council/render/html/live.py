@@ -19,7 +19,7 @@ class Node:
 
 
 @dataclass
-class Graph:
+class LiveGraph:
     convened: Convened | None = None
     transfer: Transfer | None = None
     remarks: list[str] = field(default_factory=list)
@@ -61,10 +61,10 @@ class Graph:
         return Node(seat, "working", time.monotonic() - began, call.tokens)
 
 
-def graph_html(graph: Graph) -> str:
+def graph_html(graph: LiveGraph) -> str:
     return fragment("graph.html", graph=graph)
 
 
-def live_html(graph: Graph, project: Project) -> str:
+def live_html(graph: LiveGraph, project: Project) -> str:
     assets = ("base.css live.css", "page.js live.js", "; connect-src 'self'")
     return standalone("live.html", *assets, graph=graph, project=project)

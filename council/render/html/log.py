@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
-from council.model.entry import Damage
-from council.model.scoreboard import Score
+from council.model.entry import UnreadableEntry
+from council.model.scoreboard import SeatScore
 from council.model.state import Decision
 from council.model.text import clip
 from council.render.escape import visible
 from council.render.html.links import page_name
-from council.render.html.page_data import Overdue, Project
+from council.render.html.page_data import DueRow, Project
 from council.render.html.shell import site_page
 
 T = TypeVar("T")
@@ -21,7 +21,7 @@ _SUMMARY_CHARS = 220
 _CALL = "councilLoaded("
 
 
-class Row(NamedTuple):
+class ListRow(NamedTuple):
     """A decision in a list. The search script is given the same fields."""
 
     page: str
@@ -36,7 +36,7 @@ class Row(NamedTuple):
     successor: tuple[str, str] | None  # its page and title
 
 
-class Happening(NamedTuple):
+class TimelineEvent(NamedTuple):
     date: str
     page: str
     title: str
@@ -47,7 +47,7 @@ class Happening(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class IndexPage:
     """A page not yet rendered. Its context prints in full, so its text can serve as a stamp."""
 
     name: str
@@ -58,14 +58,14 @@ class Sheet:
         return site_page(self.template, "", project=project, **self.context)
 
 
-def rows_of(decisions: Sequence[Decision]) -> list[Row]:
+def rows_of(decisions: Sequence[Decision]) -> list[ListRow]:
     """With none yet marked as due."""
     by_id, rows = {each.id: each for each in decisions}, []
     for each in decisions:
         latest, successor = each.latest, by_id.get(each.superseded_by or "")
         summary = (latest.recommendation if latest else each.summary)[: 2 * _SUMMARY_CHARS]
         no_panel = "existing ADR" if each.adr else "no panel"
-        row = Row(
+        row = ListRow(
             page=page_name(each.id),
             title=visible(each.title),
             status=each.status,
@@ -81,37 +81,37 @@ def rows_of(decisions: Sequence[Decision]) -> list[Row]:
     return rows
 
 
-def happenings_of(decisions: Sequence[Decision]) -> list[Happening]:
+def timeline_events(decisions: Sequence[Decision]) -> list[TimelineEvent]:
     """Newest first. An ADR that states no date has no place among them."""
     timed = []
     for each in decisions:
         page = page_name(each.id)
         if each.adr and each.date:
             day = each.date.isoformat()
-            timed.append((day, 0.0, Happening(day, page, each.title, "record", None, "", "")))
+            timed.append((day, 0.0, TimelineEvent(day, page, each.title, "record", None, "", "")))
         for entry in each.entries:
             day = entry.time.date().isoformat()
             word = (entry.ruling or entry.verdict) if entry.seats else entry.rating
             text = clip(entry.text, _SUMMARY_CHARS) if entry.text else ""
-            happening = Happening(day, page, each.title, entry.kind, word, entry.author, text)
+            happening = TimelineEvent(day, page, each.title, entry.kind, word, entry.author, text)
             timed.append((day, entry.time.timestamp(), happening))
     timed.sort(key=lambda each: each[:2], reverse=True)
     return [happening for _, _, happening in timed]
 
 
 def sheets(
-    rows: list[Row],
-    happenings: list[Happening],
-    due: list[Overdue],
-    scores: list[Score],
-    damage: list[Damage],
-) -> Iterator[Sheet]:
+    rows: list[ListRow],
+    happenings: list[TimelineEvent],
+    due: list[DueRow],
+    scores: list[SeatScore],
+    damage: list[UnreadableEntry],
+) -> Iterator[IndexPage]:
     index = {"total": len(rows), "due": len(due), "damage": damage}
     yield from _paged("index", _from_the_end(rows), index)
     yield from _paged("timeline", _from_the_end(happenings), {})
     by_urgency = [due[start : start + _PER_PAGE] for start in range(0, len(due), _PER_PAGE)]
     yield from _paged("due", by_urgency or [[]], {"total": len(due)})
-    yield Sheet("seats.html", "seats.html", {"tab": "seats", "scores": scores})
+    yield IndexPage("seats.html", "seats.html", {"tab": "seats", "scores": scores})
 
 
 def data_script(kind: str, data: object) -> str:
@@ -123,9 +123,9 @@ def script_data(script: str) -> Any:
     return json.loads(script[len(_CALL) : -1])[1]
 
 
-def catalog_script(rows: list[Row], texts: list[str]) -> str:
+def catalog_script(rows: list[ListRow], texts: list[str]) -> str:
     """`texts` names the scripts that hold the decisions' full text."""
-    return data_script("catalog", {"fields": Row._fields, "rows": rows, "texts": texts})
+    return data_script("catalog", {"fields": ListRow._fields, "rows": rows, "texts": texts})
 
 
 def _from_the_end(newest_first: list[T]) -> list[list[T]]:
@@ -135,7 +135,9 @@ def _from_the_end(newest_first: list[T]) -> list[list[T]]:
     return [newest_first[:first], *(newest_first[start : start + _PER_PAGE] for start in starts)]
 
 
-def _paged(tab: str, pages: Sequence[Sequence[object]], front: dict[str, Any]) -> Iterator[Sheet]:
+def _paged(
+    tab: str, pages: Sequence[Sequence[object]], front: dict[str, Any]
+) -> Iterator[IndexPage]:
     names = [f"{tab}.html", *(f"{tab}-{number}.html" for number in range(len(pages) - 1, 0, -1))]
     for place, items in enumerate(pages):
         context = {
@@ -144,4 +146,4 @@ def _paged(tab: str, pages: Sequence[Sequence[object]], front: dict[str, Any]) -
             "before": names[place - 1] if place else None,
             "after": names[place + 1] if place + 1 < len(names) else None,
         }
-        yield Sheet(names[place], f"{tab}.html", context if place else context | front)
+        yield IndexPage(names[place], f"{tab}.html", context if place else context | front)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from council.model.due import Reason
-from council.model.entry import Damage, Entry
+from council.model.due import DueReason
+from council.model.entry import Entry, UnreadableEntry
 from council.model.state import Decision
 from council.render.html.links import Forge
 
@@ -25,15 +25,15 @@ class WireState(NamedTuple):
 class Health(NamedTuple):
     """How a decision holds up against today's code."""
 
-    reasons: list[Reason]
+    reasons: list[DueReason]
     wires: list[WireState]  # in the order of `Decision.wires`; empty if they are not watched
 
 
-class Overdue(NamedTuple):
+class DueRow(NamedTuple):
     id: str
     title: str
     status: str
-    reasons: list[Reason]
+    reasons: list[DueReason]
     in_log: bool  # False where a revert has deleted the record
 
 
@@ -45,12 +45,12 @@ class Relative:
 
 
 @dataclass(frozen=True)
-class Dossier:
+class DecisionPageData:
     """Everything on one decision's page."""
 
     decision: Decision
     entries: list[Entry]
-    damage: list[Damage]
+    damage: list[UnreadableEntry]
     health: Health
     relatives: list[Relative]
     document: str = ""  # an existing ADR, as sanitized HTML

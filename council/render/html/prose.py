@@ -38,7 +38,7 @@ _COMMENT_OF = {suffix: mark for mark, suffixes in _COMMENTS.items() for suffix i
 _LINE_KINDS = {"+": "added", "-": "removed", "|": "kept"}
 
 
-class Writer:
+class ProseWriter:
     """Writes one verdict's text. `anchors` maps its evidence ids to their places on the page."""
 
     def __init__(self, anchors: Mapping[str, str] | None = None) -> None:

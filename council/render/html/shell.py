@@ -80,6 +80,6 @@ def _environment() -> "Environment":
         page_name=links.page_name,
         web_address=links.web_address,
         listing=prose.listing,
-        prose=prose.Writer().line,
+        prose=prose.ProseWriter().line,
     )
     return env

@@ -19,7 +19,7 @@ _WRITING = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Job:
+class AgentCall:
     """One call, as an agent's command line needs to know it."""
 
     agent: Agent
@@ -27,7 +27,7 @@ class Job:
     config: SeatConfig
     prompt: str
     code: Path  # the snapshot
-    desk: Path  # a folder with nothing of the repository's, the same in all of a seat's calls
+    work_dir: Path  # a folder with nothing of the repository's, the same in all of a seat's calls
     mark: str  # unique to this call
     effort: str | None
     max_output_tokens: int | None
@@ -36,7 +36,7 @@ class Job:
 
     def write(self, name: str, content: str) -> str:
         """Put a file on the desk, unless an earlier call did, and give its path."""
-        file = self.desk / name
+        file = self.work_dir / name
         with _WRITING:
             if not file.exists():
                 file.parent.mkdir(exist_ok=True)
@@ -56,11 +56,11 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class Dialect:
-    launch: Callable[[Job], Launch]  # may block
+class AgentAdapter:
+    launch: Callable[[AgentCall], Launch]  # may block
     read: Callable[[Event, Transcript], None] | None = None  # None: its output is not JSON lines
     # Called after a clean exit, with the output that was not events.
-    finish: Callable[[Job, str, Transcript], None] | None = None
+    finish: Callable[[AgentCall, str, Transcript], None] | None = None
     futile: str | None = None  # a pattern on standard error that shows it is retrying in vain
     collision: str | None = None  # likewise, that it fell over another copy of itself as it began
     window: int = 110_000  # tokens, less room for its own instructions and the files it reads

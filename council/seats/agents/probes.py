@@ -10,7 +10,7 @@ from typing import Any
 
 from council.seats.agents.catalog import Agent
 from council.seats.agents.environment import find_program, seat_environment
-from council.seats.agents.scratch import neutral_ground
+from council.seats.agents.scratch import temp_root
 from council.seats.provider import Availability, Environ
 
 _PATIENCE = 10  # seconds
@@ -61,7 +61,7 @@ def consult(
     # An empty folder, because agents obey the settings of the one they start in. A file, because
     # a child that outlived the agent would keep a pipe open.
     with (
-        tempfile.TemporaryDirectory(dir=neutral_ground(), ignore_cleanup_errors=True) as empty,
+        tempfile.TemporaryDirectory(dir=temp_root(), ignore_cleanup_errors=True) as empty,
         tempfile.TemporaryFile() as output,
     ):
         try:

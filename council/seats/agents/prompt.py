@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from council.model.seat import Request
-from council.seats.agents.adapter import Dialect
+from council.seats.agents.adapter import AgentAdapter
 
 _FILES = (
     "A copy of the code under discussion is in {place}. Secrets, binary files, agent settings and "
@@ -24,34 +24,34 @@ _MENTION = re.compile(r"(?<!\\)(\\*)@(?=\S)")
 _ADDRESS = re.compile(r"https?://[^\s\"'<>\\)\]]+")
 
 
-def compose(request: Request, dialect: Dialect, code: Path | None, with_schema: bool) -> str:
+def compose(request: Request, adapter: AgentAdapter, code: Path | None, with_schema: bool) -> str:
     """What differs between a seat's calls comes last, where it spoils no cached prefix."""
-    place = "your working folder" if dialect.starts_in_snapshot else f"the folder {code}"
+    place = "your working folder" if adapter.starts_in_snapshot else f"the folder {code}"
     parts = [
         # An agent takes a leading `/` or `!` for a command of its own.
         request.system if request.system[:1].isalnum() else f"Instructions: {request.system}",
         request.evidence,
         code and _FILES.format(place=place),
-        dialect.at_sign != "@" and _AT_SIGN.format(dialect.at_sign),
+        adapter.at_sign != "@" and _AT_SIGN.format(adapter.at_sign),
         request.task,
-        request.research and dialect.can_research and _RESEARCH,
+        request.research and adapter.can_research and _RESEARCH,
         with_schema and _SCHEMA.format(json.dumps(request.schema, separators=(",", ":"))),
     ]
     text = "\n\n".join(part for part in parts if isinstance(part, str))
 
     def defuse(mention: re.Match[str]) -> str:
-        escaped = dialect.at_sign == "\\@" and len(mention[1]) % 2
-        return mention[0] if escaped else mention[1] + dialect.at_sign
+        escaped = adapter.at_sign == "\\@" and len(mention[1]) % 2
+        return mention[0] if escaped else mention[1] + adapter.at_sign
 
-    return text if dialect.at_sign == "@" else _MENTION.sub(defuse, text)
+    return text if adapter.at_sign == "@" else _MENTION.sub(defuse, text)
 
 
-def restore(reply: str, dialect: Dialect) -> str:
+def restore(reply: str, adapter: AgentAdapter) -> str:
     """Undo the escaping of `@`, so that quotations match the evidence."""
-    if dialect.at_sign == "\\@":  # doubled in valid JSON, single where the model forgot
+    if adapter.at_sign == "\\@":  # doubled in valid JSON, single where the model forgot
         return re.sub(r"\\\\?@", "@", reply)
-    escaped = json.dumps(dialect.at_sign)[1:-1]
-    return reply.replace(dialect.at_sign, "@").replace(escaped, "@")
+    escaped = json.dumps(adapter.at_sign)[1:-1]
+    return reply.replace(adapter.at_sign, "@").replace(escaped, "@")
 
 
 def make_relative(text: str, folder: Path) -> str:

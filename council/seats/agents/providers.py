@@ -7,13 +7,13 @@ from council.model.settings import SeatConfig
 from council.seats.agents.catalog import AGENTS, Agent
 from council.seats.agents.models import LISTINGS, list_models
 from council.seats.agents.probes import probe
-from council.seats.provider import Provider, Venue
+from council.seats.provider import Provider, SeatContext
 
 
-def _build(agent: Agent, config: SeatConfig, venue: Venue) -> Seat:
+def _build(agent: Agent, config: SeatConfig, seat_context: SeatContext) -> Seat:
     from council.seats.agents.seat import AgentSeat
 
-    return AgentSeat(agent, config, venue)
+    return AgentSeat(agent, config, seat_context)
 
 
 PROVIDERS = {

@@ -5,16 +5,16 @@ import re
 
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
-from council.seats.agents.adapter import Dialect
+from council.seats.agents.adapter import AgentAdapter
 from council.seats.agents.transcript import Complaint, Transcript, too_long
 
 _MAX_EVENT_BYTES = 32_000_000  # one event can repeat the whole conversation
 _MAX_PLAIN_BYTES = 10 * MAX_REPLY_CHARS  # so can one document
 
 
-class Reader:
-    def __init__(self, dialect: Dialect, transcript: Transcript) -> None:
-        self._dialect = dialect
+class OutputReader:
+    def __init__(self, adapter: AgentAdapter, transcript: Transcript) -> None:
+        self._adapter = adapter
         self._transcript = transcript
         self._unfinished = bytearray()
         self._plain = bytearray()
@@ -29,7 +29,7 @@ class Reader:
         return self._plain.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
 
     def output(self, data: bytes) -> None:
-        if not self._dialect.read:
+        if not self._adapter.read:
             self._plain += data
             if data.strip():
                 self._transcript.progress(len(data))
@@ -43,11 +43,11 @@ class Reader:
             raise too_long()
 
     def errors(self, recent: str) -> None:
-        if self._dialect.futile and (sign := re.search(self._dialect.futile, recent)):
+        if self._adapter.futile and (sign := re.search(self._adapter.futile, recent)):
             self._transcript.close(Complaint(sign[0]))
 
     def _line(self, line: bytearray) -> None:
-        assert self._dialect.read
+        assert self._adapter.read
         try:
             event = json.loads(line.decode(errors="replace")) if line.startswith(b"{") else None
         except (ValueError, RecursionError):
@@ -56,7 +56,7 @@ class Reader:
             self._plain += line + b"\n"
             return
         try:
-            self._dialect.read(event, self._transcript)
+            self._adapter.read(event, self._transcript)
         except (AttributeError, LookupError, TypeError, ValueError):
             cause = "It printed an event in a form that council does not know."
             raise SeatError("error", cause, "Upgrade the agent and council.") from None

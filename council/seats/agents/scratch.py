@@ -25,7 +25,7 @@ else:
 
 class Scratch:
     def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="council-", dir=neutral_ground())).resolve()
+        self.path = Path(tempfile.mkdtemp(prefix="council-", dir=temp_root())).resolve()
         self._serial = count()
         self._warden = subprocess.Popen(
             [sys.executable, "-P", warden.__file__, self.path, INSIDE_A_SEAT, self.path.name],
@@ -52,7 +52,7 @@ class Scratch:
         self._warden.communicate()
 
 
-def neutral_ground() -> Path:
+def temp_root() -> Path:
     """Where to make folders for agents, which obey the settings of any repository above them."""
     temporary = Path(tempfile.gettempdir()).resolve()
     if not any((folder / ".git").exists() for folder in (temporary, *temporary.parents)):

@@ -14,18 +14,18 @@ from council.model.events import Remark
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.agents import process
-from council.seats.agents.adapter import Job, Launch
+from council.seats.agents.adapter import AgentCall, Launch
 from council.seats.agents.catalog import Agent
 from council.seats.agents.environment import find_program, provider_secrets, seat_environment
 from council.seats.agents.failures import explain, failure
 from council.seats.agents.probes import install_remedy
 from council.seats.agents.prompt import addresses, compose, make_relative, restore
-from council.seats.agents.reader import Reader
+from council.seats.agents.reader import OutputReader
 from council.seats.agents.scratch import Scratch
 from council.seats.agents.transcript import Complaint, Transcript
-from council.seats.agents.vendors import DIALECTS
-from council.seats.http.prices import Tariff
-from council.seats.provider import INSIDE_A_SEAT, Environ, Venue
+from council.seats.agents.vendors import ADAPTERS
+from council.seats.http.prices import Pricing
+from council.seats.provider import INSIDE_A_SEAT, Environ, SeatContext
 
 _MODEL_NAME = re.compile(r"\w[\w .:/@+=,()\[\]-]*")  # never an option, nor anything to a shell
 _MAX_SOURCES = 50
@@ -33,24 +33,24 @@ _PAUSES = (0.5, 2.0)  # seconds before starting again after a collision, which c
 
 
 class AgentSeat(Seat):
-    def __init__(self, agent: Agent, config: SeatConfig, venue: Venue) -> None:
-        self._dialect = dialect = DIALECTS[agent.name]
-        _check(agent, config, venue.environ, dialect.takes_model)
-        self._command = _command(agent, config, venue.environ)
+    def __init__(self, agent: Agent, config: SeatConfig, seat_context: SeatContext) -> None:
+        self._adapter = adapter = ADAPTERS[agent.name]
+        _check(agent, config, seat_context.environ, adapter.takes_model)
+        self._command = _command(agent, config, seat_context.environ)
         self._agent = replace(agent, program=self._command[0])
         self._config = config
-        self._venue = venue
+        self._seat_context = seat_context
         self._scratch: Scratch | None = None
-        self._has_snapshot = dialect.reads_files
+        self._has_snapshot = adapter.reads_files
         self.traits = Traits(
             provider=agent.name,
             model=config.model,
             recipient=_recipient(agent, config, self._command[0]),
-            window=config.window or dialect.window,
+            window=config.window or adapter.window,
             timeout=config.timeout,
-            silent=dialect.silent,
-            reads_files=dialect.reads_files,
-            can_research=dialect.can_research,
+            silent=adapter.silent,
+            reads_files=adapter.reads_files,
+            can_research=adapter.can_research,
         )
 
     async def ask(self, request: Request, progress: Progress) -> Reply:
@@ -58,13 +58,13 @@ class AgentSeat(Seat):
             await asyncio.sleep(pause * random.uniform(0.5, 1.5))
             job, transcript = await self._job(request, progress), Transcript(progress)
             ended, plain = await self._run(job, transcript)
-            sign = self._dialect.collision
+            sign = self._adapter.collision
             if transcript.began or not (ended.code and sign and re.search(sign, ended.stderr)):
                 break
-        if self._dialect.finish and not ended.code:
-            self._dialect.finish(job, plain, transcript)
+        if self._adapter.finish and not ended.code:
+            self._adapter.finish(job, plain, transcript)
         if transcript.complaint or ended.code or not transcript.finished:
-            stray = plain if self._dialect.read else ""
+            stray = plain if self._adapter.read else ""
             raise self._failure(job, transcript, explain(transcript.complaint, ended, stray))
         return self._reply(job, transcript)
 
@@ -77,35 +77,35 @@ class AgentSeat(Seat):
         rates = self._config.input_price, self._config.output_price
         if rates[0] is None or rates[1] is None:
             return None
-        return Tariff(rates=(rates[0], rates[1])).price(usage)
+        return Pricing(rates=(rates[0], rates[1])).price(usage)
 
-    async def _job(self, request: Request, progress: Progress) -> Job:
+    async def _job(self, request: Request, progress: Progress) -> AgentCall:
         code = await self._snapshot(progress) if self._has_snapshot else None
         self._scratch = self._scratch or Scratch()
-        desk = self._scratch.path / "desk"
-        desk.mkdir(exist_ok=True)
+        work_dir = self._scratch.path / "desk"
+        work_dir.mkdir(exist_ok=True)
         # Windows hands a batch file's arguments to a shell, and a schema holds the user's text.
         batch = self._command[0].lower().endswith((".bat", ".cmd"))
-        native = self._dialect.native_schema and not batch
+        to_os_path = self._adapter.native_schema and not batch
         effort = request.effort or self._config.effort
-        return Job(
+        return AgentCall(
             agent=self._agent,
-            environ=self._venue.environ,
+            environ=self._seat_context.environ,
             config=self._config,
-            prompt=compose(request, self._dialect, code, with_schema=not native),
-            code=code or desk,
-            desk=desk,
+            prompt=compose(request, self._adapter, code, with_schema=not to_os_path),
+            code=code or work_dir,
+            work_dir=work_dir,
             mark=self._scratch.new_mark(),
-            effort=effort and self._dialect.efforts.get(effort, effort),
+            effort=effort and self._adapter.efforts.get(effort, effort),
             max_output_tokens=request.max_output_tokens or self._config.max_output_tokens,
-            schema=request.schema if native else None,
-            research=request.research and self._dialect.can_research,
+            schema=request.schema if to_os_path else None,
+            research=request.research and self._adapter.can_research,
         )
 
     async def _snapshot(self, progress: Progress) -> Path | None:
         # A thread of its own: HTTP seats need the shared ones to look up their hosts.
         thread = ThreadPoolExecutor(1)
-        writing = asyncio.get_running_loop().run_in_executor(thread, self._venue.snapshot)
+        writing = asyncio.get_running_loop().run_in_executor(thread, self._seat_context.snapshot)
         thread.shutdown(wait=False)
         try:
             await asyncio.wait([writing], timeout=2)
@@ -114,23 +114,25 @@ class AgentSeat(Seat):
             return await writing
         except CouncilError as error:
             if self._has_snapshot:
-                self._venue.emit(Remark(f"{self._agent.title} gets the evidence alone. {error}"))
+                self._seat_context.emit(
+                    Remark(f"{self._agent.title} gets the evidence alone. {error}")
+                )
             self._has_snapshot = False
             return None
         finally:
             writing.cancel()
 
-    async def _run(self, job: Job, transcript: Transcript) -> tuple[process.Exit, str]:
+    async def _run(self, job: AgentCall, transcript: Transcript) -> tuple[process.Exit, str]:
         """How it ended, and the output that was not events."""
-        launch = await asyncio.to_thread(self._dialect.launch, job)
-        reader = Reader(self._dialect, transcript)
+        launch = await asyncio.to_thread(self._adapter.launch, job)
+        reader = OutputReader(self._adapter, transcript)
         try:
             ended = await process.run(
                 [*self._command, *launch.arguments],
                 stdin=job.prompt if launch.stdin is None else launch.stdin,
-                cwd=job.code if self._dialect.starts_in_snapshot else job.desk,
+                cwd=job.code if self._adapter.starts_in_snapshot else job.work_dir,
                 env=self._environment(launch) | {INSIDE_A_SEAT: job.mark},
-                streams=job.desk.parent / job.mark,
+                streams=job.work_dir.parent / job.mark,
                 listener=reader,
             )
         except OSError as error:
@@ -139,35 +141,35 @@ class AgentSeat(Seat):
         return ended, reader.plain
 
     def _environment(self, launch: Launch) -> dict[str, str]:
-        agent, config, environ = self._agent, self._config, self._venue.environ
+        agent, config, environ = self._agent, self._config, self._seat_context.environ
         secrets = [*launch.secrets, *filter(None, [config.api_key_env])]
         if agent.any_provider:
             secrets += provider_secrets(config.model or "")
-        others = {*self._venue.key_variables} - {*secrets, *agent.key_variables}
+        others = {*self._seat_context.key_variables} - {*secrets, *agent.key_variables}
         changes = {**dict.fromkeys(others), **launch.variables}
         if config.api_key_env and agent.key_variables:
             changes[agent.key_variables[0]] = environ[config.api_key_env].strip()
         merged = {**seat_environment(agent, environ, secrets), **changes}
         return {name: value for name, value in merged.items() if value is not None}
 
-    def _reply(self, job: Job, transcript: Transcript) -> Reply:
-        text = make_relative(restore(transcript.text, self._dialect), job.code)
+    def _reply(self, job: AgentCall, transcript: Transcript) -> Reply:
+        text = make_relative(restore(transcript.text, self._adapter), job.code)
         if not text.strip():
             raise self._failure(job, transcript, Complaint("Its reply was empty", kind="reply"))
         named = addresses(text, job.prompt) if transcript.searched else []
         return Reply(
-            text=make_relative(text, job.desk.parent),
+            text=make_relative(text, job.work_dir.parent),
             usage=transcript.usage,
             model=transcript.model,
             sources=list(dict.fromkeys([*named, *transcript.sources]))[:_MAX_SOURCES],
         )
 
-    def _failure(self, job: Job, transcript: Transcript, complaint: Complaint) -> SeatError:
+    def _failure(self, job: AgentCall, transcript: Transcript, complaint: Complaint) -> SeatError:
         def tidy(text: str) -> str:
             for name in filter(None, [*self._agent.key_variables, self._config.api_key_env]):
                 if len(key := job.environ.get(name, "").strip()) >= 8:
                     text = text.replace(key, "[REDACTED]")
-            return make_relative(make_relative(text, job.code), job.desk.parent)
+            return make_relative(make_relative(text, job.code), job.work_dir.parent)
 
         complaint = replace(complaint, message=tidy(complaint.message))
         error = failure(self._agent, complaint, tidy(transcript.text))

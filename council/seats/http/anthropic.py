@@ -7,7 +7,7 @@ from council.model.errors import FailureKind
 from council.model.seat import Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.plan import Plan
+from council.seats.http.plan import RequestFeatures
 from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
 
@@ -47,7 +47,7 @@ class AnthropicSeat(HttpSeat):
     def _url(self) -> str:
         return self._endpoint.url("/v1/messages")
 
-    def _body(self, plan: Plan) -> Frame:
+    def _body(self, plan: RequestFeatures) -> Frame:
         request = plan.request
         evidence: Frame = {"type": "text", "text": request.evidence}
         if plan.marked:

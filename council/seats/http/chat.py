@@ -6,7 +6,7 @@ from council.model.errors import FailureKind
 from council.model.seat import Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.failures import reported
-from council.seats.http.plan import Plan
+from council.seats.http.plan import RequestFeatures
 from council.seats.http.seat import HttpSeat
 
 _ENDINGS: dict[str, FailureKind | None] = {
@@ -31,7 +31,7 @@ class ChatSeat(HttpSeat):
     def _url(self) -> str:
         return self._endpoint.url("/chat/completions")
 
-    def _body(self, plan: Plan) -> Frame:
+    def _body(self, plan: RequestFeatures) -> Frame:
         streamed = plan.may("stream")
         # A server that lacks the newer name ignores it, but one that lacks the older says so.
         limit = "max_tokens" if plan.may("max_tokens") else "max_completion_tokens"
@@ -77,7 +77,7 @@ class ChatSeat(HttpSeat):
         )
 
 
-def response_format(plan: Plan) -> Frame | None:
+def response_format(plan: RequestFeatures) -> Frame | None:
     if plan.schema is None:
         return {"type": "json_object"} if plan.may("json_mode") else None
     described = {"name": "reply", "strict": True, "schema": plan.schema}

@@ -7,7 +7,7 @@ from council.model.errors import FailureKind
 from council.model.seat import Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.plan import Plan
+from council.seats.http.plan import RequestFeatures
 from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
 
@@ -58,7 +58,7 @@ class GeminiSeat(HttpSeat):
         model = quote((self.traits.model or "").removeprefix("models/"), safe="")
         return self._endpoint.url(f"/v1beta/models/{model}:streamGenerateContent", "alt=sse")
 
-    def _body(self, plan: Plan) -> Frame:
+    def _body(self, plan: RequestFeatures) -> Frame:
         request = plan.request
         thinking = present(
             thinkingLevel=plan.effort and _LEVELS.get(plan.effort, plan.effort.upper()),

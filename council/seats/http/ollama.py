@@ -8,7 +8,7 @@ from council.model.errors import FailureKind, SeatError
 from council.model.seat import Progress, Reply, Request, Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.failures import Rejected
-from council.seats.http.plan import Plan
+from council.seats.http.plan import RequestFeatures
 from council.seats.http.seat import HttpSeat
 
 _PORT = 11434
@@ -67,7 +67,7 @@ class OllamaSeat(HttpSeat):
     def _url(self) -> str:
         return self._endpoint.url("/api/chat")
 
-    def _body(self, plan: Plan) -> Frame:
+    def _body(self, plan: RequestFeatures) -> Frame:
         if in_the_cloud(self._endpoint.base_url, self.traits.model or ""):  # it ignores `format`
             plan = plan.without("schema")
         return present(

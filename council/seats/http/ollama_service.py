@@ -9,7 +9,7 @@ from council.model.settings import SeatConfig
 from council.seats.http.answer import Frame
 from council.seats.http.endpoint import Endpoint, read_key
 from council.seats.http.ollama import chat_models, context_length, in_the_cloud
-from council.seats.http.prices import Tariff
+from council.seats.http.prices import Pricing
 from council.seats.http.service import Service, expecting_models
 from council.seats.provider import Availability, Environ, Provider
 
@@ -52,8 +52,8 @@ class OllamaService(Service):
             metered=cloud,
         )
 
-    def tariff(self, traits: Traits) -> Tariff:
-        return Tariff() if traits.metered else Tariff(rates=(0, 0))
+    def pricing(self, traits: Traits) -> Pricing:
+        return Pricing() if traits.metered else Pricing(rates=(0, 0))
 
 
 def _strongest(endpoint: Endpoint) -> str:

@@ -10,7 +10,7 @@ from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, reported
-from council.seats.http.plan import Plan
+from council.seats.http.plan import RequestFeatures
 from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
 
@@ -58,8 +58,8 @@ class OpenAISeat(HttpSeat):
             self._endpoint.base_url,
             self._endpoint.key,
             key_variable=self._endpoint.key_variable,
-            tariff=self._tariff,
-            venue=self._venue,
+            pricing=self._pricing,
+            seat_context=self._seat_context,
         )
         return await self._chat.ask(request, progress)
 
@@ -75,7 +75,7 @@ class OpenAISeat(HttpSeat):
     def _url(self) -> str:
         return self._endpoint.url("/responses")
 
-    def _body(self, plan: Plan) -> Frame:
+    def _body(self, plan: RequestFeatures) -> Frame:
         request = plan.request
         explicit = plan.may("cache") and charges_for_cache_writes(self.traits.model or "")
         evidence: Frame = {"type": "input_text", "text": request.evidence}

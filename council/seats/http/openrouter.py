@@ -7,7 +7,7 @@ from council.seats.http.answer import Frame, present
 from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat, response_format
 from council.seats.http.openai import BREAKPOINT, charges_for_cache_writes
-from council.seats.http.plan import Plan
+from council.seats.http.plan import RequestFeatures
 
 
 class OpenRouterSeat(ChatSeat):
@@ -27,7 +27,7 @@ class OpenRouterSeat(ChatSeat):
             if "structured_outputs" in (model.get("supported_parameters") or ["structured_outputs"])
         ]
 
-    def _body(self, plan: Plan) -> Frame:
+    def _body(self, plan: RequestFeatures) -> Frame:
         maker, _, model = (self.traits.model or "").partition("/")
         explicit = maker == "openai" and charges_for_cache_writes(model)
         evidence: Frame = {"type": "text", "text": plan.request.evidence}

@@ -10,7 +10,7 @@ _SHORT_OUTPUT_TOKENS = 8_192  # for a model that refuses so many
 
 
 @dataclass(frozen=True)
-class Plan:
+class RequestFeatures:
     """A request, less the features that this server has turned down."""
 
     request: Request
@@ -21,7 +21,7 @@ class Plan:
     def may(self, feature: str) -> bool:
         return feature not in self.declined
 
-    def without(self, feature: str) -> "Plan":
+    def without(self, feature: str) -> "RequestFeatures":
         return replace(self, declined=self.declined | {feature})
 
     @property

@@ -7,7 +7,7 @@ from council.model.seat import Usage
 
 
 @dataclass(frozen=True)
-class Tariff:
+class Pricing:
     """`listings` are (provider, model) pairs to look up in order; `rates` take their place."""
 
     listings: tuple[tuple[str, str], ...] = ()

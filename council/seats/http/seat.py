@@ -19,9 +19,9 @@ from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.caching import PromptCache
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, Transient, ending, reported
-from council.seats.http.plan import Plan
-from council.seats.http.prices import Tariff, load_list
-from council.seats.provider import Environ, Venue
+from council.seats.http.plan import RequestFeatures
+from council.seats.http.prices import Pricing, load_list
+from council.seats.provider import Environ, SeatContext
 
 if TYPE_CHECKING:
     from council.seats.http.transport import Transport
@@ -53,16 +53,16 @@ class HttpSeat(Seat):
         extra: Frame | None = None,
         *,
         key_variable: str | None = None,
-        tariff: Tariff | None = None,
-        venue: Venue | None = None,
+        pricing: Pricing | None = None,
+        seat_context: SeatContext | None = None,
     ) -> None:
         """`extra` adds fields to every request body, or replaces them; None removes one."""
         self.traits = traits
         self._config = config
         self._endpoint = Endpoint(base_url, key, key_variable)
         self._extra = extra or {}
-        self._tariff = tariff or Tariff()
-        self._venue = venue or Venue({})
+        self._pricing = pricing or Pricing()
+        self._seat_context = seat_context or SeatContext({})
         self._cache = PromptCache(self.cache_floor)
         self._declined: set[str] = set()
         self._remarked: set[str] = set()
@@ -82,7 +82,7 @@ class HttpSeat(Seat):
     def _url(self) -> str: ...
 
     @abstractmethod
-    def _body(self, plan: Plan) -> Frame: ...
+    def _body(self, plan: RequestFeatures) -> Frame: ...
 
     @abstractmethod
     def _read(self, frame: Frame, answer: Answer) -> None: ...
@@ -104,14 +104,14 @@ class HttpSeat(Seat):
             await transport.close()
 
     def price(self, usage: Usage) -> float | None:
-        return self._tariff.price(usage)
+        return self._pricing.price(usage)
 
     async def _persist(
         self, request: Request, cached: bool, progress: Progress, on_begun: Callable[[], None]
     ) -> Answer:
         failures = 0
         while True:
-            plan = Plan(request, cached, frozenset(self._declined), self.traits.window)
+            plan = RequestFeatures(request, cached, frozenset(self._declined), self.traits.window)
             try:
                 return await self._attempt(plan, Answer(progress, plan.limit), on_begun)
             except Rejected as error:
@@ -122,7 +122,9 @@ class HttpSeat(Seat):
                     raise
                 await _back_off(error, failures, progress)
 
-    async def _attempt(self, plan: Plan, answer: Answer, on_begun: Callable[[], None]) -> Answer:
+    async def _attempt(
+        self, plan: RequestFeatures, answer: Answer, on_begun: Callable[[], None]
+    ) -> Answer:
         def on_comment() -> None:
             if self.comments_show_work:
                 answer.progress(0)
@@ -147,7 +149,7 @@ class HttpSeat(Seat):
         from council.seats.http.transport import Transport
 
         if self._transport is None:
-            headers = self.headers(self._endpoint, self._venue.environ)
+            headers = self.headers(self._endpoint, self._seat_context.environ)
             self._transport = Transport(self._endpoint, headers)
         return self._transport
 
@@ -162,7 +164,7 @@ class HttpSeat(Seat):
             raw = self._endpoint.conceal(json.dumps(frame))
             raise SeatError("error", cause, "Check its `provider` and `base_url`.", raw) from None
 
-    def _adapt(self, plan: Plan, error: Rejected) -> bool:
+    def _adapt(self, plan: RequestFeatures, error: Rejected) -> bool:
         """Give up the first feature that was sent and that the server names. Nothing was billed."""
         if error.kind != "error" or error.status not in (400, 404, 422, 501):
             return False
@@ -176,7 +178,7 @@ class HttpSeat(Seat):
         return False
 
     def _load_prices(self) -> None:
-        if self._tariff.listed and self._price_list is None:
+        if self._pricing.listed and self._price_list is None:
             self._price_list = asyncio.get_running_loop().run_in_executor(None, load_list)
 
     async def _reply(self, answer: Answer) -> Reply:
@@ -185,7 +187,7 @@ class HttpSeat(Seat):
         usage = answer.usage
         if usage.cost_usd is None:
             usage = usage.model_copy(
-                update={"cost_usd": self._tariff.price(usage, answer.searches)}
+                update={"cost_usd": self._pricing.price(usage, answer.searches)}
             )
         text = answer.text
         if answer.failure or not text.strip():
@@ -208,7 +210,9 @@ class HttpSeat(Seat):
     def _remark(self, text: str) -> None:
         if text not in self._remarked:
             self._remarked.add(text)
-            self._venue.emit(Remark(f"{self.traits.model} at {self.traits.recipient} {text}."))
+            self._seat_context.emit(
+                Remark(f"{self.traits.model} at {self.traits.recipient} {text}.")
+            )
 
 
 async def _back_off(error: Transient, failures: int, progress: Progress) -> None:

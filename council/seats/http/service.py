@@ -11,8 +11,8 @@ from council.model.errors import CouncilError, SeatError
 from council.model.seat import Seat, Traits
 from council.model.settings import SeatConfig
 from council.seats.http.endpoint import Endpoint, checked_url, first_set, read_key
-from council.seats.http.prices import Tariff
-from council.seats.provider import Availability, Environ, Provider, Venue
+from council.seats.http.prices import Pricing
+from council.seats.provider import Availability, Environ, Provider, SeatContext
 
 if TYPE_CHECKING:
     from council.seats.http.seat import HttpSeat
@@ -54,8 +54,8 @@ class Service:
         seat_type: type[HttpSeat] = getattr(import_module(f"{__package__}.{module}"), name)
         return seat_type
 
-    def build(self, config: SeatConfig, venue: Venue) -> Seat:
-        endpoint = self.endpoint(config, venue.environ)
+    def build(self, config: SeatConfig, seat_context: SeatContext) -> Seat:
+        endpoint = self.endpoint(config, seat_context.environ)
         traits = self.traits(config, endpoint)
         return self.seat_type(
             config,
@@ -63,8 +63,8 @@ class Service:
             endpoint.base_url,
             endpoint.key,
             key_variable=endpoint.key_variable,
-            tariff=_own_rates(config) or self.tariff(traits),
-            venue=venue,
+            pricing=_own_rates(config) or self.pricing(traits),
+            seat_context=seat_context,
         )
 
     def probe(self, environ: Environ) -> Availability:
@@ -116,13 +116,13 @@ class Service:
             metered=bool(endpoint.key) or not endpoint.loopback,
         )
 
-    def tariff(self, traits: Traits) -> Tariff:
+    def pricing(self, traits: Traits) -> Pricing:
         """List prices, for the services that publish them."""
         model = (traits.model or "").removeprefix("models/")
         maker, _, name = model.partition("/")
         if self.name == "openrouter":  # it charges what the maker does
-            return Tariff(((self.name, model), (maker, name)))
-        return Tariff(((self.name, model),) if self.key_variables else ())
+            return Pricing(((self.name, model), (maker, name)))
+        return Pricing(((self.name, model),) if self.key_variables else ())
 
 
 @contextmanager
@@ -134,9 +134,9 @@ def expecting_models(endpoint: Endpoint) -> Iterator[None]:
         raise SeatError("error", cause, "Check its address.") from None
 
 
-def _own_rates(config: SeatConfig) -> Tariff | None:
+def _own_rates(config: SeatConfig) -> Pricing | None:
     if config.input_price is None and config.output_price is None:
         return None
     if config.input_price is None or config.output_price is None:
         raise CouncilError("`input_price` and `output_price` go together.", "Set both.")
-    return Tariff(rates=(config.input_price, config.output_price))
+    return Pricing(rates=(config.input_price, config.output_price))

@@ -15,23 +15,23 @@ from council.model.events import Remark, Transfer
 from council.seats.discovery import OTHER_SEATS
 from council.seats.local.catalog import Release, gigabytes
 from council.seats.local.child import ChildFailed, spawn
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 
 _OTHER_WAYS = "name a file with `--seat local:PATH.gguf`, or see `council doctor` for other seats."
 
 
-async def install(release: Release, venue: Venue, may_download: bool = True) -> None:
-    target = release.path(venue.environ)
+async def install(release: Release, seat_context: SeatContext, may_download: bool = True) -> None:
+    target = release.path(seat_context.environ)
     if target.exists():
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     work = target.with_suffix(".partial")
-    async with _alone(target.with_suffix(".lock"), release, venue):
+    async with _alone(target.with_suffix(".lock"), release, seat_context):
         if target.exists():
             return
         try:
             _sweep(work, release)  # after a kill
-            converted = await _make(release, work, venue, may_download)
+            converted = await _make(release, work, seat_context, may_download)
             with converted.open("rb+") as file:
                 os.fsync(file.fileno())
             converted.replace(target)
@@ -41,14 +41,16 @@ async def install(release: Release, venue: Venue, may_download: bool = True) -> 
 
 
 @asynccontextmanager
-async def _alone(path: Path, release: Release, venue: Venue) -> AsyncIterator[None]:
+async def _alone(path: Path, release: Release, seat_context: SeatContext) -> AsyncIterator[None]:
     lock, told = FileLock(path, timeout=0), False
     while not lock.is_locked:
         try:
             lock.acquire()
         except Timeout:
             if not told:
-                venue.emit(Remark(f"Waiting for another run that is fetching {release.title}."))
+                seat_context.emit(
+                    Remark(f"Waiting for another run that is fetching {release.title}.")
+                )
             told = True
             await asyncio.sleep(0.2)
     try:
@@ -66,7 +68,9 @@ def _sweep(work: Path, release: Release) -> None:
             path.unlink()
 
 
-async def _make(release: Release, work: Path, venue: Venue, may_download: bool) -> Path:
+async def _make(
+    release: Release, work: Path, seat_context: SeatContext, may_download: bool
+) -> Path:
     original = _already_downloaded(release)
     missing = 0 if original else release.download_bytes - _size(work)
     if missing > 0 and not may_download:
@@ -76,7 +80,7 @@ async def _make(release: Release, work: Path, venue: Venue, may_download: bool) 
         )
     _check_room(release, work.parent, missing + release.converted_bytes)
     if missing > 0:
-        _ask(release, work.parent, missing, venue)
+        _ask(release, work.parent, missing, seat_context)
     work.mkdir(exist_ok=True)
     converted = work / "converted.gguf"
     orders = {
@@ -87,10 +91,12 @@ async def _make(release: Release, work: Path, venue: Venue, may_download: bool) 
     }
     step = "Preparing"
     try:
-        async with spawn("council.seats.local.fetch_job", orders, venue.environ) as job:
+        async with spawn("council.seats.local.fetch_job", orders, seat_context.environ) as job:
             async for report in job.reports():
                 step = report["step"]
-                venue.emit(Transfer(f"{step} {release.title}", report["done"], report["total"]))
+                seat_context.emit(
+                    Transfer(f"{step} {release.title}", report["done"], report["total"])
+                )
     except ChildFailed as error:
         if step == "Downloading":
             cause = f"{release.title} could not be downloaded ({error})."
@@ -125,18 +131,18 @@ def _check_room(release: Release, folder: Path, needed: int) -> None:
         )
 
 
-def _ask(release: Release, folder: Path, size: int, venue: Venue) -> None:
+def _ask(release: Release, folder: Path, size: int, seat_context: SeatContext) -> None:
     from huggingface_hub import is_offline_mode
 
     if is_offline_mode():
         cause = f"{release.title} has not been downloaded, and HF_HUB_OFFLINE is set."
         raise CouncilError(cause, f"Unset it for one run, {_OTHER_WAYS}")
-    venue.emit(
+    seat_context.emit(
         Remark(
             f"The embedded model, {release.title} (Apache-2.0), is a one-time download of "
             f"{gigabytes(size)} from Hugging Face. It is converted to "
             f"{gigabytes(release.converted_bytes)} in {folder}, and the download is deleted."
         )
     )
-    if not venue.confirm("Download it now?"):
+    if not seat_context.confirm("Download it now?"):
         raise CouncilError(f"{release.title} was not downloaded.", f"Instead, {_OTHER_WAYS}")

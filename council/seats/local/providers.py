@@ -7,7 +7,7 @@ from council.model.errors import CouncilError
 from council.model.seat import Seat
 from council.model.settings import SeatConfig
 from council.seats.local.catalog import DEFAULT, RELEASES, Release, gigabytes
-from council.seats.provider import Availability, Environ, Provider, Venue
+from council.seats.provider import Availability, Environ, Provider, SeatContext
 
 _INSTALL = "Install it with `pip install 'git-council[local]'`."
 
@@ -38,12 +38,12 @@ def _model(name: str) -> Release | Path:
     return path
 
 
-def _build(config: SeatConfig, venue: Venue) -> Seat:
+def _build(config: SeatConfig, seat_context: SeatContext) -> Seat:
     if not _has_extra():
         raise CouncilError("The embedded model needs the `local` extra.", _INSTALL)
     from council.seats.local.seat import LocalSeat
 
-    return LocalSeat(config, venue, _model(config.model or DEFAULT.name))
+    return LocalSeat(config, seat_context, _model(config.model or DEFAULT.name))
 
 
 PROVIDERS = {

@@ -16,7 +16,7 @@ from council.seats.local.form import Form
 from council.seats.local.install import install
 from council.seats.local.slot import Slot
 from council.seats.local.task import inert
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 
 WINDOW = 6_144
 _MOST_ROOM = 3
@@ -25,11 +25,13 @@ _QUEUE_SECONDS = 86_400
 
 
 class LocalSeat(Seat):
-    def __init__(self, config: SeatConfig, venue: Venue, model: Release | Path) -> None:
-        self._venue = venue
-        self._may_download = venue.may_download(config)
+    def __init__(
+        self, config: SeatConfig, seat_context: SeatContext, model: Release | Path
+    ) -> None:
+        self._seat_context = seat_context
+        self._may_download = seat_context.may_download(config)
         self._release = model if isinstance(model, Release) else None
-        self._path = model.path(venue.environ) if isinstance(model, Release) else model
+        self._path = model.path(seat_context.environ) if isinstance(model, Release) else model
         self._limit = config.timeout or _CALL_SECONDS
         self._slot = Slot()
         self._opened = AsyncExitStack()
@@ -51,7 +53,7 @@ class LocalSeat(Seat):
 
     async def prepare(self) -> None:
         if self._release:
-            await install(self._release, self._venue, self._may_download)
+            await install(self._release, self._seat_context, self._may_download)
 
     async def ask(self, request: Request, progress: Progress) -> Reply:
         form = Form(request, room=max(1, min(_MOST_ROOM, self.traits.window // WINDOW)))
@@ -99,7 +101,7 @@ class LocalSeat(Seat):
             raise self._failure
         await self.close()  # a load that was cancelled
         orders = {"path": str(self._path), "window": self.traits.window, "key": self._key}
-        job = spawn("council.seats.local.serve_job", orders, self._venue.environ)
+        job = spawn("council.seats.local.serve_job", orders, self._seat_context.environ)
         server = await self._opened.enter_async_context(job)
         try:
             return str((await anext(server.reports()))["address"])

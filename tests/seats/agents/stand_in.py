@@ -7,7 +7,7 @@ from pathlib import Path
 
 from council.model.settings import SeatConfig
 from council.seats.agents.catalog import AGENTS
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 from council.seats.registry import provider
 from tests.seats.agents.shapes import SHAPES
 from tests.seats.contract import GOOD
@@ -55,7 +55,9 @@ class StandIn:
     def seat(self, **settings):
         usual = {"command": [str(self.path)]} if self.name == "command" else {}
         config = SeatConfig(provider=self.name, **usual | settings)
-        return provider(self.name).build(config, Venue(os.environ, snapshot=lambda: self.code))
+        return provider(self.name).build(
+            config, SeatContext(os.environ, snapshot=lambda: self.code)
+        )
 
     @property
     def calls(self):

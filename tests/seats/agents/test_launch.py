@@ -14,7 +14,7 @@ from council.model.errors import CouncilError
 from council.model.seat import Usage
 from council.model.settings import SeatConfig
 from council.seats.agents.catalog import AGENTS
-from council.seats.provider import INSIDE_A_SEAT, Venue
+from council.seats.provider import INSIDE_A_SEAT, SeatContext
 from council.seats.registry import provider
 from tests.seats.agents.shapes import lines
 from tests.seats.contract import GOOD, SCHEMA, ask, failure, request, run
@@ -184,7 +184,7 @@ def test_without_a_snapshot_it_answers_from_the_evidence(stand_in):
     agent = stand_in("claude")
     remarks = []
     seat = provider("claude").build(
-        SeatConfig(provider="claude"), Venue(os.environ, remarks.append)
+        SeatConfig(provider="claude"), SeatContext(os.environ, remarks.append)
     )
     assert ask(seat).text == GOOD
     assert ["evidence alone" in str(remark) for remark in remarks] == [True]
@@ -193,7 +193,7 @@ def test_without_a_snapshot_it_answers_from_the_evidence(stand_in):
 
 def test_waiting_for_the_snapshot_holds_up_nothing_else(stand_in):
     agent, written = stand_in("claude"), threading.Event()
-    venue = Venue(os.environ, snapshot=lambda: written.wait(20) and agent.code)
+    venue = SeatContext(os.environ, snapshot=lambda: written.wait(20) and agent.code)
     seat = provider("claude").build(SeatConfig(provider="claude"), venue)
 
     async def wait():

@@ -7,7 +7,7 @@ import pytest
 
 from council.app.panel.snapshot import Snapshot
 from council.evidence.readable import MAX_FILE_BYTES
-from council.evidence.request import Inquiry
+from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.privacy.redaction import Redactor
 from council.repo.repository import Repository
@@ -24,8 +24,10 @@ def snapshot_of():
 
     def make(project, subject=None, **fields):
         repo = Repository(project.root)
-        inquiry = Inquiry(subject or staged_subject(repo), Redactor({}), "docs/log", **fields)
-        made.append(Snapshot(repo, inquiry))
+        evidence_request = EvidenceRequest(
+            subject or staged_subject(repo), Redactor({}), "docs/log", **fields
+        )
+        made.append(Snapshot(repo, evidence_request))
         return made[-1]
 
     yield make

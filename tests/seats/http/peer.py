@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from council.model.settings import SeatConfig
 from council.seats.http.providers import PROVIDERS
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 from tests.seats.contract import GOOD, KEY
 from tests.seats.http import wires
 
@@ -96,7 +96,9 @@ class Peer(ThreadingHTTPServer):
 
     def seat(self, provider, *plays, env=None, **settings):
         self.plays = list(plays) or self.plays
-        venue = Venue(self.environ | (env or {}), lambda event: self.remarks.append(event.text))
+        venue = SeatContext(
+            self.environ | (env or {}), lambda event: self.remarks.append(event.text)
+        )
         return PROVIDERS[provider].build(self.config(provider, **settings), venue)
 
     @property

@@ -10,7 +10,7 @@ from council.model.seat import Usage
 from council.model.settings import SeatConfig
 from council.seats.http.ollama import host_url
 from council.seats.http.providers import PROVIDERS
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 from tests.seats.contract import KEY, ask
 from tests.seats.http.peer import Peer
 
@@ -37,7 +37,7 @@ def test_a_key_is_all_it_takes(name):
     for variable in provider.key_variables:
         assert provider.probe({variable: KEY}).ready
         assert not provider.probe({variable: f"{KEY}\nx"}).ready
-        seat = provider.build(SeatConfig(provider=name), Venue({variable: KEY}))
+        seat = provider.build(SeatConfig(provider=name), SeatContext({variable: KEY}))
         assert seat.traits.model == provider.default_model
         assert seat.traits.recipient.lower().startswith(name)
         assert seat.price(Usage(input_tokens=1_000, output_tokens=1_000)) > 0

@@ -6,9 +6,9 @@ import pytest
 
 from council.api import Council
 from council.app.backtest.request import BacktestRequest
-from council.app.backtest.runner import Bench
-from council.app.evidence_request import open_inquiry
-from council.app.panel.session import Hearing
+from council.app.backtest.runner import BacktestRunner
+from council.app.evidence_request import evidence_request_for
+from council.app.panel.session import PanelSession
 from council.app.requests import Observer, PanelRequest, SubjectRequest
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError, NoSeats
@@ -56,18 +56,22 @@ def test_a_download_needs_the_users_own_choice_or_somebody_to_ask(
     (home / "council.toml").write_text(user)
     branch.write({".council/config.toml": repository})
     workspace = Workspace.open(branch.root)
-    inquiry = open_inquiry(workspace, SubjectRequest())
+    evidence_request = evidence_request_for(workspace, SubjectRequest())
     with pytest.raises(ending):
-        prepare(Hearing(workspace, PanelRequest(seats), inquiry, Observer(attended=attended)))
+        prepare(
+            PanelSession(
+                workspace, PanelRequest(seats), evidence_request, Observer(attended=attended)
+            )
+        )
 
 
 def test_a_backtests_later_cases_do_not_take_a_found_seat_for_a_named_one(branch):
     workspace = Workspace.open(branch.root)
-    inquiry = open_inquiry(workspace, SubjectRequest())
-    bench = Bench(workspace, BacktestRequest(), Observer())
-    bench.hearing(inquiry)
+    evidence_request = evidence_request_for(workspace, SubjectRequest())
+    bench = BacktestRunner(workspace, BacktestRequest(), Observer())
+    bench.hearing(evidence_request)
     with pytest.raises(NoSeats):
-        prepare(bench.hearing(inquiry))
+        prepare(bench.hearing(evidence_request))
 
 
 def test_the_api_asks_only_a_caller_who_can_answer(branch):

@@ -17,7 +17,7 @@ from council.model.settings import SeatConfig
 from council.seats.local import providers
 from council.seats.local.form import Form
 from council.seats.local.slot import Slot
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 
 LOCAL = providers.PROVIDERS["local"]
 SCHEMA = {"type": "object", "properties": {"title": {"type": "string"}}}
@@ -26,7 +26,7 @@ REQUEST = Request("synthesis", "Judge.", "Evidence.", "Answer.", SCHEMA, SCHEMA)
 
 def build(model, **settings):
     config = SeatConfig(provider="local", model=str(model), **settings)
-    return LOCAL.build(config, Venue(os.environ))
+    return LOCAL.build(config, SeatContext(os.environ))
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from council.seats.agents.vendors import (
     unverified,
 )
 
-DIALECTS = {
+ADAPTERS = {
     "claude": claude.DIALECT,
     "codex": codex.DIALECT,
     "gemini": gemini.DIALECT,

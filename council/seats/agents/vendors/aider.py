@@ -3,7 +3,7 @@
 import os
 import re
 
-from council.seats.agents.adapter import Dialect, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch, option
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 
 _BANNER_END = "Repo-map: disabled\n"
@@ -14,7 +14,7 @@ _RECEIPT = re.compile(
 _ERROR = re.compile(r"^litellm\.\w+: .*", re.MULTILINE)
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     arguments = [
         *option("--model", job.config.model),
         *option("--reasoning-effort", job.effort),
@@ -29,7 +29,7 @@ def _launch(job: Job) -> Launch:
     return Launch(arguments, {"COLUMNS": "1000000", "PYTHONUTF8": "1"}, stdin="n\n" * 20)
 
 
-def _finish(job: Job, plain: str, transcript: Transcript) -> None:
+def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
     said = plain.partition(_BANNER_END)[2] or plain
     if receipt := _RECEIPT.search(said):
         transcript.say(said[: receipt.start()].strip())
@@ -41,4 +41,4 @@ def _finish(job: Job, plain: str, transcript: Transcript) -> None:
         transcript.close(CUT)
 
 
-DIALECT = Dialect(_launch, finish=_finish, reads_files=False)
+DIALECT = AgentAdapter(_launch, finish=_finish, reads_files=False)

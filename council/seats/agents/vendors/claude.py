@@ -3,7 +3,7 @@
 import json
 
 from council.model.errors import FailureKind
-from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
 from council.seats.agents.probes import home_folder, read_settings, signed_in
 from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
 
@@ -17,7 +17,7 @@ _KINDS: dict[str | None, FailureKind] = {
 _ENDINGS = {"max_tokens": CUT, "refusal": REFUSED}
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     # Without this, the user's own rules could let it read anywhere.
     confined = job.write_json({"permissions": {"blockReadsOutsideWorkingDirectories": True}})
     arguments = [
@@ -46,7 +46,7 @@ def _launch(job: Job) -> Launch:
     return Launch(arguments, variables, clouds)
 
 
-def _key_would_displace_login(job: Job) -> bool:
+def _key_would_displace_login(job: AgentCall) -> bool:
     """A key exported for other tools would be billed in place of the subscription."""
     deliberate = job.config.api_key_env or job.environ.get("ANTHROPIC_BASE_URL")
     exported = job.environ.get("ANTHROPIC_API_KEY")
@@ -98,7 +98,7 @@ def _count(result: Event, transcript: Transcript) -> None:
     transcript.count(prompt, usage.get("output_tokens"), cached, written, cost)
 
 
-DIALECT = Dialect(
+DIALECT = AgentAdapter(
     _launch,
     read,
     window=160_000,

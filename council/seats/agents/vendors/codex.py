@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from council.model.errors import SeatError
-from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
 from council.seats.agents.probes import consult, home_folder
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 from council.seats.provider import INSIDE_A_SEAT
@@ -36,7 +36,7 @@ _NO_FILE_TOOLS = {
 }
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     settings, variables = _users_choices(job)
     settings |= _FIXED | {"web_search": "live" if job.research else "disabled"}
     settings["shell_environment_policy.set"] = {INSIDE_A_SEAT: job.mark}
@@ -59,7 +59,7 @@ def _launch(job: Job) -> Launch:
     return Launch(arguments, variables)
 
 
-def _users_choices(job: Job) -> tuple[dict[str, Any], dict[str, str | None]]:
+def _users_choices(job: AgentCall) -> tuple[dict[str, Any], dict[str, str | None]]:
     """The settings to hand back, and the variables that they need."""
     file = home_folder(job.environ, "CODEX_HOME", ".codex") / "config.toml"
     try:
@@ -84,7 +84,7 @@ def _users_choices(job: Job) -> tuple[dict[str, Any], dict[str, str | None]]:
     return settings, variables
 
 
-def _installation(job: Job) -> list[str]:
+def _installation(job: AgentCall) -> list[str]:
     """Codex's own files, which it runs inside the sandbox."""
     program = Path(job.agent.program).resolve()
     if scope := next((each for each in program.parents if each.name == "@openai"), None):
@@ -124,7 +124,7 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.close(CUT if "reason: max_output_tokens" in message else Complaint(message))
 
 
-DIALECT = Dialect(
+DIALECT = AgentAdapter(
     _launch,
     _read,
     window=200_000,

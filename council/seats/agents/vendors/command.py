@@ -2,11 +2,11 @@
 
 import re
 
-from council.seats.agents.adapter import Dialect, Job, Launch
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch
 from council.seats.agents.transcript import Transcript
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     command = job.config.command or ""
     words = command if isinstance(command, str) else " ".join(command)
     # `python -m tool` would otherwise import from its folder, which is the code under review.
@@ -14,9 +14,9 @@ def _launch(job: Job) -> Launch:
     return Launch([], {"PYTHONSAFEPATH": "1"} if by_name else {})
 
 
-def _finish(job: Job, plain: str, transcript: Transcript) -> None:
+def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
     transcript.say(plain)
     transcript.close()
 
 
-DIALECT = Dialect(_launch, finish=_finish, starts_in_snapshot=True)
+DIALECT = AgentAdapter(_launch, finish=_finish, starts_in_snapshot=True)

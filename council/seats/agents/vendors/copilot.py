@@ -2,16 +2,16 @@
 
 from pathlib import Path
 
-from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
 from council.seats.agents.probes import read_settings
 from council.seats.agents.transcript import Complaint, Transcript
 
 
-def _usage_file(job: Job) -> Path:
-    return job.desk / f"{job.mark}usage.json"
+def _usage_file(job: AgentCall) -> Path:
+    return job.work_dir / f"{job.mark}usage.json"
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     arguments = [
         *("--output-format", "json", "--usage-output-file", str(_usage_file(job))),
         *option("--model", job.config.model),
@@ -40,10 +40,10 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.close(transcript.complaint or stopped)
 
 
-def _finish(job: Job, plain: str, transcript: Transcript) -> None:
+def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
     names = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
     for metrics in read_settings(_usage_file(job)).get("modelMetrics", {}).values():
         transcript.count(*(metrics.get("usage", {}).get(name) for name in names))
 
 
-DIALECT = Dialect(_launch, _read, _finish)
+DIALECT = AgentAdapter(_launch, _read, _finish)

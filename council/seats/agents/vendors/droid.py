@@ -1,12 +1,12 @@
 """Factory Droid."""
 
-from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 
 _MAX_RESTARTS = 4
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     # Its default "read-only" mode runs any command that the model calls low-risk, and its
     # file tools reach any file. So it is allowed only its to-do list.
     arguments = [
@@ -42,4 +42,4 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.close()
 
 
-DIALECT = Dialect(_launch, _read, efforts={"none": "low", "minimal": "low"}, reads_files=False)
+DIALECT = AgentAdapter(_launch, _read, efforts={"none": "low", "minimal": "low"}, reads_files=False)

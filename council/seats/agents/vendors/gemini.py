@@ -2,7 +2,7 @@
 
 import json
 
-from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
 from council.seats.agents.transcript import Complaint, Transcript
 
 _READING = ["read_file", "read_many_files", "grep_search", "glob", "list_directory"]
@@ -22,7 +22,7 @@ priority = 950
 _SETTINGS = {"hooksConfig": {"enabled": False}, "ide": {"enabled": False}}
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     allowed = [*_READING, _SEARCH] if job.research else _READING
     name = "research.toml" if job.research else "read.toml"
     policy = job.write(name, _POLICY.format(allowed=json.dumps(allowed)))
@@ -62,7 +62,7 @@ def _count(stats: Event, transcript: Transcript) -> None:
     transcript.model = max(models, key=lambda name: models[name]["total_tokens"], default=None)
 
 
-DIALECT = Dialect(
+DIALECT = AgentAdapter(
     _launch,
     _read,
     futile=r"Attempt 3 failed.{0,300}?(?=\.? Retrying|\n)",  # it would go on for minutes

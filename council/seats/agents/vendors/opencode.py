@@ -2,13 +2,13 @@
 
 import json
 
-from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
 from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
 
 _ENDINGS = {"stop": None, "length": CUT, "content-filter": REFUSED}
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     # Its own plan agent runs commands, and an agent name it does not know means "allow all".
     permission = {
         "*": "deny",
@@ -55,4 +55,4 @@ def _read(event: Event, transcript: Transcript) -> None:
             )
 
 
-DIALECT = Dialect(_launch, _read, collision="Failed query|database is locked")
+DIALECT = AgentAdapter(_launch, _read, collision="Failed query|database is locked")

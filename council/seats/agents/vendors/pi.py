@@ -1,10 +1,10 @@
 """pi, which exits with 0 after an error. It gets no tools, as they reach any file."""
 
-from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     arguments = [
         *("-p", "--mode", "json", "--no-session", "--no-tools"),
         *option("--model", job.config.model),
@@ -40,4 +40,4 @@ def _take(message: Event, transcript: Transcript) -> None:
             transcript.complaint = Complaint(message.get("errorMessage") or "It gave up")
 
 
-DIALECT = Dialect(_launch, _read, efforts={"none": "off", "max": "xhigh"}, reads_files=False)
+DIALECT = AgentAdapter(_launch, _read, efforts={"none": "off", "max": "xhigh"}, reads_files=False)

@@ -1,12 +1,12 @@
 """Qwen Code."""
 
-from council.seats.agents.adapter import Dialect, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch, option
 from council.seats.agents.vendors import claude
 
 _EXCLUDED = "agent,skill,web_fetch,web_search,run_shell_command,write_file,edit,exit_plan_mode"
 
 
-def _launch(job: Job) -> Launch:
+def _launch(job: AgentCall) -> Launch:
     # No --json-schema: with it, a reply given as text is an error, and is thrown away.
     arguments = [
         *("--output-format", "stream-json", "--include-partial-messages"),
@@ -19,4 +19,4 @@ def _launch(job: Job) -> Launch:
     return Launch(arguments, secrets=secrets)
 
 
-DIALECT = Dialect(_launch, claude.read, at_sign="\\@")
+DIALECT = AgentAdapter(_launch, claude.read, at_sign="\\@")

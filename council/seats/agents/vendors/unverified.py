@@ -3,7 +3,7 @@
 import json
 import re
 
-from council.seats.agents.adapter import Dialect, Event, Job, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
 from council.seats.agents.transcript import Complaint, Transcript
 from council.seats.agents.vendors import claude
 
@@ -11,7 +11,7 @@ from council.seats.agents.vendors import claude
 _WIDE_AT = "\uff20"
 
 
-def _launch_antigravity(job: Job) -> Launch:
+def _launch_antigravity(job: AgentCall) -> Launch:
     arguments = [
         *("--input-format", "stream-json", "--output-format", "stream-json", "--mode", "plan"),
         *option("--model", job.config.model),
@@ -35,19 +35,19 @@ def _read_antigravity(event: Event, transcript: Transcript) -> None:
             transcript.close(None if status.upper() == "SUCCESS" else complaint)
 
 
-def _launch_cursor(job: Job) -> Launch:
+def _launch_cursor(job: AgentCall) -> Launch:
     arguments = ["-p", "--trust", "--mode", "ask", "--output-format", "stream-json"]
     return Launch([*arguments, *option("--model", job.config.model)])
 
 
-def _launch_goose(job: Job) -> Launch:
+def _launch_goose(job: AgentCall) -> Launch:
     provider, slash, model = (job.config.model or "").partition("/")
     choice = ["--provider", provider, "--model", model] if slash else option("--model", provider)
     arguments = ["run", "--no-session", "--output-format", "json", *choice, "-i", "-"]
     return Launch(arguments, {"GOOSE_MODE": "chat"})  # its only mode without tools that write
 
 
-def _finish_goose(job: Job, plain: str, transcript: Transcript) -> None:
+def _finish_goose(job: AgentCall, plain: str, transcript: Transcript) -> None:
     """Its output is a banner, and then one document."""
     start = re.search(r"^\{", plain, re.MULTILINE)
     try:
@@ -60,18 +60,18 @@ def _finish_goose(job: Job, plain: str, transcript: Transcript) -> None:
     transcript.close(None if status == "completed" else Complaint(f"It ended with {status}"))
 
 
-def _launch_amp(job: Job) -> Launch:
+def _launch_amp(job: AgentCall) -> Launch:
     settings = {"amp.permissions": [{"tool": "*", "action": "reject"}]}
     return Launch(["--stream-json", "--no-ide", "--settings-file", job.write_json(settings), "-x"])
 
 
-ANTIGRAVITY = Dialect(
+ANTIGRAVITY = AgentAdapter(
     _launch_antigravity,
     _read_antigravity,
     efforts={"none": "low", "minimal": "low", "xhigh": "high", "max": "high"},
     starts_in_snapshot=True,
     at_sign=_WIDE_AT,
 )
-CURSOR = Dialect(_launch_cursor, claude.read, starts_in_snapshot=True, at_sign=_WIDE_AT)
-GOOSE = Dialect(_launch_goose, finish=_finish_goose, reads_files=False)
-AMP = Dialect(_launch_amp, claude.read, reads_files=False, takes_model=False, at_sign=_WIDE_AT)
+CURSOR = AgentAdapter(_launch_cursor, claude.read, starts_in_snapshot=True, at_sign=_WIDE_AT)
+GOOSE = AgentAdapter(_launch_goose, finish=_finish_goose, reads_files=False)
+AMP = AgentAdapter(_launch_amp, claude.read, reads_files=False, takes_model=False, at_sign=_WIDE_AT)
