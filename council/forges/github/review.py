@@ -2,8 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -18,7 +17,6 @@ from council.app.requests import DecideRequest, SubjectRequest
 from council.app.workspace import Workspace
 from council.forges.github import comment
 from council.forges.github.checkout import RunnerClone
-from council.forges.github.indexing import Indexing
 from council.forges.github.job import Job
 from council.forges.github.memory import CommentState, ReviewComment, VerdictSummary
 from council.forges.github.payloads import Pull
@@ -59,10 +57,8 @@ _RECORD_LOST = (
 def open_review(job: Job, checkout: RunnerClone, pull: Pull) -> Iterator["PullRequestReview"]:
     base, head = checkout.base_of(pull), pull.head.sha
     subject = commit_subject(checkout.repo, checkout.fork_point(base, head), head, pull.head.ref)
-    with checkout.workspace(base) as workspace, closing(Indexing(workspace, subject)) as indexing:
-        yield PullRequestReview(
-            job, checkout, pull, replace(workspace, today=subject), subject, indexing
-        )
+    with checkout.workspace(base) as workspace:
+        yield PullRequestReview(job, checkout, pull, replace(workspace, today=subject), subject)
 
 
 @dataclass
@@ -72,7 +68,6 @@ class PullRequestReview:
     pull: Pull
     workspace: Workspace  # the base branch's
     subject: Subject
-    indexing: Indexing
 
     def on_push(self) -> None:
         job = self.job
@@ -122,9 +117,9 @@ class PullRequestReview:
             since=comment.since(workspace, memory.last, entry),
         )
         now = record.remembered(memory, folder).model_copy(update={"last": last, "shown": True})
-        with self._keeping(record, now, entry):
-            self._conclude(last)
-            self._publish(now, text, record, entry)
+        self._write_artifact(record, now, entry)
+        self._conclude(last)
+        self._publish(now, text, record, entry)
 
     def without_verdict(self, reason: str, failed: bool = False) -> None:
         job, checked = self.job, self.checked
@@ -184,8 +179,6 @@ class PullRequestReview:
     async def _hear(self, fresh: bool, author: str | None) -> tuple[Recorded | None, list[Fact]]:
         """Nothing is recorded when the comment's verdict already answers this input."""
         job, last = self.job, None if fresh else self.judged
-        if last:
-            self.indexing.close()
         workspace = with_trusted_record(self.workspace, self.record)
         pusher = job.event.sender or self.pull.user
         request = DecideRequest(
@@ -208,8 +201,6 @@ class PullRequestReview:
             kept = self.record.files or not author
             if last and settled and kept and plan.key == last.input_key:
                 return None, plan.decision_facts
-            if not last:
-                self.indexing.finish(evidence_request)
             return await follow_plan(plan, request), plan.decision_facts
 
     def _description(self) -> list[Evidence]:
@@ -225,21 +216,17 @@ class PullRequestReview:
         self.job.result.summary = text = comment.unsigned(self.thread.text)
         if not (entry := self.last_entry) and self.memory.record:
             self.job.warn(_RECORD_LOST)
-        with self._keeping(self.record, self.memory, entry) if entry else nullcontext():
-            self._conclude(last)
-            self.job.result.headline += " The patch is unchanged, so no model was called."
-            self._publish(self.memory, text, self.record)
+        if entry:
+            self._write_artifact(self.record, self.memory, entry)
+        self._conclude(last)
+        self.job.result.headline += " The patch is unchanged, so no model was called."
+        self._publish(self.memory, text, self.record)
 
-    @contextmanager
-    def _keeping(self, record: RecordBundle, memory: CommentState, entry: Entry) -> Iterator[None]:
-        """Lays out the artifact, whose page is made while the caller waits for GitHub."""
+    def _write_artifact(self, record: RecordBundle, memory: CommentState, entry: Entry) -> None:
         write_artifact(self.job, record, artifact_name(memory), entry)
-        workspace = replace(self.workspace, trusted_entries=record.entries)
-        with ThreadPoolExecutor() as pool:
-            page = record.files and pool.submit(add_page, self.job, workspace, entry.meta.decision)
-            yield
-        if page:
-            page.result()
+        if record.files:
+            workspace = replace(self.workspace, trusted_entries=record.entries)
+            add_page(self.job, workspace, entry.meta.decision)
 
     def _conclude(self, verdict: VerdictSummary | None) -> None:
         result = self.job.result
