@@ -13,12 +13,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import IO, Any
 
-from council.engine.findings import pool
 from council.engine.tally import count_vote, rank
 from council.model.entry import FORMAT, Entry, Meta
 from council.model.evidence import Line, numbered
 from council.model.opinion import Opinion, Review
-from council.model.synthesis import Synthesis
+from council.model.synthesis import PooledFinding, Synthesis
 from council.model.text import slug
 from council.store.entries import entry_files
 
@@ -154,7 +153,7 @@ class _Author:
             ],
             assumptions=[{"text": self.sentence(), "tripwires": [wire]} for wire in wires],
             ruling={"keep": "upheld", "amend": "amended", "undo": "reversed"}.get(verdict),
-            ranking=rank(opinions, reviews), findings=pool(opinions, reviews),
+            ranking=rank(opinions, reviews), findings=_confirmed(opinions),
             dissent=[dict(each) for each in opinions if each.stance != verdict],
         )  # fmt: skip
         stages = [(seat, stage) for stage in ("opinion", "review") for seat in SEATS]
@@ -235,6 +234,20 @@ class _Author:
         self.git.write(b"data %d\n%b\n" % (len(message), message.encode()))
         for path, data in files.items():
             self.git.write(b"M 100644 inline %b\ndata %d\n%b\n" % (path.encode(), len(data), data))
+
+
+def _confirmed(opinions: list[Opinion]) -> list[PooledFinding]:
+    """Every finding, as confirmed by the other seats."""
+    return [
+        PooledFinding(
+            **dict(finding),
+            status="confirmed",
+            raised_by=[opinion.seat],
+            confirmed_by=[seat for seat in SEATS if seat != opinion.seat],
+        )
+        for opinion in opinions
+        for finding in opinion.findings
+    ]
 
 
 def _blob(text: str) -> str:
