@@ -10,7 +10,7 @@ import re
 import subprocess
 import tempfile
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -18,9 +18,9 @@ from pathlib import Path
 from benchmarks.harness import report, scratch_home
 from council.app.backtest.figures import share
 from council.app.backtest.sampler import DAY, reversals
-from council.app.due import due
 from council.app.log.read import read_log
 from council.app.log.recording import start_entry
+from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.history import History, PastCommit
 from council.model.base import digest
@@ -201,13 +201,12 @@ class Rewrite:
     def reasons(self, commit: str, shas: list[str]) -> dict[str, list[DueReason]]:
         """What `due` says, at that commit, about the code of these changes."""
         self.workspace.repo.run("checkout", "-q", "-f", "--detach", commit)
-        log, wanted = read_log(self.workspace), {self.decisions[sha] for sha in shas}
-        log = replace(log, decisions=[each for each in log.decisions if each.id in wanted])
-        if sum(each.stands for each in log.decisions) != len(wanted):
+        wanted = {self.decisions[sha] for sha in shas}
+        decisions = [each for each in read_log(self.workspace).decisions if each.id in wanted]
+        if sum(each.stands for each in decisions) != len(wanted):
             raise RuntimeError("A record is missing, or its change does not count as merged.")
-        found = {
-            each.decision.id: each.reasons for each in due(replace(self.workspace, log=log)).due
-        }
+        with StalenessChecker(self.workspace) as checker:
+            found = checker.reasons(decisions)
         return {
             sha: [x for x in found.get(self.decisions[sha], []) if x.kind in _CODE_REASONS]
             for sha in shas

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from council.store.rescan import SETTLE_SECONDS
+
 from benchmarks import synthetic_log
 from benchmarks.synthetic import build_history
-from council.store.rescan import SETTLE_SECONDS
 from tests.support.model_server import ModelServer
 from tests.support.project import Project
 from tests.support.scripts import Script

@@ -3,8 +3,6 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from copy import copy
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, get_args
@@ -13,8 +11,6 @@ from council.api.result import Result
 from council.app.check import Checked, check
 from council.app.due import DueReport, due
 from council.app.log import browse, rulings
-from council.app.log.read import read_log
-from council.app.log.reader import Reader
 from council.app.log.why import Explanation, why
 from council.app.requests import (
     DecideRequest,
@@ -73,7 +69,6 @@ class Council:
         confirm: Callable[[str], bool] | None = None,
     ) -> None:
         self.folder = Path(folder).resolve()
-        self._reader = Reader(self.folder, cwd=self.folder)
         self.root = self._open().repo.root
         self._observer = Observer(on_event, confirm or (lambda question: False), bool(confirm))
 
@@ -175,9 +170,7 @@ class Council:
     ) -> list[Decision]:
         """`council list`: newest first, existing ADRs included."""
         about = None if path is None else os.fspath(path)
-        listing = browse.list_decisions(
-            self._with_log(), query, _many(statuses), about, since, until
-        )
+        listing = browse.list_decisions(self._open(), query, _many(statuses), about, since, until)
         for each in listing.damage:
             text = each.notice
             warnings.warn(text, DamagedRecordWarning, stacklevel=2)
@@ -185,39 +178,26 @@ class Council:
 
     def show(self, id: str) -> browse.Timeline:
         """A decision with all of its entries, opinions and reviews."""
-        return browse.show(self._with_log(), id)
+        return browse.show(self._open(), id)
 
     def diff(self, id: str, then: str | None = None, now: str | None = None) -> "Comparison":
         """Two of a decision's verdicts compared; by default, the last two."""
-        return browse.diff(self._with_log(), id, then, now)
+        return browse.diff(self._open(), id, then, now)
 
     def why(self, place: PathLike) -> Explanation:
         """The decisions behind a file, a folder or `PATH:LINE`."""
-        return why(self._with_log(), os.fspath(place))
+        return why(self._open(), os.fspath(place))
 
     def check(self, *, base: str | None = None, staged: bool = False) -> Checked:
         """What history and standing decisions say about the current change."""
-        return check(self._with_log(), SubjectRequest(base=base, staged=staged))
+        return check(self._open(), SubjectRequest(base=base, staged=staged))
 
     def due(self) -> DueReport:
         """The decisions that need another look."""
-        return due(self._with_log())
+        return due(self._open())
 
     def _open(self) -> Workspace:
-        return self._reader.open()
-
-    def _with_log(self) -> Workspace:
-        """The caller may change what is returned, so the kept log is not handed out."""
-        workspace = self._reader.with_log()
-        log = read_log(workspace)
-        own = replace(log, decisions=[*map(_copied, log.decisions)], damage=[*log.damage])
-        return replace(workspace, log=own)
-
-
-def _copied(decision: Decision) -> Decision:
-    own = copy(decision)
-    own.entries, own.paths, own.wires = [*decision.entries], [*decision.paths], [*decision.wires]
-    return own
+        return Workspace.open(self.folder)
 
 
 def _panel(options: PanelOptions) -> PanelRequest:

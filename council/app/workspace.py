@@ -15,7 +15,6 @@ from council.repo.repository import Repository, decode
 from council.repo.subject import Subject, default_branches, worktree_subject
 
 if TYPE_CHECKING:
-    from council.app.log.read import Log
     from council.privacy.redaction import Redactor
     from council.privacy.screen import Screen
 
@@ -33,7 +32,6 @@ class Workspace:
         Entry
     ] = ()  # entries that the caller trusts, beside those of that commit
     today: Subject | None = None  # the code to hold decisions against, in place of the checkout
-    log: "Log | None" = None  # already read, for a use case that adds nothing to it
 
     @classmethod
     def open(

@@ -8,7 +8,6 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from council.cli.garbage import put_off_collecting
 from council.cli.streams import prepare_streams
 from council.model.errors import CouncilError
 from council.version import VERSION
@@ -70,7 +69,6 @@ def _global_options(
 
 
 def main() -> None:
-    _start_quickly()
     prepare_streams()
     # A plain kill gets the same clean-up as Ctrl-C.
     signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
@@ -94,13 +92,6 @@ def _run(arguments: list[str]) -> None:
         command.main(arguments[1:], prog_name=f"council {name}", **_CONTEXT)
     else:
         group.main(arguments, prog_name="council")
-
-
-def _start_quickly() -> None:
-    put_off_collecting()
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads every package
-    # httpx loads its own command line if it can, which doubles its import time.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
 
 
 def _fail(message: str, code: int) -> NoReturn:

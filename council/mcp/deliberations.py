@@ -12,7 +12,6 @@ from council.app.deliberate.nudge import nudge
 from council.app.deliberate.reuse import material_key
 from council.app.deliberate.revisit import revisit
 from council.app.evidence_request import evidence_request_for
-from council.app.log.reader import Reader
 from council.app.log.recording import Recorded
 from council.app.requests import (
     DecideRequest,
@@ -64,8 +63,8 @@ class _SharedRun:
 
 
 class Deliberations:
-    def __init__(self, reader: Reader, patience: float) -> None:
-        self._reader = reader
+    def __init__(self, open_workspace: Callable[[], Workspace], patience: float) -> None:
+        self._open_workspace = open_workspace
         self._patience = patience
         self._runs: dict[str, _SharedRun] = {}
         self._lock = threading.Lock()
@@ -98,7 +97,7 @@ class Deliberations:
             run.join(_CLEAN_UP_SECONDS)
 
     def _join(self, request: Request) -> tuple[_SharedRun, list[str]]:
-        workspace = self._reader.open()
+        workspace = self._open_workspace()
         repo, asked = workspace.repo, request.model_dump(mode="json", exclude={"context"})
         key = digest(type(request).__name__, asked, str(repo.git_dir), repo.branch())
         context = request.context if isinstance(request, Convening) else ""

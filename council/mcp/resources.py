@@ -6,8 +6,8 @@ from mcp import types
 
 from council.app.log.browse import show
 from council.app.log.read import UnknownDecision, read_log
-from council.app.log.reader import Reader
 from council.app.log.recording import Recorded
+from council.app.workspace import Workspace
 from council.mcp.present import URI_PREFIX, uri
 from council.model.errors import CouncilError
 from council.model.text import clip
@@ -24,9 +24,9 @@ TEMPLATE = types.ResourceTemplate(
 )
 
 
-def list_page(reader: Reader, cursor: str | None) -> types.ListResourcesResult:
+def list_page(workspace: Workspace, cursor: str | None) -> types.ListResourcesResult:
     """The cursor is the last id sent, so a record that arrives between pages shifts nothing."""
-    decisions = read_log(reader.with_log()).decisions
+    decisions = read_log(workspace).decisions
     ids = [decision.id for decision in decisions]
     if cursor and cursor not in ids:
         raise CouncilError("That cursor is no longer valid.", "List again from the start.")
@@ -47,11 +47,11 @@ def list_page(reader: Reader, cursor: str | None) -> types.ListResourcesResult:
     )
 
 
-def read(reader: Reader, address: str) -> types.ReadResourceResult:
+def read(workspace: Workspace, address: str) -> types.ReadResourceResult:
     """The address is looked up in the log and is never used as a path."""
     if not address.startswith(URI_PREFIX):
         raise UnknownDecision(f"A record's address starts with {URI_PREFIX}.")
-    timeline = show(reader.with_log(), unquote(address.removeprefix(URI_PREFIX)))
+    timeline = show(workspace, unquote(address.removeprefix(URI_PREFIX)))
     decision = timeline.decision
     reason = f" ({decision.why_status})" if decision.why_status else ""
     parts = [f"Status today: {decision.status}{reason}. Files: {decision.path}"]

@@ -5,9 +5,9 @@ import json
 import os
 import re
 import signal
-import threading
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,7 +16,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from council.app.log.reader import Reader
+from council.app.workspace import Workspace
 from council.mcp import arguments, conversation, resources
 from council.mcp.deliberations import Deliberations, ToolCall
 from council.mcp.tools import TOOLS, Tool
@@ -45,7 +45,7 @@ _INTERRUPTED = 130
 
 def serve(folder: Path, patience: float) -> None:
     """Until the client closes standard input, or a signal arrives."""
-    handlers = _Handlers(Reader(folder), patience)
+    handlers = _Handlers(folder, patience)
 
     def interrupted(*_: object) -> None:
         handlers.deliberations.close()
@@ -56,12 +56,14 @@ def serve(folder: Path, patience: float) -> None:
 
 
 class _Handlers:
-    def __init__(self, reader: Reader, patience: float) -> None:
-        self.deliberations = Deliberations(reader, patience)
-        self._reader = reader
+    def __init__(self, folder: Path, patience: float) -> None:
+        self.deliberations = Deliberations(self._open_workspace, patience)
+        self._folder = folder
         self._callers: dict[str, ToolCall] = {}  # by request id
 
     async def serve(self) -> None:
+        with suppress(CouncilError, OSError):  # the first call will meet it again, and report it
+            conversation.sweep(self._open_workspace())
         server: Server[Any] = Server(
             "council",
             version=VERSION,
@@ -77,16 +79,15 @@ class _Handlers:
         )
         # While this is open, descriptors 0 and 1 lead away from the protocol, for children too.
         async with stdio_server() as (incoming, outgoing):
-            threading.Thread(target=self._warm_up, daemon=True).start()
             try:
                 await server.run(incoming, outgoing, server.create_initialization_options())
             finally:
                 self.deliberations.close()
 
-    def _warm_up(self) -> None:
-        with suppress(CouncilError, OSError):  # the first call will meet it again, and report it
-            conversation.sweep(self._reader.open())
-            self._reader.due()
+    def _open_workspace(self) -> Workspace:
+        """Opens the repository afresh for each call. An agent's paths count from its root."""
+        workspace = Workspace.open(self._folder)
+        return replace(workspace, cwd=workspace.repo.root.resolve())
 
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[tool.declaration() for tool in TOOLS.values()])
@@ -107,8 +108,8 @@ class _Handlers:
         return types.CallToolResult(content=[content], structured_content=data)
 
     async def _answer(self, tool: Tool, asked: Any, context: Context) -> Model:
-        if tool.answer:
-            return await asyncio.to_thread(tool.answer, self._reader, asked)
+        if answer := tool.answer:
+            return await asyncio.to_thread(lambda: answer(self._open_workspace(), asked))
 
         async def report(step: float, line: str) -> None:
             await context.session.report_progress(step, None, clip(plain(line), 400))
@@ -128,7 +129,7 @@ class _Handlers:
         self, context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
         cursor = params.cursor if params else None
-        return await _fetched(lambda: resources.list_page(self._reader, cursor))
+        return await _fetched(lambda: resources.list_page(self._open_workspace(), cursor))
 
     async def _list_templates(
         self, context: Context, params: object
@@ -138,7 +139,7 @@ class _Handlers:
     async def _read_resource(
         self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        return await _fetched(lambda: resources.read(self._reader, params.uri))
+        return await _fetched(lambda: resources.read(self._open_workspace(), params.uri))
 
 
 def _validated(tool: Tool, given: dict[str, Any]) -> arguments.Arguments:

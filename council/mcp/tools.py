@@ -6,10 +6,12 @@ from typing import Any
 
 from mcp import types
 
+from council.app.check import check
+from council.app.due import due
 from council.app.log import browse, rulings
-from council.app.log.reader import Reader
 from council.app.log.why import why
 from council.app.requests import SubjectRequest
+from council.app.workspace import Workspace
 from council.mcp import arguments, present, results
 from council.mcp.schemas import portable_schema
 from council.model.base import Model
@@ -22,7 +24,7 @@ class Tool:
     description: str
     takes: type[arguments.Arguments]
     gives: type[Model]
-    answer: Callable[[Reader, Any], Model] | None = None  # None for a tool that calls models
+    answer: Callable[[Workspace, Any], Model] | None = None  # None for a tool that calls models
     writes: bool = False
 
     def declaration(self) -> types.Tool:
@@ -41,31 +43,31 @@ class Tool:
         )
 
 
-def _outcome(reader: Reader, asked: arguments.Outcome) -> Model:
-    recorded = rulings.outcome(reader.open(), asked.id, asked.rating, asked.text, asked.commit)
+def _outcome(workspace: Workspace, asked: arguments.Outcome) -> Model:
+    recorded = rulings.outcome(workspace, asked.id, asked.rating, asked.text, asked.commit)
     return present.outcome(recorded)
 
 
-def _check(reader: Reader, asked: arguments.Check) -> Model:
-    return present.checked(reader.check(SubjectRequest(base=asked.base, staged=asked.staged)))
+def _check(workspace: Workspace, asked: arguments.Check) -> Model:
+    return present.checked(check(workspace, SubjectRequest(base=asked.base, staged=asked.staged)))
 
 
-def _why(reader: Reader, asked: arguments.Why) -> Model:
-    return present.explained(why(reader.with_log(), asked.path), asked.limit)
+def _why(workspace: Workspace, asked: arguments.Why) -> Model:
+    return present.explained(why(workspace, asked.path), asked.limit)
 
 
-def _due(reader: Reader, asked: arguments.Due) -> Model:
-    return present.due(reader.due(), slice(asked.offset, asked.offset + asked.limit))
+def _due(workspace: Workspace, asked: arguments.Due) -> Model:
+    return present.due(due(workspace), slice(asked.offset, asked.offset + asked.limit))
 
 
-def _list(reader: Reader, asked: arguments.List) -> Model:
+def _list(workspace: Workspace, asked: arguments.List) -> Model:
     filters = (asked.query, asked.statuses, asked.path, asked.since, asked.until)
-    listing = browse.list_decisions(reader.with_log(), *filters)
+    listing = browse.list_decisions(workspace, *filters)
     return present.listed(listing, slice(asked.offset, asked.offset + asked.limit))
 
 
-def _show(reader: Reader, asked: arguments.Show) -> Model:
-    return present.shown(browse.show(reader.with_log(), asked.id))
+def _show(workspace: Workspace, asked: arguments.Show) -> Model:
+    return present.shown(browse.show(workspace, asked.id))
 
 
 _PAID = (

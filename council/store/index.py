@@ -5,7 +5,6 @@ import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
@@ -60,7 +59,9 @@ class EntryIndex:
         def read(db: sqlite3.Connection) -> tuple[list[EntrySummary], list[UnreadableEntry]]:
             rows = sorted(self._rows(db, "headers").values())
             damage = [UnreadableEntry(row.path, row.problem) for row in rows if row.problem]
-            return [_header(row.value) for row in rows if row.value], damage
+            return [
+                EntrySummary.model_validate_json(row.value) for row in rows if row.value
+            ], damage
 
         return self._query(read) if self.stamps else ([], [])
 
@@ -126,12 +127,6 @@ class EntryIndex:
             return row._replace(value=_tally(entry)), (entry.meta.decision, searchable_text(entry))
         except (DamagedEntry, ValueError) as error:
             return row._replace(problem=str(error)), None
-
-
-@lru_cache(maxsize=1 << 15)
-def _header(value: str) -> EntrySummary:
-    """A process that stays up reads the log again for each new entry, and shares the rest."""
-    return EntrySummary.model_validate_json(value)
 
 
 def _tally(entry: Entry) -> str:

@@ -68,8 +68,6 @@ class Log:
 
 def read_log(workspace: Workspace) -> Log:
     """From the work tree or, where the workspace's rules come from a commit, from that commit."""
-    if workspace.log:
-        return workspace.log
     repo, settings, at = workspace.repo, workspace.settings, workspace.read_at_commit
     index = EntryIndex(repo.root, settings.records, repo.worktree_cache, for_index)
     if at:

@@ -57,12 +57,10 @@ def backtest(
     from council.app.requests import Observer, PanelRequest
     from council.app.workspace import Workspace
     from council.cli import screen
-    from council.cli.garbage import resume_collecting
     from council.cli.run_with_progress import run_with_progress
     from council.cli.views.backtest import show_backtest
     from council.model.errors import NoVerdict
 
-    resume_collecting()
     workspace = Workspace.open()
     panel = PanelRequest(seats or (), chair, perspectives or (), size, quick, deep)
     request = BacktestRequest(panel, cases, max_lines, not no_history, minutes, report_only)

@@ -6,8 +6,6 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from council.cli.garbage import resume_collecting
-
 app = typer.Typer()
 
 
@@ -37,5 +35,4 @@ def mcp(
             raise
         remedy = "Install it with `pip install 'git-council[mcp]'`."
         raise CouncilError("The MCP server needs the MCP SDK, 2.4 or later.", remedy) from None
-    resume_collecting()
     serve(repo.resolve(), wait)
