@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from council.evidence.request import EvidenceRequest
+from council.privacy.ignore import Visibility
 from council.privacy.redaction import Redactor
 from council.repo.ancestry import LoggedCommit, read_ancestry
 from council.repo.repository import GitError, Repository, to_os_path
@@ -99,7 +100,9 @@ class Cases:
 
 def _evidence_request(tree: str, base: str, question: str | None = None) -> EvidenceRequest:
     subject = Subject(tree, base, base, "in this case")
-    return EvidenceRequest(subject, Redactor({}), RECORDS, question, with_diff=not question)
+    return EvidenceRequest(
+        subject, Visibility(Redactor({}), RECORDS), question, with_diff=not question
+    )
 
 
 def _edited(commit: LoggedCommit) -> list[str]:

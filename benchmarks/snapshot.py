@@ -17,6 +17,7 @@ from council.app.panel.snapshot import Snapshot
 from council.evidence.request import EvidenceRequest
 from council.model.seat import Request
 from council.model.settings import SeatConfig
+from council.privacy.ignore import Visibility
 from council.privacy.redaction import Redactor
 from council.repo.repository import Repository
 from council.repo.subject import commit_subject
@@ -33,7 +34,7 @@ def main() -> None:
         for files, target in TARGETS.items():
             repo = _repository(home / str(files), files)
             evidence_request = EvidenceRequest(
-                commit_subject(repo, None, "main"), Redactor({}), ".council"
+                commit_subject(repo, None, "main"), Visibility(Redactor({}), ".council")
             )
             snapshot = Snapshot(repo, evidence_request)
             case = f"{files:,} files, {files * FILE_BYTES // 10**6} MB"

@@ -1,17 +1,21 @@
 """Turns a request's subject flags into something to collect evidence about."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from council.app.requests import SubjectRequest
 from council.app.workspace import Workspace
-from council.evidence.request import EvidenceRequest
+from council.evidence.request import Attachments, EvidenceRequest
 from council.model.errors import CouncilError
 from council.model.limits import MAX_ADDED_BYTES, MAX_QUESTION_CHARS
 from council.privacy.copies import ChangeRedactor
+from council.privacy.ignore import Visibility
 from council.repo.subject import Subject, since_fork, staged_subject
 
 
-def evidence_request_for(workspace: Workspace, request: SubjectRequest) -> EvidenceRequest:
+def evidence_request_for(
+    workspace: Workspace, request: SubjectRequest, hidden: Sequence[str] = ()
+) -> EvidenceRequest:
     question = (
         None if request.question is None else user_text(workspace, request.question, "The question")
     )
@@ -22,18 +26,22 @@ def evidence_request_for(workspace: Workspace, request: SubjectRequest) -> Evide
             f"The context is over {MAX_ADDED_BYTES // 10**6} MB.", "Give an excerpt."
         )
     subject = request.subject or subject_of(workspace, request)
-    return EvidenceRequest(
-        subject=subject,
-        redact=ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree),
-        records=workspace.settings.records,
-        question=question,
-        with_diff=not request.no_diff,
+    attachments = Attachments(
         files=[workspace.relative(path) for path in request.files],
         notes=[user_text(workspace, note, "A note") for note in request.notes],
         context=request.context.encode(errors="replace").decode(),
-        read_at_commit=workspace.read_at_commit,
         context_command=workspace.settings.context_command,
     )
+    visibility = visibility_for(workspace, subject, hidden)
+    return EvidenceRequest(subject, visibility, question, not request.no_diff, attachments)
+
+
+def visibility_for(
+    workspace: Workspace, subject: Subject, hidden: Sequence[str] = ()
+) -> Visibility:
+    """What seats may see of the subject. `hidden` paths are kept from them as if ignored."""
+    redact = ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree)
+    return Visibility(redact, workspace.settings.records, hidden, workspace.read_at_commit)
 
 
 def user_text(workspace: Workspace, text: str, name: str) -> str:

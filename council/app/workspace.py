@@ -58,7 +58,7 @@ class Workspace:
 
     @cached_property
     def screen(self) -> "Screen":
-        from council.evidence.ignore import current_rules
+        from council.privacy.ignore import current_rules
         from council.privacy.screen import Screen
 
         return Screen(self.redact, current_rules(self.repo, self.read_at_commit))

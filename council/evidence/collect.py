@@ -11,8 +11,13 @@ from council.evidence.context import CollectorContext
 from council.evidence.facts import facts_of, reverts_of
 from council.evidence.packing import layout
 from council.evidence.packing.triage import could_belong_to_change, triage
-from council.evidence.related.corpus import Corpus
-from council.evidence.request import EvidenceRequest
+from council.evidence.request import (
+    DEFAULT_BUDGET,
+    NO_ADDITIONS,
+    Additions,
+    Budget,
+    EvidenceRequest,
+)
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, EvidencePack, Fact, Omission
 from council.model.text import count
@@ -35,18 +40,28 @@ def changes_of(repo: Repository, request: EvidenceRequest) -> list[FileChange]:
     subject = request.subject
     if not request.with_diff:
         return []
-    return read_changes(repo, subject.base, subject.tree, request.records)
+    return read_changes(repo, subject.base, subject.tree, request.visibility.records)
 
 
 def collect(
-    repo: Repository, request: EvidenceRequest, changes: list[FileChange] | None = None
+    repo: Repository,
+    request: EvidenceRequest,
+    budget: Budget = DEFAULT_BUDGET,
+    additions: Additions = NO_ADDITIONS,
+    *,
+    changes: list[FileChange] | None = None,
+    with_history: bool = True,
 ) -> EvidencePack:
-    """A caller that has read `changes_of` the inquiry passes them, to save reading them again."""
+    """Collects the evidence for a request, redacts it and fits it to the budget.
+
+    A caller that already has `changes_of` the request passes them, to save reading them again.
+    Without history, the repository is treated as if it had no past.
+    """
     changes = changes_of(repo, request) if changes is None else changes
     if request.question is None and not changes:
         remedy = "Name another base with --base, `git add` new files, or ask a question."
         raise CouncilError(f"There is no change {request.subject.label}.", remedy)
-    with CollectorContext(repo, request, changes) as context:
+    with CollectorContext(repo, request, changes, budget, additions, with_history) as context:
         return _pack(context)
 
 
@@ -65,24 +80,16 @@ def named_files(repo: Repository, request: EvidenceRequest) -> list[Evidence]:
         return [item for item in added_items(context) if item.kind == "file"]
 
 
-def index_code(repo: Repository, request: EvidenceRequest) -> None:
-    """Does the slow part of a first `collect` that needs no history."""
-    with CollectorContext(repo, request, []) as context:
-        Corpus(context)
-
-
 def _pack(context: CollectorContext) -> EvidencePack:
-    request, question = context.request, context.request.question
+    question = context.request.question
     sorted_out = triage(context)
     diff = layout.Diff(context, sorted_out)
     if question is None:
         diff.refuse_if_too_large()
-    named = [*request.given, *added_items(context)]
+    named = [*context.additions.items, *added_items(context)]
     reverts = reverts_of(context)
     facts = [*_given_facts(context), *facts_of(context, reverts)]
-    if not request.with_support:
-        found = support.FoundEvidence()
-    elif question is None:
+    if question is None:
         found = support.for_change(context, reverts)
     else:
         found = support.for_question(context, question, reverts)
@@ -105,10 +112,12 @@ def _pack(context: CollectorContext) -> EvidencePack:
 
 def _given_facts(context: CollectorContext) -> list[Fact]:
     """A fact about an ADR quotes its title, so it goes only where the ADR may."""
-    named = {fact.decision for fact in context.request.facts}
-    adrs = [each for each in context.request.decisions if each.adr and each.id in named]
+    named = {fact.decision for fact in context.additions.facts}
+    adrs = [each for each in context.additions.decisions if each.adr and each.id in named]
     private = {each.id for each in adrs if not context.may_send(each)}
-    return context.screen([fact for fact in context.request.facts if fact.decision not in private])
+    return context.screen(
+        [fact for fact in context.additions.facts if fact.decision not in private]
+    )
 
 
 def _fact_items(
@@ -132,7 +141,7 @@ def _fact_items(
 
 
 def _anchor(context: CollectorContext) -> Anchor:
-    subject = context.request.subject
+    subject = context.subject
     return Anchor(
         base=subject.base,
         head=subject.head,

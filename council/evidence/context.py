@@ -6,11 +6,17 @@ from functools import cached_property
 from typing import Self
 
 from council.evidence.collectors.cochange import Companion, companions
-from council.evidence.ignore import ignore_rules
-from council.evidence.request import EvidenceRequest
+from council.evidence.request import (
+    DEFAULT_BUDGET,
+    NO_ADDITIONS,
+    Additions,
+    Budget,
+    EvidenceRequest,
+)
 from council.history import History
 from council.model.evidence import Evidence
 from council.model.state import Decision
+from council.privacy.ignore import ignore_rules
 from council.privacy.redaction import holds_credentials, is_key_store
 from council.privacy.screen import Screen
 from council.repo.diff import FileChange
@@ -21,9 +27,19 @@ from council.repo.subject import untracked_paths
 
 class CollectorContext:
     def __init__(
-        self, repo: Repository, request: EvidenceRequest, changes: list[FileChange]
+        self,
+        repo: Repository,
+        request: EvidenceRequest,
+        changes: list[FileChange],
+        budget: Budget = DEFAULT_BUDGET,
+        additions: Additions = NO_ADDITIONS,
+        with_history: bool = True,
     ) -> None:
         self.repo, self.request, self.changes = repo, request, changes
+        self.budget, self.additions = budget, additions
+        self.subject = request.subject
+        self.redact, self.records = request.visibility.redact, request.visibility.records
+        self._with_history = with_history
         self.resources = ExitStack()
         self._texts: dict[str, str] = {}
 
@@ -36,21 +52,21 @@ class CollectorContext:
     @cached_property
     def history(self) -> History:
         """The past of a change ends at its base: its own commits are not precedent."""
-        subject = self.request.subject
+        subject = self.subject
         tip = subject.base if self.changes or not subject.head else subject.head
-        tip = tip if self.request.with_history else None
-        return self.resources.enter_context(History(self.repo, tip, self.request.records))
+        tip = tip if self._with_history else None
+        return self.resources.enter_context(History(self.repo, tip, self.records))
 
     @cached_property
     def files(self) -> Mapping[str, TreeFile]:
         """The subject's files, records aside."""
-        outside_records = excluding(self.request.records)
-        return find_files(self.repo, self.request.subject.tree, outside_records)
+        outside_records = excluding(self.records)
+        return find_files(self.repo, self.subject.tree, outside_records)
 
     @cached_property
     def ignored(self) -> Callable[[str], bool]:
         """A file that the change moves out of an ignored place is still ignored."""
-        rules = ignore_rules(self.repo, self.request, self.files)
+        rules = ignore_rules(self.repo, self.subject, self.request.visibility, self.files)
         moves = [(each.old_path, each.path) for each in self.changes if each.old_path]
         moved = {path for move in moves if any(map(rules, move)) for path in move}
         return (lambda path: path in moved or rules(path)) if moved else rules
@@ -90,7 +106,7 @@ class CollectorContext:
 
     @cached_property
     def screen(self) -> Screen:
-        return Screen(self.request.redact, self.ignored)
+        return Screen(self.redact, self.ignored)
 
     @cached_property
     def read_blob(self) -> ReadBlob:

@@ -44,7 +44,7 @@ def facts_of(context: CollectorContext, reverts: list[Revert]) -> list[Fact]:
 
 
 def _tried_before(context: CollectorContext, revert: Revert) -> Fact:
-    commit, redact = revert.commit, context.request.redact
+    commit, redact = revert.commit, context.redact
     reason = clip(redact(stated_reason(context.history.body(commit))), 300)
     text = (
         f"{'This change' if revert.same else 'A similar change'} was "
@@ -57,7 +57,7 @@ def _tried_before(context: CollectorContext, revert: Revert) -> Fact:
 def _secrets(context: CollectorContext, change: FileChange) -> Iterator[Fact]:
     """Added lines that hold a credential. The fact says where, and never what."""
     added = change.changed("+")
-    found = context.request.redact.find("\n".join(line.text for line in added), change.path)
+    found = context.redact.find("\n".join(line.text for line in added), change.path)
     moved = {line.text.strip() for line in change.changed("-")} if found else set()
     kinds: dict[str, list[int]] = {}
     for index, kind in found:

@@ -61,12 +61,15 @@ class ReadableFiles:
     def _redacted(self, path: str, content: bytes) -> bytes | None:
         if b"\0" in content:  # a secret in a binary or UTF-16 file would go unseen
             return None
-        text = self._request.redact(content.decode(errors="surrogateescape"), path)
+        text = self._request.visibility.redact(content.decode(errors="surrogateescape"), path)
         return text.encode(errors="surrogateescape")
 
     @cached_property
     def _blobs(self) -> dict[str, str]:
-        tree, records = self._request.subject.tree, self._request.records.strip("/") + "/"
+        tree, records = (
+            self._request.subject.tree,
+            self._request.visibility.records.strip("/") + "/",
+        )
         # The changes say which files moved out of an ignored place, and with no base none did.
         changes = changes_of(self._repo, self._request) if self._request.subject.base else []
         with CollectorContext(self._repo, self._request, changes) as context:

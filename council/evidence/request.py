@@ -1,32 +1,52 @@
-"""What to collect evidence about."""
+"""The inputs of evidence collection. Each is built once, by the code that knows it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from council.model.evidence import Evidence, Fact
 from council.model.state import Decision
-from council.privacy.redaction import Redactor
+from council.privacy.ignore import Visibility
 from council.repo.subject import Subject
 
 
 @dataclass(frozen=True)
-class EvidenceRequest:
-    subject: Subject
-    redact: Redactor
-    records: str  # the records' folder, which is never evidence as files or as a diff
-    question: str | None = None  # None asks whether the change should merge
-    with_diff: bool = True
-    with_history: bool = True  # False collects as if the repository had no past
-    with_support: bool = True  # False looks for no related code, commit or decision
-    files: Sequence[str] = ()  # named by the user, relative to the root, read from the work tree
+class Attachments:
+    """The material that the user adds to a question or a change."""
+
+    files: Sequence[str] = ()  # relative to the root, read from the work tree
     notes: Sequence[str] = ()
     context: str = ""  # sent, never recorded
+    context_command: Sequence[str] | str | None = None
+
+
+@dataclass(frozen=True)
+class EvidenceRequest:
+    """What the user asked, about which code, and how much of that code seats may see."""
+
+    subject: Subject
+    visibility: Visibility
+    question: str | None = None  # None asks whether the change should merge
+    with_diff: bool = True
+    attachments: Attachments = Attachments()
+
+
+@dataclass(frozen=True)
+class Budget:
+    """How much evidence the panel can read."""
+
     window: int = 100_000  # tokens of evidence that the smallest seat can take in one call
     most_parts: int | None = None  # for slow seats: what does not fit so many parts goes unread
+
+
+@dataclass(frozen=True)
+class Additions:
+    """What a use case knows that the repository's files and history do not say."""
+
     decisions: Sequence[Decision] = ()  # the log, less the decision being made or revisited
-    given: Sequence[Evidence] = ()  # items from the use case, sent ahead of anything found
-    facts: Sequence[Fact] = ()  # findings from the use case, shown with those from history
+    items: Sequence[Evidence] = ()  # sent ahead of anything found
+    facts: Sequence[Fact] = ()  # shown with those from history
     focus: Sequence[str] = ()  # paths known to bear on the question, to excerpt first
-    hidden: Sequence[str] = ()  # paths kept from the seats on top of `.councilignore`
-    read_at_commit: str | None = None  # a commit whose ignore rules apply in place of the subject's
-    context_command: Sequence[str] | str | None = None
+
+
+DEFAULT_BUDGET = Budget()
+NO_ADDITIONS = Additions()

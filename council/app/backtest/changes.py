@@ -8,16 +8,16 @@ from council.app.backtest.judges import Judged, JudgeScore, calls_of, caveats, s
 from council.app.backtest.request import BacktestRequest
 from council.app.backtest.runner import BacktestProgress, BacktestRunner
 from council.app.backtest.sampler import DAY, PROVEN, BacktestSampler, PastChange
+from council.app.evidence_request import visibility_for
 from council.app.requests import Observer
 from council.app.workspace import Workspace
 from council.evidence.collectors.changes import diff_item
-from council.evidence.ignore import ignore_rules
 from council.evidence.request import EvidenceRequest
 from council.history import History
 from council.model.errors import CouncilError
 from council.model.events import Remark
 from council.model.text import clip, estimate_tokens
-from council.privacy.copies import ChangeRedactor
+from council.privacy.ignore import Visibility, ignore_rules
 from council.repo.diff import read_changes
 from council.repo.objects import blob_reader
 from council.repo.subject import commit_subject
@@ -53,16 +53,15 @@ async def backtest_changes(
     if not (head := repo.head()):
         raise CouncilError("This repository has no commits to replay.")
     # No context command, file or note: they would speak of today. Today's ignore rules do apply.
-    today = EvidenceRequest(commit_subject(repo, None, head), workspace.redact, records)
+    today = EvidenceRequest(commit_subject(repo, None, head), Visibility(workspace.redact, records))
     async with BacktestRunner(workspace, request, observer) as runner:
-        window = runner.session(today).fitted(today).window
+        window = runner.session(today).budget.window
         observer.emit(Remark("Drawing cases from history."))
         changes, hidden = _draw(workspace, today, wanted, request.max_lines, window)
         for change in changes:
             subject = commit_subject(repo, change.base, change.sha)
             name = f"{change.sha[:10]} {clip(change.subject, 48)} [{change.label}]"
-            redact = ChangeRedactor(workspace.redact, repo, subject.base, subject.tree)
-            evidence_request = replace(today, subject=subject, redact=redact, hidden=hidden)
+            evidence_request = EvidenceRequest(subject, visibility_for(workspace, subject, hidden))
             runner.add(name, evidence_request, as_of=change.base)
         run = await runner.run()
     trials = zip(changes, runner.trials, strict=True)
@@ -77,8 +76,8 @@ def _draw(
     workspace: Workspace, today: EvidenceRequest, wanted: int, max_lines: int, window: int
 ) -> tuple[list[PastChange], list[str]]:
     """The cases, and the former names of the files that are kept from seats today."""
-    repo, records = workspace.repo, today.records
-    ignored = ignore_rules(repo, today)
+    repo, records = workspace.repo, today.visibility.records
+    ignored = ignore_rules(repo, today.subject, today.visibility)
     with History(repo, today.subject.head, records) as history, blob_reader(repo) as read_blob:
         hidden = {old for old, new in history.renames.items() if ignored(new)}
 

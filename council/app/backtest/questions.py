@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,10 @@ from council.app.backtest.question_file import Question, read_questions, words_o
 from council.app.backtest.request import BacktestRequest
 from council.app.backtest.results import CaseResult
 from council.app.backtest.runner import BacktestProgress, BacktestRunner
-from council.app.evidence_request import evidence_request_for, user_text
-from council.app.requests import Observer, SubjectRequest
+from council.app.evidence_request import user_text, visibility_for
+from council.app.requests import Observer
 from council.app.workspace import Workspace
+from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.model.opinion import Opinion
 from council.model.synthesis import Synthesis
@@ -72,12 +73,12 @@ async def backtest_questions(
         raise CouncilError("--questions scores the chair's verdict, which --quick skips.")
     file = workspace.cwd / file
     questions = read_questions(file)[: request.cases]
-    first = evidence_request_for(workspace, SubjectRequest(questions[0].ask, no_diff=True))
-    hidden = _answer_keys(workspace, file, first.subject.tree)
+    subject = workspace.code_today()
+    visibility = visibility_for(workspace, subject, _answer_keys(workspace, file, subject.tree))
     async with BacktestRunner(workspace, request, observer) as runner:
         for number, question in enumerate(questions, 1):
             text = user_text(workspace, question.ask, f"Question {number}")
-            evidence_request = replace(first, question=text, hidden=hidden, context_command=None)
+            evidence_request = EvidenceRequest(subject, visibility, text, with_diff=False)
             runner.add(clip(text, 60), evidence_request)
         run = await runner.run()
     seats = [seat.name for seat in run.panel]

@@ -93,11 +93,11 @@ class BacktestRunner:
 
     def add(self, name: str, evidence_request: EvidenceRequest, as_of: str | None = None) -> None:
         repo, session = self._workspace.repo, self.session(evidence_request, as_of)
-        plan = DecisionPlan(session, evidence_request)
+        plan = DecisionPlan(session)
         inputs = plan.inputs
         if not self._request.history:
-            bare = replace(session.fitted(evidence_request), with_history=False)
-            inputs = replace(inputs, pack=collect(repo, bare))
+            bare = collect(repo, evidence_request, session.budget, with_history=False)
+            inputs = replace(inputs, pack=bare)
         shown = digest([item.text for item in inputs.pack.items])  # the evidence is what is tested
         inputs = replace(inputs, seed=input_key(session, ("backtest", inputs.question), shown))
         expected = estimate(inputs, session.seating)

@@ -1,6 +1,6 @@
 """`council context`: what `decide` would send, to whom, and at what cost."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from council.app.deliberate.plan import DecisionPlan
@@ -11,6 +11,7 @@ from council.app.panel.session import PanelSession
 from council.app.requests import DecideRequest, Observer
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
+from council.evidence.request import Additions
 from council.model.errors import NoSeats
 from council.model.evidence import EvidencePack
 from council.model.seat import SeatInfo
@@ -41,10 +42,9 @@ def preview(workspace: Workspace, request: DecideRequest, observer: Observer) ->
     try:
         session = PanelSession(workspace, request.panel, evidence_request, observer)
     except NoSeats:
-        pack = collect(
-            workspace.repo, replace(evidence_request, decisions=read_log(workspace).decisions)
-        )
+        additions = Additions(decisions=read_log(workspace).decisions)
+        pack = collect(workspace.repo, evidence_request, additions=additions)
         return Preview(pack, [], [], None)
-    inputs = DecisionPlan(session, evidence_request, request.options).inputs
+    inputs = DecisionPlan(session, request.options).inputs
     members = [member.info for member in session.seating.members]
     return Preview(inputs.pack, members, session.recipients, estimate(inputs, session.seating))

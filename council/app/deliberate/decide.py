@@ -23,7 +23,7 @@ async def decide(workspace: Workspace, request: DecideRequest, observer: Observe
     review_date(request.review_by)
     evidence_request = evidence_request_for(workspace, request.subject)
     async with PanelSession(workspace, request.panel, evidence_request, observer) as session:
-        return await follow_plan(DecisionPlan(session, evidence_request, request.options), request)
+        return await follow_plan(DecisionPlan(session, request.options), request)
 
 
 async def follow_plan(plan: DecisionPlan, request: DecideRequest) -> Recorded:

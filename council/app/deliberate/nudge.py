@@ -10,7 +10,7 @@ from council.app.deliberate.recorded_evidence import (
     user_evidence_so_far,
 )
 from council.app.deliberate.reuse import input_key, repeats, reuse
-from council.app.deliberate.revisit_evidence import copies_of_verdict, revisit_evidence
+from council.app.deliberate.revisit_evidence import revisit_evidence
 from council.app.deliberate.verdicts import record_verdict
 from council.app.evidence_request import user_text
 from council.app.log.read import load_timeline, read_log
@@ -19,11 +19,13 @@ from council.app.panel.session import PanelSession, has_sat_here
 from council.app.requests import NudgeRequest, Observer, PanelRequest
 from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
+from council.evidence.request import Additions
 from council.model.base import digest
 from council.model.deliberation import Correction, DeliberationInput, Member
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.events import Remark
+from council.model.evidence import Evidence
 from council.model.seat import SeatInfo
 from council.model.text import slug
 
@@ -38,12 +40,8 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
         remedy = f"Run `council revisit {decision.id} --note …` to hear one."
         raise CouncilError("No panel has deliberated on this decision.", remedy)
     last = heard_before[-1]
-    evidence_request, lost = recorded_request(workspace, last)
     revisited = any(entry.meta.kind == "revisit" for entry in timeline[: timeline.index(last) + 1])
-    if revisited:
-        evidence_request = replace(
-            evidence_request, hidden=copies_of_verdict(workspace, evidence_request, decision)
-        )
+    evidence_request, lost = recorded_request(workspace, last, decision if revisited else None)
     panel = _same_panel(workspace, last, request.panel, observer)
     async with PanelSession(workspace, panel, evidence_request, observer) as session:
         key = input_key(session, (decision.id, text, sorted(request.seats)), material="")
@@ -52,15 +50,13 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
             return reuse(workspace, decision, last, request.panel.commit, earlier)
         members = session.seating.members
         others = [each for each in log.decisions if each is not decision]
-        evidence_request = session.fitted(evidence_request)
+        exhibits: list[Evidence] = []
         if revisited:
             with StalenessChecker(workspace, evidence_request.subject) as checker:
                 verdicts = [entry for entry in timeline if entry.synthesis]
-                exhibits, _ = revisit_evidence(
-                    workspace, checker, evidence_request, decision, verdicts
-                )
-            evidence_request = replace(evidence_request, given=exhibits)
-        pack = recorded_pack(workspace, last, evidence_request, others)
+                exhibits, _ = revisit_evidence(session, checker, decision, verdicts)
+        additions = Additions(others, exhibits)
+        pack = recorded_pack(workspace, last, evidence_request, session.budget, additions)
         known = {item.text for item in pack.items}
         corrections = [
             *user_evidence_so_far(timeline, ["correction"]),

@@ -1,7 +1,6 @@
 """What `decide` works out before it calls a model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from council.app.deliberate.recorded_evidence import user_evidence_so_far
@@ -19,11 +18,11 @@ from council.app.staleness.governance import governance_facts
 from council.app.workspace import Workspace
 from council.engine.schemas import enum_value
 from council.evidence.collect import changes_of, collect, unread_paths
-from council.evidence.request import EvidenceRequest
+from council.evidence.request import Additions, EvidenceRequest
 from council.model.base import ABSTAIN, INCONCLUSIVE, QuestionKind
 from council.model.deliberation import DeliberationInput
 from council.model.errors import CouncilError
-from council.model.evidence import EvidencePack, Fact
+from council.model.evidence import Evidence, EvidencePack, Fact
 from council.model.limits import MAX_OPTIONS
 from council.model.state import Decision, EntrySummary
 from council.model.text import one_line
@@ -36,11 +35,13 @@ class DecisionPlan:
     """Each part is worked out when first needed, so a reused verdict collects no evidence."""
 
     def __init__(
-        self, session: PanelSession, evidence_request: EvidenceRequest, options: Sequence[str] = ()
+        self, session: PanelSession, options: Sequence[str] = (), given: Sequence[Evidence] = ()
     ) -> None:
+        """`given` items are sent to the panel, but are no part of the input key."""
         self.session = session
         self._workspace = workspace = session.workspace
-        self._evidence_request = session.fitted(evidence_request)
+        self._evidence_request = evidence_request = session.evidence_request
+        self._given = given
         self._question = evidence_request.question or MERGE_QUESTION
         self._options = _options(workspace, evidence_request, options)
         self.patch = Patch(
@@ -104,11 +105,10 @@ class DecisionPlan:
     @cached_property
     def _pack(self) -> EvidencePack:
         timeline = load_timeline(self._workspace, self._on_branch)[0] if self._on_branch else []
-        given = [*self._evidence_request.given, *user_evidence_so_far(timeline, ["correction"])]
-        evidence_request = replace(
-            self._evidence_request, decisions=self._others, given=given, facts=self.decision_facts
-        )
-        return collect(self._workspace.repo, evidence_request, self.patch.changes)
+        given = [*self._given, *user_evidence_so_far(timeline, ["correction"])]
+        additions = Additions(self._others, given, self.decision_facts)
+        repo, budget = self._workspace.repo, self.session.budget
+        return collect(repo, self._evidence_request, budget, additions, changes=self.patch.changes)
 
     @cached_property
     def _on_branch(self) -> Decision | None:

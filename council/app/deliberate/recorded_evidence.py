@@ -1,13 +1,12 @@
 """Recovers the evidence of a recorded deliberation from git, and names what is gone."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
+from council.app.evidence_request import visibility_for
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
-from council.evidence.ignore import ignore_rules
-from council.evidence.request import EvidenceRequest
+from council.evidence.request import Additions, Budget, EvidenceRequest
 from council.model.entry import Entry
 from council.model.evidence import (
     Evidence,
@@ -19,28 +18,30 @@ from council.model.evidence import (
 )
 from council.model.state import Decision
 from council.model.text import clip
-from council.privacy.copies import ChangeRedactor
+from council.privacy.ignore import ignore_rules
 from council.repo.objects import read_blobs, read_commits
 from council.repo.rebuild import existing, rebuild
-from council.repo.repository import Repository, decode, to_os_path
+from council.repo.repository import Repository, decode, excluding, to_os_path
 
 TOLD = ("note", "correction", "outcome")
 """Kinds of evidence that people gave, which a record keeps in full."""
+_PROSE = (":(glob)**/*.md", ":(glob)**/*.html")
 
 
-def recorded_request(workspace: Workspace, entry: Entry) -> tuple[EvidenceRequest, list[Omission]]:
-    """The code as that entry saw it."""
+def recorded_request(
+    workspace: Workspace, entry: Entry, revisited: Decision | None = None
+) -> tuple[EvidenceRequest, list[Omission]]:
+    """The code as that entry saw it. Copies of a `revisited` decision's verdict are hidden."""
     meta = entry.meta
     rebuilt = rebuild(workspace.repo, meta.anchor, workspace.settings.records, entry.path)
     on_change = meta.ballot == "change"
     subject = rebuilt.subject
+    hidden = copies_of_verdict(workspace, subject.tree, revisited) if revisited else []
     evidence_request = EvidenceRequest(
         subject=subject,
-        redact=ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree),
-        records=workspace.settings.records,
+        visibility=visibility_for(workspace, subject, hidden),
         question=meta.question if not on_change or rebuilt.lost else None,
         with_diff=bool(meta.anchor.files),
-        read_at_commit=workspace.read_at_commit,
     )
     merged = "shown as it was merged; the version reviewed is no longer in git"
     omitted = [Omission(what=path, reason=merged) for path in rebuilt.as_merged]
@@ -49,16 +50,26 @@ def recorded_request(workspace: Workspace, entry: Entry) -> tuple[EvidenceReques
     return evidence_request, omitted
 
 
+def copies_of_verdict(workspace: Workspace, tree: str, decision: Decision) -> list[str]:
+    """The decision's ADR, and exported pages that name it. Records are never evidence anyway."""
+    where = (*_PROSE, excluding(workspace.settings.records))
+    search = ("-z", "-l", "-F", "-e", decision.id, tree, "--", *where)
+    found = decode(workspace.repo.run("grep", *search, allow=(1,))).split("\0")[:-1]
+    pages = [name.removeprefix(f"{tree}:") for name in found]
+    return [*pages, *([decision.adr.path] if decision.adr else [])]
+
+
 def recorded_pack(
     workspace: Workspace,
     entry: Entry,
     evidence_request: EvidenceRequest,
-    decisions: Sequence[Decision],
+    budget: Budget,
+    additions: Additions,
 ) -> EvidencePack:
     """The entry's items under their old ids, so that its opinions' citations still hold."""
     repo, meta = workspace.repo, entry.meta
-    again = collect(repo, replace(evidence_request, decisions=decisions))
-    ignored = ignore_rules(repo, evidence_request)
+    again = collect(repo, evidence_request, budget, additions)
+    ignored = ignore_rules(repo, evidence_request.subject, evidence_request.visibility)
     unmatched = list(again.items)
     items, omitted = [], [each for each in again.omitted if each.unread]
     for ref in meta.evidence:

@@ -4,6 +4,7 @@ Every command that calls a panel asks here. Two things must hold: the `input_key
 where the subject is a change, `Patch` finds its edits in the same places.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -40,10 +41,16 @@ def panel_identity(session: PanelSession) -> tuple[object, ...]:
     return members, chair, session.mode, request.research
 
 
-def material_key(workspace: Workspace, evidence_request: EvidenceRequest, code: object) -> str:
+def material_key(
+    workspace: Workspace,
+    evidence_request: EvidenceRequest,
+    code: object,
+    earlier_notes: Sequence[str] = (),
+) -> str:
     """A fingerprint of the `code` under review, and of the notes, files and context added to it."""
     files = [item.blob for item in named_files(workspace.repo, evidence_request)]
-    return digest(code, sorted(evidence_request.notes), files, evidence_request.context)
+    attached = evidence_request.attachments
+    return digest(code, sorted([*attached.notes, *earlier_notes]), files, attached.context)
 
 
 def repeats(entry: Entry, key: str, request: PanelRequest) -> bool:

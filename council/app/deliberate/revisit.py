@@ -1,14 +1,12 @@
 """`council revisit`: the same question on today's repository, then against now."""
 
-from dataclasses import replace
-
 from council.app.deliberate.assumptions import following_renames
-from council.app.deliberate.recorded_evidence import user_evidence_so_far
+from council.app.deliberate.recorded_evidence import copies_of_verdict, user_evidence_so_far
 from council.app.deliberate.reuse import input_key, material_key, repeats, reuse
-from council.app.deliberate.revisit_evidence import copies_of_verdict, revisit_evidence
+from council.app.deliberate.revisit_evidence import revisit_evidence
 from council.app.deliberate.same_decision import MERGE_QUESTION, extended_decision, other_decisions
 from council.app.deliberate.verdicts import record_verdict
-from council.app.evidence_request import evidence_request_for, review_date
+from council.app.evidence_request import evidence_request_for, review_date, subject_of
 from council.app.log.read import Log, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
 from council.app.log.removed import find_or_restore
@@ -17,7 +15,7 @@ from council.app.requests import Observer, RevisitRequest, SubjectRequest
 from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
-from council.evidence.request import EvidenceRequest
+from council.evidence.request import Additions, EvidenceRequest
 from council.model.base import IN_FORCE_CHOICES, QuestionKind, digest
 from council.model.deliberation import DeliberationInput, Earlier
 from council.model.entry import Entry
@@ -41,16 +39,16 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
     question, ballot, options = _ballot(decision, verdicts[0])
     evidence_request = _evidence_request(workspace, request, log, decision, question)
     told = [
-        item for item in user_evidence_so_far(timeline) if item.text not in evidence_request.notes
+        item
+        for item in user_evidence_so_far(timeline)
+        if item.text not in evidence_request.attachments.notes
     ]
 
     async with PanelSession(workspace, request.panel, evidence_request, observer) as session:
         with StalenessChecker(workspace, evidence_request.subject) as checker:
             due = checker.reasons([decision])[decision.id]
-            noted = replace(
-                evidence_request, notes=[*evidence_request.notes, *(item.text for item in told)]
-            )
-            material = material_key(workspace, noted, checker.code.fingerprint("."))
+            code = checker.code.fingerprint(".")
+            material = material_key(workspace, evidence_request, code, [item.text for item in told])
             key = input_key(session, (decision.id, question), material)
             if repeats(last, key, request.panel) and not (due and last.verdict.ruling):
                 earlier = next((e for e in verdicts if e.meta.id == last.meta.earlier), None)
@@ -59,20 +57,12 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
             paths = checker.aftermath([decision])[decision.id].paths
             since = checker.since(decision)
             said_then = following_renames(then.verdict, checker.renamed)
-            evidence_request = session.fitted(evidence_request)
-            exhibits, omitted = revisit_evidence(
-                workspace, checker, evidence_request, decision, verdicts
-            )
+            exhibits, omitted = revisit_evidence(session, checker, decision, verdicts)
             focus = [fact.path for fact in since if fact.path]
             focus += [path for pattern in paths for path in checker.code.paths.matching(pattern)]
         others = other_decisions(log, decision, verdicts[0].meta.question)
-        evidence_request = replace(
-            evidence_request,
-            decisions=others,
-            given=[*told, *exhibits],
-            focus=focus[:_MOST_FOCUSED],
-        )
-        pack = collect(workspace.repo, evidence_request)
+        additions = Additions(others, [*told, *exhibits], focus=focus[:_MOST_FOCUSED])
+        pack = collect(workspace.repo, evidence_request, session.budget, additions)
         if ballot != "change":  # nothing is being approved, so nothing counts as unread
             omitted = [each.model_copy(update={"unread": None}) for each in omitted]
         inputs = DeliberationInput(
@@ -125,14 +115,18 @@ def _ballot(decision: Decision, first: Entry) -> tuple[str, QuestionKind, tuple[
 def _evidence_request(
     workspace: Workspace, request: RevisitRequest, log: Log, decision: Decision, question: str
 ) -> EvidenceRequest:
-    added = SubjectRequest(files=request.files, notes=request.notes, context=request.context)
-    evidence_request = evidence_request_for(
-        workspace, replace(added, question=question, no_diff=True)
-    )
+    subject, on_change = workspace.code_today(), False
     if question == MERGE_QUESTION:  # not merged yet: on its own branch, today's diff is the subject
-        on_branch = evidence_request_for(workspace, added)
-        if extended_decision(workspace, on_branch.subject, question, log) is decision:
-            evidence_request = on_branch
-    return replace(
-        evidence_request, hidden=copies_of_verdict(workspace, evidence_request, decision)
+        on_branch = subject_of(workspace, SubjectRequest())
+        if extended_decision(workspace, on_branch, question, log) is decision:
+            subject, on_change = on_branch, True
+    asked = SubjectRequest(
+        question=None if on_change else question,
+        no_diff=not on_change,
+        subject=subject,
+        files=request.files,
+        notes=request.notes,
+        context=request.context,
     )
+    hidden = copies_of_verdict(workspace, subject.tree, decision)
+    return evidence_request_for(workspace, asked, hidden)

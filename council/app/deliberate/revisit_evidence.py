@@ -4,42 +4,43 @@ from dataclasses import replace
 
 from council.app.deliberate.recorded_evidence import recorded_request
 from council.app.log.read import read_adr_text
+from council.app.panel.session import PanelSession
 from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.evidence.collectors.revisit import commits_since, diff_between, diff_exhibits
-from council.evidence.ignore import IGNORE_FILE, ignore_rules
-from council.evidence.request import EvidenceRequest
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.state import Decision
 from council.privacy.copies import ChangeRedactor
+from council.privacy.ignore import IGNORE_FILE, ignore_rules
 from council.privacy.redaction import Redactor
 from council.repo.diff import read_changes
 from council.repo.rebuild import existing
-from council.repo.repository import decode, excluding
 
 _MOST_TOKENS = 12_000  # for each of the two diffs
 _KEPT_CHARS = 2_000
-_PROSE = (":(glob)**/*.md", ":(glob)**/*.html")
 
 
 def revisit_evidence(
-    workspace: Workspace,
+    session: PanelSession,
     checker: StalenessChecker,
-    evidence_request: EvidenceRequest,
     decision: Decision,
     verdicts: list[Entry],
 ) -> tuple[list[Evidence], list[Omission]]:
+    workspace, evidence_request = session.workspace, session.evidence_request
     if evidence_request.question is None:
         return [], []
-    if decision.adr and ignore_rules(workspace.repo, replace(evidence_request, hidden=()))(
-        decision.path
-    ):
+    repo, subject, visibility = (
+        workspace.repo,
+        evidence_request.subject,
+        evidence_request.visibility,
+    )
+    if decision.adr and ignore_rules(repo, subject, replace(visibility, hidden=()))(decision.path):
         cause = f"{decision.path} is kept from the seats by {IGNORE_FILE}."
         raise CouncilError(cause, "Remove the rule and commit, or ask with `council decide`.")
-    repo, hidden = workspace.repo, ignore_rules(workspace.repo, evidence_request)
-    tokens = min(_MOST_TOKENS, evidence_request.window // 4)
+    hidden = ignore_rules(repo, subject, visibility)
+    tokens = min(_MOST_TOKENS, session.budget.window // 4)
     items = _decided(workspace, decision, verdicts[0])
     omitted: list[Omission] = []
     if change := next(
@@ -47,12 +48,12 @@ def revisit_evidence(
     ):
         original, omitted = recorded_request(workspace, change)
         changes = read_changes(
-            repo, original.subject.base, original.subject.tree, evidence_request.records
+            repo, original.subject.base, original.subject.tree, visibility.records
         )
         items, left_out = diff_exhibits(
             changes, "earlier-diff", "the change as it was", hidden, tokens
         )
-        items = _redacted(items, original.redact)
+        items = _redacted(items, original.visibility.redact)
         omitted += left_out
     if decision.paths:
         span = checker.past.of(decision)
@@ -72,11 +73,9 @@ def revisit_evidence(
                     if touch.other
                 }
             )
-            changes = diff_between(repo, span.landing, evidence_request.subject.tree, names)
+            changes = diff_between(repo, span.landing, subject.tree, names)
             later, left_out = diff_exhibits(changes, "later-diff", "changed since", hidden, tokens)
-            since = ChangeRedactor(
-                workspace.redact, repo, span.landing, evidence_request.subject.tree
-            )
+            since = ChangeRedactor(workspace.redact, repo, span.landing, subject.tree)
             items += _redacted(later, since)
             omitted += [each.model_copy(update={"unread": None}) for each in left_out]
     return items, omitted
@@ -84,27 +83,6 @@ def revisit_evidence(
 
 def _redacted(diffs: list[Evidence], redact: Redactor) -> list[Evidence]:
     return [each.model_copy(update={"text": redact(each.text, each.path)}) for each in diffs]
-
-
-def copies_of_verdict(
-    workspace: Workspace, evidence_request: EvidenceRequest, decision: Decision
-) -> list[str]:
-    """The decision's ADR, and exported pages that name it. Records are never evidence anyway."""
-    tree = evidence_request.subject.tree
-    search = (
-        "-z",
-        "-l",
-        "-F",
-        "-e",
-        decision.id,
-        tree,
-        "--",
-        *_PROSE,
-        excluding(evidence_request.records),
-    )
-    found = decode(workspace.repo.run("grep", *search, allow=(1,))).split("\0")[:-1]
-    pages = [name.removeprefix(f"{tree}:") for name in found]
-    return [*pages, *([decision.adr.path] if decision.adr else [])]
 
 
 def _decided(workspace: Workspace, decision: Decision, first: Entry) -> list[Evidence]:

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 from council.app.panel.cost import confirm_if_large, enforce_cap, estimate
@@ -14,14 +14,14 @@ from council.app.panel.snapshot import Snapshot
 from council.app.requests import Observer, PanelRequest
 from council.app.workspace import Workspace
 from council.engine.deliberate import deliberate
-from council.evidence.ignore import ignore_rules
-from council.evidence.request import EvidenceRequest
+from council.evidence.request import Budget, EvidenceRequest
 from council.model.base import Mode
 from council.model.deliberation import Deliberation, DeliberationInput, Panel
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Convened, Remark
 from council.model.seat import SeatInfo
 from council.model.text import estimate_tokens
+from council.privacy.ignore import ignore_rules
 from council.privacy.screen import Screen
 from council.privacy.unrecorded import without_context
 from council.repo import memo
@@ -81,13 +81,14 @@ class PanelSession:
         finally:
             self._snapshot.close()
 
-    def fitted(self, evidence_request: EvidenceRequest) -> EvidenceRequest:
-        """With a window that leaves the smallest seat room for the opinions and its reply."""
+    @property
+    def budget(self) -> Budget:
+        """A window for the evidence that leaves the smallest seat room for opinions and a reply."""
         traits = [seat.traits for seat in self.seating.seats]
         smallest = min(each.window for each in traits)
         reserved = min(smallest * 3 // 4, 18_000 + 2_000 * len(self.seating.members))
         slow = any(each.embedded for each in traits)
-        return replace(evidence_request, window=smallest - reserved, most_parts=2 if slow else None)
+        return Budget(window=smallest - reserved, most_parts=2 if slow else None)
 
     @property
     def recipients(self) -> list[str]:
@@ -96,7 +97,8 @@ class PanelSession:
     async def run(self, inputs: DeliberationInput) -> PanelResult:
         """Replies are spooled under the brief's seed until the caller clears the spool."""
         settings, seating = self.workspace.settings, self.seating
-        ignored = ignore_rules(self.workspace.repo, self.evidence_request)
+        subject, visibility = self.evidence_request.subject, self.evidence_request.visibility
+        ignored = ignore_rules(self.workspace.repo, subject, visibility)
         inputs = Screen(self.workspace.redact, ignored).inputs(inputs)
         if settings.max_cost is not None:
             expected = estimate(inputs, seating)

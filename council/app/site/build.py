@@ -16,10 +16,10 @@ from council.app.site.page_data import PageSummary, describe_project, summaries
 from council.app.site.page_writer import PageWriter
 from council.app.site.staleness import StalenessReport, check_staleness
 from council.app.workspace import Workspace
-from council.evidence.ignore import IGNORE_FILE
 from council.model.entry import UnreadableEntry
 from council.model.scoreboard import scoreboard
 from council.model.state import Decision
+from council.privacy.ignore import IGNORE_FILE
 from council.render.html import log as listings
 from council.render.html.links import page_name
 from council.render.html.shell import design_stamp, load_templates, site_assets

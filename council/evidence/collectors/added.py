@@ -5,28 +5,28 @@ from pathlib import Path
 
 from council.evidence.collectors.changes import numbered_without_data
 from council.evidence.context import CollectorContext
-from council.evidence.ignore import IGNORE_FILE
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, file_lines
 from council.model.limits import MAX_ADDED_BYTES
 from council.model.text import clip
+from council.privacy.ignore import IGNORE_FILE
 from council.repo.repository import decode, to_os_path
 from council.source.kinds import suffix_of
 from council.source.notebooks import notebook_lines
 
 
 def added_items(context: CollectorContext) -> list[Evidence]:
-    request, redact = context.request, context.request.redact
+    attached = context.request.attachments
     items = [
         Evidence(
             kind="note", title=clip(note, 80), why="given with --note", text=note, excerpt=note
         )
-        for note in map(redact, request.notes)
+        for note in map(context.redact, attached.notes)
     ]
-    items += [_named_file(context, path) for path in dict.fromkeys(request.files)]
-    if request.context.strip():
+    items += [_named_file(context, path) for path in dict.fromkeys(attached.files)]
+    if attached.context.strip():
         why = "given with --context; not recorded"
-        items.append(Evidence(kind="context", title="Context", why=why, text=request.context))
+        items.append(Evidence(kind="context", title="Context", why=why, text=attached.context))
     return items
 
 
@@ -70,7 +70,7 @@ def _named_file(context: CollectorContext, path: str) -> Evidence:
     # Redacted by its real name, since a link can give a credentials file a harmless one.
     content = read_text(location, path)
     cells = notebook_lines(content) if suffix_of(target) == "ipynb" else None
-    text = numbered_without_data(cells or file_lines(context.request.redact(content, target)))
+    text = numbered_without_data(cells or file_lines(context.redact(content, target)))
     blob = context.repo.text("hash-object", "--", to_os_path(target))
     return Evidence(
         kind="file", title=path, why="named with --file", path=path, blob=blob, text=text

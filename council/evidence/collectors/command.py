@@ -22,7 +22,7 @@ _NAME = "the context command's output"
 
 def command_output(context: CollectorContext) -> tuple[list[Evidence], list[Omission]]:
     """A command that fails is listed as an omission: the rest of the evidence still holds."""
-    if not (command := context.request.context_command):
+    if not (command := context.request.attachments.context_command):
         return [], []
     try:
         text = as_text(_run(context, command), "it")

@@ -22,7 +22,7 @@ def decision_items(
     context: CollectorContext, paths: Sequence[str], topic: str
 ) -> tuple[list[Evidence], list[Omission]]:
     """Decisions come newest first, and keep that order among equals."""
-    known = [each for each in context.request.decisions if _may_show(context, each)]
+    known = [each for each in context.additions.decisions if _may_show(context, each)]
     covered = _covered_paths(known, paths)
     likeness = _likeness(known, topic)
     governing = [x for x in known if x.stands and x.id in covered]

@@ -40,7 +40,7 @@ def dependency_changes(context: CollectorContext) -> list[Evidence]:
     ]
     for change in manifests[:_MOST]:
         before, after = (
-            _declared(change.path, context.request.redact(context.text(blob))) if blob else {}
+            _declared(change.path, context.redact(context.text(blob))) if blob else {}
             for blob in (change.before, change.after)
         )
         if before is None or after is None:

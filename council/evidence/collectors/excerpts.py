@@ -25,7 +25,7 @@ def excerpt(
 ) -> Evidence:
     """About `lines` lines, in one or two stretches; the file's start if nothing matches."""
     blob = context.files[path].blob
-    text = context.request.redact(context.text(blob), path)
+    text = context.redact(context.text(blob), path)
     rows = text.removesuffix("\n").split("\n")
     whole = len(rows) <= lines
     spans = (

@@ -31,7 +31,7 @@ def revert_item(context: CollectorContext, revert: Revert) -> Evidence:
     rows = []
     for path, lines in revert.lines.items():
         if not (context.was_ignored(path) or context.private(path) or generated_kind(path)):
-            bare = context.request.redact("\n".join(line[1:] for line in lines), path).split("\n")
+            bare = context.redact("\n".join(line[1:] for line in lines), path).split("\n")
             marked = zip(lines, bare, strict=False)
             rows += [f"{path}:", *(f"{line[0]} {clip(row, 160)}" for line, row in marked)]
     if rows and not revert.same:
@@ -72,24 +72,20 @@ def precedent_items(
 
 
 def branch_commits(context: CollectorContext) -> tuple[list[Evidence], list[Omission]]:
-    subject = context.request.subject
+    subject = context.subject
     if subject.base in (None, subject.head):
         return [], []
-    hidden = sorted(
-        filter(context.ignored, paths_touched(context.repo, subject, context.request.records))
-    )
+    hidden = sorted(filter(context.ignored, paths_touched(context.repo, subject, context.records)))
     if len(hidden) > _MOST_EXCLUSIONS:
         return [], []
-    excluded = [excluding(path) for path in (context.request.records, *hidden)]
+    excluded = [excluding(path) for path in (context.records, *hidden)]
     selection = ("-200", "--no-merges", "--topo-order", f"{subject.base}..{subject.head}")
     commits = []
     with skipping_unreadable_history(context.repo):
         commits = read_commits(context.repo, *selection, "--", *excluded)
     items = []
     for commit in reversed(commits[:_BRANCH_COMMITS]):
-        title, body = map(
-            context.request.redact, messages.split(f"{commit.subject}\n{commit.body}")
-        )
+        title, body = map(context.redact, messages.split(f"{commit.subject}\n{commit.body}"))
         text = _shortened(f"{title}\n\n{body}".strip(), 900)
         why = "a commit on this branch"
         items.append(
@@ -116,7 +112,7 @@ def fix_record(context: CollectorContext) -> list[Evidence]:
     rows = [
         f"{path}: {fixes} of its last {count(len(commits), 'commit')} (since {commits[-1].date}) "
         f"fixed or reverted something, most recently {last.sha[:10]} on {last.date}: "
-        f"{clip(context.request.redact(last.subject), 80)}"
+        f"{clip(context.redact(last.subject), 80)}"
         for fixes, path, commits, last in sorted(found, reverse=True)[:_FILES]
     ]
     title, why = "How fix-prone the changed files are", "counted from commit subjects"
@@ -143,7 +139,7 @@ def _place(origin: Origin) -> str:
 
 
 def _message(context: CollectorContext, commit: PastCommit, limit: int) -> str:
-    message = context.request.redact(f"{commit.subject}\n\n{context.history.body(commit)}".strip())
+    message = context.redact(f"{commit.subject}\n\n{context.history.body(commit)}".strip())
     return f"{commit.sha[:10]}, {commit.date}: {_shortened(message, limit)}"
 
 
@@ -154,6 +150,6 @@ def _shortened(message: str, limit: int) -> str:
 def _item(
     context: CollectorContext, kind: str, commit: PastCommit, why: str, text: str
 ) -> Evidence:
-    title = clip(context.request.redact(commit.subject), 120)
+    title = clip(context.redact(commit.subject), 120)
     cut = "[cut by council]" in text
     return Evidence(kind=kind, title=title, why=why, commit=commit.sha, text=text, cut=cut)

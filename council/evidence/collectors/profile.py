@@ -31,5 +31,5 @@ def readme(context: CollectorContext, corpus: Corpus, lines: int) -> list[Eviden
     return [
         excerpt(context, path, {}, "says what the project is", lines, kind="readme")
         for path in sorted(found, key=len)[:1]
-        if corpus.length(path) and path not in context.request.files
+        if corpus.length(path) and path not in context.request.attachments.files
     ]

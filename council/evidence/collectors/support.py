@@ -41,7 +41,11 @@ def for_change(context: CollectorContext, reverts: list[Revert]) -> FoundEvidenc
     ]
     decisions, more = decision_items(context, paths, " ".join(item.title for item in commits))
     reasons = explain(context, corpus, search, ranked)
-    shown = [path for path in reasons if corpus.length(path) and path not in context.request.files]
+    shown = [
+        path
+        for path in reasons
+        if corpus.length(path) and path not in context.request.attachments.files
+    ]
     lines = _lines(context, 30)
     items = [
         *(past.revert_item(context, revert) for revert in reverts[:1]),
@@ -74,7 +78,7 @@ def for_question(context: CollectorContext, question: str, reverts: list[Revert]
     paths = [*(change.path for change in context.visible_changes), *matching[:3]]
     decisions, omitted = decision_items(context, paths, question)
     commits, more = past.branch_commits(context) if context.changes else ([], [])
-    taken = {*context.request.files, *(item.path for item in decisions)}
+    taken = {*context.request.attachments.files, *(item.path for item in decisions)}
 
     def excerpts(paths: list[str], most: int) -> list[Evidence]:
         chosen = [path for path in paths if path not in taken and corpus.length(path)][:most]
@@ -110,7 +114,7 @@ def _listing(reasons: dict[str, str]) -> list[Evidence]:
 
 
 def _focused(context: CollectorContext, corpus: Corpus, wanted: dict[str, float]) -> list[Evidence]:
-    if not (focus := context.request.focus):
+    if not (focus := context.additions.focus):
         return []
     scores = corpus.bm25(dict.fromkeys(wanted, 1))
     paths = [x for x in corpus.paths if corpus.length(x) and any(matches(p, x) for p in focus)]
@@ -118,7 +122,7 @@ def _focused(context: CollectorContext, corpus: Corpus, wanted: dict[str, float]
     return [
         excerpt(context, path, wanted, "known to bear on this", _lines(context, 48))
         for path in paths[:_FOCUSED]
-        if path not in context.request.files
+        if path not in context.request.attachments.files
     ]
 
 
@@ -132,7 +136,7 @@ def _matched(corpus: Corpus, path: str, question: str) -> str:
 
 def _lines(context: CollectorContext, most: int) -> int:
     """An excerpt's length: a small window does better with several short ones."""
-    return max(14, min(most, context.request.window // 120))
+    return max(14, min(most, context.budget.window // 120))
 
 
 def _distinct(items: list[Evidence]) -> list[Evidence]:

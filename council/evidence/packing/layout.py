@@ -107,7 +107,7 @@ class Diff:
                 )
         lines = (line for each in self._triage.read for mark in "+-" for line in each.changed(mark))
         tokens = sum(len(without_embedded_data(x.text)) + 8 for x in lines) / CHARS_PER_TOKEN
-        if (parts := int(tokens // max(1, self._context.request.window)) + 1) > MAX_PARTS:
+        if (parts := int(tokens // max(1, self._context.budget.window)) + 1) > MAX_PARTS:
             raise _too_large(parts)
 
 
@@ -150,7 +150,7 @@ def _in_parts(
     parts = into_parts(items, window - size_of(shared.items))
     if len(parts) > MAX_PARTS:
         raise _too_large(len(parts))
-    read = parts[: context.request.most_parts]
+    read = parts[: context.budget.most_parts]
     unread = {item.title: item for part in parts[len(read) :] for item in part}
     kept = [
         item.model_copy(
@@ -167,7 +167,7 @@ def _in_parts(
 
 def _usable(context: CollectorContext) -> int:
     """Leaves room for the list of omissions."""
-    return context.request.window - min(800, context.request.window // 16)
+    return context.budget.window - min(800, context.budget.window // 16)
 
 
 def _too_large(parts: int) -> CouncilError:

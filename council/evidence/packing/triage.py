@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from council.evidence.collectors.added import is_utf8
 from council.evidence.collectors.views import readable
 from council.evidence.context import CollectorContext
-from council.evidence.ignore import IGNORE_FILE
 from council.model.data_files import is_data, is_program, is_table
 from council.model.evidence import NOT_UTF8, Omission
 from council.model.text import CHARS_PER_TOKEN
+from council.privacy.ignore import IGNORE_FILE
 from council.repo.attributes import read_attributes
 from council.repo.diff import FileChange
 from council.repo.objects import TreeFile, blob_start
@@ -86,7 +86,7 @@ def triage(context: CollectorContext) -> Triage:
 
 def could_belong_to_change(context: CollectorContext, path: str) -> bool:
     """For an untracked file: anything but data, prose, leftovers and council's own files."""
-    if path.startswith(f"{context.request.records}/") or _LEFTOVER.search(path):
+    if path.startswith(f"{context.records}/") or _LEFTOVER.search(path):
         return is_executable_code(path)
     if is_data(path) or role(path) in ("docs", "changelog"):
         return False
@@ -146,7 +146,7 @@ def _sort_bulk(
     context: CollectorContext, bulky: list[tuple[FileChange, str]], result: Triage
 ) -> None:
     """The shortest come first, since an edit by hand is usually short."""
-    room = min(_BULK_TOKENS, _BULK_PARTS * context.request.window) * CHARS_PER_TOKEN
+    room = min(_BULK_TOKENS, _BULK_PARTS * context.budget.window) * CHARS_PER_TOKEN
     for change, kind in sorted(bulky, key=lambda each: _length(each[0])):
         if change.after is None and _length(change) > _LONGEST_DELETION_SHOWN:
             result.sum_up(change, kind, f"{kind} and deleted, so described in a line", unread=False)

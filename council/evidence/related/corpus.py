@@ -33,7 +33,7 @@ class Corpus:
 
     def __init__(self, context: CollectorContext) -> None:
         self._repo = repo = context.repo
-        absent = absent_blobs(repo, context.request.subject.tree)
+        absent = absent_blobs(repo, context.subject.tree)
         self.paths = [
             path
             for path, file in context.files.items()

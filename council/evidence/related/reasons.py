@@ -53,9 +53,7 @@ def _shared_names(
 ) -> list[str]:
     if not corpus.length(path):
         return []
-    text = context.request.redact(
-        context.text(context.files[path].blob), path
-    )  # a password is a name too
+    text = context.redact(context.text(context.files[path].blob), path)  # a password is a name too
     spelled = {name.decode(errors="replace") for name in names(text)}
     shared = sorted(
         (len(corpus.holding(term)), name)

@@ -186,9 +186,7 @@ class PullRequestReview:
             job.panel(fresh),
             author=author or (pusher.login if pusher else job.inputs.comment_author),
         )
-        evidence_request = replace(
-            evidence_request_for(workspace, request.subject), given=self._description()
-        )
+        evidence_request = evidence_request_for(workspace, request.subject)
         async with PanelSession(
             workspace, request.panel, evidence_request, job.observer
         ) as session:
@@ -197,7 +195,7 @@ class PullRequestReview:
                 raise NoSeats("Only the embedded model was found, which is no reviewer.")
             # Asking a missing seat again on council's own commit would make another, for ever.
             settled = last and (last.complete or self.checkout.made_by_council(self.pull.head.sha))
-            plan = DecisionPlan(session, evidence_request)
+            plan = DecisionPlan(session, given=self._description())
             kept = self.record.files or not author
             if last and settled and kept and plan.key == last.input_key:
                 return None, plan.decision_facts

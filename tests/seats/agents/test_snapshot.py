@@ -9,6 +9,7 @@ from council.app.panel.snapshot import Snapshot
 from council.evidence.readable import MAX_FILE_BYTES
 from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
+from council.privacy.ignore import Visibility
 from council.privacy.redaction import Redactor
 from council.repo.repository import Repository
 from council.repo.subject import Subject, staged_subject
@@ -25,7 +26,7 @@ def snapshot_of():
     def make(project, subject=None, **fields):
         repo = Repository(project.root)
         evidence_request = EvidenceRequest(
-            subject or staged_subject(repo), Redactor({}), "docs/log", **fields
+            subject or staged_subject(repo), Visibility(Redactor({}), "docs/log", **fields)
         )
         made.append(Snapshot(repo, evidence_request))
         return made[-1]

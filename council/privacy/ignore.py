@@ -2,13 +2,16 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
-from council.evidence.request import EvidenceRequest
+from pathspec import GitIgnoreSpec
+
 from council.model.errors import CouncilError
+from council.privacy.redaction import Redactor
 from council.repo.objects import TreeFile, find_files, read_blobs
 from council.repo.repository import (
     Repository,
@@ -17,14 +20,28 @@ from council.repo.repository import (
     skipping_default_records,
     to_os_path,
 )
+from council.repo.subject import Subject
 from council.source.kinds import folder_of, name_of
 
 IGNORE_FILE = ".councilignore"
 _ANYWHERE = f":(glob)**/{IGNORE_FILE}"
 
 
+@dataclass(frozen=True)
+class Visibility:
+    """The rules for what seats may see of a repository, beside those in `.councilignore`."""
+
+    redact: Redactor
+    records: str  # the records' folder, which is never evidence as files or as a diff
+    hidden: Sequence[str] = ()  # more paths to keep from the seats
+    read_at_commit: str | None = None  # a commit whose ignore rules apply in place of the subject's
+
+
 def ignore_rules(
-    repo: Repository, request: EvidenceRequest, listing: Mapping[str, TreeFile] | None = None
+    repo: Repository,
+    subject: Subject,
+    visibility: Visibility,
+    listing: Mapping[str, TreeFile] | None = None,
 ) -> Callable[[str], bool]:
     """Whether a path is kept from the seats, by the rules or because the use case hides it.
 
@@ -32,8 +49,10 @@ def ignore_rules(
     a rule nor negating it lifts it for the change that does so. A `listing` of the subject's
     files saves reading its tree again.
     """
-    committed = _committed_rules(repo, request, listing)
-    ignored = _combined(repo, committed, not request.read_at_commit, frozenset(request.hidden))
+    committed = _committed_rules(repo, subject, visibility, listing)
+    ignored = _combined(
+        repo, committed, not visibility.read_at_commit, frozenset(visibility.hidden)
+    )
     for path in [IGNORE_FILE, *dict(committed)]:  # a bad rule is named at once
         ignored(path)
     return ignored
@@ -72,14 +91,17 @@ def _combined(
 
 
 def _committed_rules(
-    repo: Repository, request: EvidenceRequest, listing: Mapping[str, TreeFile] | None
+    repo: Repository,
+    subject: Subject,
+    visibility: Visibility,
+    listing: Mapping[str, TreeFile] | None,
 ) -> list[tuple[str, bytes]]:
-    subject, ours = request.subject, is_default_records_dir(request.records)
-    where = [_ANYWHERE, *skipping_default_records(request.records)]
-    if request.read_at_commit or listing is None or not ours:
-        listing = find_files(repo, request.read_at_commit or subject.tree, *where)
+    ours = is_default_records_dir(visibility.records)
+    where = [_ANYWHERE, *skipping_default_records(visibility.records)]
+    if visibility.read_at_commit or listing is None or not ours:
+        listing = find_files(repo, visibility.read_at_commit or subject.tree, *where)
     files = [file for path, file in listing.items() if name_of(path) == IGNORE_FILE]
-    if subject.base and not request.read_at_commit:
+    if subject.base and not visibility.read_at_commit:
         files += find_files(repo, subject.base, *where, unlike=subject.tree).values()
     return _contents(repo, files)
 
@@ -109,8 +131,6 @@ def _unusable(path: str) -> CouncilError:
 
 
 def _matcher(content: bytes) -> Callable[[str], bool]:
-    from pathspec import GitIgnoreSpec
-
     if b"\0" in content:
         raise CouncilError(f"{IGNORE_FILE} is not UTF-8 text.", "Save it as UTF-8.")
     try:
