@@ -25,7 +25,7 @@ from council.app.workspace import Workspace
 from council.history import History, PastCommit
 from council.model.base import digest
 from council.model.due import DueReason
-from council.model.entry import Entry
+from council.model.entry import Entry, Meta
 from council.model.evidence import Anchor, AnchoredFile, subject_fingerprint
 from council.model.synthesis import Synthesis
 from council.repo.diff import read_changes
@@ -160,8 +160,8 @@ class Rewrite:
         base = parents[0] if parents else None
         anchor = Anchor(base=base, head=head, branch="topic", files=files, subjects=subjects)
         details = {"ballot": "change", "anchor": anchor, "paths": [file.path for file in files]}
-        path, meta = start_entry(self.workspace, "decide", commit.sha, None, "", "Bench", **details)
-        meta = meta.model_copy(update={"time": datetime.fromtimestamp(commit.time, UTC)})
+        path, identity = start_entry(self.workspace, "decide", commit.sha, None, "", "Bench")
+        meta = Meta(**identity | {"time": datetime.fromtimestamp(commit.time, UTC)}, **details)
         said = Synthesis(title=meta.title, verdict="approve", recommendation="", confidence="low")
         self.decisions[commit.sha] = meta.decision
         return {path: entry_files(Entry(path, meta, said), "")}

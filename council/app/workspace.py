@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,18 +20,21 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class PinnedCommit:
+    """A commit that is read in place of the work tree, as for a pull request or a backtest."""
+
+    commit: str  # the decisions and the ignore rules come from here
+    entries: Sequence[Entry] = ()  # further entries that the caller trusts
+    code: Subject | None = None  # the code that the decisions are checked against
+
+
+@dataclass(frozen=True)
 class Workspace:
     repo: Repository
     configuration: Configuration
     environ: Mapping[str, str]
     cwd: Path
-    read_at_commit: str | None = (
-        None  # a commit whose ignore rules apply in place of the checkout's
-    )
-    trusted_entries: Sequence[
-        Entry
-    ] = ()  # entries that the caller trusts, beside those of that commit
-    today: Subject | None = None  # the code to hold decisions against, in place of the checkout
+    pinned: PinnedCommit | None = None  # None reads the work tree
 
     @classmethod
     def open(
@@ -45,6 +48,24 @@ class Workspace:
     @classmethod
     def of(cls, repo: Repository, cwd: Path, environ: Mapping[str, str]) -> "Workspace":
         return cls(repo, load(environ, repository_file(repo.root)), environ, cwd)
+
+    def at(
+        self, commit: str, entries: Sequence[Entry] = (), code: Subject | None = None
+    ) -> "Workspace":
+        """The same repository and settings, pinned to a commit."""
+        return replace(self, pinned=PinnedCommit(commit, entries, code))
+
+    def trusting(self, entries: Sequence[Entry]) -> "Workspace":
+        """Adds entries to a pinned commit's log. A work tree already holds its own."""
+        return self.at(self.pinned.commit, entries, self.pinned.code) if self.pinned else self
+
+    @property
+    def read_at_commit(self) -> str | None:
+        return self.pinned.commit if self.pinned else None
+
+    @property
+    def trusted_entries(self) -> Sequence[Entry]:
+        return self.pinned.entries if self.pinned else ()
 
     @property
     def settings(self) -> Settings:
@@ -68,8 +89,10 @@ class Workspace:
         return default_branches(self.repo, self.settings.base)
 
     def code_today(self) -> Subject:
-        """What decisions are held against: by default the checkout, with its edits."""
-        return self.today or worktree_subject(self.repo, self.settings.records)
+        """The code that decisions are checked against: by default the checkout, with its edits."""
+        if self.pinned and self.pinned.code:
+            return self.pinned.code
+        return worktree_subject(self.repo, self.settings.records)
 
     def relative(self, path: str) -> str:
         """A typed path, made relative to the repository's root. Links are not followed."""

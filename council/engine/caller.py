@@ -78,7 +78,7 @@ class Caller:
     def blockers(self, member: Member) -> list[FindingDraft]:
         """Every blocker that this member has delivered on this input, in any reply or attempt."""
         if member.name not in self._blockers:
-            spooled = self._services.recall(_blockers_key(member))
+            spooled = self._services.spool.recall(_blockers_key(member))
             self._blockers[member.name] = spooled.blockers if spooled else []
         return self._blockers[member.name]
 
@@ -95,7 +95,7 @@ class Caller:
             if seat_task.stage == "opinion" and (blockers := self.blockers(seat_task.member)):
                 # The next run asks again, and must not be a way to shed them.
                 kept = SpooledReply(reply=Reply(text=""), seconds=0, blockers=blockers)
-                self._services.keep(_blockers_key(seat_task.member), kept)
+                self._services.spool.keep(_blockers_key(seat_task.member), kept)
             raise
 
     async def _ask_with_repair(
@@ -116,11 +116,11 @@ class Caller:
             except ValueError as error:
                 problem = explain(error)
         for key in keys:  # or every later run would replay the same failure
-            self._services.forget(key)
+            self._services.spool.forget(key)
         raise SeatError("reply", f"Its reply was invalid twice: {problem}.", raw=text)
 
     async def _answer(self, seat_task: SeatTask, request: Request, key: str) -> str:
-        spooled = self._services.recall(key)
+        spooled = self._services.spool.recall(key)
         resumed = spooled is not None
         if spooled is None:
             started = time.monotonic()
@@ -130,7 +130,7 @@ class Caller:
                 reply=self._redacted(reply, request),
                 blockers=self._blockers_in(seat_task, reply.text),
             )
-            self._services.keep(key, spooled)
+            self._services.spool.keep(key, spooled)
         call = Call(
             seat=seat_task.member.name,
             stage=seat_task.stage,

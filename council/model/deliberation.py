@@ -1,6 +1,6 @@
 """What the engine is given, and what it gives back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -18,15 +18,24 @@ class SpooledReply(Model):
     blockers: list[FindingDraft] = []  # from the whole text, of which `reply` keeps the answer
 
 
-class EngineServices(Protocol):
+class ReplyStore(Protocol):
+    """Keeps each reply from the moment it arrives, so that none is paid for twice."""
+
+    def recall(self, key: str) -> SpooledReply | None: ...
+
+    def keep(self, key: str, spooled: SpooledReply) -> None: ...
+
+    def forget(self, key: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class EngineServices:
     """Everything the engine needs from the outside world, other than seats."""
 
-    def prompt(self, name: str, **context: object) -> str: ...
-    def redact(self, text: str) -> str: ...
-    def read_snapshot(self, path: str) -> str | None: ...
-    def recall(self, key: str) -> SpooledReply | None: ...
-    def keep(self, key: str, spooled: SpooledReply) -> None: ...
-    def forget(self, key: str) -> None: ...
+    prompt: Callable[..., str]  # renders the named template with keyword arguments
+    redact: Callable[[str], str]
+    read_snapshot: Callable[[str], str | None]
+    spool: ReplyStore
 
 
 @dataclass(frozen=True)

@@ -60,3 +60,7 @@ def environment() -> Environment:
 
 def render(name: str, **context: object) -> str:
     return environment().get_template(name).render(context).strip()
+
+
+def render_prompt(name: str, **context: object) -> str:
+    return render(f"prompts/{name}.txt", **context)

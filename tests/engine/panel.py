@@ -3,11 +3,11 @@
 import asyncio
 
 from council.engine.deliberate import deliberate
-from council.model.deliberation import DeliberationInput, Member, Panel
+from council.model.deliberation import DeliberationInput, EngineServices, Member, Panel
 from council.model.events import ignore
 from council.model.evidence import Anchor, EvidencePack
 from council.model.seat import Reply, Seat, SeatInfo, Traits
-from council.render.templates import render
+from council.render.templates import render_prompt
 
 
 class FunctionSeat(Seat):
@@ -24,15 +24,9 @@ class FunctionSeat(Seat):
         return Reply(text=text)
 
 
-class MemoryClerk:
+class MemorySpool:
     def __init__(self):
         self._spool = {}
-
-    def prompt(self, name, **context):
-        return render(f"prompts/{name}.txt", **context)
-
-    def redact(self, text):
-        return text
 
     def recall(self, key):
         return self._spool.get(key)
@@ -44,7 +38,7 @@ class MemoryClerk:
         self._spool.pop(key, None)
 
 
-def hear(items, answers, *, embedded=(), omitted=(), clerk=None, grace=30, **inputs):
+def hear(items, answers, *, embedded=(), omitted=(), spool=None, grace=30, **inputs):
     """The synthesis of a vote on a change. `answers` maps each seat's name to its function."""
     members = [
         Member(
@@ -55,6 +49,7 @@ def hear(items, answers, *, embedded=(), omitted=(), clerk=None, grace=30, **inp
         for name, answer in answers.items()
     ]
     pack = EvidencePack(items=items, anchor=Anchor(), omitted=list(omitted))
-    panel = Panel(members, clerk or MemoryClerk(), grace=grace)
+    services = EngineServices(render_prompt, str, lambda path: None, spool or MemorySpool())
+    panel = Panel(members, services, grace=grace)
     question = DeliberationInput("Should this change merge?", "change", pack, "seed", **inputs)
     return asyncio.run(deliberate(question, panel, ignore)).synthesis

@@ -9,7 +9,7 @@ from council.engine.claims import blockers_in, severity_of
 from council.model.deliberation import Correction
 from council.model.errors import SeatError
 from council.model.evidence import Evidence, Line, numbered
-from tests.engine.panel import MemoryClerk, hear
+from tests.engine.panel import MemorySpool, hear
 from tests.support.scripts import Script, finding
 
 LINES = [
@@ -131,9 +131,9 @@ def test_the_blocker_of_a_seat_that_then_fails_is_reviewed(failure, check, passe
 
 
 def test_running_again_does_not_shed_the_blocker_of_a_failed_seat():
-    clerk, invalid = MemoryClerk(), opinion(BLOCKER).replace("approve", "ship")
-    hear([APP], panel(scripted(invalid, invalid)), clerk=clerk)
-    said = hear([APP], panel(scripted()), clerk=clerk)
+    spool, invalid = MemorySpool(), opinion(BLOCKER).replace("approve", "ship")
+    hear([APP], panel(scripted(invalid, invalid)), spool=spool)
+    said = hear([APP], panel(scripted()), spool=spool)
     assert (said.vote.summary, said.gate.passed) == ("3 approve", False)
 
 

@@ -7,11 +7,10 @@ from functools import cache
 from typing import Self
 
 from council.app.backtest import results
-from council.app.backtest.old_names import old_name
 from council.app.backtest.request import BacktestRequest
 from council.app.backtest.results import CaseResult
 from council.app.deliberate.plan import DecisionPlan
-from council.app.deliberate.reuse import input_key, panel_identity
+from council.app.deliberate.reuse import input_key
 from council.app.panel.cost import Estimate, enforce_cap, estimate
 from council.app.panel.session import PanelSession
 from council.app.requests import Observer
@@ -77,7 +76,7 @@ class BacktestRunner:
 
     def session(self, evidence_request: EvidenceRequest, as_of: str | None = None) -> PanelSession:
         """Each case has its own, since seats read its snapshot. The log is read at `as_of`."""
-        workspace = replace(self._workspace, read_at_commit=as_of)
+        workspace = self._workspace.at(as_of) if as_of else self._workspace
         observer = replace(self._observer, emit=self._relay)
         session = PanelSession(workspace, self._panel, evidence_request, observer)
         if (seating := session.seating).discovered:  # once, so that all cases get the same panel
@@ -101,8 +100,7 @@ class BacktestRunner:
         shown = digest([item.text for item in inputs.pack.items])  # the evidence is what is tested
         inputs = replace(inputs, seed=input_key(session, ("backtest", inputs.question), shown))
         expected = estimate(inputs, session.seating)
-        old = old_name(plan.inputs, inputs.pack, plan.patch.changes, panel_identity(session))
-        result = results.recall(repo, inputs.seed) or results.recall(repo, old)
+        result = results.recall(repo, inputs.seed)
         self.trials.append(BacktestCase(name, session, inputs, expected, result))
 
     async def run(self) -> BacktestProgress:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from council.app.deliberate.gate import is_gate_trusted, objections, with_gate_closed
 from council.app.deliberate.plan import DecisionPlan
 from council.app.deliberate.reuse import reuse, standing_verdict
-from council.app.deliberate.verdicts import record_verdict
+from council.app.deliberate.verdicts import VerdictDetails, record_verdict
 from council.app.evidence_request import evidence_request_for, review_date
 from council.app.log.read import load_entry, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
@@ -51,16 +51,11 @@ async def _verdict(plan: DecisionPlan, request: DecideRequest) -> Recorded:
     panel_result = await plan.session.run(inputs)
     if decision and known and _adds_nothing(panel_result, known):
         return _reuse(plan, decision, known, request)
-    return record_verdict(
-        panel_result,
-        "decide",
-        decision,
-        load_timeline(workspace, decision)[0] if decision else [],
-        author=request.author,
-        input_key=plan.key,
-        supersedes=supersedes,
-        review_by=request.review_by,
+    details = VerdictDetails(
+        "decide", request.author, plan.key, supersedes=supersedes, review_by=request.review_by
     )
+    timeline = load_timeline(workspace, decision)[0] if decision else []
+    return record_verdict(panel_result, decision, timeline, details)
 
 
 def _known_verdict(

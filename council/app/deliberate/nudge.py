@@ -11,7 +11,7 @@ from council.app.deliberate.recorded_evidence import (
 )
 from council.app.deliberate.reuse import input_key, repeats, reuse
 from council.app.deliberate.revisit_evidence import revisit_evidence
-from council.app.deliberate.verdicts import record_verdict
+from council.app.deliberate.verdicts import VerdictDetails, record_verdict
 from council.app.evidence_request import user_text
 from council.app.log.read import load_timeline, read_log
 from council.app.log.recording import Recorded, ensure_writable
@@ -80,22 +80,17 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
         ensure_writable(workspace)
         panel_result = await session.run(inputs)
     same_panel = [member.info for member in members] == last.meta.panel
-    return record_verdict(
-        panel_result,
+    details = VerdictDetails(
         "nudge",
-        decision,
-        timeline,
-        author=request.author,
-        text=text,
-        nudge_key=key,
+        request.author,
         # So that `decide` on the same input shows the corrected verdict, not the first.
         input_key=last.meta.input_key if same_panel and session.mode == last.meta.mode else None,
-        earlier=last.meta.id,
-        anchor=last.meta.anchor,
-        watched=last.meta.watched,
-        paths=last.meta.paths,
+        earlier=last,
         supersedes=last.meta.supersedes,
+        correction=text,
+        nudge_key=key,
     )
+    return record_verdict(panel_result, decision, timeline, details)
 
 
 def _same_panel(

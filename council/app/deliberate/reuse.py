@@ -16,11 +16,8 @@ from council.app.workspace import Workspace
 from council.evidence.collect import named_files
 from council.evidence.request import EvidenceRequest
 from council.model.base import digest
-from council.model.entry import Entry, Meta
+from council.model.entry import Entry
 from council.model.state import Decision, EntrySummary
-
-# What an entry says about itself, as against what it says about the deliberation.
-_OWN_FIELDS = {"format", "id", "decision", "kind", "parents", "time", "author", "title", "calls"}
 
 
 def input_key(session: PanelSession, asked: object, material: str) -> str:
@@ -28,17 +25,12 @@ def input_key(session: PanelSession, asked: object, material: str) -> str:
 
     It is the same on any machine.
     """
-    return digest(asked, material, *panel_identity(session))
-
-
-def panel_identity(session: PanelSession) -> tuple[object, ...]:
-    """Who is asked, and how."""
     seating, request = session.seating, session.request
     members = sorted(member.fingerprint for member in seating.members)
     # An agent chairs the runs that it invokes, but that does not make them another input.
     named = session.mode != "quick" and (request.chair or session.workspace.settings.chair)
     chair = seating.chair.fingerprint if named and seating.chair else None
-    return members, chair, session.mode, request.research
+    return digest(asked, material, members, chair, session.mode, request.research)
 
 
 def material_key(
@@ -111,13 +103,18 @@ def _restate(
     author: str | None,
 ) -> Entry:
     meta, synthesis = entry.meta, entry.verdict
-    fields = {name: getattr(meta, name) for name in Meta.model_fields if name not in _OWN_FIELDS}
-    fields |= {"review_by": review_by or meta.review_by, "earlier": earlier and earlier.meta.id}
     kind = meta.kind if earlier else "decide"
     if synthesis.ruling == "reversed" and decision.status != "contested":
         synthesis = synthesis.model_copy(update={"ruling": None})  # a person has ruled on it since
     label = synthesis.ruling or synthesis.verdict
-    path, meta = start_entry(workspace, kind, meta.title, decision, label, author, **fields)
+    path, identity = start_entry(workspace, kind, meta.title, decision, label, author)
+    differences = {
+        **identity,
+        "calls": [],
+        "review_by": review_by or meta.review_by,
+        "earlier": earlier and earlier.meta.id,
+    }
+    meta = meta.model_copy(update=differences)
     restated = replace(entry, path=path, meta=meta, synthesis=synthesis)
     if is_gate_trusted(workspace, entry):
         mark_gate_passed_locally(workspace, restated)

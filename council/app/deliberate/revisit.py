@@ -5,7 +5,7 @@ from council.app.deliberate.recorded_evidence import copies_of_verdict, user_evi
 from council.app.deliberate.reuse import input_key, material_key, repeats, reuse
 from council.app.deliberate.revisit_evidence import revisit_evidence
 from council.app.deliberate.same_decision import MERGE_QUESTION, extended_decision, other_decisions
-from council.app.deliberate.verdicts import record_verdict
+from council.app.deliberate.verdicts import VerdictDetails, record_verdict
 from council.app.evidence_request import evidence_request_for, review_date, subject_of
 from council.app.log.read import Log, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
@@ -79,19 +79,17 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
         panel_result = await session.run(inputs)
     # A revisit that could not rule has not dealt with anything.
     settled = due if panel_result.deliberation.synthesis.ruling else []
-    return record_verdict(
-        panel_result,
+    details = VerdictDetails(
         "revisit",
-        decision,
-        timeline,
-        author=request.author,
-        input_key=key,
-        earlier=then.meta.id,
+        request.author,
+        key,
+        earlier=then,
         paths=paths,
-        settles=[reason.key for reason in settled],
-        facts=[*since, *pack.facts],
         review_by=request.review_by,
+        settles=[reason.key for reason in settled],
+        since=since,
     )
+    return record_verdict(panel_result, decision, timeline, details)
 
 
 def _ballot(decision: Decision, first: Entry) -> tuple[str, QuestionKind, tuple[str, ...]]:

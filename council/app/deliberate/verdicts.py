@@ -1,98 +1,151 @@
 """Turns what a panel said into a committed entry."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, replace
+from datetime import date
 
 from council.app.deliberate.assumptions import carried_forward, valid_tripwires
 from council.app.deliberate.gate import mark_gate_passed_locally
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.panel.session import PanelResult
-from council.model.entry import Entry, Kind
+from council.model.deliberation import DeliberationInput
+from council.model.entry import Entry, Kind, Meta
 from council.model.errors import CouncilError
-from council.model.evidence import Evidence, EvidenceRef, subject_fingerprint
+from council.model.evidence import (
+    Anchor,
+    Evidence,
+    EvidencePack,
+    EvidenceRef,
+    Fact,
+    subject_fingerprint,
+)
 from council.model.state import Decision
 from council.model.synthesis import PooledFinding, Synthesis
 from council.model.text import one_line
+from council.repo.repository import Repository
 from council.source.kinds import is_changelog_or_generated
 from council.staleness.tripwires import SourceTree
 
 _MOST_WATCHED_EVIDENCE = 20
 
 
+@dataclass(frozen=True)
+class VerdictDetails:
+    """What a use case knows about its entry that the panel's result does not say."""
+
+    kind: Kind
+    author: str | None
+    input_key: str | None
+    earlier: Entry | None = None  # the verdict to measure against; by default the last one
+    paths: Sequence[str] = ()  # the governed paths, where they are settled already
+    supersedes: Sequence[str] = ()
+    review_by: date | None = None
+    settles: Sequence[str] = ()
+    since: Sequence[Fact] = ()  # what has happened to the code since the decision
+    correction: str = ""
+    nudge_key: str | None = None
+
+
 def record_verdict(
-    panel_result: PanelResult,
-    kind: Kind,
-    decision: Decision | None = None,
-    timeline: Sequence[Entry] = (),
-    **fields: Any,
+    result: PanelResult,
+    decision: Decision | None,
+    timeline: Sequence[Entry],
+    details: VerdictDetails,
 ) -> Recorded:
-    """`timeline` holds the decision's earlier entries; `fields` add to or override the meta."""
-    session = panel_result.session
+    """Saves and commits a panel's result. `timeline` holds the decision's earlier entries."""
+    session, workspace = result.session, result.session.workspace
     # On the default branch, the record of an unmerged change would read as accepted.
-    if session.branch and session.workspace.repo.branch() != session.branch:
+    if session.branch and workspace.repo.branch() != session.branch:
         raise CouncilError(
             f"The checkout left {session.branch} while the panel sat, so nothing was recorded.",
             "Switch back and run the same command; the replies are kept.",
         )
     verdicts = [entry for entry in timeline if entry.synthesis]
-    entry = verdict_entry(panel_result, kind, decision, verdicts, fields)
-    earlier = next((each for each in verdicts if each.meta.id == entry.meta.earlier), None)
-    mark_gate_passed_locally(session.workspace, entry)
-    save_entry(session.workspace, entry, earlier)
+    earlier = details.earlier or (verdicts[-1] if verdicts else None)
+    entry = _entry(result, decision, verdicts, replace(details, earlier=earlier))
+    mark_gate_passed_locally(workspace, entry)
+    save_entry(workspace, entry, earlier)
     if entry.meta.complete:  # otherwise the next run asks only the seats that were missing
-        panel_result.spool.clear()
-    return commit_entry(session.workspace, entry, session.request.commit, earlier)
+        result.spool.clear()
+    return commit_entry(workspace, entry, session.request.commit, earlier)
 
 
-def verdict_entry(
-    panel_result: PanelResult,
-    kind: Kind,
-    decision: Decision | None,
-    verdicts: list[Entry],
-    fields: dict[str, Any],
+def _entry(
+    result: PanelResult, decision: Decision | None, verdicts: list[Entry], details: VerdictDetails
 ) -> Entry:
-    session, inputs, replies = (
-        panel_result.session,
-        panel_result.inputs,
-        panel_result.deliberation.replies,
+    session, inputs, replies = result.session, result.inputs, result.deliberation.replies
+    workspace, pack = session.workspace, inputs.pack
+    code = SourceTree(
+        workspace.repo, session.evidence_request.subject.tree, workspace.settings.records
     )
-    workspace, pack, subject = session.workspace, inputs.pack, session.evidence_request.subject
-    code = SourceTree(workspace.repo, subject.tree, workspace.settings.records)
-    said = _grounded(panel_result, code, verdicts)
+    synthesis = _grounded(result, code, verdicts)
     members, chair = session.seating.members, session.seating.chair
     seated = [member.name for member in members]
-    changed = [file.path for file in pack.anchor.files]
-    changed = [path for path in changed if not is_changelog_or_generated(path)] or changed
-    paths = fields.get("paths") or (changed if inputs.ballot == "change" else said.paths)
-    shown = [item.path for item in pack.items if item.path][:_MOST_WATCHED_EVIDENCE]
-    watched = [*(paths or shown), *(path for entry in verdicts for path in entry.meta.watched)]
-    uncommitted = not subject.head or workspace.repo.resolve(subject.head, "tree") != subject.tree
-    subjects = [subject_fingerprint(item.title) for item in pack.items if item.kind == "commit"]
-    described = {
-        "question": inputs.question,
-        "ballot": inputs.ballot,
-        "options": list(inputs.options),
-        "mode": inputs.mode,
-        "research": inputs.research,
-        "panel": [member.info for member in members],
-        "outside_chair": chair.info if chair and chair.name not in seated else None,
-        "anchor": pack.anchor.model_copy(update={"uncommitted": uncommitted, "subjects": subjects}),
-        "evidence": [_reference(item) for item in pack.items],
-        "omitted": pack.omitted,
-        "facts": pack.facts,
-        "calls": replies.calls,
-        "absences": replies.absences,
-        "seconds": panel_result.seconds,
-        "earlier": verdicts[-1].meta.id if verdicts else None,
-        "watched": {pattern: code.fingerprint(pattern) for pattern in watched},
-        "vanished": vanished(code, [each for e in verdicts for each in e.verdict.findings]),
-    }
-    label = said.ruling or said.verdict
-    details: dict[str, Any] = described | fields | {"paths": paths}
-    path, meta = start_entry(workspace, kind, said.title, decision, label, **details)
+    paths = [*details.paths] or _governed_paths(inputs, synthesis)
+    if details.kind == "nudge" and details.earlier:  # it is about the code as it was then
+        anchor, watched = details.earlier.meta.anchor, details.earlier.meta.watched
+        paths = details.earlier.meta.paths
+    else:
+        anchor, watched = _anchor(workspace.repo, pack), _watched(code, paths, pack, verdicts)
+    label = synthesis.ruling or synthesis.verdict
+    path, identity = start_entry(
+        workspace, details.kind, synthesis.title, decision, label, details.author
+    )
+    meta = Meta(
+        **identity,
+        question=inputs.question,
+        ballot=inputs.ballot,
+        text=details.correction,
+        paths=paths,
+        supersedes=[*details.supersedes],
+        review_by=details.review_by,
+        settles=[*details.settles],
+        input_key=details.input_key,
+        anchor=anchor,
+        options=[*inputs.options],
+        mode=inputs.mode,
+        research=inputs.research,
+        panel=[member.info for member in members],
+        outside_chair=chair.info if chair and chair.name not in seated else None,
+        evidence=[_reference(item) for item in pack.items],
+        omitted=pack.omitted,
+        facts=[*details.since, *pack.facts],
+        calls=replies.calls,
+        absences=replies.absences,
+        seconds=result.seconds,
+        nudge_key=details.nudge_key,
+        earlier=details.earlier.meta.id if details.earlier else None,
+        watched=watched,
+        vanished=vanished(code, [each for entry in verdicts for each in entry.verdict.findings]),
+    )
     opinions = [replies.opinions[name] for name in seated if name in replies.opinions]
     reviews = [replies.reviews[name] for name in seated if name in replies.reviews]
-    return Entry(path, meta, said, opinions, reviews)
+    return Entry(path, meta, synthesis, opinions, reviews)
+
+
+def _governed_paths(inputs: DeliberationInput, synthesis: Synthesis) -> list[str]:
+    """A change governs the files that it edits, and a question those that the chair named."""
+    if inputs.ballot != "change":
+        return synthesis.paths
+    changed = [file.path for file in inputs.pack.anchor.files]
+    return [path for path in changed if not is_changelog_or_generated(path)] or changed
+
+
+def _anchor(repo: Repository, pack: EvidencePack) -> Anchor:
+    """The evidence's anchor, with what is needed to find the change again after a merge."""
+    anchor = pack.anchor
+    uncommitted = not anchor.head or repo.resolve(anchor.head, "tree") != anchor.tree
+    subjects = [subject_fingerprint(item.title) for item in pack.items if item.kind == "commit"]
+    return anchor.model_copy(update={"uncommitted": uncommitted, "subjects": subjects})
+
+
+def _watched(
+    code: SourceTree, paths: list[str], pack: EvidencePack, verdicts: list[Entry]
+) -> dict[str, str]:
+    """Fingerprints by which a later verdict can tell which of these paths have changed."""
+    shown = [item.path for item in pack.items if item.path][:_MOST_WATCHED_EVIDENCE]
+    watched = [*(paths or shown), *(path for entry in verdicts for path in entry.meta.watched)]
+    return {pattern: code.fingerprint(pattern) for pattern in watched}
 
 
 def _grounded(panel_result: PanelResult, code: SourceTree, verdicts: list[Entry]) -> Synthesis:

@@ -96,7 +96,7 @@ def show(workspace: Workspace, reference: str) -> Timeline:
         gone = find_removed(workspace, log, reference, unknown)
         why = f"{gone.commit.sha[:10]} deleted its record, which is shown from history"
         decision = replace(gone.decision, why_status=why)
-        workspace = replace(workspace, read_at_commit=gone.last_seen)
+        workspace = workspace.at(gone.last_seen)
     entries, damage = load_timeline(workspace, decision)
     damage += [each for each in log.damage if each.path.startswith(decision.path)]
     text = read_adr_text(workspace, decision.adr) if decision.adr else ""

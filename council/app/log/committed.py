@@ -51,7 +51,7 @@ def read_log_with(
     # Only an ADR with entries has tripwires, and finding ADRs in a commit is slow.
     if any(header.decision not in headers for header in headers.values()):
         for commit in reversed(bases or [own]):
-            found, _ = read_adrs(replace(workspace, read_at_commit=commit))
+            found, _ = read_adrs(workspace.at(commit))
             adrs |= {adr.path: adr for adr in workspace.screen.adrs(found)}
     merged = merged_decisions(workspace, headers.values())
     merged |= merged_decisions(workspace, in_bases, into=bases[:1]) if bases else set()

@@ -3,12 +3,12 @@
 import os
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, TypedDict
 
 from council.app.workspace import Workspace
 from council.model.base import digest
 from council.model.comparison import Comparison, compare
-from council.model.entry import FORMAT, Entry, Kind, Meta
+from council.model.entry import FORMAT, Entry, Kind
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.text import slug
@@ -57,6 +57,19 @@ class Recorded:
         }
 
 
+class EntryIdentity(TypedDict):
+    """The fields of `Meta` that every kind of entry fills in the same way."""
+
+    format: int
+    id: str
+    decision: str
+    kind: Kind
+    parents: list[str]
+    time: datetime
+    author: str
+    title: str
+
+
 def start_entry(
     workspace: Workspace,
     kind: Kind,
@@ -64,14 +77,13 @@ def start_entry(
     decision: Decision | None,
     label: str = "",
     author: str | None = None,
-    **fields: Any,
-) -> tuple[str, Meta]:
-    """The path and meta of a new decision, or of the next entry of `decision`."""
+) -> tuple[str, EntryIdentity]:
+    """The path and identity of a new decision, or of the next entry of `decision`."""
     now = datetime.now(UTC).astimezone()
     records = workspace.settings.records
     # An id respells its words, after which a secret among them would not be recognised.
     entry_id = new_id(now, workspace.redact(f"{kind} {label}" if decision else title))
-    return f"{_folder(records, decision) if decision else records}/{entry_id}", Meta(
+    return f"{_folder(records, decision) if decision else records}/{entry_id}", EntryIdentity(
         format=FORMAT,
         id=entry_id,
         decision=decision.id if decision else entry_id,
@@ -80,7 +92,6 @@ def start_entry(
         time=now,
         author=author or workspace.repo.author(),
         title=title,
-        **fields,
     )
 
 

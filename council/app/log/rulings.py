@@ -14,7 +14,7 @@ from council.app.log.removed import find_or_restore
 from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.model.base import digest
-from council.model.entry import Entry, Rating
+from council.model.entry import Entry, Meta, Rating
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor
 from council.model.state import Decision, EntrySummary, replay
@@ -48,18 +48,15 @@ def rule(
         with StalenessChecker(workspace) as checker:
             settled = checker.reasons([decision])[decision.id]
     advice = _verdict(workspace, decision, decision.latest)
-    path, meta = start_entry(
-        workspace,
-        kind,
-        decision.title,
-        decision,
-        author=author,
+    path, identity = start_entry(workspace, kind, decision.title, decision, author=author)
+    meta = Meta(
+        **identity,
         text=text,
         review_by=review_date(review_by),
         anchor=Anchor(head=workspace.repo.head()),
         settles=[reason.key for reason in settled],
         facts=[reason.fact for reason in settled],
-        earlier=advice and advice.meta.id,
+        earlier=advice.meta.id if advice else None,
     )
     _check_effect(log, decision, Entry(path, meta))
     return _add(workspace, Entry(path, meta), [decision], advice, commit)
@@ -78,18 +75,14 @@ def outcome(
     advice = _verdict(workspace, decision, decision.advice_before())
     with StalenessChecker(workspace) as checker:
         since = checker.since(decision)
-    path, meta = start_entry(
-        workspace,
-        "outcome",
-        decision.title,
-        decision,
-        label=rating,
-        author=author,
+    path, identity = start_entry(workspace, "outcome", decision.title, decision, rating, author)
+    meta = Meta(
+        **identity,
         text=text,
         rating=rating,
         anchor=Anchor(head=workspace.repo.head()),
         facts=since,
-        earlier=advice and advice.meta.id,
+        earlier=advice.meta.id if advice else None,
     )
     return _add(workspace, Entry(path, meta), [decision], advice, commit)
 
@@ -121,11 +114,9 @@ def record(
         confidence="high",
     )
     log = read_log(workspace)
-    path, meta = start_entry(
-        workspace,
-        "record",
-        title,
-        None,
+    path, identity = start_entry(workspace, "record", title, None)
+    meta = Meta(
+        **identity,
         paths=governed,
         supersedes=_superseded(log, supersedes, title),
         review_by=review_date(review_by),

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Self
 
 from council.app.panel.cost import confirm_if_large, enforce_cap, estimate
-from council.app.panel.engine_services import RepositoryServices
 from council.app.panel.named import named_by_user
 from council.app.panel.seat_failures import note_run
 from council.app.panel.seating import seat_panel
@@ -16,7 +15,7 @@ from council.app.workspace import Workspace
 from council.engine.deliberate import deliberate
 from council.evidence.request import Budget, EvidenceRequest
 from council.model.base import Mode
-from council.model.deliberation import Deliberation, DeliberationInput, Panel
+from council.model.deliberation import Deliberation, DeliberationInput, EngineServices, Panel
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Convened, Remark
 from council.model.seat import SeatInfo
@@ -24,6 +23,7 @@ from council.model.text import estimate_tokens
 from council.privacy.ignore import ignore_rules
 from council.privacy.screen import Screen
 from council.privacy.unrecorded import without_context
+from council.render.templates import render_prompt
 from council.repo import memo
 from council.seats.provider import INSIDE_A_SEAT, SeatContext
 from council.store.spool import Spool
@@ -114,7 +114,9 @@ class PanelSession:
         spool = Spool(self.workspace.repo.cache_dir, inputs.seed)
         panel = Panel(
             members=seating.members,
-            services=RepositoryServices(spool, self.workspace.redact, self._snapshot),
+            services=EngineServices(
+                render_prompt, self.workspace.redact, self._snapshot.read, spool
+            ),
             chair=seating.chair,
             timeout=settings.timeout,
             grace=settings.grace,

@@ -127,7 +127,8 @@ class RunnerClone:
             files = with_files or configuration.settings.context_command
             options = ("-u", "--no-sparse-checkout") if files else ()
             repo.run("read-tree", "--reset", *options, commit, env=self._env)
-            yield Workspace(repo, configuration, environ, folder, None if with_files else commit)
+            workspace = Workspace(repo, configuration, environ, folder)
+            yield workspace if with_files else workspace.at(commit)
         finally:
             shutil.rmtree(folder, ignore_errors=True)
             self.repo.run("worktree", "remove", "--force", str(folder), allow=(128,))

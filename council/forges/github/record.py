@@ -82,7 +82,7 @@ def committed_files(repo: Repository, commit: str, folder: str) -> Files:
 def with_trusted_record(workspace: Workspace, record: RecordBundle) -> Workspace:
     """A workspace that knows the record's entries, and will not buy its replies again."""
     restore_replies(workspace.repo, record)
-    return replace(workspace, trusted_entries=record.entries)
+    return workspace.trusting(record.entries)
 
 
 def restore_replies(repo: Repository, record: RecordBundle) -> None:

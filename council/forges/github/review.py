@@ -58,7 +58,7 @@ def open_review(job: Job, checkout: RunnerClone, pull: Pull) -> Iterator["PullRe
     base, head = checkout.base_of(pull), pull.head.sha
     subject = commit_subject(checkout.repo, checkout.fork_point(base, head), head, pull.head.ref)
     with checkout.workspace(base) as workspace:
-        yield PullRequestReview(job, checkout, pull, replace(workspace, today=subject), subject)
+        yield PullRequestReview(job, checkout, pull, workspace.at(base, code=subject), subject)
 
 
 @dataclass
@@ -223,7 +223,7 @@ class PullRequestReview:
     def _write_artifact(self, record: RecordBundle, memory: CommentState, entry: Entry) -> None:
         write_artifact(self.job, record, artifact_name(memory), entry)
         if record.files:
-            workspace = replace(self.workspace, trusted_entries=record.entries)
+            workspace = self.workspace.trusting(record.entries)
             add_page(self.job, workspace, entry.meta.decision)
 
     def _conclude(self, verdict: VerdictSummary | None) -> None:
