@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from council.app.site import decision_page
 from council.app.workspace import Workspace
-from council.render.html.links import Forge
+from council.render.urls import RepositoryUrls
 from tests.viewer.conftest import build, page_of, scrolls_sideways, unfold
 
 HOSTILE = (
@@ -153,4 +153,4 @@ def test_secrets_in_an_adr_and_the_remote_stay_out_of_the_site(shop, monkeypatch
     ],
 )
 def test_only_known_forges_are_linked(remote, home):
-    assert Forge.of(remote).home == home
+    assert RepositoryUrls.of(remote).home == home

@@ -11,7 +11,8 @@ from council.app.workspace import Workspace
 from council.model.adr import Adr
 from council.model.errors import CouncilError
 from council.render.html.document import document_html
-from council.render.html.links import Forge, page_name
+from council.render.html.links import page_name
+from council.render.urls import RepositoryUrls
 from council.repo.repository import literal, to_os_path
 
 _IMAGE_TYPES = {name: name for name in ("png", "gif", "webp", "avif", "jpeg")} | {
@@ -25,8 +26,10 @@ _MOST_IMAGES = 200
 class AdrDocument:
     """`pages` holds the ids of the decisions that have a page beside this one."""
 
-    def __init__(self, workspace: Workspace, adr: Adr, forge: Forge, pages: Container[str]) -> None:
-        self._workspace, self._adr, self._forge, self._pages = workspace, adr, forge, pages
+    def __init__(
+        self, workspace: Workspace, adr: Adr, urls: RepositoryUrls, pages: Container[str]
+    ) -> None:
+        self._workspace, self._adr, self._urls, self._pages = workspace, adr, urls, pages
         self._room, self._images = _MOST_IMAGE_BYTES, 0
         self.files = [adr.path]  # whatever the HTML depends on, present or not
         self.text = read_adr_text(workspace, adr)
@@ -61,7 +64,7 @@ class AdrDocument:
             return None
         self.files.append(path)
         if path not in self._pages:
-            return self._forge.file("HEAD", path)
+            return self._urls.file("HEAD", path)
         section = address.partition("#")[2]
         return page_name(path) + (f"#adr-{section}" if section else "")
 

@@ -10,8 +10,8 @@ from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.state import Decision
-from council.render.html.links import Forge
 from council.render.html.page_data import DecisionPageData, Health, Project, Relative
+from council.render.urls import RepositoryUrls
 
 if TYPE_CHECKING:
     from council.app.site.adr import AdrDocument
@@ -29,9 +29,9 @@ class PageSummary:
 
 def describe_project(workspace: Workspace) -> Project:
     repo = workspace.repo
-    forge = Forge.of(repo.text("config", "--get", "remote.origin.url", allow=(1,)))
-    name = forge.home.removesuffix("/-").rpartition("/")[2] or repo.root.name
-    return Project(name, forge)
+    urls = RepositoryUrls.of(repo.text("config", "--get", "remote.origin.url", allow=(1,)))
+    name = urls.home.removesuffix("/-").rpartition("/")[2] or repo.root.name
+    return Project(name, urls)
 
 
 def summaries(log: Log, wanted: list[Decision], health: dict[str, Health]) -> list[PageSummary]:
@@ -59,7 +59,7 @@ def load_page_data(
         from council.app.site.adr import AdrDocument
 
         try:
-            document = AdrDocument(workspace, decision.adr, project.forge, pages)
+            document = AdrDocument(workspace, decision.adr, project.urls, pages)
         except CouncilError as error:
             damage.append(UnreadableEntry.of(decision.path, error))
     html = document.html if document else ""

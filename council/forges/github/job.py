@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import quote
 
 from council.app.requests import Observer, PanelRequest
 from council.forges.github.api import GitHub, Refused
@@ -13,10 +12,9 @@ from council.forges.github.inputs import read_inputs, with_settings
 from council.forges.github.payloads import read_event
 from council.model.errors import CouncilError
 from council.privacy.redaction import Redactor
-from council.repo.repository import to_os_path
+from council.render.urls import RepositoryUrls
 
 _REQUIRED = ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY")
-_LONGEST_LINKED_PATH = 300
 
 
 @dataclass
@@ -34,27 +32,12 @@ class JobResult:
 
 
 @dataclass(frozen=True)
-class Links:
-    repository: str
-    run: str
+class Links(RepositoryUrls):
+    """Adds what a comment needs to link to this run and to the standing decisions."""
+
+    run: str = ""
     base: str = "HEAD"  # the commit, and the folder in it, where standing decisions are
     records: str = ""
-
-    def file(self, commit: str, path: str, line: int | None = None) -> str:
-        """`plain` makes GitHub show the lines of a Markdown file, not its rendering."""
-        if len(path) > _LONGEST_LINKED_PATH:
-            return self.commit(commit)
-        place = f"{'?plain=1' * path.lower().endswith(('.md', '.rst'))}#L{line}" if line else ""
-        return f"{self.repository}/blob/{commit}/{_quoted(path)}{place}"
-
-    def folder(self, commit: str, path: str) -> str:
-        return f"{self.repository}/tree/{commit}/{_quoted(path)}"
-
-    def commit(self, commit: str) -> str:
-        return f"{self.repository}/commit/{commit}"
-
-    def new_pull(self, base: str, branch: str) -> str:
-        return f"{self.repository}/compare/{_quoted(base)}...{_quoted(branch)}?expand=1"
 
 
 class Job:
@@ -95,7 +78,3 @@ class Job:
             yield
         except Refused as error:
             self.warn(f"{consequence} {error}")
-
-
-def _quoted(path: str) -> str:
-    return quote(to_os_path(path), errors="surrogateescape")

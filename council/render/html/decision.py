@@ -74,7 +74,7 @@ class VerdictSection:
         anchor = self.entry.meta.anchor
         head = None if anchor.uncommitted else anchor.head
         revision = anchor.base if citation.side == "old" else head
-        return self.project.forge.file(revision, citation.path, citation.line)
+        return self.project.urls.file(revision, citation.path, citation.line)
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple
 from council.model.due import DueReason
 from council.model.entry import Entry, UnreadableEntry
 from council.model.state import Decision
-from council.render.html.links import Forge
+from council.render.urls import RepositoryUrls
 
 
 @dataclass(frozen=True)
 class Project:
     name: str
-    forge: Forge
+    urls: RepositoryUrls
     caveat: str = ""  # why today's code could not be checked, or only in part
 
 
