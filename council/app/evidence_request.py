@@ -45,7 +45,7 @@ def visibility_for(
 
 
 def user_text(workspace: Workspace, text: str, name: str) -> str:
-    """Typed text, ready to send and to store."""
+    """Checks and redacts typed text, so that it can be sent and stored."""
     if not text.strip():
         raise CouncilError(f"{name} is empty.")
     if len(text) > MAX_QUESTION_CHARS:

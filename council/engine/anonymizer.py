@@ -18,14 +18,14 @@ _MAKER = rf"(?:,? (?:an? [\w ]{{0,24}}?)?(?:made|built|trained|created|developed
 
 
 def assign_labels(members: list[Member], seed: str) -> dict[str, str]:
-    """Seat name to label, shuffled so that a label says nothing about the seating order."""
+    """Gives each seat a letter, shuffled so that it says nothing about the seating order."""
     names = sorted(member.name for member in members)
     random.Random(seed).shuffle(names)
     return dict(zip(names, ascii_lowercase, strict=False))
 
 
 def reading_order(opinions: list[Opinion], seed: str, reader: str) -> list[Opinion]:
-    """Judges favour the first slot, so each reads in an order of its own."""
+    """Shuffles the opinions for one reader, because judges favour the first that they read."""
     ordered = sorted(opinions, key=lambda opinion: opinion.label)
     random.Random(f"{seed}/{reader}").shuffle(ordered)
     return ordered
@@ -64,5 +64,5 @@ class Anonymizer:
         return self._mention.sub(self._mask, self._introduction.sub("", text))
 
     def _mask(self, mention: re.Match[str]) -> str:
-        """A name that the evidence uses is the subject under discussion, not a signature."""
+        """Hides a model's name, unless the evidence uses it and it is thus under discussion."""
         return mention[0] if mention[0].lower() in self._evidence else "[model]"

@@ -30,7 +30,7 @@ class SeatTask:
     member: Member
     stage: Stage
     started: float = field(default_factory=time.monotonic)
-    spoke: float | None = None  # when it last showed progress
+    last_progress: float | None = None  # when it last showed progress
     characters: int = 0
     answered: bool = False  # it gave a reply, usable or not
     calls: list[Call] = field(default_factory=list)
@@ -61,7 +61,7 @@ class Caller:
         self._report(seat_task, "resumed" if resumed else "done", detail)
 
     def fail(self, seat_task: SeatTask, error: SeatError) -> None:
-        """Note the absence. Only a seat that merely garbled a later reply is asked again."""
+        """Records the seat as absent. It is asked again only if it merely garbled a later reply."""
         absence = Absence(
             seat=seat_task.member.name,
             stage=seat_task.stage,
@@ -85,7 +85,10 @@ class Caller:
     async def ask(
         self, seat_task: SeatTask, request: Request, read: Callable[[dict[str, Any]], T]
     ) -> T:
-        """`read` turns the reply's JSON into a value, or raises ValueError to say what is wrong."""
+        """Asks the seat, and once more if the reply cannot be read.
+
+        `read` turns the reply's JSON into a value, or raises ValueError to say what is wrong.
+        """
         try:
             return await self._ask_with_repair(seat_task, request, read)
         except SeatError as error:
@@ -202,8 +205,8 @@ class Caller:
     def _progress(self, seat_task: SeatTask, characters: int) -> None:
         seat_task.characters += characters
         now = time.monotonic()
-        if seat_task.spoke is None or now - seat_task.spoke >= _UPDATE_EVERY:
-            seat_task.spoke = now
+        if seat_task.last_progress is None or now - seat_task.last_progress >= _UPDATE_EVERY:
+            seat_task.last_progress = now
             self._report(seat_task, "streaming")
 
     def _report(self, seat_task: SeatTask, state: CallState, detail: str = "") -> None:

@@ -22,7 +22,7 @@ _TITLE_CHARS = 120
 async def synthesize(
     state: DeliberationState, findings: list[PooledFinding]
 ) -> tuple[Member, SynthesisDraft] | None:
-    for member in _succession(state):
+    for member in _chair_candidates(state):
         seat_task = state.caller.begin(member, "synthesis")
         request = _request(state, member, findings)
         try:
@@ -35,11 +35,12 @@ async def synthesize(
     return None
 
 
-def _succession(state: DeliberationState) -> list[Member]:
+def _chair_candidates(state: DeliberationState) -> list[Member]:
     """The named chair, then the members from the fastest; the embedded model comes last."""
     panel = state.panel
     members = sorted(
-        panel.members, key=lambda each: (each.info.embedded, state.pace.get(each.name, 0.0))
+        panel.members,
+        key=lambda each: (each.info.embedded, state.opinion_seconds.get(each.name, 0.0)),
     )
     ordered = {member.name: member for member in [panel.chair, *members] if member}
     return [member for name, member in ordered.items() if name not in state.caller.dropped]

@@ -13,7 +13,7 @@ from council.model.text import one_line
 _LINE_IN_PATH = re.compile(r"(?::|#|[ (]lines? )L?(\d{1,9})[-\u2013:,L\d ]{0,24}\)?$")
 _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]+:/")
 _QUOTE_MARKS = "`'\" \n\t"
-_LINES_ADRIFT = 5  # how far from any shown line a refutation may point
+_FARTHEST_LINE = 5  # how far from any shown line a refutation may point
 _EXCERPT_RADIUS = 3
 _EXCERPT_WIDTH = 200
 
@@ -60,7 +60,9 @@ class Citations:
         snapshot: ReadFile | None,
         refutes: bool = False,
     ) -> Citation:
-        """`path` may be an evidence id. `snapshot` is given for a seat that can read files.
+        """Looks for a quotation at a place, and says where it was found or why it was not.
+
+        `path` may be an evidence id. `snapshot` is given for a seat that can read files.
 
         A citation that `refutes` a finding can open the gate, so less is forgiven in it.
         """
@@ -76,7 +78,7 @@ class Citations:
         if not (sources := self._sources(path, snapshot)):
             return _failed("its file is not in the evidence")
         numbers = (shown.number for _, _, lines in sources for shown in lines)
-        if refutes and line and not any(abs(each - line) <= _LINES_ADRIFT for each in numbers):
+        if refutes and line and not any(abs(each - line) <= _FARTHEST_LINE for each in numbers):
             return _failed("its line is not in the evidence")
         matches = [
             (abs(lines[at].number - (line or 0)), lines[at].mark == "-", file, item, lines, at)

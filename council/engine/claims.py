@@ -38,7 +38,7 @@ _LABELLED_BLOCKER = re.compile(
 
 
 def severity_of(written: object) -> Severity:
-    """Anything that is not plainly less than a blocker is one, so that no wording passes it."""
+    """Reads a severity. Any word that is not plainly less than a blocker counts as one."""
     text = re.sub(r"\b(?:non|not a|not)[- ]", "non", str(written or "").lower())
     words = set(re.findall(r"[^\W_]+", text)) - _FILLER
     if not words or not words <= _MINOR | _MAJOR:
@@ -54,7 +54,7 @@ def read_place(written: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_finding(written: dict[str, Any]) -> FindingDraft:
-    """Never fails: a field that is missing or of the wrong type costs only that field."""
+    """Reads a finding. A field that is missing or of the wrong type costs only that field."""
     detail = _text(written, "detail")
     return FindingDraft(
         **read_place(written),

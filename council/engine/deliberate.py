@@ -12,7 +12,7 @@ from council.model.events import Emit
 
 
 async def deliberate(inputs: DeliberationInput, panel: Panel, emit: Emit) -> Deliberation:
-    """Hear the panel. Raises `NoVerdict` without a quorum, or when nobody could chair."""
+    """Runs the three stages. Raises `NoVerdict` without a quorum, or if nobody can chair."""
     state = DeliberationState(inputs, panel, emit)
     replies = state.replies
     await Schedule(state).run()
@@ -31,9 +31,9 @@ def _no_verdict(cause: str, replies: Replies, stage: Stage) -> NoVerdict:
     seats_by_cause: dict[str, list[str]] = {}
     for absence in replies.absences:
         if absence.stage == stage:
-            said = f"{absence.reason} {absence.remedy}".strip()
-            seats_by_cause.setdefault(said, []).append(absence.seat)
-    causes = [f"{', '.join(sorted(seats))}: {said}" for said, seats in seats_by_cause.items()]
+            cause = f"{absence.reason} {absence.remedy}".strip()
+            seats_by_cause.setdefault(cause, []).append(absence.seat)
+    causes = [f"{', '.join(sorted(seats))}: {cause}" for cause, seats in seats_by_cause.items()]
     kept = "The replies so far are kept; run the same command to ask for the rest."
     remedy = kept if replies.opinions else "Run the same command again once a seat is back."
     error = NoVerdict(" ".join([f"No verdict: {cause}.", *causes]), remedy)

@@ -11,7 +11,7 @@ _SAME_TITLE = 0.8
 
 
 def pool(state: DeliberationState) -> list[PooledFinding]:
-    """Most serious first, with what does not count at the end."""
+    """Merges all seats' findings, the most serious first and those that do not count last."""
     reviews = sorted(state.replies.reviews.values(), key=lambda review: review.seat)
     examined = {
         finding.id: _examine(state, finding, opinion, reviews)
@@ -24,7 +24,7 @@ def pool(state: DeliberationState) -> list[PooledFinding]:
             merged = groups[first] + groups[second]
             groups.update(dict.fromkeys(merged, merged))
     distinct = {group[0]: group for group in groups.values()}.values()
-    return sorted((_merge([examined[key] for key in group]) for group in distinct), key=_weight)
+    return sorted((_merge([examined[key] for key in group]) for group in distinct), key=_gravity)
 
 
 def _examine(
@@ -83,15 +83,15 @@ def _duplicates(findings: dict[str, PooledFinding], reviews: list[Review]) -> li
 
 
 def _alike(first: PooledFinding, second: PooledFinding) -> bool:
-    """A wrong merge loses a finding, so only different seats' near-identical titles count."""
+    """Whether two findings are one. Titles must nearly match: a wrong merge loses a finding."""
     if first.raised_by == second.raised_by or not first.place:
         return first.title == second.title
     return first.title == second.title or word_overlap(first.title, second.title) >= _SAME_TITLE
 
 
 def _merge(twins: list[PooledFinding]) -> PooledFinding:
-    """The strongest twin speaks for all, so that a merge can never soften a blocker."""
-    lead, *rest = sorted(twins, key=_weight)
+    """Makes one finding of duplicates. The gravest leads, so a merge never softens a blocker."""
+    lead, *rest = sorted(twins, key=_gravity)
     raised_by = sorted({seat for twin in twins for seat in twin.raised_by})
     confirmed_by = sorted({seat for twin in twins for seat in twin.confirmed_by})
     objections = list({each.seat: each for twin in twins for each in twin.refuted_by}.values())
@@ -109,7 +109,7 @@ def _merge(twins: list[PooledFinding]) -> PooledFinding:
     )
 
 
-def _weight(finding: PooledFinding) -> tuple[bool, int, bool, int, str]:
+def _gravity(finding: PooledFinding) -> tuple[bool, int, bool, int, str]:
     return (
         not finding.stands,
         SEVERITIES.index(finding.severity),

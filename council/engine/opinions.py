@@ -32,7 +32,7 @@ async def form_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion
     failures: list[SeatError] = []
 
     async def on_part(part: int | None) -> None:
-        """After a failure no part starts, but those under way finish: they may hold a blocker."""
+        """Asks about one part. Parts under way finish after a failure: they may hold a blocker."""
         shown = before and state.anonymizer.opinion(before)
         request = state.request(member, "opinion", part=part, before=shown)
         async with slots:
@@ -87,7 +87,7 @@ def _read(
 
 
 def _combine(drafts: list[OpinionDraft]) -> OpinionDraft:
-    """One opinion from the parts of a split diff: a change is as good as its worst part."""
+    """Joins the opinions on the parts of a split diff. The least favourable stance counts."""
     if len(drafts) == 1:
         return drafts[0]
     stances = [draft.stance for draft in drafts]

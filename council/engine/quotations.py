@@ -21,7 +21,7 @@ _KEYWORDS = re.compile(
 
 
 def bare(text: str) -> str:
-    """Without white space and quote marks, which models add, drop and exchange."""
+    """Removes white space and quote marks, which models add, drop and exchange."""
     return _IGNORED.sub("", text)
 
 

@@ -15,7 +15,7 @@ from council.model.opinion import Check, Citation, Finding, Opinion, Review, Rev
 async def review_peers(
     state: DeliberationState, seat_task: SeatTask, peers: list[Opinion], argue_against: str | None
 ) -> Review:
-    """`argue_against` is the leading position, given only to the devil's advocate."""
+    """Asks a seat to review the others. The devil's advocate gets `argue_against`."""
     member, replies = seat_task.member, state.replies
     ordered = reading_order(peers, state.inputs.seed, member.name)
     labels = [opinion.label for opinion in ordered]
@@ -73,7 +73,7 @@ def _checks(
     findings: list[Finding],
     excerpts: dict[str, Evidence],
 ) -> list[Check]:
-    """One for each finding that was ruled on, checked against what this reviewer was given."""
+    """Checks the citation of each ruling on a finding against what this reviewer was given."""
     pack, by_id = state.inputs.pack, {finding.id: finding for finding in findings}
     given = Citations([*pack.shown_in(None), *excerpts.values()])
     # A reviewer that gives a finding two verdicts has not refuted it.

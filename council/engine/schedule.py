@@ -35,7 +35,9 @@ class Schedule:
                 self._launch(seat_task, form_opinion(self._state, seat_task))
             while self._running:
                 done, _ = await asyncio.wait(
-                    self._running, timeout=self._patience(), return_when=asyncio.FIRST_COMPLETED
+                    self._running,
+                    timeout=self._seconds_to_next_deadline(),
+                    return_when=asyncio.FIRST_COMPLETED,
                 )
                 for task in done:
                     self._collect(task)
@@ -64,7 +66,7 @@ class Schedule:
             return
         if isinstance(result, Opinion):
             self._replies.opinions[result.seat] = result
-            self._state.pace[result.seat] = seat_task.seconds
+            self._state.opinion_seconds[result.seat] = seat_task.seconds
             self._caller.succeed(seat_task, result.stance)
         else:
             self._replies.reviews[result.seat] = result
@@ -83,18 +85,18 @@ class Schedule:
         }
 
     def _start_reviews(self) -> None:
-        opinions, thinking = self._replies.opinions, self._busy("opinion")
-        if self._state.inputs.mode == "quick" or len(opinions) + len(thinking) < self._panel.quorum:
+        opinions, pending = self._replies.opinions, self._busy("opinion")
+        if self._state.inputs.mode == "quick" or len(opinions) + len(pending) < self._panel.quorum:
             return
         ready = [
             member
             for member in self._panel.members
             if member.name not in self._reviewers | self._caller.dropped
-            and thinking <= {member.name}
+            and pending <= {member.name}
             and self._has_work(member)
         ]
         # Only a reviewer that starts with every opinion in hand can know the leading position.
-        advocate = None if thinking else min(ready, key=self._pace, default=None)
+        advocate = None if pending else min(ready, key=self._speed_order, default=None)
         blocs = count_vote(opinions.values()).blocs
         for member in ready:
             self._reviewers.add(member.name)
@@ -115,27 +117,31 @@ class Schedule:
     def _peers(self, member: Member) -> list[Opinion]:
         return [each for each in self._replies.for_review if each.seat != member.name]
 
-    def _pace(self, member: Member) -> tuple[float, str]:
-        return self._state.pace.get(member.name, 0.0), member.name
+    def _speed_order(self, member: Member) -> tuple[float, str]:
+        return self._state.opinion_seconds.get(member.name, 0.0), member.name
 
     def _start_grace(self) -> None:
-        """Stragglers' time starts to run once the stage could end without them."""
+        """Starts the grace period for slow seats, once the stage could end without them."""
         now, quorum = time.monotonic(), self._panel.quorum
-        given, thinking = len(self._replies.opinions), len(self._busy("opinion"))
-        if given >= quorum or given + thinking < quorum:
+        given, pending = len(self._replies.opinions), len(self._busy("opinion"))
+        if given >= quorum or given + pending < quorum:
             self._grace_from.setdefault("opinion", now)
-        if not thinking and len(self._busy("review")) * 2 <= max(2, len(self._reviewers)):
+        if not pending and len(self._busy("review")) * 2 <= max(2, len(self._reviewers)):
             self._grace_from.setdefault("review", now)
 
     def _deadline(self, seat_task: SeatTask) -> float | None:
         since = self._grace_from.get(seat_task.stage)
-        if since is None or seat_task.spoke is not None or seat_task.member.seat.traits.silent:
+        if (
+            since is None
+            or seat_task.last_progress is not None
+            or seat_task.member.seat.traits.silent
+        ):
             return None
         if seat_task.stage == "opinion":
             return since + max(self._panel.grace, since - self._started)
-        return since + max(self._panel.grace, 2 * self._pace(seat_task.member)[0])
+        return since + max(self._panel.grace, 2 * self._speed_order(seat_task.member)[0])
 
-    def _patience(self) -> float | None:
+    def _seconds_to_next_deadline(self) -> float | None:
         deadlines = [each for each in map(self._deadline, self._running.values()) if each]
         return max(0.0, min(deadlines) - time.monotonic()) if deadlines else None
 

@@ -20,7 +20,7 @@ class DeliberationState:
         self.caller = Caller(panel, self.replies, emit)
         self.labels = assign_labels(panel.members, inputs.seed)
         self.citations = Citations(inputs.pack.items)
-        self.pace: dict[str, float] = {}  # seconds each seat took over its opinion
+        self.opinion_seconds: dict[str, float] = {}  # seconds each seat took over its opinion
         self._prefixes = {part: self._prefix(part) for part in [None, *inputs.pack.parts]}
         self._system = panel.services.prompt("system")
         self._shared_schema = shared_schema(inputs, sorted(self.labels.values()))

@@ -11,7 +11,7 @@ from council.model.text import one_line
 
 
 def count_vote(opinions: Collection[Opinion], grouped: Mapping[str, str] | None = None) -> Vote:
-    """`grouped` maps labels to the positions the chair found on an open question."""
+    """Counts the stances. On an open question, `grouped` maps labels to the chair's positions."""
     blocs: dict[str, Bloc] = {}
     abstained = []
     for opinion in sorted(opinions, key=lambda opinion: opinion.seat):
@@ -30,7 +30,7 @@ def position_key(position: str) -> str:
 
 
 def rank(opinions: Collection[Opinion], reviews: Collection[Review]) -> list[Standing]:
-    """Borda, normalised so that seats ranked on different numbers of ballots compare fairly."""
+    """Ranks the opinions by Borda count, normalised for the number of ballots that each is on."""
     points: dict[str, list[Fraction]] = defaultdict(list)
     for review in reviews:
         last = len(review.ranking) - 1

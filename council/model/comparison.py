@@ -113,7 +113,7 @@ def compare(then: Entry, now: Entry) -> Comparison:
 
 
 def word_diff(old: str, new: str) -> list[Words]:
-    """Runs of words. Texts with little in common are replaced whole, which reads better."""
+    """Compares two texts word by word. Texts with little in common are replaced whole."""
     before, after = old.split(), new.split()
     steps = [("replace", 0, len(before), 0, len(after))]
     if max(len(before), len(after)) <= _LONGEST_DIFFED:
@@ -134,9 +134,14 @@ def same_wording(first: str, second: str) -> bool:
 
 
 def _side(entry: Entry) -> Side:
-    meta, said = entry.meta, entry.verdict
+    meta, synthesis = entry.meta, entry.verdict
     return Side(
-        meta.id, meta.kind, meta.time.date(), said.verdict, said.confidence, said.vote.summary
+        meta.id,
+        meta.kind,
+        meta.time.date(),
+        synthesis.verdict,
+        synthesis.confidence,
+        synthesis.vote.summary,
     )
 
 

@@ -102,7 +102,7 @@ class Panel:
 
 @dataclass
 class Replies:
-    """What has happened so far in a deliberation."""
+    """The opinions, reviews, calls and failures of a deliberation so far."""
 
     opinions: dict[str, Opinion] = field(default_factory=dict)
     # The blockers of seats that then failed, as opinions that are reviewed but have no vote.

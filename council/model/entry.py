@@ -107,7 +107,7 @@ class Entry:
 
     @property
     def stances(self) -> dict[str, str]:
-        """By seat, for those that answered; on an open question, as the chair grouped them."""
+        """Each answering seat's stance. On an open question, as the chair grouped them."""
         vote = self.verdict.vote
         voted = {seat: bloc.position for bloc in vote.blocs for seat in bloc.seats}
         voted |= dict.fromkeys(vote.abstained, ABSTAIN)
@@ -115,10 +115,12 @@ class Entry:
 
     @property
     def seat_rows(self) -> list[SeatRow]:
-        meta, said = self.meta, self.synthesis
+        meta, synthesis = self.meta, self.synthesis
         stances = {seat.name: "absent" for seat in meta.panel}
         stances |= {opinion.seat: opinion.stance for opinion in self.opinions}
-        ranks = {standing.seat: standing.rank for standing in said.ranking} if said else {}
+        ranks = (
+            {standing.seat: standing.rank for standing in synthesis.ranking} if synthesis else {}
+        )
         rows = []
         for seat in filter(None, [*meta.panel, meta.outside_chair]):
             calls = [call for call in meta.calls if call.seat == seat.name]
@@ -127,7 +129,7 @@ class Entry:
             row = SeatRow(
                 seat=seat,
                 stance=stances.get(seat.name, ""),
-                chaired=bool(said and said.chair == seat.name),
+                chaired=bool(synthesis and synthesis.chair == seat.name),
                 rank=f"{rank} (tied)" if tied else str(rank or ""),
                 seconds=sum(call.seconds for call in calls) if calls else None,
                 usage=total_usage(calls) if calls else Usage(),

@@ -39,13 +39,13 @@ class Tally(NamedTuple):
 
     @classmethod
     def of(cls, entry: Entry) -> "Tally":
-        said, calls = entry.verdict, entry.meta.calls
-        borda = {standing.seat: standing.borda for standing in said.ranking}
+        synthesis, calls = entry.verdict, entry.meta.calls
+        borda = {standing.seat: standing.borda for standing in synthesis.ranking}
         seats = [
             SeatTally(
                 name=row.seat.name,
                 spec=row.seat.spec,
-                position=said.vote.position_of(row.seat.name),
+                position=synthesis.vote.position_of(row.seat.name),
                 borda=borda.get(row.seat.name),
                 asked=any(c.seat == row.seat.name and c.stage == "opinion" for c in calls),
                 seconds=row.seconds,
@@ -56,8 +56,8 @@ class Tally(NamedTuple):
         chaired = [call for call in calls if call.stage == "synthesis"]
         return cls(
             seats=seats,
-            leader=said.vote.leader,
-            chair_verdict=said.chair_verdict,
+            leader=synthesis.vote.leader,
+            chair_verdict=synthesis.chair_verdict,
             chair_seconds=sum(call.seconds for call in chaired) if chaired else None,
             chair_cost_usd=total_usage(chaired).cost_usd if chaired else None,
         )
@@ -100,7 +100,7 @@ class SeatScore:
 
 
 def scoreboard(decisions: Iterable[Decision], tallies: Mapping[str, Tally]) -> list[SeatScore]:
-    """Seats are told apart by provider and model. `tallies` is keyed by entry path."""
+    """Scores each seat, by provider and model. `tallies` is keyed by entry path."""
     seats: dict[str, SeatScore] = defaultdict(lambda: SeatScore(""))
     vote, chair = SeatScore(VOTE, "vote"), SeatScore(CHAIR, "chair")
     for decision in decisions:

@@ -123,6 +123,6 @@ class Absence(Model):
 
 
 def total_usage(calls: list[Call]) -> Usage:
-    """Each total is known only if every call's figure is."""
+    """Adds up the calls' usage. A total is unknown if any call's figure is."""
     columns = {name: [getattr(call.usage, name) for call in calls] for name in Usage.model_fields}
     return Usage(**{name: sum(values) for name, values in columns.items() if None not in values})

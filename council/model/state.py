@@ -44,10 +44,10 @@ class EntrySummary(MetaCore):
     @classmethod
     def of(cls, entry: Entry) -> "EntrySummary":
         meta = entry.meta
-        said = ("verdict", "confidence", "ruling", "recommendation", "assumptions")
+        copied = ("verdict", "confidence", "ruling", "recommendation", "assumptions")
         return cls(
             **{name: getattr(meta, name) for name in MetaCore.model_fields},
-            **{name: getattr(entry.synthesis, name) for name in said if entry.synthesis},
+            **{name: getattr(entry.synthesis, name) for name in copied if entry.synthesis},
             path=entry.path,
             seats=[seat.name for seat in meta.panel],
             embedded=bool(meta.panel) and all(seat.embedded for seat in meta.panel),
@@ -111,7 +111,7 @@ class Decision:
 
     def newest(self, candidates: list[EntrySummary]) -> list[EntrySummary]:
         """Those of its entries that no other candidate follows, whatever the clocks said."""
-        return _unanswered(self.entries, candidates)
+        return _newest(self.entries, candidates)
 
     def earlier_ids(self, entry: EntrySummary) -> set[str]:
         """The ids of the entries that this one was written in knowledge of."""
@@ -161,7 +161,7 @@ class Decision:
 def replay(
     headers: Iterable[EntrySummary], adrs: Iterable[Adr] = (), merged: Container[str] = ()
 ) -> list[Decision]:
-    """Every decision, newest first. `merged` holds the ids of those whose change has landed."""
+    """Works out every decision's state, newest first. `merged` holds the ids of landed changes."""
     grouped: dict[str, dict[str, EntrySummary]] = defaultdict(dict)
     for header in headers:
         grouped[header.decision][header.id] = header
@@ -177,7 +177,7 @@ def replay(
 
 
 def causal_order(entries: dict[str, EntrySummary]) -> list[EntrySummary]:
-    """Parents before children, whatever the authors' clocks said; otherwise by time."""
+    """Sorts entries with parents first, whatever the authors' clocks said, and then by time."""
     by_time = sorted(entries.values(), key=lambda entry: (entry.time, entry.id))
     if all(later.parents == [earlier.id] for earlier, later in pairwise(by_time)):
         return by_time
@@ -211,7 +211,7 @@ def _from_entries(entries: list[EntrySummary]) -> Decision:
 
 def _settle_status(decision: Decision) -> None:
     entries = decision.entries
-    rulings = _unanswered(entries, [entry for entry in entries if entry.kind in _RULED])
+    rulings = _newest(entries, [entry for entry in entries if entry.kind in _RULED])
     if rulings:
         last = rulings[-1]
         decision.status = _RULED[last.kind]
@@ -228,7 +228,7 @@ def _settle_status(decision: Decision) -> None:
 
 def _contest_unruled_verdicts(decision: Decision, rulings: list[EntrySummary]) -> None:
     ruled_on = _ancestors(decision.entries, rulings) | {entry.id for entry in rulings}
-    newest = _unanswered(decision.entries, decision.verdicts)
+    newest = _newest(decision.entries, decision.verdicts)
     unruled = [entry for entry in newest if entry.id not in ruled_on]
     if len({entry.verdict for entry in unruled}) > 1:
         decision.status, decision.why_status = "contested", "concurrent verdicts disagree"
@@ -238,13 +238,13 @@ def _contest_unruled_verdicts(decision: Decision, rulings: list[EntrySummary]) -
 
 
 def _reversals(verdicts: list[EntrySummary]) -> set[str]:
-    """A nudge's ruling replaces that of the entry it corrects."""
+    """The ids of the entries that reversed the decision, unless a nudge has corrected them."""
     corrected = {old.id for old, new in pairwise(verdicts) if new.kind == "nudge" and new.ruling}
     return {entry.id for entry in verdicts if entry.ruling == "reversed"} - corrected
 
 
-def _unanswered(entries: list[EntrySummary], candidates: list[EntrySummary]) -> list[EntrySummary]:
-    """The candidates that no other candidate was written in knowledge of."""
+def _newest(entries: list[EntrySummary], candidates: list[EntrySummary]) -> list[EntrySummary]:
+    """The candidates that no other candidate descends from."""
     if len(candidates) < 2:
         return candidates
     known = _ancestors(entries, candidates)
@@ -263,7 +263,7 @@ def _ancestors(entries: list[EntrySummary], start: list[EntrySummary]) -> set[st
 
 
 def _apply_supersession(decisions: dict[str, Decision]) -> None:
-    """A successor takes effect once it has been adopted; a proposal displaces nothing."""
+    """Marks decisions as superseded, once their successor has been adopted."""
     adopted = [each for each in decisions.values() if each.stands or each.status == "retired"]
     for successor in adopted:
         for entry in successor.entries:

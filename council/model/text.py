@@ -28,7 +28,7 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    """Errs high. Counting bytes keeps it so for scripts that take a token per character."""
+    """Estimates high. It counts bytes, since some scripts take a token for each character."""
     return int(len(text.encode(errors="replace")) / CHARS_PER_TOKEN) + 1
 
 

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import Any
 
-from council.app.backtest.judges import Judged, JudgeScore, calls_of, caveats, score_judges
+from council.app.backtest.judges import Judged, JudgeScore, caveats, judgements_of, score_judges
 from council.app.backtest.request import BacktestRequest
 from council.app.backtest.runner import BacktestProgress, BacktestRunner
 from council.app.backtest.sampler import DAY, PROVEN, BacktestSampler, PastChange
@@ -36,7 +36,8 @@ class ChangesReport:
 
     def as_json(self) -> dict[str, Any]:
         cases = [
-            asdict(change) | {"said": calls_of(self.run, result), "failure": result.failure or None}
+            asdict(change)
+            | {"said": judgements_of(self.run, result), "failure": result.failure or None}
             for change, result in self.cases
         ]
         scores = [asdict(score) for score in self.scores]
@@ -57,22 +58,22 @@ async def backtest_changes(
     async with BacktestRunner(workspace, request, observer) as runner:
         window = runner.session(today).budget.window
         observer.emit(Remark("Drawing cases from history."))
-        changes, hidden = _draw(workspace, today, wanted, request.max_lines, window)
+        changes, hidden = _sample(workspace, today, wanted, request.max_lines, window)
         for change in changes:
             subject = commit_subject(repo, change.base, change.sha)
             name = f"{change.sha[:10]} {clip(change.subject, 48)} [{change.label}]"
             evidence_request = EvidenceRequest(subject, visibility_for(workspace, subject, hidden))
             runner.add(name, evidence_request, as_of=change.base)
         run = await runner.run()
-    trials = zip(changes, runner.trials, strict=True)
-    judged = [Judged(change, trial.result) for change, trial in trials if trial.result]
+    pairs = zip(changes, runner.cases, strict=True)
+    judged = [Judged(change, case.result) for change, case in pairs if case.result]
     notes = caveats(run, judged)
     if len(changes) < wanted:
         notes.insert(0, f"History gave {len(changes)} of the {wanted} cases asked for.")
     return ChangesReport(run, judged, score_judges(run, judged), notes)
 
 
-def _draw(
+def _sample(
     workspace: Workspace, today: EvidenceRequest, wanted: int, max_lines: int, window: int
 ) -> tuple[list[PastChange], list[str]]:
     """The cases, and the former names of the files that are kept from seats today."""

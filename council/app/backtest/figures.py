@@ -11,7 +11,7 @@ _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.22
 
 @dataclass(frozen=True)
 class Figure:
-    """With too few cases, the value or its interval is None."""
+    """A value with its 95% interval. With too few cases, either is None."""
 
     n: int
     value: float | None = None
@@ -20,7 +20,7 @@ class Figure:
 
 
 def share(hits: int, n: int) -> Figure:
-    """With Wilson's interval, which stays honest for small samples and at 0 or 1."""
+    """A share with Wilson's interval, which holds for small samples and at 0 or 1."""
     if not n:
         return Figure(0)
     centre = (hits + _Z**2 / 2) / (n + _Z**2)
@@ -29,7 +29,7 @@ def share(hits: int, n: int) -> Figure:
 
 
 def difference(first: Figure, second: Figure) -> Figure:
-    """Of two independent shares, by Newcombe's method."""
+    """The difference of two independent shares, by Newcombe's method."""
     n = first.n + second.n
     if not (first.n and second.n):
         return Figure(n)
@@ -41,7 +41,7 @@ def difference(first: Figure, second: Figure) -> Figure:
 
 
 def mean(values: Iterable[float | None]) -> Figure:
-    """Of the known values, none negative, with Student's interval."""
+    """The mean of the known values, none of them negative, with Student's interval."""
     known = [value for value in values if value is not None]
     if len(known) < 2:
         return Figure(len(known), *known)

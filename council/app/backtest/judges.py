@@ -9,11 +9,11 @@ from council.app.backtest.runner import BacktestProgress
 from council.app.backtest.sampler import PastChange
 from council.model.text import count
 
-Said = Literal["flagged", "passed", "inconclusive", "failed"]
+Judgement = Literal["flagged", "passed", "inconclusive", "failed"]
 
 # A seat's name has no space, so it cannot be one of these.
 VOTE, FINDINGS, CHAIR = "plain vote", "pooled findings", "the chair"
-_SAID: dict[str | None, Said] = {
+_JUDGEMENTS: dict[str | None, Judgement] = {
     "approve": "passed",
     "revise": "flagged",
     "reject": "flagged",
@@ -28,7 +28,7 @@ class Judged(NamedTuple):
 
 @dataclass(frozen=True)
 class JudgeScore:
-    """A case with no answer stays in the denominators: it is not caught, and is no alarm."""
+    """One judge's figures. A case with no answer counts as neither caught nor an alarm."""
 
     judge: str
     caught: Figure  # of the reverted and fixed changes
@@ -44,8 +44,8 @@ def score_judges(run: BacktestProgress, cases: list[Judged]) -> list[JudgeScore]
     return [_score(judge, cases) for judge in _judges(run)]
 
 
-def calls_of(run: BacktestProgress, result: CaseResult) -> dict[str, Said]:
-    return {judge: _said(judge, result) for judge in _judges(run)}
+def judgements_of(run: BacktestProgress, result: CaseResult) -> dict[str, Judgement]:
+    return {judge: _judgement(judge, result) for judge in _judges(run)}
 
 
 def caveats(run: BacktestProgress, cases: list[Judged]) -> list[str]:
@@ -74,8 +74,8 @@ def _judges(run: BacktestProgress) -> list[str]:
 
 
 def _score(judge: str, cases: list[Judged]) -> JudgeScore:
-    kept = [_said(judge, result) for change, result in cases if change.label == "kept"]
-    regretted = [_said(judge, result) for change, result in cases if change.label != "kept"]
+    kept = [_judgement(judge, result) for change, result in cases if change.label == "kept"]
+    regretted = [_judgement(judge, result) for change, result in cases if change.label != "kept"]
     caught, alarms = (share(each.count("flagged"), len(each)) for each in (regretted, kept))
     expenses = [_expense(judge, result) for _, result in cases]
     return JudgeScore(
@@ -90,18 +90,18 @@ def _score(judge: str, cases: list[Judged]) -> JudgeScore:
     )
 
 
-def _said(judge: str, result: CaseResult) -> Said:
+def _judgement(judge: str, result: CaseResult) -> Judgement:
     if judge not in (VOTE, FINDINGS, CHAIR):
-        return _SAID.get(result.stances.get(judge), "inconclusive")
+        return _JUDGEMENTS.get(result.stances.get(judge), "inconclusive")
     if (verdict := result.synthesis) is None:
         return "failed"
     if judge == CHAIR:
-        return _SAID.get(verdict.chair_verdict, "inconclusive")
+        return _JUDGEMENTS.get(verdict.chair_verdict, "inconclusive")
     if judge == FINDINGS:
         serious = any(each.stands and each.serious for each in verdict.findings)
         return "flagged" if serious else "passed"
     # Revise and reject both flag the change, so they vote together.
-    votes = [_SAID.get(stance) for stance in result.stances.values()]
+    votes = [_JUDGEMENTS.get(stance) for stance in result.stances.values()]
     lead = votes.count("flagged") - votes.count("passed")
     return "flagged" if lead > 0 else "passed" if lead < 0 else "inconclusive"
 

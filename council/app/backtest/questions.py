@@ -82,16 +82,16 @@ async def backtest_questions(
             runner.add(clip(text, 60), evidence_request)
         run = await runner.run()
     seats = [seat.name for seat in run.panel]
-    results = [trial.result for trial in runner.trials if trial.result]
+    results = [case.result for case in runner.cases if case.result]
     answered = [
         Answered(
-            trial.inputs.question,
+            case.inputs.question,
             [*question.expect],
             {seat: _match(question, result, seat) for seat in seats},
             result.failure or None,
         )
-        for question, trial in zip(questions, runner.trials, strict=True)
-        if (result := trial.result)
+        for question, case in zip(questions, runner.cases, strict=True)
+        if (result := case.result)
     ]
     return QuestionsReport(
         run,
@@ -103,7 +103,7 @@ async def backtest_questions(
 
 
 def _answer_keys(workspace: Workspace, file: Path, tree: str) -> list[str]:
-    """The question file holds the answers, so no seat may see it or a copy of it."""
+    """The paths of the question file and its copies, which hold the answers and must be hidden."""
     repo = workspace.repo
     blob = repo.text("hash-object", "--", str(file))
     paths = [path for path, each in list_tree(repo, tree).items() if each.blob == blob]
@@ -121,7 +121,7 @@ def _match(question: Question, result: CaseResult, seat: str) -> Match:
 
 
 def _opinion_words(opinion: Opinion) -> list[str]:
-    """Both texts run from the answer to its grounds, so a cut costs each its least part."""
+    """The opinion's words, from its answer to its grounds, so that a cut loses the least."""
     parts = [
         *(opinion.stance, opinion.recommendation),
         *(reason.text for reason in opinion.reasons),
@@ -131,13 +131,13 @@ def _opinion_words(opinion: Opinion) -> list[str]:
     return words_of(" ".join(parts))
 
 
-def _verdict_words(said: Synthesis) -> list[str]:
+def _verdict_words(synthesis: Synthesis) -> list[str]:
     parts = [
-        *(said.chair_verdict or said.verdict, said.recommendation),
-        *(*said.consensus, *said.risks, *said.divergence),
-        *(f"{option.pros} {option.cons}" for option in said.options),
-        *(assumption.text for assumption in said.assumptions),
-        *(said.next_step, *said.evidence_needed),
+        *(synthesis.chair_verdict or synthesis.verdict, synthesis.recommendation),
+        *(*synthesis.consensus, *synthesis.risks, *synthesis.divergence),
+        *(f"{option.pros} {option.cons}" for option in synthesis.options),
+        *(assumption.text for assumption in synthesis.assumptions),
+        *(synthesis.next_step, *synthesis.evidence_needed),
     ]
     return words_of(" ".join(parts))
 

@@ -20,7 +20,7 @@ _LAYOUT = "0.1.0"
 
 @dataclass(frozen=True)
 class Expense:
-    """None means unknown."""
+    """Time and money spent. None means unknown."""
 
     seconds: float | None = None
     cost_usd: float | None = None
@@ -48,7 +48,7 @@ class CaseResult(Model):
         )
 
     def of_opinions(self, seat: str | None = None) -> Expense:
-        """Of one seat's opinion, or of all of them given side by side."""
+        """The time and cost of one seat's opinion, or of all of them given side by side."""
         calls = [each for each in self._at("opinion") if seat in (None, each.seat)]
         waits = [_seconds(c for c in calls if c.seat == each.seat) for each in calls]
         return Expense(max(waits, default=None), _cost(calls))

@@ -55,7 +55,7 @@ class BacktestProgress:
 
 
 class BacktestRunner:
-    """Use it with `async with`: `add` the cases, then `run`."""
+    """Runs cases. Use it with `async with`: `add` the cases, then `run`."""
 
     def __init__(self, workspace: Workspace, request: BacktestRequest, observer: Observer) -> None:
         if request.panel.research:
@@ -66,7 +66,7 @@ class BacktestRunner:
         self._say_once = cache(self._say)
         self._stances: dict[str, str] = {}
         self._progress = Transfer("Backtest", 0, 0)
-        self.trials: list[BacktestCase] = []
+        self.cases: list[BacktestCase] = []
 
     async def __aenter__(self) -> Self:
         return self
@@ -75,7 +75,7 @@ class BacktestRunner:
         await self._opened.aclose()
 
     def session(self, evidence_request: EvidenceRequest, as_of: str | None = None) -> PanelSession:
-        """Each case has its own, since seats read its snapshot. The log is read at `as_of`."""
+        """Seats a panel for one case, with its own snapshot. The log is read at `as_of`."""
         workspace = self._workspace.at(as_of) if as_of else self._workspace
         observer = replace(self._observer, emit=self._relay)
         session = PanelSession(workspace, self._panel, evidence_request, observer)
@@ -101,33 +101,35 @@ class BacktestRunner:
         inputs = replace(inputs, seed=input_key(session, ("backtest", inputs.question), shown))
         expected = estimate(inputs, session.seating)
         result = results.recall(repo, inputs.seed)
-        self.trials.append(BacktestCase(name, session, inputs, expected, result))
+        self.cases.append(BacktestCase(name, session, inputs, expected, result))
 
     async def run(self) -> BacktestProgress:
-        pending = [trial for trial in self.trials if trial.pending]
+        pending = [case for case in self.cases if case.pending]
         stopped = ""
         if pending and not self._request.report_only:
-            stopped = await self._hear_all(pending) if self._agreed(pending) else "it was declined"
-        finished = [trial.result for trial in self.trials if trial.result]
-        session = self.trials[0].session
+            stopped = (
+                await self._run_cases(pending) if self._confirm(pending) else "it was declined"
+            )
+        finished = [case.result for case in self.cases if case.result]
+        session = self.cases[0].session
         return BacktestProgress(
             panel=[member.info for member in session.seating.members],
             mode=session.mode,
             history=self._request.history,
-            planned=len(self.trials),
+            planned=len(self.cases),
             finished=len(finished),
             failed=sum(result.synthesis is None for result in finished),
             stopped=stopped,
         )
 
-    def _agreed(self, pending: list[BacktestCase]) -> bool:
+    def _confirm(self, pending: list[BacktestCase]) -> bool:
         total = replace(
             pending[0].expected,
-            calls=sum(trial.expected.calls for trial in pending),
-            evidence_tokens=sum(trial.expected.evidence_tokens for trial in pending),
-            cost_usd=sum(trial.expected.cost_usd for trial in pending),
+            calls=sum(case.expected.calls for case in pending),
+            evidence_tokens=sum(case.expected.evidence_tokens for case in pending),
+            cost_usd=sum(case.expected.cost_usd for case in pending),
         )
-        session, done = pending[0].session, len(self.trials) - len(pending)
+        session, done = pending[0].session, len(self.cases) - len(pending)
         self._say(
             f"{count(len(pending), 'case')} to hear"
             + (f", {done} kept from earlier runs" if done else "")
@@ -144,39 +146,43 @@ class BacktestRunner:
                 raise CouncilError(error.message, remedy) from None
         return self._observer.confirm("Go ahead?")
 
-    async def _hear_all(self, pending: list[BacktestCase]) -> str:
+    async def _run_cases(self, pending: list[BacktestCase]) -> str:
         """Returns why it stopped early, if it did."""
         cap, minutes = self._workspace.settings.max_cost, self._request.minutes
         started, spent, failures = time.monotonic(), 0.0, 0
-        for number, trial in enumerate(pending):
-            if cap is not None and number and spent + trial.expected.cost_usd > cap:
+        for number, case in enumerate(pending):
+            if cap is not None and number and spent + case.expected.cost_usd > cap:
                 return f"the next case could pass the cap of {money(cap)}"
             if minutes is not None and number and time.monotonic() - started >= minutes * 60:
                 return f"the limit of {minutes:g} min was reached"
             if failures == _MOST_FAILURES:
                 return f"{failures} cases in a row had no verdict"
             self._progress = Transfer("Backtest", number, len(pending))
-            trial.result = result = await self._hear(trial)
-            said = result.synthesis
-            failures = 0 if said else failures + 1
+            case.result = result = await self._run_case(case)
+            synthesis = result.synthesis
+            failures = 0 if synthesis else failures + 1
             paid = total_usage([call for call in result.calls if not call.resumed]).cost_usd
-            spent += trial.expected.cost_usd if paid is None or not said else paid
-            ending = clip(said.chair_verdict or said.verdict, 60) if said else result.failure
+            spent += case.expected.cost_usd if paid is None or not synthesis else paid
+            ending = (
+                clip(synthesis.chair_verdict or synthesis.verdict, 60)
+                if synthesis
+                else result.failure
+            )
             took = "" if result.seconds is None else f" ({duration(result.seconds)})"
-            self._say(f"{number + 1}/{len(pending)} {trial.name}: {ending}{took}")
+            self._say(f"{number + 1}/{len(pending)} {case.name}: {ending}{took}")
             self._observer.emit(replace(self._progress, done=number + 1))
         return ""
 
-    async def _hear(self, trial: BacktestCase) -> CaseResult:
+    async def _run_case(self, case: BacktestCase) -> CaseResult:
         self._stances = {}
-        repo, key = self._workspace.repo, trial.inputs.seed
+        repo, key = self._workspace.repo, case.inputs.seed
         try:
-            async with trial.session as session:
-                panel_result = await session.run(trial.inputs)
+            async with case.session as session:
+                panel_result = await session.run(case.inputs)
         except NoVerdict as error:
             result = CaseResult(stances=self._stances, failure=error.message)
-            if trial.result and trial.result.synthesis:  # a retry must not lose a verdict
-                return trial.result
+            if case.result and case.result.synthesis:  # a retry must not lose a verdict
+                return case.result
             results.keep(repo, key, result)
             return result
         result = CaseResult.of(panel_result)
@@ -185,7 +191,7 @@ class BacktestRunner:
         return result
 
     def _relay(self, event: Event) -> None:
-        """One bar for the run takes the place of each case's table of seats."""
+        """Passes events on, with one bar for the run in place of each case's table of seats."""
         match event:
             case Convened():
                 self._observer.emit(self._progress)

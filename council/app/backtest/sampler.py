@@ -21,7 +21,7 @@ PROVEN = 30 * DAY
 _SEARCHED = 20_000  # commits
 _NEIGHBOURS = (60, 600)
 _FOCUSED = 8  # files; a larger "fix" is a sweep
-_TELLING = 12  # characters; a shorter line could be anyone's
+_DISTINCTIVE = 12  # characters; a shorter line could be anyone's
 _NO_DEFECT = re.compile(r"docstring|comment|typing|type hint|mypy|pep ?8|flake|style|warning", re.I)
 
 
@@ -67,7 +67,7 @@ def reversals(history: History, commits: list[PastCommit]) -> list[Reversal]:
 
 
 class BacktestSampler:
-    """The same history always gives the same pairs, so asking for more only adds to them."""
+    """Picks past changes. The same history gives the same pairs, so asking for more only adds."""
 
     def __init__(self, repo: Repository, past: HistoryReader, records: str) -> None:
         self._repo, self._past, self._records = repo, past, f"{records}/"
@@ -77,13 +77,15 @@ class BacktestSampler:
     def pairs(
         self, usable: Callable[[PastChange], bool]
     ) -> Iterator[tuple[PastChange, PastChange]]:
-        """Reverted changes first, as the surer label, then quickly fixed ones; newest first."""
+        """Pairs each regretted change with a kept one: reverted first, then fixed; newest first."""
         taken: set[str] = set()
         for commit, label, by in self._regretted():
             for change in self._changes([commit], label, by.sha):
-                if not (_nature(change.paths) and usable(change)):
+                if not (_code_kind(change.paths) and usable(change)):
                     continue
-                twins = (each for each in self._twins(commit, change) if each.sha not in taken)
+                twins = (
+                    each for each in self._kept_matches(commit, change) if each.sha not in taken
+                )
                 if twin := next(filter(usable, twins), None):
                     taken.add(twin.sha)
                     yield change, twin
@@ -108,16 +110,16 @@ class BacktestSampler:
         return sorted(
             commit
             for commit in self._commits
-            if not commit.is_revert and commit.sha not in named and _nature(commit.paths)
+            if not commit.is_revert and commit.sha not in named and _code_kind(commit.paths)
         )
 
-    def _twins(self, commit: PastCommit, change: PastChange) -> Iterator[PastChange]:
+    def _kept_matches(self, commit: PastCommit, change: PastChange) -> Iterator[PastChange]:
         """Kept changes of the same nature and about the same size, from about the same time."""
-        middle, nature = bisect_left(self._ordinary, commit), _nature(change.paths)
+        middle, nature = bisect_left(self._ordinary, commit), _code_kind(change.paths)
         for reach in _NEIGHBOURS:
             around = self._ordinary[max(0, middle - reach) : middle + reach]
             around.sort(key=lambda each: abs(each.time - commit.time))
-            near = {each.sha: each for each in around if _nature(each.paths) == nature}
+            near = {each.sha: each for each in around if _code_kind(each.paths) == nature}
             changes = self._changes([*near.values()], "kept")
             for twin in sorted(changes, key=lambda each: abs(each.lines - change.lines)):
                 smaller, larger = sorted([twin.lines, change.lines])
@@ -125,7 +127,7 @@ class BacktestSampler:
                     yield twin
 
     def _kept(self, commit: PastCommit) -> bool:
-        """Old enough to tell, with its lines neither fixed, reverted nor mostly gone by then."""
+        """Whether a commit is old enough, and was not fixed, reverted or mostly undone."""
         if self._commits[0].time - commit.time < PROVEN:
             return False
         lines, lost = self._past.lines_if_kept, 0
@@ -140,7 +142,7 @@ class BacktestSampler:
         return 2 * lost <= sum(self._added(own).total() for own in self._own(commit).values())
 
     def _own(self, commit: PastCommit) -> dict[str, Touch]:
-        paths = [path for path in commit.paths if _nature([path])]
+        paths = [path for path in commit.paths if _code_kind([path])]
         found = {path: self._from(commit, path)[-1:] for path in paths}
         return {path: touch for path, touches in found.items() for touch in touches}
 
@@ -170,12 +172,12 @@ class BacktestSampler:
             return False
         removed = self._past.lines_if_kept(later.before) - self._past.lines_if_kept(later.after)
         added = self._added(self._own(commit)[later.path])
-        return any(len(row) >= _TELLING for row in removed & added)
+        return any(len(row) >= _DISTINCTIVE for row in removed & added)
 
     def _changes(
         self, commits: list[PastCommit], label: Label, by: str | None = None
     ) -> list[PastChange]:
-        """Each against its first parent. A root commit, or one with no lines, is no change."""
+        """Measures each commit against its first parent, leaving out roots and empty ones."""
         self._measure([each.sha for each in commits if each.sha not in self._measured])
         return [
             PastChange(each.sha, base, each.date, each.subject, lines, paths, label, by)
@@ -204,8 +206,8 @@ class BacktestSampler:
                 self._measured[sha] = base, lines, (*paths, path)
 
 
-def _nature(paths: list[str] | tuple[str, ...]) -> str | None:
-    """None for prose, assets and generated files, which give a panel nothing to catch."""
+def _code_kind(paths: list[str] | tuple[str, ...]) -> str | None:
+    """Whether the paths hold source or only support it; None if they hold nothing to review."""
     roles = {role(path) for path in paths if not generated_kind(path)}
     if "source" in roles:
         return "source"

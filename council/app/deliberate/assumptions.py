@@ -21,10 +21,10 @@ _FORMS = (
 )
 
 
-def valid_tripwires(code: SourceTree, said: Synthesis) -> Synthesis:
-    """With its wires repaired. Those that could tell nothing are dropped, each with a notice."""
-    assumptions, notices = [], list(said.notices)
-    for assumption in said.assumptions:
+def valid_tripwires(code: SourceTree, synthesis: Synthesis) -> Synthesis:
+    """Repairs the synthesis's tripwires, and drops with a notice those that could tell nothing."""
+    assumptions, notices = [], list(synthesis.notices)
+    for assumption in synthesis.assumptions:
         wires = []
         for wire in assumption.tripwires:
             try:
@@ -33,7 +33,7 @@ def valid_tripwires(code: SourceTree, said: Synthesis) -> Synthesis:
                 text = f"A proposed tripwire was dropped. {error.message}"
                 notices.append(Notice(kind="dropped-tripwire", text=text))
         assumptions.append(assumption.model_copy(update={"tripwires": [*dict.fromkeys(wires)]}))
-    return said.model_copy(update={"assumptions": assumptions, "notices": notices})
+    return synthesis.model_copy(update={"assumptions": assumptions, "notices": notices})
 
 
 def _usable(code: SourceTree, wire: Tripwire, folder: str = "") -> Tripwire:
@@ -59,8 +59,8 @@ def _usable(code: SourceTree, wire: Tripwire, folder: str = "") -> Tripwire:
     return wire
 
 
-def following_renames(said: Synthesis, renamed: Callable[[str], str]) -> Synthesis:
-    """With each tripwire on its file's present name, lest it look tripped and be dropped."""
+def following_renames(synthesis: Synthesis, renamed: Callable[[str], str]) -> Synthesis:
+    """Points each tripwire at its file's present name, so that it does not look tripped."""
 
     def moved(wire: Tripwire) -> Tripwire:
         watches_a_file = wire.glob and wire.kind not in ("date", "path_appears")
@@ -68,9 +68,9 @@ def following_renames(said: Synthesis, renamed: Callable[[str], str]) -> Synthes
 
     assumptions = [
         Assumption(text=each.text, tripwires=[*map(moved, each.tripwires)])
-        for each in said.assumptions
+        for each in synthesis.assumptions
     ]
-    return said.model_copy(update={"assumptions": assumptions})
+    return synthesis.model_copy(update={"assumptions": assumptions})
 
 
 def carried_forward(before: Synthesis, after: Synthesis) -> list[Assumption]:
@@ -93,15 +93,17 @@ def carried_forward(before: Synthesis, after: Synthesis) -> list[Assumption]:
 def typed_assumptions(
     workspace: Workspace, code: SourceTree, texts: Sequence[str], tripwires: Sequence[str]
 ) -> list[Assumption]:
-    """As a person gives them: the nth tripwire guards the nth assumption, or else the last."""
-    said = [user_text(workspace, text, "An assumption") for text in texts]
-    said = said or ["The grounds for this decision still hold."] * bool(tripwires)
+    """Reads assumptions that a person typed. The nth tripwire guards the nth, or else the last."""
+    synthesis = [user_text(workspace, text, "An assumption") for text in texts]
+    synthesis = synthesis or ["The grounds for this decision still hold."] * bool(tripwires)
     folder = normal(workspace.relative("."))
-    wires: list[list[Tripwire]] = [[] for _ in said]
+    wires: list[list[Tripwire]] = [[] for _ in synthesis]
     for place, text in enumerate(tripwires):
         wire = _parse(user_text(workspace, text, "A tripwire"))
-        wires[min(place, len(said) - 1)].append(_usable(code, wire, folder))
-    return [Assumption(text=text, tripwires=own) for text, own in zip(said, wires, strict=True)]
+        wires[min(place, len(synthesis) - 1)].append(_usable(code, wire, folder))
+    return [
+        Assumption(text=text, tripwires=own) for text, own in zip(synthesis, wires, strict=True)
+    ]
 
 
 def _parse(text: str) -> Tripwire:

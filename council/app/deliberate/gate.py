@@ -24,7 +24,10 @@ def mark_gate_passed_locally(workspace: Workspace, entry: Entry) -> None:
 
 
 def is_gate_trusted(workspace: Workspace, entry: Entry) -> bool:
-    """Anyone who can commit can write a record, so a pass counts only if it was earned here."""
+    """Whether the entry's gate result may be believed.
+
+    Anyone who can commit can write a record, so a pass counts only if it was earned here.
+    """
     gate = entry.verdict.gate
     if not gate:
         return False

@@ -15,7 +15,7 @@ from council.app.deliberate.verdicts import VerdictDetails, record_verdict
 from council.app.evidence_request import user_text
 from council.app.log.read import load_timeline, read_log
 from council.app.log.recording import Recorded, ensure_writable
-from council.app.panel.session import PanelSession, has_sat_here
+from council.app.panel.session import PanelSession, spec_named_here
 from council.app.requests import NudgeRequest, Observer, PanelRequest
 from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
@@ -35,11 +35,11 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
     log = read_log(workspace)
     decision = log.find(request.reference)
     timeline, _ = load_timeline(workspace, decision)
-    heard_before = [entry for entry in timeline if entry.opinions]
-    if not heard_before:
+    deliberations = [entry for entry in timeline if entry.opinions]
+    if not deliberations:
         remedy = f"Run `council revisit {decision.id} --note …` to hear one."
         raise CouncilError("No panel has deliberated on this decision.", remedy)
-    last = heard_before[-1]
+    last = deliberations[-1]
     revisited = any(entry.meta.kind == "revisit" for entry in timeline[: timeline.index(last) + 1])
     evidence_request, lost = recorded_request(workspace, last, decision if revisited else None)
     panel = _same_panel(workspace, last, request.panel, observer)
@@ -50,12 +50,12 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
             return reuse(workspace, decision, last, request.panel.commit, earlier)
         members = session.seating.members
         others = [each for each in log.decisions if each is not decision]
-        exhibits: list[Evidence] = []
+        later_evidence: list[Evidence] = []
         if revisited:
             with StalenessChecker(workspace, evidence_request.subject) as checker:
                 verdicts = [entry for entry in timeline if entry.synthesis]
-                exhibits, _ = revisit_evidence(session, checker, decision, verdicts)
-        additions = Additions(others, exhibits)
+                later_evidence, _ = revisit_evidence(session, checker, decision, verdicts)
+        additions = Additions(others, later_evidence)
         pack = recorded_pack(workspace, last, evidence_request, session.budget, additions)
         known = {item.text for item in pack.items}
         corrections = [
@@ -119,7 +119,10 @@ def _same_panel(
 
 
 def _spec(workspace: Workspace, seat: SeatInfo) -> str | None:
-    """A record is repository data, so it may pick only among seats that this user has chosen."""
+    """The spec that seats this recorded seat again, if the user has such a seat.
+
+    A record is repository data, so it may pick only among seats that this user has chosen.
+    """
     configured = [
         name
         for name, config in workspace.settings.seats.items()
@@ -129,7 +132,7 @@ def _spec(workspace: Workspace, seat: SeatInfo) -> str | None:
     named = [name for name in configured if seat.name.startswith(slug(name))]
     if configured:
         return max(named, key=len, default=configured[0])
-    return has_sat_here(workspace, seat)
+    return spec_named_here(workspace, seat)
 
 
 def _asked(members: list[Member], request: NudgeRequest) -> frozenset[str]:

@@ -72,7 +72,7 @@ class DecisionPlan:
         """The decision that a new verdict joins: the one on this very subject, or the branch's."""
         if self._on_branch and self.verdicts_on_subject(self._on_branch):
             return self._on_branch
-        panel_result = [each for each in self.log.decisions if self._was_heard_in(each)]
+        panel_result = [each for each in self.log.decisions if self._has_same_subject(each)]
         panel_result = without_merged(self._workspace, self._evidence_request.subject, panel_result)
         return panel_result[0] if panel_result else self._on_branch
 
@@ -120,7 +120,7 @@ class DecisionPlan:
     def _others(self) -> list[Decision]:
         return other_decisions(self.log, self._on_branch, self._evidence_request.question)
 
-    def _was_heard_in(self, decision: Decision) -> bool:
+    def _has_same_subject(self, decision: Decision) -> bool:
         verdicts = self.verdicts_on_subject(decision)
         if self._evidence_request.question is None:
             return bool(verdicts)

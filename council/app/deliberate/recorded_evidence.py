@@ -23,7 +23,7 @@ from council.repo.objects import read_blobs, read_commits
 from council.repo.rebuild import existing, rebuild
 from council.repo.repository import Repository, decode, excluding, to_os_path
 
-TOLD = ("note", "correction", "outcome")
+USER_KINDS = ("note", "correction", "outcome")
 """Kinds of evidence that people gave, which a record keeps in full."""
 _PROSE = (":(glob)**/*.md", ":(glob)**/*.html")
 
@@ -31,7 +31,7 @@ _PROSE = (":(glob)**/*.md", ":(glob)**/*.html")
 def recorded_request(
     workspace: Workspace, entry: Entry, revisited: Decision | None = None
 ) -> tuple[EvidenceRequest, list[Omission]]:
-    """The code as that entry saw it. Copies of a `revisited` decision's verdict are hidden."""
+    """Asks for evidence about the code as that entry saw it, and names what is gone."""
     meta = entry.meta
     rebuilt = rebuild(workspace.repo, meta.anchor, workspace.settings.records, entry.path)
     on_change = meta.ballot == "change"
@@ -66,7 +66,7 @@ def recorded_pack(
     budget: Budget,
     additions: Additions,
 ) -> EvidencePack:
-    """The entry's items under their old ids, so that its opinions' citations still hold."""
+    """Collects the entry's items again under their old ids, so that its citations still hold."""
     repo, meta = workspace.repo, entry.meta
     again = collect(repo, evidence_request, budget, additions)
     ignored = ignore_rules(repo, evidence_request.subject, evidence_request.visibility)
@@ -104,19 +104,23 @@ def extended(
     )
 
 
-def user_evidence_so_far(timeline: Sequence[Entry], kinds: Sequence[str] = TOLD) -> list[Evidence]:
+def user_evidence_so_far(
+    timeline: Sequence[Entry], kinds: Sequence[str] = USER_KINDS
+) -> list[Evidence]:
     """The notes, corrections and outcomes that people have added to a decision."""
-    said: dict[str, str] = {}
+    kinds_by_text: dict[str, str] = {}
     for entry in timeline:
         meta = entry.meta
-        said |= {ref.excerpt: "note" for ref in meta.evidence if ref.kind == "note" and ref.excerpt}
+        kinds_by_text |= {
+            ref.excerpt: "note" for ref in meta.evidence if ref.kind == "note" and ref.excerpt
+        }
         if meta.kind == "nudge":
-            said[meta.text] = "correction"
+            kinds_by_text[meta.text] = "correction"
         elif meta.kind == "outcome":
-            said[
+            kinds_by_text[
                 f"On {meta.time.date()} the outcome was rated {meta.rating}. {meta.text}".strip()
             ] = "outcome"
-    return [user_evidence(kind, text) for text, kind in said.items() if kind in kinds]
+    return [user_evidence(kind, text) for text, kind in kinds_by_text.items() if kind in kinds]
 
 
 def user_evidence(kind: str, text: str) -> Evidence:

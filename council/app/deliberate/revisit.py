@@ -38,7 +38,7 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
     then = next((each for each in verdicts if operative and each.meta.id == operative.id), last)
     question, ballot, options = _ballot(decision, verdicts[0])
     evidence_request = _evidence_request(workspace, request, log, decision, question)
-    told = [
+    from_users = [
         item
         for item in user_evidence_so_far(timeline)
         if item.text not in evidence_request.attachments.notes
@@ -48,7 +48,9 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
         with StalenessChecker(workspace, evidence_request.subject) as checker:
             due = checker.reasons([decision])[decision.id]
             code = checker.code.fingerprint(".")
-            material = material_key(workspace, evidence_request, code, [item.text for item in told])
+            material = material_key(
+                workspace, evidence_request, code, [item.text for item in from_users]
+            )
             key = input_key(session, (decision.id, question), material)
             if repeats(last, key, request.panel) and not (due and last.verdict.ruling):
                 earlier = next((e for e in verdicts if e.meta.id == last.meta.earlier), None)
@@ -56,12 +58,12 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
                 return reuse(workspace, decision, last, commit, earlier, review_by, request.author)
             paths = checker.aftermath([decision])[decision.id].paths
             since = checker.since(decision)
-            said_then = following_renames(then.verdict, checker.renamed)
-            exhibits, omitted = revisit_evidence(session, checker, decision, verdicts)
+            synthesis_then = following_renames(then.verdict, checker.renamed)
+            later_evidence, omitted = revisit_evidence(session, checker, decision, verdicts)
             focus = [fact.path for fact in since if fact.path]
             focus += [path for pattern in paths for path in checker.code.paths.matching(pattern)]
         others = other_decisions(log, decision, verdicts[0].meta.question)
-        additions = Additions(others, [*told, *exhibits], focus=focus[:_MOST_FOCUSED])
+        additions = Additions(others, [*from_users, *later_evidence], focus=focus[:_MOST_FOCUSED])
         pack = collect(workspace.repo, evidence_request, session.budget, additions)
         if ballot != "change":  # nothing is being approved, so nothing counts as unread
             omitted = [each.model_copy(update={"unread": None}) for each in omitted]
@@ -73,7 +75,7 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
             options=options,
             mode=session.mode,
             research=request.panel.research,
-            earlier=Earlier(then.meta.time.date().isoformat(), said_then),
+            earlier=Earlier(then.meta.time.date().isoformat(), synthesis_then),
         )
         ensure_writable(workspace)
         panel_result = await session.run(inputs)
@@ -93,7 +95,11 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
 
 
 def _ballot(decision: Decision, first: Entry) -> tuple[str, QuestionKind, tuple[str, ...]]:
-    """The old question where there was one. A chair's title would give the old verdict away."""
+    """The question to ask again, its kind and its options.
+
+    It is the old question where there was one, since a chair's title would give the old verdict
+    away.
+    """
     meta = first.meta
     if meta.ballot in ("open", "options"):
         return meta.question, meta.ballot, tuple(meta.options)

@@ -86,7 +86,7 @@ def _redacted(diffs: list[Evidence], redact: Redactor) -> list[Evidence]:
 
 
 def _decided(workspace: Workspace, decision: Decision, first: Entry) -> list[Evidence]:
-    """A decision made without a panel has no question, so its own words are the subject."""
+    """The text of a decision made without a panel, which has no question or diff to show."""
     if first.meta.kind != "record":
         return []
     text = read_adr_text(workspace, decision.adr) if decision.adr else first.verdict.recommendation

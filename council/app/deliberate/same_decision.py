@@ -22,7 +22,10 @@ def extended_decision(
 
 
 def _of_another_branch(workspace: Workspace, subject: Subject, decision: Decision) -> bool:
-    """Stacking brings other branches' records. A branch that is gone is this one, renamed."""
+    """Whether the decision was made on another branch that still exists.
+
+    Stacking brings other branches' records. A branch that is gone is this one, renamed.
+    """
     branch = (decision.change or decision.entries[0]).anchor.branch
     if not subject.branch or branch in (None, subject.branch):
         return False
@@ -30,7 +33,7 @@ def _of_another_branch(workspace: Workspace, subject: Subject, decision: Decisio
 
 
 def other_decisions(log: Log, own: Decision | None, question: str | None) -> list[Decision]:
-    """An earlier answer to this very question would anchor the seats, so it is not evidence."""
+    """The decisions to show as evidence: all but those that answer this very question."""
     asked = question if question and question != MERGE_QUESTION else None
     return [each for each in log.decisions if each is not own and not _asks(each, asked)]
 

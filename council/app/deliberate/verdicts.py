@@ -150,20 +150,22 @@ def _watched(
 
 def _grounded(panel_result: PanelResult, code: SourceTree, verdicts: list[Entry]) -> Synthesis:
     """The synthesis with only those paths and tripwires that mean something in this repository."""
-    said, earlier = panel_result.deliberation.synthesis, panel_result.inputs.earlier
-    if said.chair is None and verdicts:  # --quick writes no prose, and must not erase any
+    synthesis, earlier = panel_result.deliberation.synthesis, panel_result.inputs.earlier
+    if synthesis.chair is None and verdicts:  # --quick writes no prose, and must not erase any
         last = verdicts[-1].verdict
         kept = {
             "title": last.title,
             "paths": last.paths,
             "assumptions": [] if earlier else last.assumptions,
         }
-        said = said.model_copy(update=kept)
-    assumptions = carried_forward(earlier.synthesis, said) if earlier else said.assumptions
-    named = dict.fromkeys(path.strip().removeprefix("./").rstrip("/") for path in said.paths)
+        synthesis = synthesis.model_copy(update=kept)
+    assumptions = (
+        carried_forward(earlier.synthesis, synthesis) if earlier else synthesis.assumptions
+    )
+    named = dict.fromkeys(path.strip().removeprefix("./").rstrip("/") for path in synthesis.paths)
     paths = [path for path in named if path.strip("*/.") and code.paths.matching(path)]
     return valid_tripwires(
-        code, said.model_copy(update={"assumptions": assumptions, "paths": paths})
+        code, synthesis.model_copy(update={"assumptions": assumptions, "paths": paths})
     )
 
 

@@ -21,7 +21,7 @@ _ASK_ABOVE_TOKENS = 1_000_000
 
 @dataclass(frozen=True)
 class Estimate:
-    """For a contested run with no cache hits, which is the dearest ordinary case."""
+    """The size and price of a contested run with no cache hits: the dearest ordinary case."""
 
     calls: int
     evidence_tokens: int

@@ -1,4 +1,4 @@
-"""Remembers which found seats keep failing, so that they can rest."""
+"""Remembers which discovered seats keep failing, so that they are left out for a day."""
 
 import json
 import time
@@ -15,9 +15,9 @@ from council.model.seat import Absence
 if TYPE_CHECKING:
     from council.app.panel.seating import Seating
 
-_FAILURES_TO_REST = 3
-_REST_SECONDS = 24 * 60 * 60
-_THE_INPUTS_FAULT = ("overflow", "refused")
+_FAILURES_TO_QUARANTINE = 3
+_QUARANTINE_SECONDS = 24 * 60 * 60
+_CAUSED_BY_THE_INPUT = ("overflow", "refused")
 
 _Streaks = dict[str, tuple[int, float]]
 """By seat spec: how many runs in a row it has failed, and when the last was."""
@@ -27,22 +27,22 @@ def quarantined(environ: Mapping[str, str]) -> set[str]:
     return {
         spec
         for spec, (failures, last) in _read(_file(environ)).items()
-        if failures >= _FAILURES_TO_REST and 0 <= time.time() - last < _REST_SECONDS
+        if failures >= _FAILURES_TO_QUARANTINE and 0 <= time.time() - last < _QUARANTINE_SECONDS
     }
 
 
 def note_run(environ: Mapping[str, str], seating: "Seating", absences: Iterable[Absence]) -> None:
-    """Any seat that gave an opinion is well again. Only a found seat's failure is counted."""
+    """Counts a failure for each discovered seat that was absent, and resets those that answered."""
     absent = {absence.seat: absence.kind for absence in absences if absence.stage == "opinion"}
     members = [member for member in seating.members if not member.info.embedded]
     specs = {member.name: seating.specs[member.name] for member in members}
-    well = {spec for name, spec in specs.items() if name not in absent}
+    answered = {spec for name, spec in specs.items() if name not in absent}
     failed = {
         spec
         for name, spec in specs.items()
-        if seating.discovered and spec not in well and absent[name] not in _THE_INPUTS_FAULT
+        if seating.discovered and spec not in answered and absent[name] not in _CAUSED_BY_THE_INPUT
     }
-    _update(_file(environ), well, failed)
+    _update(_file(environ), answered, failed)
 
 
 def note_recovery(environ: Mapping[str, str], specs: Collection[str]) -> None:
@@ -61,10 +61,10 @@ def _read(file: Path) -> _Streaks:
         return {}
 
 
-def _update(file: Path, well: Collection[str], failed: Collection[str]) -> None:
-    """The file is disposable: a lost update costs one more try, and must never cost a verdict."""
+def _update(file: Path, answered: Collection[str], failed: Collection[str]) -> None:
+    """Writes the counts. A failure to write is ignored, since it costs only one more try."""
     before = _read(file)
-    after = {spec: streak for spec, streak in before.items() if spec not in well}
+    after = {spec: streak for spec, streak in before.items() if spec not in answered}
     after |= {spec: (before.get(spec, (0, 0))[0] + 1, time.time()) for spec in failed}
     if after != before:
         with suppress(OSError):

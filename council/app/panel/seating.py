@@ -23,7 +23,7 @@ PERSPECTIVES = (
     *("correctness", "security", "maintainability", "skeptic"),
     *("performance", "operations", "user", "cost"),
 )
-_ALONE = 3  # perspectives for a single model
+_PERSPECTIVES_OF_ONE_MODEL = 3  # perspectives for a single model
 _ANSWER_NEUTRAL = {"timeout", "api_key_env", "perspective", "input_price", "output_price"}
 
 
@@ -80,11 +80,11 @@ def seat_panel(settings: Settings, request: PanelRequest, seat_context: SeatCont
 
 def found_size(size: int | None, perspectives: Sequence[str]) -> int:
     """How many seats to look for when none is named."""
-    return size or max(len(perspectives), _ALONE)
+    return size or max(len(perspectives), _PERSPECTIVES_OF_ONE_MODEL)
 
 
 def configured_panel(settings: Settings) -> list[str]:
-    """Empty when the seats are left to be found."""
+    """The seat specs from the settings; empty when the seats are to be discovered."""
     return settings.panel or [*settings.seats]
 
 
@@ -133,7 +133,7 @@ def _members(
 ) -> list[Member]:
     if size is None:
         size = max(len(candidates), len(perspectives))
-        size = _ALONE if size == 1 else size
+        size = _PERSPECTIVES_OF_ONE_MODEL if size == 1 else size
     if not MIN_SEATS <= size <= MAX_SEATS:
         raise CouncilError(
             f"A panel has {MIN_SEATS} to {MAX_SEATS} seats, not {size}.", "Set --size."
@@ -174,7 +174,7 @@ def _invoker(members: list[Member], environ: Environ) -> Member | None:
 
 
 def _member(candidate: _BuiltSeat, name: str, view: str | None, others: list[Member]) -> Member:
-    """A member's name is also a file name, so it is made safe and unique."""
+    """Makes a member, with a name that is unique and safe as a file name."""
     name = slug(name) or "seat"
     while name in [other.name for other in others]:
         name = f"{name}-{len(others) + 1}"

@@ -1,4 +1,4 @@
-"""Seats a panel and hears it. Decide, revisit, nudge and backtest all go through here."""
+"""Seats a panel and runs it. Decide, revisit, nudge and backtest all go through here."""
 
 import asyncio
 import time
@@ -41,7 +41,7 @@ class PanelResult:
 
 
 class PanelSession:
-    """Use it with `async with`, which releases the seats and the snapshot."""
+    """A seated panel. Use it with `async with`, which releases the seats and the snapshot."""
 
     def __init__(
         self,
@@ -95,7 +95,10 @@ class PanelSession:
         return list(dict.fromkeys(seat.traits.recipient for seat in self.seating.seats))
 
     async def run(self, inputs: DeliberationInput) -> PanelResult:
-        """Replies are spooled under the brief's seed until the caller clears the spool."""
+        """Screens the input, checks its cost, and deliberates.
+
+        Replies are spooled under the input's seed until the caller clears the spool.
+        """
         settings, seating = self.workspace.settings, self.seating
         subject, visibility = self.evidence_request.subject, self.evidence_request.visibility
         ignored = ignore_rules(self.workspace.repo, subject, visibility)
@@ -150,7 +153,7 @@ class PanelSession:
             memo.remember(repo, _SEATED, known | specs)
 
 
-def has_sat_here(workspace: Workspace, seat: SeatInfo) -> str | None:
+def spec_named_here(workspace: Workspace, seat: SeatInfo) -> str | None:
     """The spec with which this user once named that seat in this clone."""
     spec: str | None = memo.recall(workspace.repo, _SEATED).get(seat.spec)
     return spec

@@ -19,7 +19,7 @@ _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 
 class Snapshot:
-    """Made on first use, so that a panel without CLI seats never pays for it."""
+    """A copy of the code for CLI seats. It is made on first use, so other panels never pay."""
 
     def __init__(self, repo: Repository, evidence_request: EvidenceRequest) -> None:
         self._files = ReadableFiles(repo, evidence_request)
@@ -29,7 +29,7 @@ class Snapshot:
         self._closed = False
 
     def folder(self) -> Path:
-        """Blocks while the files are written. Several threads may ask at once."""
+        """The copy's folder. It blocks while the files are written, and is safe in threads."""
         from council.seats.agents.scratch import Scratch
 
         with self._writing:
