@@ -92,7 +92,7 @@ def _confirm(question: str) -> bool:
 
 
 def _run_by_an_agent() -> bool:
-    from council.seats.agents.catalog import AGENTS
+    from council.seats.registry import agent_variables
 
-    marks = ["AI_AGENT", *(name for agent in AGENTS.values() for name in agent.invoked_by)]
+    marks = ["AI_AGENT", *agent_variables()]
     return any(map(os.environ.get, marks))

@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -79,7 +79,7 @@ def split(text: str) -> list[str]:
     return [word.strip() for word in text.split(",") if word.strip()]
 
 
-def suggestion(given: str, known: Sequence[str]) -> str:
+def suggestion(given: str, known: Collection[str]) -> str:
     close = difflib.get_close_matches(given[:100], known, n=1)
     return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
 

@@ -12,7 +12,7 @@ from typing import Any, get_args
 from council.config.sources import SettingsSource
 from council.model.errors import CouncilError
 from council.model.limits import USUAL_SEATS
-from council.model.providers import PROVIDER_NAMES, USER_ONLY, provider_of
+from council.model.providers import PROVIDER_NAMES, is_open_to_repositories, provider_of
 from council.model.settings import Effort, SeatConfig
 
 # Lists of what is allowed, so that a new setting is refused until someone has thought about it.
@@ -68,7 +68,7 @@ def _refused(values: dict[str, Any], user: dict[str, Any]) -> Iterator[str]:
 
 
 def _unsafe_part(provider: str, model: str | None) -> str | None:
-    if provider in USER_ONLY:
+    if not is_open_to_repositories(provider):
         return "provider"
     if model and (provider == "local" or ".." in model or not _MODEL_NAME.fullmatch(model)):
         return "model"
@@ -86,10 +86,7 @@ def _choose_seats(values: dict[str, Any], user: dict[str, Any]) -> None:
     def available(spec: str) -> bool:
         if own:
             return spec in own
-        provider = provider_of(spec)
-        return spec in values.get("seats", {}) or (
-            provider in PROVIDER_NAMES and provider not in USER_ONLY
-        )
+        return spec in values.get("seats", {}) or is_open_to_repositories(provider_of(spec))
 
     if not available(values.get("chair") or ""):
         values.pop("chair", None)

@@ -23,10 +23,6 @@ WAYS_TO_GET_A_SEAT = (
     "Try the embedded model, which needs no account: `pip install 'git-council[local]'`",
 )
 OTHER_SEATS = "".join(f"\n  - {way}" for way in _WAYS_WITHOUT_A_DOWNLOAD)
-# Each sits only if nothing before it can: mixing in a weaker model makes a panel worse.
-_FALLBACKS = ("ollama", "local")
-# One OpenRouter key reaches the families that its default model is not from.
-_ROUTED = {"openai": "openai/gpt-6.3-astra", "google": "google/gemini-4-argon"}
 
 
 @dataclass(frozen=True)
@@ -65,8 +61,10 @@ def choose(
     size: int | None,
     quarantined: Collection[str],
 ) -> list[str]:
-    strong = [n for n in PROVIDER_NAMES if n not in _FALLBACKS and not provider(n).on_request]
-    for names in [strong, *([name] for name in _FALLBACKS)]:
+    candidates = [each for each in map(provider, PROVIDER_NAMES) if not each.on_request]
+    strong = [each.name for each in candidates if not each.fallback]
+    fallbacks = [[each.name] for each in candidates if each.fallback]
+    for names in [strong, *fallbacks]:
         offers = chain.from_iterable(_offers(*probed) for probed in probe(names).items())
         ranked = sorted(offers, key=lambda offer: offer.tier)
         if not (best := _one_per_family(ranked, size)):
@@ -90,8 +88,8 @@ def _offers(name: str, found: Availability) -> Iterator[_Offer]:
         yield _Offer(spec, offered.family, 0 if found.signed_in and offered.family else 2)
         return
     yield _Offer(spec, offered.family, 1)
-    if name == "openrouter":
-        yield from (_Offer(f"{name}:{model}", family, 1) for family, model in _ROUTED.items())
+    for family, model in offered.other_families.items():
+        yield _Offer(f"{name}:{model}", family, 1)
 
 
 def _one_per_family(offers: list[_Offer], size: int | None) -> list[str]:

@@ -1,13 +1,14 @@
-"""A provider: one way of getting seats, described as data."""
+"""What every provider of seats offers, and what it is given."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from council.model.errors import CouncilError
 from council.model.events import Emit, ignore
-from council.model.seat import Seat
+from council.model.providers import REGISTERED, ProviderKind
+from council.model.seat import Seat, Usage
 from council.model.settings import SeatConfig
 
 Environ = Mapping[str, str]
@@ -44,20 +45,45 @@ class Availability:
     model: str | None = None  # the model to seat, where only the probe can tell
 
 
-@dataclass(frozen=True)
-class Provider:
+@dataclass(frozen=True, kw_only=True)
+class Provider(ABC):
+    """One way to get seats. Each is the `PROVIDER` of a module that model/providers.py lists."""
+
     name: str
-    kind: Literal["cli", "http", "local"]
-    build: Callable[[SeatConfig, SeatContext], Seat]  # cheap: no network, no process
-    probe: Callable[[Environ], Availability]
     family: str | None = None  # the maker of its default model; None if that is the user's choice
     default_model: str | None = None
-    key_variables: tuple[str, ...] = ()
-    list_models: Callable[[SeatConfig, Environ], list[str]] | None = None
+    other_families: Mapping[str, str] = field(default_factory=dict)  # each with a model to seat
+    key_variables: tuple[str, ...] = ()  # any one of these signs it in
     on_request: bool = False  # never seated unless named
+    fallback: bool = False  # seated only if nothing before it can be, as it would weaken a panel
     documented_only: bool = False  # known from its documentation, and never run
     invoked_by: tuple[str, ...] = ()  # variables that this agent sets for the commands it runs
     login: tuple[str, ...] = ()  # the vendor's own commands
     install: tuple[str, ...] = ()
     upgrade: tuple[str, ...] = ()
     free_tier: bool = False
+
+    @property
+    def kind(self) -> ProviderKind:
+        return REGISTERED[self.name].kind
+
+    @abstractmethod
+    def build(self, config: SeatConfig, context: SeatContext) -> Seat:
+        """Make a seat, without calling a model."""
+
+    @abstractmethod
+    def probe(self, environ: Environ) -> Availability:
+        """Find out whether it can be seated on this machine, without paying for a call."""
+
+    @abstractmethod
+    def list_models(self, config: SeatConfig, environ: Environ) -> list[str]:
+        """Return the names of its models, or raise `CouncilError` if it cannot tell."""
+
+
+def price_at(rates: tuple[float, float], usage: Usage) -> float | None:
+    """Price a call at these US dollars per million tokens, in and out; None if uncounted."""
+    if rates == (0, 0):
+        return 0.0
+    if usage.input_tokens is None or usage.output_tokens is None:
+        return None
+    return (usage.input_tokens * rates[0] + usage.output_tokens * rates[1]) / 1e6

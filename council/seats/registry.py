@@ -1,15 +1,20 @@
-"""Every provider by name. A group's code loads only when one of its providers is wanted."""
+"""Loads a provider's module when that provider is wanted."""
 
 from importlib import import_module
 
 from council.model.errors import CouncilError
-from council.model.providers import GROUP_OF
+from council.model.providers import REGISTERED
 from council.seats.provider import Provider
 
 
 def provider(name: str) -> Provider:
-    if name not in GROUP_OF:
-        raise CouncilError(f"`{name}` is not a provider.", f"Use one of: {', '.join(GROUP_OF)}.")
-    group = import_module(f"council.seats.{GROUP_OF[name]}.providers")
-    table: dict[str, Provider] = group.PROVIDERS
-    return table[name]
+    if name not in REGISTERED:
+        raise CouncilError(f"`{name}` is not a provider.", f"Use one of: {', '.join(REGISTERED)}.")
+    loaded: Provider = import_module(REGISTERED[name].module).PROVIDER
+    return loaded
+
+
+def agent_variables() -> set[str]:
+    """Return the variables that coding agents set for the commands they run."""
+    agents = [provider(name) for name, entry in REGISTERED.items() if entry.kind == "cli"]
+    return {variable for agent in agents for variable in agent.invoked_by}

@@ -1,4 +1,5 @@
 import os
+import sys
 import time
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from council.model.errors import NoSeats
 from council.model.seat import Absence, Seat, Traits
 from council.model.settings import Settings
 from council.seats import discovery
+from council.seats.agents.vendors import claude
 from council.seats.discovery import choose, discover
 from council.seats.provider import Availability, SeatContext
 
@@ -74,12 +76,12 @@ def test_agents_are_probed_at_the_same_time(program, tmp_path):
 
 
 def test_a_probe_that_fails_hides_no_other(monkeypatch):
-    def probe(environ):
+    def check_login(agent, environ):
         raise PermissionError(13, "Permission denied")
 
-    real = discovery.provider
-    broken = replace(real("claude"), probe=probe)
-    monkeypatch.setattr(discovery, "provider", lambda n: broken if n == "claude" else real(n))
+    broken = replace(claude.PROVIDER, program=sys.executable, check_login=check_login)
+    monkeypatch.setattr(claude, "PROVIDER", broken)
+    assert "Permission denied" in discovery.probe_all(["claude"], os.environ)["claude"].detail
     assert discover(SeatContext({**os.environ, "OPENAI_API_KEY": "one"}), None) == ["openai"]
 
 

@@ -7,11 +7,11 @@ import pytest
 
 from council.model.errors import SeatError
 from council.model.settings import SeatConfig
-from council.seats.http.providers import PROVIDERS
 from council.seats.local.child import spawn
 from council.seats.provider import SeatContext
 from tests.conftest import REAL_ENVIRON
 from tests.seats.contract import KEY, request
+from tests.seats.http.peer import PROVIDERS
 from tests.vendors.small_model import STANCE, small_model
 
 pytestmark = pytest.mark.vendors

@@ -8,10 +8,10 @@ import time
 import pytest
 
 from council.model.settings import SeatConfig
-from council.seats.http.providers import PROVIDERS
 from council.seats.provider import SeatContext
 from tests.conftest import REAL_ENVIRON
 from tests.seats.contract import ask, failure
+from tests.seats.http.peer import PROVIDERS
 from tests.vendors.small_model import STANCE, small_model
 
 pytestmark = pytest.mark.vendors

@@ -167,11 +167,8 @@ def remove_seat(site: SetupContext, name: str, shared: bool) -> Change:
 
 def list_models(site: SetupContext, spec: str) -> list[str]:
     config = seat_config(site.settings, spec)
-    if not (lister := provider(config.provider).list_models):
-        remedy = f"Name any model that it accepts as {config.provider}:MODEL."
-        raise CouncilError(f"{config.provider} cannot list its models.", remedy)
     try:
-        return lister(config, site.environ)
+        return provider(config.provider).list_models(config, site.environ)
     except CouncilError as error:
         raise CouncilError(site.redact(error.message), error.remedy) from None
 

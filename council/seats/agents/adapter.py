@@ -1,6 +1,7 @@
 """How to start one vendor's agent, and how to read what it prints."""
 
 import json
+import shlex
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,11 +11,12 @@ from typing import Any
 from council.model.base import digest
 from council.model.seat import JsonSchema
 from council.model.settings import SeatConfig
-from council.seats.agents.catalog import Agent
 from council.seats.agents.transcript import Transcript
-from council.seats.provider import Environ
+from council.seats.provider import Environ, Provider
 
 Event = dict[str, Any]
+# For agents that may not honour `\@`. No parser takes the full-width sign for a mention.
+WIDE_AT = "\uff20"
 _WRITING = threading.Lock()
 
 
@@ -22,7 +24,7 @@ _WRITING = threading.Lock()
 class AgentCall:
     """One call, as an agent's command line needs to know it."""
 
-    agent: Agent
+    agent: "AgentAdapter"
     environ: Environ  # council's own, secrets and all
     config: SeatConfig
     prompt: str
@@ -56,7 +58,24 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class AgentAdapter:
+class Listing:
+    """A free subcommand that lists an agent's models, and the function that reads its output."""
+
+    arguments: str
+    read: Callable[[str], list[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentAdapter(Provider):
+    """Everything that differs from one coding agent to the next."""
+
+    title: str
+    program: str
+    recipient: str  # who receives the code
+    secret_prefixes: tuple[str, ...] = ()  # of the other secret variables that it may be given
+    any_provider: bool = False  # takes `provider/model`, and is given only that provider's key
+    check_login: Callable[["AgentAdapter", Environ], bool | None] | None = None  # None if unknown
+    listing: Listing | None = None
     launch: Callable[[AgentCall], Launch]  # may block
     read: Callable[[Event, Transcript], None] | None = None  # None: its output is not JSON lines
     # Called after a clean exit, with the output that was not events.
@@ -72,6 +91,17 @@ class AgentAdapter:
     can_research: bool = False
     takes_model: bool = True
     at_sign: str = "@"  # how to write `@` so that it does not take `@path` for a file to attach
+
+    @property
+    def install_remedy(self) -> str:
+        return f"Install it with `{shlex.join(self.install)}`."
+
+    @property
+    def login_remedy(self) -> str:
+        if not self.login:
+            return "Name its key's variable with `api_key_env` in your settings."
+        advice = f"Sign in with `{shlex.join(self.login)}`"
+        return f"{advice}, or set {self.key_variables[0]}." if self.key_variables else f"{advice}."
 
 
 def option(name: str, value: object) -> list[str]:

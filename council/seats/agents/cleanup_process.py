@@ -1,17 +1,16 @@
 """Ends a seat's processes and removes its folder, even if council is killed.
 
 Run as a script, it waits for its standard input to close, which the system does when council dies
-in any way. It imports nothing of council's, so that it starts in a few milliseconds.
+in any way. It imports nothing of council's, so that it starts quickly.
 """
 
 import os
+import shutil
 import signal
 import sys
 import time
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from psutil import Process
+import psutil
 
 _TIME_TO_LEAVE = 0.5  # seconds between the request to end and the kill
 
@@ -22,10 +21,8 @@ def end_processes(variable: str, mark: str, leader: int | None = None) -> None:
     The mark finds a child that left its process group and lost its parent. The groups, `leader`'s
     among them, find one that cleared its environment.
     """
-    import psutil
-
     groups = {leader} if leader else set()
-    doomed: set[Process] = set()
+    doomed: set[psutil.Process] = set()
     for force in (False, True):  # an agent asked politely can finish saving a refreshed login
         doomed |= _marked(variable, mark)
         for process in doomed:
@@ -42,10 +39,8 @@ def end_processes(variable: str, mark: str, leader: int | None = None) -> None:
             time.sleep(0.01)
 
 
-def _marked(variable: str, mark: str) -> "set[Process]":
-    import psutil
-
-    found: set[Process] = set()
+def _marked(variable: str, mark: str) -> set[psutil.Process]:
+    found: set[psutil.Process] = set()
     born = psutil.Process().create_time()
     for process in psutil.process_iter():
         try:  # an older process cannot be ours, so its environment is left unread
@@ -70,9 +65,7 @@ def _signal_groups(groups: set[int], force: bool) -> bool:
     return reached
 
 
-def _is_alive(process: "Process") -> bool:
-    import psutil
-
+def _is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
@@ -81,8 +74,6 @@ def _is_alive(process: "Process") -> bool:
 
 def _watch(folder: str, variable: str, mark: str) -> None:
     sys.stdin.buffer.read()
-    import shutil
-
     end_processes(variable, mark)
     for pause in (0, 1, 3):  # Windows keeps a folder for as long as a process is in it
         time.sleep(pause)

@@ -6,15 +6,15 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from council.seats.agents.catalog import AGENTS, Agent
+from council.seats.agents.adapter import AgentAdapter
 from council.seats.provider import INSIDE_A_SEAT, Environ
+from council.seats.registry import agent_variables
 
 _SECRET_NAME = re.compile(
     r"(?:KEYS?|TOKEN|SECRET|PASSW(?:OR)?D|CREDENTIALS?|WEBHOOK)(?:_|\d|$)|_(?:PAT|PASS|PWD|AUTH|DSN)$"
 )
 _SECRET_VALUE = re.compile(r"://[^\s/:@]*:[^\s/@]+@")
 _WITHHELD = {
-    *(name for agent in AGENTS.values() for name in agent.invoked_by),
     # These make an agent trust its folder, or approve every tool.
     *("COPILOT_ALLOW_ALL", "GEMINI_CLI_TRUST_WORKSPACE", "OPENCODE_PERMISSION"),
     # These point at the user's checkout, or join the session of the agent that called council.
@@ -33,13 +33,16 @@ _PROVIDER_SECRETS = {
 }
 
 
-def seat_environment(agent: Agent, environ: Environ, also: Iterable[str] = ()) -> dict[str, str]:
+def seat_environment(
+    agent: AgentAdapter, environ: Environ, also: Iterable[str] = ()
+) -> dict[str, str]:
     """`also` names further secrets that this seat needs; a name ending in `_` is a prefix."""
-    own = {name.upper() for name in (*agent.key_variables, *agent.owns, *also)}
+    own = {name.upper() for name in (*agent.key_variables, *agent.secret_prefixes, *also)}
     prefixes = tuple(name for name in own if name.endswith("_"))
+    withheld = _WITHHELD | agent_variables()
 
     def passes(name: str, value: str) -> bool:
-        if name in _WITHHELD or name.startswith("GIT_"):
+        if name in withheld or name.startswith("GIT_"):
             return False
         if name in own or (name.startswith(prefixes) and "_IDE_" not in name):
             return True

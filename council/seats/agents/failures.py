@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from council.model.errors import FailureKind, SeatError
 from council.model.text import clip
-from council.seats.agents.catalog import Agent
-from council.seats.agents.probes import login_remedy
+from council.seats.agents.adapter import AgentAdapter
 from council.seats.agents.process import Exit
 from council.seats.agents.transcript import Complaint
 
@@ -61,13 +60,13 @@ def explain(reported: Complaint | None, ended: Exit, plain: str) -> Complaint:
     return Complaint(f"{how}: {said}" if said else how, status)
 
 
-def failure(agent: Agent, complaint: Complaint, raw: str) -> SeatError:
+def failure(agent: AgentAdapter, complaint: Complaint, raw: str) -> SeatError:
     message = complaint.message[:4000]
     status = complaint.status or ((found := _STATUS.search(message)) and int(found[1])) or None
     signs = (kind for kind, pattern in _SIGNS if re.search(pattern, message, re.IGNORECASE))
     kind = complaint.kind or ("auth" if status == 401 else next(signs, _BY_STATUS.get(status)))
     remedies: dict[FailureKind | None, str] = {
-        "auth": login_remedy(agent),
+        "auth": agent.login_remedy,
         "quota": "Wait for its limit to reset, or seat another model.",
         "model": "Check its `model` against `council seats models`.",
         "overflow": "Lower its `window` setting.",

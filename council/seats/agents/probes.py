@@ -1,59 +1,26 @@
 """Whether an agent is installed and signed in, learnt without calling a model."""
 
 import json
-import shlex
 import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from council.seats.agents.catalog import Agent
+from council.seats.agents.adapter import AgentAdapter
 from council.seats.agents.environment import find_program, seat_environment
 from council.seats.agents.scratch import temp_root
-from council.seats.provider import Availability, Environ
-
-_PATIENCE = 10  # seconds
+from council.seats.provider import Environ
 
 
-def probe(agent: Agent, environ: Environ) -> Availability:
-    if not agent.program:
-        return Availability(False, "needs a `command` in your settings")
-    if not find_program(agent.program, environ):
-        return Availability(False, "not installed", install_remedy(agent), installed=False)
-    key = next((name for name in agent.key_variables if environ.get(name, "").strip()), None)
-    key_present = key is not None if agent.key_variables else None
-    login = signed_in(agent, environ)
-    if login or key:
-        ready, detail = True, "signed in" if login else f"{key} is set"
-    elif agent.name in _CHECKS:
-        ready, detail = False, "not signed in" if login is False else "no sign-in was found"
-    else:
-        ready, detail = True, "installed; its sign-in cannot be checked"
-    remedy = "" if ready else login_remedy(agent)
-    return Availability(ready, detail, remedy, True, login, key_present)
-
-
-def signed_in(agent: Agent, environ: Environ) -> bool | None:
+def signed_in(agent: AgentAdapter, environ: Environ) -> bool | None:
     """Whether it has a login of its own, API keys in the environment aside. None if unknown."""
-    check = _CHECKS.get(agent.name)
     keyless = {name: value for name, value in environ.items() if not name.endswith("_API_KEY")}
-    return check(agent, keyless) if check else None
-
-
-def install_remedy(agent: Agent) -> str:
-    return f"Install it with `{shlex.join(agent.install)}`."
-
-
-def login_remedy(agent: Agent) -> str:
-    if not agent.login:
-        return "Name its key's variable with `api_key_env` in your settings."
-    advice = f"Sign in with `{shlex.join(agent.login)}`"
-    return f"{advice}, or set {agent.key_variables[0]}." if agent.key_variables else f"{advice}."
+    return agent.check_login(agent, keyless) if agent.check_login else None
 
 
 def consult(
-    agent: Agent, environ: Environ, *arguments: str, patience: float = _PATIENCE
+    agent: AgentAdapter, environ: Environ, *arguments: str, timeout: float = 10
 ) -> tuple[int, str] | None:
     """The exit code and output of a free subcommand; None if it would not run or finish."""
     if not (program := find_program(agent.program, environ)):
@@ -72,7 +39,7 @@ def consult(
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.DEVNULL,
-                timeout=patience,
+                timeout=timeout,
             )
         except (OSError, subprocess.TimeoutExpired):
             return None
@@ -96,59 +63,11 @@ def read_settings(file: Path) -> dict[str, Any]:
     return settings if isinstance(settings, dict) else {}
 
 
-def _status(*arguments: str) -> Callable[[Agent, Environ], bool | None]:
-    def check(agent: Agent, environ: Environ) -> bool | None:
+def status_command(*arguments: str) -> Callable[[AgentAdapter, Environ], bool | None]:
+    """Make a login check of a subcommand that exits with 0 only when signed in."""
+
+    def check(agent: AgentAdapter, environ: Environ) -> bool | None:
         answer = consult(agent, environ, *arguments)
         return answer[0] == 0 if answer else None
 
     return check
-
-
-def _chosen_method(folder: Path) -> object:
-    chosen: Any = read_settings(folder / "settings.json")
-    for key in ("security", "auth", "selectedType"):
-        chosen = chosen.get(key) if isinstance(chosen, dict) else None
-    return chosen
-
-
-def _gemini(agent: Agent, environ: Environ) -> bool:
-    folder = home_folder(environ, "GEMINI_CLI_HOME", "") / ".gemini"
-    return bool(_chosen_method(folder)) or (folder / "oauth_creds.json").is_file()
-
-
-def _qwen(agent: Agent, environ: Environ) -> bool:
-    # Qwen's own OAuth service has closed.
-    return _chosen_method(home_folder(environ, "QWEN_HOME", ".qwen")) not in (None, "qwen-oauth")
-
-
-def _opencode(agent: Agent, environ: Environ) -> bool:
-    data = home_folder(environ, "XDG_DATA_HOME", ".local/share")
-    return bool(read_settings(data / "opencode" / "auth.json"))
-
-
-def _copilot(agent: Agent, environ: Environ) -> bool | None:
-    settings = read_settings(home_folder(environ, "COPILOT_HOME", ".copilot") / "config.json")
-    # It can also borrow the login of `gh`, which nothing here would show.
-    return bool(settings.get("loggedInUsers")) or None
-
-
-def _pi(agent: Agent, environ: Environ) -> bool:
-    folder = home_folder(environ, "PI_CODING_AGENT_DIR", ".pi/agent")
-    return bool(read_settings(folder / "auth.json") or read_settings(folder / "models.json"))
-
-
-def _droid(agent: Agent, environ: Environ) -> bool | None:
-    files = home_folder(environ, "", ".factory").glob("auth.*")
-    return any(file.suffix != ".lock" for file in files) or None
-
-
-_CHECKS: dict[str, Callable[[Agent, Environ], bool | None]] = {
-    "claude": _status("auth", "status"),
-    "codex": _status("login", "status"),
-    "gemini": _gemini,
-    "opencode": _opencode,
-    "qwen": _qwen,
-    "copilot": _copilot,
-    "pi": _pi,
-    "droid": _droid,
-}

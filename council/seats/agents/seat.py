@@ -2,71 +2,75 @@
 
 import asyncio
 import os
-import random
 import re
 import shlex
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_chain, wait_random
+
 from council.model.errors import CouncilError, SeatError
 from council.model.events import Remark
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.agents import process
-from council.seats.agents.adapter import AgentCall, Launch
-from council.seats.agents.catalog import Agent
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch
 from council.seats.agents.environment import find_program, provider_secrets, seat_environment
 from council.seats.agents.failures import explain, failure
-from council.seats.agents.probes import install_remedy
 from council.seats.agents.prompt import addresses, compose, make_relative, restore
 from council.seats.agents.reader import OutputReader
 from council.seats.agents.scratch import Scratch
 from council.seats.agents.transcript import Complaint, Transcript
-from council.seats.agents.vendors import ADAPTERS
-from council.seats.http.prices import Pricing
-from council.seats.provider import INSIDE_A_SEAT, Environ, SeatContext
+from council.seats.provider import INSIDE_A_SEAT, Environ, SeatContext, price_at
 
 _MODEL_NAME = re.compile(r"\w[\w .:/@+=,()\[\]-]*")  # never an option, nor anything to a shell
 _MAX_SOURCES = 50
-_PAUSES = (0.5, 2.0)  # seconds before starting again after a collision, which costs nothing
+
+
+class _Collision(SeatError):
+    """The agent clashed with another copy of itself as it started. Trying again costs nothing."""
 
 
 class AgentSeat(Seat):
-    def __init__(self, agent: Agent, config: SeatConfig, seat_context: SeatContext) -> None:
-        self._adapter = adapter = ADAPTERS[agent.name]
-        _check(agent, config, seat_context.environ, adapter.takes_model)
+    def __init__(self, agent: AgentAdapter, config: SeatConfig, seat_context: SeatContext) -> None:
+        _check(agent, config, seat_context.environ)
         self._command = _command(agent, config, seat_context.environ)
         self._agent = replace(agent, program=self._command[0])
         self._config = config
         self._seat_context = seat_context
         self._scratch: Scratch | None = None
-        self._has_snapshot = adapter.reads_files
+        self._has_snapshot = agent.reads_files
         self.traits = Traits(
             provider=agent.name,
             model=config.model,
             recipient=_recipient(agent, config, self._command[0]),
-            window=config.window or adapter.window,
+            window=config.window or agent.window,
             timeout=config.timeout,
-            silent=adapter.silent,
-            reads_files=adapter.reads_files,
-            can_research=adapter.can_research,
+            silent=agent.silent,
+            reads_files=agent.reads_files,
+            can_research=agent.can_research,
         )
 
+    @retry(
+        retry=retry_if_exception_type(_Collision),
+        stop=stop_after_attempt(3),
+        wait=wait_chain(wait_random(0.25, 0.75), wait_random(1, 3)),
+        reraise=True,
+    )
     async def ask(self, request: Request, progress: Progress) -> Reply:
-        for pause in (0, *_PAUSES):
-            await asyncio.sleep(pause * random.uniform(0.5, 1.5))
-            job, transcript = await self._job(request, progress), Transcript(progress)
-            ended, plain = await self._run(job, transcript)
-            sign = self._adapter.collision
-            if transcript.began or not (ended.code and sign and re.search(sign, ended.stderr)):
-                break
-        if self._adapter.finish and not ended.code:
-            self._adapter.finish(job, plain, transcript)
-        if transcript.complaint or ended.code or not transcript.finished:
-            stray = plain if self._adapter.read else ""
-            raise self._failure(job, transcript, explain(transcript.complaint, ended, stray))
-        return self._reply(job, transcript)
+        job, transcript = await self._job(request, progress), Transcript(progress)
+        ended, plain = await self._run(job, transcript)
+        if self._agent.finish and not ended.code:
+            self._agent.finish(job, plain, transcript)
+        if transcript.finished and not transcript.complaint and not ended.code:
+            return self._reply(job, transcript)
+        stray = plain if self._agent.read else ""
+        error = self._failure(job, transcript, explain(transcript.complaint, ended, stray))
+        sign = self._agent.collision
+        if ended.code and not transcript.began and sign and re.search(sign, ended.stderr):
+            raise _Collision(error.kind, error.message, error.remedy, error.raw)
+        raise error
 
     async def close(self) -> None:
         if self._scratch:
@@ -77,7 +81,7 @@ class AgentSeat(Seat):
         rates = self._config.input_price, self._config.output_price
         if rates[0] is None or rates[1] is None:
             return None
-        return Pricing(rates=(rates[0], rates[1])).price(usage)
+        return price_at((rates[0], rates[1]), usage)
 
     async def _job(self, request: Request, progress: Progress) -> AgentCall:
         code = await self._snapshot(progress) if self._has_snapshot else None
@@ -86,20 +90,20 @@ class AgentSeat(Seat):
         work_dir.mkdir(exist_ok=True)
         # Windows hands a batch file's arguments to a shell, and a schema holds the user's text.
         batch = self._command[0].lower().endswith((".bat", ".cmd"))
-        to_os_path = self._adapter.native_schema and not batch
+        native_schema = self._agent.native_schema and not batch
         effort = request.effort or self._config.effort
         return AgentCall(
             agent=self._agent,
             environ=self._seat_context.environ,
             config=self._config,
-            prompt=compose(request, self._adapter, code, with_schema=not to_os_path),
+            prompt=compose(request, self._agent, code, with_schema=not native_schema),
             code=code or work_dir,
             work_dir=work_dir,
             mark=self._scratch.new_mark(),
-            effort=effort and self._adapter.efforts.get(effort, effort),
+            effort=effort and self._agent.efforts.get(effort, effort),
             max_output_tokens=request.max_output_tokens or self._config.max_output_tokens,
-            schema=request.schema if to_os_path else None,
-            research=request.research and self._adapter.can_research,
+            schema=request.schema if native_schema else None,
+            research=request.research and self._agent.can_research,
         )
 
     async def _snapshot(self, progress: Progress) -> Path | None:
@@ -124,13 +128,13 @@ class AgentSeat(Seat):
 
     async def _run(self, job: AgentCall, transcript: Transcript) -> tuple[process.Exit, str]:
         """How it ended, and the output that was not events."""
-        launch = await asyncio.to_thread(self._adapter.launch, job)
-        reader = OutputReader(self._adapter, transcript)
+        launch = await asyncio.to_thread(self._agent.launch, job)
+        reader = OutputReader(self._agent, transcript)
         try:
             ended = await process.run(
                 [*self._command, *launch.arguments],
                 stdin=job.prompt if launch.stdin is None else launch.stdin,
-                cwd=job.code if self._adapter.starts_in_snapshot else job.work_dir,
+                cwd=job.code if self._agent.starts_in_snapshot else job.work_dir,
                 env=self._environment(launch) | {INSIDE_A_SEAT: job.mark},
                 streams=job.work_dir.parent / job.mark,
                 listener=reader,
@@ -153,7 +157,7 @@ class AgentSeat(Seat):
         return {name: value for name, value in merged.items() if value is not None}
 
     def _reply(self, job: AgentCall, transcript: Transcript) -> Reply:
-        text = make_relative(restore(transcript.text, self._adapter), job.code)
+        text = make_relative(restore(transcript.text, self._agent), job.code)
         if not text.strip():
             raise self._failure(job, transcript, Complaint("Its reply was empty", kind="reply"))
         named = addresses(text, job.prompt) if transcript.searched else []
@@ -177,11 +181,11 @@ class AgentSeat(Seat):
         return error
 
 
-def _check(agent: Agent, config: SeatConfig, environ: Environ, takes_model: bool) -> None:
+def _check(agent: AgentAdapter, config: SeatConfig, environ: Environ) -> None:
     if config.base_url:
         remedy = "Set the address in the program's own settings, or use an HTTP seat."
         raise CouncilError(f"{agent.title} takes no `base_url`.", remedy)
-    if config.model and not takes_model:
+    if config.model and not agent.takes_model:
         raise CouncilError(f"{agent.title} chooses its own model.", "Seat it without one.")
     if config.model and not _MODEL_NAME.fullmatch(config.model):
         raise CouncilError(f"{config.model!r} is not a model's name.")
@@ -191,7 +195,7 @@ def _check(agent: Agent, config: SeatConfig, environ: Environ, takes_model: bool
         )
 
 
-def _command(agent: Agent, config: SeatConfig, environ: Environ) -> list[str]:
+def _command(agent: AgentAdapter, config: SeatConfig, environ: Environ) -> list[str]:
     """For a vendor's agent, `command` replaces the program, and its usual arguments follow."""
     words = config.command or [agent.program]
     if isinstance(words, str):
@@ -208,10 +212,10 @@ def _command(agent: Agent, config: SeatConfig, environ: Environ) -> list[str]:
     if config.command:
         remedy = "Give a program on your PATH, or an absolute path."
         raise CouncilError(f"`{words[0]}` was not found.", remedy)
-    raise CouncilError(f"{agent.title} is not installed.", install_remedy(agent))
+    raise CouncilError(f"{agent.title} is not installed.", agent.install_remedy)
 
 
-def _recipient(agent: Agent, config: SeatConfig, program: str) -> str:
+def _recipient(agent: AgentAdapter, config: SeatConfig, program: str) -> str:
     provider, slash, _ = (config.model or "").partition("/")
     if agent.any_provider and slash:
         return f"{provider} (through {agent.title})"

@@ -1,5 +1,6 @@
 """Anthropic's Messages protocol."""
 
+import re
 from collections.abc import Callable
 from urllib.parse import urlencode
 
@@ -8,6 +9,7 @@ from council.model.seat import Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.plan import RequestFeatures
+from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
 
@@ -124,3 +126,18 @@ def _count(counts: Frame, answer: Answer) -> None:
         output_tokens=known.get("output_tokens", before.output_tokens),
     )
     answer.searches = known.get("server_tool_use", {}).get("web_search_requests", answer.searches)
+
+
+PROVIDER = HttpProvider(
+    name="anthropic",
+    seat_type=AnthropicSeat,
+    label="Anthropic",
+    base_url="https://api.anthropic.com",
+    url_variables=("ANTHROPIC_BASE_URL",),
+    key_variables=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+    family="anthropic",
+    default_model="claude-opus-5-6",
+    window=200_000,
+    can_research=True,
+    tidy_url=lambda url: re.sub(r"/v1/?$", "", url),
+)

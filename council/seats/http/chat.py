@@ -7,6 +7,7 @@ from council.model.seat import Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.failures import reported
 from council.seats.http.plan import RequestFeatures
+from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 
 _ENDINGS: dict[str, FailureKind | None] = {
@@ -89,3 +90,6 @@ def _text(content: Any) -> str:
     if isinstance(content, list):
         return "".join(part["text"] for part in content if part.get("type") == "text")
     return "".join([content or ""])
+
+
+PROVIDER = HttpProvider(name="openai-compatible", seat_type=ChatSeat, on_request=True)

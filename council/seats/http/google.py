@@ -1,5 +1,6 @@
 """Gemini's generateContent protocol."""
 
+import re
 from collections.abc import Callable
 from urllib.parse import quote, urlencode
 
@@ -8,6 +9,7 @@ from council.model.seat import Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.plan import RequestFeatures
+from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
 
@@ -97,3 +99,18 @@ class GeminiSeat(HttpSeat):
                 answer.cite((chunk.get("web") or {}).get("uri"))
             if finish := candidate.get("finishReason"):
                 answer.end(finish, _ENDINGS.get(finish, "error"))
+
+
+PROVIDER = HttpProvider(
+    name="google",
+    seat_type=GeminiSeat,
+    label="Google",
+    base_url="https://generativelanguage.googleapis.com",
+    url_variables=("GOOGLE_GEMINI_BASE_URL",),
+    key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    family="google",
+    default_model="gemini-4-carbon",
+    window=200_000,
+    can_research=True,
+    tidy_url=lambda url: re.sub(r"/v1(beta)?/?$", "", url),
+)

@@ -2,14 +2,22 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import urlsplit
 
-from council.model.errors import FailureKind, SeatError
-from council.model.seat import Progress, Reply, Request, Usage
+from council.model.errors import CouncilError, FailureKind, SeatError
+from council.model.seat import Progress, Reply, Request, Traits, Usage
+from council.model.settings import SeatConfig
 from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.endpoint import Endpoint, read_key
 from council.seats.http.failures import Rejected
 from council.seats.http.plan import RequestFeatures
+from council.seats.http.prices import Pricing
+from council.seats.http.provider import HttpProvider, expecting_models
 from council.seats.http.seat import HttpSeat
+from council.seats.http.transport import fetch
+from council.seats.provider import Availability, Environ
 
 _PORT = 11434
 _ENDINGS: dict[str, FailureKind | None] = {"stop": None, "length": "reply"}
@@ -112,3 +120,72 @@ def _parameters(model: Frame) -> float:
     size = (model.get("details") or {}).get("parameter_size") or ""
     stated = re.fullmatch(r"(\d+(?:\.\d+)?)([KMBT])", size.upper())
     return float(stated[1]) * _SCALE[stated[2]] if stated else float(model.get("size") or 0)
+
+
+class OllamaProvider(HttpProvider):
+    """Asks the server which models it has and how much they can read, as only it knows."""
+
+    def probe(self, environ: Environ) -> Availability:
+        try:
+            model = _strongest(self.endpoint(SeatConfig(provider=self.name), environ))
+        except CouncilError as error:
+            return Availability(False, error.message.rstrip("."), error.remedy)
+        return Availability(True, f"running, with {model}", installed=True, model=model)
+
+    def endpoint(self, config: SeatConfig, environ: Environ) -> Endpoint:
+        endpoint = super().endpoint(config, environ)
+        if in_the_cloud(endpoint.base_url, "") and not endpoint.key:
+            variable, key = read_key(environ, self.key_variables)
+            return Endpoint(endpoint.base_url, key, variable)
+        return endpoint
+
+    def traits(self, config: SeatConfig, endpoint: Endpoint) -> Traits:
+        model = config.model or _strongest(endpoint)
+        shown: Frame = {}
+        with suppress(SeatError):  # the first call will name the cause, as this seat's absence
+            shown = _look(endpoint, "/api/show", {"model": model})
+        window = config.window or self.window
+        cloud = in_the_cloud(endpoint.base_url, model) or bool(shown.get("remote_host"))
+        place = "on this machine" if endpoint.loopback else f"at {endpoint.host}"
+        return replace(
+            super().traits(config.model_copy(update={"model": model}), endpoint),
+            recipient="Ollama Cloud" if cloud else f"Ollama {place}",
+            window=min(window, context_length(shown) or window),
+            silent=True,  # while it loads the model, reads the prompt or serves another call
+            metered=cloud,
+        )
+
+    def pricing(self, traits: Traits) -> Pricing:
+        return Pricing() if traits.metered else Pricing(rates=(0, 0))
+
+
+def _strongest(endpoint: Endpoint) -> str:
+    try:
+        with expecting_models(endpoint):
+            models = chat_models(_look(endpoint, "/api/tags"))
+    except SeatError as error:
+        if error.kind != "unreachable":
+            raise
+        remedy = "Run `ollama serve`, or set OLLAMA_HOST."
+        raise CouncilError(f"Ollama is not running at {endpoint.host}.", remedy) from None
+    for model in models:  # a cloud model would send the code away unasked
+        if not model.get("remote_host") and not in_the_cloud("", model["name"]):
+            return str(model["name"])
+    raise CouncilError("Ollama has no chat model of its own.", "Get one with `ollama pull`.")
+
+
+def _look(endpoint: Endpoint, path: str, body: Frame | None = None) -> Frame:
+    return fetch(endpoint, endpoint.bearer, endpoint.url(path), body, timeout=2)
+
+
+PROVIDER = OllamaProvider(
+    name="ollama",
+    seat_type=OllamaSeat,
+    base_url="127.0.0.1",
+    url_variables=("OLLAMA_HOST",),
+    window=32_768,  # memory grows with it, and Ollama reserves all of it
+    tidy_url=host_url,
+    key_variables=("OLLAMA_API_KEY",),
+    needs_key=False,  # the key is sent to ollama.com alone
+    fallback=True,
+)

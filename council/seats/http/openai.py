@@ -1,9 +1,9 @@
-"""OpenAI's Responses protocol, at OpenAI and at Azure."""
+"""OpenAI's Responses protocol."""
 
 import re
 from collections.abc import Callable
 
-from council.model.errors import CouncilError, FailureKind
+from council.model.errors import FailureKind
 from council.model.seat import Progress, Reply, Request, Usage
 from council.seats.http.answer import Answer, Frame, present
 from council.seats.http.caching import prefix_key
@@ -11,6 +11,7 @@ from council.seats.http.chat import ChatSeat
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, reported
 from council.seats.http.plan import RequestFeatures
+from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
 
@@ -53,13 +54,7 @@ class OpenAISeat(HttpSeat):
                 if request.research or not self._lacks_responses(error):
                     raise
         self._chat = self._chat or ChatSeat(
-            self._config,
-            self.traits,
-            self._endpoint.base_url,
-            self._endpoint.key,
-            key_variable=self._endpoint.key_variable,
-            pricing=self._pricing,
-            seat_context=self._seat_context,
+            self._config, self.traits, self._endpoint, self._pricing, self._seat_context
         )
         return await self._chat.ask(request, progress)
 
@@ -149,22 +144,21 @@ class OpenAISeat(HttpSeat):
         answer.end(reason, None if reason == "completed" else _INCOMPLETE.get(reason, "error"))
 
 
-class AzureSeat(OpenAISeat):
-    @classmethod
-    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
-        entra = endpoint.key_variable == "AZURE_OPENAI_AD_TOKEN"
-        return endpoint.bearer if entra else {"api-key": endpoint.key or ""}
-
-    @classmethod
-    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
-        remedy = "Find yours in the Azure portal, and seat it as azure:DEPLOYMENT."
-        raise CouncilError("Azure does not list deployments to an API key.", remedy)
-
-    def _check_model(self, answered: str | None) -> None:
-        """A deployment's name need not resemble its model's."""
-
-
 def _note_search(action: Frame, answer: Answer) -> None:
     answer.searches += action.get("type") == "search"
     for page in [action, *(action.get("sources") or ())]:
         answer.cite(page.get("url"))
+
+
+PROVIDER = HttpProvider(
+    name="openai",
+    seat_type=OpenAISeat,
+    label="OpenAI",
+    base_url="https://api.openai.com/v1",
+    url_variables=("OPENAI_BASE_URL",),
+    key_variables=("OPENAI_API_KEY",),
+    family="openai",
+    default_model="gpt-6.3-astra",
+    window=200_000,
+    can_research=True,
+)

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 
-from council.model.seat import Usage
+from council.model.seat import Traits, Usage
 from council.seats.http.answer import Frame, present
 from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat, response_format
 from council.seats.http.openai import BREAKPOINT, charges_for_cache_writes
 from council.seats.http.plan import RequestFeatures
+from council.seats.http.prices import Pricing
+from council.seats.http.provider import HttpProvider
 
 
 class OpenRouterSeat(ChatSeat):
@@ -58,3 +60,25 @@ class OpenRouterSeat(ChatSeat):
         if cost is not None and counts.get("is_byok"):  # the rest is billed to the user's own key
             cost += (counts.get("cost_details") or {}).get("upstream_inference_cost") or 0
         return Usage(**super()._usage(counts).model_dump() | {"cost_usd": cost})
+
+
+class OpenRouterProvider(HttpProvider):
+    def pricing(self, traits: Traits) -> Pricing:
+        """Fall back on the maker's price, which is what OpenRouter charges."""
+        model = traits.model or ""
+        maker, _, name = model.partition("/")
+        return Pricing(((self.name, model), (maker, name)))
+
+
+PROVIDER = OpenRouterProvider(
+    name="openrouter",
+    seat_type=OpenRouterSeat,
+    label="OpenRouter and the host it routes to",
+    base_url="https://openrouter.ai/api/v1",
+    url_variables=("OPENROUTER_BASE_URL",),
+    key_variables=("OPENROUTER_API_KEY",),
+    family="anthropic",
+    default_model="anthropic/claude-opus-5.6",
+    can_research=True,
+    other_families={"openai": "openai/gpt-6.3-astra", "google": "google/gemini-4-argon"},
+)

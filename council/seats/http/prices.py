@@ -1,9 +1,11 @@
 """What tokens cost: the user's own figures, or the list prices that genai-prices ships."""
 
 from dataclasses import dataclass
-from importlib import import_module
+
+import genai_prices
 
 from council.model.seat import Usage
+from council.seats.provider import price_at
 
 
 @dataclass(frozen=True)
@@ -13,31 +15,18 @@ class Pricing:
     listings: tuple[tuple[str, str], ...] = ()
     rates: tuple[float, float] | None = None  # US dollars per million tokens, in and out
 
-    @property
-    def listed(self) -> bool:
-        return bool(self.listings) and self.rates is None
-
     def price(self, usage: Usage, searches: int = 0) -> float | None:
-        if self.rates == (0, 0):
-            return 0.0
+        if self.rates:
+            return price_at(self.rates, usage)
         if usage.input_tokens is None or usage.output_tokens is None:
             return None
-        if self.rates:
-            return (usage.input_tokens * self.rates[0] + usage.output_tokens * self.rates[1]) / 1e6
         prices = (
             _list_price(provider, model, usage, searches) for provider, model in self.listings
         )
         return next((price for price in prices if price is not None), None)
 
 
-def load_list() -> None:
-    """It takes about 0.15 s, so a seat has it done while its first call is under way."""
-    import_module("genai_prices.data")
-
-
 def _list_price(provider: str, model: str, usage: Usage, searches: int) -> float | None:
-    import genai_prices
-
     try:
         counted = genai_prices.Usage(
             input_tokens=usage.input_tokens,

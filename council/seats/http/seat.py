@@ -1,14 +1,20 @@
 """What every HTTP seat does, whatever its wire protocol: retry, adapt, cache and price."""
 
-import asyncio
 import json
-import random
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
+
+from tenacity import (
+    AsyncRetrying,
+    RetryCallState,
+    retry_if_exception_type,
+    stop_after_attempt,
+    wait_random_exponential,
+)
 
 from council.model.errors import SeatError
 from council.model.events import Remark
@@ -20,11 +26,9 @@ from council.seats.http.caching import PromptCache
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, Transient, ending, reported
 from council.seats.http.plan import RequestFeatures
-from council.seats.http.prices import Pricing, load_list
+from council.seats.http.prices import Pricing
+from council.seats.http.transport import Transport
 from council.seats.provider import Environ, SeatContext
-
-if TYPE_CHECKING:
-    from council.seats.http.transport import Transport
 
 _ATTEMPTS = 3
 _FIRST_WAIT = 0.5
@@ -48,26 +52,22 @@ class HttpSeat(Seat):
         self,
         config: SeatConfig,
         traits: Traits,
-        base_url: str,
-        key: str | None,
+        endpoint: Endpoint,
+        pricing: Pricing,
+        seat_context: SeatContext,
         extra: Frame | None = None,
-        *,
-        key_variable: str | None = None,
-        pricing: Pricing | None = None,
-        seat_context: SeatContext | None = None,
     ) -> None:
         """`extra` adds fields to every request body, or replaces them; None removes one."""
         self.traits = traits
         self._config = config
-        self._endpoint = Endpoint(base_url, key, key_variable)
+        self._endpoint = endpoint
         self._extra = extra or {}
-        self._pricing = pricing or Pricing()
-        self._seat_context = seat_context or SeatContext({})
+        self._pricing = pricing
+        self._seat_context = seat_context
         self._cache = PromptCache(self.cache_floor)
         self._declined: set[str] = set()
         self._remarked: set[str] = set()
         self._transport: Transport | None = None
-        self._price_list: asyncio.Future[None] | None = None
 
     @classmethod
     def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
@@ -95,8 +95,10 @@ class HttpSeat(Seat):
         )
         cached = self._cache.pays(request)
         async with self._cache.turn(request, cached) as on_begun:
-            answer = await self._persist(request, cached, progress, on_begun)
-        return await self._reply(answer)
+            answer: Answer = await _retrying(progress)(
+                self._ask_adapting, request, cached, progress, on_begun
+            )
+        return self._reply(answer)
 
     async def close(self) -> None:
         if transport := self._transport:
@@ -106,10 +108,10 @@ class HttpSeat(Seat):
     def price(self, usage: Usage) -> float | None:
         return self._pricing.price(usage)
 
-    async def _persist(
+    async def _ask_adapting(
         self, request: Request, cached: bool, progress: Progress, on_begun: Callable[[], None]
     ) -> Answer:
-        failures = 0
+        """Send the request, dropping one optional feature each time the server objects to it."""
         while True:
             plan = RequestFeatures(request, cached, frozenset(self._declined), self.traits.window)
             try:
@@ -117,10 +119,6 @@ class HttpSeat(Seat):
             except Rejected as error:
                 if not self._adapt(plan, error):
                     raise
-            except Transient as error:
-                if (failures := failures + 1) == _ATTEMPTS:
-                    raise
-                await _back_off(error, failures, progress)
 
     async def _attempt(
         self, plan: RequestFeatures, answer: Answer, on_begun: Callable[[], None]
@@ -137,7 +135,6 @@ class HttpSeat(Seat):
                     self._take(frame, answer)
                     if answer.begun:
                         on_begun()
-                        self._load_prices()
         except Transient:
             if answer.finish is None:  # otherwise only the token counts were lost
                 raise
@@ -145,9 +142,7 @@ class HttpSeat(Seat):
             raise Transient("error", "The reply broke off.", "Try again later.", answer.text)
         return answer
 
-    def _connect(self) -> "Transport":
-        from council.seats.http.transport import Transport
-
+    def _connect(self) -> Transport:
         if self._transport is None:
             headers = self.headers(self._endpoint, self._seat_context.environ)
             self._transport = Transport(self._endpoint, headers)
@@ -177,13 +172,7 @@ class HttpSeat(Seat):
                 return True
         return False
 
-    def _load_prices(self) -> None:
-        if self._pricing.listed and self._price_list is None:
-            self._price_list = asyncio.get_running_loop().run_in_executor(None, load_list)
-
-    async def _reply(self, answer: Answer) -> Reply:
-        if self._price_list:
-            await asyncio.shield(self._price_list)
+    def _reply(self, answer: Answer) -> Reply:
         usage = answer.usage
         if usage.cost_usd is None:
             usage = usage.model_copy(
@@ -215,11 +204,21 @@ class HttpSeat(Seat):
             )
 
 
-async def _back_off(error: Transient, failures: int, progress: Progress) -> None:
-    if error.wait is None:
-        await asyncio.sleep(_FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.5, 1))
-    elif error.wait > _LONGEST_WAIT:
-        raise SeatError("quota", error.message, f"Try again in {error.wait:,.0f} s, as it asks.")
-    else:
+def _retrying(progress: Progress) -> AsyncRetrying:
+    """Retry transient failures, after the wait that the server asks for or else a growing one."""
+    back_off = wait_random_exponential(_FIRST_WAIT, min=_FIRST_WAIT / 2)
+
+    def wait(state: RetryCallState) -> float:
+        error = state.outcome and state.outcome.exception()
+        if state.attempt_number == _ATTEMPTS or not isinstance(error, Transient):
+            return 0
+        if error.wait is None:
+            return back_off(state)
+        if error.wait > _LONGEST_WAIT:
+            remedy = f"Try again in {error.wait:,.0f} s, as it asks."
+            raise SeatError("quota", error.message, remedy)
         progress(0)  # the server has answered, so this is not a silent seat
-        await asyncio.sleep(error.wait)
+        return error.wait
+
+    transient, stop = retry_if_exception_type(Transient), stop_after_attempt(_ATTEMPTS)
+    return AsyncRetrying(retry=transient, stop=stop, wait=wait, reraise=True)

@@ -1,4 +1,4 @@
-"""HTTP itself. The only module that imports httpx, and it is loaded only when a call is made."""
+"""Sends a seat's HTTP requests, and splits each response into JSON objects."""
 
 import json
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterator, Mapping

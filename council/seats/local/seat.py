@@ -10,6 +10,8 @@ from council.model.errors import SeatError
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.http.chat import ChatSeat
+from council.seats.http.endpoint import Endpoint
+from council.seats.http.prices import Pricing
 from council.seats.local.catalog import Release
 from council.seats.local.child import ChildFailed, spawn
 from council.seats.local.form import Form
@@ -74,8 +76,7 @@ class LocalSeat(Seat):
                 raise SeatError("timeout", cause, remedy) from None
             except SeatError as error:
                 raise _explained(error) from None
-        usage = reply.usage.model_copy(update={"cost_usd": 0.0})
-        return Reply(text=form.read(reply.text), usage=usage, model=self.traits.model)
+        return Reply(text=form.read(reply.text), usage=reply.usage, model=self.traits.model)
 
     async def close(self) -> None:
         self._address = None
@@ -89,8 +90,10 @@ class LocalSeat(Seat):
             "temperature": 0,
             "chat_template_kwargs": {"enable_thinking": False},
         }
-        url, config = f"{self._address}/v1", SeatConfig(provider="local")
-        chat = ChatSeat(config, self.traits, url, self._key, extra)
+        endpoint, config = Endpoint(f"{self._address}/v1", self._key), SeatConfig(provider="local")
+        chat = ChatSeat(
+            config, self.traits, endpoint, Pricing(rates=(0, 0)), SeatContext({}), extra
+        )
         try:
             return await chat.ask(request, progress)
         finally:

@@ -5,13 +5,14 @@ import os
 import sys
 from pathlib import Path
 
+from council.model.providers import REGISTERED
 from council.model.settings import SeatConfig
-from council.seats.agents.catalog import AGENTS
 from council.seats.provider import SeatContext
 from council.seats.registry import provider
 from tests.seats.agents.shapes import SHAPES
 from tests.seats.contract import GOOD
 
+AGENTS = {name: provider(name) for name, entry in REGISTERED.items() if entry.kind == "cli"}
 _PROGRAM = """\
 import json, os, sys, time
 here, arguments = sys.argv[0], sys.argv[1:]

@@ -1,8 +1,8 @@
 import pytest
 
-from council.seats.agents.catalog import AGENTS
 from tests.seats.agents.processes import seat_processes
 from tests.seats.agents.shapes import SHAPES
+from tests.seats.agents.stand_in import AGENTS
 from tests.seats.contract import KEY, Harness, SeatContract
 
 # These do not depend on the vendor, so one agent of each kind of output plays them.

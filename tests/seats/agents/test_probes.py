@@ -5,8 +5,8 @@ import pytest
 
 from council.model.errors import CouncilError
 from council.model.settings import SeatConfig
-from council.seats.agents.catalog import AGENTS
 from council.seats.registry import provider
+from tests.seats.agents.stand_in import AGENTS
 
 
 def probe(name):

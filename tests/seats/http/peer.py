@@ -8,12 +8,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from council.model.providers import REGISTERED
 from council.model.settings import SeatConfig
-from council.seats.http.providers import PROVIDERS
+from council.seats import registry
 from council.seats.provider import SeatContext
 from tests.seats.contract import GOOD, KEY
 from tests.seats.http import wires
 
+PROVIDERS = {
+    name: registry.provider(name) for name, each in REGISTERED.items() if each.kind == "http"
+}
 MODELS = {
     "openai": "gpt-6.2-sol",
     "anthropic": "claude-sonnet-5-6",

@@ -7,6 +7,9 @@ import pytest
 from council.model.seat import Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.http.chat import ChatSeat
+from council.seats.http.endpoint import Endpoint
+from council.seats.http.prices import Pricing
+from council.seats.provider import SeatContext
 from tests.seats.contract import GOOD, SCHEMA, ask, failure
 from tests.seats.http.peer import answers, objects, says
 from tests.seats.http.wires import Counts
@@ -89,7 +92,8 @@ def test_a_base_url_keeps_its_query(peer):
 
 def test_extra_fields_join_every_request(peer):
     config, traits = SeatConfig(provider="local"), Traits(provider="local", model="m")
-    ask(ChatSeat(config, traits, f"{peer.url}/v1", None, {"top_k": 1, "response_format": None}))
+    extra = {"top_k": 1, "response_format": None}
+    ask(ChatSeat(config, traits, Endpoint(f"{peer.url}/v1"), Pricing(), SeatContext({}), extra))
     assert peer.bodies[0]["top_k"] == 1
     assert "response_format" not in peer.bodies[0]
     assert "authorization" not in peer.received[0].headers

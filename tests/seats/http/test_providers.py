@@ -9,10 +9,9 @@ from council.model.errors import CouncilError
 from council.model.seat import Usage
 from council.model.settings import SeatConfig
 from council.seats.http.ollama import host_url
-from council.seats.http.providers import PROVIDERS
 from council.seats.provider import SeatContext
 from tests.seats.contract import KEY, ask
-from tests.seats.http.peer import Peer
+from tests.seats.http.peer import PROVIDERS, Peer
 
 KEYED = ["openai", "anthropic", "google", "openrouter"]
 
@@ -21,10 +20,14 @@ def installed(name, size, family="llama", **more):
     return {"name": name, "details": {"parameter_size": size, "family": family}, **more}
 
 
-def test_the_table_loads_without_an_http_client_or_a_price_list():
-    code = "import sys, council.seats.http.providers; print(*sys.modules)"
+def test_settings_and_agents_load_without_an_http_client_or_a_price_list():
+    code = (
+        "import sys, council.config.load, council.seats.registry as registry\n"
+        "assert 'council.seats.agents' not in sys.modules\n"
+        "registry.agent_variables(); print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert "council.seats.http.providers" in loaded
+    assert "council.seats.agents.vendors.claude" in loaded
     assert not {"httpx", "genai_prices"} & set(loaded)
 
 

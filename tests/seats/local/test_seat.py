@@ -14,12 +14,12 @@ import pytest
 from council.model.errors import CouncilError, SeatError
 from council.model.seat import Request
 from council.model.settings import SeatConfig
-from council.seats.local import providers
+from council.seats.local import provider
 from council.seats.local.form import Form
 from council.seats.local.slot import Slot
 from council.seats.provider import SeatContext
 
-LOCAL = providers.PROVIDERS["local"]
+LOCAL = provider.PROVIDER
 SCHEMA = {"type": "object", "properties": {"title": {"type": "string"}}}
 REQUEST = Request("synthesis", "Judge.", "Evidence.", "Answer.", SCHEMA, SCHEMA)
 
@@ -128,7 +128,7 @@ def test_bad_names_and_a_missing_extra_are_explained(tmp_path, monkeypatch):
     with pytest.raises(CouncilError, match="is not a GGUF file"):
         build(tmp_path / "page.gguf")
     assert "on first use (6.2 GB)" in LOCAL.probe(os.environ).detail
-    monkeypatch.setattr(providers, "find_spec", lambda name: None)
+    monkeypatch.setattr(provider, "find_spec", lambda name: None)
     assert not LOCAL.probe(os.environ).ready
     with pytest.raises(CouncilError, match=r"git-council\[local\]"):
         build("smollm3-3b")

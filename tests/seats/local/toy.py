@@ -19,14 +19,14 @@ import asyncio, json, os, sys
 from council.model.errors import CouncilError
 from council.seats.local.catalog import Release
 from council.seats.local.install import install
-from council.seats.provider import Venue
+from council.seats.provider import SeatContext
 
 def confirm(question):
     print("Asked", flush=True)
     return sys.argv[2] == "yes"
 
 try:
-    venue = Venue(os.environ, lambda event: print(event, flush=True), confirm)
+    venue = SeatContext(os.environ, lambda event: print(event, flush=True), confirm)
     asyncio.run(install(Release(**json.loads(sys.argv[1])), venue))
 except CouncilError as error:
     sys.exit(str(error))

@@ -3,7 +3,8 @@
 import os
 import re
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch, option
+from council.seats.agents.adapter import AgentCall, Launch, option
+from council.seats.agents.provider import AgentProvider
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 
 _BANNER_END = "Repo-map: disabled\n"
@@ -41,4 +42,17 @@ def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
         transcript.close(CUT)
 
 
-DIALECT = AgentAdapter(_launch, finish=_finish, reads_files=False)
+PROVIDER = AgentProvider(
+    name="aider",
+    title="Aider",
+    program="aider",
+    recipient="the provider that Aider uses",
+    secret_prefixes=("AIDER_",),
+    any_provider=True,
+    install=("uv", "tool", "install", "--python", "3.12", "aider-chat"),
+    upgrade=("aider", "--upgrade"),
+    on_request=True,  # it has no login of its own, and a key is better spent on an HTTP seat
+    launch=_launch,
+    finish=_finish,
+    reads_files=False,
+)

@@ -3,8 +3,9 @@
 import json
 
 from council.model.errors import FailureKind
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
-from council.seats.agents.probes import home_folder, read_settings, signed_in
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
+from council.seats.agents.probes import home_folder, read_settings, signed_in, status_command
+from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
 
 _CLOUDS = {"CLAUDE_CODE_USE_BEDROCK": "AWS_", "CLAUDE_CODE_USE_VERTEX": "GOOGLE_APPLICATION_"}
@@ -98,9 +99,21 @@ def _count(result: Event, transcript: Transcript) -> None:
     transcript.count(prompt, usage.get("output_tokens"), cached, written, cost)
 
 
-DIALECT = AgentAdapter(
-    _launch,
-    read,
+PROVIDER = AgentProvider(
+    name="claude",
+    title="Claude Code",
+    program="claude",
+    recipient="Anthropic (Claude Code)",
+    family="anthropic",
+    key_variables=("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"),
+    secret_prefixes=("ANTHROPIC_", "CLAUDE_"),
+    invoked_by=("CLAUDECODE",),
+    login=("claude", "auth", "login"),
+    install=npm_install("@anthropic-ai/claude-code"),
+    upgrade=("claude", "update"),
+    check_login=status_command("auth", "status"),
+    launch=_launch,
+    read=read,
     window=160_000,
     efforts={"none": "low", "minimal": "low"},
     native_schema=True,

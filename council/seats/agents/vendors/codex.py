@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from council.model.errors import SeatError
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
-from council.seats.agents.probes import consult, home_folder
+from council.seats.agents.adapter import AgentCall, Event, Launch, Listing, option
+from council.seats.agents.probes import consult, home_folder, status_command
+from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, Complaint, Transcript
 from council.seats.provider import INSIDE_A_SEAT
 
@@ -124,9 +125,26 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.close(CUT if "reason: max_output_tokens" in message else Complaint(message))
 
 
-DIALECT = AgentAdapter(
-    _launch,
-    _read,
+def _read_models(output: str) -> list[str]:
+    return [each["slug"] for each in json.loads(output)["models"] if each["visibility"] == "list"]
+
+
+PROVIDER = AgentProvider(
+    name="codex",
+    title="Codex",
+    program="codex",
+    recipient="OpenAI (Codex)",
+    family="openai",
+    key_variables=("CODEX_API_KEY",),
+    secret_prefixes=("CODEX_",),
+    invoked_by=("CODEX_THREAD_ID",),
+    login=("codex", "login"),
+    install=npm_install("@openai/codex"),
+    upgrade=npm_install("@openai/codex@latest"),
+    check_login=status_command("login", "status"),
+    listing=Listing("debug models --bundled", _read_models),
+    launch=_launch,
+    read=_read,
     window=200_000,
     efforts={"none": "low", "minimal": "low"},
     native_schema=True,

@@ -2,7 +2,8 @@
 
 import re
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch
+from council.seats.agents.adapter import AgentCall, Launch
+from council.seats.agents.provider import AgentProvider
 from council.seats.agents.transcript import Transcript
 
 
@@ -19,4 +20,13 @@ def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
     transcript.close()
 
 
-DIALECT = AgentAdapter(_launch, finish=_finish, starts_in_snapshot=True)
+PROVIDER = AgentProvider(
+    name="command",
+    title="The command",
+    program="",
+    recipient="",
+    on_request=True,
+    launch=_launch,
+    finish=_finish,
+    starts_in_snapshot=True,
+)

@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
-from council.seats.agents.probes import read_settings
+from council.seats.agents.probes import home_folder, read_settings
+from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import Complaint, Transcript
+from council.seats.provider import Environ
 
 
 def _usage_file(job: AgentCall) -> Path:
@@ -46,4 +48,26 @@ def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
         transcript.count(*(metrics.get("usage", {}).get(name) for name in names))
 
 
-DIALECT = AgentAdapter(_launch, _read, _finish)
+def _check_login(agent: AgentAdapter, environ: Environ) -> bool | None:
+    settings = read_settings(home_folder(environ, "COPILOT_HOME", ".copilot") / "config.json")
+    # It can also borrow the login of `gh`, which nothing here would show.
+    return bool(settings.get("loggedInUsers")) or None
+
+
+PROVIDER = AgentProvider(
+    name="copilot",
+    title="Copilot CLI",
+    program="copilot",
+    recipient="GitHub (Copilot)",
+    key_variables=("COPILOT_GITHUB_TOKEN",),
+    secret_prefixes=("COPILOT_",),
+    invoked_by=("COPILOT_CLI",),
+    login=("copilot", "login"),
+    install=npm_install("@github/copilot"),
+    upgrade=npm_install("@github/copilot@latest"),
+    free_tier=True,
+    check_login=_check_login,
+    launch=_launch,
+    read=_read,
+    finish=_finish,
+)

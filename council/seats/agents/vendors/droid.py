@@ -1,7 +1,10 @@
 """Factory Droid."""
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, Listing, option
+from council.seats.agents.probes import home_folder
+from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, Complaint, Transcript
+from council.seats.provider import Environ
 
 _MAX_RESTARTS = 4
 
@@ -42,4 +45,31 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.close()
 
 
-DIALECT = AgentAdapter(_launch, _read, efforts={"none": "low", "minimal": "low"}, reads_files=False)
+def _check_login(agent: AgentAdapter, environ: Environ) -> bool | None:
+    files = home_folder(environ, "", ".factory").glob("auth.*")
+    return any(file.suffix != ".lock" for file in files) or None
+
+
+def _read_models(output: str) -> list[str]:
+    table = output.partition("Available Models:")[2].strip().partition("\n\n")[0]
+    return [row.split()[0] for row in table.splitlines()]
+
+
+PROVIDER = AgentProvider(
+    name="droid",
+    title="Droid",
+    program="droid",
+    recipient="Factory (Droid)",
+    key_variables=("FACTORY_API_KEY",),
+    secret_prefixes=("FACTORY_",),
+    invoked_by=("FACTORY_EXEC_TARGET_AUTONOMY",),
+    login=("droid",),
+    install=npm_install("droid"),
+    upgrade=npm_install("droid@latest"),
+    check_login=_check_login,
+    listing=Listing("exec --help", _read_models),
+    launch=_launch,
+    read=_read,
+    efforts={"none": "low", "minimal": "low"},
+    reads_files=False,
+)

@@ -1,9 +1,14 @@
 """Gemini CLI."""
 
 import json
+from pathlib import Path
+from typing import Any
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, Listing, option
+from council.seats.agents.probes import home_folder, read_settings
+from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import Complaint, Transcript
+from council.seats.provider import Environ
 
 _READING = ["read_file", "read_many_files", "grep_search", "glob", "list_directory"]
 _SEARCH = "google_web_search"
@@ -62,9 +67,39 @@ def _count(stats: Event, transcript: Transcript) -> None:
     transcript.model = max(models, key=lambda name: models[name]["total_tokens"], default=None)
 
 
-DIALECT = AgentAdapter(
-    _launch,
-    _read,
+def chosen_method(folder: Path) -> object:
+    """Return the way of signing in that the settings in this folder select, if any."""
+    chosen: Any = read_settings(folder / "settings.json")
+    for key in ("security", "auth", "selectedType"):
+        chosen = chosen.get(key) if isinstance(chosen, dict) else None
+    return chosen
+
+
+def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
+    folder = home_folder(environ, "GEMINI_CLI_HOME", "") / ".gemini"
+    return bool(chosen_method(folder)) or (folder / "oauth_creds.json").is_file()
+
+
+def _read_models(output: str) -> list[str]:
+    return [each["id"] for each in json.loads(output)]
+
+
+PROVIDER = AgentProvider(
+    name="gemini",
+    title="Gemini CLI",
+    program="gemini",
+    recipient="Google (Gemini CLI)",
+    family="google",
+    key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    secret_prefixes=("GEMINI_", "GOOGLE_"),
+    invoked_by=("GEMINI_CLI",),
+    login=("gemini",),
+    install=npm_install("@google/gemini-cli"),
+    upgrade=npm_install("@google/gemini-cli@latest"),
+    check_login=_check_login,
+    listing=Listing("models --output-format json", _read_models),
+    launch=_launch,
+    read=_read,
     futile=r"Attempt 3 failed.{0,300}?(?=\.? Retrying|\n)",  # it would go on for minutes
     window=400_000,
     can_research=True,

@@ -1,9 +1,13 @@
 """OpenCode."""
 
 import json
+import re
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, Listing, option
+from council.seats.agents.probes import home_folder, read_settings
+from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
+from council.seats.provider import Environ
 
 _ENDINGS = {"stop": None, "length": CUT, "content-filter": REFUSED}
 
@@ -55,4 +59,30 @@ def _read(event: Event, transcript: Transcript) -> None:
             )
 
 
-DIALECT = AgentAdapter(_launch, _read, collision="Failed query|database is locked")
+def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
+    data = home_folder(environ, "XDG_DATA_HOME", ".local/share")
+    return bool(read_settings(data / "opencode" / "auth.json"))
+
+
+def _read_models(output: str) -> list[str]:
+    return re.findall(r"^\S+/\S+", output, re.MULTILINE)
+
+
+PROVIDER = AgentProvider(
+    name="opencode",
+    title="OpenCode",
+    program="opencode",
+    recipient="the provider that OpenCode uses",
+    secret_prefixes=("OPENCODE_",),
+    any_provider=True,
+    invoked_by=("OPENCODE",),
+    login=("opencode", "auth", "login"),
+    install=npm_install("opencode-ai"),
+    upgrade=("opencode", "upgrade"),
+    free_tier=True,
+    check_login=_check_login,
+    listing=Listing("models", _read_models),
+    launch=_launch,
+    read=_read,
+    collision="Failed query|database is locked",
+)

@@ -1,7 +1,12 @@
 """pi, which exits with 0 after an error. It gets no tools, as they reach any file."""
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
+import re
+
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, Listing, option
+from council.seats.agents.probes import home_folder, read_settings
+from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, Complaint, Transcript
+from council.seats.provider import Environ
 
 
 def _launch(job: AgentCall) -> Launch:
@@ -40,4 +45,30 @@ def _take(message: Event, transcript: Transcript) -> None:
             transcript.complaint = Complaint(message.get("errorMessage") or "It gave up")
 
 
-DIALECT = AgentAdapter(_launch, _read, efforts={"none": "off", "max": "xhigh"}, reads_files=False)
+def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
+    folder = home_folder(environ, "PI_CODING_AGENT_DIR", ".pi/agent")
+    return bool(read_settings(folder / "auth.json") or read_settings(folder / "models.json"))
+
+
+def _read_models(output: str) -> list[str]:
+    return ["/".join(row) for row in re.findall(r"^(\S+) +(\S+) +\d", output, re.MULTILINE)]
+
+
+PROVIDER = AgentProvider(
+    name="pi",
+    title="pi",
+    program="pi",
+    recipient="the provider that pi uses",
+    secret_prefixes=("PI_",),
+    any_provider=True,
+    invoked_by=("PI_CODING_AGENT",),
+    login=("pi",),
+    install=npm_install("@earendil-works/pi-coding-agent"),
+    upgrade=npm_install("@earendil-works/pi-coding-agent@latest"),
+    check_login=_check_login,
+    listing=Listing("--list-models", _read_models),
+    launch=_launch,
+    read=_read,
+    efforts={"none": "off", "max": "xhigh"},
+    reads_files=False,
+)

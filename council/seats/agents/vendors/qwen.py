@@ -1,7 +1,10 @@
 """Qwen Code."""
 
 from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch, option
-from council.seats.agents.vendors import claude
+from council.seats.agents.probes import home_folder
+from council.seats.agents.provider import AgentProvider, npm_install
+from council.seats.agents.vendors import claude, gemini
+from council.seats.provider import Environ
 
 _EXCLUDED = "agent,skill,web_fetch,web_search,run_shell_command,write_file,edit,exit_plan_mode"
 
@@ -19,4 +22,28 @@ def _launch(job: AgentCall) -> Launch:
     return Launch(arguments, secrets=secrets)
 
 
-DIALECT = AgentAdapter(_launch, claude.read, at_sign="\\@")
+def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
+    # Qwen's own OAuth service has closed.
+    return gemini.chosen_method(home_folder(environ, "QWEN_HOME", ".qwen")) not in (
+        None,
+        "qwen-oauth",
+    )
+
+
+PROVIDER = AgentProvider(
+    name="qwen",
+    title="Qwen Code",
+    program="qwen",
+    recipient="the provider that Qwen Code uses",
+    family="qwen",
+    key_variables=("DASHSCOPE_API_KEY", "BAILIAN_CODING_PLAN_API_KEY"),
+    secret_prefixes=("QWEN_",),
+    invoked_by=("QWEN_CODE",),
+    login=("qwen",),
+    install=npm_install("@qwen-code/qwen-code"),
+    upgrade=npm_install("@qwen-code/qwen-code@latest"),
+    check_login=_check_login,
+    launch=_launch,
+    read=claude.read,
+    at_sign="\\@",
+)

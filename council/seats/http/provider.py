@@ -1,71 +1,38 @@
-"""A model service described as data, and how settings and the environment make a seat of it."""
+"""The provider that an HTTP service's module defines. It makes seats from settings."""
 
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from council.model.errors import CouncilError, SeatError
 from council.model.seat import Seat, Traits
 from council.model.settings import SeatConfig
 from council.seats.http.endpoint import Endpoint, checked_url, first_set, read_key
 from council.seats.http.prices import Pricing
+from council.seats.http.seat import HttpSeat
+from council.seats.http.transport import fetch
 from council.seats.provider import Availability, Environ, Provider, SeatContext
 
-if TYPE_CHECKING:
-    from council.seats.http.seat import HttpSeat
 
-
-@dataclass(frozen=True)
-class Service:
-    name: str
-    protocol: str  # "module.Class", loaded when a seat is built
+@dataclass(frozen=True, kw_only=True)
+class HttpProvider(Provider):
+    seat_type: type[HttpSeat]
     label: str = ""  # who receives the code at the usual address
     base_url: str | None = None
     url_variables: tuple[str, ...] = ()
-    key_variables: tuple[str, ...] = ()
-    family: str | None = None
-    default_model: str | None = None
+    needs_key: bool = True  # whether one of its `key_variables`, if it has any, must be set
     window: int = 128_000
     can_research: bool = False
-    on_request: bool = False
     needs: str = "a `model`"  # what the user must name where there is no default
     tidy_url: Callable[[str], str] = str
 
-    @property
-    def provider(self) -> Provider:
-        return Provider(
-            name=self.name,
-            kind="http",
-            build=self.build,
-            probe=self.probe,
-            family=self.family,
-            default_model=self.default_model,
-            key_variables=self.key_variables,
-            list_models=self.list_models,
-            on_request=self.on_request,
-        )
-
-    @property
-    def seat_type(self) -> "type[HttpSeat]":
-        module, name = self.protocol.split(".")
-        seat_type: type[HttpSeat] = getattr(import_module(f"{__package__}.{module}"), name)
-        return seat_type
-
-    def build(self, config: SeatConfig, seat_context: SeatContext) -> Seat:
-        endpoint = self.endpoint(config, seat_context.environ)
+    def build(self, config: SeatConfig, context: SeatContext) -> Seat:
+        endpoint = self.endpoint(config, context.environ)
         traits = self.traits(config, endpoint)
-        return self.seat_type(
-            config,
-            traits,
-            endpoint.base_url,
-            endpoint.key,
-            key_variable=endpoint.key_variable,
-            pricing=_own_rates(config) or self.pricing(traits),
-            seat_context=seat_context,
-        )
+        pricing = _own_rates(config) or self.pricing(traits)
+        return self.seat_type(config, traits, endpoint, pricing, context)
 
     def probe(self, environ: Environ) -> Availability:
         present = bool(first_set(environ, self.key_variables)) if self.key_variables else None
@@ -76,8 +43,6 @@ class Service:
         return Availability(True, f"{endpoint.key_variable} is set", key_present=True)
 
     def list_models(self, config: SeatConfig, environ: Environ) -> list[str]:
-        from council.seats.http.transport import fetch
-
         endpoint = self.endpoint(config, environ)
         headers = self.seat_type.headers(endpoint, environ)
 
@@ -88,7 +53,8 @@ class Service:
             return [str(model) for model in self.seat_type.models(get)]
 
     def endpoint(self, config: SeatConfig, environ: Environ) -> Endpoint:
-        variables = (config.api_key_env,) if config.api_key_env else self.key_variables
+        usual = self.key_variables if self.needs_key else ()
+        variables = (config.api_key_env,) if config.api_key_env else usual
         variable, key = read_key(environ, variables) if variables else (None, None)
         source, url = first_set(environ, self.url_variables) or ("", self.base_url)
         if config.base_url:
@@ -117,11 +83,8 @@ class Service:
         )
 
     def pricing(self, traits: Traits) -> Pricing:
-        """List prices, for the services that publish them."""
+        """Use the list prices of a service that takes a key, since only those publish any."""
         model = (traits.model or "").removeprefix("models/")
-        maker, _, name = model.partition("/")
-        if self.name == "openrouter":  # it charges what the maker does
-            return Pricing(((self.name, model), (maker, name)))
         return Pricing(((self.name, model),) if self.key_variables else ())
 
 

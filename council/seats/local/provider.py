@@ -7,6 +7,7 @@ from council.model.errors import CouncilError
 from council.model.seat import Seat
 from council.model.settings import SeatConfig
 from council.seats.local.catalog import DEFAULT, RELEASES, Release, gigabytes
+from council.seats.local.seat import LocalSeat
 from council.seats.provider import Availability, Environ, Provider, SeatContext
 
 _INSTALL = "Install it with `pip install 'git-council[local]'`."
@@ -14,15 +15,6 @@ _INSTALL = "Install it with `pip install 'git-council[local]'`."
 
 def _has_extra() -> bool:
     return all(find_spec(name) for name in ("xllamacpp", "gguf", "huggingface_hub"))
-
-
-def _probe(environ: Environ) -> Availability:
-    if not _has_extra():
-        return Availability(False, "the `local` extra is not installed", _INSTALL, installed=False)
-    detail = f"{DEFAULT.title} is downloaded"
-    if not DEFAULT.path(environ).exists():
-        detail = f"{DEFAULT.title} is downloaded on first use ({gigabytes(DEFAULT.download_bytes)})"
-    return Availability(True, detail, installed=True)
 
 
 def _model(name: str) -> Release | Path:
@@ -38,21 +30,24 @@ def _model(name: str) -> Release | Path:
     return path
 
 
-def _build(config: SeatConfig, seat_context: SeatContext) -> Seat:
-    if not _has_extra():
-        raise CouncilError("The embedded model needs the `local` extra.", _INSTALL)
-    from council.seats.local.seat import LocalSeat
+class LocalProvider(Provider):
+    def build(self, config: SeatConfig, context: SeatContext) -> Seat:
+        if not _has_extra():
+            raise CouncilError("The embedded model needs the `local` extra.", _INSTALL)
+        return LocalSeat(config, context, _model(config.model or DEFAULT.name))
 
-    return LocalSeat(config, seat_context, _model(config.model or DEFAULT.name))
+    def probe(self, environ: Environ) -> Availability:
+        if not _has_extra():
+            return Availability(
+                False, "the `local` extra is not installed", _INSTALL, installed=False
+            )
+        detail = f"{DEFAULT.title} is downloaded"
+        if not DEFAULT.path(environ).exists():
+            detail += f" on first use ({gigabytes(DEFAULT.download_bytes)})"
+        return Availability(True, detail, installed=True)
+
+    def list_models(self, config: SeatConfig, environ: Environ) -> list[str]:
+        return list(RELEASES)
 
 
-PROVIDERS = {
-    "local": Provider(
-        name="local",
-        kind="local",
-        build=_build,
-        probe=_probe,
-        default_model=DEFAULT.name,
-        list_models=lambda config, environ: list(RELEASES),
-    )
-}
+PROVIDER = LocalProvider(name="local", default_model=DEFAULT.name, fallback=True)

@@ -1,0 +1,35 @@
+"""Cursor CLI, known from its documentation alone and never run."""
+
+from council.seats.agents.adapter import (
+    WIDE_AT,
+    AgentCall,
+    Launch,
+    option,
+)
+from council.seats.agents.provider import AgentProvider, script_install
+from council.seats.agents.vendors import claude
+
+
+def _launch(job: AgentCall) -> Launch:
+    arguments = ["-p", "--trust", "--mode", "ask", "--output-format", "stream-json"]
+    return Launch([*arguments, *option("--model", job.config.model)])
+
+
+PROVIDER = AgentProvider(
+    name="cursor",
+    title="Cursor CLI",
+    program="cursor-agent",
+    recipient="Cursor",
+    key_variables=("CURSOR_API_KEY",),
+    secret_prefixes=("CURSOR_",),
+    invoked_by=("CURSOR_AGENT",),
+    login=("cursor-agent", "login"),
+    install=script_install("https://cursor.com/install"),
+    upgrade=("cursor-agent", "update"),
+    documented_only=True,
+    on_request=True,
+    launch=_launch,
+    read=claude.read,
+    starts_in_snapshot=True,
+    at_sign=WIDE_AT,
+)

@@ -1,0 +1,44 @@
+"""Azure OpenAI, which speaks OpenAI's protocol with its own addresses and keys."""
+
+import re
+from collections.abc import Callable
+
+from council.model.errors import CouncilError
+from council.seats.http.answer import Frame
+from council.seats.http.endpoint import Endpoint
+from council.seats.http.openai import OpenAISeat
+from council.seats.http.provider import HttpProvider
+from council.seats.provider import Environ
+
+
+class AzureSeat(OpenAISeat):
+    @classmethod
+    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
+        entra = endpoint.key_variable == "AZURE_OPENAI_AD_TOKEN"
+        return endpoint.bearer if entra else {"api-key": endpoint.key or ""}
+
+    @classmethod
+    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+        remedy = "Find yours in the Azure portal, and seat it as azure:DEPLOYMENT."
+        raise CouncilError("Azure does not list deployments to an API key.", remedy)
+
+    def _check_model(self, answered: str | None) -> None:
+        """A deployment's name need not resemble its model's."""
+
+
+def _azure_url(url: str) -> str:
+    """The portal shows a resource's root, or a deployment's whole URL with an API version."""
+    return re.sub(r"/*(/openai(/.*)?)?$", "", url.partition("?")[0]) + "/openai/v1"
+
+
+PROVIDER = HttpProvider(
+    name="azure",
+    seat_type=AzureSeat,
+    url_variables=("AZURE_OPENAI_ENDPOINT",),
+    key_variables=("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
+    family="openai",
+    can_research=True,
+    on_request=True,
+    needs="a deployment's name as its model",
+    tidy_url=_azure_url,
+)
