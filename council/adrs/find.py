@@ -9,7 +9,7 @@ from council.adrs import cache
 from council.adrs.sources import CommitTree, Unreadable, WorkTree
 from council.adrs.words import fold
 from council.model.adr import Adr
-from council.model.entry import UnreadableEntry
+from council.model.entry import DamagedEntry, UnreadableEntry
 from council.repo.repository import Repository, literal, skipping_default_records
 
 
@@ -62,7 +62,7 @@ def adr_text(repo: Repository, adr: Adr, at: str | None = None) -> str:
     try:
         return source.text(adr.path)
     except Unreadable as error:
-        raise Unreadable(f"{adr.path} cannot be read: {error.message}.") from None
+        raise DamagedEntry(adr.path, error.message) from None
 
 
 def matching_adrs(repo: Repository, adrs: Iterable[Adr], query: str) -> set[str]:

@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from council.model.errors import CouncilError
-from council.repo.files import file_stamp
+from council.repo.files import file_stamp, is_inside
 from council.repo.objects import find_files, read_blobs
 from council.repo.repository import (
     Repository,
@@ -152,7 +152,7 @@ class WorkTree(Source):
         if not location.is_symlink():
             self._consulted.add(path)
             return location.is_dir()
-        return not Path(os.path.realpath(location)).is_relative_to(self._repo.root.resolve())
+        return not is_inside(self._repo.root, location)
 
     def watch(self, homes: Iterable[str]) -> dict[str, str]:
         """Stamps of everything whose change could change what was found.

@@ -1,6 +1,5 @@
 """Layers the sources: variables over the repository's file over the user's file."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +10,7 @@ from council.config.trust import inside_repository, restrict
 from council.model.errors import CouncilError
 from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.settings import Settings
+from council.repo.files import is_inside
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Configuration:
 
 def repository_path(root: Path) -> Path:
     path = root / sources.REPOSITORY_FILE
-    if not Path(os.path.realpath(path)).is_relative_to(root.resolve()):
+    if not is_inside(root, path):
         cause = f"{sources.REPOSITORY_FILE} is a link that leads out of the repository."
         raise CouncilError(cause, "Replace it with a file.")
     return path

@@ -4,19 +4,19 @@ That is: closed objects, every field required, no references, nulls, bounds or p
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, get_args, get_origin
 
-from council.model.base import ABSTAIN, INCONCLUSIVE, Model, Stage
+from council.model.base import ABSTAIN, INCONCLUSIVE, Stage
 from council.model.deliberation import DeliberationInput
 from council.model.opinion import OpinionDraft, ReviewDraft
+from council.model.portable_schema import portable_schema
 from council.model.seat import JsonSchema
 from council.model.synthesis import SynthesisDraft
 from council.model.text import one_line
 
-_DRAFTS: dict[Stage, type[Model]] = {
-    "opinion": OpinionDraft,
-    "review": ReviewDraft,
-    "synthesis": SynthesisDraft,
+_DRAFTS: dict[Stage, JsonSchema] = {
+    "opinion": portable_schema(OpinionDraft),
+    "review": portable_schema(ReviewDraft),
+    "synthesis": portable_schema(SynthesisDraft),
 }
 # A model writes fields in order, and should find its grounds before it takes a side.
 _FIRST = ("findings", "groups")
@@ -39,33 +39,26 @@ def stage_schema(inputs: DeliberationInput, stage: Stage, labels: Sequence[str])
         "ruling": inputs.earlier is not None,
         "assumption_checks": inputs.earlier is not None,
     }
-    return _describe(_DRAFTS[stage], "", enums, {name for name in wanted if not wanted[name]})
+    unused = {name for name in wanted if not wanted[name]}
+    return _strict(_DRAFTS[stage], "", enums, unused)
 
 
 def shared_schema(inputs: DeliberationInput, labels: Sequence[str]) -> JsonSchema:
     return _closed({"reply": {"anyOf": [stage_schema(inputs, stage, labels) for stage in _DRAFTS]}})
 
 
-def _describe(kind: Any, name: str, enums: Mapping[str, list[str]], unused: set[str]) -> JsonSchema:
-    origin, arguments = get_origin(kind), get_args(kind)
-    if origin is Literal:
-        return {**_describe(type(arguments[0]), "", enums, unused), "enum": list(arguments)}
-    if origin is list:
-        return {"type": "array", "items": _describe(arguments[0], name, enums, unused)}
-    if arguments:  # Annotated[X, ...] or X | None
-        return _describe(arguments[0], name, enums, unused)
-    if issubclass(kind, Model):
-        names = sorted(kind.model_fields, key=lambda field: field not in _FIRST)
-        return _closed(
-            {
-                field: _describe(kind.model_fields[field].annotation, field, enums, unused)
-                for field in names
-                if field not in unused
-            }
-        )
-    if kind is int:
-        return {"type": "integer"}
-    return {"type": "string", "enum": enums[name]} if name in enums else {"type": "string"}
+def _strict(
+    node: JsonSchema, name: str, enums: Mapping[str, list[str]], unused: set[str]
+) -> JsonSchema:
+    """Keeps only the types and choices of a field's schema, and drops the `unused` fields."""
+    if "items" in node:
+        return {"type": "array", "items": _strict(node["items"], name, enums, unused)}
+    if fields := node.get("properties"):
+        names = sorted(fields, key=lambda field: field not in _FIRST)
+        used = [field for field in names if field not in unused]
+        return _closed({field: _strict(fields[field], field, enums, unused) for field in used})
+    choices = node.get("enum", enums.get(name))
+    return {"type": node["type"]} if choices is None else {"type": node["type"], "enum": choices}
 
 
 def _closed(properties: dict[str, JsonSchema]) -> JsonSchema:

@@ -13,8 +13,8 @@ from council.app.log.why import why
 from council.app.requests import SubjectRequest
 from council.app.workspace import Workspace
 from council.mcp import arguments, present, results
-from council.mcp.schemas import portable_schema
 from council.model.base import Model
+from council.model.portable_schema import portable_schema
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """An entry: one immutable folder in the decision log."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
@@ -95,6 +96,11 @@ class Entry:
         assert self.synthesis is not None
         return self.synthesis
 
+    def earlier_among(self, entries: Iterable["Entry"]) -> "Entry | None":
+        """Finds the verdict that this entry is measured against."""
+        verdicts = (each for each in entries if each.synthesis)
+        return next((each for each in verdicts if each.meta.id == self.meta.earlier), None)
+
     def overrules(self, advice: "Entry") -> bool:
         """Whether this ruling goes against that verdict."""
         verdict = advice.verdict
@@ -145,11 +151,14 @@ class UnreadableEntry:
     path: str
     problem: str
 
-    @classmethod
-    def of(cls, path: str, error: CouncilError) -> "UnreadableEntry":
-        """From an error worded as `PATH cannot be read: PROBLEM.`"""
-        return cls(path, error.message.partition(": ")[2].rstrip("."))
-
     @property
     def notice(self) -> str:
         return f"{self.path} was skipped: {self.problem}."
+
+
+class DamagedEntry(CouncilError):
+    """An entry or an ADR cannot be read. A caller that goes on without it reports `unreadable`."""
+
+    def __init__(self, path: str, problem: str, remedy: str = "") -> None:
+        super().__init__(f"{path} cannot be read: {problem}.", remedy)
+        self.unreadable = UnreadableEntry(path, problem)

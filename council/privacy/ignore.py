@@ -12,6 +12,7 @@ from pathspec import GitIgnoreSpec
 
 from council.model.errors import CouncilError
 from council.privacy.redaction import Redactor
+from council.repo.files import is_inside
 from council.repo.objects import TreeFile, find_files, read_blobs
 from council.repo.repository import (
     Repository,
@@ -122,8 +123,7 @@ def _rules_on_disk(repo: Repository, folder: str) -> list[bytes]:
         return []
     if (file := Path(name)).is_symlink():
         raise _unusable(path)
-    inside = file.resolve().is_relative_to(repo.root.resolve())
-    return [file.read_bytes()] if inside and file.is_file() else []
+    return [file.read_bytes()] if is_inside(repo.root, file) and file.is_file() else []
 
 
 def _unusable(path: str) -> CouncilError:

@@ -1,7 +1,22 @@
-"""Files on disk: writing one whole, and telling when one has changed."""
+"""Files on disk: staying inside a folder, writing a file whole, and telling when one changed."""
 
 import os
 from pathlib import Path
+
+from council.model.errors import CouncilError
+
+
+def is_inside(folder: Path, path: Path) -> bool:
+    """Whether the path is in the folder once every link has been followed."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
+def inside(root: Path, path: str | Path) -> Path:
+    """Joins the path to the root, and refuses it if a link takes it out of the repository."""
+    if not is_inside(root, root / path):
+        cause = f"{Path(path).as_posix()} is a link that leads out of the repository."
+        raise CouncilError(cause, "Remove the link.")
+    return root / path
 
 
 def write_whole(file: Path, content: bytes) -> None:

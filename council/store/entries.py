@@ -13,12 +13,13 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from council.model.base import Model
-from council.model.entry import FORMAT, Entry, Meta
+from council.model.entry import FORMAT, DamagedEntry, Entry, Meta
 from council.model.errors import CouncilError
 from council.model.limits import MAX_RECORD_FILE_BYTES
 from council.model.opinion import Opinion, Review
 from council.model.synthesis import Synthesis
 from council.model.text import slug
+from council.repo.files import inside
 
 M = TypeVar("M", bound=Model)
 
@@ -26,10 +27,6 @@ _ID_ALPHABET = "23456789abcdefghjkmnpqrstvwxyz"
 _WITH_VERDICT = ("decide", "revisit", "nudge", "record")
 # One per entry rather than a shared file, so that two branches never edit the same one.
 _ATTRIBUTES = "*.json linguist-generated=true\n"
-
-
-class DamagedEntry(CouncilError):
-    """An entry that this release cannot read."""
 
 
 def new_id(time: datetime, words: str) -> str:
@@ -86,64 +83,58 @@ def _build_and_move(files: dict[str, bytes], staging: Path, target: Path) -> Non
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def inside(root: Path, path: str) -> Path:
-    """The path's location, provided that no link takes it out of the repository."""
-    location = root / path
-    if not location.resolve().is_relative_to(root.resolve()):
-        raise CouncilError(
-            f"{path} is a link that leads out of the repository.", "Remove the link."
-        )
-    return location
-
-
 def read_entry(root: Path, path: str, whole: bool = True) -> Entry:
     """Without `whole`, opinions and reviews are left unread."""
     files: dict[str, bytes] = {}
     try:
         for child in list(os.scandir(root / path)):
             if child.name in ("meta.json", "synthesis.json"):
-                files[child.name] = _read(child)
+                files[child.name] = _read(path, child)
             elif whole and child.name in ("opinions", "reviews") and not child.is_symlink():
                 replies = [each for each in os.scandir(child) if each.name.endswith(".json")]
-                files |= {f"{child.name}/{each.name}": _read(each) for each in replies}
+                files |= {f"{child.name}/{each.name}": _read(path, each) for each in replies}
     except OSError as error:
-        raise DamagedEntry(f"{Path(error.filename or path).name}: {error.strerror}") from None
+        name = Path(error.filename or path).name
+        raise DamagedEntry(path, f"{name}: {error.strerror}") from None
     return parse_entry(path, files)
 
 
 def parse_entry(path: str, files: dict[str, bytes]) -> Entry:
     """An entry from its files' contents, whether they came from disk or from git."""
-    meta = _parse(Meta, "meta.json", files)
-    synthesis = _parse(Synthesis, "synthesis.json", files) if meta.kind in _WITH_VERDICT else None
-    opinions = [_parse(Opinion, name, files) for name in files if name.startswith("opinions/")]
-    reviews = [_parse(Review, name, files) for name in files if name.startswith("reviews/")]
+    meta = _parse(path, Meta, "meta.json", files)
+    synthesis = (
+        _parse(path, Synthesis, "synthesis.json", files) if meta.kind in _WITH_VERDICT else None
+    )
+    opinions = [
+        _parse(path, Opinion, name, files) for name in files if name.startswith("opinions/")
+    ]
+    reviews = [_parse(path, Review, name, files) for name in files if name.startswith("reviews/")]
     seating = {seat.name: place for place, seat in enumerate(meta.panel)}
     opinions.sort(key=lambda each: seating.get(each.seat, 0))
     reviews.sort(key=lambda each: seating.get(each.seat, 0))
     return Entry(path, meta, synthesis, opinions, reviews)
 
 
-def _read(file: os.DirEntry[str]) -> bytes:
+def _read(path: str, file: os.DirEntry[str]) -> bytes:
     if not file.is_file(follow_symlinks=False):
-        raise DamagedEntry(f"{file.name} is not a plain file")
+        raise DamagedEntry(path, f"{file.name} is not a plain file")
     if file.stat().st_size > MAX_RECORD_FILE_BYTES:
-        raise DamagedEntry(f"{file.name} is over {MAX_RECORD_FILE_BYTES // 10**6} MB")
-    with open(file, "rb", buffering=0) as opened:  # noqa: PTH123
-        return opened.readall()
+        raise DamagedEntry(path, f"{file.name} is over {MAX_RECORD_FILE_BYTES // 10**6} MB")
+    return Path(file).read_bytes()
 
 
-def _parse(kind: type[M], name: str, files: dict[str, bytes]) -> M:
+def _parse(path: str, kind: type[M], name: str, files: dict[str, bytes]) -> M:
     if name not in files:
-        raise DamagedEntry(f"{name} is missing")
+        raise DamagedEntry(path, f"{name} is missing")
     try:
         document = json.loads(files[name])
         written = document.get("format") if isinstance(document, dict) else None
         if isinstance(written, int) and written > FORMAT:
-            raise DamagedEntry(f"it is in format {written}; upgrade council to read it")
+            raise DamagedEntry(path, f"it is in format {written}; upgrade council to read it")
         return kind.model_validate(document)
     except ValidationError as error:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"]))
-        raise DamagedEntry(f"{name} is invalid at `{place}`: {problem['msg']}") from None
+        raise DamagedEntry(path, f"{name} is invalid at `{place}`: {problem['msg']}") from None
     except (ValueError, RecursionError) as error:
-        raise DamagedEntry(f"{name} is not valid JSON: {error}") from None
+        raise DamagedEntry(path, f"{name} is not valid JSON: {error}") from None

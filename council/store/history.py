@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from council.model.entry import Entry, UnreadableEntry
+from council.model.entry import DamagedEntry, Entry, UnreadableEntry
 from council.model.limits import MAX_RECORD_FILE_BYTES
 from council.model.state import EntrySummary
 from council.repo.objects import TreeFile, list_tree, read_blobs
 from council.repo.repository import Repository, literal
-from council.store.entries import DamagedEntry, parse_entry
+from council.store.entries import parse_entry
 
 _HEADER_FILES = ("meta.json", "synthesis.json")
 
@@ -55,7 +55,7 @@ def headers_at(
         try:
             headers.append(EntrySummary.of(parse_entry(path, files)))
         except DamagedEntry as error:
-            damage.append(UnreadableEntry(path, error.message))
+            damage.append(error.unreadable)
     return headers, damage
 
 

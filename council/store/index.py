@@ -8,10 +8,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
-from council.model.entry import Entry, UnreadableEntry
+from council.model.entry import DamagedEntry, Entry, UnreadableEntry
 from council.model.state import EntrySummary
 from council.repo.cache import Cache, writing
-from council.store.entries import DamagedEntry, read_entry
+from council.store.entries import read_entry
 from council.store.scan import scan_entries
 from council.version import VERSION
 
@@ -125,7 +125,9 @@ class EntryIndex:
                 header = self._screened(EntrySummary.of(entry))
                 return row._replace(value=header.model_dump_json(exclude_none=True)), None
             return row._replace(value=_tally(entry)), (entry.meta.decision, searchable_text(entry))
-        except (DamagedEntry, ValueError) as error:
+        except DamagedEntry as error:
+            return row._replace(problem=error.unreadable.problem), None
+        except ValueError as error:
             return row._replace(problem=str(error)), None
 
 

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from council.repo.files import file_stamp
-from council.store.entries import inside
+from council.repo.files import file_stamp, inside
 
 PARTS_OF_AN_ENTRY = ("opinions", "reviews")
 _STAMPED = ("meta.json", "synthesis.json")

@@ -1,20 +1,20 @@
 """Replies kept from the moment they arrive until their record is written."""
 
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from council.model.base import digest
 from council.model.deliberation import SpooledReply
+from council.model.folders import user_folder
 from council.repo.files import write_whole
 
 
 class Spool:
-    def __init__(self, cache_dir: Path, run_key: str) -> None:
+    def __init__(self, cache_dir: Path, run_key: str, environ: Mapping[str, str]) -> None:
         # The second place is for a reply that arrives after the repository's disk has filled up.
-        spare = user_cache_path("council", appauthor=False) / digest(str(cache_dir))
+        spare = user_folder("cache", environ) / digest(str(cache_dir))
         self._folders = [place / "spool" / run_key for place in (cache_dir, spare)]
 
     def recall(self, key: str) -> SpooledReply | None:

@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from council.model.entry import Entry, Meta
+from council.model.entry import DamagedEntry, Entry, Meta
 from council.model.opinion import Citation, Finding, Opinion
 from council.model.seat import SeatInfo
 from council.model.synthesis import Assumption, Synthesis, Tripwire
-from council.store.entries import DamagedEntry, entry_files, parse_entry
+from council.store.entries import entry_files, parse_entry
 
 
 def entry_of(text, line):

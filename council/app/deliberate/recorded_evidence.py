@@ -19,6 +19,7 @@ from council.model.evidence import (
 from council.model.state import Decision
 from council.model.text import clip
 from council.privacy.ignore import ignore_rules
+from council.repo.files import is_inside
 from council.repo.objects import read_blobs, read_commits
 from council.repo.rebuild import existing, rebuild
 from council.repo.repository import Repository, decode, excluding, to_os_path
@@ -160,6 +161,6 @@ def _recovered(repo: Repository, ref: EvidenceRef) -> str | None:
 def _untracked(repo: Repository, path: str, blob: str) -> bytes | None:
     """A named file that git never stored, if it is still exactly as it was."""
     file = repo.root / to_os_path(path)
-    if not (file.resolve().is_relative_to(repo.root.resolve()) and file.is_file()):
+    if not (is_inside(repo.root, file) and file.is_file()):
         return None
     return file.read_bytes() if repo.text("hash-object", "--", to_os_path(path)) == blob else None

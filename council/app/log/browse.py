@@ -37,7 +37,7 @@ class Timeline:
 
     def earlier(self, entry: Entry) -> Entry | None:
         """The verdict that an entry is measured against."""
-        return next((each for each in self.verdicts if each.meta.id == entry.meta.earlier), None)
+        return entry.earlier_among(self.entries)
 
     def as_json(self) -> dict[str, Any]:
         def dumped(entry: Entry) -> dict[str, Any]:

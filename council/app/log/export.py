@@ -7,12 +7,12 @@ from pathlib import Path
 from council.adrs.flat import Action, FlatFolder, default_folder
 from council.app.log.read import load_entry, read_adrs, read_log
 from council.app.workspace import Workspace
-from council.model.entry import Entry, UnreadableEntry
+from council.model.entry import DamagedEntry, Entry, UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.render.templates import render
+from council.repo.files import inside, is_inside
 from council.repo.repository import to_os_path
-from council.store.entries import DamagedEntry, inside
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def export(workspace: Workspace, output: Path | None = None) -> Export:
             try:
                 text = pages.text(decision, load_entry(workspace, header, whole=False))
             except DamagedEntry as error:
-                damage.append(UnreadableEntry.of(header.path, error))
+                damage.append(error.unreadable)
                 continue
             path = (shown / flat.names[decision.id]).as_posix()
             files.append(ExportedFile(decision.id, path, flat.write(decision.id, text)))
@@ -76,10 +76,10 @@ def _destination(workspace: Workspace, output: Path | None) -> Path:
     else:
         wanted = Path(os.path.normpath(workspace.cwd / output))
     if wanted.is_relative_to(root):
-        inside(root, wanted.relative_to(root).as_posix())
+        inside(root, wanted.relative_to(root))
     folder = wanted.resolve()
     reserved = (root / settings.records, repo.common_dir, root / ".git")
-    if any(folder.is_relative_to(each.resolve()) for each in reserved):
+    if any(is_inside(each, folder) for each in reserved):
         raise CouncilError(
             f"{output or wanted.relative_to(root)} belongs to the decision log or to git.",
             "Choose another folder with --output.",

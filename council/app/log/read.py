@@ -11,13 +11,13 @@ from council.adrs.find import adr_text, find_adrs
 from council.app.log.merged import merged_decisions
 from council.app.workspace import Workspace
 from council.model.adr import Adr
-from council.model.entry import FORMAT, Entry, Meta, UnreadableEntry
+from council.model.entry import FORMAT, DamagedEntry, Entry, Meta, UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.state import Decision, EntrySummary, replay
 from council.model.synthesis import Synthesis
 from council.privacy.screen import for_index
 from council.repo.repository import literal
-from council.store.entries import DamagedEntry, read_entry
+from council.store.entries import read_entry
 from council.store.index import EntryIndex
 
 _CANDIDATES_SHOWN = 8
@@ -55,7 +55,7 @@ class Log:
     def _unknown(self, reference: str, wanted: str) -> CouncilError:
         for damage in self.damage:
             if wanted == "last" or wanted in damage.path.lower():
-                return DamagedEntry(f"{damage.path} cannot be read: {damage.problem}.")
+                return DamagedEntry(damage.path, damage.problem)
         if not self.decisions:
             return UnknownDecision("No decision is recorded here yet.", "Run `council decide`.")
         import difflib
@@ -122,8 +122,7 @@ def load_entry(workspace: Workspace, header: EntrySummary, whole: bool = True) -
             return workspace.screen(entry_at(workspace.repo, workspace.read_at_commit, header.path))
         return workspace.screen(read_entry(workspace.repo.root, header.path, whole))
     except DamagedEntry as error:
-        remedy = "Restore it with git."
-        raise DamagedEntry(f"{header.path} cannot be read: {error.message}.", remedy) from None
+        raise DamagedEntry(header.path, error.unreadable.problem, "Restore it with git.") from None
 
 
 def load_timeline(
@@ -136,7 +135,7 @@ def load_timeline(
         try:
             entries.append(load_entry(workspace, header))
         except DamagedEntry as error:
-            damage.append(UnreadableEntry.of(header.path, error))
+            damage.append(error.unreadable)
     return entries, damage
 
 

@@ -114,7 +114,7 @@ class PanelSession:
         for seat in seating.seats:
             await seat.prepare()
         self._note_seats()
-        spool = Spool(self.workspace.repo.cache_dir, inputs.seed)
+        spool = Spool(self.workspace.repo.cache_dir, inputs.seed, self.workspace.environ)
         panel = Panel(
             members=seating.members,
             services=EngineServices(

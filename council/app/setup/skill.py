@@ -7,6 +7,7 @@ from pathlib import Path
 
 from council.model.base import digest
 from council.model.errors import CouncilError
+from council.repo.files import is_inside
 
 _SKILL = "skills/council/SKILL.md"
 # The file carries its own checksum, so that any clone can tell an old copy from an edited one.
@@ -35,7 +36,7 @@ def install_skill(root: Path | None, user: bool) -> list[str]:
 
 def _install(top: Path, path: str, name: str) -> str:
     target = Path(os.path.realpath(top / path))
-    if not target.is_relative_to(top) or target.is_relative_to(top / ".git"):
+    if not is_inside(top, target) or is_inside(top / ".git", target):
         return f"Skipped {name}: a link leads it elsewhere, to {target}."
     text = skill_text()
     try:

@@ -6,7 +6,7 @@ from importlib import metadata, resources
 from pathlib import Path
 
 from council.model.errors import CouncilError
-from council.store.entries import inside
+from council.repo.files import inside
 
 WORKFLOW = ".github/workflows/council.yml"
 PLACEHOLDER = "OWNER/REPOSITORY@COMMIT"

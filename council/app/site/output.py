@@ -13,8 +13,7 @@ from typing import Literal
 
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError
-from council.repo.files import write_whole
-from council.store.entries import inside
+from council.repo.files import inside, is_inside, write_whole
 
 Kind = Literal["page", "site"]
 
@@ -27,8 +26,8 @@ def destination(workspace: Workspace, wanted: Path) -> Path:
     root = workspace.repo.root.resolve()
     location = Path(os.path.normpath(workspace.cwd / wanted))
     if location.is_relative_to(root):
-        inside(root, location.relative_to(root).as_posix())
-    if location.resolve().is_relative_to((root / workspace.settings.records).resolve()):
+        inside(root, location.relative_to(root))
+    if is_inside(root / workspace.settings.records, location):
         raise CouncilError(f"{wanted} belongs to the decision log.", "Choose another --output.")
     return location
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 
 from council.app.log.read import Log, load_timeline
 from council.app.workspace import Workspace
-from council.model.entry import UnreadableEntry
-from council.model.errors import CouncilError
+from council.model.entry import DamagedEntry, UnreadableEntry
 from council.model.state import Decision
 from council.render.html.page_data import DecisionPageData, Health, Project, Relative
 from council.render.urls import RepositoryUrls
@@ -60,8 +59,8 @@ def load_page_data(
 
         try:
             document = AdrDocument(workspace, decision.adr, project.urls, pages)
-        except CouncilError as error:
-            damage.append(UnreadableEntry.of(decision.path, error))
+        except DamagedEntry as error:
+            damage.append(error.unreadable)
     html = document.html if document else ""
     damage = summary.damage + damage
     return DecisionPageData(

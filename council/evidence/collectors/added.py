@@ -10,6 +10,7 @@ from council.model.evidence import Evidence, file_lines
 from council.model.limits import MAX_ADDED_BYTES
 from council.model.text import clip
 from council.privacy.ignore import IGNORE_FILE
+from council.repo.files import is_inside
 from council.repo.repository import decode, to_os_path
 from council.source.kinds import suffix_of
 from council.source.notebooks import notebook_lines
@@ -58,7 +59,7 @@ def is_utf8(content: bytes) -> bool:
 def _named_file(context: CollectorContext, path: str) -> Evidence:
     root = context.repo.root.resolve()
     location = Path(os.path.realpath(root / to_os_path(path)))
-    if not location.is_relative_to(root) or ".git" in location.relative_to(root).parts:
+    if not is_inside(root, location) or ".git" in location.relative_to(root).parts:
         remedy = "Send outside text with --context."
         raise CouncilError(f"{path} is outside the repository's files, or links out.", remedy)
     target = decode(os.fsencode(location.relative_to(root).as_posix()))

@@ -16,9 +16,10 @@ from council.forges.github.memory import CommentState
 from council.forges.github.payloads import Artifacts
 from council.model.entry import Entry
 from council.model.errors import CouncilError
+from council.repo.files import inside
 from council.repo.objects import list_tree
 from council.repo.repository import Repository, literal, to_os_path
-from council.store.entries import inside, parse_entry
+from council.store.entries import parse_entry
 from council.store.history import files_at
 
 Files = dict[str, bytes]

@@ -6,6 +6,7 @@ from council.model.base import Model
 
 
 def portable_schema(model: type[Model]) -> dict[str, Any]:
+    """Returns the model's schema with its references written out and its nulls left out."""
     schema = model.model_json_schema()
     return _plain(schema, schema.pop("$defs", {}))
 
