@@ -1,14 +1,12 @@
-"""What a front end asks for. These load quickly, so any front end may import them up front."""
+"""What a front end asks for."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from council.model.events import Emit
-    from council.model.seat import Seat
-    from council.repo.subject import Subject
+from council.model.events import Emit, ignore
+from council.model.seat import Seat
+from council.repo.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -22,15 +20,15 @@ class SubjectRequest:
     files: Sequence[str] = ()  # relative to the workspace's folder
     notes: Sequence[str] = ()
     context: str = ""
-    subject: "Subject | None" = None  # two commits, in place of the checkout
+    subject: Subject | None = None  # two commits, in place of the checkout
 
 
 @dataclass(frozen=True)
 class PanelRequest:
     """Who deliberates, and how. Anything left empty comes from the settings."""
 
-    seats: "Sequence[str | Seat]" = ()
-    chair: "str | Seat | None" = None
+    seats: Sequence[str | Seat] = ()
+    chair: str | Seat | None = None
     perspectives: Sequence[str] = ()
     size: int | None = None
     quick: bool = False
@@ -60,7 +58,7 @@ class Observer:
     line yes, unless a coding agent runs it, and in the API, MCP and the Action no.
     """
 
-    emit: "Emit" = lambda event: None
+    emit: Emit = ignore
     confirm: Callable[[str], bool] = lambda question: True
     attended: bool = False  # somebody is there to answer `confirm`
 

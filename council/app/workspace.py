@@ -5,18 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from council.config.load import Configuration, load, repository_file
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.settings import Settings
+from council.privacy.ignore import current_rules
+from council.privacy.redaction import Redactor
+from council.privacy.screen import Screen
 from council.repo.repository import Repository, decode
 from council.repo.subject import Subject, default_branches, worktree_subject
-
-if TYPE_CHECKING:
-    from council.privacy.redaction import Redactor
-    from council.privacy.screen import Screen
 
 
 @dataclass(frozen=True)
@@ -72,16 +70,11 @@ class Workspace:
         return self.configuration.settings
 
     @cached_property
-    def redact(self) -> "Redactor":
-        from council.privacy.redaction import Redactor
-
+    def redact(self) -> Redactor:
         return Redactor(self.environ, self.settings.key_variables)
 
     @cached_property
-    def screen(self) -> "Screen":
-        from council.privacy.ignore import current_rules
-        from council.privacy.screen import Screen
-
+    def screen(self) -> Screen:
         return Screen(self.redact, current_rules(self.repo, self.read_at_commit))
 
     @cached_property

@@ -77,7 +77,7 @@ def test_a_passing_ping_wakes_a_resting_seat(council, server, monkeypatch):
     seating = seat_panel(Settings(), PanelRequest(), SeatContext(os.environ))
     failure = Absence(seat=seating.members[1].name, stage="opinion", kind="auth", reason="")
     for _ in range(3):
-        health.note_run(os.environ, seating, [failure])
+        health.note_run(os.environ, seating.specs, seating.discovered, [failure])
     assert "so it rests until" in council("seats").out
     assert "resting" in council("doctor").out
     assert council("doctor", "--ping").out.count("answered in") == 3

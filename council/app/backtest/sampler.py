@@ -9,7 +9,8 @@ from functools import cached_property
 from typing import Literal
 
 from council.history import History, PastCommit, Touch
-from council.repo.repository import Repository, decode
+from council.repo.commit_sizes import CommitSize, commit_sizes, merged_commits
+from council.repo.repository import Repository
 from council.source.kinds import generated_kind, role
 from council.staleness.history_reader import HistoryReader, Lines, bare_subject, quoted_subject
 
@@ -70,9 +71,9 @@ class BacktestSampler:
     """Picks past changes. The same history gives the same pairs, so asking for more only adds."""
 
     def __init__(self, repo: Repository, past: HistoryReader, records: str) -> None:
-        self._repo, self._past, self._records = repo, past, f"{records}/"
+        self._repo, self._past, self._records = repo, past, records
         self._commits = past.history.recent(_SEARCHED)
-        self._measured: dict[str, tuple[str, int, tuple[str, ...]]] = {}
+        self._sizes: dict[str, CommitSize] = {}
 
     def pairs(
         self, usable: Callable[[PastChange], bool]
@@ -106,7 +107,7 @@ class BacktestSampler:
         """Oldest first: commits to code that are no revert, and that no revert names."""
         named = {each.change.sha for each in self._reversals}
         for merge in (each.change.sha for each in self._reversals if not each.change.paths):
-            named |= {*self._repo.text("rev-list", f"{merge}^..{merge}", allow=(128,)).split()}
+            named |= set(merged_commits(self._repo, merge))
         return sorted(
             commit
             for commit in self._commits
@@ -178,32 +179,23 @@ class BacktestSampler:
         self, commits: list[PastCommit], label: Label, by: str | None = None
     ) -> list[PastChange]:
         """Measures each commit against its first parent, leaving out roots and empty ones."""
-        self._measure([each.sha for each in commits if each.sha not in self._measured])
+        unmeasured = [each.sha for each in commits if each.sha not in self._sizes]
+        self._sizes |= commit_sizes(self._repo, unmeasured, self._records)
+        sized = ((each, self._sizes[each.sha]) for each in commits)
         return [
-            PastChange(each.sha, base, each.date, each.subject, lines, paths, label, by)
-            for each in commits
-            for base, lines, paths in [self._measured[each.sha]]
-            if base and lines
+            PastChange(
+                each.sha,
+                size.parent,
+                each.date,
+                each.subject,
+                size.lines,
+                (*size.paths,),
+                label,
+                by,
+            )
+            for each, size in sized
+            if size.parent and size.lines
         ]
-
-    def _measure(self, shas: list[str]) -> None:
-        if not shas:
-            return
-        self._measured |= dict.fromkeys(shas, ("", 0, ()))
-        options = ("-z", "--no-walk", "--first-parent", "-m", "--no-renames", "--numstat")
-        plain = ("--no-ext-diff", "--no-textconv", "--diff-algorithm=myers", "--format=%H %P")
-        output = self._repo.run("log", *options, *plain, "--stdin", stdin="\n".join(shas).encode())
-        sha = ""
-        for row in decode(output).split("\0")[:-1]:
-            if "\t" not in row:
-                sha, base, *_ = [*row.split(), ""]
-                self._measured[sha] = base, 0, ()
-                continue
-            *counts, path = row.lstrip("\n").split("\t", 2)
-            if not path.startswith(self._records):
-                base, lines, paths = self._measured[sha]
-                lines += sum(int(each) for each in counts if each.isdigit())
-                self._measured[sha] = base, lines, (*paths, path)
 
 
 def _code_kind(paths: list[str] | tuple[str, ...]) -> str | None:

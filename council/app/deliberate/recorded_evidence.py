@@ -20,6 +20,7 @@ from council.model.state import Decision
 from council.model.text import clip
 from council.privacy.ignore import ignore_rules
 from council.repo.files import is_inside
+from council.repo.lookup import blob_id_of, files_containing
 from council.repo.objects import read_blobs, read_commits
 from council.repo.rebuild import existing, rebuild
 from council.repo.repository import Repository, decode, excluding, to_os_path
@@ -54,9 +55,7 @@ def recorded_request(
 def copies_of_verdict(workspace: Workspace, tree: str, decision: Decision) -> list[str]:
     """The decision's ADR, and exported pages that name it. Records are never evidence anyway."""
     where = (*_PROSE, excluding(workspace.settings.records))
-    search = ("-z", "-l", "-F", "-e", decision.id, tree, "--", *where)
-    found = decode(workspace.repo.run("grep", *search, allow=(1,))).split("\0")[:-1]
-    pages = [name.removeprefix(f"{tree}:") for name in found]
+    pages = files_containing(workspace.repo, tree, decision.id, *where)
     return [*pages, *([decision.adr.path] if decision.adr else [])]
 
 
@@ -163,4 +162,4 @@ def _untracked(repo: Repository, path: str, blob: str) -> bytes | None:
     file = repo.root / to_os_path(path)
     if not (is_inside(repo.root, file) and file.is_file()):
         return None
-    return file.read_bytes() if repo.text("hash-object", "--", to_os_path(path)) == blob else None
+    return file.read_bytes() if blob_id_of(repo, path) == blob else None

@@ -3,7 +3,7 @@
 from council.app.log.read import Log
 from council.app.workspace import Workspace
 from council.model.state import Decision
-from council.repo.repository import literal
+from council.repo.lookup import children_of
 from council.repo.subject import Subject
 
 MERGE_QUESTION = "Should this change merge?"
@@ -57,5 +57,5 @@ def _at_base(workspace: Workspace, subject: Subject, decisions: list[Decision]) 
     """Folders in the base commit, among them those of the decisions that it has."""
     if not (decisions and subject.base):
         return set()
-    folders = {f"{literal(each.path.rpartition('/')[0])}/" for each in decisions}
-    return set(workspace.repo.names("ls-tree", "-z", "--name-only", subject.base, "--", *folders))
+    folders = {each.path.rpartition("/")[0] for each in decisions}
+    return children_of(workspace.repo, subject.base, folders)

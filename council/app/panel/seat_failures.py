@@ -5,15 +5,11 @@ import time
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import TypeAdapter
 
 from council.model.folders import user_folder
 from council.model.seat import Absence
-
-if TYPE_CHECKING:
-    from council.app.panel.seating import Seating
 
 _FAILURES_TO_QUARANTINE = 3
 _QUARANTINE_SECONDS = 24 * 60 * 60
@@ -31,16 +27,22 @@ def quarantined(environ: Mapping[str, str]) -> set[str]:
     }
 
 
-def note_run(environ: Mapping[str, str], seating: "Seating", absences: Iterable[Absence]) -> None:
-    """Counts a failure for each discovered seat that was absent, and resets those that answered."""
+def note_run(
+    environ: Mapping[str, str],
+    specs: Mapping[str, str],
+    discovered: bool,
+    absences: Iterable[Absence],
+) -> None:
+    """Resets the count of each seat that answered, and raises it for a discovered one that failed.
+
+    `specs` holds each member's seat spec, by the member's name.
+    """
     absent = {absence.seat: absence.kind for absence in absences if absence.stage == "opinion"}
-    members = [member for member in seating.members if not member.info.embedded]
-    specs = {member.name: seating.specs[member.name] for member in members}
     answered = {spec for name, spec in specs.items() if name not in absent}
     failed = {
         spec
         for name, spec in specs.items()
-        if seating.discovered and spec not in answered and absent[name] not in _CAUSED_BY_THE_INPUT
+        if discovered and spec not in answered and absent[name] not in _CAUSED_BY_THE_INPUT
     }
     _update(_file(environ), answered, failed)
 

@@ -16,6 +16,7 @@ from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
+from council.seats.discovery import discover
 from council.seats.provider import Environ, SeatContext
 from council.seats.registry import provider
 
@@ -60,8 +61,6 @@ def seat_panel(settings: Settings, request: PanelRequest, seat_context: SeatCont
     perspectives = [clip(each, 80) for each in request.perspectives or settings.perspectives]
     discovered = not specs
     if discovered:
-        from council.seats.discovery import discover
-
         specs = discover(
             seat_context, found_size(size, perspectives), quarantined(seat_context.environ)
         )

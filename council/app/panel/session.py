@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -18,7 +19,7 @@ from council.model.base import Mode
 from council.model.deliberation import Deliberation, DeliberationInput, EngineServices, Panel
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Convened, Remark
-from council.model.seat import SeatInfo
+from council.model.seat import Absence, SeatInfo
 from council.model.text import estimate_tokens
 from council.privacy.ignore import ignore_rules
 from council.privacy.screen import Screen
@@ -133,11 +134,16 @@ class PanelSession:
         try:
             deliberation = await deliberate(inputs, panel, self._emit)
         except NoVerdict as error:
-            note_run(self.workspace.environ, seating, error.absences)
+            self._note_failures(error.absences)
             raise
-        note_run(self.workspace.environ, seating, deliberation.replies.absences)
+        self._note_failures(deliberation.replies.absences)
         deliberation = without_context(deliberation, inputs)
         return PanelResult(self, inputs, deliberation, round(time.monotonic() - started, 2), spool)
+
+    def _note_failures(self, absences: Sequence[Absence]) -> None:
+        seating = self.seating
+        specs = {m.name: seating.specs[m.name] for m in seating.members if not m.info.embedded}
+        note_run(self.workspace.environ, specs, seating.discovered, absences)
 
     def _note_seats(self) -> None:
         named = [

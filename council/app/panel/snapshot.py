@@ -5,15 +5,12 @@ import posixpath
 import threading
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from council.evidence.readable import ReadableFiles
 from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.repo.repository import Repository, decode, to_os_path
-
-if TYPE_CHECKING:
-    from council.seats.agents.scratch import Scratch
+from council.seats.agents.scratch import Scratch
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
@@ -30,8 +27,6 @@ class Snapshot:
 
     def folder(self) -> Path:
         """The copy's folder. It blocks while the files are written, and is safe in threads."""
-        from council.seats.agents.scratch import Scratch
-
         with self._writing:
             if not self._scratch:
                 scratch = Scratch()
