@@ -108,7 +108,7 @@ class Caller:
         for attempt in range(2):
             if attempt:
                 repair = self._services.prompt("repair", problem=problem, reply=text[:_RAW_KEPT])
-                request = replace(request, task=f"{request.task}\n\n{repair}")
+                request = replace(request, task=f"{request.task}\n\n{repair}", repair=repair)
             keys.append(digest(seat_task.member.fingerprint, request.evidence, request.task))
             text = await self._answer(seat_task, request, keys[-1])
             document = find_document(text, request.schema["properties"])

@@ -1,6 +1,8 @@
 """What every stage of one deliberation shares."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from council.engine.anonymizer import Anonymizer, assign_labels
 from council.engine.caller import Caller
@@ -32,23 +34,39 @@ class DeliberationState:
         stage: Stage,
         labels: Sequence[str] = (),
         part: int | None = None,
+        opinions: Sequence[dict[str, Any]] = (),
+        argue_against: str | None = None,
         **context: object,
     ) -> Request:
         inputs = self.inputs
         # The same at every stage, though only opinions search: tools belong to the cached prefix.
         research = inputs.research and member.seat.traits.can_research
+        task = partial(
+            self.panel.services.prompt,
+            stage,
+            inputs=inputs,
+            seat=member.info,
+            research=research,
+            opinions=opinions,
+            argue_against=argue_against,
+            **context,
+        )
+        earlier = inputs.earlier if stage == "synthesis" else None
         return Request(
             stage=stage,
             system=self._system,
             evidence=self._prefixes[part],
-            task=self.panel.services.prompt(
-                stage, inputs=inputs, seat=member.info, research=research, **context
-            ),
+            task=task(short=None),
             schema=stage_schema(inputs, stage, sorted(labels)),
             shared_schema=self._shared_schema,
             reused=inputs.mode != "quick" and not inputs.pack.parts,
             effort="high" if inputs.mode == "deep" else None,
             research=research,
+            evidence_kinds={item.id: item.kind for item in inputs.pack.shown_in(part)},
+            opinions=opinions,
+            earlier_assumptions=len(earlier.synthesis.assumptions) if earlier else 0,
+            wants_challenge=bool(argue_against),
+            shorten=lambda short: task(short=short),
         )
 
     def snapshot_for(self, member: Member) -> ReadFile | None:

@@ -1,8 +1,8 @@
 """The contract between the engine and anything that can answer a prompt."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import Field
@@ -26,6 +26,15 @@ class Usage(Model):
 
 
 @dataclass(frozen=True)
+class ShortTask:
+    """How a seat that reads slowly wants its task cut down. It is not offered abstention."""
+
+    fields: Collection[str]  # the fields of the reply to ask for
+    guides: Mapping[str, str]  # shorter words for the guide to some of them
+    opinions: Sequence[Mapping[str, Any]]  # shown in place of the request's
+
+
+@dataclass(frozen=True)
 class Request:
     """One call. `system` and `evidence` are the same in all of a seat's calls; `task` comes last.
 
@@ -43,6 +52,13 @@ class Request:
     effort: str | None = None  # overrides the seat's own setting
     max_output_tokens: int | None = None  # likewise
     research: bool = False
+    # What the texts above were made from, for a seat that constrains or shortens its own prompt.
+    evidence_kinds: Mapping[str, str] = field(default_factory=dict)  # by the item's id
+    opinions: Sequence[Mapping[str, Any]] = ()  # as shown: label, stance, findings and so on
+    earlier_assumptions: int = 0  # how many the chair must check, numbered from 1
+    wants_challenge: bool = False
+    repair: str = ""  # the end of `task`, when it asks again after an unusable reply
+    shorten: Callable[[ShortTask], str] | None = None  # words the task afresh, without `repair`
 
 
 class Reply(Model):

@@ -6,12 +6,12 @@ what a verdict can do without, bounds the rest, and has no way to skip a label o
 
 import json
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from council.model.base import ABSTAIN, INCONCLUSIVE
-from council.model.seat import JsonSchema, Request
+from council.model.seat import JsonSchema, Request, ShortTask
 from council.seats.local import grammar as g
-from council.seats.local.task import Task
 
 # A place is the path of field names from the top of the reply. All of these have defaults.
 _NEVER = {"assumptions.tripwires", "assumption_checks.evidence", "checks.duplicate_of"}
@@ -30,7 +30,6 @@ _WORDS = {
 _OTHER_WORDS = 28
 _NAMES = {"title", "stance"}  # short however much room there is
 _VERBATIM = {"path": 200, "paths": 200, "quote": 100}
-_CODE = re.compile(r'^<evidence-\w+ id="\w+" kind="(diff|file)"', re.MULTILINE)
 _AT_LEAST_ONE = {"reasons", "reasons.evidence"}
 # Given the choice, a small model abstains on everything. A duplicate needs `duplicate_of`.
 _WITHHELD = {"stance": ABSTAIN, "checks.verdict": "duplicate"}
@@ -52,25 +51,22 @@ class Form:
 
     def __init__(self, request: Request, room: int) -> None:
         self._room = room
-        self._task = Task(request.task)
-        self._evidence = request.evidence
+        self._request = request
         self._grammar = g.Grammar()
         self._word_limits: dict[str, int] = {}
-        self._ids = re.findall(r'^<evidence-\w+ id="(\w+)"', request.evidence, re.MULTILINE)
-        self._voters = {
-            label: stance for label, stance in self._task.stances.items() if stance != ABSTAIN
-        }
+        stances = sorted((opinion["label"], opinion["stance"]) for opinion in request.opinions)
+        self._voters = {label: stance for label, stance in stances if stance != ABSTAIN}
         self._left_out = _NEVER | (_WHEN_ROOMY if room == 1 else set())
-        if not self._task.wants_challenge:
+        if not request.wants_challenge:
             self._left_out |= {"challenge"}
-        if not self._ids:
+        if not request.evidence_kinds:
             self._left_out |= {"reasons.evidence"}
         fields = self._fields(request.schema, "")
         self.grammar = self._grammar.text(g.record(fields))
-        task = self._task.abridged() if room == 1 else self._task
-        guide = _GUIDE if room == 1 else {}
-        text = task.asking_only(fields, guide).replace(", or abstain.", ".")
-        self.task = f"{text.rstrip()}\n\nAnswer with JSON on a single line."
+        opinions = [_conclusions(each) if room == 1 else each for each in request.opinions]
+        short = ShortTask(fields, _GUIDE if room == 1 else {}, opinions)
+        parts = [request.shorten(short), request.repair] if request.shorten else [request.task]
+        self.task = "\n\n".join(parts).rstrip() + "\n\nAnswer with JSON on a single line."
 
     def read(self, text: str) -> str:
         """The filled-in form, with the marks of its constraints tidied away."""
@@ -112,16 +108,21 @@ class Form:
 
     def _closed(self, schema: JsonSchema, place: str) -> str | None:
         """The fields whose possible values the prompt has already settled."""
+        request = self._request
         match place:
-            case "findings" if not _CODE.search(self._evidence):
+            case "findings" if not {"diff", "file"} & set(request.evidence_kinds.values()):
                 return g.row([])  # or it would find fault with the README
             case "checks":
-                return self._one_each(schema, place, "finding", self._task.finding_ids)
+                findings = [
+                    each for shown in request.opinions for each in shown.get("findings", ())
+                ]
+                return self._one_each(schema, place, "finding", [each["id"] for each in findings])
             case "scores":
                 labels = schema["items"]["properties"]["label"]["enum"]
                 return self._one_each(schema, place, "label", labels)
             case "assumption_checks":
-                return self._one_each(schema, place, "number", self._task.earlier_assumptions)
+                numbers = list(range(1, request.earlier_assumptions + 1))
+                return self._one_each(schema, place, "number", numbers)
             case "ranking":
                 return self._grammar.ordering(schema["items"]["enum"])
             case "groups":
@@ -129,7 +130,7 @@ class Form:
             case "verdict":
                 return g.one_of([*self._taken(schema), INCONCLUSIVE])
             case "reasons.evidence" if schema["type"] == "string":
-                return g.one_of(self._ids)
+                return g.one_of(request.evidence_kinds)
         return None
 
     def _taken(self, schema: JsonSchema) -> list[str]:
@@ -150,13 +151,23 @@ class Form:
             return {name: self._tidied(item, _within(place, name)) for name, item in value.items()}
         if place.endswith(".quote"):
             # Sooner than escape a double quote, a small model copies it as a single one.
-            original = re.search(re.escape(value).replace("'", "['\"]"), self._evidence)
+            original = re.search(re.escape(value).replace("'", "['\"]"), self._request.evidence)
             return original[0] if original else value
         if place in self._word_limits and value.count(" ") + 1 == self._word_limits[place]:
             # Denied another word, the model glues it to the last one.
             whole_sentences, stop, _ = value.rpartition(". ")
             return f"{whole_sentences}." if stop else value.rpartition(" ")[0] + "…"
         return value
+
+
+def _conclusions(opinion: Mapping[str, Any]) -> dict[str, Any]:
+    """Reduce an opinion to its conclusions, since every reviewer must read it afresh."""
+    kept = {name: opinion.get(name) for name in ("label", "stance", "recommendation")}
+    kept["findings"] = [
+        {name: finding[name] for name in ("id", "quote", "title") if name in finding}
+        for finding in opinion.get("findings", ())
+    ]
+    return {name: value for name, value in kept.items() if value}
 
 
 def _within(place: str, name: str) -> str:

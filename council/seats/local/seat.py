@@ -1,6 +1,7 @@
 """A seat on a model that runs on this machine, in llama.cpp."""
 
 import asyncio
+import re
 import secrets
 from contextlib import AsyncExitStack
 from dataclasses import replace
@@ -17,7 +18,6 @@ from council.seats.local.child import ChildFailed, spawn
 from council.seats.local.form import Form
 from council.seats.local.install import install
 from council.seats.local.slot import Slot
-from council.seats.local.task import inert
 from council.seats.provider import SeatContext
 
 WINDOW = 6_144
@@ -61,8 +61,8 @@ class LocalSeat(Seat):
         form = Form(request, room=max(1, min(_MOST_ROOM, self.traits.window // WINDOW)))
         fitted = replace(
             request,
-            evidence=inert(request.evidence),
-            task=inert(form.task),
+            evidence=_without_control_tokens(request.evidence),
+            task=_without_control_tokens(form.task),
             effort=None,
             max_output_tokens=None,
         )
@@ -115,6 +115,11 @@ class LocalSeat(Seat):
                 remedy = "Free some memory, or delete that file from council's cache to remake it."
             self._failure = SeatError("model", cause, remedy)
             raise self._failure from None
+
+
+def _without_control_tokens(text: str) -> str:
+    """Break up tokens such as `<|im_end|>`, which llama.cpp would obey even inside a diff."""
+    return re.sub(r"<\|(?=\w+\|>)", "<\u200b|", text)
 
 
 def _explained(error: SeatError) -> SeatError:

@@ -1,24 +1,50 @@
-"""The embedded seat reads the engine's prompts, so a change to their layout must show up here."""
+"""The engine tells the embedded seat what a prompt holds, and words the prompt afresh for it."""
 
-from council.seats.local.task import Task
+import asyncio
+from dataclasses import replace
+
+from council import Council
+from council.model.seat import ShortTask
+from council.seats.local.form import Form
+from tests.engine.panel import FunctionSeat
 from tests.support.scripts import Script, finding
 
 
-def test_real_prompts_are_understood_and_shortened(branch, seat):
+def requests_of(branch, **scripts):
+    """Each request of a deep deliberation, by seat and stage."""
+    requests = {}
+
+    def seat(name, script):
+        def answer(request):
+            requests[name, request.stage] = request
+            return script.reply(request.task)
+
+        return FunctionSeat(answer)
+
+    seats = [seat(name, script) for name, script in scripts.items()]
+    asyncio.run(Council(branch.root).decide(seats=seats, deep=True))
+    return requests
+
+
+def test_real_prompts_are_described_and_shortened(branch):
     objector = Script(stance="reject", findings=[finding()])
-    server = seat(ash=objector, birch=Script(), cedar=Script())
-    branch.decide("--deep")
-    reviews = {call.model: Task(call.prompt) for call in server.calls("review")}
-    assert [len(reviews[name].finding_ids) for name in ("ash", "birch", "cedar")] == [0, 1, 1]
-    assert sum(task.wants_challenge for task in reviews.values()) == 1
-    assert sorted(reviews["birch"].stances.values()) == ["approve", "reject"]
-    abridged = reviews["birch"].abridged()
-    assert abridged.finding_ids == reviews["birch"].finding_ids
-    assert len(abridged.text) < len(reviews["birch"].text)
+    requests = requests_of(branch, ash=objector, birch=Script(), cedar=Script())
+    reviews = [requests[name, "review"] for name in ("ash", "birch", "cedar")]
+    findings = [
+        [f for each in review.opinions for f in each.get("findings", ())] for review in reviews
+    ]
+    assert list(map(len, findings)) == [0, 1, 1]
+    assert sum(review.wants_challenge for review in reviews) == 1
+    assert sorted(each["stance"] for each in reviews[1].opinions) == ["approve", "reject"]
+    form = Form(reviews[1], room=1)
+    assert findings[1][0]["id"] in form.task
+    assert findings[1][0]["id"] in form.grammar
+    assert len(form.task) < len(reviews[1].task)
+    assert "Try again." in Form(replace(reviews[1], repair="Try again."), room=1).task
 
     kept = {"opinion": "stance", "review": "ranking", "synthesis": "verdict"}
-    for call in server.calls():
-        shortened = Task(call.prompt).asking_only([kept[call.stage]], {})
-        guide = shortened[shortened.rindex("# Your task") :]
-        bullets = [line for line in guide.splitlines() if line.startswith("- ")]
-        assert [line.partition(":")[0] for line in bullets] == [f"- {kept[call.stage]}"]
+    for request in requests.values():
+        assert "diff" in request.evidence_kinds.values()
+        shortened = request.shorten(ShortTask([kept[request.stage]], {}, request.opinions))
+        bullets = [line for line in shortened.splitlines() if line.startswith("- ")]
+        assert [line.partition(":")[0] for line in bullets] == [f"- {kept[request.stage]}"]
