@@ -7,14 +7,16 @@ from functools import cached_property
 from pathlib import Path
 
 from council.config.load import Configuration, load, repository_file
-from council.model.entry import Entry
+from council.model.entry import Entry, UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.settings import Settings
+from council.model.state import EntrySummary
 from council.privacy.ignore import current_rules
 from council.privacy.redaction import Redactor
 from council.privacy.screen import Screen
 from council.repo.repository import Repository, decode
 from council.repo.subject import Subject, default_branches, worktree_subject
+from council.store.history import headers_at
 
 
 @dataclass(frozen=True)
@@ -76,6 +78,12 @@ class Workspace:
     @cached_property
     def screen(self) -> Screen:
         return Screen(self.redact, current_rules(self.repo, self.read_at_commit))
+
+    @cached_property
+    def pinned_summaries(self) -> tuple[Sequence[EntrySummary], Sequence[UnreadableEntry]]:
+        """The entries of the pinned commit. They cannot change, so they are read once."""
+        assert self.pinned
+        return headers_at(self.repo, self.pinned.commit, self.settings.records)
 
     @cached_property
     def default_branches(self) -> dict[str, str]:

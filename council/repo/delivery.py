@@ -4,25 +4,24 @@ from collections import Counter
 from functools import cached_property
 
 from council.model.evidence import Anchor, AnchoredFile
-from council.repo.objects import find_files, list_tree, read_blobs
+from council.repo.objects import read_blobs
 from council.repo.record_log import read_record_log
-from council.repo.repository import Repository, excluding, literal
+from council.repo.repository import Repository, literal
+from council.repo.tree_lookup import TreeLookup
 
 
 class Delivery:
     """Questions about one tip. A `folder` is the entry's, whose arrival marks the merge."""
 
-    def __init__(self, repo: Repository, tip: str, records: str) -> None:
+    def __init__(self, repo: Repository, tip: str, records: str, trees: TreeLookup) -> None:
         self._repo, self._tip, self._records = repo, tip, records
+        self._trees = trees
 
     def uncommitted_edits(self, anchor: Anchor) -> list[AnchoredFile]:
         """What the work tree added to its last commit; every edit if that commit is gone."""
-        if not (anchor.head and anchor.head != anchor.base and self._repo.resolve(anchor.head)):
+        if not (anchor.head and anchor.head != anchor.base and self._trees.has_commit(anchor.head)):
             return anchor.files
-        committed = find_files(self._repo, anchor.head, excluding(self._records))
-        blobs = {
-            file.path: committed[file.path].blob for file in anchor.files if file.path in committed
-        }
+        blobs = {file.path: self._trees.blob(anchor.head, file.path) for file in anchor.files}
         return [
             file.model_copy(update={"before": blobs.get(file.path), "old_path": None})
             for file in anchor.files
@@ -31,8 +30,7 @@ class Delivery:
 
     def differs_now(self, edit: AnchoredFile) -> bool:
         """Whether the file is no longer as it was before the edit."""
-        file = find_files(self._repo, self._tip, excluding(self._records)).get(edit.path)
-        return (file and file.blob) != _before(edit) or edit.before == edit.after
+        return self._trees.blob(self._tip, edit.path) != _before(edit) or edit.before == edit.after
 
     def once_had(self, edit: AnchoredFile) -> bool:
         """Whether a commit of the branch left the file exactly as it was reviewed."""
@@ -57,8 +55,7 @@ class Delivery:
 
     def _shows(self, edit: AnchoredFile, commit: str) -> bool | None:
         """True if the commit has most of the edit, False if it has none, and otherwise None."""
-        file = list_tree(self._repo, commit, literal(edit.path)).get(edit.path)
-        blob = file.blob if file else None
+        blob = self._trees.blob(commit, edit.path)
         if blob in (edit.after, _before(edit)):
             return blob == edit.after
         blobs = (edit.before, edit.after, blob)

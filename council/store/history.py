@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 
 from council.model.entry import DamagedEntry, Entry, UnreadableEntry
 from council.model.limits import MAX_RECORD_FILE_BYTES
@@ -38,11 +37,10 @@ def _contents(repo: Repository, files: list[TreeFile]) -> dict[str, bytes]:
     }
 
 
-@lru_cache(maxsize=1)
 def headers_at(
     repo: Repository, commit: str, folder: str
 ) -> tuple[Sequence[EntrySummary], Sequence[UnreadableEntry]]:
-    """The last answer is kept, so name the commit by an id and not by a ref."""
+    """Summarizes each entry that the commit has under the folder, and names those it cannot."""
     by_entry: dict[str, dict[str, bytes]] = defaultdict(dict)
     listed = _listed(repo, commit, folder, _HEADER_FILES)
     contents = _contents(repo, listed)

@@ -6,17 +6,15 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from council.model.entry import DamagedEntry, Entry, UnreadableEntry
+from council.model.scoreboard import Tally
 from council.model.state import EntrySummary
 from council.repo.cache import Cache, writing
 from council.store.entries import read_entry
 from council.store.scan import scan_entries
 from council.version import VERSION
-
-if TYPE_CHECKING:
-    from council.model.scoreboard import Tally
 
 T = TypeVar("T")
 
@@ -65,9 +63,8 @@ class EntryIndex:
 
         return self._query(read) if self.stamps else ([], [])
 
-    def tallies(self) -> "dict[str, Tally]":
+    def tallies(self) -> dict[str, Tally]:
         """By entry path, for the entries that had a panel."""
-        from council.model.scoreboard import Tally
 
         def read(db: sqlite3.Connection) -> dict[str, Tally]:
             rows = [row for row in self._rows(db, "details").values() if row.value]
@@ -132,8 +129,6 @@ class EntryIndex:
 
 
 def _tally(entry: Entry) -> str:
-    from council.model.scoreboard import Tally
-
     return json.dumps(Tally.of(entry)) if entry.synthesis and entry.meta.panel else ""
 
 

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
+from council.adrs.find import matching_adrs
 from council.app.log.read import UnknownDecision, load_timeline, read_adr_text, read_log
+from council.app.log.removed import find_removed
 from council.app.workspace import Workspace
 from council.model.adr import Status
+from council.model.comparison import Comparison, compare
 from council.model.entry import Entry, UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.globs import matches
+from council.model.scoreboard import SeatScore, scoreboard
 from council.model.state import Decision
-
-if TYPE_CHECKING:
-    from council.model.comparison import Comparison
-    from council.model.scoreboard import SeatScore
 
 
 @dataclass(frozen=True)
@@ -78,8 +78,6 @@ def list_decisions(
         wanted = workspace.relative(path)
         found = [d for d in found if d.governs(wanted) or any(matches(wanted, p) for p in d.paths)]
     if query.strip():
-        from council.adrs.find import matching_adrs
-
         adrs = [each.adr for each in found if each.adr and not each.adr.withheld]
         hits = log.index.matching(query) | matching_adrs(workspace.repo, adrs, query)
         found = [each for each in found if each.id in hits]
@@ -91,8 +89,6 @@ def show(workspace: Workspace, reference: str) -> Timeline:
     try:
         decision = log.find(reference)
     except UnknownDecision as unknown:
-        from council.app.log.removed import find_removed
-
         gone = find_removed(workspace, log, reference, unknown)
         why = f"{gone.commit.sha[:10]} deleted its record, which is shown from history"
         decision = replace(gone.decision, why_status=why)
@@ -105,10 +101,8 @@ def show(workspace: Workspace, reference: str) -> Timeline:
 
 def diff(
     workspace: Workspace, reference: str, then: str | None = None, now: str | None = None
-) -> "Comparison":
+) -> Comparison:
     """Verdicts are named by number from 1, or by part of an id. By default, the last two."""
-    from council.model.comparison import compare
-
     timeline = show(workspace, reference)
     verdicts = timeline.verdicts
     if len(verdicts) < 2:
@@ -120,9 +114,7 @@ def diff(
     return compare(timeline.earlier(after) or verdicts[max(0, verdicts.index(after) - 1)], after)
 
 
-def stats(workspace: Workspace) -> "tuple[list[SeatScore], list[UnreadableEntry]]":
-    from council.model.scoreboard import scoreboard
-
+def stats(workspace: Workspace) -> tuple[list[SeatScore], list[UnreadableEntry]]:
     log = read_log(workspace)
     return scoreboard(log.decisions, log.index.tallies()), log.damage
 

@@ -5,13 +5,10 @@ from collections.abc import Container, Iterable, Sequence
 
 from council.app.workspace import Workspace
 from council.model.state import EntrySummary, causal_order
-from council.repo import memo
 from council.repo.delivery import Delivery
 from council.repo.gaps import skipping_unreadable_history
-from council.repo.objects import list_tree
-from council.repo.repository import Repository, literal
-
-_MEMO = "delivered"
+from council.repo.objects import blob_reader
+from council.repo.tree_lookup import TreeLookup
 
 
 def merged_decisions(
@@ -28,49 +25,33 @@ def merged_decisions(
     if not reviews:
         return set()
     repo, merged = workspace.repo, set()
-    tips = (
-        {workspace.read_at_commit: workspace.read_at_commit} if workspace.read_at_commit else None
-    )
-    tips = {each: each for each in into} or tips or workspace.default_branches
-    parents = {each.path.rpartition("/")[0] for own in reviews.values() for each in own.values()}
-    remembered = memo.recall(repo, _MEMO)
-    known = dict(remembered)
-    for ref, tip in tips.items():
-        present = _folders(repo, tip, parents)
-        delivery = Delivery(repo, tip, workspace.settings.records)
-        for decision, own in reviews.items():
-            if decision in merged or not any(each.path in present for each in own.values()):
-                continue
-            header = _last_present(repo, tip, causal_order(own), present)
-            # One decided on the default branch itself lands by being committed, then pushed.
-            if ref == header.anchor.branch and len(tips) > 1:
-                continue
-            if known.get(header.id) not in (True, tip):
+    tips = _tips(workspace, into)
+    with blob_reader(repo) as read_object:
+        trees = TreeLookup(repo, read_object)
+        for ref, tip in tips.items():
+            delivery = Delivery(repo, tip, workspace.settings.records, trees)
+            for decision, own in reviews.items():
+                present = [each for each in causal_order(own) if trees.has_folder(tip, each.path)]
+                if decision in merged or not present:
+                    continue
+                # One decided on the default branch itself lands by being committed, then pushed.
+                if ref == present[-1].anchor.branch and len(tips) > 1:
+                    continue
+                delivered = True  # if git cannot tell, its tripwires stay watched
                 with skipping_unreadable_history(repo):
-                    known[header.id] = _delivered(delivery, header, tips) or tip
-            if known.get(header.id, True) is True:  # if git cannot tell, its wires stay watched
-                merged.add(decision)
-    if known != remembered and not repo.shallow:
-        memo.remember(repo, _MEMO, known)
+                    delivered = _delivered(delivery, present[-1], tips)
+                if delivered:
+                    merged.add(decision)
     return merged
 
 
-def _folders(repo: Repository, tip: str, parents: set[str]) -> set[str]:
-    """Entries that extend a decision are looked for only through their decision's folder."""
-    tops = [each for each in parents if each.rpartition("/")[0] not in parents]
-    return set(
-        repo.names("ls-tree", "-z", "--name-only", tip, "--", *(f"{literal(t)}/" for t in tops))
-    )
-
-
-def _last_present(
-    repo: Repository, tip: str, reviews: list[EntrySummary], present: set[str]
-) -> EntrySummary:
-    return next(
-        each
-        for each in reversed(reviews)
-        if each.path in present or list_tree(repo, tip, literal(each.path))
-    )
+def _tips(workspace: Workspace, into: Sequence[str]) -> dict[str, str]:
+    """Returns the commits in which a change counts as merged, each under the name of its ref."""
+    if into:
+        return {commit: commit for commit in into}
+    if commit := workspace.read_at_commit:
+        return {commit: commit}
+    return workspace.default_branches
 
 
 def _delivered(delivery: Delivery, header: EntrySummary, defaults: Container[str]) -> bool:

@@ -3,6 +3,7 @@
 Whatever is read here is screened, so those who show it or pass it on need not.
 """
 
+import difflib
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
@@ -18,6 +19,7 @@ from council.model.synthesis import Synthesis
 from council.privacy.screen import for_index
 from council.repo.repository import literal
 from council.store.entries import read_entry
+from council.store.history import entry_at
 from council.store.index import EntryIndex
 
 _CANDIDATES_SHOWN = 8
@@ -58,8 +60,6 @@ class Log:
                 return DamagedEntry(damage.path, damage.problem)
         if not self.decisions:
             return UnknownDecision("No decision is recorded here yet.", "Run `council decide`.")
-        import difflib
-
         by_id = {each.id: each for each in self.decisions[:2000]}
         close = [by_id[key] for key in difflib.get_close_matches(wanted, by_id, cutoff=0.5)]
         lead = f"No decision matches `{reference}`. The {'closest' if close else 'newest'}:"
@@ -71,9 +71,7 @@ def read_log(workspace: Workspace) -> Log:
     repo, settings, at = workspace.repo, workspace.settings, workspace.read_at_commit
     index = EntryIndex(repo.root, settings.records, repo.worktree_cache, for_index)
     if at:
-        from council.store.history import headers_at
-
-        committed, damage = headers_at(repo, at, settings.records)
+        committed, damage = workspace.pinned_summaries
         headers = workspace.screen.headers(
             [*committed, *map(EntrySummary.of, workspace.trusted_entries)]
         )
@@ -117,8 +115,6 @@ def load_entry(workspace: Workspace, header: EntrySummary, whole: bool = True) -
         return trusted_entries
     try:
         if workspace.read_at_commit:
-            from council.store.history import entry_at
-
             return workspace.screen(entry_at(workspace.repo, workspace.read_at_commit, header.path))
         return workspace.screen(read_entry(workspace.repo.root, header.path, whole))
     except DamagedEntry as error:

@@ -1,0 +1,46 @@
+"""Finds single paths in many commits, through one git process."""
+
+import re
+
+from council.repo.objects import MissingBlob, ReadBlob
+from council.repo.repository import Repository, decode
+
+
+class TreeLookup:
+    """Reads only the folders that lead to a path, and each of them once."""
+
+    def __init__(self, repo: Repository, read_object: ReadBlob) -> None:
+        id_bytes = len(repo.empty_tree) // 2  # 20 for SHA-1, and 32 for SHA-256
+        self._row = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % id_bytes, re.DOTALL)
+        self._read_object = read_object
+        self._folders: dict[str, dict[str, str]] = {}
+
+    def has_commit(self, commit: str) -> bool:
+        return self._read_object(f"{commit}^{{commit}}") is not None
+
+    def has_folder(self, commit: str, path: str) -> bool:
+        return self._find(commit, path, "/") is not None
+
+    def blob(self, commit: str, path: str) -> str | None:
+        """Returns the id of the file's content, or None if the commit has no such file."""
+        return self._find(commit, path, "")
+
+    def _find(self, commit: str, path: str, suffix: str) -> str | None:
+        *parents, name = path.split("/")
+        children = self._children(f"{commit}^{{tree}}")
+        for parent in parents:
+            if f"{parent}/" not in children:
+                return None
+            children = self._children(children[f"{parent}/"])
+        return children.get(name + suffix)
+
+    def _children(self, tree: str) -> dict[str, str]:
+        """Maps the names in a tree to their ids. A folder's name ends with a slash."""
+        if tree not in self._folders:
+            if (content := self._read_object(tree)) is None:
+                raise MissingBlob(tree)
+            self._folders[tree] = {
+                decode(name) + ("/" if int(mode) == 40000 else ""): child.hex()
+                for mode, name, child in self._row.findall(content)
+            }
+        return self._folders[tree]
