@@ -5,10 +5,13 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, TypeVar, Unpack, get_args
+from typing import TypedDict, TypeVar, Unpack, get_args
 
 from council.api.result import Result
 from council.app.check import Checked, check
+from council.app.deliberate.decide import decide
+from council.app.deliberate.nudge import nudge
+from council.app.deliberate.revisit import revisit
 from council.app.due import DueReport, due
 from council.app.log import browse, rulings
 from council.app.log.why import Explanation, why
@@ -22,14 +25,12 @@ from council.app.requests import (
 )
 from council.app.workspace import Workspace
 from council.model.adr import Status
+from council.model.comparison import Comparison
 from council.model.entry import Rating
 from council.model.errors import CouncilError
 from council.model.events import Emit, ignore
 from council.model.seat import Seat
 from council.model.state import Decision
-
-if TYPE_CHECKING:
-    from council.model.comparison import Comparison
 
 T = TypeVar("T")
 PathLike = str | os.PathLike[str]
@@ -88,8 +89,6 @@ class Council:
         **panel: Unpack[PanelOptions],
     ) -> Result:
         """Deliberate and commit the record. Without a question: should this change merge?"""
-        from council.app.deliberate.decide import decide
-
         added = (_paths(files), _many(notes), context)
         request = DecideRequest(
             SubjectRequest(question, base, staged, no_diff, *added),
@@ -111,8 +110,6 @@ class Council:
         **panel: Unpack[PanelOptions],
     ) -> Result:
         """Deliberate again on today's code. The result's `comparison` is then against now."""
-        from council.app.deliberate.revisit import revisit
-
         request = RevisitRequest(id, _panel(panel), _paths(files), _many(notes), context, review_by)
         return Result.of(await revisit(self._open(), request, self._observer))
 
@@ -120,8 +117,6 @@ class Council:
         self, id: str, correction: str, *, only: Sequence[str] = (), **panel: Unpack[PanelOptions]
     ) -> Result:
         """Correct an assumption. `only` names the members to ask again; by default, all."""
-        from council.app.deliberate.nudge import nudge
-
         request = NudgeRequest(id, correction, _many(only), _panel(panel))
         return Result.of(await nudge(self._open(), request, self._observer))
 
@@ -180,7 +175,7 @@ class Council:
         """A decision with all of its entries, opinions and reviews."""
         return browse.show(self._open(), id)
 
-    def diff(self, id: str, then: str | None = None, now: str | None = None) -> "Comparison":
+    def diff(self, id: str, then: str | None = None, now: str | None = None) -> Comparison:
         """Two of a decision's verdicts compared; by default, the last two."""
         return browse.diff(self._open(), id, then, now)
 

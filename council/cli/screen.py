@@ -2,31 +2,32 @@
 
 import json
 import os
-import shutil
 import sys
-import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any
 
-import typer
+from rich.cells import cell_len
+from rich.console import Console
+from rich.segment import Segment, Segments
+from rich.style import Style
+from rich.text import Text
 
 from council.model.entry import UnreadableEntry
 from council.model.text import one_line
 from council.render.escape import plain
+from council.repo.gaps import HistoryGap
 
 _WIDEST = 100
-_STYLES: dict[str, dict[str, Any]] = {
-    "bold": {"bold": True},
-    "dim": {"dim": True},
-    "good": {"fg": "green", "bold": True},
-    "warn": {"fg": "yellow", "bold": True},
-    "bad": {"fg": "red", "bold": True},
-    "added": {"fg": "green"},
-    "removed": {"fg": "red"},
-    "id": {"fg": "cyan"},
+_NARROWEST = 30
+_STYLES = {
+    "bold": Style(bold=True),
+    "dim": Style(dim=True),
+    "good": Style(color="green", bold=True),
+    "warn": Style(color="yellow", bold=True),
+    "bad": Style(color="red", bold=True),
+    "added": Style(color="green"),
+    "removed": Style(color="red"),
+    "id": Style(color="cyan"),
 }
-_CODES = {name: typer.style("", reset=False, **style) for name, style in _STYLES.items()}
-_RESET = typer.style("")
 _TONES = {
     "good": "approve keep accepted upheld held good fixed",
     "warn": "revise amend amended proposed major mixed inconclusive contested",
@@ -45,37 +46,29 @@ def toned(word: str) -> tuple[str, str]:
 
 
 def line(*pieces: Piece, indent: int = 0, err: bool = False) -> None:
-    """One line, never wrapped, so that a path or command in it can be copied."""
-    typer.echo(
-        " " * indent + "".join(_paint(_text(each), _style(each)) for each in pieces),
-        err=err,
-        color=_colour(),
-    )
+    """Prints one line. It is never wrapped, so that a path or command in it can be copied."""
+    _print([[Segment(" " * indent), *map(_segment, pieces)]], err)
 
 
 def paragraph(text: str, style: str = "", indent: int = 0, lead: Piece = "") -> None:
-    """Prose, wrapped on a terminal. Following lines hang under the end of `lead`."""
-    hang = len(_text(lead))
-    rows = [one_line(text)]
-    if sys.stdout.isatty():
-        width = _width(indent + hang)
-        rows = textwrap.wrap(rows[0], width, break_on_hyphens=False, break_long_words=False) or [""]
-    for number, row in enumerate(rows):
-        line(" " * hang if number else lead, (row, style), indent=indent)
+    """Prints prose, wrapped on a terminal. Following lines hang under the end of `lead`."""
+    flow([(text, style)], indent, lead)
 
 
-def flow(pieces: Iterable[tuple[str, str]], indent: int = 0) -> None:
-    """Like `paragraph`, for prose whose style changes from word to word."""
-    row: list[Piece] = []
-    used = 0
-    for text, style in pieces:
-        for word in text.split():
-            if row and sys.stdout.isatty() and used + len(word) >= _width(indent):
-                line(*row[1:], indent=indent)
-                row, used = [], 0
-            row += [" ", (word, style)]
-            used += len(word) + 1
-    line(*row[1:], indent=indent)
+def flow(pieces: Iterable[tuple[str, str]], indent: int = 0, lead: Piece = "") -> None:
+    """Prints a paragraph whose style changes from piece to piece."""
+    runs = (_segment((one_line(text), style)) for text, style in pieces)
+    prose = Text(" ").join(Text(run.text, run.style or "") for run in runs if run.text)
+    console, start = _console(), _segment(lead)
+    margin = indent + start.cell_length
+    width = max(_NARROWEST, min(_WIDEST, console.width) - margin - 1)
+    first, *rest = prose.wrap(console, width) if sys.stdout.isatty() else [prose]
+    _print(
+        [
+            [Segment(" " * indent), start, *first.render(console)],
+            *([Segment(" " * margin), *row.render(console)] for row in rest),
+        ]
+    )
 
 
 def heading(text: str) -> None:
@@ -84,20 +77,13 @@ def heading(text: str) -> None:
 
 
 def table(rows: Sequence[Sequence[Piece]], indent: int = 0) -> None:
-    """Aligned columns. The last is not padded, so it may be long."""
-    cells = [[(_text(cell), _style(cell)) for cell in row] for row in rows]
-    widths = [max(len(text) for text, _ in column) for column in zip(*cells, strict=True)]
-    printed = [
-        " " * indent
-        + "  ".join(
-            _paint(text, style) + " " * (width - len(text))
-            for (text, style), width in zip(row, widths, strict=True)
-            if width
-        ).rstrip()
-        for row in cells
-    ]
-    if printed:
-        typer.echo("\n".join(printed), color=_colour())
+    """Prints aligned columns, without wrapping or cutting any cell.
+
+    Rich's `Table` is not used, because it fits cells to the screen and is slow for long lists.
+    """
+    cells = [[_segment(cell) for cell in row] for row in rows]
+    widths = [max(cell_len(cell.text) for cell in column) for column in zip(*cells, strict=True)]
+    _print([_aligned(row, widths, indent) for row in cells])
 
 
 def as_json(value: object) -> None:
@@ -108,27 +94,38 @@ def warn(text: str) -> None:
     line(("council: ", "warn"), text, err=True)
 
 
-def warn_of_damage(damage: Iterable[UnreadableEntry]) -> None:
+def warn_of_damage(damage: Iterable[UnreadableEntry], gap: HistoryGap | None = None) -> None:
+    """Names the entries, and any part of history, that could not be read."""
     for each in damage:
         warn(each.notice)
+    if gap:
+        warn(gap.notice)
 
 
-def _width(indent: int) -> int:
-    return max(30, min(_WIDEST, shutil.get_terminal_size().columns) - indent - 1)
+def _aligned(row: list[Segment], widths: list[int], indent: int) -> list[Segment]:
+    """Pads the cells to their columns. An empty column takes no room, and no spaces trail."""
+    segments, padding = [], indent
+    for cell, width in zip(row, widths, strict=True):
+        if cell.text:
+            segments += [Segment(" " * padding), cell]
+            padding = 0
+        if width:
+            padding += width - cell.cell_length + 2
+    return segments
 
 
-def _text(piece: Piece) -> str:
-    return plain((piece if isinstance(piece, str) else piece[0]).replace("\n", " "))
+def _segment(piece: Piece) -> Segment:
+    """Makes the text harmless. Rich never looks for markup in a segment."""
+    text, style = (piece, "") if isinstance(piece, str) else piece
+    return Segment(plain(text.replace("\n", " ")), _STYLES.get(style))
 
 
-def _style(piece: Piece) -> str:
-    return "" if isinstance(piece, str) else piece[1]
+def _print(rows: Iterable[list[Segment]], err: bool = False) -> None:
+    segments = [segment for row in rows for segment in (*row, Segment.line())]
+    _console(err).print(Segments(segments), crop=False)
 
 
-def _paint(text: str, style: str) -> str:
-    return f"{_CODES[style]}{text}{_RESET}" if text and style in _CODES else text
-
-
-def _colour() -> bool | None:
-    """None leaves it to whether the stream is a terminal."""
-    return False if os.environ.get("NO_COLOR") else None
+def _console(err: bool = False) -> Console:
+    stream = sys.stderr if err else sys.stdout
+    coloured = stream.isatty() and not os.environ.get("NO_COLOR")
+    return Console(file=stream, color_system="auto" if coloured else None)

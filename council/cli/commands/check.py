@@ -26,9 +26,7 @@ def check(
     from council.cli.views.findings import show_checked
 
     checked = check(Workspace.open(), SubjectRequest(base=base, staged=staged))
-    screen.warn_of_damage(checked.damage)
-    if checked.history_gap:
-        screen.warn(checked.history_gap.notice)
+    screen.warn_of_damage(checked.damage, checked.history_gap)
     if as_json:
         screen.as_json(checked.as_json())
     else:

@@ -16,9 +16,7 @@ def due(as_json: opt.Json = False) -> None:
     from council.cli.views.findings import show_due
 
     report = due(Workspace.open())
-    screen.warn_of_damage(report.damage)
-    if report.history_gap:
-        screen.warn(report.history_gap.notice)
+    screen.warn_of_damage(report.damage, report.history_gap)
     if as_json:
         screen.as_json([each.as_json() for each in report.due])
     else:

@@ -103,9 +103,7 @@ def why(
     from council.cli.views.why import show_explanation
 
     explanation = why(Workspace.open(), place)
-    screen.warn_of_damage(explanation.damage)
-    if explanation.history_gap:
-        screen.warn(explanation.history_gap.notice)
+    screen.warn_of_damage(explanation.damage, explanation.history_gap)
     if as_json:
         screen.as_json([each.as_json() for each in explanation.links])
     else:

@@ -1,14 +1,10 @@
 """What `check` and `due` found, in the terminal."""
 
-from typing import TYPE_CHECKING
-
+from council.app.check import Checked
+from council.app.due import DueReport
 from council.cli import screen
 from council.model.text import count
 from council.render.units import capital
-
-if TYPE_CHECKING:
-    from council.app.check import Checked
-    from council.app.due import DueReport
 
 _DECISIONS_SHOWN = 5
 _TONES = {
@@ -21,7 +17,7 @@ _TONES = {
 }
 
 
-def show_checked(checked: "Checked") -> None:
+def show_checked(checked: Checked) -> None:
     if not checked.files:
         screen.line(f"There is no change {checked.label}.")
     elif not checked.facts and (checked.history_gap or checked.damage or checked.unchecked):
@@ -38,7 +34,7 @@ def show_checked(checked: "Checked") -> None:
         screen.line((f"and {more}; `council why PATH` lists them.", "dim"), indent=19)
 
 
-def show_due(report: "DueReport") -> None:
+def show_due(report: DueReport) -> None:
     for decision in report.contested:
         screen.line(
             screen.toned("contested"), "  ", (decision.title, "bold"), "  ", (decision.id, "id")

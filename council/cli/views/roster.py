@@ -1,13 +1,10 @@
 """The panel, and the commands that fill it, in the terminal."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from council.app.setup.roster import Roster, RosterRow
+from council.app.setup.vendors import VendorCommand
 from council.cli import screen
-
-if TYPE_CHECKING:
-    from council.app.setup.vendors import VendorCommand
 
 _COLUMNS = ("seat", "model", "role", "last peer rank", "the code goes to")
 
@@ -41,7 +38,7 @@ def show_initialised(steps: list[str], panel: Roster, as_json: bool) -> None:
         screen.line("For a coding agent: `claude mcp add council -- council mcp`, or its like.")
 
 
-def show_commands(commands: "list[VendorCommand]", applied: bool, as_json: bool) -> None:
+def show_commands(commands: list[VendorCommand], applied: bool, as_json: bool) -> None:
     if as_json:
         screen.as_json([asdict(each) | {"applied": applied} for each in commands])
         return

@@ -1,7 +1,6 @@
 """Entries of every kind in the terminal, alone or as a decision's whole timeline."""
 
-from typing import TYPE_CHECKING
-
+from council.app.log.browse import Timeline
 from council.cli import screen
 from council.cli.views.comparison import show_comparison
 from council.cli.views.verdict import points, show_assumptions, show_verdict
@@ -9,14 +8,11 @@ from council.model.comparison import compare
 from council.model.entry import Entry
 from council.model.synthesis import Synthesis
 
-if TYPE_CHECKING:
-    from council.app.log.browse import Timeline
-
 _RULED = {"accept": "accepted", "reject": "rejected", "retire": "retired"}
 _PATHS_SHOWN = 8
 
 
-def show_timeline(timeline: "Timeline") -> None:
+def show_timeline(timeline: Timeline) -> None:
     decision = timeline.decision
     screen.line((decision.id, "id"))
     why = decision.why_status or (decision.adr.status_text if decision.adr else "")
