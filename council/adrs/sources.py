@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from council.model.errors import CouncilError
+from council.model.text_files import read_limited
 from council.repo.files import file_stamp, is_inside
 from council.repo.objects import find_files, read_blobs
 from council.repo.repository import (
@@ -200,8 +201,7 @@ class WorkTree(Source):
                 raise Unreadable(_LINK)
             if not stat.S_ISREG(mode):
                 raise Unreadable("it is not a file")
-            with file.open("rb") as stream:
-                return stream.read(MAX_ADR_BYTES + 1)
+            return read_limited(file, MAX_ADR_BYTES)
         except (FileNotFoundError, NotADirectoryError):
             raise Gone("it no longer exists") from None
         except OSError as error:

@@ -88,16 +88,17 @@ ReviewBy = Annotated[
 
 
 def read_context(source: str | None) -> str:
-    from council.evidence.collectors.added import as_text, read_text
     from council.model.limits import MAX_ADDED_BYTES
+    from council.model.text_files import decode_text, read_text
     from council.privacy.redaction import without_file_secrets
 
     if not source:
         return ""
     if source == "-":
-        text = as_text(sys.stdin.buffer.read(MAX_ADDED_BYTES + 1), "Standard input")
+        content = sys.stdin.buffer.read(MAX_ADDED_BYTES + 1)
+        text = decode_text(content, "Standard input", MAX_ADDED_BYTES)
     else:
-        text = read_text(Path(source), source)
+        text = read_text(Path(source), source, MAX_ADDED_BYTES)
     return without_file_secrets(text, Path(source))
 
 

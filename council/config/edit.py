@@ -21,7 +21,7 @@ class SettingsFile:
         self._path = Path(os.path.realpath(path))  # a link into a dotfiles folder stays a link
         self.original = sources.read_file(path)
         sources.parse_toml(name, self.original)
-        self._document = tomlkit.parse(sources.as_text(name, self.original).replace("\r\n", "\n"))
+        self._document = tomlkit.parse(sources.as_text(name, self.original))
 
     def get(self, key: Key) -> Any:
         """None if the file does not set it."""

@@ -15,6 +15,7 @@ from council.model.folders import user_folder
 from council.model.limits import MAX_CONFIG_BYTES
 from council.model.providers import PROVIDER_NAMES
 from council.model.settings import SeatConfig, Settings
+from council.model.text_files import decode_text, read_limited
 
 REPOSITORY_FILE = ".council/config.toml"
 LISTS = ("panel", "perspectives", "adr_folders")
@@ -36,8 +37,7 @@ def user_file(environ: Mapping[str, str]) -> Path:
 def read_file(path: Path) -> bytes:
     """A settings file's content; empty if there is none."""
     try:
-        with path.open("rb") as file:
-            return file.read(MAX_CONFIG_BYTES + 1)
+        return read_limited(path, MAX_CONFIG_BYTES)
     except FileNotFoundError:
         return b""
     except OSError as error:
@@ -45,14 +45,7 @@ def read_file(path: Path) -> bytes:
 
 
 def as_text(name: str, content: bytes) -> str:
-    if len(content) > MAX_CONFIG_BYTES:
-        raise CouncilError(
-            f"{name} is over {MAX_CONFIG_BYTES // 10**6} MB.", "Is it the right file?"
-        )
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise CouncilError(f"{name} is not UTF-8 text.", "Save it as UTF-8.") from None
+    return decode_text(content, name, MAX_CONFIG_BYTES, "Is it the right file?")
 
 
 def parse_toml(name: str, content: bytes) -> dict[str, Any]:

@@ -1,14 +1,15 @@
 """Loads templates from the installed package, never from a repository."""
 
 import json
+import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket
-from platformdirs import user_cache_path
 
+from council.model.folders import user_folder
 from council.model.text import clip, count, one_line
 from council.render import escape, units
 from council.version import VERSION
@@ -30,7 +31,7 @@ class _OptionalCache(FileSystemBytecodeCache):
 @cache
 def environment() -> Environment:
     """`.html` templates escape by default. In the others, pass outside text through a filter."""
-    cache_dir = user_cache_path("council", appauthor=False) / f"templates-{VERSION}"
+    cache_dir = user_folder("cache", os.environ) / f"templates-{VERSION}"
     env = Environment(
         loader=PackageLoader("council.templates", ""),
         bytecode_cache=_OptionalCache(str(cache_dir)),

@@ -22,3 +22,8 @@ def read_attributes(
         if value != "unspecified":
             found[path][name] = value
     return found
+
+
+def is_ignored(repo: Repository, path: str) -> bool:
+    """Whether git's ignore rules cover this path, tracked or not."""
+    return bool(repo.text("check-ignore", "--no-index", "--", to_os_path(f"./{path}"), allow=(1,)))

@@ -12,6 +12,7 @@ from council.model.base import Model
 from council.model.errors import CouncilError
 from council.model.limits import MAX_ADDED_BYTES
 from council.model.text import clip, one_line
+from council.model.text_files import read_text
 
 _MOST_QUESTIONS = 200
 _FORM = 'Each is `[[question]]`, then `ask = "…"` and lines of `expect.NAME = ["phrase", …]`.'
@@ -45,15 +46,9 @@ def words_of(text: str, also: str = "") -> list[str]:
 
 
 def read_questions(path: Path) -> list[Question]:
-    with path.open("rb") as file:
-        content = file.read(MAX_ADDED_BYTES + 1)
-    if len(content) > MAX_ADDED_BYTES:
-        raise CouncilError(f"{path} is over {MAX_ADDED_BYTES // 10**6} MB.", "Split it.")
+    text = unicodedata.normalize("NFC", read_text(path, str(path), MAX_ADDED_BYTES, "Split it."))
     try:
-        text = unicodedata.normalize("NFC", content.decode("utf-8-sig"))
         questions = _File.model_validate(tomllib.loads(text)).question
-    except UnicodeDecodeError:
-        raise CouncilError(f"{path} is not UTF-8 text.", "Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise CouncilError(f"{path} is not valid TOML: {error}.", "Fix that line.") from None
     except ValidationError as error:

@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from council.app.setup.context import SetupContext
+from council.config.edit import SettingsFile
 from council.config.keys import TOP_LEVEL, check_key, parse_key, typed_value
 from council.config.load import load, repository_path
 from council.config.sources import REPOSITORY_FILE
 from council.model.errors import CouncilError
-
-if TYPE_CHECKING:
-    from council.config.edit import SettingsFile
 
 DEFAULT = "default"
 YIELDS = f"in {REPOSITORY_FILE} yields, in whole or part, to your own seats and limits."
@@ -74,13 +72,11 @@ def unset_setting(site: SetupContext, text: str, shared: bool) -> Change:
 
 
 @contextmanager
-def editing(site: SetupContext, shared: bool, repairing: bool = False) -> Iterator["SettingsFile"]:
+def editing(site: SetupContext, shared: bool, repairing: bool = False) -> Iterator[SettingsFile]:
     """Saves the file on leaving, unless that would leave the settings unusable.
 
     `shared` picks the repository's file. `repairing` lets a file that was unusable stay so.
     """
-    from council.config.edit import SettingsFile
-
     if not shared:
         file = SettingsFile(site.user_file, str(site.user_file))
     elif site.root:
@@ -107,11 +103,11 @@ def _fault(site: SetupContext, content: bytes, shared: bool) -> CouncilError | N
     return None
 
 
-def changed(site: SetupContext, file: "SettingsFile", summary: str, *keys: str) -> Change:
+def changed(site: SetupContext, file: SettingsFile, summary: str, *keys: str) -> Change:
     return Change(file.name, summary, [n for key in keys for n in _overridden(site, file, key)])
 
 
-def _overridden(site: SetupContext, file: "SettingsFile", key: str) -> list[str]:
+def _overridden(site: SetupContext, file: SettingsFile, key: str) -> list[str]:
     try:
         now = load(site.environ, site.repository_toml)
     except CouncilError as error:

@@ -140,7 +140,7 @@ def _git() -> tuple[str | None, list[str]]:
     """Its version, and what is wrong with it."""
     if not shutil.which("git"):
         return None, ["git was not found. Install git 2.30 or later."]
-    from council.repo.version import git_version
+    from council.repo.version import git_version  # raises if there is no git
 
     version = git_version()
     shown = ".".join(map(str, version))

@@ -7,7 +7,7 @@ from council.app.workspace import Workspace
 from council.config.load import repository_path
 from council.config.sources import REPOSITORY_FILE
 from council.model.errors import CouncilError
-from council.repo.repository import to_os_path
+from council.repo.attributes import is_ignored
 
 _STARTER = """\
 # Settings shared by everyone who runs council in this repository.
@@ -51,7 +51,6 @@ def _write_settings(workspace: Workspace) -> str:
 
 def _check_records(workspace: Workspace) -> list[str]:
     records = workspace.settings.records
-    example = to_os_path(f"./{records}/entry/meta.json")
-    if workspace.repo.text("check-ignore", "--no-index", "--", example, allow=(1,)):
+    if is_ignored(workspace.repo, f"{records}/entry/meta.json"):
         return [f"git ignores {records}, so records cannot be committed. Stop ignoring it."]
     return []

@@ -10,6 +10,7 @@ from council.app.panel.seating import configured_panel, found_size, seat_config,
 from council.app.requests import PanelRequest
 from council.app.setup.configure import Change, changed, editing
 from council.app.setup.context import SetupContext
+from council.app.setup.doctor import check_seats
 from council.config.sources import suggestion
 from council.model.deliberation import Member
 from council.model.errors import CouncilError, NoSeats
@@ -87,6 +88,7 @@ def with_ranks(site: SetupContext, panel: Roster) -> Roster:
     """Adds each seat's place in the newest peer ranking of this repository that included it."""
     if not site.root or not (site.root / site.settings.records).is_dir():
         return panel
+    # Imported here because they raise without git, which the rest of `council seats` does not need.
     from council.app.log.read import load_entry, read_log
     from council.app.workspace import Workspace
 
@@ -195,8 +197,6 @@ def _free_name(table: dict[str, Any], taken: dict[str, Any]) -> str:
 
 
 def _unusable(site: SetupContext, name: str) -> str | None:
-    from council.app.setup.doctor import check_seats
-
     site = SetupContext(site.environ, site.root)  # with the settings as they are now
     with suppress(CouncilError):
         (check,) = check_seats(site, [name])

@@ -9,6 +9,7 @@ from council.model.errors import CouncilError
 from council.model.evidence import Evidence, file_lines
 from council.model.limits import MAX_ADDED_BYTES
 from council.model.text import clip
+from council.model.text_files import read_text
 from council.privacy.ignore import IGNORE_FILE
 from council.repo.files import is_inside
 from council.repo.repository import decode, to_os_path
@@ -31,31 +32,6 @@ def added_items(context: CollectorContext) -> list[Evidence]:
     return items
 
 
-def read_text(path: Path, name: str) -> str:
-    """A file the user named, or an error that says why it cannot be evidence."""
-    try:
-        with path.open("rb") as file:
-            return as_text(file.read(MAX_ADDED_BYTES + 1), name)
-    except OSError as error:
-        raise CouncilError(f"{name} cannot be read: {error.strerror}.", "Check the path.") from None
-
-
-def as_text(content: bytes, name: str) -> str:
-    if len(content) > MAX_ADDED_BYTES:
-        raise CouncilError(f"{name} is over {MAX_ADDED_BYTES // 10**6} MB.", "Give an excerpt.")
-    if b"\0" in content or not is_utf8(content):
-        raise CouncilError(f"{name} is not UTF-8 text.", "Save it as UTF-8, or leave it out.")
-    return decode(content).removeprefix("\ufeff").replace("\r\n", "\n")
-
-
-def is_utf8(content: bytes) -> bool:
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
 def _named_file(context: CollectorContext, path: str) -> Evidence:
     root = context.repo.root.resolve()
     location = Path(os.path.realpath(root / to_os_path(path)))
@@ -69,7 +45,7 @@ def _named_file(context: CollectorContext, path: str) -> Evidence:
     if location.exists() and not location.is_file():
         raise CouncilError(f"{path} is not a file.", "Name each file with its own --file.")
     # Redacted by its real name, since a link can give a credentials file a harmless one.
-    content = read_text(location, path)
+    content = read_text(location, path, MAX_ADDED_BYTES)
     cells = notebook_lines(content) if suffix_of(target) == "ipynb" else None
     text = numbered_without_data(cells or file_lines(context.redact(content, target)))
     blob = context.repo.text("hash-object", "--", to_os_path(target))

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
 
-from council.evidence.collectors.added import as_text
 from council.evidence.context import CollectorContext
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.limits import MAX_ADDED_BYTES
+from council.model.text_files import decode_text
 
 TIMEOUT_SECONDS = 60
 _NAME = "the context command's output"
@@ -25,7 +25,7 @@ def command_output(context: CollectorContext) -> tuple[list[Evidence], list[Omis
     if not (command := context.request.attachments.context_command):
         return [], []
     try:
-        text = as_text(_run(context, command), "it")
+        text = decode_text(_run(context, command), "it", MAX_ADDED_BYTES)
     except CouncilError as error:
         return [], [Omission(what=_NAME, reason=error.message.rstrip("."))]
     except (OSError, ValueError) as error:

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
-from council.evidence.collectors.added import is_utf8
 from council.evidence.collectors.views import readable
 from council.evidence.context import CollectorContext
 from council.model.data_files import is_data, is_program, is_table
 from council.model.evidence import NOT_UTF8, Omission
 from council.model.text import CHARS_PER_TOKEN
+from council.model.text_files import is_utf8
 from council.privacy.ignore import IGNORE_FILE
 from council.repo.attributes import read_attributes
 from council.repo.diff import FileChange

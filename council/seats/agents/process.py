@@ -11,10 +11,11 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO
 
 from council.model.errors import SeatError
 from council.seats.agents.cleanup_process import end_processes
+from council.seats.agents.reader import OutputReader
 from council.seats.agents.scratch import DETACHED
 from council.seats.provider import INSIDE_A_SEAT
 
@@ -31,25 +32,13 @@ class Exit:
     stderr: str
 
 
-class Listener(Protocol):
-    """Told of an agent's output as it comes. It may raise to stop the agent."""
-
-    @property
-    def finished(self) -> bool:
-        """Whether the agent has said its last word."""
-
-    def output(self, data: bytes) -> None: ...
-
-    def errors(self, recent: str) -> None: ...
-
-
 async def run(
     command: Sequence[str],
     stdin: str,
     cwd: Path,
     env: Mapping[str, str],
     streams: Path,
-    listener: Listener,
+    reader: OutputReader,
 ) -> Exit:
     """`streams` is a new folder. `env` gives `INSIDE_A_SEAT` a value that no other call has."""
     streams.mkdir()
@@ -61,29 +50,29 @@ async def run(
         )
     try:
         with out.open("rb") as output, err.open("rb") as errors:
-            return await _follow(process, output, errors, listener)
+            return await _follow(process, output, errors, reader)
     finally:
         # Shielded, so that a second cancellation cannot cut the clean-up short.
         await asyncio.shield(asyncio.to_thread(_end, process, env[INSIDE_A_SEAT]))
 
 
 async def _follow(
-    process: subprocess.Popen[bytes], output: IO[bytes], errors: IO[bytes], listener: Listener
+    process: subprocess.Popen[bytes], output: IO[bytes], errors: IO[bytes], reader: OutputReader
 ) -> Exit:
     recent, leave_by = "", None
     while True:
         code = process.poll()  # before reading, or its last lines could be missed
         if sum(os.fstat(each.fileno()).st_size for each in (output, errors)) > _MAX_OUTPUT_BYTES:
             raise SeatError("reply", f"Its output passed {_MAX_OUTPUT_BYTES // 10**6} MB.")
-        listener.output(data := output.read(_CHUNK))
+        reader.output(data := output.read(_CHUNK))
         if complaints := errors.read()[-_STDERR_KEPT:]:
             recent = (recent + complaints.decode(errors="replace"))[-_STDERR_KEPT:]
-            listener.errors(recent)
-        if listener.finished:
+            reader.errors(recent)
+        if reader.finished:
             leave_by = leave_by or time.monotonic() + _LINGER
         behind = len(data) == _CHUNK
         if not behind and (code is not None or (leave_by and time.monotonic() > leave_by)):
-            listener.output(b"\n")
+            reader.output(b"\n")
             return Exit(code, recent)
         await asyncio.sleep(0 if behind else _POLL)
 

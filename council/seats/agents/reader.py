@@ -13,6 +13,8 @@ _MAX_PLAIN_BYTES = 10 * MAX_REPLY_CHARS  # so can one document
 
 
 class OutputReader:
+    """Takes an agent's output as it comes, and may raise to stop the agent."""
+
     def __init__(self, adapter: AgentAdapter, transcript: Transcript) -> None:
         self._adapter = adapter
         self._transcript = transcript

@@ -1,5 +1,6 @@
 """A private temporary folder that does not outlive council, however council ends."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from council.model.folders import user_folder
 from council.seats.agents import cleanup_process as warden
 from council.seats.provider import INSIDE_A_SEAT
 
@@ -57,6 +59,6 @@ def temp_root() -> Path:
     temporary = Path(tempfile.gettempdir()).resolve()
     if not any((folder / ".git").exists() for folder in (temporary, *temporary.parents)):
         return temporary
-    from platformdirs import user_cache_path
-
-    return user_cache_path("council", ensure_exists=True)
+    cache = user_folder("cache", os.environ)
+    cache.mkdir(parents=True, exist_ok=True)
+    return cache

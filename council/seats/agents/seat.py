@@ -137,7 +137,7 @@ class AgentSeat(Seat):
                 cwd=job.code if self._agent.starts_in_snapshot else job.work_dir,
                 env=self._environment(launch) | {INSIDE_A_SEAT: job.mark},
                 streams=job.work_dir.parent / job.mark,
-                listener=reader,
+                reader=reader,
             )
         except OSError as error:
             cause = f"`{Path(self._command[0]).name}` would not start: {error.strerror}."

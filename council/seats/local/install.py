@@ -1,6 +1,5 @@
 """Gets a release into the cache: once, with the user's consent, and whole or not at all."""
 
-import asyncio
 import os
 import shutil
 from collections.abc import AsyncIterator
@@ -8,7 +7,7 @@ from contextlib import asynccontextmanager
 from dataclasses import asdict
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import AsyncFileLock, Timeout
 
 from council.model.errors import CouncilError, NoSeats
 from council.model.events import Remark, Transfer
@@ -42,21 +41,16 @@ async def install(release: Release, seat_context: SeatContext, may_download: boo
 
 @asynccontextmanager
 async def _alone(path: Path, release: Release, seat_context: SeatContext) -> AsyncIterator[None]:
-    lock, told = FileLock(path, timeout=0), False
-    while not lock.is_locked:
-        try:
-            lock.acquire()
-        except Timeout:
-            if not told:
-                seat_context.emit(
-                    Remark(f"Waiting for another run that is fetching {release.title}.")
-                )
-            told = True
-            await asyncio.sleep(0.2)
+    lock = AsyncFileLock(path, run_in_executor=False)
+    try:
+        await lock.acquire(timeout=0)
+    except Timeout:
+        seat_context.emit(Remark(f"Waiting for another run that is fetching {release.title}."))
+        await lock.acquire()
     try:
         yield
     finally:
-        lock.release()
+        await lock.release()
 
 
 def _sweep(work: Path, release: Release) -> None:
