@@ -5,16 +5,20 @@ import secrets
 import select
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
+from contextlib import closing, suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 
+from council.app.log.recording import Recorded
+from council.app.requests import Observer
 from council.app.site import write_page
 from council.app.site.page_data import describe_project
 from council.app.workspace import Workspace
 from council.cli import screen
 from council.cli.browser import open_browser, write_redirect
+from council.cli.run_with_progress import INTERRUPTED, run_with_progress
 from council.model.errors import CouncilError
 from council.model.events import Event
 from council.render.html.live import LiveGraph, graph_html, live_html
@@ -28,6 +32,23 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+
+
+def run_with_page(
+    work: Callable[[Observer], Awaitable[Recorded]], workspace: Workspace
+) -> Recorded:
+    """Runs a deliberation while both the terminal and a browser follow it."""
+    with closing(LivePage(workspace)) as page:
+        try:
+            recorded = run_with_progress(work, page)
+        except CouncilError as error:
+            page.show_failure(str(error))
+            raise
+        except KeyboardInterrupt:
+            page.show_failure(INTERRUPTED, interrupted=True)
+            raise
+        page.show_record(recorded.entry.meta.decision)
+    return recorded
 
 
 class LivePage(ThreadingTCPServer):

@@ -14,8 +14,7 @@ from council.version import VERSION
 
 # Module to its commands, in the order that --help shows them.
 _COMMANDS = {
-    "decide": "decide",
-    "revisit": "revisit nudge",
+    "deliberate": "decide revisit nudge",
     "rulings": "outcome accept reject retire record",
     "log": "list show diff why stats",
     "context": "context",

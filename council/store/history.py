@@ -1,7 +1,7 @@
 """Reads entries from a commit rather than from the work tree."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from council.model.entry import DamagedEntry, Entry, UnreadableEntry
 from council.model.limits import MAX_RECORD_FILE_BYTES
@@ -13,21 +13,14 @@ from council.store.entries import parse_entry
 _HEADER_FILES = ("meta.json", "synthesis.json")
 
 
-def files_at(
-    repo: Repository, commit: str, folder: str, names: tuple[str, ...] = ()
-) -> dict[str, bytes]:
-    """The regular files under a folder, by path within it; with `names`, only those so named."""
-    contents = _contents(repo, _listed(repo, commit, folder, names))
+def files_at(repo: Repository, commit: str, folder: str) -> dict[str, bytes]:
+    """Reads the regular files under a folder, keyed by their paths within it."""
+    contents = _contents(repo, list_tree(repo, commit, literal(folder)).values())
     return {path.removeprefix(f"{folder}/"): content for path, content in contents.items()}
 
 
-def _listed(repo: Repository, commit: str, folder: str, names: tuple[str, ...]) -> list[TreeFile]:
-    files = list_tree(repo, commit, literal(folder)).values()
-    return [file for file in files if not names or file.path.rpartition("/")[2] in names]
-
-
-def _contents(repo: Repository, files: list[TreeFile]) -> dict[str, bytes]:
-    """By path, less links and the files that are missing or too large."""
+def _contents(repo: Repository, files: Iterable[TreeFile]) -> dict[str, bytes]:
+    """Reads the files, leaving out links and those that are missing or too large."""
     regular = [file for file in files if file.regular]
     contents = dict(read_blobs(repo, [file.blob for file in regular]))
     return {
@@ -42,7 +35,8 @@ def headers_at(
 ) -> tuple[Sequence[EntrySummary], Sequence[UnreadableEntry]]:
     """Summarizes each entry that the commit has under the folder, and names those it cannot."""
     by_entry: dict[str, dict[str, bytes]] = defaultdict(dict)
-    listed = _listed(repo, commit, folder, _HEADER_FILES)
+    tree = list_tree(repo, commit, literal(folder)).values()
+    listed = [file for file in tree if file.path.rpartition("/")[2] in _HEADER_FILES]
     contents = _contents(repo, listed)
     for file in listed:
         parent, _, name = file.path.rpartition("/")

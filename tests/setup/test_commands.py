@@ -6,7 +6,7 @@ import pytest
 from council.app.panel import seat_failures as health
 from council.app.panel.seating import seat_panel
 from council.app.requests import PanelRequest
-from council.cli import completion
+from council.cli.commands import completion
 from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Absence
 from council.model.settings import Settings

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from council.app.log.merged import merged_decisions
-from council.app.log.read import Log, read_adrs, read_log, replayed
+from council.app.log.read import Log, read_adrs, read_log
 from council.app.workspace import Workspace
 from council.config.load import records_folder
 from council.config.sources import REPOSITORY_FILE
 from council.model.entry import UnreadableEntry
-from council.model.state import EntrySummary
+from council.model.state import EntrySummary, replay
+from council.repo.lookup import blob_content, folder_listing
 from council.repo.objects import list_tree
 from council.repo.repository import literal
 from council.store.history import headers_at
@@ -21,7 +22,7 @@ def with_records_of(workspace: Workspace, tree: str) -> Workspace:
     file = list_tree(repo, tree, literal(REPOSITORY_FILE)).get(REPOSITORY_FILE)
     if workspace.read_at_commit or (file and not file.regular):
         return workspace
-    content = repo.run("cat-file", "blob", file.blob) if file else b""
+    content = blob_content(repo, file.blob) if file else b""
     records = records_folder(workspace.environ, content) or workspace.settings.records
     settings = workspace.settings.model_copy(update={"records": records})
     return replace(workspace, configuration=replace(workspace.configuration, settings=settings))
@@ -55,7 +56,7 @@ def read_log_with(
             adrs |= {adr.path: adr for adr in workspace.screen.adrs(found)}
     merged = merged_decisions(workspace, headers.values())
     merged |= merged_decisions(workspace, in_bases, into=bases[:1]) if bases else set()
-    decisions = replayed(workspace, [*headers.values()], [*adrs.values()], merged)
+    decisions = replay(workspace.screen.headers([*headers.values()]), [*adrs.values()], merged)
     return Log(
         decisions, [*{each.path: each for each in [*damage, *log.damage]}.values()], log.index
     )
@@ -72,7 +73,7 @@ def _committed(
     for tree, (headers, damage) in found.items():
         named = (with_records_of(workspace, tree), workspace)
         for folder in dict.fromkeys(each.settings.records for each in named):
-            content = repo.text("ls-tree", tree, "--", literal(folder))
+            content = folder_listing(repo, tree, folder)
             if content not in by_content:
                 by_content[content] = headers_at(repo, tree, folder)
             headers += by_content[content][0]

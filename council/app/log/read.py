@@ -4,7 +4,6 @@ Whatever is read here is screened, so those who show it or pass it on need not.
 """
 
 import difflib
-from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
@@ -17,7 +16,7 @@ from council.model.errors import CouncilError
 from council.model.state import Decision, EntrySummary, replay
 from council.model.synthesis import Synthesis
 from council.privacy.screen import for_index
-from council.repo.repository import literal
+from council.repo.lookup import first_written
 from council.store.entries import read_entry
 from council.store.history import entry_at
 from council.store.index import EntryIndex
@@ -83,16 +82,6 @@ def read_log(workspace: Workspace) -> Log:
     return Log(decisions, [*damage, *unreadable], index)
 
 
-def replayed(
-    workspace: Workspace,
-    headers: Sequence[EntrySummary],
-    adrs: Sequence[Adr],
-    merged: Container[str],
-) -> list[Decision]:
-    """The decisions that these entries make, for those that were read from git."""
-    return replay(workspace.screen.headers(headers), adrs, merged)
-
-
 def read_adrs(workspace: Workspace) -> tuple[list[Adr], list[UnreadableEntry]]:
     settings, at = workspace.settings, workspace.read_at_commit
     adrs, unreadable = find_adrs(
@@ -139,8 +128,7 @@ def _adr_entry(workspace: Workspace, adr: Adr) -> Entry:
     if adr.date:
         written = datetime.combine(adr.date, time(), UTC)
     else:
-        dates = workspace.repo.text("log", "--format=%aI", "--", literal(adr.path), allow=(128,))
-        written = datetime.fromisoformat(dates.split()[-1]) if dates else datetime.now(UTC)
+        written = first_written(workspace.repo, adr.path) or datetime.now(UTC)
     meta = Meta(
         format=FORMAT,
         id=adr.path,

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from council.app.log.read import Log, UnknownDecision, read_log, replayed
+from council.app.log.read import Log, UnknownDecision, read_log
 from council.app.workspace import Workspace
-from council.model.state import Decision
+from council.model.state import Decision, replay
 from council.repo.gaps import skipping_unreadable_history
+from council.repo.lookup import paths_changed_by
 from council.repo.objects import Commit, read_commits
 from council.repo.record_log import RecordLog, read_record_log
 from council.store.entries import write_folder
@@ -39,8 +40,9 @@ def removed_decisions(workspace: Workspace, log: Log, history: RecordLog) -> lis
 def _removed_with_its_code(workspace: Workspace, sha: str, folder: str) -> Iterator[Removed]:
     repo = workspace.repo
     headers, _ = headers_at(repo, f"{sha}^", folder)
-    for decision in replayed(workspace, headers, [], {header.decision for header in headers}):
-        touched = repo.names("diff-tree", "-r", "-z", "--name-only", f"{sha}^", sha)
+    merged = {header.decision for header in headers}
+    for decision in replay(workspace.screen.headers(headers), [], merged):
+        touched = paths_changed_by(repo, sha)
         if decision.stands and any(decision.governs(path) for path in touched):
             yield Removed(decision, read_commits(repo, "-1", sha)[0], f"{sha}^")
 

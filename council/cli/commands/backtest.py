@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from council.cli import options as opt
+from council.cli.commands import options as opt
 
 app = typer.Typer()
 
@@ -26,7 +26,7 @@ Questions = Annotated[
 NoHistory = Annotated[
     bool, Option("--no-history", help="Leave past commits and decisions out of the evidence.")
 ]
-Replies = Annotated[
+Minutes = Annotated[
     float | None, Option("--minutes", metavar="N", min=0, help="Start no case after this long.")
 ]
 Report = Annotated[
@@ -35,26 +35,22 @@ Report = Annotated[
 
 
 @app.command()
+@opt.with_groups
 def backtest(
+    panel: opt.SeatOptions,
     cases: Cases = None,
     max_lines: MaxLines = 400,
     questions: Questions = None,
     no_history: NoHistory = False,
-    minutes: Replies = None,
+    minutes: Minutes = None,
     report_only: Report = False,
-    seats: opt.Seats = None,
-    chair: opt.Chair = None,
-    perspectives: opt.Perspectives = None,
-    size: opt.Size = None,
-    quick: opt.Quick = False,
-    deep: opt.Deep = False,
     as_json: opt.Json = False,
 ) -> None:
     """Score a panel on this repository's past changes."""
     from council.app.backtest.changes import ChangesReport, backtest_changes
     from council.app.backtest.questions import QuestionsReport, backtest_questions
     from council.app.backtest.request import BacktestRequest
-    from council.app.requests import Observer, PanelRequest
+    from council.app.requests import Observer
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.run_with_progress import run_with_progress
@@ -62,8 +58,9 @@ def backtest(
     from council.model.errors import NoVerdict
 
     workspace = Workspace.open()
-    panel = PanelRequest(seats or (), chair, perspectives or (), size, quick, deep)
-    request = BacktestRequest(panel, cases, max_lines, not no_history, minutes, report_only)
+    request = BacktestRequest(
+        panel.request(), cases, max_lines, not no_history, minutes, report_only
+    )
 
     async def work(observer: Observer) -> ChangesReport | QuestionsReport:
         if questions:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from council.cli import options as opt
-from council.cli.completion import setting_keys
+from council.cli.commands import options as opt
+from council.cli.commands.completion import setting_keys
 
 app = typer.Typer()
 config = typer.Typer(help="Show and change settings.", no_args_is_help=True)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from council.cli import options as opt
-from council.cli.completion import seat_names
+from council.cli.commands import options as opt
+from council.cli.commands.completion import seat_names
 from council.model.errors import CouncilError
 
 app = typer.Typer()

@@ -2,7 +2,7 @@
 
 import typer
 
-from council.cli import options as opt
+from council.cli.commands import options as opt
 
 app = typer.Typer()
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from council.cli import options as opt
+from council.cli.commands import options as opt
 
 app = typer.Typer()
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from council.cli import options as opt
+from council.cli.commands import options as opt
 
 app = typer.Typer()
 _DAY = ["%Y-%m-%d"]
@@ -100,7 +100,7 @@ def why(
     from council.app.log.why import why
     from council.app.workspace import Workspace
     from council.cli import screen
-    from council.cli.views.why import show_explanation
+    from council.cli.views.listing import show_explanation
 
     explanation = why(Workspace.open(), place)
     screen.warn_of_damage(explanation.damage, explanation.history_gap)

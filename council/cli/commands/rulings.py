@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from council.cli import options as opt
+from council.cli.commands import options as opt
 
 app = typer.Typer()
 Why = Annotated[

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from council.cli import options as opt
+from council.cli.commands import options as opt
+from council.cli.commands.completion import seat_names
 from council.cli.commands.config import Shared
-from council.cli.completion import seat_names
 from council.model.errors import CouncilError
 
 app = typer.Typer()

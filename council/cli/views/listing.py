@@ -1,15 +1,18 @@
-"""Lists of decisions in the terminal."""
+"""Prints the decisions that `list` and `why` find."""
 
+from council.app.log.why import Explanation
 from council.cli import screen
 from council.model.state import Decision
 from council.model.text import clip
 
+_IN_FULL = 8
+
 
 def show_decisions(decisions: list[Decision]) -> None:
-    screen.table([decision_row(decision) for decision in decisions])
+    screen.table([_row(decision) for decision in decisions])
 
 
-def decision_row(decision: Decision) -> list[screen.Piece]:
+def _row(decision: Decision) -> list[screen.Piece]:
     latest = decision.latest
     advice = clip(latest.verdict or "", 24) if latest and latest.seats else ""
     return [
@@ -18,3 +21,24 @@ def decision_row(decision: Decision) -> list[screen.Piece]:
         screen.toned(advice),
         decision.title,
     ]
+
+
+def show_explanation(explanation: Explanation) -> None:
+    if commit := explanation.commit:
+        screen.line(
+            (f"Last written by {commit.sha[:10]} on {commit.date}: {commit.subject}", "dim")
+        )
+    if not explanation.links:
+        screen.line(f"No recorded decision bears on {explanation.place}.")
+    for number, link in enumerate(explanation.links[:_IN_FULL]):
+        decision, latest = link.decision, link.decision.latest
+        if number or commit:
+            screen.line()
+        screen.line(screen.toned(decision.status), "  ", (decision.title, "bold"))
+        verdict = f" · the panel said {latest.verdict}" if latest and latest.seats else ""
+        screen.line((decision.id, "id"), (f" · {link.relation}{verdict}", "dim"), indent=2)
+        if link.advice:
+            screen.paragraph(link.advice, indent=2)
+    if rest := explanation.links[_IN_FULL:]:
+        screen.heading("Also")
+        screen.table([_row(link.decision) for link in rest], indent=2)

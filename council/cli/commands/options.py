@@ -1,13 +1,20 @@
 """Options that several commands share."""
 
+import inspect
 import sys
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
 from datetime import date, datetime
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from council.cli.completion import decision_ids, seat_names
+from council.cli.commands.completion import decision_ids, seat_names
+
+if TYPE_CHECKING:
+    from council.app.requests import PanelRequest, SubjectRequest
 
 Id = Annotated[
     str,
@@ -87,7 +94,68 @@ ReviewBy = Annotated[
 ]
 
 
+@dataclass(frozen=True)
+class SubjectOptions:
+    """The options that say what is under review, and what is added to it."""
+
+    question: Question = None
+    base: Base = None
+    staged: Staged = False
+    no_diff: NoDiff = False
+    files: Files = None
+    notes: Notes = None
+    context: Context = None
+
+    def request(self) -> "SubjectRequest":
+        from council.app.requests import SubjectRequest
+
+        added = (self.files or (), self.notes or (), read_context(self.context))
+        return SubjectRequest(self.question, self.base, self.staged, self.no_diff, *added)
+
+
+@dataclass(frozen=True)
+class SeatOptions:
+    """The options that say who deliberates, and how thoroughly."""
+
+    seats: Seats = None
+    chair: Chair = None
+    perspectives: Perspectives = None
+    size: Size = None
+    quick: Quick = False
+    deep: Deep = False
+
+    def request(
+        self, research: bool = False, fresh: bool = False, commit: bool = True
+    ) -> "PanelRequest":
+        from council.app.requests import PanelRequest
+
+        members = (self.seats or (), self.chair, self.perspectives or (), self.size)
+        return PanelRequest(*members, self.quick, self.deep, research, fresh, commit)
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Lets a command take a dataclass of options as one parameter, which Typer cannot do."""
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            parameters += inspect.signature(groups[name]).parameters.values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(*map(given.pop, inspect.signature(group).parameters))
+        command(**given)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return run
+
+
 def read_context(source: str | None) -> str:
+    """Reads the file that --context names, or standard input for `-`."""
     from council.model.limits import MAX_ADDED_BYTES
     from council.model.text_files import decode_text, read_text
     from council.privacy.redaction import without_file_secrets
