@@ -1,4 +1,4 @@
-"""One repository's council. Each method is the command of the same name."""
+"""The `Council` class, whose methods run the commands of the same names."""
 
 import os
 import warnings
@@ -55,7 +55,7 @@ class PanelOptions(TypedDict, total=False):
 
 
 class Council:
-    """Settings and the repository are looked at again by every call, so one object can be kept.
+    """Runs commands on one repository. Each call reads it afresh, so one object can be kept.
 
     Paths are counted from `folder`. `on_event` is told of a deliberation's progress. `confirm` is
     asked before the embedded model is downloaded (by default the answer is no) and, if it is
@@ -207,7 +207,7 @@ def _panel(options: PanelOptions) -> PanelRequest:
 
 
 def _many(values: Iterable[T]) -> list[T]:
-    """A string is a sequence too, so no type checker catches one that stands for a list."""
+    """Copies a list argument. It refuses a string, which a type checker would let through."""
     if isinstance(values, str):
         raise TypeError(f"expected a list, as in [{values!r}], not a string")
     return list(values)

@@ -1,4 +1,4 @@
-"""What adding to the log gives back."""
+"""The result of an API call that adds an entry to the log."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from council.app.log.recording import Recorded
 
 @dataclass(frozen=True, repr=False)
 class Result(Recorded):
-    """The new entry, with its most wanted parts at hand."""
+    """The new entry, with shortcuts to its id, path, verdict and gate."""
 
     @classmethod
     def of(cls, recorded: Recorded) -> "Result":
@@ -31,8 +31,8 @@ class Result(Recorded):
     @property
     def passed(self) -> bool:
         """Whether the gate passed. Only an approved change can pass it."""
-        said = self.entry.synthesis
-        return bool(said and said.gate and said.gate.passed)
+        synthesis = self.entry.synthesis
+        return bool(synthesis and synthesis.gate and synthesis.gate.passed)
 
     def __repr__(self) -> str:
         return f"Result(id={self.id!r}, kind={self.entry.meta.kind!r}, verdict={self.verdict!r})"

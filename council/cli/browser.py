@@ -11,7 +11,7 @@ _OPEN = "import sys, webbrowser; sys.exit(not webbrowser.open(sys.argv[1]))"
 
 
 def write_redirect(address: str, folder: Path) -> Path:
-    """A page that only this user can read, and that leads to the address.
+    """Writes a page that redirects to the address, and that only this user can read.
 
     A secret address is opened through one, because anybody can read a browser's command line.
     """
@@ -22,7 +22,7 @@ def write_redirect(address: str, folder: Path) -> Path:
 
 
 def open_browser(address: str) -> "subprocess.Popen[bytes]":
-    """The process ends with 1 if there is no browser.
+    """Starts a process that opens the address. It exits with 1 if there is no browser.
 
     A process of its own keeps a browser's chatter out of council's output, and outlives council.
     `-I` keeps it from importing the repository's files; with no TERM it tries no text browser.

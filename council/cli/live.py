@@ -25,7 +25,7 @@ from council.render.html.live import LiveGraph, graph_html, live_html
 
 _FRAME_SECONDS = 0.2
 # How long the end waits for a page to hear of it. One without JavaScript asks every 2 s.
-_PATIENCE = 5.0
+_LINGER_SECONDS = 5.0
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -52,7 +52,7 @@ def run_with_page(
 
 
 class LivePage(ThreadingTCPServer):
-    """It listens on loopback, and answers only to its own host name and a secret path."""
+    """Serves the page on loopback, and answers only to its own host name and a secret path."""
 
     request_queue_size = 128  # a browser opens more connections at once than the default of 5
 
@@ -66,7 +66,7 @@ class LivePage(ThreadingTCPServer):
         self.lock = threading.Lock()  # for the graph
         self.graph = LiveGraph()
         self.record: str | None = None
-        self.ended, self.told = threading.Event(), threading.Event()
+        self.ended, self.end_was_sent = threading.Event(), threading.Event()
         self.closing = threading.Event()
         self.last_visit: float | None = None
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -80,7 +80,7 @@ class LivePage(ThreadingTCPServer):
             self.graph.take(event)
 
     def show_record(self, decision: str) -> None:
-        """The decision is already recorded, so a page that cannot be made is only a warning."""
+        """Replaces the live page with the record's. A failure only warns, as the record is safe."""
         try:
             page, file = write_page(self._workspace, decision)
         except (CouncilError, OSError) as error:
@@ -90,12 +90,12 @@ class LivePage(ThreadingTCPServer):
             return
         screen.line("Page  ", (str(file), "id"), err=True)
         self.record = page.html
-        self._end(_PATIENCE)
+        self._end(_LINGER_SECONDS)
 
     def show_failure(self, failure: str, interrupted: bool = False) -> None:
         with self.lock:
             self.graph.failure = self._workspace.redact(failure)
-        self._end(2 * _FRAME_SECONDS if interrupted else _PATIENCE)
+        self._end(2 * _FRAME_SECONDS if interrupted else _LINGER_SECONDS)
 
     def close(self) -> None:
         """Answers the requests that have arrived, since closing the socket would reset them."""
@@ -108,17 +108,17 @@ class LivePage(ThreadingTCPServer):
                 self.handle_request()
         self.server_close()  # waits for the handlers
 
-    def _end(self, patience: float) -> None:
+    def _end(self, timeout: float) -> None:
         self.ended.set()
-        deadline = time.monotonic() + patience
-        while self._watched() and time.monotonic() < deadline and not self.told.wait(0.02):
+        deadline = time.monotonic() + timeout
+        while self._watched() and time.monotonic() < deadline and not self.end_was_sent.wait(0.02):
             pass
 
     def _watched(self) -> bool:
         """Whether a page is open, or a browser is on its way."""
         if self.last_visit is None:
             return self._browser.poll() in (None, 0)
-        return time.monotonic() - self.last_visit < _PATIENCE
+        return time.monotonic() - self.last_visit < _LINGER_SECONDS
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -153,7 +153,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._begin("text/html; charset=utf-8")
         self.wfile.write(html.encode())
         if final:
-            live.told.set()
+            live.end_was_sent.set()
 
     def _stream(self) -> None:
         live = self.server
@@ -170,7 +170,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(
                 f"event: failed\ndata: {json.dumps(graph_html(live.graph))}\n\n".encode()
             )
-            live.told.set()
+            live.end_was_sent.set()
 
     def _begin(self, content_type: str) -> None:
         self.send_response(HTTPStatus.OK)

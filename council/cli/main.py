@@ -35,7 +35,7 @@ _INTERRUPTED = 130
 
 
 def build_app(command: str | None = None) -> typer.Typer:
-    """With a command's name, only its module is loaded."""
+    """Builds the command line. Given a command's name, it loads only that command's module."""
     owners = [module for module, names in _COMMANDS.items() if command in names.split()]
     app = typer.Typer(
         name="council",
@@ -84,7 +84,7 @@ def main() -> None:
 
 
 def _run(arguments: list[str]) -> None:
-    """A command is entered directly: parsing the level above it would load Pydantic for --help."""
+    """Runs the named command directly, since parsing the level above would load Pydantic."""
     name = next(iter(arguments), "")
     group = typer.main.get_command(build_app(name))
     if command := getattr(group, "commands", {}).get(name):

@@ -46,7 +46,7 @@ def _on_a_terminal() -> bool:
 
 
 def _confirm(question: str) -> bool:
-    """With nobody there to ask, the answer is yes, unless a coding agent is running council."""
+    """Asks a yes-or-no question. Without a terminal it says yes, unless an agent runs council."""
     if not _on_a_terminal():
         return not _run_by_an_agent()
     # asyncio's own handler would leave Ctrl-C unanswered until the question was.

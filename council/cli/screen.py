@@ -1,4 +1,4 @@
-"""Prints results. Every piece of text is made harmless on the way."""
+"""Prints results, with control characters removed from every piece of text."""
 
 import json
 import os
@@ -41,7 +41,7 @@ Piece = str | tuple[str, str]
 
 
 def toned(word: str) -> tuple[str, str]:
-    """A verdict, status or severity in its colour."""
+    """Pairs a verdict, status or severity with the name of its style."""
     return word, _TONE_OF.get(word, "bold")
 
 

@@ -1,4 +1,4 @@
-"""Standard output and error that outlast their readers, as in `council decide | head`."""
+"""Keeps a command running when its output is no longer read, as in `council decide | head`."""
 
 import errno
 import io
@@ -23,7 +23,7 @@ class _Output(io.FileIO):
 
 
 def prepare_streams() -> None:
-    """Neither a closed pipe nor a character that cannot be encoded will make a write fail."""
+    """Sets up the streams so that no closed pipe or unencodable character makes a write fail."""
     sys.stdout, sys.stderr = _prepared(sys.stdout), _prepared(sys.stderr)
 
 

@@ -102,29 +102,29 @@ class Nudge(Deliberating):
     seats: list[str] = Field(default=[], description="Ask only these members again. Default: all.")
 
 
-class Outcome(Arguments):
+class OutcomeArguments(Arguments):
     id: Id
     rating: Rating
     text: str = Field(default="", description="What happened.")
     commit: Commit = True
 
 
-class Check(Arguments):
+class CheckArguments(Arguments):
     base: Base = None
     staged: Staged = False
 
 
-class Why(Arguments):
+class WhyArguments(Arguments):
     path: str = Field(description="A file, folder or PATH:LINE, from the repository's root.")
     limit: Limit = 10
 
 
-class Due(Arguments):
+class DueArguments(Arguments):
     limit: Limit = 10
     offset: Offset = 0
 
 
-class List(Arguments):
+class ListArguments(Arguments):
     query: str = Field(default="", description="Words that the record must all hold.")
     statuses: list[Status] = []
     path: str | None = Field(default=None, description="Only decisions about this file or folder.")
@@ -134,5 +134,5 @@ class List(Arguments):
     offset: Offset = 0
 
 
-class Show(Arguments):
+class ShowArguments(Arguments):
     id: Id

@@ -1,7 +1,7 @@
-"""The slice of conversation that an agent passes, and how a retry comes to send the same one.
+"""Keeps the conversation that an agent passes as context, so that a retry sends the same text.
 
-The slice is part of a deliberation's input, and an agent that calls again has usually talked on.
-So the first slice is held until the verdict is handed over, in case the server is restarted.
+The context is part of a deliberation's input, and has usually grown when an agent calls again.
+So the first one stays on disk until the verdict is delivered, even if the server restarts.
 """
 
 import time
@@ -26,7 +26,7 @@ class Attempt:
 
 
 def fit(workspace: Workspace, context: str) -> str:
-    """Redacts before it cuts, since half a secret is not recognised."""
+    """Redacts the context, then cuts it to the budget. Half a secret would not be recognised."""
     text = workspace.redact(context[-MAX_ADDED_BYTES:].encode(errors="replace").decode()).strip()
     return text if len(text) <= BUDGET else CUT + text[len(CUT) - BUDGET :]
 
@@ -47,7 +47,7 @@ def release(workspace: Workspace, key: str) -> None:
 
 
 def sweep(workspace: Workspace) -> None:
-    """Deletes the slices that nobody came back for."""
+    """Deletes the kept contexts that have expired."""
     for path in workspace.repo.cache_dir.glob(f"{_PREFIX}*"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > HELD_SECONDS:

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from council.app.check import Checked
 from council.app.due import DueReport
-from council.app.log.browse import Listing, Timeline
+from council.app.log.browse import DecisionList, Timeline
 from council.app.log.recording import Recorded
 from council.app.log.why import Explanation
 from council.mcp import results
@@ -26,20 +26,20 @@ _LONGEST_ADR = 4_000
 
 
 def deliberated(recorded: Recorded, warnings: Sequence[str], current: bool) -> results.Deliberated:
-    """`current` is false if the code has changed since the panel was given it."""
-    entry, said, comparison = recorded.entry, recorded.entry.verdict, recorded.comparison
+    """Summarizes a verdict. `current` is false if the code has changed since the panel saw it."""
+    entry, synthesis, comparison = recorded.entry, recorded.entry.verdict, recorded.comparison
     outdated = [] if current else ["The code has changed since the panel was given it."]
     return results.Deliberated(
         state="done",
         warnings=[
             *outdated,
-            *_few([*warnings, *(notice.text for notice in said.notices)], 10, 400),
+            *_few([*warnings, *(notice.text for notice in synthesis.notices)], 10, 400),
             *_not_committed(recorded),
         ],
         id=entry.meta.decision,
-        title=_short(said.title),
-        panel=_verdict(said),
-        gate_passed=said.gate.passed and current if said.gate else None,
+        title=_short(synthesis.title),
+        panel=_verdict(synthesis),
+        gate_passed=synthesis.gate.passed and current if synthesis.gate else None,
         ruling=(comparison and comparison.ruling) or "",
         changes=_changes(comparison) if comparison else [],
         facts=_few([fact.text for fact in entry.meta.facts]),
@@ -69,7 +69,7 @@ def outcome(recorded: Recorded) -> results.OutcomeRecorded:
     )
 
 
-def listed(listing: Listing, page: slice) -> results.Listed:
+def listed(listing: DecisionList, page: slice) -> results.Listed:
     return results.Listed(
         total=len(listing.decisions),
         warnings=_skipped(listing.damage),
@@ -112,8 +112,8 @@ def due(report: DueReport, page: slice) -> results.DueListed:
     )
 
 
-def checked(found: Checked) -> results.Checked:
-    return results.Checked(
+def checked(found: Checked) -> results.CheckResult:
+    return results.CheckResult(
         total=len(found.facts),
         warnings=_few(found.unchecked, 10, 400)
         + _skipped(found.damage)
@@ -121,7 +121,9 @@ def checked(found: Checked) -> results.Checked:
         passed=found.passed,
         change=f"{count(found.files, 'file')} changed {found.label}",
         findings=[
-            results.Fact(kind=fact.kind, text=_short(fact.text, 500), decision=fact.decision or "")
+            results.FactResult(
+                kind=fact.kind, text=_short(fact.text, 500), decision=fact.decision or ""
+            )
             for fact in found.facts[:_MOST_FACTS]
         ],
     )
@@ -153,17 +155,17 @@ def uri(decision: Decision) -> str:
     return URI_PREFIX + quote(decision.id, safe="", errors="replace")
 
 
-def _verdict(said: Synthesis) -> results.Verdict:
+def _verdict(synthesis: Synthesis) -> results.Verdict:
     # An unverified blocker is worth more of an agent's attention than a refuted one.
-    findings = [each for each in said.findings if each.status != "refuted"]
+    findings = [each for each in synthesis.findings if each.status != "refuted"]
     findings.sort(key=lambda each: (not each.serious, not each.stands))
     return results.Verdict(
-        verdict=_short(said.verdict),
-        confidence=said.confidence,
-        vote=_short(said.vote.summary, 400),
-        recommendation=_short(said.recommendation, 800),
+        verdict=_short(synthesis.verdict),
+        confidence=synthesis.confidence,
+        vote=_short(synthesis.vote.summary, 400),
+        recommendation=_short(synthesis.recommendation, 800),
         findings=[
-            results.Finding(
+            results.FindingResult(
                 severity=each.severity,
                 status=each.status,
                 holds_gate=each.holds_gate,
@@ -173,11 +175,13 @@ def _verdict(said: Synthesis) -> results.Verdict:
             )
             for each in findings[:_MOST_FINDINGS]
         ],
-        findings_left_out=len(said.findings) - len(findings[:_MOST_FINDINGS]),
-        dissent=[_short(f"{d.seat} ({d.stance}): {d.recommendation}", 300) for d in said.dissent],
-        risks=_few(said.risks, 3, 200),
-        assumptions=_few([each.text for each in said.assumptions], 4, 200),
-        next_step=_short(said.next_step, 300),
+        findings_left_out=len(synthesis.findings) - len(findings[:_MOST_FINDINGS]),
+        dissent=[
+            _short(f"{d.seat} ({d.stance}): {d.recommendation}", 300) for d in synthesis.dissent
+        ],
+        risks=_few(synthesis.risks, 3, 200),
+        assumptions=_few([each.text for each in synthesis.assumptions], 4, 200),
+        next_step=_short(synthesis.next_step, 300),
     )
 
 
@@ -215,8 +219,8 @@ def _summary(decision: Decision) -> dict[str, Any]:
 
 
 def _event(entry: Entry) -> str:
-    meta, said = entry.meta, entry.synthesis
-    result = (said.ruling or said.verdict) if said else meta.rating
+    meta, synthesis = entry.meta, entry.synthesis
+    result = (synthesis.ruling or synthesis.verdict) if synthesis else meta.rating
     what = " ".join(filter(None, [str(meta.time.date()), meta.kind, result and f"({result})"]))
     return _short(f"{what} by {meta.author}. {meta.text}", 250)
 

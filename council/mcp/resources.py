@@ -1,4 +1,4 @@
-"""Each decision as one Markdown resource."""
+"""Offers each decision as one MCP resource, in Markdown."""
 
 from urllib.parse import unquote
 
@@ -25,7 +25,7 @@ TEMPLATE = types.ResourceTemplate(
 
 
 def list_page(workspace: Workspace, cursor: str | None) -> types.ListResourcesResult:
-    """The cursor is the last id sent, so a record that arrives between pages shifts nothing."""
+    """Lists one page. The cursor is the last id sent, so a new record shifts no later page."""
     decisions = read_log(workspace).decisions
     ids = [decision.id for decision in decisions]
     if cursor and cursor not in ids:
@@ -48,7 +48,7 @@ def list_page(workspace: Workspace, cursor: str | None) -> types.ListResourcesRe
 
 
 def read(workspace: Workspace, address: str) -> types.ReadResourceResult:
-    """The address is looked up in the log and is never used as a path."""
+    """Renders a whole decision. The address is looked up in the log, never used as a path."""
     if not address.startswith(URI_PREFIX):
         raise UnknownDecision(f"A record's address starts with {URI_PREFIX}.")
     timeline = show(workspace, unquote(address.removeprefix(URI_PREFIX)))

@@ -7,7 +7,7 @@ from pydantic import Field
 from council.model.base import Model
 
 
-class Finding(Model):
+class FindingResult(Model):
     severity: str
     status: str
     holds_gate: bool = Field(default=False, description="A blocker that nobody has refuted.")
@@ -21,7 +21,7 @@ class Verdict(Model):
     confidence: str
     vote: str = ""
     recommendation: str = ""
-    findings: list[Finding] = []
+    findings: list[FindingResult] = []
     findings_left_out: int = Field(default=0, description="Refuted, or beyond the limit.")
     dissent: list[str] = []
     risks: list[str] = []
@@ -72,12 +72,12 @@ class Summary(Model):
     superseded_by: str = ""
 
 
-class Page(Model):
+class PagedResult(Model):
     total: int = Field(description="How many there are, sent or not.")
     warnings: list[str] = []
 
 
-class Listed(Page):
+class Listed(PagedResult):
     decisions: list[Summary]
 
 
@@ -87,7 +87,7 @@ class Related(Summary):
     record: str
 
 
-class Explained(Page):
+class Explained(PagedResult):
     decisions: list[Related] = Field(description="Those that stand come first.")
     line_written_by: str = ""
 
@@ -97,20 +97,20 @@ class Overdue(Summary):
     next_command: str
 
 
-class DueListed(Page):
+class DueListed(PagedResult):
     decisions: list[Overdue] = Field(description="Most urgent first.")
 
 
-class Fact(Model):
+class FactResult(Model):
     kind: str
     text: str
     decision: str = ""
 
 
-class Checked(Page):
+class CheckResult(PagedResult):
     passed: bool = Field(description="False if the change trips a standing decision's tripwire.")
     change: str
-    findings: list[Fact] = Field(description="Gravest first.")
+    findings: list[FactResult] = Field(description="Gravest first.")
 
 
 class Shown(Summary):

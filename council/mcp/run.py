@@ -1,4 +1,4 @@
-"""One deliberation, on a thread of its own.
+"""Runs one deliberation on a thread of its own.
 
 Its git work would stall the server's loop, and it must be able to outlive the call that began it.
 """
@@ -63,7 +63,7 @@ class BackgroundRun:
                 self.progress.append(f"{event.seat}: {event.stage} {event.state}{detail}")
 
     def _refuse(self, question: str) -> bool:
-        """An agent's word is not the user's, and the one question is about gigabytes."""
+        """Refuses to download the embedded model, since only the user can agree to that."""
         raise CouncilError(
             " ".join([*self.remarks[-1:], "An agent cannot agree to that."]),
             "The user can run `council decide --seat local` in a terminal once, or "

@@ -43,9 +43,9 @@ _LONGEST_ERROR = 2_000
 _INTERRUPTED = 130
 
 
-def serve(folder: Path, patience: float) -> None:
-    """Until the client closes standard input, or a signal arrives."""
-    handlers = _Handlers(folder, patience)
+def serve(folder: Path, wait_seconds: float) -> None:
+    """Serves until the client closes standard input, or a signal arrives."""
+    handlers = _Handlers(folder, wait_seconds)
 
     def interrupted(*_: object) -> None:
         handlers.deliberations.close()
@@ -56,8 +56,8 @@ def serve(folder: Path, patience: float) -> None:
 
 
 class _Handlers:
-    def __init__(self, folder: Path, patience: float) -> None:
-        self.deliberations = Deliberations(self._open_workspace, patience)
+    def __init__(self, folder: Path, wait_seconds: float) -> None:
+        self.deliberations = Deliberations(self._open_workspace, wait_seconds)
         self._folder = folder
         self._callers: dict[str, ToolCall] = {}  # by request id
 
@@ -129,7 +129,7 @@ class _Handlers:
         self, context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListResourcesResult:
         cursor = params.cursor if params else None
-        return await _fetched(lambda: resources.list_page(self._open_workspace(), cursor))
+        return await _in_thread(lambda: resources.list_page(self._open_workspace(), cursor))
 
     async def _list_templates(
         self, context: Context, params: object
@@ -139,20 +139,20 @@ class _Handlers:
     async def _read_resource(
         self, context: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        return await _fetched(lambda: resources.read(self._open_workspace(), params.uri))
+        return await _in_thread(lambda: resources.read(self._open_workspace(), params.uri))
 
 
 def _validated(tool: Tool, given: dict[str, Any]) -> arguments.Arguments:
-    """Models often send null for an argument that they mean to leave out."""
+    """Checks a call's arguments. A null counts as left out, since models often send one."""
     try:
-        return tool.takes.model_validate({k: v for k, v in given.items() if v is not None})
+        return tool.argument_type.model_validate({k: v for k, v in given.items() if v is not None})
     except ValidationError as error:
         problems = [f"`{each['loc'][0]}`: {each['msg']}." for each in error.errors()[:5]]
-        takes = f"`{tool.name}` takes: {', '.join(tool.takes.model_fields)}."
+        takes = f"`{tool.name}` takes: {', '.join(tool.argument_type.model_fields)}."
         raise CouncilError(" ".join(problems), takes) from None
 
 
-async def _fetched(read: Callable[[], T]) -> T:
+async def _in_thread(read: Callable[[], T]) -> T:
     try:
         return await asyncio.to_thread(read)
     except (CouncilError, OSError) as error:

@@ -22,8 +22,8 @@ class Tool:
     name: str
     title: str
     description: str
-    takes: type[arguments.Arguments]
-    gives: type[Model]
+    argument_type: type[arguments.Arguments]
+    result_type: type[Model]
     answer: Callable[[Workspace, Any], Model] | None = None  # None for a tool that calls models
     writes: bool = False
 
@@ -33,8 +33,8 @@ class Tool:
             name=self.name,
             title=self.title,
             description=self.description,
-            input_schema=portable_schema(self.takes),
-            output_schema=portable_schema(self.gives),
+            input_schema=portable_schema(self.argument_type),
+            output_schema=portable_schema(self.result_type),
             annotations=types.ToolAnnotations(
                 read_only_hint=not (deliberates or self.writes),
                 destructive_hint=False,  # entries are only ever added
@@ -43,30 +43,30 @@ class Tool:
         )
 
 
-def _outcome(workspace: Workspace, asked: arguments.Outcome) -> Model:
+def _outcome(workspace: Workspace, asked: arguments.OutcomeArguments) -> Model:
     recorded = rulings.outcome(workspace, asked.id, asked.rating, asked.text, asked.commit)
     return present.outcome(recorded)
 
 
-def _check(workspace: Workspace, asked: arguments.Check) -> Model:
+def _check(workspace: Workspace, asked: arguments.CheckArguments) -> Model:
     return present.checked(check(workspace, SubjectRequest(base=asked.base, staged=asked.staged)))
 
 
-def _why(workspace: Workspace, asked: arguments.Why) -> Model:
+def _why(workspace: Workspace, asked: arguments.WhyArguments) -> Model:
     return present.explained(why(workspace, asked.path), asked.limit)
 
 
-def _due(workspace: Workspace, asked: arguments.Due) -> Model:
+def _due(workspace: Workspace, asked: arguments.DueArguments) -> Model:
     return present.due(due(workspace), slice(asked.offset, asked.offset + asked.limit))
 
 
-def _list(workspace: Workspace, asked: arguments.List) -> Model:
+def _list(workspace: Workspace, asked: arguments.ListArguments) -> Model:
     filters = (asked.query, asked.statuses, asked.path, asked.since, asked.until)
     listing = browse.list_decisions(workspace, *filters)
     return present.listed(listing, slice(asked.offset, asked.offset + asked.limit))
 
 
-def _show(workspace: Workspace, asked: arguments.Show) -> Model:
+def _show(workspace: Workspace, asked: arguments.ShowArguments) -> Model:
     return present.shown(browse.show(workspace, asked.id))
 
 
@@ -101,7 +101,7 @@ _ALL = (
         "outcome",
         "Record an outcome",
         "Record how a decision turned out, on the user's word. It commits a record.",
-        arguments.Outcome,
+        arguments.OutcomeArguments,
         results.OutcomeRecorded,
         _outcome,
         writes=True,
@@ -111,15 +111,15 @@ _ALL = (
         "Check the change",
         "What standing decisions and history say about the current change: broken assumptions, "
         "earlier reverts, files perhaps forgotten, secrets. Free; use it after editing.",
-        arguments.Check,
-        results.Checked,
+        arguments.CheckArguments,
+        results.CheckResult,
         _check,
     ),
     Tool(
         "why",
         "Explain code",
         "The decisions behind a file, folder or line. Free; use it before changing existing code.",
-        arguments.Why,
+        arguments.WhyArguments,
         results.Explained,
         _why,
     ),
@@ -127,7 +127,7 @@ _ALL = (
         "due",
         "List what is due",
         "The decisions that need another look, and why. Free.",
-        arguments.Due,
+        arguments.DueArguments,
         results.DueListed,
         _due,
     ),
@@ -136,7 +136,7 @@ _ALL = (
         "Search decisions",
         "List or search the team's decisions and ADRs, newest first. Free; use it before "
         "proposing a library or a design.",
-        arguments.List,
+        arguments.ListArguments,
         results.Listed,
         _list,
     ),
@@ -144,7 +144,7 @@ _ALL = (
         "show",
         "Show a decision",
         "One decision: its status, latest verdict, dissent, assumptions and timeline. Free.",
-        arguments.Show,
+        arguments.ShowArguments,
         results.Shown,
         _show,
     ),

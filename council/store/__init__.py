@@ -1,1 +1,1 @@
-"""What is kept on disk: entries, their index, spooled replies and other tools' ADRs."""
+"""What is kept on disk: entries, their index and spooled replies."""

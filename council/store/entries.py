@@ -50,7 +50,7 @@ def entry_files(entry: Entry, readme: str) -> dict[str, bytes]:
 
 
 def write_folder(root: Path, path: str, files: dict[str, bytes], staging: Path) -> None:
-    """The folder appears whole or not at all: it is built in `staging`, then renamed."""
+    """Writes an entry's folder whole or not at all: it is built in `staging`, then renamed."""
     target = inside(root, path)
     for name, content in files.items():
         if len(content) > MAX_RECORD_FILE_BYTES:
@@ -84,7 +84,7 @@ def _build_and_move(files: dict[str, bytes], staging: Path, target: Path) -> Non
 
 
 def read_entry(root: Path, path: str, whole: bool = True) -> Entry:
-    """Without `whole`, opinions and reviews are left unread."""
+    """Reads an entry from disk. Without `whole`, opinions and reviews are left unread."""
     files: dict[str, bytes] = {}
     try:
         for child in list(os.scandir(root / path)):
@@ -100,7 +100,7 @@ def read_entry(root: Path, path: str, whole: bool = True) -> Entry:
 
 
 def parse_entry(path: str, files: dict[str, bytes]) -> Entry:
-    """An entry from its files' contents, whether they came from disk or from git."""
+    """Builds an entry from its files' contents, whether they came from disk or from git."""
     meta = _parse(path, Meta, "meta.json", files)
     synthesis = (
         _parse(path, Synthesis, "synthesis.json", files) if meta.kind in _WITH_VERDICT else None

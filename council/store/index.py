@@ -38,7 +38,7 @@ class _Row(NamedTuple):
 
 
 class EntryIndex:
-    """The entries as they were on disk when this was made."""
+    """Lists and searches the entries that were on disk when this object was made."""
 
     def __init__(
         self,
@@ -64,7 +64,7 @@ class EntryIndex:
         return self._query(read) if self.stamps else ([], [])
 
     def tallies(self) -> dict[str, Tally]:
-        """By entry path, for the entries that had a panel."""
+        """Returns the votes and costs of each entry that had a panel, keyed by its path."""
 
         def read(db: sqlite3.Connection) -> dict[str, Tally]:
             rows = [row for row in self._rows(db, "details").values() if row.value]
@@ -73,7 +73,7 @@ class EntryIndex:
         return self._query(read)
 
     def matching(self, query: str) -> set[str]:
-        """The decisions that hold every word, in any of their entries."""
+        """Finds the decisions that hold every word of the query, in any of their entries."""
 
         def read(db: sqlite3.Connection) -> set[str]:
             self._rows(db, "details")
@@ -114,7 +114,7 @@ class EntryIndex:
         return rows
 
     def _read(self, table: _Table, path: str) -> tuple[_Row, tuple[str, str] | None]:
-        """An entry's row and, among the details, its decision and its words."""
+        """Reads an entry into a row. For `details`, it also gives the decision's id and text."""
         row = _Row(path, self.stamps[path], "", "")
         try:
             entry = read_entry(self._root, path, whole=False)
@@ -136,11 +136,11 @@ def searchable_text(entry: Entry) -> str:
     meta = entry.meta
     texts = [meta.id, meta.title, meta.question, meta.text, *meta.paths, *meta.options]
     texts += [item.excerpt or "" for item in meta.evidence if item.kind == "note"]
-    if said := entry.synthesis:
-        texts += [said.title, said.verdict, said.recommendation, said.next_step]
-        texts += [*said.consensus, *said.divergence, *said.risks]
-        texts += [each.text for each in said.assumptions]
-        texts += [f"{each.name} {each.pros} {each.cons}" for each in said.options]
-        texts += [f"{each.title} {each.detail}" for each in said.findings]
-        texts += [each.recommendation for each in said.dissent]
+    if synthesis := entry.synthesis:
+        texts += [synthesis.title, synthesis.verdict, synthesis.recommendation, synthesis.next_step]
+        texts += [*synthesis.consensus, *synthesis.divergence, *synthesis.risks]
+        texts += [each.text for each in synthesis.assumptions]
+        texts += [f"{each.name} {each.pros} {each.cons}" for each in synthesis.options]
+        texts += [f"{each.title} {each.detail}" for each in synthesis.findings]
+        texts += [each.recommendation for each in synthesis.dissent]
     return "\n".join(filter(None, texts))

@@ -1,4 +1,4 @@
-"""Replies kept from the moment they arrive until their record is written."""
+"""Keeps replies on disk from the moment they arrive until their record is written."""
 
 import shutil
 from collections.abc import Mapping
@@ -24,7 +24,7 @@ class Spool:
         return None
 
     def keep(self, key: str, spooled: SpooledReply) -> None:
-        """A reply that cannot be kept anywhere is still in memory, and may yet reach the record."""
+        """Saves a reply. A failure is ignored, since the reply is still in memory."""
         for folder in self._folders:
             with suppress(OSError):
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ from council.model.state import Decision
 
 
 @dataclass(frozen=True)
-class Listing:
+class DecisionList:
     decisions: list[Decision]
     damage: list[UnreadableEntry]
 
@@ -36,7 +36,7 @@ class Timeline:
         return [entry for entry in self.entries if entry.synthesis]
 
     def earlier(self, entry: Entry) -> Entry | None:
-        """The verdict that an entry is measured against."""
+        """Finds the verdict that an entry is measured against."""
         return entry.earlier_among(self.entries)
 
     def as_json(self) -> dict[str, Any]:
@@ -63,7 +63,7 @@ def list_decisions(
     path: str | None = None,
     since: date | None = None,
     until: date | None = None,
-) -> Listing:
+) -> DecisionList:
     if unknown := set(statuses) - set(get_args(Status)):
         raise CouncilError(
             f"`{min(unknown)}` is not a status.", f"Use: {', '.join(get_args(Status))}."
@@ -81,7 +81,7 @@ def list_decisions(
         adrs = [each.adr for each in found if each.adr and not each.adr.withheld]
         hits = log.index.matching(query) | matching_adrs(workspace.repo, adrs, query)
         found = [each for each in found if each.id in hits]
-    return Listing(found, log.damage)
+    return DecisionList(found, log.damage)
 
 
 def show(workspace: Workspace, reference: str) -> Timeline:
@@ -102,7 +102,7 @@ def show(workspace: Workspace, reference: str) -> Timeline:
 def diff(
     workspace: Workspace, reference: str, then: str | None = None, now: str | None = None
 ) -> Comparison:
-    """Verdicts are named by number from 1, or by part of an id. By default, the last two."""
+    """Compares two verdicts, by default the last two. Each is a number from 1 or part of an id."""
     timeline = show(workspace, reference)
     verdicts = timeline.verdicts
     if len(verdicts) < 2:

@@ -1,4 +1,4 @@
-"""The work tree's log together with what git holds, which a checkout or a change cannot hide."""
+"""Reads the log from commits as well as the work tree, so that a change cannot hide an entry."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -31,7 +31,7 @@ def with_records_of(workspace: Workspace, tree: str) -> Workspace:
 def read_log_with(
     workspace: Workspace, bases: Sequence[str], own: str, staged: bool = False
 ) -> Log:
-    """Every entry of the `bases`, the work tree and the `own` tree, as the first of them has it.
+    """Reads the entries of the `bases`, the work tree and the `own` tree. The first copy counts.
 
     So a change can add entries to a base's decision, or repair one, but not edit or remove any.
     If it is `staged`, an entry that is not staged alters no decision that git knows.
@@ -65,7 +65,7 @@ def read_log_with(
 def _committed(
     workspace: Workspace, trees: Sequence[str]
 ) -> dict[str, tuple[list[EntrySummary], list[UnreadableEntry]]]:
-    """By tree, from the folder that its settings name and from today's. Copies are read once."""
+    """Reads each tree's entries, from its own records folder and today's. Copies are read once."""
     repo, by_content = workspace.repo, {}
     found: dict[str, tuple[list[EntrySummary], list[UnreadableEntry]]] = {
         tree: ([], []) for tree in trees

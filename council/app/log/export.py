@@ -42,15 +42,15 @@ def export(workspace: Workspace, output: Path | None = None) -> Export:
     folder = _destination(workspace, output)
     damage = list(log.damage)
     # An ADR that a panel revisited has entries, but is a flat file already.
-    ours = [each for each in log.decisions if any(e.id == each.id for e in each.entries)]
+    exported = [each for each in log.decisions if any(e.id == each.id for e in each.entries)]
     root = workspace.repo.root.resolve()
     shown = folder.relative_to(root) if folder.is_relative_to(root) else folder
     try:
         flat = FlatFolder(folder)
-        for decision in reversed(ours):
+        for decision in reversed(exported):
             flat.reserve(decision.id, decision.title)
         pages, files = _Pages(root, folder, flat, log.decisions), []
-        for decision in reversed(ours):
+        for decision in reversed(exported):
             header = decision.latest or decision.entries[0]
             try:
                 text = pages.text(decision, load_entry(workspace, header, whole=False))
@@ -62,7 +62,7 @@ def export(workspace: Workspace, output: Path | None = None) -> Export:
     except OSError as error:
         problem = f"Cannot export to {error.filename or shown}: {str(error.strerror).lower()}."
         raise CouncilError(problem, "Choose another folder with --output.") from None
-    gone = flat.names.keys() - {each.id for each in ours}
+    gone = flat.names.keys() - {each.id for each in exported}
     orphans = sorted((shown / flat.names[key]).as_posix() for key in gone)
     return Export(shown.as_posix(), files, orphans, damage)
 

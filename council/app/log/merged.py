@@ -1,4 +1,4 @@
-"""Which decisions' changes have reached the default branch."""
+"""Works out which decisions' changes have reached the default branch."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
@@ -14,7 +14,7 @@ from council.repo.tree_lookup import TreeLookup
 def merged_decisions(
     workspace: Workspace, headers: Iterable[EntrySummary], into: Sequence[str] = ()
 ) -> set[str]:
-    """Those whose record is on the default branch, or on `into`, along with the reviewed edits.
+    """Finds the decisions whose record and edits are both on the default branch, or on `into`.
 
     A record travels with its change, so its presence there survives any kind of merge.
     """

@@ -1,6 +1,6 @@
 """Reads the decision log: council's entries and the team's existing ADRs.
 
-Whatever is read here is screened, so those who show it or pass it on need not.
+Secrets and ignored files are removed from whatever is read here, so callers need not do it.
 """
 
 import difflib
@@ -35,7 +35,7 @@ class Log:
     index: EntryIndex
 
     def find(self, reference: str) -> Decision:
-        """By full id, any unique part of it, a record's path, or `last`."""
+        """Finds a decision by its id, any unique part of it, a record's path, or `last`."""
         wanted = reference.strip().rstrip("/").lower()
         if wanted == "last" and self.decisions:
             recorded = [each for each in self.decisions if each.entries]
@@ -66,7 +66,7 @@ class Log:
 
 
 def read_log(workspace: Workspace) -> Log:
-    """From the work tree or, where the workspace's rules come from a commit, from that commit."""
+    """Reads the log from the work tree, or from the commit that the workspace is pinned to."""
     repo, settings, at = workspace.repo, workspace.settings, workspace.read_at_commit
     index = EntryIndex(repo.root, settings.records, repo.worktree_cache, for_index)
     if at:
@@ -97,7 +97,7 @@ def read_adr_text(workspace: Workspace, adr: Adr) -> str:
 
 
 def load_entry(workspace: Workspace, header: EntrySummary, whole: bool = True) -> Entry:
-    """Without `whole`, opinions and reviews may be left unread."""
+    """Reads and redacts one entry. Without `whole`, opinions and reviews may be left unread."""
     if trusted_entries := next(
         (each for each in workspace.trusted_entries if each.path == header.path), None
     ):
@@ -113,7 +113,7 @@ def load_entry(workspace: Workspace, header: EntrySummary, whole: bool = True) -
 def load_timeline(
     workspace: Workspace, decision: Decision
 ) -> tuple[list[Entry], list[UnreadableEntry]]:
-    """Every entry that can be read, in order. An existing ADR comes first, as an entry."""
+    """Reads a decision's entries in order. An existing ADR comes first, as an entry."""
     entries = [_adr_entry(workspace, decision.adr)] if decision.adr else []
     damage = []
     for header in decision.entries:
@@ -139,10 +139,10 @@ def _adr_entry(workspace: Workspace, adr: Adr) -> Entry:
         title=adr.title,
         paths=adr.paths,
     )
-    said = Synthesis(
+    synthesis = Synthesis(
         title=adr.title, verdict=adr.status, recommendation=adr.summary, confidence="high"
     )
-    return Entry(adr.path, meta, said)
+    return Entry(adr.path, meta, synthesis)
 
 
 def _listed(decisions: list[Decision]) -> str:

@@ -37,10 +37,10 @@ class Recorded:
         return entry_readme(self.entry, self.earlier, self.comparison)
 
     def as_json(self) -> dict[str, Any]:
-        meta, said, committed = self.entry.meta, self.entry.synthesis, self.committed
-        comparison, predicted = self.comparison, None if said else self.earlier
+        meta, synthesis, committed = self.entry.meta, self.entry.synthesis, self.committed
+        comparison, predicted = self.comparison, None if synthesis else self.earlier
         return {
-            **(said.model_dump(mode="json") if said else {"title": meta.title}),
+            **(synthesis.model_dump(mode="json") if synthesis else {"title": meta.title}),
             "id": meta.decision,
             "entry": meta.id,
             "kind": meta.kind,
@@ -96,7 +96,7 @@ def start_entry(
 
 
 def ensure_writable(workspace: Workspace) -> None:
-    """Checked before any call, so that nothing is spent on a record that cannot be kept."""
+    """Fails if no record can be written. It runs before any call, so that nothing is wasted."""
     folder = workspace.repo.root / workspace.settings.records
     nearest = next(each for each in (folder, *folder.parents) if each.exists())
     for place in (nearest, workspace.repo.git_dir):
@@ -106,7 +106,7 @@ def ensure_writable(workspace: Workspace) -> None:
 
 
 def save_entry(workspace: Workspace, entry: Entry, earlier: Entry | None = None) -> None:
-    """The only way into the log. What is written has been screened."""
+    """Redacts an entry and writes it. Every new entry goes through here."""
     repo, entry = workspace.repo, workspace.screen(entry)
     readme = Recorded(entry, earlier).readme
     write_folder(repo.root, entry.path, entry_files(entry, readme), repo.worktree_cache)

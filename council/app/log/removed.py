@@ -1,4 +1,4 @@
-"""Decisions whose records were deleted along with their change, as reverting a squash does."""
+"""Finds decisions whose records were deleted with their change, as reverting a squash does."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Removed:
 
 
 def removed_decisions(workspace: Workspace, log: Log, history: RecordLog) -> list[Removed]:
-    """A record deleted on its own was deleted on purpose, and is left alone."""
+    """Lists the decisions deleted with their code. One deleted on its own was meant to go."""
     repo = workspace.repo
     present = {decision.id for decision in log.decisions}
     found: dict[str, Removed] = {}

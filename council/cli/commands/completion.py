@@ -1,4 +1,4 @@
-"""What the shell offers for an argument. A failure offers nothing, and prints nothing."""
+"""Suggests words for shell completion. After a failure it suggests and prints nothing."""
 
 import re
 from collections.abc import Callable, Iterable

@@ -29,8 +29,8 @@ def list_all(as_json: opt.Json = False) -> None:
     from council.app.setup.context import SetupContext
     from council.cli.views.settings import show_settings
 
-    site = SetupContext.open()
-    show_settings(site, list_settings(site), as_json)
+    setup = SetupContext.open()
+    show_settings(setup, list_settings(setup), as_json)
 
 
 @config.command()

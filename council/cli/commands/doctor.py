@@ -27,15 +27,15 @@ def doctor(
     from council.app.setup.doctor import Report, check_seats, run_doctor
     from council.cli.views.doctor import show_report
 
-    site = SetupContext.open()
-    report = Report(check_seats(site, specs)) if specs else run_doctor(site)
+    setup = SetupContext.open()
+    report = Report(check_seats(setup, specs)) if specs else run_doctor(setup)
     if call and not report.problems:
         import asyncio
 
         from council.app.setup.ping import ping
         from council.cli.views.progress import PlainProgress
 
-        report = asyncio.run(ping(site, report, PlainProgress(), named=bool(specs)))
+        report = asyncio.run(ping(setup, report, PlainProgress(), named=bool(specs)))
     show_report(report, whole=not specs, as_json=as_json)
     if report.problems:
         raise CouncilError(" ".join(report.problems))

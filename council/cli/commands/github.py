@@ -30,7 +30,7 @@ def github(as_json: opt.Json = False) -> None:
 
 
 def _annotate(level: str, text: str) -> None:
-    """The one workflow command that council prints. Its text is a single, inert line."""
+    """Prints a GitHub Actions annotation, escaped so that its text cannot start a command."""
     from council.model.text import one_line
     from council.render.escape import plain
 

@@ -25,6 +25,6 @@ def init(
     from council.app.setup.roster import roster, with_ranks
     from council.cli.views.roster import show_initialised
 
-    site = SetupContext.open()
-    steps = initialise(site, not no_skill, user, github)
-    show_initialised(steps, with_ranks(site, roster(site)), as_json)
+    setup = SetupContext.open()
+    steps = initialise(setup, not no_skill, user, github)
+    show_initialised(steps, with_ranks(setup, roster(setup)), as_json)

@@ -28,8 +28,8 @@ def show(context: typer.Context, as_json: opt.Json = False) -> None:
         from council.app.setup.roster import roster, with_ranks
         from council.cli.views.roster import show_roster
 
-        site = SetupContext.open()
-        show_roster(with_ranks(site, roster(site)), as_json)
+        setup = SetupContext.open()
+        show_roster(with_ranks(setup, roster(setup)), as_json)
 
 
 @seats.command()
@@ -87,9 +87,11 @@ def chair(
 
     if auto == bool(spec):
         raise CouncilError("Name one seat, or give --auto.", "`council seats` shows the chair.")
-    site = SetupContext.open()
+    setup = SetupContext.open()
     change = (
-        set_setting(site, "chair", [spec], shared) if spec else unset_setting(site, "chair", shared)
+        set_setting(setup, "chair", [spec], shared)
+        if spec
+        else unset_setting(setup, "chair", shared)
     )
     show_change(change, as_json)
 
@@ -115,10 +117,10 @@ def login(spec: Spec) -> None:
     from council.app.setup.vendors import login_command, run_command
     from council.cli import screen
 
-    site = SetupContext.open()
-    command = login_command(site, spec)
+    setup = SetupContext.open()
+    command = login_command(setup, spec)
     screen.line(f"Running `{command.typed}`.", err=True)
-    run_command(site, command)
+    run_command(setup, command)
 
 
 @seats.command()
@@ -139,9 +141,9 @@ def install(
 
     if apply and not (specs or free):
         raise CouncilError("--apply would install every agent.", "Name some, or add --free.")
-    site = SetupContext.open()
-    commands = install_commands(site, specs or (), free)
+    setup = SetupContext.open()
+    commands = install_commands(setup, specs or (), free)
     for command in commands if apply else ():
         screen.line(f"Running `{command.typed}`.", err=True)
-        run_command(site, command)
+        run_command(setup, command)
     show_commands(commands, apply, as_json)

@@ -1,4 +1,4 @@
-"""A backtest's figures in the terminal."""
+"""Prints a backtest's figures."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Progress as a live table of seats and stages, for a terminal."""
+"""Shows progress on a terminal, as a live table of seats and stages."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""Then against now in the terminal."""
+"""Prints how two verdicts of a decision differ."""
 
 from collections.abc import Sequence
 

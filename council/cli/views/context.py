@@ -1,4 +1,4 @@
-"""An evidence pack in the terminal."""
+"""Prints the evidence that `decide` would send."""
 
 from council.app.deliberate.context import Preview
 from council.cli import screen

@@ -1,4 +1,4 @@
-"""The doctor's report in the terminal."""
+"""Prints which seats are ready, and what the others lack."""
 
 from dataclasses import asdict
 
@@ -47,18 +47,18 @@ def _group(check: SeatCheck) -> str:
 
 def _row(check: SeatCheck) -> list[screen.Piece]:
     state = ("ready", "good") if check.ready else ("no", "dim")
-    said = [f"{check.detail}.", check.remedy]
+    sentences = [f"{check.detail}.", check.remedy]
     if (check.on_panel or check.configured) and not check.ready:
         state = ("broken", "bad")
     if check.quarantined:
         state = ("resting", "warn")
-        said.append("It failed its last three runs; `council doctor --ping` wakes it.")
+        sentences.append("It failed its last three runs; `council doctor --ping` wakes it.")
     if check.ping and check.ping.ok:
-        said = [f"answered in {duration(check.ping.seconds)}."]
+        sentences = [f"answered in {duration(check.ping.seconds)}."]
     elif check.ping:
-        state, said = ("failed", "bad"), [check.ping.detail, check.ping.remedy]
+        state, sentences = ("failed", "bad"), [check.ping.detail, check.ping.remedy]
     if check.documented_only:
-        said.append("Known from its documentation only, and seated only on request.")
+        sentences.append("Known from its documentation only, and seated only on request.")
     elif check.on_request and check.ready and not check.configured:
-        said.append("Seated only on request.")
-    return [(check.spec, "bold" if check.ready else ""), state, " ".join(filter(None, said))]
+        sentences.append("Seated only on request.")
+    return [(check.spec, "bold" if check.ready else ""), state, " ".join(filter(None, sentences))]

@@ -1,4 +1,4 @@
-"""What `check` and `due` found, in the terminal."""
+"""Prints what `check` and `due` found."""
 
 from council.app.check import Checked
 from council.app.due import DueReport

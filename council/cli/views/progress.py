@@ -1,4 +1,4 @@
-"""Progress as plain lines on stderr, for logs and pipes."""
+"""Shows progress as plain lines on stderr, for logs and pipes."""
 
 from council.cli import screen
 from council.model.events import CallUpdate, Convened, Event, Remark, Transfer

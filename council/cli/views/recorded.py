@@ -1,4 +1,4 @@
-"""The end of any command that adds an entry."""
+"""Prints a newly added entry, and where it was saved."""
 
 from council.app.log.recording import Recorded
 from council.cli import screen

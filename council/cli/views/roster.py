@@ -1,4 +1,4 @@
-"""The panel, and the commands that fill it, in the terminal."""
+"""Prints the panel's seats, and the commands that install coding agents."""
 
 from dataclasses import asdict
 
@@ -18,7 +18,7 @@ def show_roster(panel: Roster, as_json: bool) -> None:
         screen.line(("Panel", "bold"), f"  {origin}")
         rows = [[(name, "dim") for name in _COLUMNS], *map(_row, panel.seats)]
         screen.table(rows, indent=2)
-        if not any(place.chair for place in panel.seats):
+        if not any(row.chair for row in panel.seats):
             screen.line("The fastest seat chairs.", indent=2)
     for text in [*panel.notes, *(panel.problem or "").splitlines()]:
         screen.line(text)
@@ -55,13 +55,13 @@ def show_commands(commands: list[VendorCommand], applied: bool, as_json: bool) -
         screen.line("Nothing was run. To run one: `council seats install AGENT --apply`.")
 
 
-def _row(place: RosterRow) -> list[tuple[str, str]]:
-    chair = "chair" if place.votes else "chair only"
-    rank = place.last_rank
+def _row(row: RosterRow) -> list[tuple[str, str]]:
+    chair = "chair" if row.votes else "chair only"
+    rank = row.last_rank
     return [
-        (place.name, "bold"),
-        (":".join(filter(None, [place.provider, place.model])), ""),
-        (", ".join(filter(None, [place.perspective, chair * place.chair])) or "-", ""),
+        (row.name, "bold"),
+        (":".join(filter(None, [row.provider, row.model])), ""),
+        (", ".join(filter(None, [row.perspective, chair * row.chair])) or "-", ""),
         (f"{rank.rank} of {rank.of}" if rank else "-", ""),
-        (place.recipient or "-", ""),
+        (row.recipient or "-", ""),
     ]

@@ -1,4 +1,4 @@
-"""The scoreboard in the terminal."""
+"""Prints each seat's scores for `council stats`."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Entries of every kind in the terminal, alone or as a decision's whole timeline."""
+"""Prints entries of every kind, alone or as a decision's whole timeline."""
 
 from council.app.log.browse import Timeline
 from council.cli import screen
@@ -34,20 +34,20 @@ def show_timeline(timeline: Timeline) -> None:
 
 
 def show_entry(entry: Entry, earlier: Entry | None, full: bool = False) -> None:
-    meta, said = entry.meta, entry.synthesis
-    if said and meta.panel:
-        show_verdict(entry, said, full)
+    meta, synthesis = entry.meta, entry.synthesis
+    if synthesis and meta.panel:
+        show_verdict(entry, synthesis, full)
         if earlier:
             screen.heading("Then against now")
             show_comparison(compare(earlier, entry))
-        if said.next_step:
+        if synthesis.next_step:
             screen.line()
-            screen.paragraph(said.next_step, lead=("Next step  ", "bold"))
-    elif said:
+            screen.paragraph(synthesis.next_step, lead=("Next step  ", "bold"))
+    elif synthesis:
         screen.line(screen.toned("accepted"), "  ", (meta.title, "bold"))
-        for paragraph in said.recommendation.splitlines():
+        for paragraph in synthesis.recommendation.splitlines():
             screen.paragraph(paragraph)
-        show_assumptions(said)
+        show_assumptions(synthesis)
     elif meta.kind == "outcome":
         _outcome(entry, earlier.verdict if earlier else None)
     else:

@@ -1,4 +1,4 @@
-"""A verdict in the terminal."""
+"""Prints a panel's verdict."""
 
 from council.cli import screen
 from council.model.entry import Entry
@@ -9,27 +9,35 @@ from council.render.units import duration, money, number
 _FINDINGS_SHOWN = 10
 
 
-def show_verdict(entry: Entry, said: Synthesis, full: bool = False) -> None:
-    screen.paragraph(said.title, "bold")
-    screen.line("Verdict  ", screen.toned(said.verdict), (f"  {said.confidence} confidence", "dim"))
-    if said.ruling:
-        screen.line("Earlier  decision ", screen.toned(said.ruling))
+def show_verdict(entry: Entry, synthesis: Synthesis, full: bool = False) -> None:
+    screen.paragraph(synthesis.title, "bold")
+    screen.line(
+        "Verdict  ",
+        screen.toned(synthesis.verdict),
+        (f"  {synthesis.confidence} confidence", "dim"),
+    )
+    if synthesis.ruling:
+        screen.line("Earlier  decision ", screen.toned(synthesis.ruling))
     if votes := [
-        f"{len(bloc.seats)} {bloc.position} ({', '.join(bloc.seats)})" for bloc in said.vote.blocs
+        f"{len(bloc.seats)} {bloc.position} ({', '.join(bloc.seats)})"
+        for bloc in synthesis.vote.blocs
     ]:
-        abstained = [f"abstained: {', '.join(said.vote.abstained)}"] * bool(said.vote.abstained)
+        abstained = [f"abstained: {', '.join(synthesis.vote.abstained)}"] * bool(
+            synthesis.vote.abstained
+        )
         screen.paragraph(" · ".join(votes + abstained), lead="Vote     ")
-    for notice in said.notices:
+    for notice in synthesis.notices:
         screen.paragraph(notice.text, lead=("Warning  ", "warn"))
     screen.line()
-    screen.paragraph(said.recommendation)
-    _findings(said.findings, full)
+    screen.paragraph(synthesis.recommendation)
+    _findings(synthesis.findings, full)
     points("Facts from git", [fact.text for fact in entry.meta.facts])
     points(
-        "Dissent", [f"{each.seat} ({each.stance}): {each.recommendation}" for each in said.dissent]
+        "Dissent",
+        [f"{each.seat} ({each.stance}): {each.recommendation}" for each in synthesis.dissent],
     )
     if full:
-        _reasoning(entry, said)
+        _reasoning(entry, synthesis)
 
 
 def points(heading: str, texts: list[str]) -> None:
@@ -75,7 +83,7 @@ def _findings(findings: list[PooledFinding], full: bool) -> None:
         screen.line((f"and {len(findings) - len(shown)} more in the record", "dim"), indent=2)
 
 
-def _reasoning(entry: Entry, said: Synthesis) -> None:
+def _reasoning(entry: Entry, synthesis: Synthesis) -> None:
     points("Devil's advocate", [review.challenge for review in entry.reviews if review.challenge])
     points(
         "Options",
@@ -83,11 +91,11 @@ def _reasoning(entry: Entry, said: Synthesis) -> None:
             f"{each.name}. For: {each.pros} Against: {each.cons}"
             if each.pros or each.cons
             else each.name
-            for each in said.options
+            for each in synthesis.options
         ],
     )
-    points("Risks", said.risks)
-    show_assumptions(said)
+    points("Risks", synthesis.risks)
+    show_assumptions(synthesis)
     if rows := entry.seat_rows:
         screen.heading("Panel")
         screen.table(
@@ -104,10 +112,10 @@ def _reasoning(entry: Entry, said: Synthesis) -> None:
         )
 
 
-def show_assumptions(said: Synthesis) -> None:
-    if said.assumptions:
+def show_assumptions(synthesis: Synthesis) -> None:
+    if synthesis.assumptions:
         screen.heading("Assumptions")
-    for each in said.assumptions:
+    for each in synthesis.assumptions:
         screen.paragraph(each.text, indent=2, lead="- ")
         for wire in each.tripwires:
             screen.paragraph(f"Look again when {wire.description}.", "dim", indent=4)
