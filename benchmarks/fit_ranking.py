@@ -12,8 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.cases import RECORDS, Cases, Trial, scratch_clone
-from council.evidence.collectors.provenance import origins
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
+from council.evidence.past.provenance import origins
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import UNFITTED_WEIGHTS, QuestionSearch
@@ -33,7 +33,7 @@ def example(repo: Repository, trial: Trial) -> Example:
         if evidence_request.with_diff
         else []
     )
-    with CollectorContext(repo, evidence_request, changes) as case:
+    with EvidenceContext(repo, evidence_request, changes) as case:
         if evidence_request.question:
             ranked = QuestionSearch(case, Corpus(case), evidence_request.question).ranked()
         else:

@@ -2,13 +2,12 @@
 
 from collections import Counter
 
-from council.evidence.collectors import support
-from council.evidence.collectors.added import added_items
-from council.evidence.collectors.changes import top_folder
-from council.evidence.collectors.command import command_output
-from council.evidence.collectors.past import unknown_history
-from council.evidence.context import CollectorContext
-from council.evidence.facts import facts_of, reverts_of
+from council.evidence.attachments import added_items
+from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.collectors.registry import COLLECTORS
+from council.evidence.context_command import command_output
+from council.evidence.diff.items import top_folder
+from council.evidence.facts import facts_of
 from council.evidence.packing import layout
 from council.evidence.packing.triage import could_belong_to_change, triage
 from council.evidence.request import (
@@ -22,6 +21,7 @@ from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, EvidencePack, Fact, Omission
 from council.model.text import count
 from council.repo.diff import FileChange, read_changes
+from council.repo.gaps import history_gap
 from council.repo.patch import Patch
 from council.repo.repository import Repository
 
@@ -33,6 +33,7 @@ _FACT_TITLES = {
     "tripwire": "a tripped assumption",
 }
 _FACTS_SHOWN = 12
+_RELATED_LISTED = 15
 _LISTED_ALIKE = 20
 
 
@@ -81,33 +82,45 @@ def named_files(repo: Repository, request: EvidenceRequest) -> list[Evidence]:
 
 
 def _pack(context: CollectorContext) -> EvidencePack:
-    question = context.request.question
-    sorted_out = triage(context)
-    diff = layout.Diff(context, sorted_out)
-    if question is None:
+    triaged = triage(context)
+    diff = layout.Diff(context, triaged)
+    if context.question is None:
         diff.refuse_if_too_large()
-    named = [*context.additions.items, *added_items(context)]
-    reverts = reverts_of(context)
-    facts = [*_given_facts(context), *facts_of(context, reverts)]
-    if question is None:
-        found = support.for_change(context, reverts)
-    else:
-        found = support.for_question(context, question, reverts)
+    attached = [*context.additions.items, *added_items(context)]
+    facts = [*_given_facts(context), *facts_of(context)]
+    found, not_collected = _run_collectors(context)
     retrieved, failed = command_output(context)
     stated, unstated = _fact_items(context, facts)
-    added = list(map(context.redacted, [*stated, *named, *retrieved]))
-    arrange = layout.for_change if question is None else layout.for_question
-    laid_out = arrange(context, diff, added, list(map(context.redacted, found.items)))
-    omitted = [*sorted_out.omitted, *laid_out.omitted, *unstated, *failed, *found.omitted]
+    added = context.screen([*stated, *attached, *retrieved])
+    arrange = layout.for_change if context.question is None else layout.for_question
+    laid_out = arrange(context, diff, added, context.screen(found))
+    omitted = [*triaged.omitted, *laid_out.omitted, *unstated, *failed, *not_collected]
+    omitted += [*_unknown_history(context.repo), *_untracked(context, laid_out.items)]
     return EvidencePack(
         items=[x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(laid_out.items, 1)],
         anchor=context.screen(_anchor(context)),
-        omitted=_tidy(
-            context, [*omitted, *unknown_history(context), *_untracked(context, laid_out.items)]
-        ),
+        omitted=_tidy(context, omitted),
         facts=facts,
-        related=context.screen(found.related),
+        related=context.screen([each.path for each in context.related[:_RELATED_LISTED]]),
     )
+
+
+def _run_collectors(context: CollectorContext) -> tuple[list[Evidence], list[Omission]]:
+    omitted = []
+    for collector in COLLECTORS:
+        for found in collector(context):
+            if isinstance(found, Omission):
+                omitted.append(found)
+            else:
+                context.collected.setdefault(found.commit or found.path or found.title, found)
+    return list(context.collected.values()), omitted
+
+
+def _unknown_history(repo: Repository) -> list[Omission]:
+    if not (gap := history_gap(repo)):
+        return []
+    what = "older history" if gap.hides_commits else "the content of old commits"
+    return [Omission(what=what, reason=f"unknown, as {gap.cause}")]
 
 
 def _given_facts(context: CollectorContext) -> list[Fact]:
@@ -155,8 +168,7 @@ def _anchor(context: CollectorContext) -> Anchor:
 
 
 def _untracked(context: CollectorContext, sent: list[Evidence]) -> list[Omission]:
-    request = context.request
-    if request.question is not None or not request.subject.in_worktree:
+    if context.question is not None or not context.subject.in_worktree:
         return []
     read = {item.path for item in sent if item.kind == "file" and not item.cut}
     return [
@@ -168,7 +180,7 @@ def _untracked(context: CollectorContext, sent: list[Evidence]) -> list[Omission
 
 def _tidy(context: CollectorContext, omitted: list[Omission]) -> list[Omission]:
     """Redacted, with the unread first and a folder of alike ones counted rather than listed."""
-    if context.request.question is not None:  # the vote is on the question, not on the diff
+    if context.question is not None:  # the vote is on the question, not on the diff
         omitted = [each.model_copy(update={"unread": None}) for each in omitted]
     groups = Counter((top_folder(x.what), x.reason, x.unread) for x in omitted)
     many = {group: size for group, size in groups.items() if size > _LISTED_ALIKE}

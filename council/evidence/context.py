@@ -1,11 +1,10 @@
-"""What the collectors share while one inquiry is open. Each part is read when first needed."""
+"""Reads the files and the history that evidence may come from."""
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Self
 
-from council.evidence.collectors.cochange import Companion, companions
 from council.evidence.request import (
     DEFAULT_BUDGET,
     NO_ADDITIONS,
@@ -14,7 +13,6 @@ from council.evidence.request import (
     EvidenceRequest,
 )
 from council.history import History
-from council.model.evidence import Evidence
 from council.model.state import Decision
 from council.privacy.ignore import ignore_rules
 from council.privacy.redaction import holds_credentials, is_key_store
@@ -25,7 +23,9 @@ from council.repo.repository import Repository, decode, excluding
 from council.repo.subject import untracked_paths
 
 
-class CollectorContext:
+class EvidenceContext:
+    """The repository as one request may see it. Each part is read when first needed."""
+
     def __init__(
         self,
         repo: Repository,
@@ -37,7 +37,7 @@ class CollectorContext:
     ) -> None:
         self.repo, self.request, self.changes = repo, request, changes
         self.budget, self.additions = budget, additions
-        self.subject = request.subject
+        self.subject, self.question = request.subject, request.question
         self.redact, self.records = request.visibility.redact, request.visibility.records
         self._with_history = with_history
         self.resources = ExitStack()
@@ -75,12 +75,8 @@ class CollectorContext:
     def visible_changes(self) -> list[FileChange]:
         return [change for change in self.changes if not self.ignored(change.path)]
 
-    @cached_property
-    def companions(self) -> dict[str, Companion]:
-        if not self.visible_changes:
-            return {}
-        found = companions(self.history, self.visible_changes, self.files)
-        return {path: each for path, each in found.items() if not self.ignored(path)}
+    def text_of(self, path: str) -> str:
+        return self.text(self.files[path].blob)
 
     def was_ignored(self, path: str) -> bool:
         """For a path from history, which may since have moved to an ignored place."""
@@ -100,12 +96,9 @@ class CollectorContext:
     def untracked(self) -> frozenset[str]:
         return frozenset(untracked_paths(self.repo))
 
-    def redacted(self, item: Evidence) -> Evidence:
-        """For an item that is about to be measured and cut: half a secret is not recognised."""
-        return self.screen(item)
-
     @cached_property
     def screen(self) -> Screen:
+        """Apply it before an item is measured or cut: half a secret is not recognised."""
         return Screen(self.redact, self.ignored)
 
     @cached_property

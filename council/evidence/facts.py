@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from council.evidence.collectors.reverts import Revert, earlier_reverts
-from council.evidence.context import CollectorContext
+from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.past.reverts import Revert
 from council.evidence.request import EvidenceRequest
 from council.history.messages import stated_reason
 from council.model.evidence import Fact
@@ -20,18 +20,13 @@ def history_facts(
 ) -> list[Fact]:
     """Redacted, gravest first. In a shallow clone, finding nothing proves nothing."""
     with CollectorContext(repo, request, changes) as context:
-        return facts_of(context, reverts_of(context))
+        return facts_of(context)
 
 
-def reverts_of(context: CollectorContext) -> list[Revert]:
-    changes = context.visible_changes
-    return earlier_reverts(context.history, changes) if changes else []
-
-
-def facts_of(context: CollectorContext, reverts: list[Revert]) -> list[Fact]:
+def facts_of(context: CollectorContext) -> list[Fact]:
     companions = [each for each in context.companions.values() if each.usual][:_COMPANIONS]
     facts = [fact for change in context.changes for fact in _secrets(context, change)]
-    facts += [_tried_before(context, revert) for revert in reverts]
+    facts += [_tried_before(context, revert) for revert in context.reverts]
     facts += [
         Fact(
             kind="perhaps-forgotten",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from council.evidence.collect import changes_of
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
 from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.privacy.redaction import holds_credentials, is_key_store
@@ -72,7 +72,7 @@ class ReadableFiles:
         )
         # The changes say which files moved out of an ignored place, and with no base none did.
         changes = changes_of(self._repo, self._request) if self._request.subject.base else []
-        with CollectorContext(self._repo, self._request, changes) as context:
+        with EvidenceContext(self._repo, self._request, changes) as context:
             ignored = context.ignored
         fold, at_hand = cache(_fold), self._at_hand()
 

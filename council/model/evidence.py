@@ -14,7 +14,11 @@ ObjectId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{7,64}$")]
 NOT_UTF8 = "not UTF-8 text, so some characters are shown as byte escapes"
 """The reason of an omission that a notice repeats."""
 
-_NUMBERED = re.compile(r"^ *(\d+) ([-+|]) ?(.*)$", re.MULTILINE)
+GUTTER = r" *+(\d++) ([-+|])(?: |$)"
+"""Matches the number and the mark that `numbered` puts before a line."""
+GAP = "@@"
+"""The row that stands between two stretches of numbered lines."""
+_NUMBERED = re.compile(rf"^{GUTTER}(.*)$", re.MULTILINE)
 
 
 class Line(NamedTuple):

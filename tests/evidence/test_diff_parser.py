@@ -3,7 +3,7 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from council.evidence.collectors.changes import diff_item
+from council.evidence.diff.items import diff_item
 from council.model.evidence import parse_numbered
 from council.repo.diff import read_changes
 from council.repo.repository import Repository

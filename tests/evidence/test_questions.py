@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from council.evidence.collectors import command
+from council.evidence import context_command as command
 from council.model.adr import Adr
 from council.model.evidence import parse_numbered
 from council.model.state import replay

@@ -11,7 +11,7 @@ from council.app.backtest.sampler import DAY, PROVEN, BacktestSampler, PastChang
 from council.app.evidence_request import visibility_for
 from council.app.requests import Observer
 from council.app.workspace import Workspace
-from council.evidence.collectors.changes import diff_item
+from council.evidence.diff.items import diff_item
 from council.evidence.request import EvidenceRequest
 from council.history import History
 from council.model.errors import CouncilError

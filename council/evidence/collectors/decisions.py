@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import cache
 from math import log
 
-from council.evidence.context import CollectorContext
+from council.evidence.collectors.commits import branch_items
+from council.evidence.collectors.protocol import CollectorContext
 from council.model.evidence import Evidence, Omission
 from council.model.globs import is_glob, matches, normal, stem
 from council.model.state import Decision
@@ -18,10 +19,14 @@ _ON_TOPIC = 0.25
 _RULINGS = ("accept", "reject", "retire", "outcome")
 
 
-def decision_items(
-    context: CollectorContext, paths: Sequence[str], topic: str
-) -> tuple[list[Evidence], list[Omission]]:
+def earlier_decisions(context: CollectorContext) -> list[Evidence | Omission]:
     """Decisions come newest first, and keep that order among equals."""
+    changes = context.visible_changes
+    if topic := context.question:
+        paths = [*(each.path for each in changes), *list(context.related_reasons)[:3]]
+    else:
+        paths = [path for each in changes for path in (each.path, each.old_path) if path]
+        topic = " ".join(item.title for item in branch_items(context))
     known = [each for each in context.additions.decisions if _may_show(context, each)]
     covered = _covered_paths(known, paths)
     likeness = _likeness(known, topic)
@@ -41,13 +46,14 @@ def decision_items(
     ]
     more = len(governing) - _GOVERNING
     what = f"{count(more, 'more standing decision')} on these paths"
-    return items, [Omission(what=what, reason="left out to keep the evidence short")] * (more > 0)
+    omitted = [Omission(what=what, reason="left out to keep the evidence short")] * (more > 0)
+    return [*items, *omitted]
 
 
 def _may_show(context: CollectorContext, decision: Decision) -> bool:
     # An unruled verdict on a change would steer the next review of that change.
     unruled = decision.status == "proposed" and not decision.adr
-    if unruled and (not context.request.question or decision.entries[0].ballot == "change"):
+    if unruled and (not context.question or decision.entries[0].ballot == "change"):
         return False
     return context.may_send(decision)
 

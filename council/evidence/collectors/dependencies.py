@@ -3,22 +3,20 @@
 import json
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from council.evidence.context import CollectorContext
+from packaging.requirements import InvalidRequirement, Requirement
+
+from council.evidence.collectors.protocol import CollectorContext
 from council.model.evidence import Evidence
 from council.model.text import clip
 from council.source.kinds import generated_kind, name_of, role, suffix_of
 
 _MOST = 40
 _SECTION = re.compile(r"(?i)dependenc|^requires?(?:-dev)?$|^(?:dev-)?packages$|^libraries$")
-_REQUIREMENT = r"([A-Za-z0-9][\w.-]*)(?:\[[\w, -]*\])? *([<>=!~@][^#\n]*)?"
-_QUOTED_REQUIREMENT = r"""["']([A-Za-z][\w.-]*)(?:\[[\w, -]*\])? *([<>=!~]=? *\d[^"'\n]*)["']"""
+_QUOTED = re.compile(r"""(["'])(.+?)\1""")
+_AFTER_REQUIREMENT = re.compile(r"\s(?:#|--)|\\$")  # a comment, an option or a continuation
 _BY_SUFFIX = {
-    "txt": rf"(?m)^{_REQUIREMENT} *(?:#.*)?\r?$",
-    "in": rf"(?m)^{_REQUIREMENT} *(?:#.*)?\r?$",
-    "py": _QUOTED_REQUIREMENT,
-    "cfg": r"(?m)^[ \t]+([\w.-]+) *([<>=!~]=? *\d.*)",
     "mod": r"(?m)^(?:require|[ \t]+) *(\S+) (v\S+)",
     "xml": r"<artifactId>([^<]+)</artifactId>\s*(?:<version>([^<]+))?",
     "exs": r"""\{:(\w+), *"([^"]+)""",
@@ -32,6 +30,8 @@ _BY_SUFFIX = {
 
 
 def dependency_changes(context: CollectorContext) -> list[Evidence]:
+    if context.question:
+        return []
     rows = []
     manifests = [
         x
@@ -62,20 +62,34 @@ def dependency_changes(context: CollectorContext) -> list[Evidence]:
 def _declared(path: str, text: str) -> dict[str, str] | None:
     """Versions by name; None if the manifest does not parse."""
     suffix = "toml" if name_of(path) == "Pipfile" else suffix_of(path)
-    if suffix not in ("json", "toml"):
-        pattern = _BY_SUFFIX.get(suffix) if name_of(path) != "CMakeLists.txt" else None
-        found = re.findall(pattern, text) if pattern else []
-        return {name: version.strip(" \r\\") for name, version in found}
     try:
-        return dict(_walk(json.loads(text) if suffix == "json" else tomllib.loads(text), False))
+        if suffix in ("json", "toml"):
+            return dict(_walk(json.loads(text) if suffix == "json" else tomllib.loads(text), False))
+        if suffix in ("txt", "in") and name_of(path) != "CMakeLists.txt":
+            return dict(_requirements(text.splitlines()))
+        if suffix in ("py", "cfg"):  # only a version tells a requirement from other text there
+            texts = text.splitlines() if suffix == "cfg" else [x for _, x in _QUOTED.findall(text)]
+            return {name: version for name, version in _requirements(texts) if version}
     except (ValueError, RecursionError):
         return None
+    found = re.findall(_BY_SUFFIX[suffix], text) if suffix in _BY_SUFFIX else []
+    return {name: version.strip(" \r\\") for name, version in found}
+
+
+def _requirements(texts: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The name and wanted version of each text that is a Python requirement."""
+    for text in texts:
+        try:
+            wanted = Requirement(_AFTER_REQUIREMENT.split(text)[0])
+        except InvalidRequirement:
+            continue
+        version = f"@ {wanted.url}" if wanted.url else str(wanted.specifier)
+        yield wanted.name, f"{version}; {wanted.marker}" if version and wanted.marker else version
 
 
 def _walk(node: object, inside: bool) -> Iterator[tuple[str, str]]:
     if isinstance(node, list) and inside:
-        found = (re.match(_REQUIREMENT, each) for each in node if isinstance(each, str))
-        yield from ((each[1], (each[2] or "").strip()) for each in found if each)
+        yield from _requirements(each for each in node if isinstance(each, str))
     elif isinstance(node, dict):
         for key, value in node.items():
             if inside and isinstance(value, str):

@@ -2,17 +2,18 @@
 
 from collections import Counter
 
-from council.evidence.collectors.changes import top_folder
-from council.evidence.collectors.excerpts import excerpt
-from council.evidence.context import CollectorContext
-from council.evidence.related.corpus import Corpus
+from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.diff.items import top_folder
+from council.evidence.related.excerpts import excerpt
 from council.model.evidence import Evidence
 from council.model.text import count
 from council.source.kinds import language, role
 
 
-def profile(corpus: Corpus) -> list[Evidence]:
-    paths = corpus.paths
+def project_profile(context: CollectorContext) -> list[Evidence]:
+    if not context.question:
+        return []
+    paths = context.corpus.paths
     languages = Counter(filter(None, map(language, paths)))
     folders = Counter(top_folder(path) for path in paths if "/" in path)
     manifests = sorted((x for x in paths if role(x) == "manifest"), key=lambda x: x.count("/"))
@@ -26,10 +27,11 @@ def profile(corpus: Corpus) -> list[Evidence]:
     return [Evidence(kind="profile", title="Project profile", why=why, text=text)] * bool(text)
 
 
-def readme(context: CollectorContext, corpus: Corpus, lines: int) -> list[Evidence]:
-    found = [x for x in corpus.paths if x.lower().partition(".")[0] == "readme" and "/" not in x]
+def readme(context: CollectorContext) -> list[Evidence]:
+    paths = context.corpus.paths if context.question else []
+    found = [x for x in paths if x.lower().partition(".")[0] == "readme" and "/" not in x]
     return [
-        excerpt(context, path, {}, "says what the project is", lines, kind="readme")
+        excerpt(context, path, {}, "says what the project is", lines=30, kind="readme")
         for path in sorted(found, key=len)[:1]
-        if corpus.length(path) and path not in context.request.attachments.files
+        if context.corpus.length(path) and path not in context.request.attachments.files
     ]

@@ -4,13 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from council.model.evidence import Evidence, Omission
+from council.model.evidence import GUTTER, Evidence, Omission
 from council.model.text import CHARS_PER_TOKEN, estimate_tokens
 
 _TAG_TOKENS = 26  # the prompt's wrapping of an item, less its title and path
 _MARK_TOKENS = 30
 _SMALLEST_EXCERPT = 120
-_GUTTER = re.compile(r" *\d+ [-+|] ")
 
 
 @dataclass
@@ -120,7 +119,7 @@ def _chunks(text: str, first_size: int, size: int) -> Iterator[str]:
                 end -= 1
         chunk = gutter + content[start:end].decode()
         yield chunk
-        gutter = found[0] if broken and (found := _GUTTER.match(chunk)) else ""
+        gutter = found[0] if broken and (found := re.match(GUTTER, chunk)) else ""
         start, limit = end + (not broken), size
     yield gutter + content[start:].decode()
 

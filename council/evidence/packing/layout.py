@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from council.evidence.collectors.changes import Breadth, describe, diff_item, one_line_items
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
+from council.evidence.diff.items import Breadth, describe, diff_item, one_line_items
 from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
 from council.evidence.packing.masked import hides_behaviour
 from council.evidence.packing.triage import Triage
@@ -47,7 +47,7 @@ class Layout:
 class Diff:
     """The diff's items at each breadth, redacted."""
 
-    def __init__(self, context: CollectorContext, triage: Triage) -> None:
+    def __init__(self, context: EvidenceContext, triage: Triage) -> None:
         self._context, self._triage = context, triage
         self._items: dict[Breadth, list[Evidence]] = {}
         self._masked: set[str] = set()
@@ -58,7 +58,7 @@ class Diff:
                 self._item(change, index < _FILES_WITH_FUNCTIONS, breadth)
                 for index, change in enumerate(self._triage.read)
             ]
-            items += map(self._context.redacted, one_line_items(self._triage.summed_up))
+            items += map(self._context.screen, one_line_items(self._triage.summed_up))
             self._items[breadth] = items
         return self._items[breadth]
 
@@ -66,7 +66,7 @@ class Diff:
         edited = with_functions and change.before and is_source(change.path)
         text = self._context.text(change.after) if edited and change.after else ""
         item = diff_item(change, text, breadth)
-        redacted = self._context.redacted(item)
+        redacted = self._context.screen(item)
         if hides_behaviour(change, item.text, redacted.text):
             self._masked.add(change.path)
         return redacted
@@ -90,7 +90,7 @@ class Diff:
         rows = "\n".join(f"{x.path} ({describe(x)})" for x in self._context.visible_changes)
         why = "the diff is read in parts"
         item = Evidence(kind="overview", title="All the changed files", why=why, text=rows)
-        return self._context.redacted(item)
+        return self._context.screen(item)
 
     def refuse_if_too_large(self) -> None:
         """Going by the changed lines alone, so that it takes no time."""
@@ -112,7 +112,7 @@ class Diff:
 
 
 def for_question(
-    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
+    context: EvidenceContext, diff: Diff, added: list[Evidence], found: list[Evidence]
 ) -> Layout:
     layout, window = Layout(), _usable(context)
     layout.add(fit_fairly(added, window - min(window // 5, size_of([*found, *diff.at("plain")]))))
@@ -123,7 +123,7 @@ def for_question(
 
 
 def for_change(
-    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
+    context: EvidenceContext, diff: Diff, added: list[Evidence], found: list[Evidence]
 ) -> Layout:
     layout, window = Layout(), _usable(context)
     reserved = min(size_of(added), window // 3)
@@ -138,7 +138,7 @@ def for_change(
 
 
 def _in_parts(
-    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
+    context: EvidenceContext, diff: Diff, added: list[Evidence], found: list[Evidence]
 ) -> Layout:
     """Every call repeats the shared items, so they are kept few."""
     shared, window = Layout(), _usable(context)
@@ -165,7 +165,7 @@ def _in_parts(
     return Layout(layout.items + shared.items, layout.omitted + shared.omitted)
 
 
-def _usable(context: CollectorContext) -> int:
+def _usable(context: EvidenceContext) -> int:
     """Leaves room for the list of omissions."""
     return context.budget.window - min(800, context.budget.window // 16)
 

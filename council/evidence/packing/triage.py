@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from council.evidence.collectors.views import readable
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
+from council.evidence.diff.views import readable
 from council.model.data_files import is_data, is_program, is_table
 from council.model.evidence import NOT_UTF8, Omission
 from council.model.text import CHARS_PER_TOKEN
@@ -51,7 +51,7 @@ class Triage:
         self.omit(change, reason, unread)
 
 
-def triage(context: CollectorContext) -> Triage:
+def triage(context: EvidenceContext) -> Triage:
     """Being vendored or generated excuses no file: it only puts it last, within a budget."""
     result, declared = Triage(), _declared_at_base(context)
     suspect = not context.visible_changes or any(
@@ -84,7 +84,7 @@ def triage(context: CollectorContext) -> Triage:
     return result
 
 
-def could_belong_to_change(context: CollectorContext, path: str) -> bool:
+def could_belong_to_change(context: EvidenceContext, path: str) -> bool:
     """For an untracked file: anything but data, prose, leftovers and council's own files."""
     if path.startswith(f"{context.records}/") or _LEFTOVER.search(path):
         return is_executable_code(path)
@@ -94,7 +94,7 @@ def could_belong_to_change(context: CollectorContext, path: str) -> bool:
     return is_executable_code(path) or (context.repo.root / to_os_path(path)).lstat().st_size > 0
 
 
-def _plainly_data(context: CollectorContext, change: FileChange) -> bool:
+def _plainly_data(context: EvidenceContext, change: FileChange) -> bool:
     """Its name says so, and neither its mode nor its first bytes say otherwise."""
     if not is_data(change.path):
         return False
@@ -119,7 +119,7 @@ def _stops_being_data(change: FileChange) -> bool:
     return not is_data(change.path) or (made_to_run and is_table(change.path))
 
 
-def _sort_without_lines(context: CollectorContext, change: FileChange, result: Triage) -> None:
+def _sort_without_lines(context: EvidenceContext, change: FileChange, result: Triage) -> None:
     """A line says all there is to a rename, a new mode, a submodule or a binary's deletion."""
     if not change.binary or change.after is None:
         result.summed_up.append((change, ""))
@@ -133,7 +133,7 @@ def _sort_without_lines(context: CollectorContext, change: FileChange, result: T
 
 
 def _bulk_kind(
-    context: CollectorContext, change: FileChange, declared: dict[str, str]
+    context: EvidenceContext, change: FileChange, declared: dict[str, str]
 ) -> str | None:
     was = change.old_path or change.path
     by_name = generated_kind(change.path) if generated_kind(was) else None
@@ -143,7 +143,7 @@ def _bulk_kind(
 
 
 def _sort_bulk(
-    context: CollectorContext, bulky: list[tuple[FileChange, str]], result: Triage
+    context: EvidenceContext, bulky: list[tuple[FileChange, str]], result: Triage
 ) -> None:
     """The shortest come first, since an edit by hand is usually short."""
     room = min(_BULK_TOKENS, _BULK_PARTS * context.budget.window) * CHARS_PER_TOKEN
@@ -162,7 +162,7 @@ def _length(change: FileChange) -> int:
     return sum(len(without_embedded_data(line.text)) + 8 for line in lines)
 
 
-def _note_illegible(context: CollectorContext, change: FileChange, result: Triage) -> None:
+def _note_illegible(context: EvidenceContext, change: FileChange, result: Triage) -> None:
     lines = (line for hunk in change.hunks for line in hunk.lines)
     if any(_ESCAPED_BYTE.search(line.text) for line in lines):
         blobs = filter(None, [change.before, change.after])
@@ -173,7 +173,7 @@ def _note_illegible(context: CollectorContext, change: FileChange, result: Triag
         result.omit(change, "adds a long base64 value that may be code", unread=True)
 
 
-def _marked_before(context: CollectorContext, change: FileChange) -> bool:
+def _marked_before(context: EvidenceContext, change: FileChange) -> bool:
     return bool(change.before) and _has_marker(context.read_blob(change.before or "") or b"")
 
 
@@ -188,7 +188,7 @@ def _marks_itself(change: FileChange) -> bool:
     return len(added) > _SHORT_ENOUGH_TO_READ and _has_marker(header.encode())
 
 
-def _declared_at_base(context: CollectorContext) -> dict[str, str]:
+def _declared_at_base(context: EvidenceContext) -> dict[str, str]:
     """What the base's attributes call each changed path; empty where they say it is handwritten."""
     changed = {path for each in context.changes for path in (each.path, each.old_path)}
     rules = [x for path, x in context.files.items() if name_of(path) == _ATTRIBUTES]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from math import log
 
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
 from council.repo.cache import Cache, writing
 from council.repo.objects import absent_blobs, blob_sizes, read_blobs
 from council.source.kinds import generated_kind, role
@@ -31,7 +31,7 @@ _TOO_COMMON = 4_000
 class Corpus:
     """Statistics come from the subject's files alone, whatever else the cache has seen."""
 
-    def __init__(self, context: CollectorContext) -> None:
+    def __init__(self, context: EvidenceContext) -> None:
         self._repo = repo = context.repo
         absent = absent_blobs(repo, context.subject.tree)
         self.paths = [

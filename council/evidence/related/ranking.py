@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from heapq import nlargest
 from math import log1p, sqrt
 
-from council.evidence.collectors.cochange import SWEEPING, present_names
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
+from council.evidence.past.cochange import SWEEPING, present_names
 from council.history import PastCommit
 
 Scores = Mapping[str, float]  # by path
@@ -64,7 +64,7 @@ def rooted(scores: Scores) -> Scores:
     return {path: sqrt(value) for path, value in scores.items()}
 
 
-def votes(context: CollectorContext, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
+def votes(context: EvidenceContext, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
     """Each commit's weight, given to its files: less to each, the more files it touched."""
     scores: dict[str, float] = defaultdict(float)
     for commit, weight in commits:
@@ -74,7 +74,7 @@ def votes(context: CollectorContext, commits: Iterable[tuple[PastCommit, float]]
     return scores
 
 
-def activity(context: CollectorContext) -> dict[str, Scores]:
+def activity(context: EvidenceContext) -> dict[str, Scores]:
     recent = list(enumerate(context.history.recent(_RECENT_COMMITS)))
     active = votes(context, ((commit, 100 / (age + 2)) for age, commit in recent))
     return {

@@ -2,7 +2,8 @@
 
 import re
 
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
+from council.evidence.past.cochange import Companion
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import RelatedFile
 from council.evidence.related.to_change import ChangeSearch
@@ -15,7 +16,11 @@ _RARE = 40  # files; a name in more than these picks out none of them
 
 
 def explain(
-    context: CollectorContext, corpus: Corpus, search: ChangeSearch, ranked: list[RelatedFile]
+    context: EvidenceContext,
+    corpus: Corpus,
+    search: ChangeSearch,
+    ranked: list[RelatedFile],
+    companions: dict[str, Companion],
 ) -> dict[str, str]:
     """The best files that there is a reason for. Tests and users of the changed code are named
     even when others outrank them."""
@@ -30,18 +35,17 @@ def explain(
         if module_name(path) in tested and re.search("(?i)test|spec", name_of(path)):
             reasons.append(f"tests {tested[module_name(path)]}")
         if symbols and each.signals.get("uses_symbols") and role(path) != "changelog":
-            used = list(dict.fromkeys(use.findall(context.text(context.files[path].blob))))
+            used = list(dict.fromkeys(use.findall(context.text_of(path))))
             reasons += [f"uses {', '.join(used[:3])}"] * bool(used)
         if place < _BEST:
-            reasons += _from_history(context, each)
+            reasons += _from_history(each, companions.get(path))
             reasons = reasons or _shared_names(context, corpus, search, path)
         if reasons and len(found) < _BEST + _OUTRANKED:
             found[path] = "; ".join(reasons)
     return found
 
 
-def _from_history(context: CollectorContext, related: RelatedFile) -> list[str]:
-    companion = context.companions.get(related.path)
+def _from_history(related: RelatedFile, companion: Companion | None) -> list[str]:
     reasons = [companion.reason] if companion and 4 * companion.together >= companion.of else []
     if related.signals.get("has_removed_lines"):
         reasons.append("still has lines that the change removes elsewhere")
@@ -49,16 +53,16 @@ def _from_history(context: CollectorContext, related: RelatedFile) -> list[str]:
 
 
 def _shared_names(
-    context: CollectorContext, corpus: Corpus, search: ChangeSearch, path: str
+    context: EvidenceContext, corpus: Corpus, search: ChangeSearch, path: str
 ) -> list[str]:
     if not corpus.length(path):
         return []
-    text = context.redact(context.text(context.files[path].blob), path)  # a password is a name too
+    text = context.redact(context.text_of(path), path)  # a password is a name too
     spelled = {name.decode(errors="replace") for name in names(text)}
     shared = sorted(
         (len(corpus.holding(term)), name)
         for name in spelled
-        if "_" in (term := whole_term(name)) and term in search.telling_terms
+        if "_" in (term := whole_term(name)) and term in search.key_terms
     )
     rare = [name for files, name in shared[:3] if files <= _RARE]
     return [f"shares the name{'s' * (len(rare) > 1)} {', '.join(rare)}"] * bool(rare)

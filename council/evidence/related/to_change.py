@@ -7,9 +7,9 @@ from functools import cached_property
 from heapq import nlargest
 from math import expm1, log1p, sqrt
 
-from council.evidence.collectors.cochange import focused_commits, present_names
-from council.evidence.collectors.provenance import Origin
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
+from council.evidence.past.cochange import focused_commits, present_names
+from council.evidence.past.provenance import Origin
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import RelatedFile, Scores, Signals, damped, rooted, votes
@@ -32,7 +32,7 @@ _FRAGMENT = re.compile(r"\w[\w.:/@=<>-]{2,120}\w")
 
 
 class ChangeSearch:
-    def __init__(self, context: CollectorContext, corpus: Corpus, origins: list[Origin]) -> None:
+    def __init__(self, context: EvidenceContext, corpus: Corpus, origins: list[Origin]) -> None:
         self._context, self._corpus, self._origins = context, corpus, origins
         self._changes = [each for each in context.visible_changes if not generated_kind(each.path)][
             :_FILES
@@ -65,7 +65,7 @@ class ChangeSearch:
         return list(dict.fromkeys(named))[:_TERMS]
 
     @cached_property
-    def telling_terms(self) -> dict[str, float]:
+    def key_terms(self) -> dict[str, float]:
         """What to look for in a related file, with each term's weight."""
         found = {term: self._corpus.rarity(term) / 3 for term in self._edited}
         return found | {term: 2 * self._corpus.rarity(term) for term in self._symbol_terms}
@@ -173,7 +173,7 @@ class ChangeSearch:
     def _read(self, path: str) -> Signals:
         if not self._corpus.length(path):
             return {}
-        text = self._context.text(self._context.files[path].blob)
+        text = self._context.text_of(path)
         rows, fragments = set(map(str.strip, text.split("\n"))), self._leaving_fragments
         return {
             "has_removed_lines": _share(self._removed_rows, rows),

@@ -8,7 +8,7 @@ from heapq import nlargest
 from itertools import pairwise
 from math import log1p
 
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
 from council.evidence.related import ranking
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import RelatedFile, Scores, Signals, damped, rooted, votes
@@ -34,7 +34,7 @@ _NOT_CODE = ("//", "#", "*", "/*", "import ", "use ", "from ", "require")
 
 
 class QuestionSearch:
-    def __init__(self, context: CollectorContext, corpus: Corpus, question: str) -> None:
+    def __init__(self, context: EvidenceContext, corpus: Corpus, question: str) -> None:
         self._context, self._corpus, self._question = context, corpus, question
         self._eligible = set(corpus.paths) - {change.path for change in context.changes}
         words = [stems[0] for stems in map(terms_of, names(question)[: 10 * _TERMS]) if stems]
@@ -46,10 +46,10 @@ class QuestionSearch:
         self._asked = nlargest(_TERMS, asked, key=corpus.rarity)
         self._whole = set(words) | set(compounds)
         present = [term for term in [*self._asked, *compounds] if term and corpus.holding(term)]
-        self.telling_terms = {term: corpus.rarity(term) for term in present}
-        self._usage = WordUsage(context, corpus, dict.fromkeys([*self._asked, *self.telling_terms]))
-        self._weights = {term: self._usage.weights[term] for term in self.telling_terms}
-        self._worth = {x: self._weights[x] * rarity for x, rarity in self.telling_terms.items()}
+        self.key_terms = {term: corpus.rarity(term) for term in present}
+        self._usage = WordUsage(context, corpus, dict.fromkeys([*self._asked, *self.key_terms]))
+        self._weights = {term: self._usage.weights[term] for term in self.key_terms}
+        self._worth = {x: self._weights[x] * rarity for x, rarity in self.key_terms.items()}
         self._about_tests = bool(_ABOUT_TESTS.search(question))
 
     def ranked(self) -> list[RelatedFile]:
@@ -61,12 +61,32 @@ class QuestionSearch:
         weights = QUESTION_WEIGHTS | UNFITTED_WEIGHTS
         return ranking.rank(broad, self._read, weights, self._eligible, self._prior)
 
-    def best_of(self, kind: Role) -> list[str]:
-        """The files of one sort that match well, which the ranking may put after all the code."""
-        scores = self._corpus.bm25(dict.fromkeys(self.telling_terms, 1.0))
+    def explain(self, ranked: list[RelatedFile]) -> dict[str, str]:
+        """Says why each file matches, leaving out those that only history put in the ranking."""
+        matching = (x.path for x in ranked if x.signals.get("words") or x.signals.get("named"))
+        return self._with_reasons(matching)
+
+    def best_of(self, kind: Role) -> dict[str, str]:
+        """The files of one kind that match well, the best first, each with the reason."""
+        scores = self._word_scores
         good = max(scores.values(), default=0) / 2
         found = [x for x in scores if role(x) == kind and scores[x] >= good and x in self._eligible]
-        return sorted(found, key=lambda path: (-scores[path], path))
+        return self._with_reasons(sorted(found, key=lambda path: (-scores[path], path)))
+
+    @cached_property
+    def _word_scores(self) -> Scores:
+        return self._corpus.bm25(dict.fromkeys(self.key_terms, 1.0))
+
+    def _with_reasons(self, paths: Iterable[str]) -> dict[str, str]:
+        words = {terms_of(x)[0]: x for x in names(self._question)[:200] if terms_of(x)}
+        rarest_first = sorted(words, key=self._corpus.rarity, reverse=True)
+        holders = {term: set(self._corpus.holding(term)) for term in words}
+        reasons = {}
+        for path in paths:
+            held = [words[term] for term in rarest_first if path in holders[term]]
+            quoted = b", ".join(held[:4]).decode(errors="replace")
+            reasons[path] = f"mentions {quoted}" if quoted else "is named like the question"
+        return reasons
 
     @cached_property
     def precedents(self) -> list[tuple[PastCommit, float]]:
@@ -125,7 +145,7 @@ class QuestionSearch:
     def _read(self, path: str) -> Signals:
         if not self._corpus.length(path):
             return {}
-        text = self._context.text(self._context.files[path].blob)
+        text = self._context.text_of(path)
         rows = text.split("\n")
         passages: dict[int, set[str]] = defaultdict(set)
         in_code: set[str] = set()
@@ -139,7 +159,7 @@ class QuestionSearch:
         return {
             "passage": max(map(self._score, set(map(frozenset, passages.values()))), default=0),
             "in_code": self._score(in_code),
-            "defines": log1p(sum(self.telling_terms.get(term, 0) for term in sorted(exact))),
+            "defines": log1p(sum(self.key_terms.get(term, 0) for term in sorted(exact))),
         }
 
     def _score(self, found: Iterable[str]) -> float:

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from math import log1p, sqrt
 
-from council.evidence.collectors.cochange import SWEEPING, present_names
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
+from council.evidence.past.cochange import SWEEPING, present_names
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Scores
 from council.history import PastCommit
@@ -20,7 +20,7 @@ _YEAR = 365 * 86_400
 
 
 class WordUsage:
-    def __init__(self, context: CollectorContext, corpus: Corpus, asked: Iterable[str]) -> None:
+    def __init__(self, context: EvidenceContext, corpus: Corpus, asked: Iterable[str]) -> None:
         self._context = context
         self._recent = context.history.recent(_RECENT_COMMITS)
         self._files: dict[str, Scores] = {}

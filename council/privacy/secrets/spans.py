@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from council.model.evidence import GAP, GUTTER
+
 MASK = "[REDACTED]"
 
 Span = tuple[int, int, str]
 """Start, end, and the kind in words; no kind means hide it, but it is too doubtful to warn of."""
 
-_GUTTER = re.compile(r"\n(?: *+\d++ [-+|](?: |$)|@@$)", re.MULTILINE)
+_GUTTER = re.compile(rf"\n(?:{GUTTER}|{GAP}$)", re.MULTILINE)
 
 
 def without_gutter(text: str) -> str:

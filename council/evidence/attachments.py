@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from council.evidence.collectors.changes import numbered_without_data
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
+from council.evidence.diff.items import numbered_without_data
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, file_lines
 from council.model.limits import MAX_ADDED_BYTES
@@ -17,7 +17,7 @@ from council.source.kinds import suffix_of
 from council.source.notebooks import notebook_lines
 
 
-def added_items(context: CollectorContext) -> list[Evidence]:
+def added_items(context: EvidenceContext) -> list[Evidence]:
     attached = context.request.attachments
     items = [
         Evidence(
@@ -32,7 +32,7 @@ def added_items(context: CollectorContext) -> list[Evidence]:
     return items
 
 
-def _named_file(context: CollectorContext, path: str) -> Evidence:
+def _named_file(context: EvidenceContext, path: str) -> Evidence:
     root = context.repo.root.resolve()
     location = Path(os.path.realpath(root / to_os_path(path)))
     if not is_inside(root, location) or ".git" in location.relative_to(root).parts:

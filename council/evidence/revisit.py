@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from council.evidence.collectors.changes import diff_item
-from council.evidence.collectors.views import readable
+from council.evidence.diff.items import diff_item
+from council.evidence.diff.views import readable
 from council.model.evidence import Evidence, Omission
 from council.model.text import count, estimate_tokens
 from council.repo.diff import FileChange, compare

@@ -10,7 +10,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO
 
-from council.evidence.context import CollectorContext
+import psutil
+
+from council.evidence.context import EvidenceContext
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.limits import MAX_ADDED_BYTES
@@ -20,7 +22,7 @@ TIMEOUT_SECONDS = 60
 _NAME = "the context command's output"
 
 
-def command_output(context: CollectorContext) -> tuple[list[Evidence], list[Omission]]:
+def command_output(context: EvidenceContext) -> tuple[list[Evidence], list[Omission]]:
     """A command that fails is listed as an omission: the rest of the evidence still holds."""
     if not (command := context.request.attachments.context_command):
         return [], []
@@ -36,12 +38,12 @@ def command_output(context: CollectorContext) -> tuple[list[Evidence], list[Omis
     return [item] * bool(item.text), []
 
 
-def _run(context: CollectorContext, command: Sequence[str] | str) -> bytes:
+def _run(context: EvidenceContext, command: Sequence[str] | str) -> bytes:
     words = shlex.split(command, posix=os.name != "nt") if isinstance(command, str) else command
     if not words:
         raise ValueError("it is empty")
     asked = {
-        "question": context.request.question,
+        "question": context.question,
         "paths": [x.path for x in context.visible_changes],
     }
     environ = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
@@ -78,8 +80,6 @@ def _wait(process: subprocess.Popen[bytes], output: IO[bytes]) -> None:
 
 def _end(process: subprocess.Popen[bytes]) -> None:
     if process.poll() is None:
-        import psutil
-
         with suppress(psutil.Error):
             for child in psutil.Process(process.pid).children(recursive=True):
                 with suppress(psutil.Error):

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from council.evidence.collectors.changes import GAP
-from council.evidence.context import CollectorContext
-from council.model.evidence import Evidence, Line, numbered
+from council.evidence.context import EvidenceContext
+from council.model.evidence import GAP, Evidence, Line, numbered
 from council.source.kinds import role
 from council.source.symbols import defined_on, enclosing
 from council.source.words import matching_rows
@@ -16,7 +15,7 @@ _MOST_MATCHES = 400
 
 
 def excerpt(
-    context: CollectorContext,
+    context: EvidenceContext,
     path: str,
     terms: Mapping[str, float],
     why: str,
@@ -24,6 +23,7 @@ def excerpt(
     kind: str = "",
 ) -> Evidence:
     """About `lines` lines, in one or two stretches; the file's start if nothing matches."""
+    lines = max(14, min(lines, context.budget.window // 120))  # a small window needs short ones
     blob = context.files[path].blob
     text = context.redact(context.text(blob), path)
     rows = text.removesuffix("\n").split("\n")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from council.evidence.collectors.locks import lock_summary
+from council.evidence.diff.locks import lock_summary
 from council.model.evidence import Line
 from council.model.limits import MAX_PATCH_BYTES
 from council.repo.diff import FileChange, Hunk

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Literal
 
-from council.model.evidence import Evidence, Line, numbered
+from council.model.evidence import GAP, Evidence, Line, numbered
 from council.model.text import count
 from council.repo.diff import FileChange, Hunk
 from council.source.embedded import without_embedded_data
@@ -12,7 +12,6 @@ from council.source.symbols import enclosing
 Breadth = Literal["tight", "plain", "wide"]
 """Two lines around each edit; five; or all of a short function. Each names the function."""
 
-GAP = "@@"
 _LINK = "120000"
 _TIGHT_CONTEXT = 2
 _MOST_ADDED = 30  # lines on either side of a hunk, to complete a function

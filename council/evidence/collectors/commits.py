@@ -1,28 +1,35 @@
 """Commits as evidence: reverts, the authors of the touched lines, fixes and precedents."""
 
-from council.evidence.collectors.provenance import Origin
-from council.evidence.collectors.reverts import Revert
-from council.evidence.context import CollectorContext
+from collections.abc import Iterator
+
+from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.past.provenance import Origin
+from council.evidence.past.reverts import Revert
+from council.evidence.related.to_question import QuestionSearch
 from council.history import PastCommit, messages
 from council.model.evidence import Evidence, Omission
 from council.model.text import clip, count
-from council.repo.gaps import history_gap, skipping_unreadable_history
-from council.repo.objects import read_commits
-from council.repo.repository import excluding
-from council.repo.subject import paths_touched
 from council.source.kinds import generated_kind, role
 
 _BRANCH_COMMITS = 12
+_LATEST_COMMITS = 3
 _ORIGINS = 5
 _PRECEDENTS = 4
 _CLOSE_ENOUGH = 0.3
 _REVERT_LINES = 24
 _RECENT = 30
 _FILES = 8
-_MOST_EXCLUSIONS = 200
 
 
-def revert_item(context: CollectorContext, revert: Revert) -> Evidence:
+def closest_revert(context: CollectorContext) -> list[Evidence]:
+    return [_revert_item(context, revert) for revert in context.reverts[:1]]
+
+
+def all_reverts(context: CollectorContext) -> list[Evidence]:
+    return [_revert_item(context, revert) for revert in context.reverts]
+
+
+def _revert_item(context: CollectorContext, revert: Revert) -> Evidence:
     """The revert's reason and lines, with the message of the commit that it undid."""
     text = _message(context, revert.commit, 1_200)
     undone = context.history.commit(revert.commit.reverts or "")
@@ -41,9 +48,10 @@ def revert_item(context: CollectorContext, revert: Revert) -> Evidence:
     return _item(context, "revert", revert.commit, why, text)
 
 
-def origin_items(context: CollectorContext, origins: list[Origin]) -> list[Evidence]:
+def origin_commits(context: CollectorContext) -> list[Evidence]:
+    """Shows the commits that wrote the lines which the change edits."""
     by_commit: dict[PastCommit, list[Origin]] = {}
-    for origin in origins:
+    for origin in context.origins:
         if _visible(context, origin.commit):
             by_commit.setdefault(origin.commit, []).append(origin)
     items = []
@@ -54,51 +62,52 @@ def origin_items(context: CollectorContext, origins: list[Origin]) -> list[Evide
     return items
 
 
-def precedent_items(
-    context: CollectorContext, matches: list[tuple[PastCommit, float]]
-) -> list[Evidence]:
-    """A revert on the topic goes first: it is what a newcomer would not know."""
+def precedents(context: CollectorContext) -> Iterator[Evidence]:
+    """Shows past commits on a question's topic. Reverts go first, as they are the least known."""
+    if not isinstance(context.search, QuestionSearch):
+        return
+    matches = context.search.precedents
     least = max([_CLOSE_ENOUGH, *(0.6 * share for _, share in matches[:1])])
     close = [commit for commit, share in matches if share >= least and _visible(context, commit)]
     chosen = [*[commit for commit in close if commit.is_revert][:2], *close]
-    items = []
     for commit in list(dict.fromkeys(chosen))[:_PRECEDENTS]:
         paths = [path for path in commit.paths if not context.was_ignored(path)]
         files = ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if len(paths) > 5 else "")
         text = f"{_message(context, commit, 600)}\n\nIt changed {files}."
         kind, noun = ("revert", "revert") if commit.is_revert else ("precedent", "commit")
-        items.append(_item(context, kind, commit, f"a past {noun} on this topic", text))
-    return items
+        yield _item(context, kind, commit, f"a past {noun} on this topic", text)
 
 
-def branch_commits(context: CollectorContext) -> tuple[list[Evidence], list[Omission]]:
-    subject = context.subject
-    if subject.base in (None, subject.head):
-        return [], []
-    hidden = sorted(filter(context.ignored, paths_touched(context.repo, subject, context.records)))
-    if len(hidden) > _MOST_EXCLUSIONS:
-        return [], []
-    excluded = [excluding(path) for path in (context.records, *hidden)]
-    selection = ("-200", "--no-merges", "--topo-order", f"{subject.base}..{subject.head}")
-    commits = []
-    with skipping_unreadable_history(context.repo):
-        commits = read_commits(context.repo, *selection, "--", *excluded)
+def latest_branch_commits(context: CollectorContext) -> list[Evidence]:
+    """The author's last messages explain a change, but matter little to a question."""
+    return [] if context.question else branch_items(context, _LATEST_COMMITS)
+
+
+def all_branch_commits(context: CollectorContext) -> Iterator[Evidence | Omission]:
+    yield from branch_items(context)
+    if len(context.branch_commits) > _BRANCH_COMMITS:
+        yield Omission(what="earlier commit messages on this branch", reason="there are many")
+
+
+def branch_items(context: CollectorContext, most: int = _BRANCH_COMMITS) -> list[Evidence]:
+    """The messages of the branch's newest commits, in the order they were made."""
     items = []
-    for commit in reversed(commits[:_BRANCH_COMMITS]):
+    for commit in reversed(context.branch_commits[:most]):
         title, body = map(context.redact, messages.split(f"{commit.subject}\n{commit.body}"))
         text = _shortened(f"{title}\n\n{body}".strip(), 900)
         why = "a commit on this branch"
         items.append(
             Evidence(kind="commit", title=clip(title, 120), why=why, commit=commit.sha, text=text)
         )
-    earlier = Omission(what="earlier commit messages on this branch", reason="there are many")
-    return items, [earlier] * (len(commits) > _BRANCH_COMMITS)
+    return items
 
 
 def fix_record(context: CollectorContext) -> list[Evidence]:
     """How often the touched files have needed fixing. A shallow clone cannot tell."""
+    if context.question or not context.history.complete:
+        return []
     found = []
-    for change in context.visible_changes[:100] if context.history.complete else ():
+    for change in context.visible_changes[:100]:
         if (
             change.before
             and role(change.path) in ("source", "config")
@@ -117,13 +126,6 @@ def fix_record(context: CollectorContext) -> list[Evidence]:
     ]
     title, why = "How fix-prone the changed files are", "counted from commit subjects"
     return [Evidence(kind="fixes", title=title, why=why, text="\n".join(rows))] if rows else []
-
-
-def unknown_history(context: CollectorContext) -> list[Omission]:
-    if not (gap := history_gap(context.repo)):
-        return []
-    what = "older history" if gap.hides_commits else "the content of old commits"
-    return [Omission(what=what, reason=f"unknown, as {gap.cause}")]
 
 
 def _visible(context: CollectorContext, commit: PastCommit) -> bool:

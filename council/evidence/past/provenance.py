@@ -10,7 +10,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from council.evidence.context import CollectorContext
+from council.evidence.context import EvidenceContext
 from council.history import PastCommit
 from council.model.evidence import Line
 from council.repo.diff import FileChange, Hunk
@@ -37,7 +37,7 @@ class Origin:
         return sum(3 if line.mark == "-" else 1 for line in self.lines)
 
 
-def origins(context: CollectorContext) -> list[Origin]:
+def origins(context: EvidenceContext) -> list[Origin]:
     """The commit that accounts for the most comes first."""
     if context.repo.partial:  # every old version would be a fetch
         return []
@@ -57,7 +57,7 @@ def origins(context: CollectorContext) -> list[Origin]:
     return sorted(found, key=lambda each: (each.weight, each.commit), reverse=True)
 
 
-def _trace(context: CollectorContext, change: FileChange) -> list[Origin]:
+def _trace(context: EvidenceContext, change: FileChange) -> list[Origin]:
     base = _unstyled(context.read_blob(change.before or "") or b"")
     if len(base) > _LARGEST_FILE:
         return []

@@ -1,0 +1,78 @@
+"""What a collector is, and the searches whose results collectors share."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Protocol
+
+from council.evidence.context import EvidenceContext
+from council.evidence.past.branch import branch_commits
+from council.evidence.past.cochange import Companion, companions
+from council.evidence.past.provenance import Origin, origins
+from council.evidence.past.reverts import Revert, earlier_reverts
+from council.evidence.related.corpus import Corpus
+from council.evidence.related.ranking import RelatedFile
+from council.evidence.related.reasons import explain
+from council.evidence.related.to_change import ChangeSearch
+from council.evidence.related.to_question import QuestionSearch
+from council.model.evidence import Evidence, Omission
+from council.repo.objects import Commit
+
+
+class CollectorContext(EvidenceContext):
+    """Adds the searches that several collectors need. Each runs once, when first asked for."""
+
+    @cached_property
+    def collected(self) -> dict[str, Evidence]:
+        """What earlier collectors found, by commit, path or title."""
+        return {}
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        return Corpus(self)
+
+    @cached_property
+    def branch_commits(self) -> list[Commit]:
+        return branch_commits(self) if self.changes else []
+
+    @cached_property
+    def companions(self) -> dict[str, Companion]:
+        if not self.visible_changes:
+            return {}
+        found = companions(self.history, self.visible_changes, self.files)
+        return {path: each for path, each in found.items() if not self.ignored(path)}
+
+    @cached_property
+    def reverts(self) -> list[Revert]:
+        return earlier_reverts(self.history, self.visible_changes) if self.visible_changes else []
+
+    @cached_property
+    def origins(self) -> list[Origin]:
+        return [] if self.question else origins(self)
+
+    @cached_property
+    def search(self) -> ChangeSearch | QuestionSearch:
+        if self.question:
+            return QuestionSearch(self, self.corpus, self.question)
+        return ChangeSearch(self, self.corpus, self.origins)
+
+    @cached_property
+    def related(self) -> list[RelatedFile]:
+        """The files outside the change that bear on the request, the closest first."""
+        return self.search.ranked() if self.question or self.visible_changes else []
+
+    @cached_property
+    def related_reasons(self) -> dict[str, str]:
+        """For the related files that are worth showing, why each of them is."""
+        if isinstance(self.search, QuestionSearch):
+            return self.search.explain(self.related)
+        return explain(self, self.corpus, self.search, self.related, self.companions)
+
+
+class Collector(Protocol):
+    """A function that finds one kind of evidence. To add one, list it in `registry.py`."""
+
+    def __call__(self, context: CollectorContext) -> Iterable[Evidence | Omission]:
+        """Returns the items, the most useful first, and an omission for what it leaves out.
+
+        The caller redacts them, but text must be redacted before a collector shortens it.
+        """

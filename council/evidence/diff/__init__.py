@@ -1,0 +1,1 @@
+"""Turns changed files into evidence items that a seat can read and cite."""

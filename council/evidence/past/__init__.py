@@ -1,0 +1,1 @@
+"""Searches history for what bears on a change: reverts, origins and files changed together."""
