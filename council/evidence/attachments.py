@@ -12,6 +12,7 @@ from council.model.text import clip
 from council.model.text_files import read_text
 from council.privacy.ignore import IGNORE_FILE
 from council.repo.files import is_inside
+from council.repo.objects import worktree_blob
 from council.repo.repository import decode, to_os_path
 from council.source.kinds import suffix_of
 from council.source.notebooks import notebook_lines
@@ -48,7 +49,7 @@ def _named_file(context: EvidenceContext, path: str) -> Evidence:
     content = read_text(location, path, MAX_ADDED_BYTES)
     cells = notebook_lines(content) if suffix_of(target) == "ipynb" else None
     text = numbered_without_data(cells or file_lines(context.redact(content, target)))
-    blob = context.repo.text("hash-object", "--", to_os_path(target))
+    blob = worktree_blob(context.repo, target)
     return Evidence(
         kind="file", title=path, why="named with --file", path=path, blob=blob, text=text
     )

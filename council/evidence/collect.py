@@ -96,13 +96,16 @@ def _pack(context: CollectorContext) -> EvidencePack:
     laid_out = arrange(context, diff, added, context.screen(found))
     omitted = [*triaged.omitted, *laid_out.omitted, *unstated, *failed, *not_collected]
     omitted += [*_unknown_history(context.repo), *_untracked(context, laid_out.items)]
-    return EvidencePack(
-        items=[x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(laid_out.items, 1)],
-        anchor=context.screen(_anchor(context)),
-        omitted=_tidy(context, omitted),
+    related = [each.path for each in context.related[:_RELATED_LISTED]]
+    pack = EvidencePack(
+        items=[],
+        anchor=_anchor(context),
+        omitted=_grouped(context, omitted),
         facts=facts,
-        related=context.screen([each.path for each in context.related[:_RELATED_LISTED]]),
+        related=related,
     )
+    items = [x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(laid_out.items, 1)]
+    return context.screen(pack).model_copy(update={"items": items})  # redacted before being cut
 
 
 def _run_collectors(context: CollectorContext) -> tuple[list[Evidence], list[Omission]]:
@@ -124,13 +127,11 @@ def _unknown_history(repo: Repository) -> list[Omission]:
 
 
 def _given_facts(context: CollectorContext) -> list[Fact]:
-    """A fact about an ADR quotes its title, so it goes only where the ADR may."""
+    """The use case's facts, except those that quote the title of an ADR that seats may not see."""
     named = {fact.decision for fact in context.additions.facts}
     adrs = [each for each in context.additions.decisions if each.adr and each.id in named]
     private = {each.id for each in adrs if not context.may_send(each)}
-    return context.screen(
-        [fact for fact in context.additions.facts if fact.decision not in private]
-    )
+    return [fact for fact in context.additions.facts if fact.decision not in private]
 
 
 def _fact_items(
@@ -178,8 +179,8 @@ def _untracked(context: CollectorContext, sent: list[Evidence]) -> list[Omission
     ]
 
 
-def _tidy(context: CollectorContext, omitted: list[Omission]) -> list[Omission]:
-    """Redacted, with the unread first and a folder of alike ones counted rather than listed."""
+def _grouped(context: CollectorContext, omitted: list[Omission]) -> list[Omission]:
+    """Puts the unread first, and counts a folder's many alike omissions instead of listing them."""
     if context.question is not None:  # the vote is on the question, not on the diff
         omitted = [each.model_copy(update={"unread": None}) for each in omitted]
     groups = Counter((top_folder(x.what), x.reason, x.unread) for x in omitted)
@@ -189,4 +190,4 @@ def _tidy(context: CollectorContext, omitted: list[Omission]) -> list[Omission]:
         Omission(what=f"{count(size, 'file')} in {folder}", reason=reason, unread=unread)
         for (folder, reason, unread), size in many.items()
     ]
-    return context.screen(sorted(kept, key=lambda each: not each.unread))
+    return sorted(kept, key=lambda each: not each.unread)

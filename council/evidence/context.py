@@ -15,8 +15,8 @@ from council.evidence.request import (
 from council.history import History
 from council.model.state import Decision
 from council.privacy.ignore import ignore_rules
-from council.privacy.redaction import holds_credentials, is_key_store
 from council.privacy.screen import Screen
+from council.privacy.secrets.paths import is_key_store
 from council.repo.diff import FileChange
 from council.repo.objects import ReadBlob, TreeFile, blob_reader, find_files
 from council.repo.repository import Repository, decode, excluding
@@ -51,7 +51,7 @@ class EvidenceContext:
 
     @cached_property
     def history(self) -> History:
-        """The past of a change ends at its base: its own commits are not precedent."""
+        """The commits before the subject. Those of a change itself are left out."""
         subject = self.subject
         tip = subject.base if self.changes or not subject.head else subject.head
         tip = tip if self._with_history else None
@@ -59,14 +59,14 @@ class EvidenceContext:
 
     @cached_property
     def files(self) -> Mapping[str, TreeFile]:
-        """The subject's files, records aside."""
+        """The subject's files, without the decision records."""
         outside_records = excluding(self.records)
         return find_files(self.repo, self.subject.tree, outside_records)
 
     @cached_property
     def ignored(self) -> Callable[[str], bool]:
-        """A file that the change moves out of an ignored place is still ignored."""
-        rules = ignore_rules(self.repo, self.subject, self.request.visibility, self.files)
+        """Whether seats may not see a path. A file moved out of an ignored place stays ignored."""
+        rules = ignore_rules(self.repo, self.subject, self.request.visibility)
         moves = [(each.old_path, each.path) for each in self.changes if each.old_path]
         moved = {path for move in moves if any(map(rules, move)) for path in move}
         return (lambda path: path in moved or rules(path)) if moved else rules
@@ -79,15 +79,15 @@ class EvidenceContext:
         return self.text(self.files[path].blob)
 
     def was_ignored(self, path: str) -> bool:
-        """For a path from history, which may since have moved to an ignored place."""
+        """Whether a path from history is ignored, under that name or the one it has now."""
         return self.ignored(path) or self.ignored(self.history.renames.get(path, path))
 
     def private(self, path: str) -> bool:
         """Whether a file must never be offered unasked."""
-        return self.ignored(path) or holds_credentials(path) or is_key_store(path)
+        return self.ignored(path) or is_key_store(path)
 
     def may_send(self, decision: Decision) -> bool:
-        """Not an ADR that is ignored or untracked, nor a decision on ignored files alone."""
+        """False for an ignored or untracked ADR, and for a decision on ignored files alone."""
         if decision.adr and (self.ignored(decision.path) or decision.path in self.untracked):
             return False
         return not (decision.paths and all(map(self.ignored, decision.paths)))

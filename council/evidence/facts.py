@@ -18,9 +18,9 @@ _COMPANIONS = 3
 def history_facts(
     repo: Repository, request: EvidenceRequest, changes: list[FileChange]
 ) -> list[Fact]:
-    """Redacted, gravest first. In a shallow clone, finding nothing proves nothing."""
+    """Returns the redacted facts, the gravest first. A shallow clone may hide some."""
     with CollectorContext(repo, request, changes) as context:
-        return facts_of(context)
+        return context.screen(facts_of(context))
 
 
 def facts_of(context: CollectorContext) -> list[Fact]:
@@ -35,7 +35,7 @@ def facts_of(context: CollectorContext) -> list[Fact]:
         )
         for each in companions
     ]
-    return context.screen(facts)
+    return facts
 
 
 def _tried_before(context: CollectorContext, revert: Revert) -> Fact:

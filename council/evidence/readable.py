@@ -9,8 +9,8 @@ from council.evidence.collect import changes_of
 from council.evidence.context import EvidenceContext
 from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
-from council.privacy.redaction import holds_credentials, is_key_store
-from council.repo.objects import list_tree, read_blobs
+from council.privacy.secrets.paths import holds_credentials, is_key_store
+from council.repo.objects import list_tree, objects_within, read_blobs
 from council.repo.repository import Repository
 
 MAX_FILE_BYTES = 1_000_000
@@ -74,7 +74,7 @@ class ReadableFiles:
         changes = changes_of(self._repo, self._request) if self._request.subject.base else []
         with EvidenceContext(self._repo, self._request, changes) as context:
             ignored = context.ignored
-        fold, at_hand = cache(_fold), self._at_hand()
+        fold, available = cache(_fold), objects_within(self._repo, tree, MAX_FILE_BYTES)
 
         def withheld(path: str) -> bool:
             names = [fold(name) for name in path.split("/")]
@@ -90,14 +90,8 @@ class ReadableFiles:
         return {
             path: file.blob
             for path, file in list_tree(self._repo, tree).items()
-            if file.regular and file.blob in at_hand and not withheld(path)
+            if file.regular and file.blob in available and not withheld(path)
         }
-
-    def _at_hand(self) -> set[str]:
-        """The objects within the size limit. Those that a partial clone lacks are not fetched."""
-        limit = f"--filter=blob:limit={MAX_FILE_BYTES + 1}"
-        options = ("--objects", "--no-object-names", "--missing=allow-any", limit)
-        return set(self._repo.text("rev-list", *options, self._request.subject.tree).split())
 
 
 def _fold(name: str) -> str:

@@ -45,7 +45,7 @@ def _repaired(glob: str, paths: PathSet, folder: str, root: str, must_exist: boo
     if found := next(filter(paths.matching, [*readings, *respelt]), None):
         return found
     if len(readings) > 1:
-        readings = [each for each in readings if _has_a_home(each, glob, paths)][:1]
+        readings = [each for each in readings if _first_folder_exists(each, glob, paths)][:1]
     if not readings:
         remedy = f"Write `./{glob}` for this folder, or `/{glob}` for the repository's root."
         raise UselessWire(f"`{glob}` matches no file, so where it starts is unclear.", remedy)
@@ -53,7 +53,7 @@ def _repaired(glob: str, paths: PathSet, folder: str, root: str, must_exist: boo
 
 
 def _readings(glob: str, folder: str, root: str) -> Iterator[str]:
-    """From the root, as is documented, and then from the folder."""
+    """Yields the glob as read from the root, as is documented, and then from the folder."""
     if matches(root, glob.lstrip("/")):
         yield posixpath.relpath(glob, root)
     elif glob.startswith("/") or not folder:
@@ -74,7 +74,7 @@ def _respellings(glob: str, paths: PathSet, must_exist: bool) -> Iterator[str]:
         yield from sorted(each for each in folders if each.lower() == glob.lower())
 
 
-def _has_a_home(reading: str, typed: str, paths: PathSet) -> bool:
+def _first_folder_exists(reading: str, typed: str, paths: PathSet) -> bool:
     """Whether the first folder that was typed exists where this reading puts it."""
     first, slash, rest = normal(typed).partition("/")
     if is_glob(first):

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
@@ -17,12 +17,11 @@ from council.repo.objects import TreeFile, find_files, read_blobs
 from council.repo.repository import (
     Repository,
     decode,
-    is_default_records_dir,
     skipping_default_records,
     to_os_path,
 )
 from council.repo.subject import Subject
-from council.source.kinds import folder_of, name_of
+from council.source.kinds import folder_of
 
 IGNORE_FILE = ".councilignore"
 _ANYWHERE = f":(glob)**/{IGNORE_FILE}"
@@ -39,18 +38,14 @@ class Visibility:
 
 
 def ignore_rules(
-    repo: Repository,
-    subject: Subject,
-    visibility: Visibility,
-    listing: Mapping[str, TreeFile] | None = None,
+    repo: Repository, subject: Subject, visibility: Visibility
 ) -> Callable[[str], bool]:
     """Whether a path is kept from the seats, by the rules or because the use case hides it.
 
     Each version of each file is applied alone and any match hides the path, so neither deleting
-    a rule nor negating it lifts it for the change that does so. A `listing` of the subject's
-    files saves reading its tree again.
+    a rule nor negating it lifts it for the change that does so.
     """
-    committed = _committed_rules(repo, subject, visibility, listing)
+    committed = _committed_rules(repo, subject, visibility)
     ignored = _combined(
         repo, committed, not visibility.read_at_commit, frozenset(visibility.hidden)
     )
@@ -79,7 +74,7 @@ def _combined(
 
     @cache
     def rules_over(folder: str) -> list[tuple[int, Callable[[str], bool]]]:
-        """Each with the length of the start of a path that it does not see."""
+        """The rules that apply in a folder, each with the length of its own folder's prefix."""
         above = accumulate(folder.split("/"), "{}/{}".format) if folder else ()
         return [(len(at) + bool(at), match) for at in ("", *above) for match in rules_in(at)]
 
@@ -92,16 +87,10 @@ def _combined(
 
 
 def _committed_rules(
-    repo: Repository,
-    subject: Subject,
-    visibility: Visibility,
-    listing: Mapping[str, TreeFile] | None,
+    repo: Repository, subject: Subject, visibility: Visibility
 ) -> list[tuple[str, bytes]]:
-    ours = is_default_records_dir(visibility.records)
     where = [_ANYWHERE, *skipping_default_records(visibility.records)]
-    if visibility.read_at_commit or listing is None or not ours:
-        listing = find_files(repo, visibility.read_at_commit or subject.tree, *where)
-    files = [file for path, file in listing.items() if name_of(path) == IGNORE_FILE]
+    files = [*find_files(repo, visibility.read_at_commit or subject.tree, *where).values()]
     if subject.base and not visibility.read_at_commit:
         files += find_files(repo, subject.base, *where, unlike=subject.tree).values()
     return _contents(repo, files)

@@ -43,13 +43,15 @@ def without_context(deliberation: Deliberation, inputs: DeliberationInput) -> De
 
 
 class _Copies:
-    def __init__(self, context: list[str], recordable: list[str], said: list[str]) -> None:
+    def __init__(self, context: list[str], recordable: list[str], replies: list[str]) -> None:
         self._context, self._recordable = _spaced(context), _spaced(recordable)
         self._context_words = set(self._context.split()) - set(self._recordable.split())
-        spoken = {run for text in said for _, run in _runs(_words(text))}
-        telling = {run for text in context for run in _telling_runs(text) if run in spoken}
+        in_replies = {run for text in replies for _, run in _runs(_words(text))}
+        distinctive = {
+            run for text in context for run in _distinctive_runs(text) if run in in_replies
+        }
         known = (run for text in recordable for _, run in _runs(_words(text)))
-        self._copied = telling.difference(known) if telling else telling
+        self._copied = distinctive.difference(known) if distinctive else distinctive
 
     def removed(self, text: str, holder: Any, field: str) -> str:
         if field == "raw" and isinstance(holder, Absence):
@@ -74,7 +76,7 @@ class _Copies:
         return "".join([*pieces, text[done:]])
 
     def _quotes_context(self, words: Words) -> bool:
-        """A quotation is a copy, so one word is enough. It may also start or end within a word."""
+        """Whether a quotation comes from the context. One word, or part of one, is enough."""
         phrase = " ".join(words)
         is_passage = phrase in self._context and phrase not in self._recordable
         return is_passage or not self._context_words.isdisjoint(words)
@@ -95,7 +97,7 @@ def _runs(words: Words) -> Iterator[tuple[int, Words]]:
             yield start, words[start : start + length]
 
 
-def _telling_runs(text: str) -> Iterator[Words]:
+def _distinctive_runs(text: str) -> Iterator[Words]:
     """The stretches that a seat would not write by chance."""
     words = _words(text)
     yield words
@@ -106,11 +108,11 @@ def _telling_runs(text: str) -> Iterator[Words]:
             yield sentence
 
 
-def _still_usable(said: Synthesis, inputs: DeliberationInput) -> Synthesis:
-    """A title that was all copied says nothing, and a tripwire with a gap could never trip."""
+def _still_usable(synthesis: Synthesis, inputs: DeliberationInput) -> Synthesis:
+    """Replaces a title that was all copied, and drops tripwires that lost part of their text."""
     assumptions = []
-    for each in said.assumptions:
+    for each in synthesis.assumptions:
         whole = [wire for wire in each.tripwires if MARK not in wire.glob + wire.value]
         assumptions.append(each.model_copy(update={"tripwires": whole}))
-    title = clip(inputs.question, 100) if said.title.strip(" .") == MARK else said.title
-    return said.model_copy(update={"title": title, "assumptions": assumptions})
+    title = clip(inputs.question, 100) if synthesis.title.strip(" .") == MARK else synthesis.title
+    return synthesis.model_copy(update={"title": title, "assumptions": assumptions})

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import IO, NamedTuple
 
-from council.repo.repository import GitError, Repository, decode
+from council.repo.repository import GitError, Repository, decode, to_os_path
 
 ReadBlob = Callable[[str], bytes | None]
 
@@ -99,6 +99,18 @@ def absent_blobs(repo: Repository, tree: str) -> set[str]:
         return set()
     rows = repo.text("rev-list", "--objects", "--missing=print", tree).splitlines()
     return {row[1:] for row in rows if row.startswith("?")}
+
+
+def objects_within(repo: Repository, tree: str, most_bytes: int) -> set[str]:
+    """A tree's objects, but for larger blobs. Those that a partial clone lacks are not fetched."""
+    limit = f"--filter=blob:limit={most_bytes + 1}"
+    options = ("--objects", "--no-object-names", "--missing=allow-any", limit)
+    return set(repo.text("rev-list", *options, tree).split())
+
+
+def worktree_blob(repo: Repository, path: str) -> str:
+    """The id that a file of the work tree would have if it were added. Nothing is stored."""
+    return repo.text("hash-object", "--", to_os_path(path))
 
 
 @contextmanager

@@ -40,7 +40,7 @@ _TEST = re.compile(
 )
 _TEST_AFFIX = re.compile(r"^[tT]ests?_?|[._-](?:test|spec)s?$|(?:Tests?|Spec)$")
 _FOLDER_NAMED = ("__init__", "index", "mod", "main", "lib")
-_BULK: dict[GeneratedKind, re.Pattern[str]] = {
+_GENERATED: dict[GeneratedKind, re.Pattern[str]] = {
     "lock file": re.compile(
         r"(?:\.lock[b]?|\.lockfile|[-.]lock\.(?:json|ya?ml)|(?:^|/)(?:go(?:\.work)?\.sum"
         r"|npm-shrinkwrap\.json|Package\.resolved|pylock\.toml)|\.lock\.hcl)$"
@@ -97,11 +97,11 @@ def role(path: str) -> Role:
 
 def generated_kind(path: str) -> GeneratedKind | None:
     """Why, going by its name, nobody writes this file by hand here."""
-    return next((kind for kind, pattern in _BULK.items() if pattern.search(path)), None)
+    return next((kind for kind, pattern in _GENERATED.items() if pattern.search(path)), None)
 
 
 def is_changelog_or_generated(path: str) -> bool:
-    """A changelog, lock file or the like: it changes with everything, and so says nothing."""
+    """Whether a file changes with everything, so that its history says nothing of others."""
     return role(path) == "changelog" or generated_kind(path) is not None
 
 

@@ -129,7 +129,7 @@ def fix_record(context: CollectorContext) -> list[Evidence]:
 
 
 def _visible(context: CollectorContext, commit: PastCommit) -> bool:
-    """A commit to ignored files alone is about them."""
+    """Whether seats may see a commit: not if it touched only ignored files."""
     return not commit.paths or not all(map(context.was_ignored, commit.paths))
 
 

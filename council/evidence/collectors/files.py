@@ -10,7 +10,8 @@ from council.model.globs import matches
 
 _FOCUSED = 8
 _FOR_A_CHANGE = 4
-_FOR_A_QUESTION = 5
+_FOR_A_QUESTION = 3
+_FOR_A_QUESTION_WITH_ROOM = 5
 _LONG_EXCERPT = 48  # lines
 _SHORT_EXCERPT = 30
 
@@ -48,6 +49,11 @@ def matching_documents(context: CollectorContext) -> Iterator[Evidence]:
     if isinstance(context.search, QuestionSearch):
         yield from _excerpts(context, context.search.best_of("docs"), 2)
         yield from _excerpts(context, context.search.best_of("manifest"), 1)
+
+
+def more_related_files(context: CollectorContext) -> list[Evidence]:
+    most = _FOR_A_QUESTION_WITH_ROOM if context.question else 0
+    return _excerpts(context, context.related_reasons, most)
 
 
 def _excerpts(

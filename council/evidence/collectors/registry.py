@@ -21,5 +21,6 @@ COLLECTORS: tuple[Collector, ...] = (
     files.related_files,
     profile.readme,
     files.matching_documents,
+    files.more_related_files,
     commits.all_branch_commits,
 )

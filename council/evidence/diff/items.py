@@ -20,7 +20,7 @@ _ITEMS_OF_A_LINE = 20
 
 
 def diff_item(change: FileChange, new_text: str = "", breadth: Breadth = "plain") -> Evidence:
-    """Not yet redacted. Given the file's `new_text`, each hunk names the function it is in."""
+    """A file's diff, not yet redacted. Given its `new_text`, each hunk names its function."""
     rows = new_text.split("\n") if new_text else []
     blocks: list[list[Line]] = []
     shown = 0  # the last line of the new file shown so far
@@ -45,18 +45,18 @@ def numbered_without_data(lines: list[Line]) -> str:
     return numbered(Line(x.number, x.mark, without_embedded_data(x.text)) for x in lines)
 
 
-def one_line_items(summed_up: list[tuple[FileChange, str]]) -> list[Evidence]:
-    """An item each while they are few; then one list, with vendored and generated files counted."""
-    said = [(x, why, ", ".join(filter(None, [why, describe(x)]))) for x, why in summed_up]
-    if len(said) <= _ITEMS_OF_A_LINE:
-        return [_item(change, words, words) for change, _, words in said]
-    groups = Counter((top_folder(change.path), why) for change, why, _ in said if why)
+def one_line_items(summarised: list[tuple[FileChange, str]]) -> list[Evidence]:
+    """Describes files in a line each. Many share one item, where generated ones are counted."""
+    described = [(x, why, ", ".join(filter(None, [why, describe(x)]))) for x, why in summarised]
+    if len(described) <= _ITEMS_OF_A_LINE:
+        return [_item(change, words, words) for change, _, words in described]
+    groups = Counter((top_folder(change.path), why) for change, why, _ in described if why)
     many = {group: size for group, size in groups.items() if size > _ITEMS_OF_A_LINE}
     rows = [f"{place}: {count(size, 'file')}, {why}" for (place, why), size in many.items()]
     rows += [
-        f"{x.path}: {words}" for x, why, words in said if (top_folder(x.path), why) not in many
+        f"{x.path}: {words}" for x, why, words in described if (top_folder(x.path), why) not in many
     ]
-    title = f"{count(len(said), 'changed file')} described in a line"
+    title = f"{count(len(described), 'changed file')} described in a line"
     return [Evidence(kind="diff", title=title, why="part of the change", text="\n".join(rows))]
 
 

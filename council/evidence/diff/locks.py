@@ -36,7 +36,7 @@ def lock_summary(change: FileChange, old: Packages, new: Packages) -> list[Line]
 
 
 def _differences(old: Packages, new: Packages) -> Iterator[tuple[str, str, str]]:
-    """Changes under an unchanged version come first, and in full: they are the suspicious ones."""
+    """Yields a mark, a package and a text. Edits under the same version are suspect, so first."""
     for key in sorted((old.keys() & new.keys()) | {REST}):
         before, after = old.get(key, set()), new.get(key, set())
         label = "outside the packages" if key == REST else f"{' '.join(key)}, same version"

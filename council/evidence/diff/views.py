@@ -18,7 +18,7 @@ _SHORT_LOCK_DIFF = 3_000  # characters; a diff this short is shown above its sum
 
 
 def readable(change: FileChange, read_blob: ReadBlob) -> FileChange:
-    """Any other file, and one that does not parse, is returned as it is."""
+    """Shows a notebook as cells and a lock file as packages, if they parse."""
     notebook = suffix_of(change.path) == "ipynb"
     if not (notebook or generated_kind(change.path) == "lock file"):
         return change

@@ -58,7 +58,7 @@ def fit_fairly(items: list[Evidence], room: int) -> Fitted:
 
 
 def into_parts(items: list[Evidence], room: int) -> list[list[Evidence]]:
-    """Nothing is lost. A file stays in one part if it fits one, and neighbours stay together."""
+    """Splits items, in order, into parts that each fit the room. Nothing is left out."""
     parts: list[list[Evidence]] = [[]]
     left = room
     for item in items:

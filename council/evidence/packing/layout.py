@@ -58,7 +58,7 @@ class Diff:
                 self._item(change, index < _FILES_WITH_FUNCTIONS, breadth)
                 for index, change in enumerate(self._triage.read)
             ]
-            items += map(self._context.screen, one_line_items(self._triage.summed_up))
+            items += map(self._context.screen, one_line_items(self._triage.summarised))
             self._items[breadth] = items
         return self._items[breadth]
 
@@ -77,7 +77,7 @@ class Diff:
         return [Omission(what=path, reason=reason, unread="diff") for path in sorted(self._masked)]
 
     def widest(self, room: int) -> list[Evidence] | None:
-        """With as much around each edit as leaves room for other evidence; None if none fits."""
+        """The diff with as many lines around each edit as there is room for; None if none fits."""
         plain = size_of(self.at("plain"))
         if plain <= room // 2:
             extra = min(_FUNCTIONS, (room - plain) // 4)
@@ -93,7 +93,7 @@ class Diff:
         return self._context.screen(item)
 
     def refuse_if_too_large(self) -> None:
-        """Going by the changed lines alone, so that it takes no time."""
+        """Raises if no seat could read the diff. Only changed lines are counted, which is quick."""
         for change in self._context.visible_changes:
             if (
                 change.too_large
@@ -140,7 +140,7 @@ def for_change(
 def _in_parts(
     context: EvidenceContext, diff: Diff, added: list[Evidence], found: list[Evidence]
 ) -> Layout:
-    """Every call repeats the shared items, so they are kept few."""
+    """Splits the diff across several calls. Each repeats the other items, so those are few."""
     shared, window = Layout(), _usable(context)
     shared.add(fit_fairly(added, window // 3))
     support = min(_SUPPORT_FOR_A_PART, window // 12)
@@ -166,7 +166,7 @@ def _in_parts(
 
 
 def _usable(context: EvidenceContext) -> int:
-    """Leaves room for the list of omissions."""
+    """The window, less some room for the list of omissions."""
     return context.budget.window - min(800, context.budget.window // 16)
 
 

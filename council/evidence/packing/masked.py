@@ -4,22 +4,23 @@ import re
 from collections.abc import Iterator
 
 from council.model.evidence import parse_numbered
-from council.privacy.redaction import MASK, holds_credentials, is_key_store
+from council.privacy.secrets.paths import is_key_store
+from council.privacy.secrets.spans import MASK
 from council.repo.diff import FileChange
 
 # A substitution, a call, or an operator of the shell. A password may hold any one of these signs.
-_RUNS = re.compile(r"[$<]\(|`.+`|\$\{?IFS|\w\(.*\)|[;|&]\s|\s[;|&<>]|\|(?:ba|z)?sh\b")
+_EXECUTES = re.compile(r"[$<]\(|`.+`|\$\{?IFS|\w\(.*\)|[;|&]\s|\s[;|&<>]|\|(?:ba|z)?sh\b")
 
 
 def hides_behaviour(change: FileChange, text: str, redacted: str) -> bool:
-    """`text` is the change's numbered diff. Redaction keeps the number of lines."""
+    """Whether redaction hid what a changed line does. Both texts are the numbered diff."""
     if text == redacted or change.after is None:
         return False
-    every_value_hidden = holds_credentials(change.path) or is_key_store(change.path)
+    every_value_hidden = is_key_store(change.path)
     for row, shown in zip(text.split("\n"), redacted.split("\n"), strict=False):
         if row == shown or not (lines := parse_numbered(row)) or lines[0].mark == "|":
             continue
-        if any(map(_RUNS.search, _hidden_pieces(row, shown))):
+        if any(map(_EXECUTES.search, _hidden_pieces(row, shown))):
             return True
         rest = "".join(line.text for line in parse_numbered(shown)).replace(MASK, "")
         wholly = not re.search(r"\w", rest.replace("\\n", ""))

@@ -38,7 +38,7 @@ _ESCAPED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")
 @dataclass
 class Triage:
     read: list[FileChange] = field(default_factory=list)  # the most important first
-    summed_up: list[tuple[FileChange, str]] = field(default_factory=list)  # with the reason
+    summarised: list[tuple[FileChange, str]] = field(default_factory=list)  # with the reason
     omitted: list[Omission] = field(default_factory=list)
 
     def omit(self, change: FileChange, reason: str, unread: bool) -> None:
@@ -46,13 +46,13 @@ class Triage:
             Omission(what=change.path, reason=reason, unread="diff" if unread else None)
         )
 
-    def sum_up(self, change: FileChange, kind: str, reason: str, unread: bool) -> None:
-        self.summed_up.append((change, kind))
+    def summarise(self, change: FileChange, kind: str, reason: str, unread: bool) -> None:
+        self.summarised.append((change, kind))
         self.omit(change, reason, unread)
 
 
 def triage(context: EvidenceContext) -> Triage:
-    """Being vendored or generated excuses no file: it only puts it last, within a budget."""
+    """Decides how each changed file is shown. Vendored and generated ones go last, if they fit."""
     result, declared = Triage(), _declared_at_base(context)
     suspect = not context.visible_changes or any(
         name_of(x.path) == IGNORE_FILE for x in context.changes
@@ -69,23 +69,23 @@ def triage(context: EvidenceContext) -> Triage:
         if not change.hunks or change.submodule:
             _sort_without_lines(context, change, result)
         elif _length(change) > _LONGEST_DATA_SHOWN and _plainly_data(context, change):
-            result.sum_up(change, "data", "data, so described in a line", unread=False)
+            result.summarise(change, "data", "data, so described in a line", unread=False)
         elif kind := _bulk_kind(context, change, declared):
             bulky.append((change, kind))
         elif _marks_itself(change):
             reason = "long, and marked as generated only by this change"
-            result.sum_up(change, "said to be generated", reason, unread=True)
+            result.summarise(change, "said to be generated", reason, unread=True)
         else:
             result.read.append(change)
     result.read.sort(key=lambda change: _READING_ORDER.index(role(change.path)))
     _sort_bulk(context, bulky, result)
     for change in result.read:
-        _note_illegible(context, change, result)
+        _note_unreadable_content(context, change, result)
     return result
 
 
 def could_belong_to_change(context: EvidenceContext, path: str) -> bool:
-    """For an untracked file: anything but data, prose, leftovers and council's own files."""
+    """Whether an untracked file is more than data, prose, a leftover or council's own."""
     if path.startswith(f"{context.records}/") or _LEFTOVER.search(path):
         return is_executable_code(path)
     if is_data(path) or role(path) in ("docs", "changelog"):
@@ -95,7 +95,7 @@ def could_belong_to_change(context: EvidenceContext, path: str) -> bool:
 
 
 def _plainly_data(context: EvidenceContext, change: FileChange) -> bool:
-    """Its name says so, and neither its mode nor its first bytes say otherwise."""
+    """Whether a file is data by its name, and neither its mode nor its content disagrees."""
     if not is_data(change.path):
         return False
     if change.after is None:
@@ -112,7 +112,7 @@ def _plainly_data(context: EvidenceContext, change: FileChange) -> bool:
 
 
 def _stops_being_data(change: FileChange) -> bool:
-    """A rename or a new mode shows none of the content, which was excused when it came."""
+    """Whether a rename or a new mode turns a data file, which no seat read, into code."""
     if not (change.before and change.after and is_data(change.old_path or change.path)):
         return False
     made_to_run = change.old_mode == _ORDINARY_FILE != change.new_mode
@@ -120,16 +120,16 @@ def _stops_being_data(change: FileChange) -> bool:
 
 
 def _sort_without_lines(context: EvidenceContext, change: FileChange, result: Triage) -> None:
-    """A line says all there is to a rename, a new mode, a submodule or a binary's deletion."""
+    """Sorts a change that has no lines: a rename, a new mode, a submodule or a binary."""
     if not change.binary or change.after is None:
-        result.summed_up.append((change, ""))
+        result.summarised.append((change, ""))
     elif not _plainly_data(context, change):
         reason = "too large to show" if change.too_large else "binary, or text that is not UTF-8"
-        result.sum_up(change, "", reason, unread=True)
+        result.summarise(change, "", reason, unread=True)
     elif change.too_large:
-        result.sum_up(change, "data", "data, so described in a line", unread=False)
+        result.summarise(change, "data", "data, so described in a line", unread=False)
     else:
-        result.summed_up.append((change, ""))
+        result.summarised.append((change, ""))
 
 
 def _bulk_kind(
@@ -145,15 +145,17 @@ def _bulk_kind(
 def _sort_bulk(
     context: EvidenceContext, bulky: list[tuple[FileChange, str]], result: Triage
 ) -> None:
-    """The shortest come first, since an edit by hand is usually short."""
+    """Shows the generated files that fit, the shortest first: an edit by hand is usually short."""
     room = min(_BULK_TOKENS, _BULK_PARTS * context.budget.window) * CHARS_PER_TOKEN
     for change, kind in sorted(bulky, key=lambda each: _length(each[0])):
         if change.after is None and _length(change) > _LONGEST_DELETION_SHOWN:
-            result.sum_up(change, kind, f"{kind} and deleted, so described in a line", unread=False)
+            result.summarise(
+                change, kind, f"{kind} and deleted, so described in a line", unread=False
+            )
         elif (room := room - _length(change)) >= 0:
             result.read.append(change)
         else:
-            result.sum_up(change, kind, f"{kind}, and too long to show", unread=True)
+            result.summarise(change, kind, f"{kind}, and too long to show", unread=True)
 
 
 def _length(change: FileChange) -> int:
@@ -162,7 +164,7 @@ def _length(change: FileChange) -> int:
     return sum(len(without_embedded_data(line.text)) + 8 for line in lines)
 
 
-def _note_illegible(context: EvidenceContext, change: FileChange, result: Triage) -> None:
+def _note_unreadable_content(context: EvidenceContext, change: FileChange, result: Triage) -> None:
     lines = (line for hunk in change.hunks for line in hunk.lines)
     if any(_ESCAPED_BYTE.search(line.text) for line in lines):
         blobs = filter(None, [change.before, change.after])

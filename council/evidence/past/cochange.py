@@ -8,7 +8,7 @@ from council.history import History, PastCommit
 from council.repo.diff import FileChange
 from council.source.kinds import is_changelog_or_generated
 
-SWEEPING = 30  # a commit to more files than this says little about any pair of them
+_MOST_IN_A_FOCUSED_COMMIT = 30
 _RECENT = 20
 _LEAST_TOGETHER = 4
 _USUALLY = 0.8
@@ -30,13 +30,18 @@ class Companion:
 
     @property
     def usual(self) -> bool:
-        """So often that leaving it out deserves a warning."""
+        """Whether they change together so often that leaving it out deserves a warning."""
         return self.together >= max(_LEAST_TOGETHER, _USUALLY * self.of)
+
+
+def is_focused(commit: PastCommit) -> bool:
+    """Whether a commit touched few enough files to say something about each pair of them."""
+    return commit.joined_paths.count("\0") < _MOST_IN_A_FOCUSED_COMMIT
 
 
 def focused_commits(history: History, path: str) -> list[PastCommit]:
     commits = dict.fromkeys(touch.commit for touch in history.lineage(path))
-    return [commit for commit in commits if commit.joined_paths.count("\0") < SWEEPING]
+    return list(filter(is_focused, commits))
 
 
 def present_names(history: History, commit: PastCommit, files: Container[str]) -> list[str]:

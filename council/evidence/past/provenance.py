@@ -38,7 +38,7 @@ class Origin:
 
 
 def origins(context: EvidenceContext) -> list[Origin]:
-    """The commit that accounts for the most comes first."""
+    """Finds the commits that wrote the edited lines, the one that wrote most first."""
     if context.repo.partial:  # every old version would be a fetch
         return []
     edited = [
@@ -61,7 +61,9 @@ def _trace(context: EvidenceContext, change: FileChange) -> list[Origin]:
     base = _unstyled(context.read_blob(change.before or "") or b"")
     if len(base) > _LARGEST_FILE:
         return []
-    chosen = [each for hunk in change.hunks[:_LINES_A_FILE] for each in _telling(hunk, base)]
+    chosen = [
+        each for hunk in change.hunks[:_LINES_A_FILE] for each in _traceable_lines(hunk, base)
+    ]
     wanted = dict(sorted(chosen, key=lambda each: each[1].mark != "-")[:_LINES_A_FILE])
     lineage = context.history.lineage(change.old_path or change.path)
     versions = [touch for touch in reversed(lineage) if touch.after]
@@ -93,7 +95,7 @@ def _trace(context: EvidenceContext, change: FileChange) -> list[Origin]:
     return [Origin(commit, change.path, sorted(lines)) for commit, lines in written.items()]
 
 
-def _telling(hunk: Hunk, base: bytes) -> list[tuple[bytes, Line]]:
+def _traceable_lines(hunk: Hunk, base: bytes) -> list[tuple[bytes, Line]]:
     """The removed lines that can be told from all others; failing those, the nearest old one."""
     first = next((index for index, line in enumerate(hunk.lines) if line.mark != "|"), 0)
     removed = [line for line in hunk.lines if line.mark == "-"]

@@ -33,9 +33,9 @@ class Revert:
 
 
 def earlier_reverts(history: History, changes: list[FileChange]) -> list[Revert]:
-    """The closest first."""
+    """Finds the commits that undid this change or one like it, the closest first."""
     proposal = _Proposal(history, changes)
-    found = {revert.commit: revert for revert in _mirror_images(history, changes)}
+    found = {revert.commit: revert for revert in _exact_reverts(history, changes)}
     for commit, lines in history.reverted_lines():
         if commit in found:
             found[commit] = Revert(commit, 1, found[commit].path, lines)
@@ -45,7 +45,7 @@ def earlier_reverts(history: History, changes: list[FileChange]) -> list[Revert]
     return ranked[:_MOST]
 
 
-def _mirror_images(history: History, changes: list[FileChange]) -> Iterable[Revert]:
+def _exact_reverts(history: History, changes: list[FileChange]) -> Iterable[Revert]:
     """Commits that took files from exactly the proposed content to the present one. This finds
     a revert that never says it is one, and needs no file's content."""
     undone: dict[PastCommit, list[str]] = {}

@@ -29,7 +29,7 @@ _TOO_COMMON = 4_000
 
 
 class Corpus:
-    """Statistics come from the subject's files alone, whatever else the cache has seen."""
+    """Searches the subject's files by word. Other blobs in the cache never affect a score."""
 
     def __init__(self, context: EvidenceContext) -> None:
         self._repo = repo = context.repo
@@ -52,38 +52,40 @@ class Corpus:
         self._cache.use(lambda db: None)
 
     def length(self, path: str) -> int:
-        """In terms; 0 for a file that is binary, too large or not in this clone."""
+        """A file's number of terms; 0 if it is binary, too large or not in this clone."""
         return self._lengths.get(path, 0)
 
-    def holding(self, term: str) -> list[str]:
+    def files_with(self, term: str) -> list[str]:
         return [path for paths in self._by_frequency(term) for path in paths]
 
     def rarity(self, term: str) -> float:
         found = sum(map(len, self._by_frequency(term)))
         return log(1 + (len(self.paths) - found + 0.5) / (found + 0.5))
 
-    def bm25(self, terms: Mapping[str, float], patience: float = 1) -> dict[str, float]:
-        """With more `patience`, a term's repeats go on counting for longer."""
+    def bm25(self, terms: Mapping[str, float], saturation: float = 1) -> dict[str, float]:
+        """Scores files with BM25. With a larger `saturation`, a term's repeats count for longer."""
         scores: dict[str, float] = defaultdict(float)
         for term, weight in terms.items():
             postings, worth = self._by_frequency(term), weight * self.rarity(term)
             if sum(map(len, postings)) < _TOO_COMMON:
                 for times, paths in zip(_OCCURRENCES, postings, strict=True):
                     for path in paths:
-                        scores[path] += worth * times / (times + patience * self._dilution[path])
+                        scores[path] += (
+                            worth * times / (times + saturation * self._length_penalty[path])
+                        )
         return scores
 
     def sharing(self, terms: Mapping[str, float]) -> dict[str, float]:
         """Each term's weight, divided among the files that hold it."""
         scores: dict[str, float] = defaultdict(float)
         for term, weight in terms.items():
-            if len(paths := self.holding(term)) < _TOO_COMMON:
+            if len(paths := self.files_with(term)) < _TOO_COMMON:
                 for path in paths:
                     scores[path] += weight / len(paths)
         return scores
 
     @cached_property
-    def _dilution(self) -> dict[str, float]:
+    def _length_penalty(self) -> dict[str, float]:
         average = sum(self._lengths.values()) / len(self._lengths)
         return {path: 0.6 + 0.9 * length / average for path, length in self._lengths.items()}
 

@@ -7,7 +7,7 @@ from heapq import nlargest
 from math import log1p, sqrt
 
 from council.evidence.context import EvidenceContext
-from council.evidence.past.cochange import SWEEPING, present_names
+from council.evidence.past.cochange import is_focused, present_names
 from council.history import PastCommit
 
 Scores = Mapping[str, float]  # by path
@@ -31,7 +31,10 @@ def rank(
     eligible: Container[str],
     prior: Callable[[str], Signals],
 ) -> list[RelatedFile]:
-    """`broad` scores many files at once, `prior` judges one by its name, `close` reads it."""
+    """Orders files by their weighted signals.
+
+    `broad` scores many files at once, `prior` judges one by its name, and `close` reads it.
+    """
     found: dict[str, Signals] = defaultdict(dict)
     for name, scores in broad.items():
         best = ((value, path) for path, value in scores.items() if value > 0 and path in eligible)
@@ -51,7 +54,7 @@ def rank(
 
 
 def relative(scores: Scores, eligible: Container[str]) -> Scores:
-    """As a share of the best score."""
+    """Gives each score as a share of the best."""
     best = max((value for path, value in scores.items() if path in eligible), default=0)
     return {path: value / best for path, value in scores.items()} if best else {}
 
@@ -68,9 +71,9 @@ def votes(context: EvidenceContext, commits: Iterable[tuple[PastCommit, float]])
     """Each commit's weight, given to its files: less to each, the more files it touched."""
     scores: dict[str, float] = defaultdict(float)
     for commit, weight in commits:
-        if (others := commit.joined_paths.count("\0")) < SWEEPING:
+        if is_focused(commit):
             for path in present_names(context.history, commit, context.files):
-                scores[path] += weight / sqrt(max(1, others))
+                scores[path] += weight / sqrt(max(1, len(commit.paths) - 1))
     return scores
 
 

@@ -27,7 +27,7 @@ def explain(
     tested = {
         module_name(x.path): x.path for x in context.visible_changes if role(x.path) == "source"
     }
-    symbols = [name for name in search.symbols if len(corpus.holding(whole_term(name))) <= _RARE]
+    symbols = [name for name in search.symbols if len(corpus.files_with(whole_term(name))) <= _RARE]
     use = re.compile(rf"\b(?:{'|'.join(map(re.escape, symbols))})\b")
     found: dict[str, str] = {}
     for place, each in enumerate(ranked):
@@ -60,7 +60,7 @@ def _shared_names(
     text = context.redact(context.text_of(path), path)  # a password is a name too
     spelled = {name.decode(errors="replace") for name in names(text)}
     shared = sorted(
-        (len(corpus.holding(term)), name)
+        (len(corpus.files_with(term)), name)
         for name in spelled
         if "_" in (term := whole_term(name)) and term in search.key_terms
     )

@@ -41,12 +41,14 @@ class ChangeSearch:
         self._roles = {role(change.path) for change in self._changes}
         self._added, self._removed, self._kept = (self._lines(mark) for mark in "+-|")
         added, removed = term_counts("\n".join(self._added)), term_counts("\n".join(self._removed))
-        self._edited = _most(added + removed)
-        self._arriving = [term for term in self._edited if term not in removed]
+        self._edited = _top_terms(added + removed)
+        self._new_terms = [term for term in self._edited if term not in removed]
         self._core = [
             x for x in self._changes if not is_changelog_or_generated(x.path)
         ] or self._changes
-        self._leaving = _most(Counter({x: n for x, n in removed.items() if x not in added}))
+        self._removed_terms = _top_terms(
+            Counter({x: n for x, n in removed.items() if x not in added})
+        )
 
     def ranked(self) -> list[RelatedFile]:
         broad = {**self._from_history(), **self._from_words(), **self._from_names()}
@@ -119,7 +121,7 @@ class ChangeSearch:
 
     def _from_words(self) -> dict[str, Scores]:
         corpus, eligible = self._corpus, self._eligible
-        around = _most(term_counts("\n".join(self._kept)))
+        around = _top_terms(term_counts("\n".join(self._kept)))
         modules = {whole_term(module_name(change.path)): 1.0 for change in self._changes}
         modules.pop("", None)
         words = corpus.bm25({x: n * corpus.rarity(x) for x, n in self._edited.items()})
@@ -127,15 +129,17 @@ class ChangeSearch:
         notes = [x for x in self._changes if role(x.path) == "changelog"]
         noted = terms(" ".join(line.text[:400] for x in notes for line in x.changed("+")[:20]))
         # A name that no other file has may yet need a definition, near the words it is made of.
-        coined = [x for x in self._arriving if "_" in x and eligible.isdisjoint(corpus.holding(x))]
-        parts = dict.fromkeys(terms(" ".join(coined[:40]).replace("_", " ")), 1)
+        new_names = [
+            x for x in self._new_terms if "_" in x and eligible.isdisjoint(corpus.files_with(x))
+        ]
+        parts = dict.fromkeys(terms(" ".join(new_names[:40]).replace("_", " ")), 1)
         return {
             "words": ranking.relative(words, eligible),
             "words_for_its_role": _relative_by_role(words, eligible),
-            "changelog_words": damped(corpus.bm25(dict.fromkeys(noted[:40], 1), patience=2)),
-            "new_names": ranking.relative(corpus.bm25(parts, patience=2), eligible),
+            "changelog_words": damped(corpus.bm25(dict.fromkeys(noted[:40], 1), saturation=2)),
+            "new_names": ranking.relative(corpus.bm25(parts, saturation=2), eligible),
             "nearby_words": ranking.relative(corpus.bm25(around), eligible),
-            "leaving_words": rooted(corpus.sharing(self._leaving)),
+            "leaving_words": rooted(corpus.sharing(self._removed_terms)),
             "uses_symbols": rooted(corpus.sharing(self._symbol_terms)),
             "uses_module": ranking.relative(corpus.bm25(modules), eligible),
         }
@@ -174,7 +178,7 @@ class ChangeSearch:
         if not self._corpus.length(path):
             return {}
         text = self._context.text_of(path)
-        rows, fragments = set(map(str.strip, text.split("\n"))), self._leaving_fragments
+        rows, fragments = set(map(str.strip, text.split("\n"))), self._removed_fragments
         return {
             "has_removed_lines": _share(self._removed_rows, rows),
             "has_added_lines": _share(self._added_rows, rows),
@@ -190,7 +194,7 @@ class ChangeSearch:
         return _distinct(self._added) - _distinct(self._removed)
 
     @cached_property
-    def _leaving_fragments(self) -> list[str]:
+    def _removed_fragments(self) -> list[str]:
         """Versions, addresses and dotted names that the change replaces."""
         old, new = (_FRAGMENT.findall("\n".join(each)) for each in (self._removed, self._added))
         gone = Counter(old)
@@ -199,14 +203,14 @@ class ChangeSearch:
         return [fragment for fragment, _ in gone.most_common(20)]
 
 
-def _most(counts: Counter[str]) -> dict[str, float]:
-    """Whole names first, since they say more than their parts."""
+def _top_terms(counts: Counter[str]) -> dict[str, float]:
+    """Weights the most frequent terms. Whole names go first, as they say more than their parts."""
     chosen = nlargest(_TERMS, counts, key=lambda term: ("_" in term, counts[term], term))
     return {term: 1 + log1p(counts[term] - 1) / 2 for term in chosen}
 
 
 def _relative_by_role(scores: Scores, eligible: set[str]) -> Scores:
-    """Tests outscore the code they test, so each file is compared with those of its own sort."""
+    """Scales each score by the best of its role, since tests outscore the code they test."""
     best: dict[str, float] = defaultdict(float)
     for path in eligible.intersection(scores):
         best[role(path)] = max(best[role(path)], scores[path])

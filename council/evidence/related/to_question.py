@@ -45,7 +45,7 @@ class QuestionSearch:
         asked = list(dict.fromkeys(terms(question)))[: 10 * _TERMS]
         self._asked = nlargest(_TERMS, asked, key=corpus.rarity)
         self._whole = set(words) | set(compounds)
-        present = [term for term in [*self._asked, *compounds] if term and corpus.holding(term)]
+        present = [term for term in [*self._asked, *compounds] if term and corpus.files_with(term)]
         self.key_terms = {term: corpus.rarity(term) for term in present}
         self._usage = WordUsage(context, corpus, dict.fromkeys([*self._asked, *self.key_terms]))
         self._weights = {term: self._usage.weights[term] for term in self.key_terms}
@@ -80,7 +80,7 @@ class QuestionSearch:
     def _with_reasons(self, paths: Iterable[str]) -> dict[str, str]:
         words = {terms_of(x)[0]: x for x in names(self._question)[:200] if terms_of(x)}
         rarest_first = sorted(words, key=self._corpus.rarity, reverse=True)
-        holders = {term: set(self._corpus.holding(term)) for term in words}
+        holders = {term: set(self._corpus.files_with(term)) for term in words}
         reasons = {}
         for path in paths:
             held = [words[term] for term in rarest_first if path in holders[term]]
@@ -105,7 +105,7 @@ class QuestionSearch:
         corpus = self._corpus
         code = set(map(whole_term, _LOOKS_LIKE_CODE.findall(self._question[:400])))
         return {
-            "words": damped(corpus.bm25(self._weights, patience=3)),
+            "words": damped(corpus.bm25(self._weights, saturation=3)),
             "identifiers": damped(corpus.bm25({x: 1 for x in self._weights if x in code})),
         }
 

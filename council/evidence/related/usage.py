@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import log1p, sqrt
 
 from council.evidence.context import EvidenceContext
-from council.evidence.past.cochange import SWEEPING, present_names
+from council.evidence.past.cochange import is_focused, present_names
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Scores
 from council.history import PastCommit
@@ -30,9 +30,9 @@ class WordUsage:
         for term in asked:
             count, commits = context.history.saying(term, _COMMITS_A_TERM)
             files = self._files[term] = self._votes((x, self._counts_for(x, term)) for x in commits)
-            held = sum(files[path] for path in sorted(files.keys() & corpus.holding(term)))
-            borne_out = (held + 0.9) / (sum(files.values()) + 1.5)
-            self.weights[term] = borne_out * rarity(count) / rarity(0)
+            held = sum(files[path] for path in sorted(files.keys() & corpus.files_with(term)))
+            confirmed = (held + 0.9) / (sum(files.values()) + 1.5)
+            self.weights[term] = confirmed * rarity(count) / rarity(0)
 
     def usual(self) -> Scores:
         """The largest share that a file has of the commits that used any one term."""
@@ -61,7 +61,7 @@ class WordUsage:
     def _votes(self, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
         scores: dict[str, float] = defaultdict(float)
         for commit, weight in commits:
-            if commit.joined_paths.count("\0") < SWEEPING:
+            if is_focused(commit):
                 paths = _main_files(
                     present_names(self._context.history, commit, self._context.files)
                 )
@@ -71,7 +71,7 @@ class WordUsage:
 
 
 def _main_files(paths: list[str]) -> list[str]:
-    """A commit's message is about its code, rather than the tests and notes that came with it."""
+    """The files that a commit's message is about: its code, rather than its tests and notes."""
     code = [path for path in paths if is_source(path)]
     untested = [path for path in code if role(path) != "test"]
     return untested or code or [path for path in paths if not is_changelog_or_generated(path)]

@@ -1,4 +1,4 @@
-"""Finds passwords that a command or a statement takes with no telling name beside them."""
+"""Finds passwords that a command or a statement takes with no credential's name beside them."""
 
 import re
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
 """Finds words that look like credentials by themselves, where the text is about signing in.
 
-No syntax is assumed, so the word must be far more telling than one that is assigned to a name.
+No syntax is assumed, so the word must look far more like a secret than one given a name.
 """
 
 import re

@@ -135,7 +135,7 @@ def _is_literal(value: str) -> bool:
 
 
 def has_digits(value: str) -> bool:
-    """Those of a term such as `sha256` do not count."""
+    """Whether it has digits, other than those of a term such as `sha256`."""
     return bool(re.search(r"\d", _TECHNICAL_TERM.sub("", value)))
 
 

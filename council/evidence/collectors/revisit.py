@@ -17,19 +17,19 @@ _OMISSIONS_LISTED = 20
 
 
 def commits_since(span: DecisionHistory, hidden: Callable[[str], bool]) -> list[Evidence]:
-    """Reverts and fixes first, with their reasons; then the newest of the rest."""
+    """Lists the commits since a decision: reverts and fixes with their reasons, then the newest."""
     history = span.past.history
     commits = [each for each in span.since if not all(map(hidden, each.paths))]
-    telling = sorted(commits, key=lambda each: (not each.is_revert, not each.is_fix))[
+    listed = sorted(commits, key=lambda each: (not each.is_revert, not each.is_fix))[
         :_COMMITS_LISTED
     ]
     rows = [
         f"{each.date} {each.sha[:10]} {each.subject}"
         + (f"\n    {history.body(each)}" if each.is_revert or each.is_fix else "")
-        for each in sorted(telling)
+        for each in sorted(listed)
     ]
-    if len(commits) > len(telling):
-        rows.append(f"[and {len(commits) - len(telling)} more, not shown]")
+    if len(commits) > len(listed):
+        rows.append(f"[and {len(commits) - len(listed)} more, not shown]")
     if not history.complete:
         rows.append("[This clone lacks part of its history, so other commits are unknown.]")
     title = f"{count(len(commits), 'commit')} to this code since the decision"
