@@ -44,15 +44,15 @@ class SettingsFile:
         parent: Any = self._document
         for part in key[:-1]:
             parent = parent[part]
-        doomed = parent[key[-1]]
-        if not isinstance(doomed, Table) or doomed.is_super_table():
+        removed = parent[key[-1]]
+        if not isinstance(removed, Table) or removed.is_super_table():
             del parent[key[-1]]
             return
         # tomlkit counts the comments above the next table as part of this one, so this one is
         # emptied and loses its heading, rather than being deleted.
-        for name in list(doomed):
-            del doomed[name]
-        doomed.comment(mark := uuid.uuid4().hex)
+        for name in list(removed):
+            del removed[name]
+        removed.comment(mark := uuid.uuid4().hex)
         lines = self._document.as_string().split("\n")
         self._document = tomlkit.parse("\n".join(line for line in lines if mark not in line))
 

@@ -35,7 +35,7 @@ def restrict(repository: SettingsSource, user: dict[str, Any]) -> SettingsSource
         cause = f"{repository.name}: {refused} is refused in a repository's file."
         raise CouncilError(cause, "Move it to your own settings file.")
     _choose_seats(values, user)
-    _hold_spending(values, user)
+    _limit_spending(values, user)
     return SettingsSource(repository.name, values)
 
 
@@ -94,7 +94,7 @@ def _choose_seats(values: dict[str, Any], user: dict[str, Any]) -> None:
         values["panel"] = chosen
 
 
-def _hold_spending(values: dict[str, Any], user: dict[str, Any]) -> None:
+def _limit_spending(values: dict[str, Any], user: dict[str, Any]) -> None:
     for key in _ONLY_LOWERED:
         if key in values and key in user and values[key] > user[key]:
             del values[key]

@@ -26,7 +26,7 @@ OTHER_SEATS = "".join(f"\n  - {way}" for way in _WAYS_WITHOUT_A_DOWNLOAD)
 
 
 @dataclass(frozen=True)
-class _Offer:
+class _Candidate:
     spec: str
     family: str | None
     tier: int
@@ -65,41 +65,43 @@ def choose(
     strong = [each.name for each in candidates if not each.fallback]
     fallbacks = [[each.name] for each in candidates if each.fallback]
     for names in [strong, *fallbacks]:
-        offers = chain.from_iterable(_offers(*probed) for probed in probe(names).items())
+        offers = chain.from_iterable(_candidates(*probed) for probed in probe(names).items())
         ranked = sorted(offers, key=lambda offer: offer.tier)
         if not (best := _one_per_family(ranked, size)):
             continue
-        awake = _one_per_family([offer for offer in ranked if offer.spec not in quarantined], size)
+        healthy = _one_per_family(
+            [offer for offer in ranked if offer.spec not in quarantined], size
+        )
         for spec in best:
             if spec in quarantined:
-                seat_context.emit(Remark(_rest_notice(spec, replaced=bool(awake))))
-        return awake or best
+                seat_context.emit(Remark(_quarantine_notice(spec, replaced=bool(healthy))))
+        return healthy or best
     ways = "".join(f"\n  - {way}" for way in WAYS_TO_GET_A_SEAT)
     raise NoSeats("No seat was found.", f"`council doctor` says why. To get one:{ways}")
 
 
-def _offers(name: str, found: Availability) -> Iterator[_Offer]:
+def _candidates(name: str, found: Availability) -> Iterator[_Candidate]:
     """Subscriptions first, then keys, then agents whose model or sign-in cannot be told."""
     if not found.ready:
         return
     offered = provider(name)
     spec = f"{name}:{found.model}" if found.model else name
     if offered.kind == "cli":
-        yield _Offer(spec, offered.family, 0 if found.signed_in and offered.family else 2)
+        yield _Candidate(spec, offered.family, 0 if found.signed_in and offered.family else 2)
         return
-    yield _Offer(spec, offered.family, 1)
+    yield _Candidate(spec, offered.family, 1)
     for family, model in offered.other_families.items():
-        yield _Offer(f"{name}:{model}", family, 1)
+        yield _Candidate(f"{name}:{model}", family, 1)
 
 
-def _one_per_family(offers: list[_Offer], size: int | None) -> list[str]:
+def _one_per_family(offers: list[_Candidate], size: int | None) -> list[str]:
     chosen: dict[str, str] = {}
     for offer in offers:
         chosen.setdefault(offer.family or offer.spec, offer.spec)
     return list(chosen.values())[: max(1, size or USUAL_SEATS)]
 
 
-def _rest_notice(spec: str, replaced: bool) -> str:
+def _quarantine_notice(spec: str, replaced: bool) -> str:
     if replaced:
         until = "until `council doctor --ping` passes or a day goes by"
         return f"{spec} failed its last three runs, so it rests {until}."

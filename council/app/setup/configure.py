@@ -30,86 +30,86 @@ class Change:
     notes: list[str] = field(default_factory=list)  # why the effect may not be the one expected
 
 
-def list_settings(site: SetupContext) -> list[Setting]:
-    settings, origins = site.settings, site.configuration.origins
+def list_settings(setup: SetupContext) -> list[Setting]:
+    settings, origins = setup.settings, setup.configuration.origins
     listed = [Setting(key, getattr(settings, key), origins.get(key, DEFAULT)) for key in TOP_LEVEL]
     listed += [
         Setting(f"seats.{name}.{key}", value, origins["seats"])
         for name, seat in settings.seats.items()
         for key, value in seat.model_dump(exclude_none=True).items()
     ]
-    return [Setting(each.key, _redacted(site, each.value), each.origin) for each in listed]
+    return [Setting(each.key, _redacted(setup, each.value), each.origin) for each in listed]
 
 
-def get_setting(site: SetupContext, text: str) -> Setting:
+def get_setting(setup: SetupContext, text: str) -> Setting:
     check_key(key := parse_key(text))
-    if key[0] == "seats" and key[1] not in site.settings.seats:
+    if key[0] == "seats" and key[1] not in setup.settings.seats:
         raise CouncilError(f"No seat is named `{key[1]}`.", "See `council seats`.")
     unset = Setting(text, None, DEFAULT)
-    return next((each for each in list_settings(site) if each.key == text), unset)
+    return next((each for each in list_settings(setup) if each.key == text), unset)
 
 
-def set_setting(site: SetupContext, text: str, words: Sequence[str], shared: bool) -> Change:
+def set_setting(setup: SetupContext, text: str, words: Sequence[str], shared: bool) -> Change:
     key = parse_key(text)
     value = typed_value(key, words)
-    with editing(site, shared) as file:
+    with editing(setup, shared) as file:
         if key[0] == "seats" and key[2] != "provider" and file.get(key[:2]) is None:
             cause = f"{file.name} has no seat named `{key[1]}`."
             raise CouncilError(cause, "Add it with `council seats add`.")
         file.set(key, value)
-    return changed(site, file, f"Set {text}", key[0])
+    return changed(setup, file, f"Set {text}", key[0])
 
 
-def unset_setting(site: SetupContext, text: str, shared: bool) -> Change:
+def unset_setting(setup: SetupContext, text: str, shared: bool) -> Change:
     """Any key that the file holds can be removed, so a misspelt one can be."""
     key = parse_key(text)
-    with editing(site, shared, repairing=True) as file:
+    with editing(setup, shared, repairing=True) as file:
         if file.get(key) is None:
             check_key(key)
-            return Change(file.name, f"{text} is not set", _overridden(site, file, key[0]))
+            return Change(file.name, f"{text} is not set", _overridden(setup, file, key[0]))
         file.unset(key)
-    return changed(site, file, f"Unset {text}", key[0])
+    return changed(setup, file, f"Unset {text}", key[0])
 
 
 @contextmanager
-def editing(site: SetupContext, shared: bool, repairing: bool = False) -> Iterator[SettingsFile]:
+def editing(setup: SetupContext, shared: bool, repairing: bool = False) -> Iterator[SettingsFile]:
     """Saves the file on leaving, unless that would leave the settings unusable.
 
     `shared` picks the repository's file. `repairing` lets a file that was unusable stay so.
     """
     if not shared:
-        file = SettingsFile(site.user_file, str(site.user_file))
-    elif site.root:
-        file = SettingsFile(repository_path(site.root), REPOSITORY_FILE)
+        file = SettingsFile(setup.user_file, str(setup.user_file))
+    elif setup.root:
+        file = SettingsFile(repository_path(setup.root), REPOSITORY_FILE)
     else:
         raise CouncilError("--repo needs a git repository.", "Run it inside one, or drop --repo.")
 
     yield file
-    error = _fault(site, file.content, shared)
-    if error and not (repairing and _fault(site, file.original, shared)):
+    error = _load_error(setup, file.content, shared)
+    if error and not (repairing and _load_error(setup, file.original, shared)):
         raise CouncilError(f"Nothing was changed. {error.message}", error.remedy)
     if file.content != file.original:
         file.save()
 
 
-def _fault(site: SetupContext, content: bytes, shared: bool) -> CouncilError | None:
+def _load_error(setup: SetupContext, content: bytes, shared: bool) -> CouncilError | None:
     try:
         if shared:
-            load(site.environ, content)
+            load(setup.environ, content)
         else:  # judged alone, since it must work in every repository and every shell
-            load({"COUNCIL_CONFIG": str(site.user_file)}, user_toml=content)
+            load({"COUNCIL_CONFIG": str(setup.user_file)}, user_toml=content)
     except CouncilError as error:
         return error
     return None
 
 
-def changed(site: SetupContext, file: SettingsFile, summary: str, *keys: str) -> Change:
-    return Change(file.name, summary, [n for key in keys for n in _overridden(site, file, key)])
+def changed(setup: SetupContext, file: SettingsFile, summary: str, *keys: str) -> Change:
+    return Change(file.name, summary, [n for key in keys for n in _overridden(setup, file, key)])
 
 
-def _overridden(site: SetupContext, file: SettingsFile, key: str) -> list[str]:
+def _overridden(setup: SetupContext, file: SettingsFile, key: str) -> list[str]:
     try:
-        now = load(site.environ, site.repository_toml)
+        now = load(setup.environ, setup.repository_toml)
     except CouncilError as error:
         return [str(error)]
     if file.name == REPOSITORY_FILE and key in now.passed_over:
@@ -119,7 +119,7 @@ def _overridden(site: SetupContext, file: SettingsFile, key: str) -> list[str]:
     return []
 
 
-def _redacted(site: SetupContext, value: Any) -> Any:
+def _redacted(setup: SetupContext, value: Any) -> Any:
     if isinstance(value, list):
-        return [_redacted(site, each) for each in value]
-    return site.redact(value) if isinstance(value, str) else value
+        return [_redacted(setup, each) for each in value]
+    return setup.redact(value) if isinstance(value, str) else value

@@ -55,30 +55,30 @@ class Report:
     problems: list[str] = field(default_factory=list)  # these stop council from running
 
 
-def run_doctor(site: SetupContext) -> Report:
+def run_doctor(setup: SetupContext) -> Report:
     git, problems = _git()
     try:
-        settings = site.settings
+        settings = setup.settings
     except CouncilError as error:
-        problems.append(site.redact(str(error)))
+        problems.append(setup.redact(str(error)))
         settings = Settings()
-    probes = probe_all(PROVIDER_NAMES, site.environ)
-    asleep = quarantined(site.environ)
+    probes = probe_all(PROVIDER_NAMES, setup.environ)
+    failing = quarantined(setup.environ)
     try:
         panel = configured_panel(settings) or choose(
             lambda names: {name: probes[name] for name in names},
-            SeatContext(site.environ),
+            SeatContext(setup.environ),
             found_size(settings.size, settings.perspectives),
-            asleep,
+            failing,
         )
     except NoSeats:
         panel = []
 
-    found = {name: _as_check(site, name, probes[name]) for name in PROVIDER_NAMES}
+    found = {name: _as_check(setup, name, probes[name]) for name in PROVIDER_NAMES}
     bare = {check.spec for check in found.values()} - settings.seats.keys()
-    named = dict.fromkeys(filter(None, [*settings.seats, *panel, settings.chair, *sorted(asleep)]))
+    named = dict.fromkeys(filter(None, [*settings.seats, *panel, settings.chair, *sorted(failing)]))
     checks = [
-        _check(site, settings, spec, probes)
+        _check(setup, settings, spec, probes)
         for spec in named
         if spec not in bare and (spec in settings.seats or spec.partition(":")[0] in probes)
     ]
@@ -86,29 +86,31 @@ def run_doctor(site: SetupContext) -> Report:
     meant = [*checks, *(check for check in found.values() if check.spec in bare)]
     seats = [
         replace(
-            check, on_panel=check.spec in (*panel, settings.chair), quarantined=check.spec in asleep
+            check,
+            on_panel=check.spec in (*panel, settings.chair),
+            quarantined=check.spec in failing,
         )
         if check in meant
         else check
         for check in [*checks, *found.values()]
     ]
-    return Report(seats, panel, git, site.root is not None, str(site.user_file), problems)
+    return Report(seats, panel, git, setup.root is not None, str(setup.user_file), problems)
 
 
-def check_seats(site: SetupContext, specs: Iterable[str]) -> list[SeatCheck]:
-    configs = {spec: seat_config(site.settings, spec) for spec in specs}
+def check_seats(setup: SetupContext, specs: Iterable[str]) -> list[SeatCheck]:
+    configs = {spec: seat_config(setup.settings, spec) for spec in specs}
     agents = {each.provider for each in configs.values() if provider(each.provider).kind == "cli"}
-    probes = probe_all(agents, site.environ)
-    return [_check(site, site.settings, spec, probes) for spec in configs]
+    probes = probe_all(agents, setup.environ)
+    return [_check(setup, setup.settings, spec, probes) for spec in configs]
 
 
 def _check(
-    site: SetupContext, settings: Settings, spec: str, probes: dict[str, Availability]
+    setup: SetupContext, settings: Settings, spec: str, probes: dict[str, Availability]
 ) -> SeatCheck:
     """A seat is ready if it can be built and, for a coding agent, if that is signed in."""
     config = seat_config(settings, spec)
     offered = provider(config.provider)
-    key = bool(site.environ.get(config.api_key_env, "").strip()) if config.api_key_env else None
+    key = bool(setup.environ.get(config.api_key_env, "").strip()) if config.api_key_env else None
     found = Availability(True, "configured; only --ping reaches it", key_present=key)
     if offered.kind == "cli" and not config.command:
         probed = probes[config.provider]
@@ -116,16 +118,16 @@ def _check(
     model = config.model
     try:
         if found.ready:
-            model = offered.build(config, SeatContext(site.environ)).traits.model
+            model = offered.build(config, SeatContext(setup.environ)).traits.model
     except CouncilError as error:
         found = replace(found, ready=False, detail=error.message.rstrip("."), remedy=error.remedy)
-    check = _as_check(site, config.provider, found)
+    check = _as_check(setup, config.provider, found)
     return replace(check, spec=spec, model=model, configured=spec in settings.seats)
 
 
-def _as_check(site: SetupContext, name: str, found: Availability) -> SeatCheck:
+def _as_check(setup: SetupContext, name: str, found: Availability) -> SeatCheck:
     offered = provider(name)
-    found = replace(found, detail=site.redact(found.detail), remedy=site.redact(found.remedy))
+    found = replace(found, detail=setup.redact(found.detail), remedy=setup.redact(found.remedy))
     return SeatCheck(
         provider=name,
         spec=f"{name}:{found.model}" if found.model else name,

@@ -22,13 +22,13 @@ _STARTER = """\
 """
 
 
-def initialise(site: SetupContext, skill: bool, user: bool, github: bool) -> list[str]:
+def initialise(setup: SetupContext, skill: bool, user: bool, github: bool) -> list[str]:
     """`user` puts the skill in the home folder, which is the one step that needs no repository."""
     if user and not skill:
         raise CouncilError("--user installs the skill, which --no-skill skips.", "Drop one.")
-    if user and not (site.root or github):
+    if user and not (setup.root or github):
         return install_skill(None, user=True)
-    workspace = Workspace.open(site.root, site.environ)
+    workspace = Workspace.open(setup.root, setup.environ)
     root = workspace.repo.root
     steps = [_write_settings(workspace), *_check_records(workspace)]
     if skill:

@@ -16,7 +16,7 @@ from council.model.seat import JsonSchema, Request
 from council.seats.provider import INSIDE_A_SEAT, SeatContext
 from council.seats.registry import provider
 
-_PATIENCE = 120
+_LONGEST_WAIT = 120
 
 
 def _object(name: str, value: JsonSchema) -> JsonSchema:
@@ -36,11 +36,11 @@ _REQUEST = Request(
 )
 
 
-async def ping(site: SetupContext, report: Report, emit: Emit, named: bool) -> Report:
+async def ping(setup: SetupContext, report: Report, emit: Emit, named: bool) -> Report:
     """Calls the `named` seats, or else every one that `decide` might seat."""
-    if site.environ.get(INSIDE_A_SEAT):
+    if setup.environ.get(INSIDE_A_SEAT):
         raise CouncilError("A seat cannot call other seats.", "Give your own opinion.")
-    finding = not configured_panel(site.settings)
+    finding = not configured_panel(setup.settings)
 
     def in_use(check: SeatCheck) -> bool:
         findable = finding and not check.on_request and check.kind != "local"
@@ -52,36 +52,36 @@ async def ping(site: SetupContext, report: Report, emit: Emit, named: bool) -> R
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
         # A check is no reason to download a model.
         seat_context = SeatContext(
-            site.environ,
+            setup.environ,
             emit,
             lambda question: False,
             lambda: Path(empty),
-            site.settings.key_variables,
+            setup.settings.key_variables,
         )
-        pings = await asyncio.gather(*(_ping(site, check, seat_context) for check in called))
+        pings = await asyncio.gather(*(_ping(setup, check, seat_context) for check in called))
     results = {
         check: replace(check, ping=result, quarantined=check.quarantined and not result.ok)
         for check, result in zip(called, pings, strict=True)
     }
     note_recovery(
-        site.environ, [each.spec for each in results.values() if each.ping and each.ping.ok]
+        setup.environ, [each.spec for each in results.values() if each.ping and each.ping.ok]
     )
     return replace(report, seats=[results.get(check, check) for check in report.seats])
 
 
-async def _ping(site: SetupContext, check: SeatCheck, seat_context: SeatContext) -> Ping:
+async def _ping(setup: SetupContext, check: SeatCheck, seat_context: SeatContext) -> Ping:
     started, detail, remedy = time.monotonic(), "", ""
     try:
-        await _call(site, check.spec, seat_context)
+        await _call(setup, check.spec, seat_context)
     except CouncilError as error:
-        detail, remedy = site.redact(error.message), site.redact(error.remedy)
+        detail, remedy = setup.redact(error.message), setup.redact(error.remedy)
     return Ping(not detail, round(time.monotonic() - started, 2), detail, remedy)
 
 
-async def _call(site: SetupContext, spec: str, seat_context: SeatContext) -> None:
-    config = seat_config(site.settings, spec)
+async def _call(setup: SetupContext, spec: str, seat_context: SeatContext) -> None:
+    config = seat_config(setup.settings, spec)
     seat = provider(config.provider).build(config, seat_context)
-    limit = config.timeout or min(site.settings.timeout, _PATIENCE)
+    limit = config.timeout or min(setup.settings.timeout, _LONGEST_WAIT)
     try:
         await seat.prepare()
         async with asyncio.timeout(limit):

@@ -51,8 +51,8 @@ class Roster:
     problem: str | None = None  # why `decide` could not seat this panel
 
 
-def roster(site: SetupContext) -> Roster:
-    settings, origins, notes = site.settings, site.configuration.origins, []
+def roster(setup: SetupContext) -> Roster:
+    settings, origins, notes = setup.settings, setup.configuration.origins, []
     origin = origins.get("panel" if settings.panel else "seats", "")
     origin = origin if configured_panel(settings) else "found"
 
@@ -61,18 +61,18 @@ def roster(site: SetupContext) -> Roster:
             notes.append(event.text)
 
     try:
-        seating = seat_panel(settings, PanelRequest(), SeatContext(site.environ, note))
+        seating = seat_panel(settings, PanelRequest(), SeatContext(setup.environ, note))
     except CouncilError as error:
         configs = {spec: seat_config(settings, spec) for spec in configured_panel(settings)}
-        places = [
+        rows = [
             RosterRow(
                 spec, each.provider, each.model, each.perspective, chair=spec == settings.chair
             )
             for spec, each in configs.items()
         ]
-        return Roster(places, origin, notes, site.redact(str(error)))
+        return Roster(rows, origin, notes, setup.redact(str(error)))
 
-    def place(member: Member) -> RosterRow:
+    def row(member: Member) -> RosterRow:
         return RosterRow(
             **member.info.model_dump(include={"name", "provider", "model", "perspective"}),
             recipient=member.seat.traits.recipient,
@@ -81,38 +81,38 @@ def roster(site: SetupContext) -> Roster:
         )
 
     everyone = {each.name: each for each in [*seating.members, seating.chair] if each}
-    return Roster([place(member) for member in everyone.values()], origin, notes)
+    return Roster([row(member) for member in everyone.values()], origin, notes)
 
 
-def with_ranks(site: SetupContext, panel: Roster) -> Roster:
+def with_ranks(setup: SetupContext, panel: Roster) -> Roster:
     """Adds each seat's place in the newest peer ranking of this repository that included it."""
-    if not site.root or not (site.root / site.settings.records).is_dir():
+    if not setup.root or not (setup.root / setup.settings.records).is_dir():
         return panel
     # Imported here because they raise without git, which the rest of `council seats` does not need.
     from council.app.log.read import load_entry, read_log
     from council.app.workspace import Workspace
 
-    workspace = Workspace.open(site.root, site.environ)
+    workspace = Workspace.open(setup.root, setup.environ)
     headers = [entry for decision in read_log(workspace).decisions for entry in decision.verdicts]
-    names = {place.name for place in panel.seats}
+    names = {row.name for row in panel.seats}
     ranks: dict[str, PeerRank] = {}
     headers = [header for header in headers if names.intersection(header.seats)]
     for header in sorted(headers, key=lambda each: each.time)[::-1][:_ENTRIES_SEARCHED]:
         with suppress(CouncilError):
-            said = load_entry(workspace, header).synthesis
-            ranking = said.ranking if said else []
+            synthesis = load_entry(workspace, header).synthesis
+            ranking = synthesis.ranking if synthesis else []
             for each in ranking:
                 ranks.setdefault(each.seat, PeerRank(each.rank, len(ranking), header.decision))
         if names <= ranks.keys():
             break
-    seats = [replace(place, last_rank=ranks.get(place.name)) for place in panel.seats]
+    seats = [replace(row, last_rank=ranks.get(row.name)) for row in panel.seats]
     return replace(panel, seats=seats)
 
 
 def add_seat(
-    site: SetupContext, spec: str, name: str | None, fields: dict[str, Any], shared: bool
+    setup: SetupContext, spec: str, name: str | None, fields: dict[str, Any], shared: bool
 ) -> Change:
-    with editing(site, shared) as file:
+    with editing(setup, shared) as file:
         seats, panel = file.get(("seats",)) or {}, file.get(("panel",))
         if spec in seats and not name and not any(fields.values()):
             if not panel or spec in panel:
@@ -129,23 +129,23 @@ def add_seat(
                 file.set(("seats", name, key), value)
         if panel and name not in panel:
             file.set(("panel",), [*panel, name])
-    change = changed(site, file, f"Added {name}", "seats", "panel")
+    change = changed(setup, file, f"Added {name}", "seats", "panel")
     if not seats and not panel:
         change.notes.append("Named seats replace found ones, so add any others that you want.")
-    if table and (problem := _unusable(site, name)):
+    if table and (problem := _unusable(setup, name)):
         change.notes.append(f"It cannot sit yet: {problem}")
     return change
 
 
-def remove_seat(site: SetupContext, name: str, shared: bool) -> Change:
-    with editing(site, shared, repairing=True) as file:
+def remove_seat(setup: SetupContext, name: str, shared: bool) -> Change:
+    with editing(setup, shared, repairing=True) as file:
         seats, panel = file.get(("seats",)) or {}, file.get(("panel",)) or []
         if name not in seats and name not in panel:
-            if seats or panel or configured_panel(site.settings):
+            if seats or panel or configured_panel(setup.settings):
                 listed = ", ".join(dict.fromkeys([*seats, *panel]))
                 remedy = f"It has: {listed}." if listed else "`council seats` says which file does."
                 raise CouncilError(f"{file.name} has no seat `{name}`.", remedy)
-            panel = _found_specs(site, name)
+            panel = _found_specs(setup, name)
         rest = [spec for spec in panel if spec != name]
         if name in panel and not rest and (name not in seats or len(seats) > 1):
             # An empty panel would mean every seat, and send the code to ones left off it.
@@ -161,18 +161,18 @@ def remove_seat(site: SetupContext, name: str, shared: bool) -> Change:
             file.unset(("panel",))
         if file.get(("chair",)) == name:
             file.unset(("chair",))
-    change = changed(site, file, f"Removed {name}", "panel")
+    change = changed(setup, file, f"Removed {name}", "panel")
     if not rest and seats.keys() == {name}:
         change.notes.append("No seat is named there now, so council will seat those it finds.")
     return change
 
 
-def list_models(site: SetupContext, spec: str) -> list[str]:
-    config = seat_config(site.settings, spec)
+def list_models(setup: SetupContext, spec: str) -> list[str]:
+    config = seat_config(setup.settings, spec)
     try:
-        return provider(config.provider).list_models(config, site.environ)
+        return provider(config.provider).list_models(config, setup.environ)
     except CouncilError as error:
-        raise CouncilError(site.redact(error.message), error.remedy) from None
+        raise CouncilError(setup.redact(error.message), error.remedy) from None
 
 
 def _table(spec: str, fields: dict[str, Any]) -> dict[str, Any]:
@@ -196,21 +196,21 @@ def _free_name(table: dict[str, Any], taken: dict[str, Any]) -> str:
     )
 
 
-def _unusable(site: SetupContext, name: str) -> str | None:
-    site = SetupContext(site.environ, site.root)  # with the settings as they are now
+def _unusable(setup: SetupContext, name: str) -> str | None:
+    setup = SetupContext(setup.environ, setup.root)  # with the settings as they are now
     with suppress(CouncilError):
-        (check,) = check_seats(site, [name])
+        (check,) = check_seats(setup, [name])
         if not check.ready:
             return f"{check.detail}. {check.remedy}".strip()
     return None
 
 
-def _found_specs(site: SetupContext, leaving: str) -> list[str]:
+def _found_specs(setup: SetupContext, leaving: str) -> list[str]:
     """The found panel, written out so that one seat can be left off it."""
     specs: list[str] = []
     with suppress(NoSeats):
-        size = found_size(site.settings.size, site.settings.perspectives)
-        specs = discover(SeatContext(site.environ), size, quarantined(site.environ))
+        size = found_size(setup.settings.size, setup.settings.perspectives)
+        specs = discover(SeatContext(setup.environ), size, quarantined(setup.environ))
     named = [leaving if spec.partition(":")[0] == leaving else spec for spec in specs]
     if leaving not in named:
         raise CouncilError(f"`{leaving}` is not on the panel.", "See `council seats`.")

@@ -29,12 +29,12 @@ class VendorCommand:
         return shlex.join(self.command)
 
 
-def install_commands(site: SetupContext, specs: Sequence[str], free: bool) -> list[VendorCommand]:
+def install_commands(setup: SetupContext, specs: Sequence[str], free: bool) -> list[VendorCommand]:
     """For the named agents, or for all: how to install each, or to upgrade it if it is there."""
-    named = [provider(seat_config(site.settings, spec).provider) for spec in specs]
+    named = [provider(seat_config(setup.settings, spec).provider) for spec in specs]
     for each in named:
         if not each.install:
-            raise _nothing_to("install", each, site)
+            raise _nothing_to("install", each, setup)
         if free and not each.free_tier:
             raise CouncilError(f"{each.name} has no free tier.", "Drop --free, or leave it out.")
     agents = {
@@ -43,7 +43,7 @@ def install_commands(site: SetupContext, specs: Sequence[str], free: bool) -> li
         if each.install and (each.free_tier or not free)
     }
     commands = []
-    for name, found in probe_all(agents, site.environ).items():
+    for name, found in probe_all(agents, setup.environ).items():
         agent = agents[name]
         action = "upgrade" if found.installed else "install"
         command = found.installed and agent.upgrade
@@ -51,31 +51,31 @@ def install_commands(site: SetupContext, specs: Sequence[str], free: bool) -> li
     return commands
 
 
-def login_command(site: SetupContext, spec: str) -> VendorCommand:
-    agent = provider(seat_config(site.settings, spec).provider)
+def login_command(setup: SetupContext, spec: str) -> VendorCommand:
+    agent = provider(seat_config(setup.settings, spec).provider)
     if not agent.login:
-        raise _nothing_to("sign in to", agent, site)
-    if not find_program(agent.login[0], site.environ):
+        raise _nothing_to("sign in to", agent, setup)
+    if not find_program(agent.login[0], setup.environ):
         remedy = f"Run `council seats install {agent.name}`."
         raise CouncilError(f"{agent.name} is not installed.", remedy)
     return VendorCommand(agent.name, "login", agent.login, agent.free_tier)
 
 
-def run_command(site: SetupContext, wanted: VendorCommand) -> None:
+def run_command(setup: SetupContext, wanted: VendorCommand) -> None:
     """On the user's terminal. Its output is progress, so it goes to stderr."""
     name, *arguments = wanted.command
-    if not (program := find_program(name, site.environ)):
+    if not (program := find_program(name, setup.environ)):
         raise CouncilError(f"`{wanted.typed}` needs {name}, which was not found.", "Install it.")
     # Agents and package managers obey the settings of the folder that they start in.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
         code = subprocess.call(
-            [program, *arguments], cwd=empty, env=site.environ, stdout=sys.stderr
+            [program, *arguments], cwd=empty, env=setup.environ, stdout=sys.stderr
         )
     if code:
         raise CouncilError(f"`{wanted.typed}` failed with exit code {code}.")
 
 
-def _nothing_to(action: str, offered: Provider, site: SetupContext) -> CouncilError:
-    found = offered.probe(site.environ)
+def _nothing_to(action: str, offered: Provider, setup: SetupContext) -> CouncilError:
+    found = offered.probe(setup.environ)
     cause = f"{offered.name} has no program to {action} ({found.detail})."
     return CouncilError(cause, found.remedy)

@@ -58,7 +58,7 @@ class Launch:
 
 
 @dataclass(frozen=True)
-class Listing:
+class ModelListing:
     """A free subcommand that lists an agent's models, and the function that reads its output."""
 
     arguments: str
@@ -75,19 +75,21 @@ class AgentAdapter(Provider):
     secret_prefixes: tuple[str, ...] = ()  # of the other secret variables that it may be given
     any_provider: bool = False  # takes `provider/model`, and is given only that provider's key
     check_login: Callable[["AgentAdapter", Environ], bool | None] | None = None  # None if unknown
-    listing: Listing | None = None
+    listing: ModelListing | None = None
     launch: Callable[[AgentCall], Launch]  # may block
     read: Callable[[Event, Transcript], None] | None = None  # None: its output is not JSON lines
     # Called after a clean exit, with the output that was not events.
     finish: Callable[[AgentCall, str, Transcript], None] | None = None
-    futile: str | None = None  # a pattern on standard error that shows it is retrying in vain
+    hopeless_retry: str | None = (
+        None  # a pattern on standard error that shows it is retrying in vain
+    )
     collision: str | None = None  # likewise, that it fell over another copy of itself as it began
     window: int = 110_000  # tokens, less room for its own instructions and the files it reads
     efforts: Mapping[str, str] = field(default_factory=dict)  # for the levels that it lacks
     native_schema: bool = False
     silent: bool = True  # it can think for minutes without printing anything
     reads_files: bool = True
-    starts_in_snapshot: bool = False  # otherwise at its desk, where no settings can be waiting
+    starts_in_snapshot: bool = False  # otherwise in `work_dir`, which holds no settings
     can_research: bool = False
     takes_model: bool = True
     at_sign: str = "@"  # how to write `@` so that it does not take `@path` for a file to attach

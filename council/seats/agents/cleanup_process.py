@@ -22,20 +22,20 @@ def end_processes(variable: str, mark: str, leader: int | None = None) -> None:
     among them, find one that cleared its environment.
     """
     groups = {leader} if leader else set()
-    doomed: set[psutil.Process] = set()
+    running: set[psutil.Process] = set()
     for force in (False, True):  # an agent asked politely can finish saving a refreshed login
-        doomed |= _marked(variable, mark)
-        for process in doomed:
+        running |= _marked(variable, mark)
+        for process in running:
             try:
                 if sys.platform != "win32":
                     groups.add(os.getpgid(process.pid))
                 process.kill() if force else process.terminate()
             except (psutil.Error, OSError):
                 continue
-        if not _signal_groups(groups, force) and not doomed:
+        if not _signal_groups(groups, force) and not running:
             return
         deadline = time.monotonic() + _TIME_TO_LEAVE
-        while (doomed := set(filter(_is_alive, doomed))) and time.monotonic() < deadline:
+        while (running := set(filter(_is_alive, running))) and time.monotonic() < deadline:
             time.sleep(0.01)
 
 

@@ -8,7 +8,7 @@ from council.model.errors import FailureKind, SeatError
 from council.model.text import clip
 from council.seats.agents.adapter import AgentAdapter
 from council.seats.agents.process import Exit
-from council.seats.agents.transcript import Complaint
+from council.seats.agents.transcript import AgentFailure
 
 _STATUS = re.compile(r"(?:^|(?:status|error|http|code)\W{1,4})([45]\d\d)\b", re.IGNORECASE)
 _DUMPED_STATUS = re.compile(r"^ +(?:code|status): ([45]\d\d)\b", re.MULTILINE)  # by Node
@@ -21,7 +21,7 @@ _BY_STATUS: dict[int | None, FailureKind] = {
     429: "quota",
 }
 # The first match wins.
-_SIGNS: tuple[tuple[FailureKind, str], ...] = (
+_PATTERNS: tuple[tuple[FailureKind, str], ...] = (
     ("quota", r"usage.limit|quota|rate.?limit|credit balance|out of credits|resource.exhausted"),
     (
         "overflow",
@@ -43,28 +43,30 @@ _OUT_OF_DATE = re.compile(
     r"(unknown|unexpected|unrecognized) (option|argument|flag|configuration field)", re.IGNORECASE
 )
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_NOISE = re.compile(r"\s+at |\W*$|\W*(warn|safe mode|ripgrep|usage:|for more|tip:)", re.IGNORECASE)
-_TROUBLE = re.compile(r"error|fail|invalid|unknown|\bnot?\b|please", re.IGNORECASE)
+_IRRELEVANT_LINE = re.compile(
+    r"\s+at |\W*$|\W*(warn|safe mode|ripgrep|usage:|for more|tip:)", re.IGNORECASE
+)
+_ERROR_WORD = re.compile(r"error|fail|invalid|unknown|\bnot?\b|please", re.IGNORECASE)
 
 
-def explain(reported: Complaint | None, ended: Exit, plain: str) -> Complaint:
+def explain(reported: AgentFailure | None, ended: Exit, plain: str) -> AgentFailure:
     """Add what standard error tells to what the events did. `plain` is other stray output."""
     dumped = _DUMPED_STATUS.findall(ended.stderr)
     status = int(dumped[-1]) if dumped else None
     if reported:
         return replace(reported, status=reported.status or status)
     lines = _ESCAPE.sub("", ended.stderr.strip() or plain[-2000:]).splitlines()
-    lines = [line for line in lines if not _NOISE.match(line)]
-    said = next(filter(_TROUBLE.search, lines[-12:]), lines[-1] if lines else "")
+    lines = [line for line in lines if not _IRRELEVANT_LINE.match(line)]
+    cause = next(filter(_ERROR_WORD.search, lines[-12:]), lines[-1] if lines else "")
     how = f"It exited with code {ended.code}" if ended.code else "It stopped before it had answered"
-    return Complaint(f"{how}: {said}" if said else how, status)
+    return AgentFailure(f"{how}: {cause}" if cause else how, status)
 
 
-def failure(agent: AgentAdapter, complaint: Complaint, raw: str) -> SeatError:
-    message = complaint.message[:4000]
-    status = complaint.status or ((found := _STATUS.search(message)) and int(found[1])) or None
-    signs = (kind for kind, pattern in _SIGNS if re.search(pattern, message, re.IGNORECASE))
-    kind = complaint.kind or ("auth" if status == 401 else next(signs, _BY_STATUS.get(status)))
+def to_seat_error(agent: AgentAdapter, reported: AgentFailure, raw: str) -> SeatError:
+    message = reported.message[:4000]
+    status = reported.status or ((found := _STATUS.search(message)) and int(found[1])) or None
+    signs = (kind for kind, pattern in _PATTERNS if re.search(pattern, message, re.IGNORECASE))
+    kind = reported.kind or ("auth" if status == 401 else next(signs, _BY_STATUS.get(status)))
     remedies: dict[FailureKind | None, str] = {
         "auth": agent.login_remedy,
         "quota": "Wait for its limit to reset, or seat another model.",

@@ -19,7 +19,7 @@ def signed_in(agent: AgentAdapter, environ: Environ) -> bool | None:
     return agent.check_login(agent, keyless) if agent.check_login else None
 
 
-def consult(
+def run_subcommand(
     agent: AgentAdapter, environ: Environ, *arguments: str, timeout: float = 10
 ) -> tuple[int, str] | None:
     """The exit code and output of a free subcommand; None if it would not run or finish."""
@@ -67,7 +67,7 @@ def status_command(*arguments: str) -> Callable[[AgentAdapter, Environ], bool | 
     """Make a login check of a subcommand that exits with 0 only when signed in."""
 
     def check(agent: AgentAdapter, environ: Environ) -> bool | None:
-        answer = consult(agent, environ, *arguments)
+        answer = run_subcommand(agent, environ, *arguments)
         return answer[0] == 0 if answer else None
 
     return check

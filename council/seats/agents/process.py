@@ -23,7 +23,7 @@ _MAX_OUTPUT_BYTES = 128_000_000  # events repeat the prompt and every file that 
 _CHUNK = 1 << 20
 _STDERR_KEPT = 16_000
 _POLL = 0.02
-_LINGER = 1.0  # seconds that an agent may take to exit after its last word
+_EXIT_WAIT = 1.0  # seconds that an agent may take to exit after its last word
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,11 @@ async def _follow(
         if sum(os.fstat(each.fileno()).st_size for each in (output, errors)) > _MAX_OUTPUT_BYTES:
             raise SeatError("reply", f"Its output passed {_MAX_OUTPUT_BYTES // 10**6} MB.")
         reader.output(data := output.read(_CHUNK))
-        if complaints := errors.read()[-_STDERR_KEPT:]:
-            recent = (recent + complaints.decode(errors="replace"))[-_STDERR_KEPT:]
+        if error_bytes := errors.read()[-_STDERR_KEPT:]:
+            recent = (recent + error_bytes.decode(errors="replace"))[-_STDERR_KEPT:]
             reader.errors(recent)
         if reader.finished:
-            leave_by = leave_by or time.monotonic() + _LINGER
+            leave_by = leave_by or time.monotonic() + _EXIT_WAIT
         behind = len(data) == _CHUNK
         if not behind and (code is not None or (leave_by and time.monotonic() > leave_by)):
             reader.output(b"\n")

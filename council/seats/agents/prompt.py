@@ -39,11 +39,11 @@ def compose(request: Request, adapter: AgentAdapter, code: Path | None, with_sch
     ]
     text = "\n\n".join(part for part in parts if isinstance(part, str))
 
-    def defuse(mention: re.Match[str]) -> str:
+    def escape(mention: re.Match[str]) -> str:
         escaped = adapter.at_sign == "\\@" and len(mention[1]) % 2
         return mention[0] if escaped else mention[1] + adapter.at_sign
 
-    return text if adapter.at_sign == "@" else _MENTION.sub(defuse, text)
+    return text if adapter.at_sign == "@" else _MENTION.sub(escape, text)
 
 
 def restore(reply: str, adapter: AgentAdapter) -> str:

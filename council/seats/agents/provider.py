@@ -5,7 +5,7 @@ from council.model.seat import Seat
 from council.model.settings import SeatConfig
 from council.seats.agents.adapter import AgentAdapter
 from council.seats.agents.environment import find_program
-from council.seats.agents.probes import consult, signed_in
+from council.seats.agents.probes import run_subcommand, signed_in
 from council.seats.agents.seat import AgentSeat
 from council.seats.provider import Availability, Environ, SeatContext
 
@@ -38,7 +38,7 @@ class AgentProvider(AgentAdapter):
         if not find_program(self.program, environ):
             raise CouncilError(f"{self.title} is not installed.", self.install_remedy)
         arguments = self.listing.arguments
-        code, output = consult(self, environ, *arguments.split(), timeout=60) or (1, "")
+        code, output = run_subcommand(self, environ, *arguments.split(), timeout=60) or (1, "")
         try:
             models = [] if code else self.listing.read(output)
         except (ValueError, LookupError, TypeError):

@@ -6,7 +6,7 @@ import re
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
 from council.seats.agents.adapter import AgentAdapter
-from council.seats.agents.transcript import Complaint, Transcript, too_long
+from council.seats.agents.transcript import AgentFailure, Transcript, too_long
 
 _MAX_EVENT_BYTES = 32_000_000  # one event can repeat the whole conversation
 _MAX_PLAIN_BYTES = 10 * MAX_REPLY_CHARS  # so can one document
@@ -45,8 +45,10 @@ class OutputReader:
             raise too_long()
 
     def errors(self, recent: str) -> None:
-        if self._adapter.futile and (sign := re.search(self._adapter.futile, recent)):
-            self._transcript.close(Complaint(sign[0]))
+        if self._adapter.hopeless_retry and (
+            sign := re.search(self._adapter.hopeless_retry, recent)
+        ):
+            self._transcript.close(AgentFailure(sign[0]))
 
     def _line(self, line: bytearray) -> None:
         assert self._adapter.read

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from council.model.folders import user_folder
-from council.seats.agents import cleanup_process as warden
+from council.seats.agents import cleanup_process
 from council.seats.provider import INSIDE_A_SEAT
 
-_PATIENCE = 1.0  # seconds
+_REMOVAL_WAIT = 1.0  # seconds
 
 # Out of reach of the terminal's Ctrl-C, and with no terminal to ask questions on.
 if sys.platform == "win32":
@@ -29,8 +29,15 @@ class Scratch:
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="council-", dir=temp_root())).resolve()
         self._serial = count()
-        self._warden = subprocess.Popen(
-            [sys.executable, "-P", warden.__file__, self.path, INSIDE_A_SEAT, self.path.name],
+        self._cleaner = subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                cleanup_process.__file__,
+                self.path,
+                INSIDE_A_SEAT,
+                self.path.name,
+            ],
             cwd=self.path.anchor,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
@@ -43,15 +50,15 @@ class Scratch:
         return f"{self.path.name}-{next(self._serial)}-"
 
     def close(self) -> None:
-        """Nobody waits for a large folder: if council exits first, the warden finishes the job."""
+        """Nobody waits for a large folder: if council exits first, the cleaner finishes."""
         removal = threading.Thread(target=self._remove, daemon=True)
         removal.start()
-        removal.join(_PATIENCE)
+        removal.join(_REMOVAL_WAIT)
 
     def _remove(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
-        self._warden.kill()
-        self._warden.communicate()
+        self._cleaner.kill()
+        self._cleaner.communicate()
 
 
 def temp_root() -> Path:

@@ -17,11 +17,11 @@ from council.model.settings import SeatConfig
 from council.seats.agents import process
 from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch
 from council.seats.agents.environment import find_program, provider_secrets, seat_environment
-from council.seats.agents.failures import explain, failure
+from council.seats.agents.failures import explain, to_seat_error
 from council.seats.agents.prompt import addresses, compose, make_relative, restore
 from council.seats.agents.reader import OutputReader
 from council.seats.agents.scratch import Scratch
-from council.seats.agents.transcript import Complaint, Transcript
+from council.seats.agents.transcript import AgentFailure, Transcript
 from council.seats.provider import INSIDE_A_SEAT, Environ, SeatContext, price_at
 
 _MODEL_NAME = re.compile(r"\w[\w .:/@+=,()\[\]-]*")  # never an option, nor anything to a shell
@@ -59,14 +59,14 @@ class AgentSeat(Seat):
         reraise=True,
     )
     async def ask(self, request: Request, progress: Progress) -> Reply:
-        job, transcript = await self._job(request, progress), Transcript(progress)
-        ended, plain = await self._run(job, transcript)
+        call, transcript = await self._new_call(request, progress), Transcript(progress)
+        ended, plain = await self._run(call, transcript)
         if self._agent.finish and not ended.code:
-            self._agent.finish(job, plain, transcript)
-        if transcript.finished and not transcript.complaint and not ended.code:
-            return self._reply(job, transcript)
+            self._agent.finish(call, plain, transcript)
+        if transcript.finished and not transcript.failure and not ended.code:
+            return self._reply(call, transcript)
         stray = plain if self._agent.read else ""
-        error = self._failure(job, transcript, explain(transcript.complaint, ended, stray))
+        error = self._failure(call, transcript, explain(transcript.failure, ended, stray))
         sign = self._agent.collision
         if ended.code and not transcript.began and sign and re.search(sign, ended.stderr):
             raise _Collision(error.kind, error.message, error.remedy, error.raw)
@@ -83,10 +83,10 @@ class AgentSeat(Seat):
             return None
         return price_at((rates[0], rates[1]), usage)
 
-    async def _job(self, request: Request, progress: Progress) -> AgentCall:
+    async def _new_call(self, request: Request, progress: Progress) -> AgentCall:
         code = await self._snapshot(progress) if self._has_snapshot else None
         self._scratch = self._scratch or Scratch()
-        work_dir = self._scratch.path / "desk"
+        work_dir = self._scratch.path / "work"
         work_dir.mkdir(exist_ok=True)
         # Windows hands a batch file's arguments to a shell, and a schema holds the user's text.
         batch = self._command[0].lower().endswith((".bat", ".cmd"))
@@ -126,17 +126,17 @@ class AgentSeat(Seat):
         finally:
             writing.cancel()
 
-    async def _run(self, job: AgentCall, transcript: Transcript) -> tuple[process.Exit, str]:
+    async def _run(self, call: AgentCall, transcript: Transcript) -> tuple[process.Exit, str]:
         """How it ended, and the output that was not events."""
-        launch = await asyncio.to_thread(self._agent.launch, job)
+        launch = await asyncio.to_thread(self._agent.launch, call)
         reader = OutputReader(self._agent, transcript)
         try:
             ended = await process.run(
                 [*self._command, *launch.arguments],
-                stdin=job.prompt if launch.stdin is None else launch.stdin,
-                cwd=job.code if self._agent.starts_in_snapshot else job.work_dir,
-                env=self._environment(launch) | {INSIDE_A_SEAT: job.mark},
-                streams=job.work_dir.parent / job.mark,
+                stdin=call.prompt if launch.stdin is None else launch.stdin,
+                cwd=call.code if self._agent.starts_in_snapshot else call.work_dir,
+                env=self._environment(launch) | {INSIDE_A_SEAT: call.mark},
+                streams=call.work_dir.parent / call.mark,
                 reader=reader,
             )
         except OSError as error:
@@ -156,27 +156,29 @@ class AgentSeat(Seat):
         merged = {**seat_environment(agent, environ, secrets), **changes}
         return {name: value for name, value in merged.items() if value is not None}
 
-    def _reply(self, job: AgentCall, transcript: Transcript) -> Reply:
-        text = make_relative(restore(transcript.text, self._agent), job.code)
+    def _reply(self, call: AgentCall, transcript: Transcript) -> Reply:
+        text = make_relative(restore(transcript.text, self._agent), call.code)
         if not text.strip():
-            raise self._failure(job, transcript, Complaint("Its reply was empty", kind="reply"))
-        named = addresses(text, job.prompt) if transcript.searched else []
+            raise self._failure(call, transcript, AgentFailure("Its reply was empty", kind="reply"))
+        named = addresses(text, call.prompt) if transcript.searched else []
         return Reply(
-            text=make_relative(text, job.work_dir.parent),
+            text=make_relative(text, call.work_dir.parent),
             usage=transcript.usage,
             model=transcript.model,
             sources=list(dict.fromkeys([*named, *transcript.sources]))[:_MAX_SOURCES],
         )
 
-    def _failure(self, job: AgentCall, transcript: Transcript, complaint: Complaint) -> SeatError:
+    def _failure(
+        self, call: AgentCall, transcript: Transcript, reported: AgentFailure
+    ) -> SeatError:
         def tidy(text: str) -> str:
             for name in filter(None, [*self._agent.key_variables, self._config.api_key_env]):
-                if len(key := job.environ.get(name, "").strip()) >= 8:
+                if len(key := call.environ.get(name, "").strip()) >= 8:
                     text = text.replace(key, "[REDACTED]")
-            return make_relative(make_relative(text, job.code), job.work_dir.parent)
+            return make_relative(make_relative(text, call.code), call.work_dir.parent)
 
-        complaint = replace(complaint, message=tidy(complaint.message))
-        error = failure(self._agent, complaint, tidy(transcript.text))
+        reported = replace(reported, message=tidy(reported.message))
+        error = to_seat_error(self._agent, reported, tidy(transcript.text))
         error.usage = transcript.usage if transcript.usage.input_tokens else None
         return error
 

@@ -10,7 +10,7 @@ _MAX_STREAMED = 10 * MAX_REPLY_CHARS  # thoughts and tool calls included
 
 
 @dataclass(frozen=True)
-class Complaint:
+class AgentFailure:
     """A failure that the agent's protocol reported. Its `kind` is set where the protocol says."""
 
     message: str
@@ -18,8 +18,8 @@ class Complaint:
     kind: FailureKind | None = None
 
 
-CUT = Complaint("Its reply was cut at the token limit", kind="reply")
-REFUSED = Complaint("The model refused to answer", kind="refused")
+CUT = AgentFailure("Its reply was cut at the token limit", kind="reply")
+REFUSED = AgentFailure("The model refused to answer", kind="refused")
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Transcript:
     usage: Usage = field(default_factory=Usage)
     searched: bool = False
     sources: list[str] = field(default_factory=list)
-    complaint: Complaint | None = None
+    failure: AgentFailure | None = None
     began: bool = False  # the model has been heard from
     finished: bool = False  # its closing event has come
     restarts: int = 0  # replies begun since it last used a tool
@@ -44,7 +44,7 @@ class Transcript:
             raise too_long()
         self.progress(len(fresh or ""))
 
-    def say(self, text: str) -> None:
+    def set_reply(self, text: str) -> None:
         """The reply so far, in place of anything said earlier."""
         if len(text) > MAX_REPLY_CHARS:
             raise too_long()
@@ -72,9 +72,9 @@ class Transcript:
                 totals[name] = (totals[name] or 0) + value
         self.usage = Usage(**totals)
 
-    def close(self, complaint: Complaint | None = None) -> None:
+    def close(self, reported: AgentFailure | None = None) -> None:
         """Its last word, which settles whether the errors on the way mattered."""
-        self.complaint = complaint
+        self.failure = reported
         self.finished = True
 
 

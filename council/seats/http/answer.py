@@ -12,7 +12,7 @@ Frame = dict[str, Any]
 
 
 @dataclass
-class Answer:
+class StreamedReply:
     progress: Progress
     limit: int  # output tokens
     begun: bool = False  # the prompt has been read, so the provider's cache now holds it

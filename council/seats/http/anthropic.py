@@ -6,9 +6,9 @@ from urllib.parse import urlencode
 
 from council.model.errors import FailureKind
 from council.model.seat import Usage
-from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.plan import RequestFeatures
+from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
@@ -49,28 +49,30 @@ class AnthropicSeat(HttpSeat):
     def _url(self) -> str:
         return self._endpoint.url("/v1/messages")
 
-    def _body(self, plan: RequestFeatures) -> Frame:
-        request = plan.request
+    def _body(self, features: RequestFeatures) -> Frame:
+        request = features.request
         evidence: Frame = {"type": "text", "text": request.evidence}
-        if plan.marked:
+        if features.marked:
             evidence["cache_control"] = {"type": "ephemeral"}
         output = present(
-            format=plan.schema and {"type": "json_schema", "schema": plan.schema},
-            effort=plan.effort and _EFFORTS.get(plan.effort, plan.effort),
+            format=features.schema and {"type": "json_schema", "schema": features.schema},
+            effort=features.effort and _EFFORTS.get(features.effort, features.effort),
         )
-        thinks = plan.may("thinking") and request.effort != "none"
+        thinks = features.may("thinking") and request.effort != "none"
         return present(
             model=self.traits.model,
             system=request.system,
-            messages=[{"role": "user", "content": [evidence, {"type": "text", "text": plan.task}]}],
+            messages=[
+                {"role": "user", "content": [evidence, {"type": "text", "text": features.task}]}
+            ],
             output_config=output or None,
             thinking={"type": "adaptive"} if thinks else None,
-            max_tokens=plan.limit,
+            max_tokens=features.limit,
             tools=[_SEARCH] if request.research else None,
             stream=True,
         )
 
-    def _read(self, frame: Frame, answer: Answer) -> None:
+    def _read(self, frame: Frame, answer: StreamedReply) -> None:
         answer.progress(0)  # hidden thinking shows only as pings
         match frame["type"]:
             case "message_start":
@@ -90,12 +92,12 @@ class AnthropicSeat(HttpSeat):
                 _stop(frame, answer)
 
 
-def _start(message: Frame, answer: Answer) -> None:
+def _start(message: Frame, answer: StreamedReply) -> None:
     answer.begun, answer.model = True, message.get("model")
     _count(message.get("usage") or {}, answer)
 
 
-def _block(block: Frame, answer: Answer) -> None:
+def _block(block: Frame, answer: StreamedReply) -> None:
     if block["type"] == "text":
         answer.write(block["text"])
     elif block["type"] == "web_search_tool_result" and isinstance(block["content"], list):
@@ -103,13 +105,13 @@ def _block(block: Frame, answer: Answer) -> None:
             answer.cite(result.get("url"))
 
 
-def _stop(delta: Frame, answer: Answer) -> None:
+def _stop(delta: Frame, answer: StreamedReply) -> None:
     if reason := delta.get("stop_reason"):
         category = (delta.get("stop_details") or {}).get("category")
         answer.end(category or reason, _ENDINGS.get(reason, "error"))
 
 
-def _count(counts: Frame, answer: Answer) -> None:
+def _count(counts: Frame, answer: StreamedReply) -> None:
     """Counts are cumulative, and a later event may leave some out."""
     before = answer.usage
     fresh = before.input_tokens

@@ -8,7 +8,7 @@ from council.model.base import digest
 from council.model.seat import Request
 from council.model.text import estimate_tokens
 
-_PATIENCE = 15  # seconds; under the grace, so that waiting alone never gets a seat dropped
+_LONGEST_HOLD = 15  # seconds; under the grace, so that waiting alone never gets a seat dropped
 
 
 def prefix_key(request: Request) -> str:
@@ -23,7 +23,7 @@ class PromptCache:
         self._floor = floor
         self._written: dict[str, asyncio.Event] = {}
 
-    def pays(self, request: Request) -> bool:
+    def is_worthwhile(self, request: Request) -> bool:
         """A write costs a quarter more than a plain send, so it needs a later call to read it."""
         if self._floor is None or not request.reused:
             return False
@@ -41,7 +41,7 @@ class PromptCache:
         key = prefix_key(request) if cached else ""
         while cached and (first := self._written.get(key)):
             with suppress(TimeoutError):
-                await asyncio.wait_for(first.wait(), _PATIENCE)
+                await asyncio.wait_for(first.wait(), _LONGEST_HOLD)
             if self._written.get(key) is first:
                 yield lambda: None
                 return

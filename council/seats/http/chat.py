@@ -4,9 +4,9 @@ from typing import Any
 
 from council.model.errors import FailureKind
 from council.model.seat import Usage
-from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.failures import reported
-from council.seats.http.plan import RequestFeatures
+from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 
@@ -32,26 +32,26 @@ class ChatSeat(HttpSeat):
     def _url(self) -> str:
         return self._endpoint.url("/chat/completions")
 
-    def _body(self, plan: RequestFeatures) -> Frame:
-        streamed = plan.may("stream")
+    def _body(self, features: RequestFeatures) -> Frame:
+        streamed = features.may("stream")
         # A server that lacks the newer name ignores it, but one that lacks the older says so.
-        limit = "max_tokens" if plan.may("max_tokens") else "max_completion_tokens"
+        limit = "max_tokens" if features.may("max_tokens") else "max_completion_tokens"
         return present(
             model=self.traits.model,
             messages=[
-                {"role": "system", "content": plan.request.system},
-                {"role": "user", "content": plan.prompt},
+                {"role": "system", "content": features.request.system},
+                {"role": "user", "content": features.prompt},
             ],
-            response_format=response_format(plan),
+            response_format=response_format(features),
             stream=streamed,
             stream_options=(
-                {"include_usage": True} if streamed and plan.may("stream_options") else None
+                {"include_usage": True} if streamed and features.may("stream_options") else None
             ),
-            reasoning_effort=plan.effort,
-            **{limit: plan.request.max_output_tokens},
+            reasoning_effort=features.effort,
+            **{limit: features.request.max_output_tokens},
         )
 
-    def _read(self, frame: Frame, answer: Answer) -> None:
+    def _read(self, frame: Frame, answer: StreamedReply) -> None:
         answer.model = frame.get("model") or answer.model
         if frame.get("usage"):
             answer.usage = self._usage(frame["usage"])
@@ -78,10 +78,10 @@ class ChatSeat(HttpSeat):
         )
 
 
-def response_format(plan: RequestFeatures) -> Frame | None:
-    if plan.schema is None:
-        return {"type": "json_object"} if plan.may("json_mode") else None
-    described = {"name": "reply", "strict": True, "schema": plan.schema}
+def response_format(features: RequestFeatures) -> Frame | None:
+    if features.schema is None:
+        return {"type": "json_object"} if features.may("json_mode") else None
+    described = {"name": "reply", "strict": True, "schema": features.schema}
     return {"type": "json_schema", "json_schema": described}
 
 

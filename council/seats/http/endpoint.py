@@ -42,7 +42,7 @@ class Endpoint:
         query = "&".join(filter(None, [base.query, query]))
         return base._replace(path=base.path.rstrip("/") + path, query=query).geturl()
 
-    def conceal(self, text: str) -> str:
+    def redact(self, text: str) -> str:
         """Servers quote the request in their errors, credentials included."""
         password = unquote(urlsplit(self.base_url).password or "")
         for secret in (self.key or "", password):

@@ -14,7 +14,7 @@ from council.model.text import clip
 from council.seats.http.endpoint import Endpoint
 
 # Matched against error bodies only, never against a model's words. The first match wins.
-_SIGNS: tuple[tuple[FailureKind, str], ...] = (
+_PATTERNS: tuple[tuple[FailureKind, str], ...] = (
     (
         "quota",
         r"insufficient_quota|credit_balance_exhausted|spend_limit|usage_limit_exceeded|per.?day"
@@ -43,7 +43,7 @@ _BY_STATUS: dict[int, FailureKind] = {
     410: "model",
     413: "overflow",
 }
-_PASSING = r"overloaded|rate_limit|slow_down|server_error|\bapi_error|timeout|unavailable"
+_TRANSIENT_WORDS = r"overloaded|rate_limit|slow_down|server_error|\bapi_error|timeout|unavailable"
 _REMEDIES: dict[FailureKind, str] = {
     "quota": "Add credit or raise the limit with the provider, or seat another model.",
     "model": "Check its `model` against `council seats models`, and its `base_url` if it has one.",
@@ -59,10 +59,10 @@ class Transient(SeatError):
 
 
 class Rejected(SeatError):
-    """The server would not take the request. `said` is its whole answer, with no key in it."""
+    """The server would not take the request. `body_text` is its whole answer, with no key in it."""
 
     status = 0
-    said = ""
+    body_text = ""
 
 
 def refusal(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str) -> SeatError:
@@ -105,20 +105,22 @@ def ending(kind: FailureKind, reason: str, raw: str) -> SeatError:
 def _classify(
     endpoint: Endpoint, lead: str, status: int, document: Any, should_retry: str | None
 ) -> SeatError:
-    said = endpoint.conceal(json.dumps(document))
-    message = clip(endpoint.conceal(_message(document)), 300).rstrip(".")
+    body_text = endpoint.redact(json.dumps(document))
+    message = clip(endpoint.redact(_message(document)), 300).rstrip(".")
     cause = f"{lead}: {message}." if message else f"{lead}."
-    signs = (kind for kind, pattern in _SIGNS if re.search(pattern, said, re.IGNORECASE))
+    signs = (kind for kind, pattern in _PATTERNS if re.search(pattern, body_text, re.IGNORECASE))
     kind = "auth" if status == 401 else next(signs, _BY_STATUS.get(status, "error"))
-    passing = status in (408, 409, 429) or (status >= 500 and status != 501)
-    passing = passing or (not status and bool(re.search(_PASSING, said, re.IGNORECASE)))
-    if kind == "error" and {"true": True, "false": False}.get(should_retry or "", passing):
+    retryable = status in (408, 409, 429) or (status >= 500 and status != 501)
+    retryable = retryable or (
+        not status and bool(re.search(_TRANSIENT_WORDS, body_text, re.IGNORECASE))
+    )
+    if kind == "error" and {"true": True, "false": False}.get(should_retry or "", retryable):
         transient = Transient(kind, cause, "Try again later.")
-        if delay := re.search(r'"retryDelay": "(\d+(\.\d+)?)s"', said):
+        if delay := re.search(r'"retryDelay": "(\d+(\.\d+)?)s"', body_text):
             transient.wait = float(delay[1])
         return transient
     error = Rejected(kind, cause, _remedy(kind, endpoint))
-    error.status, error.said = status, said
+    error.status, error.body_text = status, body_text
     return error
 
 

@@ -6,9 +6,9 @@ from urllib.parse import quote, urlencode
 
 from council.model.errors import FailureKind
 from council.model.seat import Usage
-from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.plan import RequestFeatures
+from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
@@ -60,25 +60,27 @@ class GeminiSeat(HttpSeat):
         model = quote((self.traits.model or "").removeprefix("models/"), safe="")
         return self._endpoint.url(f"/v1beta/models/{model}:streamGenerateContent", "alt=sse")
 
-    def _body(self, plan: RequestFeatures) -> Frame:
-        request = plan.request
+    def _body(self, features: RequestFeatures) -> Frame:
+        request = features.request
         thinking = present(
-            thinkingLevel=plan.effort and _LEVELS.get(plan.effort, plan.effort.upper()),
-            includeThoughts=plan.may("thoughts") or None,  # or it is silent while it thinks
+            thinkingLevel=features.effort and _LEVELS.get(features.effort, features.effort.upper()),
+            includeThoughts=features.may("thoughts") or None,  # or it is silent while it thinks
         )
         return present(
             systemInstruction={"parts": [{"text": request.system}]},
-            contents=[{"role": "user", "parts": [{"text": request.evidence}, {"text": plan.task}]}],
+            contents=[
+                {"role": "user", "parts": [{"text": request.evidence}, {"text": features.task}]}
+            ],
             generationConfig=present(
-                responseMimeType=plan.schema and "application/json",
-                responseJsonSchema=plan.schema,
+                responseMimeType=features.schema and "application/json",
+                responseJsonSchema=features.schema,
                 thinkingConfig=thinking or None,
-                maxOutputTokens=plan.limit,
+                maxOutputTokens=features.limit,
             ),
             tools=[{"googleSearch": {}}] if request.research else None,
         )
 
-    def _read(self, frame: Frame, answer: Answer) -> None:
+    def _read(self, frame: Frame, answer: StreamedReply) -> None:
         answer.model = frame.get("modelVersion") or answer.model
         if "promptTokenCount" in (counts := frame.get("usageMetadata") or {}):
             answer.usage = Usage(  # a count of zero is left out

@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 from council.model.errors import CouncilError, FailureKind, SeatError
 from council.model.seat import Progress, Reply, Request, Traits, Usage
 from council.model.settings import SeatConfig
-from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.endpoint import Endpoint, read_key
 from council.seats.http.failures import Rejected
-from council.seats.http.plan import RequestFeatures
+from council.seats.http.features import RequestFeatures
 from council.seats.http.prices import Pricing
-from council.seats.http.provider import HttpProvider, expecting_models
+from council.seats.http.provider import HttpProvider, checking_model_list
 from council.seats.http.seat import HttpSeat
 from council.seats.http.transport import fetch
 from council.seats.provider import Availability, Environ
@@ -75,25 +75,27 @@ class OllamaSeat(HttpSeat):
     def _url(self) -> str:
         return self._endpoint.url("/api/chat")
 
-    def _body(self, plan: RequestFeatures) -> Frame:
+    def _body(self, features: RequestFeatures) -> Frame:
         if in_the_cloud(self._endpoint.base_url, self.traits.model or ""):  # it ignores `format`
-            plan = plan.without("schema")
+            features = features.without("schema")
         return present(
             model=self.traits.model,
             messages=[
-                {"role": "system", "content": plan.request.system},
-                {"role": "user", "content": plan.prompt},
+                {"role": "system", "content": features.request.system},
+                {"role": "user", "content": features.prompt},
             ],
-            format=plan.schema,
-            think=_THINK.get(plan.effort, plan.effort),
+            format=features.schema,
+            think=_THINK.get(features.effort, features.effort),
             # The same size in every call, as a new one reloads the model.
-            options=present(num_ctx=self.traits.window, num_predict=plan.request.max_output_tokens),
+            options=present(
+                num_ctx=self.traits.window, num_predict=features.request.max_output_tokens
+            ),
             truncate=False,
             shift=False,
             stream=True,
         )
 
-    def _read(self, frame: Frame, answer: Answer) -> None:
+    def _read(self, frame: Frame, answer: StreamedReply) -> None:
         message = frame.get("message") or {}
         answer.think(message.get("thinking"))
         answer.write(message.get("content"))
@@ -143,7 +145,7 @@ class OllamaProvider(HttpProvider):
         model = config.model or _strongest(endpoint)
         shown: Frame = {}
         with suppress(SeatError):  # the first call will name the cause, as this seat's absence
-            shown = _look(endpoint, "/api/show", {"model": model})
+            shown = _query(endpoint, "/api/show", {"model": model})
         window = config.window or self.window
         cloud = in_the_cloud(endpoint.base_url, model) or bool(shown.get("remote_host"))
         place = "on this machine" if endpoint.loopback else f"at {endpoint.host}"
@@ -161,8 +163,8 @@ class OllamaProvider(HttpProvider):
 
 def _strongest(endpoint: Endpoint) -> str:
     try:
-        with expecting_models(endpoint):
-            models = chat_models(_look(endpoint, "/api/tags"))
+        with checking_model_list(endpoint):
+            models = chat_models(_query(endpoint, "/api/tags"))
     except SeatError as error:
         if error.kind != "unreachable":
             raise
@@ -174,7 +176,7 @@ def _strongest(endpoint: Endpoint) -> str:
     raise CouncilError("Ollama has no chat model of its own.", "Get one with `ollama pull`.")
 
 
-def _look(endpoint: Endpoint, path: str, body: Frame | None = None) -> Frame:
+def _query(endpoint: Endpoint, path: str, body: Frame | None = None) -> Frame:
     return fetch(endpoint, endpoint.bearer, endpoint.url(path), body, timeout=2)
 
 

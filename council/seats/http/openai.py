@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from council.model.errors import FailureKind
 from council.model.seat import Progress, Reply, Request, Usage
-from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, reported
-from council.seats.http.plan import RequestFeatures
+from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 from council.seats.provider import Environ
@@ -64,45 +64,48 @@ class OpenAISeat(HttpSeat):
             await self._chat.close()
 
     def _lacks_responses(self, error: Rejected) -> bool:
-        about_the_model = re.search(r"model|deployment", error.said, re.IGNORECASE)
+        about_the_model = re.search(r"model|deployment", error.body_text, re.IGNORECASE)
         return error.status in (404, 405, 501) and not about_the_model
 
     def _url(self) -> str:
         return self._endpoint.url("/responses")
 
-    def _body(self, plan: RequestFeatures) -> Frame:
-        request = plan.request
-        explicit = plan.may("cache") and charges_for_cache_writes(self.traits.model or "")
+    def _body(self, features: RequestFeatures) -> Frame:
+        request = features.request
+        explicit = features.may("cache") and charges_for_cache_writes(self.traits.model or "")
         evidence: Frame = {"type": "input_text", "text": request.evidence}
-        if explicit and plan.marked:
+        if explicit and features.marked:
             evidence |= BREAKPOINT
         return present(
             model=self.traits.model,
             instructions=request.system,
             input=[
-                {"role": "user", "content": [evidence, {"type": "input_text", "text": plan.task}]}
+                {
+                    "role": "user",
+                    "content": [evidence, {"type": "input_text", "text": features.task}],
+                }
             ],
             text={
                 "format": {
                     "type": "json_schema",
                     "name": "reply",
                     "strict": True,
-                    "schema": plan.schema,
+                    "schema": features.schema,
                 }
             },
             # Some models do not reason at all unless they are told to.
-            reasoning={"effort": plan.effort or "medium"} if plan.may("effort") else None,
-            max_output_tokens=plan.limit,
+            reasoning={"effort": features.effort or "medium"} if features.may("effort") else None,
+            max_output_tokens=features.limit,
             tools=[{"type": "web_search"}] if request.research else None,
             include=["web_search_call.action.sources"] if request.research else None,
-            prompt_cache_key=prefix_key(request) if plan.marked else None,
+            prompt_cache_key=prefix_key(request) if features.marked else None,
             # Left implicit, every call pays to cache a prompt that is never sent again.
             prompt_cache_options={"mode": "explicit"} if explicit else None,
             store=False,
             stream=True,
         )
 
-    def _read(self, frame: Frame, answer: Answer) -> None:
+    def _read(self, frame: Frame, answer: StreamedReply) -> None:
         answer.progress(0)  # reasoning is not streamed, so any event is a sign of life
         match frame.get("type") or frame["object"]:
             case "response.output_item.added":
@@ -116,7 +119,7 @@ class OpenAISeat(HttpSeat):
             case "response":  # a gateway that does not stream
                 self._finish(frame, answer)
 
-    def _finish(self, response: Frame, answer: Answer) -> None:
+    def _finish(self, response: Frame, answer: StreamedReply) -> None:
         if response.get("error"):
             raise reported(self._endpoint, response["error"])
         streamed = bool(answer.text)
@@ -144,7 +147,7 @@ class OpenAISeat(HttpSeat):
         answer.end(reason, None if reason == "completed" else _INCOMPLETE.get(reason, "error"))
 
 
-def _note_search(action: Frame, answer: Answer) -> None:
+def _note_search(action: Frame, answer: StreamedReply) -> None:
     answer.searches += action.get("type") == "search"
     for page in [action, *(action.get("sources") or ())]:
         answer.cite(page.get("url"))

@@ -6,8 +6,8 @@ from council.model.seat import Traits, Usage
 from council.seats.http.answer import Frame, present
 from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat, response_format
+from council.seats.http.features import RequestFeatures
 from council.seats.http.openai import BREAKPOINT, charges_for_cache_writes
-from council.seats.http.plan import RequestFeatures
 from council.seats.http.prices import Pricing
 from council.seats.http.provider import HttpProvider
 
@@ -29,29 +29,29 @@ class OpenRouterSeat(ChatSeat):
             if "structured_outputs" in (model.get("supported_parameters") or ["structured_outputs"])
         ]
 
-    def _body(self, plan: RequestFeatures) -> Frame:
+    def _body(self, features: RequestFeatures) -> Frame:
         maker, _, model = (self.traits.model or "").partition("/")
         explicit = maker == "openai" and charges_for_cache_writes(model)
-        evidence: Frame = {"type": "text", "text": plan.request.evidence}
-        if plan.marked and explicit:
+        evidence: Frame = {"type": "text", "text": features.request.evidence}
+        if features.marked and explicit:
             evidence |= BREAKPOINT
-        elif plan.marked and maker == "anthropic":
+        elif features.marked and maker == "anthropic":
             evidence["cache_control"] = {"type": "ephemeral"}
         # Left on, compression silently cuts the middle out of a long prompt.
         plugins: list[Frame] = [{"id": "context-compression", "enabled": False}]
         return present(
             model=self.traits.model,
             messages=[
-                {"role": "system", "content": plan.request.system},
-                {"role": "user", "content": [evidence, {"type": "text", "text": plan.task}]},
+                {"role": "system", "content": features.request.system},
+                {"role": "user", "content": [evidence, {"type": "text", "text": features.task}]},
             ],
-            response_format=plan.schema and response_format(plan),
+            response_format=features.schema and response_format(features),
             stream=True,
-            reasoning=plan.effort and {"effort": plan.effort},
-            max_completion_tokens=plan.limit,
+            reasoning=features.effort and {"effort": features.effort},
+            max_completion_tokens=features.limit,
             provider={"require_parameters": True, "data_collection": "deny"},
-            plugins=[*plugins, {"id": "web"}] if plan.request.research else plugins,
-            prompt_cache_key=prefix_key(plan.request) if plan.marked else None,
+            plugins=[*plugins, {"id": "web"}] if features.request.research else plugins,
+            prompt_cache_key=prefix_key(features.request) if features.marked else None,
             prompt_cache_options={"mode": "explicit"} if explicit else None,
         )
 

@@ -49,7 +49,7 @@ class HttpProvider(Provider):
         def get(path: str, query: str) -> dict[str, Any]:
             return fetch(endpoint, headers, endpoint.url(path, query))
 
-        with expecting_models(endpoint):
+        with checking_model_list(endpoint):
             return [str(model) for model in self.seat_type.models(get)]
 
     def endpoint(self, config: SeatConfig, environ: Environ) -> Endpoint:
@@ -89,7 +89,7 @@ class HttpProvider(Provider):
 
 
 @contextmanager
-def expecting_models(endpoint: Endpoint) -> Iterator[None]:
+def checking_model_list(endpoint: Endpoint) -> Iterator[None]:
     try:
         yield
     except (AttributeError, LookupError, TypeError):

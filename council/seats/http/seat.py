@@ -21,11 +21,11 @@ from council.model.events import Remark
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
 from council.model.text import clip
-from council.seats.http.answer import Answer, Frame, present
+from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.caching import PromptCache
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, Transient, ending, reported
-from council.seats.http.plan import RequestFeatures
+from council.seats.http.features import RequestFeatures
 from council.seats.http.prices import Pricing
 from council.seats.http.transport import Transport
 from council.seats.provider import Environ, SeatContext
@@ -34,7 +34,7 @@ _ATTEMPTS = 3
 _FIRST_WAIT = 0.5
 _LONGEST_WAIT = 60
 _MAX_SOURCES = 100
-_SAID_ALOUD = {
+_REMARKS = {
     "effort": "does not take this effort, so it runs at its own default",
     "schema": "does not take a reply schema, so the schema goes in the prompt",
 }
@@ -82,10 +82,10 @@ class HttpSeat(Seat):
     def _url(self) -> str: ...
 
     @abstractmethod
-    def _body(self, plan: RequestFeatures) -> Frame: ...
+    def _body(self, features: RequestFeatures) -> Frame: ...
 
     @abstractmethod
-    def _read(self, frame: Frame, answer: Answer) -> None: ...
+    def _read(self, frame: Frame, answer: StreamedReply) -> None: ...
 
     async def ask(self, request: Request, progress: Progress) -> Reply:
         request = replace(
@@ -93,9 +93,9 @@ class HttpSeat(Seat):
             effort=request.effort or self._config.effort,
             max_output_tokens=request.max_output_tokens or self._config.max_output_tokens,
         )
-        cached = self._cache.pays(request)
+        cached = self._cache.is_worthwhile(request)
         async with self._cache.turn(request, cached) as on_begun:
-            answer: Answer = await _retrying(progress)(
+            answer: StreamedReply = await _retrying(progress)(
                 self._ask_adapting, request, cached, progress, on_begun
             )
         return self._reply(answer)
@@ -110,24 +110,28 @@ class HttpSeat(Seat):
 
     async def _ask_adapting(
         self, request: Request, cached: bool, progress: Progress, on_begun: Callable[[], None]
-    ) -> Answer:
+    ) -> StreamedReply:
         """Send the request, dropping one optional feature each time the server objects to it."""
         while True:
-            plan = RequestFeatures(request, cached, frozenset(self._declined), self.traits.window)
+            features = RequestFeatures(
+                request, cached, frozenset(self._declined), self.traits.window
+            )
             try:
-                return await self._attempt(plan, Answer(progress, plan.limit), on_begun)
+                return await self._attempt(
+                    features, StreamedReply(progress, features.limit), on_begun
+                )
             except Rejected as error:
-                if not self._adapt(plan, error):
+                if not self._adapt(features, error):
                     raise
 
     async def _attempt(
-        self, plan: RequestFeatures, answer: Answer, on_begun: Callable[[], None]
-    ) -> Answer:
+        self, features: RequestFeatures, answer: StreamedReply, on_begun: Callable[[], None]
+    ) -> StreamedReply:
         def on_comment() -> None:
             if self.comments_show_work:
                 answer.progress(0)
 
-        body = present(**self._body(plan) | self._extra)
+        body = present(**self._body(features) | self._extra)
         frames = self._connect().frames(self._url(), body, on_comment)
         try:
             async with aclosing(frames):
@@ -148,7 +152,7 @@ class HttpSeat(Seat):
             self._transport = Transport(self._endpoint, headers)
         return self._transport
 
-    def _take(self, frame: Frame, answer: Answer) -> None:
+    def _take(self, frame: Frame, answer: StreamedReply) -> None:
         try:
             if frame.get("error"):
                 answer.finish = None
@@ -156,23 +160,25 @@ class HttpSeat(Seat):
             self._read(frame, answer)
         except (AttributeError, LookupError, TypeError, ValueError):
             cause = f"{self._endpoint.host} does not speak this provider's protocol."
-            raw = self._endpoint.conceal(json.dumps(frame))
+            raw = self._endpoint.redact(json.dumps(frame))
             raise SeatError("error", cause, "Check its `provider` and `base_url`.", raw) from None
 
-    def _adapt(self, plan: RequestFeatures, error: Rejected) -> bool:
+    def _adapt(self, features: RequestFeatures, error: Rejected) -> bool:
         """Give up the first feature that was sent and that the server names. Nothing was billed."""
         if error.kind != "error" or error.status not in (400, 404, 422, 501):
             return False
         for feature, words in self.optional.items():
-            plainer = plan.without(feature)
-            if re.search(words, error.said, re.I) and self._body(plainer) != self._body(plan):
+            plainer = features.without(feature)
+            if re.search(words, error.body_text, re.I) and self._body(plainer) != self._body(
+                features
+            ):
                 self._declined.add(feature)
-                if feature in _SAID_ALOUD:
-                    self._remark(_SAID_ALOUD[feature])
+                if feature in _REMARKS:
+                    self._remark(_REMARKS[feature])
                 return True
         return False
 
-    def _reply(self, answer: Answer) -> Reply:
+    def _reply(self, answer: StreamedReply) -> Reply:
         usage = answer.usage
         if usage.cost_usd is None:
             usage = usage.model_copy(
@@ -182,7 +188,7 @@ class HttpSeat(Seat):
         if answer.failure or not text.strip():
             error = SeatError("reply", "Its reply was empty.", "Try again, or seat another model.")
             if answer.failure:
-                error = ending(answer.failure, self._endpoint.conceal(answer.finish or ""), text)
+                error = ending(answer.failure, self._endpoint.redact(answer.finish or ""), text)
             error.usage = usage
             raise error
         if not text.lstrip().startswith("{"):
@@ -194,7 +200,7 @@ class HttpSeat(Seat):
     def _check_model(self, answered: str | None) -> None:
         asked = (self.traits.model or "").rpartition("/")[2].partition(":")[0].lower()
         if answered and asked.removesuffix("-latest") not in answered.lower():
-            self._remark(f"was answered by {clip(self._endpoint.conceal(answered), 80)}")
+            self._remark(f"was answered by {clip(self._endpoint.redact(answered), 80)}")
 
     def _remark(self, text: str) -> None:
         if text not in self._remarked:

@@ -40,8 +40,8 @@ class Transport:
         with _translated(self._endpoint):
             async with self._client.stream("POST", url, content=content, headers=headers) as reply:
                 if not reply.is_success:
-                    said = await _error_text(reply)
-                    raise refusal(self._endpoint, reply.status_code, reply.headers, said)
+                    body_text = await _error_text(reply)
+                    raise refusal(self._endpoint, reply.status_code, reply.headers, body_text)
                 async for text in _Body(reply, on_comment).payloads():
                     yield _parse(self._endpoint, text)
 
@@ -142,7 +142,7 @@ def _translated(endpoint: Endpoint) -> Iterator[None]:
         cause = f"The connection to {endpoint.host} broke off."
         raise Transient("unreachable", cause, "Try again later.") from None
     except httpx.RequestError as error:
-        detail = endpoint.conceal(str(error)) or type(error).__name__
+        detail = endpoint.redact(str(error)) or type(error).__name__
         cause = f"{endpoint.host} could not be reached ({detail})."
         if "CERTIFICATE_VERIFY_FAILED" in detail:
             remedy = "If you trust its issuer, name that certificate in SSL_CERT_FILE."
@@ -172,6 +172,6 @@ def _parse(endpoint: Endpoint, text: str) -> Frame:
     if not isinstance(frame, dict):
         cause = f"{endpoint.host} did not answer in JSON."
         raise SeatError(
-            "error", cause, "Check its `base_url`.", endpoint.conceal(text)[:MAX_REPLY_CHARS]
+            "error", cause, "Check its `base_url`.", endpoint.redact(text)[:MAX_REPLY_CHARS]
         )
     return frame

@@ -1,7 +1,7 @@
 """Runs a job in a process of its own.
 
 Native code that loads a model or moves gigabytes cannot be interrupted or kept quiet from inside
-a process, and may crash it. The child takes its orders on stdin, reports in JSON lines on stdout,
+a process, and may crash it. The child reads its arguments on stdin, reports JSON lines on stdout,
 and ends when stdin closes, so it cannot outlive a council that was killed.
 """
 
@@ -38,13 +38,13 @@ class Child:
             yield json.loads(line)
         if code := await self.process.wait():
             self.log.seek(0)
-            said = self.log.read().decode(errors="replace").strip().splitlines()
-            cause = f"it was ended by signal {-code}" if code < 0 or not said else said[-1]
+            lines = self.log.read().decode(errors="replace").strip().splitlines()
+            cause = f"it was ended by signal {-code}" if code < 0 or not lines else lines[-1]
             raise ChildFailed(clip(cause, 300).rstrip("."))
 
 
 @asynccontextmanager
-async def spawn(module: str, orders: Message, environ: Environ) -> AsyncIterator[Child]:
+async def spawn(module: str, arguments: Message, environ: Environ) -> AsyncIterator[Child]:
     with tempfile.TemporaryFile() as log:
         # -P keeps the working folder, which is someone's repository, off the import path.
         process = await asyncio.create_subprocess_exec(
@@ -57,7 +57,7 @@ async def spawn(module: str, orders: Message, environ: Environ) -> AsyncIterator
         )
         try:
             assert process.stdin
-            process.stdin.write(json.dumps(orders).encode() + b"\n")
+            process.stdin.write(json.dumps(arguments).encode() + b"\n")
             yield Child(process, log)
         finally:
             with suppress(ProcessLookupError):
@@ -65,9 +65,9 @@ async def spawn(module: str, orders: Message, environ: Environ) -> AsyncIterator
             await process.wait()
 
 
-def take_orders() -> tuple[Message, Callable[[Message], None]]:
-    """The child's side: its orders, and the way to report."""
-    orders = json.loads(sys.stdin.readline())
+def read_arguments() -> tuple[Message, Callable[[Message], None]]:
+    """The child's side: its arguments, and the way to report."""
+    arguments = json.loads(sys.stdin.readline())
     reports = os.dup(1)
     os.dup2(2, 1)  # whatever libraries print goes to the log
 
@@ -79,4 +79,4 @@ def take_orders() -> tuple[Message, Callable[[Message], None]]:
         os.write(reports, json.dumps(message).encode() + b"\n")
 
     threading.Thread(target=end_with_parent, daemon=True).start()
-    return orders, report
+    return arguments, report

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from council.seats.local.catalog import Release
-from council.seats.local.child import Message, take_orders
+from council.seats.local.child import Message, read_arguments
 
 
-class _Meter:
+class _StepProgress:
     """Reports a long step once for each thousandth of it."""
 
     def __init__(self, step: str, total: int, report: Callable[[Message], None]) -> None:
@@ -22,7 +22,7 @@ class _Meter:
             self._report({"step": self._step, "done": self.done, "total": self._total})
 
 
-def _download(release: Release, folder: Path, meter: _Meter) -> None:
+def _download(release: Release, folder: Path, meter: _StepProgress) -> None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils.tqdm import tqdm
 
@@ -50,14 +50,14 @@ def _download(release: Release, folder: Path, meter: _Meter) -> None:
 
 
 def main() -> None:
-    orders, report = take_orders()
-    release, source = Release(**orders["release"]), Path(orders["source"])
-    if orders["download"]:
-        _download(release, source, _Meter("Downloading", release.download_bytes, report))
-    meter = _Meter("Converting", release.download_bytes, report)
+    arguments, report = read_arguments()
+    release, source = Release(**arguments["release"]), Path(arguments["source"])
+    if arguments["download"]:
+        _download(release, source, _StepProgress("Downloading", release.download_bytes, report))
+    meter = _StepProgress("Converting", release.download_bytes, report)
     from council.seats.local.convert import convert
 
-    convert(release, source, Path(orders["target"]), meter.advance)
+    convert(release, source, Path(arguments["target"]), meter.advance)
     meter.advance(release.download_bytes)
 
 

@@ -25,22 +25,22 @@ async def install(release: Release, seat_context: SeatContext, may_download: boo
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     work = target.with_suffix(".partial")
-    async with _alone(target.with_suffix(".lock"), release, seat_context):
+    async with _locked(target.with_suffix(".lock"), release, seat_context):
         if target.exists():
             return
         try:
-            _sweep(work, release)  # after a kill
+            _remove_unfinished(work, release)  # after a kill
             converted = await _make(release, work, seat_context, may_download)
             with converted.open("rb+") as file:
                 os.fsync(file.fileno())
             converted.replace(target)
             shutil.rmtree(work)
         finally:
-            _sweep(work, release)
+            _remove_unfinished(work, release)
 
 
 @asynccontextmanager
-async def _alone(path: Path, release: Release, seat_context: SeatContext) -> AsyncIterator[None]:
+async def _locked(path: Path, release: Release, seat_context: SeatContext) -> AsyncIterator[None]:
     lock = AsyncFileLock(path, run_in_executor=False)
     try:
         await lock.acquire(timeout=0)
@@ -53,7 +53,7 @@ async def _alone(path: Path, release: Release, seat_context: SeatContext) -> Asy
         await lock.release()
 
 
-def _sweep(work: Path, release: Release) -> None:
+def _remove_unfinished(work: Path, release: Release) -> None:
     """Keep only finished downloads, which the next attempt need not repeat."""
     for path in work.glob("*"):
         if path.is_dir():
@@ -77,7 +77,7 @@ async def _make(
         _ask(release, work.parent, missing, seat_context)
     work.mkdir(exist_ok=True)
     converted = work / "converted.gguf"
-    orders = {
+    arguments = {
         "release": asdict(release),
         "source": str(original or work),
         "target": str(converted),
@@ -85,7 +85,7 @@ async def _make(
     }
     step = "Preparing"
     try:
-        async with spawn("council.seats.local.fetch_job", orders, seat_context.environ) as job:
+        async with spawn("council.seats.local.fetch_job", arguments, seat_context.environ) as job:
             async for report in job.reports():
                 step = report["step"]
                 seat_context.emit(

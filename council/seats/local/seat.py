@@ -103,8 +103,8 @@ class LocalSeat(Seat):
         if self._failure:
             raise self._failure
         await self.close()  # a load that was cancelled
-        orders = {"path": str(self._path), "window": self.traits.window, "key": self._key}
-        job = spawn("council.seats.local.serve_job", orders, self._seat_context.environ)
+        arguments = {"path": str(self._path), "window": self.traits.window, "key": self._key}
+        job = spawn("council.seats.local.serve_job", arguments, self._seat_context.environ)
         server = await self._opened.enter_async_context(job)
         try:
             return str((await anext(server.reports()))["address"])

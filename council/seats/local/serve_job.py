@@ -5,7 +5,7 @@ import threading
 
 import psutil
 
-from council.seats.local.child import take_orders
+from council.seats.local.child import read_arguments
 
 _MOST_THREADS = 8  # beyond this, memory sets the pace
 
@@ -20,19 +20,19 @@ def _threads() -> int:
 
 
 def main() -> None:
-    orders, report = take_orders()
+    arguments, report = read_arguments()
     # By default a thread spins for milliseconds while it waits, which starves a busy machine.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     import xllamacpp
 
     settings = xllamacpp.CommonParams()
-    settings.model.path = orders["path"]
-    settings.n_ctx = orders["window"]
+    settings.model.path = arguments["path"]
+    settings.n_ctx = arguments["window"]
     settings.n_parallel = 1  # more slots would divide the window and each read the evidence
     settings.cache_ram_mib = 0
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = _threads()
     settings.hostnames = ["127.0.0.1"]
-    settings.api_keys = [orders["key"]]
+    settings.api_keys = [arguments["key"]]
     settings.ui, settings.offline, settings.warmup = False, True, False
     settings.verbosity = 1
     server = xllamacpp.Server(settings)

@@ -73,12 +73,12 @@ def test_a_call_waits_only_until_the_first_one_begins(peer, monkeypatch):
         handler.begin()
         hangs(handler)
 
-    monkeypatch.setattr(caching, "_PATIENCE", 999)
+    monkeypatch.setattr(caching, "_LONGEST_HOLD", 999)
     assert second_call(peer, peer.seat("anthropic", begins, says(GOOD))).text == GOOD
 
 
 def test_a_hung_first_call_does_not_hold_the_rest(peer, monkeypatch):
-    monkeypatch.setattr(caching, "_PATIENCE", 0.05)
+    monkeypatch.setattr(caching, "_LONGEST_HOLD", 0.05)
     assert second_call(peer, peer.seat("anthropic", hangs, says(GOOD))).text == GOOD
 
 

@@ -5,21 +5,21 @@ import re
 
 from council.seats.agents.adapter import AgentCall, Launch, option
 from council.seats.agents.provider import AgentProvider
-from council.seats.agents.transcript import CUT, Complaint, Transcript
+from council.seats.agents.transcript import CUT, AgentFailure, Transcript
 
 _BANNER_END = "Repo-map: disabled\n"
 # Aider's own last lines, which only a whole reply gets. Its token counts are estimates.
-_RECEIPT = re.compile(
+_USAGE_SUMMARY = re.compile(
     r"^Tokens: [^\n]* received\.(?:\s+Cost: \$([\d.]+) message[^\n]*)?\s*\Z", re.M
 )
 _ERROR = re.compile(r"^litellm\.\w+: .*", re.MULTILINE)
 
 
-def _launch(job: AgentCall) -> Launch:
+def _launch(call: AgentCall) -> Launch:
     arguments = [
-        *option("--model", job.config.model),
-        *option("--reasoning-effort", job.effort),
-        *("--message-file", job.write(f"{job.mark}prompt.txt", job.prompt)),
+        *option("--model", call.config.model),
+        *option("--reasoning-effort", call.effort),
+        *("--message-file", call.write(f"{call.mark}prompt.txt", call.prompt)),
         *("--chat-mode", "ask", "--dry-run", "--no-git", "--no-auto-commits", "--no-gitignore"),
         *("--map-tokens", "0", "--no-detect-urls", "--no-pretty", "--no-fancy-input"),
         *("--no-analytics", "--no-check-update", "--no-show-release-notes"),
@@ -30,15 +30,15 @@ def _launch(job: AgentCall) -> Launch:
     return Launch(arguments, {"COLUMNS": "1000000", "PYTHONUTF8": "1"}, stdin="n\n" * 20)
 
 
-def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
-    said = plain.partition(_BANNER_END)[2] or plain
-    if receipt := _RECEIPT.search(said):
-        transcript.say(said[: receipt.start()].strip())
-        transcript.count(cost=float(receipt[1] or 0))
+def _finish(call: AgentCall, plain: str, transcript: Transcript) -> None:
+    output = plain.partition(_BANNER_END)[2] or plain
+    if summary := _USAGE_SUMMARY.search(output):
+        transcript.set_reply(output[: summary.start()].strip())
+        transcript.count(cost=float(summary[1] or 0))
         transcript.close()
-    elif errors := _ERROR.findall(said):
-        transcript.close(Complaint(errors[-1]))
-    elif "has hit a token limit!" in said:
+    elif errors := _ERROR.findall(output):
+        transcript.close(AgentFailure(errors[-1]))
+    elif "has hit a token limit!" in output:
         transcript.close(CUT)
 
 

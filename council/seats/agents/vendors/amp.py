@@ -9,9 +9,9 @@ from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.vendors import claude
 
 
-def _launch(job: AgentCall) -> Launch:
+def _launch(call: AgentCall) -> Launch:
     settings = {"amp.permissions": [{"tool": "*", "action": "reject"}]}
-    return Launch(["--stream-json", "--no-ide", "--settings-file", job.write_json(settings), "-x"])
+    return Launch(["--stream-json", "--no-ide", "--settings-file", call.write_json(settings), "-x"])
 
 
 PROVIDER = AgentProvider(

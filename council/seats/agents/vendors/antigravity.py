@@ -10,16 +10,16 @@ from council.seats.agents.adapter import (
     option,
 )
 from council.seats.agents.provider import AgentProvider, script_install
-from council.seats.agents.transcript import Complaint, Transcript
+from council.seats.agents.transcript import AgentFailure, Transcript
 
 
-def _launch(job: AgentCall) -> Launch:
+def _launch(call: AgentCall) -> Launch:
     arguments = [
         *("--input-format", "stream-json", "--output-format", "stream-json", "--mode", "plan"),
-        *option("--model", job.config.model),
-        *option("--effort", job.effort),
+        *option("--model", call.config.model),
+        *option("--effort", call.effort),
     ]
-    turn = {"event": "user", "message": {"role": "user", "content": job.prompt}}
+    turn = {"event": "user", "message": {"role": "user", "content": call.prompt}}
     return Launch(arguments, stdin=json.dumps(turn) + "\n")
 
 
@@ -31,10 +31,10 @@ def _read(event: Event, transcript: Transcript) -> None:
             result = event.get("result") or event
             usage = result.get("usage") or {}
             transcript.count(usage.get("input_tokens"), usage.get("output_tokens"))
-            transcript.say(result.get("response") or "")
+            transcript.set_reply(result.get("response") or "")
             status = str(result.get("status"))
-            complaint = Complaint(str(result.get("error") or f"It ended with {status}"))
-            transcript.close(None if status.upper() == "SUCCESS" else complaint)
+            reported = AgentFailure(str(result.get("error") or f"It ended with {status}"))
+            transcript.close(None if status.upper() == "SUCCESS" else reported)
 
 
 PROVIDER = AgentProvider(

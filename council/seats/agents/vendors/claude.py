@@ -6,7 +6,7 @@ from council.model.errors import FailureKind
 from council.seats.agents.adapter import AgentCall, Event, Launch, option
 from council.seats.agents.probes import home_folder, read_settings, signed_in, status_command
 from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
+from council.seats.agents.transcript import CUT, REFUSED, AgentFailure, Transcript
 
 _CLOUDS = {"CLAUDE_CODE_USE_BEDROCK": "AWS_", "CLAUDE_CODE_USE_VERTEX": "GOOGLE_APPLICATION_"}
 _KINDS: dict[str | None, FailureKind] = {
@@ -18,16 +18,16 @@ _KINDS: dict[str | None, FailureKind] = {
 _ENDINGS = {"max_tokens": CUT, "refusal": REFUSED}
 
 
-def _launch(job: AgentCall) -> Launch:
+def _launch(call: AgentCall) -> Launch:
     # Without this, the user's own rules could let it read anywhere.
-    confined = job.write_json({"permissions": {"blockReadsOutsideWorkingDirectories": True}})
+    confined = call.write_json({"permissions": {"blockReadsOutsideWorkingDirectories": True}})
     arguments = [
         *("-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages"),
-        *option("--json-schema", job.schema and json.dumps(job.schema)),
-        *option("--model", job.config.model),
-        *option("--effort", job.effort),
-        *("--tools", "Read,Grep,Glob,WebSearch" if job.research else "Read,Grep,Glob"),
-        *option("--allowedTools", job.research and "WebSearch"),
+        *option("--json-schema", call.schema and json.dumps(call.schema)),
+        *option("--model", call.config.model),
+        *option("--effort", call.effort),
+        *("--tools", "Read,Grep,Glob,WebSearch" if call.research else "Read,Grep,Glob"),
+        *option("--allowedTools", call.research and "WebSearch"),
         *("--permission-mode", "dontAsk", "--settings", confined),
         # Safe mode alone still runs a repository's apiKeyHelper, and --bare loses the login.
         *("--safe-mode", "--setting-sources", "user", "--strict-mcp-config"),
@@ -37,21 +37,21 @@ def _launch(job: AgentCall) -> Launch:
         "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or `@path` in a diff attaches that file
         "CLAUDE_CODE_MAX_RETRIES": "2",  # or it retries a bad key for three minutes
     }
-    if job.max_output_tokens:
-        variables["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(job.max_output_tokens)
-    if _key_would_displace_login(job):
+    if call.max_output_tokens:
+        variables["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(call.max_output_tokens)
+    if _key_would_displace_login(call):
         variables["ANTHROPIC_API_KEY"] = None
-    own = read_settings(home_folder(job.environ, "CLAUDE_CONFIG_DIR", ".claude") / "settings.json")
-    switches = {*job.environ, *(own.get("env") or ())}
+    own = read_settings(home_folder(call.environ, "CLAUDE_CONFIG_DIR", ".claude") / "settings.json")
+    switches = {*call.environ, *(own.get("env") or ())}
     clouds = [prefix for switch, prefix in _CLOUDS.items() if switch in switches]
     return Launch(arguments, variables, clouds)
 
 
-def _key_would_displace_login(job: AgentCall) -> bool:
+def _key_would_displace_login(call: AgentCall) -> bool:
     """A key exported for other tools would be billed in place of the subscription."""
-    deliberate = job.config.api_key_env or job.environ.get("ANTHROPIC_BASE_URL")
-    exported = job.environ.get("ANTHROPIC_API_KEY")
-    return bool(exported and not deliberate and signed_in(job.agent, job.environ))
+    deliberate = call.config.api_key_env or call.environ.get("ANTHROPIC_BASE_URL")
+    exported = call.environ.get("ANTHROPIC_API_KEY")
+    return bool(exported and not deliberate and signed_in(call.agent, call.environ))
 
 
 def read(event: Event, transcript: Transcript) -> None:
@@ -75,17 +75,17 @@ def read(event: Event, transcript: Transcript) -> None:
 
 def _conclude(result: Event, transcript: Transcript) -> None:
     _count(result, transcript)
-    said = result.get("result") or ""
+    text = result.get("result") or ""
     if not result.get("is_error"):  # `subtype` says "success" even after an error
         document = result.get("structured_output")
-        transcript.say(said if document is None else json.dumps(document, ensure_ascii=False))
+        transcript.set_reply(text if document is None else json.dumps(document, ensure_ascii=False))
         transcript.close(_ENDINGS.get(result.get("stop_reason", "")))
         return
     error = result.get("error") or "; ".join(result.get("errors") or ())
-    message = said or (error["message"] if isinstance(error, dict) else error)
+    message = text or (error["message"] if isinstance(error, dict) else error)
     kind = _KINDS.get(result.get("api_error")) or _KINDS.get(result.get("subtype"))
-    complaint = Complaint(message or "It reported an error", result.get("api_error_status"), kind)
-    transcript.close(_ENDINGS.get(result.get("stop_reason", ""), complaint))
+    reported = AgentFailure(message or "It reported an error", result.get("api_error_status"), kind)
+    transcript.close(_ENDINGS.get(result.get("stop_reason", ""), reported))
 
 
 def _count(result: Event, transcript: Transcript) -> None:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from council.model.errors import SeatError
-from council.seats.agents.adapter import AgentCall, Event, Launch, Listing, option
-from council.seats.agents.probes import consult, home_folder, status_command
+from council.seats.agents.adapter import AgentCall, Event, Launch, ModelListing, option
+from council.seats.agents.probes import home_folder, run_subcommand, status_command
 from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import CUT, Complaint, Transcript
+from council.seats.agents.transcript import CUT, AgentFailure, Transcript
 from council.seats.provider import INSIDE_A_SEAT
 
 # The user's settings are ignored, as they can start MCP servers and hooks. These are handed back,
@@ -37,14 +37,14 @@ _NO_FILE_TOOLS = {
 }
 
 
-def _launch(job: AgentCall) -> Launch:
-    settings, variables = _users_choices(job)
-    settings |= _FIXED | {"web_search": "live" if job.research else "disabled"}
-    settings["shell_environment_policy.set"] = {INSIDE_A_SEAT: job.mark}
-    if job.effort:
-        settings["model_reasoning_effort"] = job.effort
+def _launch(call: AgentCall) -> Launch:
+    settings, variables = _users_choices(call)
+    settings |= _FIXED | {"web_search": "live" if call.research else "disabled"}
+    settings["shell_environment_policy.set"] = {INSIDE_A_SEAT: call.mark}
+    if call.effort:
+        settings["model_reasoning_effort"] = call.effort
     if _CAN_LIMIT_READS:
-        readable = [":minimal", str(job.code), *_installation(job)]
+        readable = [":minimal", str(call.code), *_installation(call)]
         settings["default_permissions"] = "council"
         settings["permissions.council.filesystem"] = dict.fromkeys(readable, "read")
     else:
@@ -53,16 +53,16 @@ def _launch(job: AgentCall) -> Launch:
         *("exec", "--json", "--ephemeral", "--skip-git-repo-check"),
         *("--ignore-user-config", "--ignore-rules"),
         *(word for name, value in settings.items() for word in ("-c", f"{name}={_toml(value)}")),
-        *option("--model", job.config.model),
-        *option("--output-schema", job.schema and job.write_json(job.schema)),
+        *option("--model", call.config.model),
+        *option("--output-schema", call.schema and call.write_json(call.schema)),
         "-",
     ]
     return Launch(arguments, variables)
 
 
-def _users_choices(job: AgentCall) -> tuple[dict[str, Any], dict[str, str | None]]:
+def _users_choices(call: AgentCall) -> tuple[dict[str, Any], dict[str, str | None]]:
     """The settings to hand back, and the variables that they need."""
-    file = home_folder(job.environ, "CODEX_HOME", ".codex") / "config.toml"
+    file = home_folder(call.environ, "CODEX_HOME", ".codex") / "config.toml"
     try:
         config = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
     except (OSError, ValueError) as error:  # going on could send the code to another provider
@@ -74,7 +74,7 @@ def _users_choices(job: AgentCall) -> tuple[dict[str, Any], dict[str, str | None
     # Anyone on the machine can read a command line, so literal secrets move to variables.
     headers = provider.setdefault("env_http_headers", {})
     named = filter(None, [*headers.values(), provider.get("env_key")])
-    variables = {name: job.environ.get(name) for name in named}
+    variables = {name: call.environ.get(name) for name in named}
     for number, (header, value) in enumerate(provider.pop("http_headers", {}).items()):
         headers[header] = f"CODEX_HEADER_{number}_SECRET"
         variables[headers[header]] = value
@@ -85,14 +85,14 @@ def _users_choices(job: AgentCall) -> tuple[dict[str, Any], dict[str, str | None
     return settings, variables
 
 
-def _installation(job: AgentCall) -> list[str]:
+def _installation(call: AgentCall) -> list[str]:
     """Codex's own files, which it runs inside the sandbox."""
-    program = Path(job.agent.program).resolve()
+    program = Path(call.agent.program).resolve()
     if scope := next((each for each in program.parents if each.name == "@openai"), None):
         return [str(scope)]
     # Behind a version manager's shim, only Codex knows where it is. `apply_patch` links to it.
     question = ("sandbox", "--", "/bin/sh", "-c", 'readlink "$(command -v apply_patch)"')
-    code, answer = consult(job.agent, job.environ, *question) or (1, "")
+    code, answer = run_subcommand(call.agent, call.environ, *question) or (1, "")
     binary = program if code or not answer.startswith("/") else Path(answer.strip())
     package = binary.parent.parent
     return [str(package if (package / "codex-package.json").is_file() else binary)]
@@ -109,7 +109,7 @@ def _read(event: Event, transcript: Transcript) -> None:
     match event:
         case {"type": "item.completed", "item": {"type": "agent_message", "text": text}}:
             transcript.working(text)
-            transcript.say(text)
+            transcript.set_reply(text)
         case {"type": "item.completed", "item": {"type": "web_search"} as search}:
             transcript.working()
             transcript.searched = True
@@ -122,7 +122,9 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.count(*(usage.get(f"{name}_tokens") for name in names))
             transcript.close()
         case {"type": "turn.failed", "error": {"message": message}}:
-            transcript.close(CUT if "reason: max_output_tokens" in message else Complaint(message))
+            transcript.close(
+                CUT if "reason: max_output_tokens" in message else AgentFailure(message)
+            )
 
 
 def _read_models(output: str) -> list[str]:
@@ -142,7 +144,7 @@ PROVIDER = AgentProvider(
     install=npm_install("@openai/codex"),
     upgrade=npm_install("@openai/codex@latest"),
     check_login=status_command("login", "status"),
-    listing=Listing("debug models --bundled", _read_models),
+    listing=ModelListing("debug models --bundled", _read_models),
     launch=_launch,
     read=_read,
     window=200_000,

@@ -7,16 +7,16 @@ from council.seats.agents.provider import AgentProvider
 from council.seats.agents.transcript import Transcript
 
 
-def _launch(job: AgentCall) -> Launch:
-    command = job.config.command or ""
+def _launch(call: AgentCall) -> Launch:
+    command = call.config.command or ""
     words = command if isinstance(command, str) else " ".join(command)
     # `python -m tool` would otherwise import from its folder, which is the code under review.
     by_name = re.search(r"""python[\d.]*(?:\.exe)?["']?(?: +-\w+)*? +-\w*[mc]\b""", words)
     return Launch([], {"PYTHONSAFEPATH": "1"} if by_name else {})
 
 
-def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
-    transcript.say(plain)
+def _finish(call: AgentCall, plain: str, transcript: Transcript) -> None:
+    transcript.set_reply(plain)
     transcript.close()
 
 

@@ -5,23 +5,23 @@ from pathlib import Path
 from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
 from council.seats.agents.probes import home_folder, read_settings
 from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import Complaint, Transcript
+from council.seats.agents.transcript import AgentFailure, Transcript
 from council.seats.provider import Environ
 
 
-def _usage_file(job: AgentCall) -> Path:
-    return job.work_dir / f"{job.mark}usage.json"
+def _usage_file(call: AgentCall) -> Path:
+    return call.work_dir / f"{call.mark}usage.json"
 
 
-def _launch(job: AgentCall) -> Launch:
+def _launch(call: AgentCall) -> Launch:
     arguments = [
-        *("--output-format", "json", "--usage-output-file", str(_usage_file(job))),
-        *option("--model", job.config.model),
-        *option("--reasoning-effort", job.effort),
+        *("--output-format", "json", "--usage-output-file", str(_usage_file(call))),
+        *option("--model", call.config.model),
+        *option("--reasoning-effort", call.effort),
         # The search tool is `grep` or `rg`, depending on the model.
         *("--available-tools=view,grep,rg,glob", "--deny-tool=write", "--deny-tool=shell"),
         *("--disable-builtin-mcps", "--no-custom-instructions", "--no-ask-user"),
-        *("--disallow-temp-dir", "--add-dir", str(job.code)),
+        *("--disallow-temp-dir", "--add-dir", str(call.code)),
     ]
     return Launch(arguments)
 
@@ -32,19 +32,19 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.working(data.get("deltaContent"))
         case {"type": "assistant.message", "data": data}:
             transcript.working()
-            transcript.say(data.get("content") or "")
+            transcript.set_reply(data.get("content") or "")
             transcript.model = data.get("model")
-            transcript.complaint = None
+            transcript.failure = None
         case {"type": "session.error", "data": data}:
-            transcript.complaint = Complaint(data["message"], data.get("statusCode"))
+            transcript.failure = AgentFailure(data["message"], data.get("statusCode"))
         case {"type": "result"}:
-            stopped = Complaint("It reported an error") if event.get("exitCode") else None
-            transcript.close(transcript.complaint or stopped)
+            stopped = AgentFailure("It reported an error") if event.get("exitCode") else None
+            transcript.close(transcript.failure or stopped)
 
 
-def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
+def _finish(call: AgentCall, plain: str, transcript: Transcript) -> None:
     names = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
-    for metrics in read_settings(_usage_file(job)).get("modelMetrics", {}).values():
+    for metrics in read_settings(_usage_file(call)).get("modelMetrics", {}).values():
         transcript.count(*(metrics.get("usage", {}).get(name) for name in names))
 
 

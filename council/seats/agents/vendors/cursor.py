@@ -10,9 +10,9 @@ from council.seats.agents.provider import AgentProvider, script_install
 from council.seats.agents.vendors import claude
 
 
-def _launch(job: AgentCall) -> Launch:
+def _launch(call: AgentCall) -> Launch:
     arguments = ["-p", "--trust", "--mode", "ask", "--output-format", "stream-json"]
-    return Launch([*arguments, *option("--model", job.config.model)])
+    return Launch([*arguments, *option("--model", call.config.model)])
 
 
 PROVIDER = AgentProvider(

@@ -1,21 +1,28 @@
 """Factory Droid."""
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, Listing, option
+from council.seats.agents.adapter import (
+    AgentAdapter,
+    AgentCall,
+    Event,
+    Launch,
+    ModelListing,
+    option,
+)
 from council.seats.agents.probes import home_folder
 from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import CUT, Complaint, Transcript
+from council.seats.agents.transcript import CUT, AgentFailure, Transcript
 from council.seats.provider import Environ
 
 _MAX_RESTARTS = 4
 
 
-def _launch(job: AgentCall) -> Launch:
+def _launch(call: AgentCall) -> Launch:
     # Its default "read-only" mode runs any command that the model calls low-risk, and its
     # file tools reach any file. So it is allowed only its to-do list.
     arguments = [
         *("exec", "--output-format", "stream-json", "--only-tools", "TodoWrite"),
-        *option("--model", job.config.model),
-        *option("--reasoning-effort", job.effort),
+        *option("--model", call.config.model),
+        *option("--reasoning-effort", call.effort),
     ]
     return Launch(arguments)
 
@@ -33,7 +40,7 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.working()
             transcript.restarts = 0
         case {"type": "error", "message": message}:  # the cause, and then "Exec failed"
-            transcript.complaint = transcript.complaint or Complaint(message)
+            transcript.failure = transcript.failure or AgentFailure(message)
         case {"type": "completion", "finalText": text}:
             usage = event.get("usage") or {}
             names = ("input", "output", "cache_read_input", "cache_creation_input")
@@ -41,7 +48,7 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.count(
                 prompt and prompt + (cached or 0) + (written or 0), output, cached, written
             )
-            transcript.say(text)
+            transcript.set_reply(text)
             transcript.close()
 
 
@@ -67,7 +74,7 @@ PROVIDER = AgentProvider(
     install=npm_install("droid"),
     upgrade=npm_install("droid@latest"),
     check_login=_check_login,
-    listing=Listing("exec --help", _read_models),
+    listing=ModelListing("exec --help", _read_models),
     launch=_launch,
     read=_read,
     efforts={"none": "low", "minimal": "low"},

@@ -4,10 +4,17 @@ import json
 from pathlib import Path
 from typing import Any
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, Listing, option
+from council.seats.agents.adapter import (
+    AgentAdapter,
+    AgentCall,
+    Event,
+    Launch,
+    ModelListing,
+    option,
+)
 from council.seats.agents.probes import home_folder, read_settings
 from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import Complaint, Transcript
+from council.seats.agents.transcript import AgentFailure, Transcript
 from council.seats.provider import Environ
 
 _READING = ["read_file", "read_many_files", "grep_search", "glob", "list_directory"]
@@ -27,18 +34,18 @@ priority = 950
 _SETTINGS = {"hooksConfig": {"enabled": False}, "ide": {"enabled": False}}
 
 
-def _launch(job: AgentCall) -> Launch:
-    allowed = [*_READING, _SEARCH] if job.research else _READING
-    name = "research.toml" if job.research else "read.toml"
-    policy = job.write(name, _POLICY.format(allowed=json.dumps(allowed)))
-    job.write(".gemini/settings.json", json.dumps(_SETTINGS))
+def _launch(call: AgentCall) -> Launch:
+    allowed = [*_READING, _SEARCH] if call.research else _READING
+    name = "research.toml" if call.research else "read.toml"
+    policy = call.write(name, _POLICY.format(allowed=json.dumps(allowed)))
+    call.write(".gemini/settings.json", json.dumps(_SETTINGS))
     arguments = [
-        *("--output-format", "stream-json", *option("--model", job.config.model)),
+        *("--output-format", "stream-json", *option("--model", call.config.model)),
         *("--skip-trust", "--approval-mode", "default", "--policy", policy),
         *("--allowed-mcp-server-names", "none", "--extensions", "none"),
-        *("--include-directories", str(job.code)),
+        *("--include-directories", str(call.code)),
     ]
-    # What it trusts is the desk. With the flag alone, it does not load the settings there.
+    # It trusts only its working folder. With the flag alone, it does not load the settings there.
     return Launch(arguments, {"GEMINI_CLI_TRUST_WORKSPACE": "true", "NO_BROWSER": "true"})
 
 
@@ -46,18 +53,18 @@ def _read(event: Event, transcript: Transcript) -> None:
     match event:
         case {"type": "message", "role": "assistant", "content": text}:
             transcript.working(text)
-            transcript.say(transcript.text + text)
+            transcript.set_reply(transcript.text + text)
         case {"type": "tool_use", "tool_name": tool}:
             transcript.working()
-            transcript.say("")  # what came before was a remark on the way
+            transcript.set_reply("")  # what came before was a remark on the way
             transcript.searched |= tool == _SEARCH
         case {"type": "error", "severity": "error", "message": message}:
-            transcript.complaint = Complaint(message)
+            transcript.failure = AgentFailure(message)
         case {"type": "result", "status": status}:
             _count(event.get("stats") or {}, transcript)
-            said = (event.get("error") or {}).get("message")
-            complaint = Complaint(said) if said else transcript.complaint
-            transcript.close(None if status == "success" else complaint or Complaint("It failed"))
+            cause = (event.get("error") or {}).get("message")
+            reported = AgentFailure(cause) if cause else transcript.failure
+            transcript.close(None if status == "success" else reported or AgentFailure("It failed"))
 
 
 def _count(stats: Event, transcript: Transcript) -> None:
@@ -97,10 +104,10 @@ PROVIDER = AgentProvider(
     install=npm_install("@google/gemini-cli"),
     upgrade=npm_install("@google/gemini-cli@latest"),
     check_login=_check_login,
-    listing=Listing("models --output-format json", _read_models),
+    listing=ModelListing("models --output-format json", _read_models),
     launch=_launch,
     read=_read,
-    futile=r"Attempt 3 failed.{0,300}?(?=\.? Retrying|\n)",  # it would go on for minutes
+    hopeless_retry=r"Attempt 3 failed.{0,300}?(?=\.? Retrying|\n)",  # it would go on for minutes
     window=400_000,
     can_research=True,
     at_sign="\\@",

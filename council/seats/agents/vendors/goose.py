@@ -9,27 +9,27 @@ from council.seats.agents.adapter import (
     option,
 )
 from council.seats.agents.provider import AgentProvider, script_install
-from council.seats.agents.transcript import Complaint, Transcript
+from council.seats.agents.transcript import AgentFailure, Transcript
 
 
-def _launch(job: AgentCall) -> Launch:
-    provider, slash, model = (job.config.model or "").partition("/")
+def _launch(call: AgentCall) -> Launch:
+    provider, slash, model = (call.config.model or "").partition("/")
     choice = ["--provider", provider, "--model", model] if slash else option("--model", provider)
     arguments = ["run", "--no-session", "--output-format", "json", *choice, "-i", "-"]
     return Launch(arguments, {"GOOSE_MODE": "chat"})  # its only mode without tools that write
 
 
-def _finish(job: AgentCall, plain: str, transcript: Transcript) -> None:
+def _finish(call: AgentCall, plain: str, transcript: Transcript) -> None:
     """Its output is a banner, and then one document."""
     start = re.search(r"^\{", plain, re.MULTILINE)
     try:
         document, _ = json.JSONDecoder().raw_decode(plain, start.start() if start else 0)
         last = [each for each in document["messages"] if each["role"] == "assistant"][-1]
-        transcript.say("".join(part.get("text", "") for part in last["content"]))
+        transcript.set_reply("".join(part.get("text", "") for part in last["content"]))
         status = (document.get("metadata") or {}).get("status", "completed")
     except (ValueError, LookupError, TypeError, AttributeError):
         return
-    transcript.close(None if status == "completed" else Complaint(f"It ended with {status}"))
+    transcript.close(None if status == "completed" else AgentFailure(f"It ended with {status}"))
 
 
 PROVIDER = AgentProvider(

@@ -3,21 +3,28 @@
 import json
 import re
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, Listing, option
+from council.seats.agents.adapter import (
+    AgentAdapter,
+    AgentCall,
+    Event,
+    Launch,
+    ModelListing,
+    option,
+)
 from council.seats.agents.probes import home_folder, read_settings
 from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import CUT, REFUSED, Complaint, Transcript
+from council.seats.agents.transcript import CUT, REFUSED, AgentFailure, Transcript
 from council.seats.provider import Environ
 
 _ENDINGS = {"stop": None, "length": CUT, "content-filter": REFUSED}
 
 
-def _launch(job: AgentCall) -> Launch:
+def _launch(call: AgentCall) -> Launch:
     # Its own plan agent runs commands, and an agent name it does not know means "allow all".
     permission = {
         "*": "deny",
         **dict.fromkeys(("read", "grep", "glob"), "allow"),
-        "external_directory": {f"{job.code.as_posix()}/**": "allow"},
+        "external_directory": {f"{call.code.as_posix()}/**": "allow"},
     }
     config = {
         "share": "disabled",
@@ -25,8 +32,8 @@ def _launch(job: AgentCall) -> Launch:
     }
     arguments = [
         *("run", "--format", "json", "--pure", "--agent", "council", "--title", "council"),
-        *option("--model", job.config.model),
-        *option("--variant", job.effort),
+        *option("--model", call.config.model),
+        *option("--variant", call.effort),
     ]
     variables = {
         "OPENCODE_CONFIG_CONTENT": json.dumps(config),
@@ -40,10 +47,10 @@ def _read(event: Event, transcript: Transcript) -> None:
     match event:
         case {"type": "step_start"}:
             transcript.working()
-            transcript.say("")
+            transcript.set_reply("")
         case {"type": "text", "part": {"text": text}}:
             transcript.working(text)
-            transcript.say(transcript.text + text)
+            transcript.set_reply(transcript.text + text)
         case {"type": "step_finish", "part": {"tokens": tokens} as step}:
             cache = tokens.get("cache") or {}
             cached, written = cache.get("read", 0), cache.get("write", 0)
@@ -55,7 +62,7 @@ def _read(event: Event, transcript: Transcript) -> None:
         case {"type": "error", "error": error}:
             data = error.get("data") or {}
             transcript.close(
-                Complaint(data.get("message") or error["name"], data.get("statusCode"))
+                AgentFailure(data.get("message") or error["name"], data.get("statusCode"))
             )
 
 
@@ -81,7 +88,7 @@ PROVIDER = AgentProvider(
     upgrade=("opencode", "upgrade"),
     free_tier=True,
     check_login=_check_login,
-    listing=Listing("models", _read_models),
+    listing=ModelListing("models", _read_models),
     launch=_launch,
     read=_read,
     collision="Failed query|database is locked",

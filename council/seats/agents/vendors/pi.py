@@ -2,18 +2,25 @@
 
 import re
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, Listing, option
+from council.seats.agents.adapter import (
+    AgentAdapter,
+    AgentCall,
+    Event,
+    Launch,
+    ModelListing,
+    option,
+)
 from council.seats.agents.probes import home_folder, read_settings
 from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import CUT, Complaint, Transcript
+from council.seats.agents.transcript import CUT, AgentFailure, Transcript
 from council.seats.provider import Environ
 
 
-def _launch(job: AgentCall) -> Launch:
+def _launch(call: AgentCall) -> Launch:
     arguments = [
         *("-p", "--mode", "json", "--no-session", "--no-tools"),
-        *option("--model", job.config.model),
-        *option("--thinking", job.effort),
+        *option("--model", call.config.model),
+        *option("--thinking", call.effort),
         *("--no-approve", "--no-extensions", "--no-mcp", "--no-skills", "--no-context-files"),
     ]
     return Launch(arguments)
@@ -35,14 +42,14 @@ def _take(message: Event, transcript: Transcript) -> None:
         cost = (usage.get("cost") or {}).get("total")
         transcript.count(usage["input"] + cached + written, usage["output"], cached, written, cost)
     transcript.model = message.get("model")
-    transcript.say("".join(part.get("text", "") for part in message["content"]))
+    transcript.set_reply("".join(part.get("text", "") for part in message["content"]))
     match message["stopReason"]:
         case "stop":
             transcript.close()
         case "length":
             transcript.close(CUT)
         case "error" | "aborted":
-            transcript.complaint = Complaint(message.get("errorMessage") or "It gave up")
+            transcript.failure = AgentFailure(message.get("errorMessage") or "It gave up")
 
 
 def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
@@ -66,7 +73,7 @@ PROVIDER = AgentProvider(
     install=npm_install("@earendil-works/pi-coding-agent"),
     upgrade=npm_install("@earendil-works/pi-coding-agent@latest"),
     check_login=_check_login,
-    listing=Listing("--list-models", _read_models),
+    listing=ModelListing("--list-models", _read_models),
     launch=_launch,
     read=_read,
     efforts={"none": "off", "max": "xhigh"},
