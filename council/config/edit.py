@@ -24,7 +24,7 @@ class SettingsFile:
         self._document = tomlkit.parse(sources.as_text(name, self.original))
 
     def get(self, key: Key) -> Any:
-        """None if the file does not set it."""
+        """Return the key's value, or None if the file does not set it."""
         value: Any = self._document.unwrap()
         for part in key:
             value = value.get(part) if isinstance(value, dict) else None
@@ -64,7 +64,7 @@ class SettingsFile:
         return codecs.BOM_UTF8 * self.original.startswith(codecs.BOM_UTF8) + content
 
     def save(self) -> None:
-        """All at once, so that a full disk or a kill leaves the old file."""
+        """Replace the file in one step, so that a full disk or a kill leaves the old one."""
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
             draft = Path(folder, self._path.name)

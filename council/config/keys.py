@@ -14,7 +14,7 @@ TOP_LEVEL = tuple(name for name in Settings.model_fields if name != "seats")
 
 
 def parse_key(text: str) -> Key:
-    """A seat's name may hold dots, so only the first and last part are split off."""
+    """Split a key into its parts. A seat's name may hold dots, and stays whole."""
     if not text.startswith("seats."):
         return (text,)
     name, _, last = text.removeprefix("seats.").rpartition(".")
@@ -31,7 +31,7 @@ def check_key(key: Key) -> None:
 
 
 def typed_value(key: Key, words: Sequence[str]) -> Any:
-    """The words of a command line, as the type that the setting has in a file."""
+    """Convert the words of a command line to the type that the setting has in a file."""
     check_key(key)
     name, shown = key[-1], ".".join(key)
     if name in LISTS:

@@ -35,7 +35,7 @@ def repository_file(root: Path) -> bytes:
 def load(
     environ: Mapping[str, str], repository_toml: bytes = b"", user_toml: bytes | None = None
 ) -> Configuration:
-    """`user_toml` stands in for the user's file, to try an edit before it is saved."""
+    """Load the settings. `user_toml` replaces the user's file, to try an edit before saving."""
     path = sources.user_file(environ)
     user = sources.from_toml(str(path), sources.read_file(path) if user_toml is None else user_toml)
     variables = sources.from_environment(environ)

@@ -8,7 +8,7 @@ from platformdirs import PlatformDirs
 
 
 def user_folder(kind: Literal["cache", "config", "state"], environ: Mapping[str, str]) -> Path:
-    """council's cache, settings or state folder. The XDG variables count on every platform."""
+    """Return council's folder of this kind. The XDG variables count on every platform."""
     named = Path(environ.get(f"XDG_{kind.upper()}_HOME", ""))
     usual: Path = getattr(PlatformDirs("council", appauthor=False), f"user_{kind}_path")
     return named / "council" if named.is_absolute() else usual

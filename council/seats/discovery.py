@@ -33,7 +33,7 @@ class _Candidate:
 
 
 def probe_all(names: Iterable[str], environ: Environ) -> dict[str, Availability]:
-    """All at once, so that the wait is that of the slowest."""
+    """Probe these providers at once, so that the wait is that of the slowest."""
     providers = [provider(name) for name in names]
 
     def probe(each: Provider) -> Availability:
@@ -49,7 +49,7 @@ def probe_all(names: Iterable[str], environ: Environ) -> dict[str, Availability]
 def discover(
     seat_context: SeatContext, size: int | None, quarantined: Collection[str] = ()
 ) -> list[str]:
-    """The specs of the strongest seats on this machine, each from a different family."""
+    """Return the specs of the strongest seats on this machine, each of a different family."""
     return choose(
         lambda names: probe_all(names, seat_context.environ), seat_context, size, quarantined
     )
@@ -61,6 +61,7 @@ def choose(
     size: int | None,
     quarantined: Collection[str],
 ) -> list[str]:
+    """Choose seats among the providers that `probe` finds ready, avoiding quarantined ones."""
     candidates = [each for each in map(provider, PROVIDER_NAMES) if not each.on_request]
     strong = [each.name for each in candidates if not each.fallback]
     fallbacks = [[each.name] for each in candidates if each.fallback]
@@ -81,7 +82,7 @@ def choose(
 
 
 def _candidates(name: str, found: Availability) -> Iterator[_Candidate]:
-    """Subscriptions first, then keys, then agents whose model or sign-in cannot be told."""
+    """Yield a provider's seats. Subscriptions rank first, then keys, then the other agents."""
     if not found.ready:
         return
     offered = provider(name)

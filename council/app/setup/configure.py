@@ -61,7 +61,7 @@ def set_setting(setup: SetupContext, text: str, words: Sequence[str], shared: bo
 
 
 def unset_setting(setup: SetupContext, text: str, shared: bool) -> Change:
-    """Any key that the file holds can be removed, so a misspelt one can be."""
+    """Remove a key from a settings file. Even a misspelt key can be removed."""
     key = parse_key(text)
     with editing(setup, shared, repairing=True) as file:
         if file.get(key) is None:

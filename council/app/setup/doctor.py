@@ -107,7 +107,7 @@ def check_seats(setup: SetupContext, specs: Iterable[str]) -> list[SeatCheck]:
 def _check(
     setup: SetupContext, settings: Settings, spec: str, probes: dict[str, Availability]
 ) -> SeatCheck:
-    """A seat is ready if it can be built and, for a coding agent, if that is signed in."""
+    """Check one seat. It is ready if it can be built and, for a coding agent, is signed in."""
     config = seat_config(settings, spec)
     offered = provider(config.provider)
     key = bool(setup.environ.get(config.api_key_env, "").strip()) if config.api_key_env else None
@@ -139,7 +139,7 @@ def _as_check(setup: SetupContext, name: str, found: Availability) -> SeatCheck:
 
 
 def _git() -> tuple[str | None, list[str]]:
-    """Its version, and what is wrong with it."""
+    """Return git's version, and what is wrong with it."""
     if not shutil.which("git"):
         return None, ["git was not found. Install git 2.30 or later."]
     from council.repo.version import git_version  # raises if there is no git

@@ -23,7 +23,10 @@ _STARTER = """\
 
 
 def initialise(setup: SetupContext, skill: bool, user: bool, github: bool) -> list[str]:
-    """`user` puts the skill in the home folder, which is the one step that needs no repository."""
+    """Prepare the repository, and return a line for each step.
+
+    `user` puts the skill in the home folder, which is the one step that needs no repository.
+    """
     if user and not skill:
         raise CouncilError("--user installs the skill, which --no-skill skips.", "Drop one.")
     if user and not (setup.root or github):

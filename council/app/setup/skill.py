@@ -20,7 +20,7 @@ def skill_text() -> str:
 
 
 def install_skill(root: Path | None, user: bool) -> list[str]:
-    """Into the repository at `root` or, with `user`, the home folder. Returns a line per copy."""
+    """Install into the repository or, with `user`, the home folder. Return a line per copy."""
     if user:
         home = Path.home()
         places = [(home, f"{folder}/{_SKILL}", "~/") for folder in (".agents", ".claude")]

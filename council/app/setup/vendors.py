@@ -62,7 +62,7 @@ def login_command(setup: SetupContext, spec: str) -> VendorCommand:
 
 
 def run_command(setup: SetupContext, wanted: VendorCommand) -> None:
-    """On the user's terminal. Its output is progress, so it goes to stderr."""
+    """Run a vendor's command in the terminal. Its output is progress, so it goes to stderr."""
     name, *arguments = wanted.command
     if not (program := find_program(name, setup.environ)):
         raise CouncilError(f"`{wanted.typed}` needs {name}, which was not found.", "Install it.")

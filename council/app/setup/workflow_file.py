@@ -17,7 +17,7 @@ _ON_GITHUB = re.compile(
 
 
 def write_workflow(root: Path) -> str:
-    """Says what it did. A file that is already there is never touched."""
+    """Write the workflow unless it exists, and return a line that says what was done."""
     path = inside(root, WORKFLOW)
     reference = action_reference(_installed_from())
     # Not a Jinja template: GitHub's own expressions use the same braces.

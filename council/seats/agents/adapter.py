@@ -37,7 +37,7 @@ class AgentCall:
     research: bool
 
     def write(self, name: str, content: str) -> str:
-        """Put a file on the desk, unless an earlier call did, and give its path."""
+        """Write a file in `work_dir`, unless an earlier call did, and return its path."""
         file = self.work_dir / name
         with _WRITING:
             if not file.exists():
@@ -51,6 +51,8 @@ class AgentCall:
 
 @dataclass(frozen=True)
 class Launch:
+    """The arguments and environment with which to start an agent for one call."""
+
     arguments: Sequence[str]
     variables: Mapping[str, str | None] = field(default_factory=dict)  # None removes one
     secrets: Sequence[str] = ()  # further variables to let through; `NAME_` is a prefix
@@ -83,7 +85,7 @@ class AgentAdapter(Provider):
     hopeless_retry: str | None = (
         None  # a pattern on standard error that shows it is retrying in vain
     )
-    collision: str | None = None  # likewise, that it fell over another copy of itself as it began
+    collision: str | None = None  # likewise, that it clashed with another copy as it started
     window: int = 110_000  # tokens, less room for its own instructions and the files it reads
     efforts: Mapping[str, str] = field(default_factory=dict)  # for the levels that it lacks
     native_schema: bool = False
@@ -107,4 +109,5 @@ class AgentAdapter(Provider):
 
 
 def option(name: str, value: object) -> list[str]:
+    """Return an option with its value, or nothing if there is no value."""
     return [name, str(value)] if value else []

@@ -53,7 +53,7 @@ def _marked(variable: str, mark: str) -> set[psutil.Process]:
 
 
 def _signal_groups(groups: set[int], force: bool) -> bool:
-    """Whether any of them still had a member."""
+    """Signal these process groups, and return whether any still had a member."""
     reached = False
     if sys.platform != "win32":
         for group in groups - {os.getpgrp()}:

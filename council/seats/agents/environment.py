@@ -1,4 +1,4 @@
-"""What a seat's process inherits: no git variable, and no secret but its own."""
+"""Builds the environment of an agent's process: no git variable, and no secret but its own."""
 
 import os
 import re
@@ -36,7 +36,10 @@ _PROVIDER_SECRETS = {
 def seat_environment(
     agent: AgentAdapter, environ: Environ, also: Iterable[str] = ()
 ) -> dict[str, str]:
-    """`also` names further secrets that this seat needs; a name ending in `_` is a prefix."""
+    """Return the variables that this agent may see.
+
+    `also` names further secrets that it needs; a name ending in `_` is a prefix.
+    """
     own = {name.upper() for name in (*agent.key_variables, *agent.secret_prefixes, *also)}
     prefixes = tuple(name for name in own if name.endswith("_"))
     withheld = _WITHHELD | agent_variables()
@@ -54,13 +57,13 @@ def seat_environment(
 
 
 def provider_secrets(model: str) -> tuple[str, ...]:
-    """The secret variables of the provider that `provider/model` names."""
+    """Return the secret variables of the provider that `provider/model` names."""
     name, slash, _ = model.lower().partition("/")
     return _PROVIDER_SECRETS.get(name, (f"{name.replace('-', '_')}_api_key",)) if slash else ()
 
 
 def find_program(name: str, environ: Environ) -> str | None:
-    """Never one in the current folder, where a repository could have put it."""
+    """Find a program on PATH, but not in the current folder, which a repository controls."""
     found = shutil.which(name, path=_search_path(environ))
     return found if found and Path(found).is_absolute() else None
 

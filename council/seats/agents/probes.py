@@ -1,4 +1,4 @@
-"""Whether an agent is installed and signed in, learnt without calling a model."""
+"""Learns about an installed agent from its settings and its free subcommands."""
 
 import json
 import subprocess
@@ -14,7 +14,7 @@ from council.seats.provider import Environ
 
 
 def signed_in(agent: AgentAdapter, environ: Environ) -> bool | None:
-    """Whether it has a login of its own, API keys in the environment aside. None if unknown."""
+    """Return whether it has a login of its own, API keys aside; None if that is unknown."""
     keyless = {name: value for name, value in environ.items() if not name.endswith("_API_KEY")}
     return agent.check_login(agent, keyless) if agent.check_login else None
 
@@ -22,7 +22,7 @@ def signed_in(agent: AgentAdapter, environ: Environ) -> bool | None:
 def run_subcommand(
     agent: AgentAdapter, environ: Environ, *arguments: str, timeout: float = 10
 ) -> tuple[int, str] | None:
-    """The exit code and output of a free subcommand; None if it would not run or finish."""
+    """Run a free subcommand, and return its exit code and output; None if it did not finish."""
     if not (program := find_program(agent.program, environ)):
         return None
     # An empty folder, because agents obey the settings of the one they start in. A file, because
@@ -48,13 +48,13 @@ def run_subcommand(
 
 
 def home_folder(environ: Environ, variable: str, default: str) -> Path:
-    """An agent's settings folder: the one its variable names, or `default` under the home."""
+    """Return an agent's settings folder: the one its variable names, or `default` in the home."""
     home = environ.get("HOME") or environ.get("USERPROFILE") or Path.home()
     return Path(environ.get(variable) or Path(home, default))
 
 
 def read_settings(file: Path) -> dict[str, Any]:
-    """Another program's JSON settings, which may have lines of comment; empty if unreadable."""
+    """Read another program's JSON settings, which may have comment lines; empty if unreadable."""
     try:
         lines = file.read_text(encoding="utf-8-sig").splitlines()
         settings = json.loads("\n".join(row for row in lines if not row.lstrip().startswith("//")))

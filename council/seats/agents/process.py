@@ -23,12 +23,12 @@ _MAX_OUTPUT_BYTES = 128_000_000  # events repeat the prompt and every file that 
 _CHUNK = 1 << 20
 _STDERR_KEPT = 16_000
 _POLL = 0.02
-_EXIT_WAIT = 1.0  # seconds that an agent may take to exit after its last word
+_EXIT_WAIT = 1.0  # seconds that an agent may take to exit after its closing event
 
 
 @dataclass(frozen=True)
 class Exit:
-    code: int | None  # None if it had said its last word, but had to be stopped
+    code: int | None  # None if it had finished its reply, but had to be stopped
     stderr: str
 
 
@@ -40,7 +40,10 @@ async def run(
     streams: Path,
     reader: OutputReader,
 ) -> Exit:
-    """`streams` is a new folder. `env` gives `INSIDE_A_SEAT` a value that no other call has."""
+    """Run an agent to its end, passing its output to `reader`.
+
+    `streams` is a new folder. `env` gives `INSIDE_A_SEAT` a value that no other call has.
+    """
     streams.mkdir()
     given, out, err = streams / "in", streams / "out", streams / "err"
     given.write_bytes(stdin.encode(errors="replace"))

@@ -1,4 +1,4 @@
-"""The one text that an agent is given, and the undoing of its quirks in the reply."""
+"""Writes an agent's prompt, and undoes the prompt's escapes and paths in the reply."""
 
 import json
 import re
@@ -25,7 +25,7 @@ _ADDRESS = re.compile(r"https?://[^\s\"'<>\\)\]]+")
 
 
 def compose(request: Request, adapter: AgentAdapter, code: Path | None, with_schema: bool) -> str:
-    """What differs between a seat's calls comes last, where it spoils no cached prefix."""
+    """Join a request into one text. What varies comes last, so that a cached prefix holds."""
     place = "your working folder" if adapter.starts_in_snapshot else f"the folder {code}"
     parts = [
         # An agent takes a leading `/` or `!` for a command of its own.
@@ -55,7 +55,7 @@ def restore(reply: str, adapter: AgentAdapter) -> str:
 
 
 def make_relative(text: str, folder: Path) -> str:
-    """Paths as the repository knows them. A record must not name a temporary folder."""
+    """Make the paths in a text relative to `folder`, since a record must not name it."""
     separator = r"(?:\\{1,2}|/)" if folder.drive else "/"  # a backslash is doubled inside JSON
     root = separator.join(map(re.escape, folder.as_posix().split("/")))
     inside = re.compile(rf"{root}((?:{separator}[^\s\"\\/]*)*)")
@@ -63,7 +63,7 @@ def make_relative(text: str, folder: Path) -> str:
 
 
 def addresses(reply: str, prompt: str) -> list[str]:
-    """The web pages that a reply names and its prompt did not."""
+    """Return the web addresses that a reply names and its prompt did not."""
     found = (address.rstrip(".,;:") for address in _ADDRESS.findall(reply))
     given = {address.rstrip(".,;:") for address in _ADDRESS.findall(prompt)}
     return [address for address in found if address not in given]

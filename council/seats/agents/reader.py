@@ -27,7 +27,7 @@ class OutputReader:
 
     @property
     def plain(self) -> str:
-        """Everything that was not an event."""
+        """The output that was not a JSON event."""
         return self._plain.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
 
     def output(self, data: bytes) -> None:

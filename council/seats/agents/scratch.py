@@ -46,11 +46,11 @@ class Scratch:
         )
 
     def new_mark(self) -> str:
-        """A value for `INSIDE_A_SEAT`. Processes that carry it end when council does."""
+        """Return a new value for `INSIDE_A_SEAT`. Processes that carry it end when council does."""
         return f"{self.path.name}-{next(self._serial)}-"
 
     def close(self) -> None:
-        """Nobody waits for a large folder: if council exits first, the cleaner finishes."""
+        """Remove the folder, waiting only briefly. If council exits first, the cleaner finishes."""
         removal = threading.Thread(target=self._remove, daemon=True)
         removal.start()
         removal.join(_REMOVAL_WAIT)
@@ -62,7 +62,7 @@ class Scratch:
 
 
 def temp_root() -> Path:
-    """Where to make folders for agents, which obey the settings of any repository above them."""
+    """Return a place for folders outside any repository, whose settings agents would obey."""
     temporary = Path(tempfile.gettempdir()).resolve()
     if not any((folder / ".git").exists() for folder in (temporary, *temporary.parents)):
         return temporary

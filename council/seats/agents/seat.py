@@ -127,7 +127,7 @@ class AgentSeat(Seat):
             writing.cancel()
 
     async def _run(self, call: AgentCall, transcript: Transcript) -> tuple[process.Exit, str]:
-        """How it ended, and the output that was not events."""
+        """Run the agent, and return how it ended and the output that was not events."""
         launch = await asyncio.to_thread(self._agent.launch, call)
         reader = OutputReader(self._agent, transcript)
         try:
@@ -198,7 +198,7 @@ def _check(agent: AgentAdapter, config: SeatConfig, environ: Environ) -> None:
 
 
 def _command(agent: AgentAdapter, config: SeatConfig, environ: Environ) -> list[str]:
-    """For a vendor's agent, `command` replaces the program, and its usual arguments follow."""
+    """Return the program to run. For a vendor's agent, `command` replaces only the program."""
     words = config.command or [agent.program]
     if isinstance(words, str):
         try:

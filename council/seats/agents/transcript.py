@@ -1,4 +1,4 @@
-"""What an agent has said so far in one call."""
+"""Collects the reply, usage and errors of one call to an agent."""
 
 from dataclasses import dataclass, field
 
@@ -31,13 +31,13 @@ class Transcript:
     searched: bool = False
     sources: list[str] = field(default_factory=list)
     failure: AgentFailure | None = None
-    began: bool = False  # the model has been heard from
+    began: bool = False  # the model has produced something
     finished: bool = False  # its closing event has come
     restarts: int = 0  # replies begun since it last used a tool
     _streamed: int = 0
 
     def working(self, fresh: str | None = "") -> None:
-        """A sign of life from the model, not merely from the program."""
+        """Note that the model itself, and not merely the program, is producing output."""
         self.began = True
         self._streamed += len(fresh or "")
         if self._streamed > _MAX_STREAMED:
@@ -45,7 +45,7 @@ class Transcript:
         self.progress(len(fresh or ""))
 
     def set_reply(self, text: str) -> None:
-        """The reply so far, in place of anything said earlier."""
+        """Replace the reply so far."""
         if len(text) > MAX_REPLY_CHARS:
             raise too_long()
         self.text = text
@@ -73,7 +73,7 @@ class Transcript:
         self.usage = Usage(**totals)
 
     def close(self, reported: AgentFailure | None = None) -> None:
-        """Its last word, which settles whether the errors on the way mattered."""
+        """Mark the call as finished. `reported` replaces any error seen on the way."""
         self.failure = reported
         self.finished = True
 

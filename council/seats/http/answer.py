@@ -47,11 +47,11 @@ class StreamedReply:
             self.sources.append(url)
 
     def end(self, finish: str, failure: FailureKind | None) -> None:
-        """A failure stands, whatever follows it: a refusal is followed by a normal finish."""
+        """Record how the reply ended. A failure is kept, as a normal finish follows a refusal."""
         if self.failure is None:
             self.finish, self.failure = finish, failure
 
 
 def present(**fields: Any) -> Frame:
-    """The fields that have a value, as providers refuse nulls."""
+    """Keep the fields that have a value, since providers refuse nulls."""
     return {name: value for name, value in fields.items() if value is not None}

@@ -112,7 +112,7 @@ def _stop(delta: Frame, answer: StreamedReply) -> None:
 
 
 def _count(counts: Frame, answer: StreamedReply) -> None:
-    """Counts are cumulative, and a later event may leave some out."""
+    """Update the usage. Counts are cumulative, and a later event may leave some out."""
     before = answer.usage
     fresh = before.input_tokens
     if fresh is not None:

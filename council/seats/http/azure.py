@@ -23,11 +23,11 @@ class AzureSeat(OpenAISeat):
         raise CouncilError("Azure does not list deployments to an API key.", remedy)
 
     def _check_model(self, answered: str | None) -> None:
-        """A deployment's name need not resemble its model's."""
+        """Check nothing, since a deployment's name need not resemble its model's."""
 
 
 def _azure_url(url: str) -> str:
-    """The portal shows a resource's root, or a deployment's whole URL with an API version."""
+    """Return the API's base URL, given a resource's root or a deployment's whole URL."""
     return re.sub(r"/*(/openai(/.*)?)?$", "", url.partition("?")[0]) + "/openai/v1"
 
 

@@ -12,7 +12,7 @@ _LONGEST_HOLD = 15  # seconds; under the grace, so that waiting alone never gets
 
 
 def prefix_key(request: Request) -> str:
-    """Equal for two calls only if one can read what the other cached."""
+    """Return a key that two calls share only if one can read what the other cached."""
     return digest(request.system, request.evidence, request.effort, request.research)
 
 
@@ -24,7 +24,7 @@ class PromptCache:
         self._written: dict[str, asyncio.Event] = {}
 
     def is_worthwhile(self, request: Request) -> bool:
-        """A write costs a quarter more than a plain send, so it needs a later call to read it."""
+        """Whether to cache this prompt. A write costs extra, so a later call must read it."""
         if self._floor is None or not request.reused:
             return False
         if request.stage == "synthesis":

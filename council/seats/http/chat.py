@@ -86,7 +86,7 @@ def response_format(features: RequestFeatures) -> Frame | None:
 
 
 def _text(content: Any) -> str:
-    """Some servers send a list of parts, with the reasoning as one of them."""
+    """Return a message's text. Some servers send a list of parts, with the reasoning as one."""
     if isinstance(content, list):
         return "".join(part["text"] for part in content if part.get("type") == "text")
     return "".join([content or ""])

@@ -21,7 +21,7 @@ class Endpoint:
 
     @property
     def host(self) -> str:
-        """With its port, and safe to show: the rest of a URL may hold a credential."""
+        """The host and port. They are safe to show, while the rest may hold a credential."""
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
     @property
@@ -43,7 +43,7 @@ class Endpoint:
         return base._replace(path=base.path.rstrip("/") + path, query=query).geturl()
 
     def redact(self, text: str) -> str:
-        """Servers quote the request in their errors, credentials included."""
+        """Remove the key and password from a text, since servers quote them in their errors."""
         password = unquote(urlsplit(self.base_url).password or "")
         for secret in (self.key or "", password):
             if len(secret) >= _SHORTEST_SECRET:
@@ -63,13 +63,13 @@ def checked_url(url: str, source: str) -> str:
 
 
 def first_set(environ: Environ, variables: Sequence[str]) -> tuple[str, str] | None:
-    """The name and value of the first of these variables that is not blank."""
+    """Return the name and value of the first of these variables that is not blank."""
     values = ((name, environ.get(name, "").strip()) for name in variables)
     return next(((name, value) for name, value in values if value), None)
 
 
 def read_key(environ: Environ, variables: Sequence[str]) -> tuple[str, str]:
-    """The variable that holds the key, and the key."""
+    """Return the variable that holds the key, and the key."""
     if not (found := first_set(environ, variables)):
         if re.fullmatch(r"[A-Z_][A-Z0-9_]*", name := variables[0]):
             raise CouncilError(f"{name} is not set.", f"Export your key as {name}.")

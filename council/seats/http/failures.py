@@ -66,7 +66,7 @@ class Rejected(SeatError):
 
 
 def refusal(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str) -> SeatError:
-    """The failure that a response other than 2xx stands for."""
+    """Turn a response other than 2xx into an error."""
     if 300 <= status < 400:
         cause = f"{endpoint.host} answered with a redirect (HTTP {status}), which is not followed."
         return SeatError("error", cause, "Set its `base_url` to the final address.")
@@ -81,7 +81,7 @@ def refusal(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: s
 
 
 def reported(endpoint: Endpoint, error: Any) -> SeatError:
-    """The failure that an error inside a 200 response stands for."""
+    """Turn an error object inside a 200 response into an error."""
     code = error.get("code") if isinstance(error, dict) else None
     status = int(str(code)) if re.fullmatch(r"[45]\d\d", str(code)) else 0
     return _classify(endpoint, "The server reported an error", status, error, None)
@@ -93,7 +93,7 @@ def too_long() -> SeatError:
 
 
 def ending(kind: FailureKind, reason: str, raw: str) -> SeatError:
-    """The failure that an abnormal finish reason stands for."""
+    """Turn an abnormal finish reason into an error."""
     if kind == "reply":
         remedy = "Raise its `max_output_tokens`, or lower its `effort`."
         return SeatError(kind, "Its reply was cut at the token limit.", remedy, raw)
@@ -133,7 +133,7 @@ def _remedy(kind: FailureKind, endpoint: Endpoint) -> str:
 
 
 def _without_echo(fields: dict[str, Any]) -> dict[str, Any]:
-    """A validation error may quote the prompt, whose words say nothing of the cause."""
+    """Drop the prompt that a validation error quotes, as its words say nothing of the cause."""
     return {name: value for name, value in fields.items() if name != "input"}
 
 

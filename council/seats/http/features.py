@@ -54,7 +54,7 @@ class RequestFeatures:
 
     @property
     def limit(self) -> int:
-        """For providers that need a limit even when the user has set none."""
+        """The limit on output tokens, for providers that need one even if the user set none."""
         usual = _OUTPUT_TOKENS * (2 if self.effort in ("xhigh", "max") else 1)
         usual = min(usual if self.may("long") else _SHORT_OUTPUT_TOKENS, self.window // 4)
         return self.request.max_output_tokens or usual

@@ -26,7 +26,7 @@ _SCALE = {"K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
 
 
 def host_url(host: str) -> str:
-    """OLLAMA_HOST as Ollama reads it: the scheme, the address and the port are each optional."""
+    """Read OLLAMA_HOST as Ollama does: the scheme, the address and the port are each optional."""
     if "://" not in host:
         address, slash, path = host.partition("/")
         if address.count(":") > 1 and not address.startswith("["):
@@ -50,7 +50,7 @@ def chat_models(tags: Frame) -> list[Frame]:
 
 
 def context_length(shown: Frame) -> int | None:
-    """What the model was trained for, from /api/show. Ollama serves no more than that."""
+    """Return the window that /api/show gives for a model. Ollama serves no more than that."""
     facts = shown.get("model_info") or {}
     length = facts.get(f"{facts.get('general.architecture')}.context_length")
     return length if isinstance(length, int) and length > 0 else None

@@ -22,7 +22,7 @@ _ACCOUNT = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI
 
 
 def charges_for_cache_writes(model: str) -> bool:
-    """From GPT-5.6, which is also when breakpoints came. An unknown name is taken to be newer."""
+    """Whether this is GPT-5.6 or later, which bill cache writes. Unknown names count as later."""
     return not re.match(r"o\d|gpt-(oss|[34]|5(\.[0-5])?(?![.\d]))", model)
 
 
@@ -46,7 +46,7 @@ class OpenAISeat(HttpSeat):
         return [model for model in super().models(get) if not re.search(_NOT_FOR_TEXT, model)]
 
     async def ask(self, request: Request, progress: Progress) -> Reply:
-        """A gateway behind the base URL may have only Chat Completions, which cannot search."""
+        """Ask, falling back on Chat Completions for a gateway that has no Responses endpoint."""
         if self._chat is None or request.research:
             try:
                 return await super().ask(request, progress)

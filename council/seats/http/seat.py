@@ -75,7 +75,7 @@ class HttpSeat(Seat):
 
     @classmethod
     def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
-        """The ids that can be seated. `get` takes a path and a query."""
+        """Return the ids of the models that can be seated. `get` takes a path and a query."""
         return [model["id"] for model in get("/models", "")["data"]]
 
     @abstractmethod

@@ -66,7 +66,7 @@ async def spawn(module: str, arguments: Message, environ: Environ) -> AsyncItera
 
 
 def read_arguments() -> tuple[Message, Callable[[Message], None]]:
-    """The child's side: its arguments, and the way to report."""
+    """In the child, return its arguments and a function that reports to the parent."""
     arguments = json.loads(sys.stdin.readline())
     reports = os.dup(1)
     os.dup2(2, 1)  # whatever libraries print goes to the log

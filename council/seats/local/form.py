@@ -69,7 +69,7 @@ class Form:
         self.task = "\n\n".join(parts).rstrip() + "\n\nAnswer with JSON on a single line."
 
     def read(self, text: str) -> str:
-        """The filled-in form, with the marks of its constraints tidied away."""
+        """Return the reply, with the side effects of the grammar tidied away."""
         reply = self._tidied(json.loads(text), "")
         groups = reply.get("groups", ())
         if groups and reply["verdict"] not in [group["position"] for group in groups]:
@@ -107,7 +107,7 @@ class Form:
         return g.prose(words)
 
     def _closed(self, schema: JsonSchema, place: str) -> str | None:
-        """The fields whose possible values the prompt has already settled."""
+        """Return the grammar of a field whose possible values the request settles; else None."""
         request = self._request
         match place:
             case "findings" if not {"diff", "file"} & set(request.evidence_kinds.values()):
@@ -134,7 +134,7 @@ class Form:
         return None
 
     def _taken(self, schema: JsonSchema) -> list[str]:
-        """The positions that someone holds. A small chair's own idea is only ever a slip."""
+        """Return the positions that some seat holds. A small chair's own would be a mistake."""
         stances = list(self._voters.values())
         held = {tuple(re.findall(r"\w+", stance.lower())) for stance in stances}
         choices = schema.get("enum", stances)

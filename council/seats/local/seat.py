@@ -123,7 +123,7 @@ def _without_control_tokens(text: str) -> str:
 
 
 def _explained(error: SeatError) -> SeatError:
-    """The advice that suits a remote server means nothing here."""
+    """Replace advice meant for a remote server with advice for the embedded model."""
     if error.kind == "overflow" or "context size" in error.message:
         remedy = "Send less, or raise this seat's `window`."
         return SeatError("overflow", "The prompt does not fit the embedded model's window.", remedy)

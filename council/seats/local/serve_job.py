@@ -11,7 +11,7 @@ _MOST_THREADS = 8  # beyond this, memory sets the pace
 
 
 def _threads() -> int:
-    """llama.cpp's threads wait for each other, so one more than can run at once is very slow."""
+    """Choose the number of threads. One more than can run at once makes llama.cpp very slow."""
     if (named := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(named):
         return int(named)
     affinity = getattr(os, "sched_getaffinity", None)

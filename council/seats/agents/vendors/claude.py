@@ -48,7 +48,7 @@ def _launch(call: AgentCall) -> Launch:
 
 
 def _key_would_displace_login(call: AgentCall) -> bool:
-    """A key exported for other tools would be billed in place of the subscription."""
+    """Whether a key exported for other tools would be billed in place of the subscription."""
     deliberate = call.config.api_key_env or call.environ.get("ANTHROPIC_BASE_URL")
     exported = call.environ.get("ANTHROPIC_API_KEY")
     return bool(exported and not deliberate and signed_in(call.agent, call.environ))

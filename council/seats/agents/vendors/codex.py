@@ -61,7 +61,7 @@ def _launch(call: AgentCall) -> Launch:
 
 
 def _users_choices(call: AgentCall) -> tuple[dict[str, Any], dict[str, str | None]]:
-    """The settings to hand back, and the variables that they need."""
+    """Return the user's Codex settings to pass on, and the variables that they need."""
     file = home_folder(call.environ, "CODEX_HOME", ".codex") / "config.toml"
     try:
         config = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
@@ -86,7 +86,7 @@ def _users_choices(call: AgentCall) -> tuple[dict[str, Any], dict[str, str | Non
 
 
 def _installation(call: AgentCall) -> list[str]:
-    """Codex's own files, which it runs inside the sandbox."""
+    """Return the paths of Codex's own files, which it runs inside the sandbox."""
     program = Path(call.agent.program).resolve()
     if scope := next((each for each in program.parents if each.name == "@openai"), None):
         return [str(scope)]

@@ -20,7 +20,7 @@ def _launch(call: AgentCall) -> Launch:
 
 
 def _finish(call: AgentCall, plain: str, transcript: Transcript) -> None:
-    """Its output is a banner, and then one document."""
+    """Read the reply from its output, which is a banner and then one JSON document."""
     start = re.search(r"^\{", plain, re.MULTILINE)
     try:
         document, _ = json.JSONDecoder().raw_decode(plain, start.start() if start else 0)
