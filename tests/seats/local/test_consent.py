@@ -69,9 +69,9 @@ def test_a_backtests_later_cases_do_not_take_a_found_seat_for_a_named_one(branch
     workspace = Workspace.open(branch.root)
     evidence_request = evidence_request_for(workspace, SubjectRequest())
     bench = BacktestRunner(workspace, BacktestRequest(), Observer())
-    bench.hearing(evidence_request)
+    bench.session(evidence_request)
     with pytest.raises(NoSeats):
-        prepare(bench.hearing(evidence_request))
+        prepare(bench.session(evidence_request))
 
 
 def test_the_api_asks_only_a_caller_who_can_answer(branch):
