@@ -21,7 +21,7 @@ from council.seats.agents.adapter import Launch
 from council.seats.agents.provider import AgentProvider
 
 def finish(call, output, transcript):
-    transcript.say(output)
+    transcript.set_reply(output)
     transcript.close()
 
 PROVIDER = AgentProvider(
