@@ -101,19 +101,14 @@ def speed(root: Path) -> None:
     def forget() -> None:
         shutil.rmtree(repo.git_dir / "council", ignore_errors=True)
 
-    def stage() -> None:
-        (repo.git_dir / "index").touch()
-
     print(f"\nCPU time in a repository of {FILES:,} files, git included; median of 7")
-    report("no ADRs, warm", find, "a few ms")
-    report("no ADRs, after `git add`", find, before=stage)
+    report("no ADRs, warm", find)
     (root / "doc/adr").mkdir(parents=True)
     for n in range(1, ADRS + 1):
         (root / f"doc/adr/{n:04}-use-queue.md").write_text(RECORD.format(n=n, prose=PROSE))
     tracked(root)
     report(f"{ADRS:,} ADRs, first run", find, before=forget)
-    report(f"{ADRS:,} ADRs, warm", find, "30 ms")
-    report(f"{ADRS:,} ADRs, after `git add`", find, before=stage)
+    report(f"{ADRS:,} ADRs, warm", find)
     adrs = find()
     assert len(adrs) == ADRS
     report(f"{ADRS:,} ADRs, text search", lambda: matching_adrs(repo, adrs, "workers noon"))
@@ -128,7 +123,6 @@ def tracked(root: Path) -> Repository:
 def report(
     name: str,
     work: Callable[[], object],
-    target: str = "",
     before: Callable[[], None] = lambda: None,
 ) -> None:
     times = []
@@ -138,9 +132,7 @@ def report(
         started = cpu_seconds()
         work()
         times.append(cpu_seconds() - started)
-    print(
-        f"{name}: {statistics.median(times) * 1000:.0f} ms" + f" (target {target})" * bool(target)
-    )
+    print(f"{name}: {statistics.median(times) * 1000:.0f} ms")
 
 
 def cpu_seconds() -> float:

@@ -1,19 +1,14 @@
-"""Two disposable files: the last answer with what it depended on, and each file's reading."""
+"""Keeps what was read from each ADR in a disposable file, so that only edited ones are parsed."""
 
 from contextlib import suppress
 from datetime import date as Date
 from pathlib import Path
-from typing import TypeVar
 
-from council.adrs.sources import stamps_of
-from council.model.adr import Adr, Status
+from council.model.adr import Status
 from council.model.base import Model
-from council.model.entry import UnreadableEntry
 from council.repo.files import write_whole
 from council.repo.repository import Repository
 from council.version import VERSION
-
-_Saved = TypeVar("_Saved", bound=Model)
 
 
 class Reading(Model):
@@ -38,51 +33,19 @@ class Readings(Model):
     by_path: dict[str, Reading]
 
 
-class Answer(Model):
-    settings: list[str]
-    stamps: dict[str, str]
-    adrs: list[Adr]
-    damage: list[UnreadableEntry]
-
-
-def current_answer(repo: Repository, settings: list[str]) -> Answer | None:
-    saved = _load(_file(repo, "adrs"), Answer)
-    if saved and saved.settings == settings and stamps_of(repo, saved.stamps) == saved.stamps:
-        return saved
-    return None
-
-
-def save_answer(
-    repo: Repository,
-    settings: list[str],
-    adrs: list[Adr],
-    damage: list[UnreadableEntry],
-    stamps: dict[str, str],
-) -> None:
-    _save(_file(repo, "adrs"), Answer(settings=settings, stamps=stamps, adrs=adrs, damage=damage))
-
-
 def load_readings(repo: Repository) -> dict[str, Reading]:
-    saved = _load(_file(repo, "adr-readings"), Readings)
-    return saved.by_path if saved else {}
+    try:
+        return Readings.model_validate_json(_file(repo).read_bytes()).by_path
+    except (OSError, ValueError):
+        return {}
 
 
 def save_readings(repo: Repository, readings: dict[str, Reading]) -> None:
-    _save(_file(repo, "adr-readings"), Readings(by_path=readings))
-
-
-def _file(repo: Repository, name: str) -> Path:
-    return repo.worktree_cache / f"{name}-{VERSION}.json"
-
-
-def _load(file: Path, shape: type[_Saved]) -> _Saved | None:
-    try:
-        return shape.model_validate_json(file.read_bytes())
-    except (OSError, ValueError):
-        return None
-
-
-def _save(file: Path, value: Model) -> None:
     with suppress(OSError, ValueError):
-        file.parent.mkdir(exist_ok=True)
-        write_whole(file, value.model_dump_json(exclude_defaults=True).encode())
+        content = Readings(by_path=readings).model_dump_json(exclude_defaults=True)
+        repo.worktree_cache.mkdir(exist_ok=True)
+        write_whole(_file(repo), content.encode())
+
+
+def _file(repo: Repository) -> Path:
+    return repo.worktree_cache / f"adr-readings-{VERSION}.json"

@@ -1,12 +1,12 @@
-"""A team's existing ADRs, read in place. The parsers load only when the cache cannot answer."""
+"""Finds, reads and searches a team's existing ADRs where they are."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import lru_cache
 
 from council.adrs import cache
 from council.adrs.sources import CommitTree, Unreadable, WorkTree
+from council.adrs.survey import survey
 from council.adrs.words import fold
 from council.model.adr import Adr
 from council.model.entry import DamagedEntry, UnreadableEntry
@@ -25,35 +25,13 @@ def find_adrs(
     Each is redacted before it is parsed, since a secret that a summary cuts is not recognised.
     """
     if at is not None:
-        return _committed(repo, at, redact, records, *extra_folders)
-    settings = [records, *extra_folders]
-    if saved := cache.current_answer(repo, settings):
-        return saved.adrs, saved.damage
-
-    from council.adrs.survey import survey
-
-    tree = WorkTree(repo, records)
-    known = cache.load_readings(repo)
-    found = survey(tree, records, extra_folders, known, redact)
-    if found.readings != known:
-        cache.save_readings(repo, found.readings)
-    cache.save_answer(repo, settings, found.adrs, found.damage, tree.watch(found.homes))
-    return found.adrs, found.damage
-
-
-@lru_cache(maxsize=1)
-def _committed(
-    repo: Repository, commit: str, redact: Callable[[str], str], records: str, *extra_folders: str
-) -> tuple[list[Adr], list[UnreadableEntry]]:
-    from council.adrs.survey import survey
-
-    found = survey(
-        CommitTree(repo, commit, *skipping_default_records(records)),
-        records,
-        extra_folders,
-        {},
-        redact,
-    )
+        commit = CommitTree(repo, at, *skipping_default_records(records))
+        found = survey(commit, records, extra_folders, {}, redact)
+    else:
+        known = cache.load_readings(repo)
+        found = survey(WorkTree(repo, records), records, extra_folders, known, redact)
+        if found.readings != known:
+            cache.save_readings(repo, found.readings)
     return found.adrs, found.damage
 
 

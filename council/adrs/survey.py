@@ -7,9 +7,13 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from council.adrs.cache import Reading
+from council.adrs.dates import date_in
 from council.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
 from council.adrs.layout import Candidate, Proof, candidates
+from council.adrs.mentions import Resolver
+from council.adrs.parse import read_record
 from council.adrs.sources import Gone, Source, Unreadable
+from council.adrs.succession import Directory
 from council.model.adr import Adr
 from council.model.entry import UnreadableEntry
 
@@ -21,7 +25,6 @@ class Survey:
     adrs: list[Adr] = field(default_factory=list)
     damage: list[UnreadableEntry] = field(default_factory=list)
     readings: dict[str, Reading] = field(default_factory=dict)
-    homes: set[str] = field(default_factory=set)  # the folders where a new record may appear
 
 
 def survey(
@@ -35,8 +38,7 @@ def survey(
     records = posixpath.normpath(records)
     declared, damage = declared_folders(source, extra_folders)
     possible = candidates(source.files, records, declared, is_dedicated(source))
-    homes = {folder for each in possible for folder in (each.home, posixpath.dirname(each.path))}
-    found = Survey(damage=damage + folders_elsewhere(source), homes=declared | homes)
+    found = Survey(damage=damage + folders_elsewhere(source))
     source.prepare(each.path for each in possible)
     read: dict[str, _Read] = {}
     unread = []
@@ -64,9 +66,6 @@ def _reading(
     stamp = source.stamp(path)
     if earlier and stamp and earlier.stamp == stamp:
         return earlier
-
-    from council.adrs.parse import read_record
-
     return read_record(path, redact(source.text(path))).model_copy(update={"stamp": stamp})
 
 
@@ -108,10 +107,6 @@ def _is_record(candidate: Candidate, reading: Reading) -> bool:
 
 
 def _related(source: Source, records: list[_Read]) -> list[Adr]:
-    from council.adrs.dates import date_in
-    from council.adrs.mentions import Resolver
-    from council.adrs.succession import Directory
-
     directory, resolver = Directory(each for each, _ in records), Resolver(source)
     own = {each.path for each, _ in records}
     claimed = {
