@@ -1,34 +1,31 @@
-"""The last line of an exported file: the decision it copies, and a digest that shows edits."""
+"""The last line of an exported file, which names the decision it copies and shows edits."""
 
 import re
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from council.model.base import digest
+from council.model.seal import Seal
 
-_MARK = re.compile(r"^<!-- council export: (\S+) ([0-9a-f]{12}) -->[ \t\r]*$", re.MULTILINE)
+_SEAL = Seal(
+    "\n\n<!-- council export: {label} {checksum} -->\n",
+    re.compile(r"(?m)^<!-- council export: (?P<label>\S+) (?P<checksum>[0-9a-f]{12}) -->[ \t\r]*$"),
+    lambda text: digest(text.split())[:12],  # wrapping lines anew is not an edit
+)
 
 
 @dataclass(frozen=True)
 class Mark:
     decision: str
-    fingerprint: str
+    checksum: str
     edited: bool
 
 
 def with_mark(text: str, decision: str) -> str:
     name = quote(decision).replace("--", "-%2D")  # two dashes may not appear in a comment
-    return f"{text}\n\n<!-- council export: {name} {_fingerprint(text)} -->\n"
+    return _SEAL.add(text, name)
 
 
 def read_mark(text: str) -> Mark | None:
-    if not (marks := list(_MARK.finditer(text))):
-        return None
-    last = marks[-1]
-    rest = text[: last.start()] + text[last.end() :]
-    return Mark(unquote(last[1]), last[2], edited=_fingerprint(rest) != last[2])
-
-
-def _fingerprint(text: str) -> str:
-    """Line endings and wrapping are not edits."""
-    return digest(text.split())[:12]
+    found = _SEAL.read(text)
+    return Mark(unquote(found.label), found.checksum, found.edited) if found else None
