@@ -7,15 +7,19 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from html import escape
-from typing import TYPE_CHECKING
+from itertools import groupby
+from pathlib import PurePosixPath
 
+import nh3
+from markdown_it import MarkdownIt
 from markupsafe import Markup
+from pygments.lexer import Lexer
+from pygments.lexers import find_lexer_class_for_filename
+from pygments.lexers.special import TextLexer
+from pygments.token import Comment, Keyword, Number, String, _TokenType
 
 from council.model.evidence import parse_numbered
 from council.model.opinion import Citation
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
 
 _INLINE = re.compile(
     r"`(?P<code>[^`\n]+)`"
@@ -23,18 +27,9 @@ _INLINE = re.compile(
     r"|E(?<!\wE)\d+\b"
 )
 _BLOCK_TAGS = {"p", "ul", "ol", "li", "pre", "code", "strong", "a", "br"}
-_KEYWORDS = (
-    "and|as|async|await|break|case|catch|class|const|continue|def|defer|elif|else|enum|except|"
-    "export|false|False|finally|fn|for|from|func|function|if|impl|import|in|interface|is|lambda|"
-    "let|match|new|nil|None|not|null|or|package|private|pub|public|raise|return|static|struct|"
-    "switch|throw|true|True|try|var|void|while|with|yield"
-)
-_COMMENTS = {
-    "#": "py pyi rb sh bash toml yml yaml pl r ex exs tf",
-    "//": "js jsx mjs ts tsx go rs java kt c h cc cpp hpp cs swift php scala dart",
-    "--": "sql lua hs",
-}
-_COMMENT_OF = {suffix: mark for mark, suffixes in _COMMENTS.items() for suffix in suffixes.split()}
+_BLOCK_PARSER = MarkdownIt("zero").enable(["list", "fence"]).disable(["inline", "text_join"])
+_TOKEN_CLASSES = {Comment: "comment", String: "string", Number: "number", Keyword: "keyword"}
+_LONGEST_COLOURED_LINE = 300  # some lexers take quadratic time
 _LINE_KINDS = {"+": "added", "-": "removed", "|": "kept"}
 
 
@@ -50,15 +45,12 @@ class ProseWriter:
     def block(self, text: str) -> Markup:
         if "\n" not in text:
             return Markup(f"<p>{self._inline(text)}</p>" if text else "")
-        import nh3
-
-        parser = _block_parser()
-        tokens = parser.parse(text)
+        tokens = _BLOCK_PARSER.parse(text)
         for token in tokens:
             if token.type == "inline":
                 token.type = "html_inline"
                 token.content = self._inline(token.content).replace("\n", "<br>")
-        html = parser.renderer.render(tokens, parser.options, {})
+        html = _BLOCK_PARSER.renderer.render(tokens, _BLOCK_PARSER.options, {})
         allowed = {"a": {"href", "class"}, "ol": {"start"}}
         return Markup(nh3.clean(html, _BLOCK_TAGS, attributes=allowed, link_rel=None))
 
@@ -85,13 +77,12 @@ class ProseWriter:
 
 
 def listing(citation: Citation) -> Markup:
-    """The cited line among its neighbours, with comments, strings and keywords coloured."""
-    comment = _COMMENT_OF.get((citation.path or "").rpartition(".")[2].lower())
+    """Shows the cited line among its neighbours, with comments, strings and keywords coloured."""
+    lexer = _lexer(PurePosixPath(citation.path or "").suffix.lower())
     rows = []
     for line in parse_numbered(citation.excerpt):
         cited = line.number == citation.line and (line.mark == "-") == (citation.side == "old")
-        code = escape(line.text, quote=False)
-        code = _tokens(comment).sub(_coloured, code) if comment else code
+        code = _highlighted(line.text, lexer)
         rows.append(
             f'<span class="{_LINE_KINDS[line.mark]}"><i>{line.number} {line.mark.strip("|") or " "}'
             f"</i>{f'<mark>{code}</mark>' if cited else f'<span>{code}</span>'}</span>"
@@ -99,20 +90,24 @@ def listing(citation: Citation) -> Markup:
     return Markup("".join(rows))
 
 
-def _coloured(token: re.Match[str]) -> str:
-    return f'<b class="{token.lastgroup}">{token[0]}</b>'
+def _highlighted(line: str, lexer: Lexer) -> str:
+    """Colours one line by itself, since an excerpt mixes old and new lines and starts anywhere."""
+    if len(line) > _LONGEST_COLOURED_LINE:
+        return escape(line, quote=False)
+    pieces = []
+    tokens = lexer.get_tokens(line)
+    for name, run in groupby(tokens, key=lambda token: _css_class(token[0])):
+        text = escape("".join(text for _, text in run).removesuffix("\n"), quote=False)
+        pieces.append(f'<b class="{name}">{text}</b>' if name else text)
+    return "".join(pieces)
 
 
 @cache
-def _tokens(comment: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"(?P<comment>{comment}.*)|(?P<string>\"[^\"]*\"|'[^']*')"
-        rf"|\b(?:(?P<number>\d[\d_.]*)|(?P<keyword>{_KEYWORDS}))\b"
-    )
+def _css_class(kind: _TokenType) -> str | None:
+    return next((_TOKEN_CLASSES[each] for each in kind.split() if each in _TOKEN_CLASSES), None)
 
 
 @cache
-def _block_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("zero").enable(["list", "fence"]).disable(["inline", "text_join"])
+def _lexer(suffix: str) -> Lexer:
+    lexer_class = find_lexer_class_for_filename(f"file{suffix}") or TextLexer
+    return lexer_class(startinline=True)  # a line of PHP has no opening tag before it
