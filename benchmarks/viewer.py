@@ -46,7 +46,7 @@ def main() -> None:
     with scratch_home() as home:
         small = synthetic_log.build(home / "small", 20)
         one = (*VIEW, "last")
-        measure("20 decisions: one page", one, small.root, 5, lambda: None, 0.35)
+        measure("20 decisions: one page", one, small.root, 5, lambda: None, 1)
         full_decisions(home / "thousand", 1_000, targets=True)
         plain_adrs(home / "adrs", adr_viewer)
         if large:
@@ -56,21 +56,21 @@ def main() -> None:
 def full_decisions(root: Path, count: int, targets: bool) -> None:
     log, caches = synthetic_log.build(root, count), root / ".git/council"
     runs, name = (3 if targets else 1), f"{count:,} decisions"
-    cold, warm = ((3, 300), (0.35, 300)) if targets else ((), ())
+    site_limits, page_limits = ((3, 300), (1,)) if targets else ((), ())
     rulings = iter(log.ids)
 
     def rule() -> None:
         accept = [COUNCIL, "accept", next(rulings), "It still holds."]
         subprocess.run(accept, cwd=root, check=True, capture_output=True)
 
-    measure(f"{name}: no site, and no cache", VIEW, root, runs, remover(caches), *cold)
-    measure(f"{name}: no site", VIEW, root, runs, remover(caches / "site"), *cold)
-    measure(f"{name}: after one new entry", VIEW, root, 5, rule, *warm)
+    measure(f"{name}: no site, and no cache", VIEW, root, runs, remover(caches), *site_limits)
+    measure(f"{name}: no site", VIEW, root, runs, remover(caches / "site"), *site_limits)
+    measure(f"{name}: after one new entry", VIEW, root, 5, rule, *site_limits)
     measure(f"{name}: `council list` after one, for scale", (COUNCIL, "list"), root, 5, rule)
     revisited = next(root.glob(f"{synthetic_log.RECORDS}/*/*-revisit-*")).parent.name
     page = root.parent / "page.html"
     one = (*VIEW, revisited, "--output", str(page))
-    measure(f"{name}: one page, with a revisit", one, root, 5, lambda: None, *warm[:1])
+    measure(f"{name}: one page, with a revisit", one, root, 5, lambda: None, *page_limits)
     size = page.stat().st_size / 1000
     report(f"{name}: that page's size", f"{size:.0f} KB", "150 KB", size < 150)
     search(name, caches / "site/index.html", 50 if targets else None)

@@ -202,7 +202,7 @@ def test_whatever_is_kept_under_the_git_directory_is_disposable(shop):
     assert contents(build(shop)) == whole
 
 
-def test_a_failure_on_another_core_reaches_the_user_once(tmp_path):
+def test_a_failed_write_is_reported_once_and_the_next_build_recovers(tmp_path):
     log = synthetic_log.build(tmp_path / "large", 60)
     project = Project(log.root, init=False)
     site = Path(project.council("view", "--no-open", "--json").json["path"]).parent

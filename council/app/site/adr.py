@@ -1,4 +1,4 @@
-"""An existing ADR as HTML, with its images embedded and its links leading somewhere."""
+"""Resolves the relative addresses of an existing ADR's images and links."""
 
 import posixpath
 from base64 import b64encode
@@ -6,14 +6,13 @@ from collections.abc import Container
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
-from council.app.log.read import read_adr_text
 from council.app.workspace import Workspace
 from council.model.adr import Adr
 from council.model.errors import CouncilError
-from council.render.html.document import document_html
 from council.render.html.links import page_name
 from council.render.urls import RepositoryUrls
-from council.repo.repository import literal, to_os_path
+from council.repo.listing import would_be_committed
+from council.repo.repository import to_os_path
 
 _IMAGE_TYPES = {name: name for name in ("png", "gif", "webp", "avif", "jpeg")} | {
     "jpg": "jpeg",
@@ -23,46 +22,42 @@ _MOST_IMAGE_BYTES = 16_000_000  # on one page
 _MOST_IMAGES = 200
 
 
-class AdrDocument:
-    """`pages` holds the ids of the decisions that have a page beside this one."""
+class AdrResources:
+    """Serves one ADR. `pages` holds the ids of the decisions that have a page beside its own."""
 
     def __init__(
         self, workspace: Workspace, adr: Adr, urls: RepositoryUrls, pages: Container[str]
     ) -> None:
         self._workspace, self._adr, self._urls, self._pages = workspace, adr, urls, pages
-        self._room, self._images = _MOST_IMAGE_BYTES, 0
-        self.files = [adr.path]  # whatever the HTML depends on, present or not
-        self.text = read_adr_text(workspace, adr)
-        self.html = document_html(adr, self.text, self._image, self._link)
+        self._bytes_left, self._images = _MOST_IMAGE_BYTES, 0
 
-    def _image(self, address: str) -> str | None:
+    def image(self, address: str) -> str | None:
+        """Returns the image as a data URI, or None if it may not or cannot be embedded."""
         path = self._path(address) or ""
         kind = _IMAGE_TYPES.get(path.rpartition(".")[2].lower())
         self._images += 1
         if not kind or self._images > _MOST_IMAGES:
             return None
-        self.files.append(path)
         with suppress(OSError, ValueError, CouncilError):
             if not self._workspace.screen.ignored(path) and (content := self._read(path)):
                 if kind == "svg+xml":
                     content = self._workspace.redact(content.decode(errors="replace")).encode()
-                self._room -= len(content)
+                self._bytes_left -= len(content)
                 return f"data:image/{kind};base64,{b64encode(content).decode()}"
         return None
 
     def _read(self, path: str) -> bytes | None:
-        """Only a file that git would commit, reached through no link."""
+        """Reads a file if git would commit it and no symbolic link leads to it."""
         repo = self._workspace.repo
         file = repo.root.resolve() / to_os_path(path)
-        if file.resolve() != file or not file.is_file() or file.stat().st_size > self._room:
+        if file.resolve() != file or not file.is_file() or file.stat().st_size > self._bytes_left:
             return None
-        listed = ("-z", "--cached", "--others", "--exclude-standard", "--", literal(path))
-        return file.read_bytes() if repo.names("ls-files", *listed) else None
+        return file.read_bytes() if would_be_committed(repo, path) else None
 
-    def _link(self, address: str) -> str | None:
+    def link(self, address: str) -> str | None:
+        """Returns the address of the linked ADR's page, or of the linked file on the forge."""
         if not (path := self._path(address)):
             return None
-        self.files.append(path)
         if path not in self._pages:
             return self._urls.file("HEAD", path)
         section = address.partition("#")[2]

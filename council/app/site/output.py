@@ -1,28 +1,32 @@
-"""Writes the viewer's files, and touches no other.
-
-Each file ends with a checksum of itself. That proves it to be council's and unedited, wherever
-it has been copied, with no list of files that could be lost or forged.
-"""
+"""Writes the viewer's files, each sealed with a checksum, and touches no other file."""
 
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError
+from council.model.seal import Seal
 from council.repo.files import inside, is_inside, write_whole
 
-Kind = Literal["page", "site"]
+OutputKind = Literal["page", "site"]
 
-_SEAL = re.compile(rb"\n(?:<!--|/\*) council (page|site) ([0-9a-f]{16}) (?:-->|\*/)\n\Z")
-_SEAL_BYTES = 64
+_HTML_SEAL = Seal(
+    "\n<!-- council {label} {checksum} -->\n",
+    re.compile(
+        r"\n(?:<!--|/\*) council (?P<label>page|site) (?P<checksum>[0-9a-f]{16}) (?:-->|\*/)\n\Z"
+    ),
+    lambda text: sha256(text.encode(errors="replace")).hexdigest()[:16],
+)
+_SCRIPT_SEAL = replace(_HTML_SEAL, footer="\n/* council {label} {checksum} */\n")
 
 
 def destination(workspace: Workspace, wanted: Path) -> Path:
-    """A link in the repository cannot send the output elsewhere."""
+    """Resolves `--output`. It refuses the log's folder, and a link out of the repository."""
     root = workspace.repo.root.resolve()
     location = Path(os.path.normpath(workspace.cwd / wanted))
     if location.is_relative_to(root):
@@ -32,32 +36,29 @@ def destination(workspace: Workspace, wanted: Path) -> Path:
     return location
 
 
-def sealed(file: Path) -> tuple[str, str] | None:
-    """The kind and text of a file that is as council wrote it."""
-    if file.is_symlink() or not file.is_file():
-        return None
-    with file.open("rb") as stream:
-        stream.seek(max(0, file.stat().st_size - _SEAL_BYTES))
-        if not (seal := _SEAL.search(stream.read().replace(b"\r\n", b"\n"))):
-            return None
-    content = file.read_bytes().replace(b"\r\n", b"\n")[: -len(seal[0])]
-    return (seal[1].decode(), content.decode()) if _checksum(content) == seal[2].decode() else None
+def written_as(file: Path) -> str | None:
+    """Returns the kind of a file that council wrote and nobody has edited, and otherwise None."""
+    found = _HTML_SEAL.read(_content(file).decode(errors="replace"))
+    return found.label if found and not found.edited else None
 
 
 def refuse_foreign(files: Iterable[Path]) -> None:
+    """Fails if any of these files exists and is not council's to replace."""
     for file in files:
-        if os.path.lexists(file) and not sealed(file):
+        if os.path.lexists(file) and not written_as(file):
             problem = f"{file} was not written by council, or has been edited since."
             raise CouncilError(problem, "Move it away, or choose another --output.")
 
 
-def write(file: Path, text: str, kind: Kind) -> None:
-    """The file appears whole or not at all, so that an interrupted build can be run again."""
-    content = text.encode(errors="replace")
-    seal = f"council {kind} {_checksum(content)}"
-    comment = f"/* {seal} */" if file.name.endswith((".js", ".css")) else f"<!-- {seal} -->"
-    write_whole(file, b"%b\n%b\n" % (content, comment.encode()))
+def write(file: Path, text: str, kind: OutputKind) -> bool:
+    """Writes the sealed text unless the file holds it already, and returns whether it wrote."""
+    seal = _SCRIPT_SEAL if file.name.endswith((".js", ".css")) else _HTML_SEAL
+    content = seal.add(text, kind).encode(errors="replace")
+    if _content(file) == content:
+        return False
+    write_whole(file, content)
+    return True
 
 
-def _checksum(content: bytes) -> str:
-    return sha256(content).hexdigest()[:16]
+def _content(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() and not file.is_symlink() else b""

@@ -1,71 +1,69 @@
 """Gathers what each decision's page shows."""
 
 from collections import defaultdict
-from collections.abc import Container
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from council.app.log.read import Log, load_timeline
+from council.app.log.read import Log, load_timeline, read_adr_text
+from council.app.site.adr import AdrResources
 from council.app.workspace import Workspace
 from council.model.entry import DamagedEntry, UnreadableEntry
 from council.model.state import Decision
+from council.render.html.document import document_html
 from council.render.html.page_data import DecisionPageData, Health, Project, Relative
 from council.render.urls import RepositoryUrls
-
-if TYPE_CHECKING:
-    from council.app.site.adr import AdrDocument
+from council.repo.listing import origin_url
 
 
-@dataclass(frozen=True)
-class PageSummary:
-    """What is known of a decision before any of its files is read."""
-
-    decision: Decision
-    health: Health
-    relatives: list[Relative]
-    damage: list[UnreadableEntry]
+def describe_project(workspace: Workspace, caveat: str = "") -> Project:
+    urls = RepositoryUrls.of(origin_url(workspace.repo))
+    name = urls.home.removesuffix("/-").rpartition("/")[2] or workspace.repo.root.name
+    return Project(name, urls, caveat)
 
 
-def describe_project(workspace: Workspace) -> Project:
-    repo = workspace.repo
-    urls = RepositoryUrls.of(repo.text("config", "--get", "remote.origin.url", allow=(1,)))
-    name = urls.home.removesuffix("/-").rpartition("/")[2] or repo.root.name
-    return Project(name, urls)
+class PageLoader:
+    """Reads the pages of one log. With `in_site`, an ADR's links lead to the other ADRs' pages."""
 
+    def __init__(
+        self,
+        workspace: Workspace,
+        log: Log,
+        project: Project,
+        health: dict[str, Health],
+        in_site: bool = False,
+    ) -> None:
+        self._workspace, self._project, self._health = workspace, project, health
+        self._pages = {each.id for each in log.decisions} if in_site else set()
+        self._relatives = _relatives(log.decisions)
+        self._damage = defaultdict(list)  # by the damaged folder, and by its parent
+        for item in log.damage:
+            for folder in (item.path, item.path.rpartition("/")[0]):
+                self._damage[folder].append(item)
 
-def summaries(log: Log, wanted: list[Decision], health: dict[str, Health]) -> list[PageSummary]:
-    relatives, unchecked = _relatives(log.decisions), Health([], [])
-    damage = defaultdict(list)
-    for item in log.damage:
-        for folder in (item.path, item.path.rpartition("/")[0]):
-            damage[folder].append(item)
-    found = []
-    for each in wanted:
-        folders = {each.path, *(e.path.rpartition("/")[0] for e in each.entries if e.id != each.id)}
-        damaged = [item for folder in sorted(folders) for item in damage.get(folder, ())]
-        found.append(
-            PageSummary(each, health.get(each.id, unchecked), relatives.get(each.id, []), damaged)
+    def load(self, decision: Decision) -> DecisionPageData:
+        workspace = self._workspace
+        entries, damage = load_timeline(workspace, decision) if decision.entries else ([], [])
+        text = html = ""
+        if adr := decision.adr:
+            resources = AdrResources(workspace, adr, self._project.urls, self._pages)
+            try:
+                text = read_adr_text(workspace, adr)
+                html = document_html(adr, text, resources.image, resources.link)
+            except DamagedEntry as error:
+                damage.append(error.unreadable)
+        return DecisionPageData(
+            decision,
+            entries,
+            damage=self._known_damage(decision) + damage,
+            health=self._health.get(decision.id, Health([], [])),
+            relatives=self._relatives.get(decision.id, []),
+            adr_text=text,
+            adr_html=html,
         )
-    return found
 
-
-def load_page_data(
-    workspace: Workspace, summary: PageSummary, project: Project, pages: Container[str] = ()
-) -> "tuple[DecisionPageData, AdrDocument | None]":
-    decision, document = summary.decision, None
-    entries, damage = load_timeline(workspace, decision) if decision.entries else ([], [])
-    if decision.adr:
-        from council.app.site.adr import AdrDocument
-
-        try:
-            document = AdrDocument(workspace, decision.adr, project.urls, pages)
-        except DamagedEntry as error:
-            damage.append(error.unreadable)
-    html = document.html if document else ""
-    damage = summary.damage + damage
-    return DecisionPageData(
-        decision, entries, damage, summary.health, summary.relatives, html
-    ), document
+    def _known_damage(self, decision: Decision) -> list[UnreadableEntry]:
+        """Returns the entries of this decision that were left out when the log was read."""
+        later = (entry for entry in decision.entries if entry.id != decision.id)
+        folders = {decision.path, *(entry.path.rpartition("/")[0] for entry in later)}
+        return [item for folder in sorted(folders) for item in self._damage.get(folder, ())]
 
 
 def _relatives(decisions: list[Decision]) -> dict[str, list[Relative]]:

@@ -92,7 +92,7 @@ def decision_html(page_data: DecisionPageData, project: Project, in_site: bool =
     by_id = {verdict.entry.meta.id: verdict for verdict in verdicts}
     # An existing ADR can be compared with a verdict, but is shown in its own words.
     adr = page_data.decision.adr
-    heard = [each for each in verdicts if not (adr and each.entry.meta.id == adr.path)]
+    from_panels = [each for each in verdicts if not (adr and each.entry.meta.id == adr.path)]
     wires = (wire for _, wire in page_data.decision.wires)
     context = {
         **vars(page_data),
@@ -100,8 +100,8 @@ def decision_html(page_data: DecisionPageData, project: Project, in_site: bool =
         "verdicts": verdicts,
         "by_id": by_id,
         "wires": dict(zip(wires, page_data.health.wires, strict=False)),
-        "latest": heard[-1] if heard else None,
-        "earlier": heard[-2::-1],
+        "latest": from_panels[-1] if from_panels else None,
+        "earlier": from_panels[-2::-1],
         "pairs": _pairs(verdicts, by_id),
     }
     if in_site:

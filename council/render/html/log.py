@@ -1,8 +1,7 @@
 """The pages and data that cover the whole log."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from council.model.entry import UnreadableEntry
@@ -18,7 +17,6 @@ T = TypeVar("T")
 
 _PER_PAGE = 100
 _SUMMARY_CHARS = 220
-_CALL = "councilLoaded("
 
 
 class ListRow(NamedTuple):
@@ -46,20 +44,8 @@ class TimelineEvent(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class IndexPage:
-    """A page not yet rendered. Its context prints in full, so its text can serve as a stamp."""
-
-    name: str
-    template: str
-    context: dict[str, Any]
-
-    def html(self, project: Project) -> str:
-        return site_page(self.template, "", project=project, **self.context)
-
-
-def rows_of(decisions: Sequence[Decision]) -> list[ListRow]:
-    """With none yet marked as due."""
+def list_rows(decisions: Sequence[Decision], due: Container[str]) -> list[ListRow]:
+    """Makes a row for each decision. `due` holds the ids of those that need another look."""
     by_id, rows = {each.id: each for each in decisions}, []
     for each in decisions:
         latest, successor = each.latest, by_id.get(each.superseded_by or "")
@@ -74,7 +60,7 @@ def rows_of(decisions: Sequence[Decision]) -> list[ListRow]:
             summary=visible(clip(summary.replace("`", ""), _SUMMARY_CHARS)),
             paths=each.paths,
             seats=sorted({visible(seat) for entry in each.entries for seat in entry.seats}),
-            due=False,
+            due=each.id in due,
             successor=(page_name(successor.id), visible(successor.title)) if successor else None,
         )
         rows.append(row)
@@ -82,7 +68,7 @@ def rows_of(decisions: Sequence[Decision]) -> list[ListRow]:
 
 
 def timeline_events(decisions: Sequence[Decision]) -> list[TimelineEvent]:
-    """Newest first. An ADR that states no date has no place among them."""
+    """Lists every entry and every ADR that states a date, newest first."""
     timed = []
     for each in decisions:
         page = page_name(each.id)
@@ -93,57 +79,62 @@ def timeline_events(decisions: Sequence[Decision]) -> list[TimelineEvent]:
             day = entry.time.date().isoformat()
             word = (entry.ruling or entry.verdict) if entry.seats else entry.rating
             text = clip(entry.text, _SUMMARY_CHARS) if entry.text else ""
-            happening = TimelineEvent(day, page, each.title, entry.kind, word, entry.author, text)
-            timed.append((day, entry.time.timestamp(), happening))
+            event = TimelineEvent(day, page, each.title, entry.kind, word, entry.author, text)
+            timed.append((day, entry.time.timestamp(), event))
     timed.sort(key=lambda each: each[:2], reverse=True)
-    return [happening for _, _, happening in timed]
+    return [event for _, _, event in timed]
 
 
-def sheets(
+def index_pages(
+    project: Project,
     rows: list[ListRow],
-    happenings: list[TimelineEvent],
+    events: list[TimelineEvent],
     due: list[DueRow],
     scores: list[SeatScore],
     damage: list[UnreadableEntry],
-) -> Iterator[IndexPage]:
-    index = {"total": len(rows), "due": len(due), "damage": damage}
-    yield from _paged("index", _from_the_end(rows), index)
-    yield from _paged("timeline", _from_the_end(happenings), {})
+) -> dict[str, str]:
+    """Renders the list, the timeline, the due decisions and the seats' scores, by file name."""
+    totals = {"total": len(rows), "due": len(due), "damage": damage}
     by_urgency = [due[start : start + _PER_PAGE] for start in range(0, len(due), _PER_PAGE)]
-    yield from _paged("due", by_urgency or [[]], {"total": len(due)})
-    yield IndexPage("seats.html", "seats.html", {"tab": "seats", "scores": scores})
+    return {
+        **_paged(project, "index", _from_the_end(rows), totals),
+        **_paged(project, "timeline", _from_the_end(events), {}),
+        **_paged(project, "due", by_urgency or [[]], {"total": len(due)}),
+        "seats.html": site_page("seats.html", "", project=project, tab="seats", scores=scores),
+    }
 
 
 def data_script(kind: str, data: object) -> str:
-    """Data as a script, since a page opened from disk may not fetch a file."""
-    return f"{_CALL}{json.dumps([kind, data], separators=(',', ':'))})"
-
-
-def script_data(script: str) -> Any:
-    return json.loads(script[len(_CALL) : -1])[1]
+    """Wraps data in a script, since a page opened from disk may not fetch a file."""
+    return f"councilLoaded({json.dumps([kind, data], separators=(',', ':'))})"
 
 
 def catalog_script(rows: list[ListRow], texts: list[str]) -> str:
-    """`texts` names the scripts that hold the decisions' full text."""
+    """Lists the decisions for the search. `texts` names the scripts with their full text."""
     return data_script("catalog", {"fields": ListRow._fields, "rows": rows, "texts": texts})
 
 
 def _from_the_end(newest_first: list[T]) -> list[list[T]]:
-    """Pages are cut from the oldest, so that a new entry changes only the first."""
+    """Cuts a list into pages from its oldest end, so that a new entry changes only the first."""
     first = min(len(newest_first), _PER_PAGE + len(newest_first) % _PER_PAGE)
     starts = range(first, len(newest_first), _PER_PAGE)
     return [newest_first[:first], *(newest_first[start : start + _PER_PAGE] for start in starts)]
 
 
 def _paged(
-    tab: str, pages: Sequence[Sequence[object]], front: dict[str, Any]
-) -> Iterator[IndexPage]:
+    project: Project, tab: str, pages: Sequence[Sequence[object]], first_only: dict[str, Any]
+) -> dict[str, str]:
+    """Renders one tab's pages, by file name. `first_only` adds to the first page's context."""
+    rendered = {}
     names = [f"{tab}.html", *(f"{tab}-{number}.html" for number in range(len(pages) - 1, 0, -1))]
     for place, items in enumerate(pages):
-        context = {
+        context: dict[str, Any] = {
+            "project": project,
             "tab": tab,
             "items": items,
             "before": names[place - 1] if place else None,
             "after": names[place + 1] if place + 1 < len(names) else None,
         }
-        yield IndexPage(names[place], f"{tab}.html", context if place else context | front)
+        extra = {} if place else first_only
+        rendered[names[place]] = site_page(f"{tab}.html", "", **context, **extra)
+    return rendered

@@ -53,4 +53,5 @@ class DecisionPageData:
     damage: list[UnreadableEntry]
     health: Health
     relatives: list[Relative]
-    document: str = ""  # an existing ADR, as sanitized HTML
+    adr_text: str  # empty unless the decision is an existing ADR
+    adr_html: str  # sanitized

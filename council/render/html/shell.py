@@ -1,18 +1,17 @@
-"""Wraps a template in its styles, its scripts and the policy that allows nothing else."""
+"""Wraps a template in its styles, its scripts and a security policy that allows no others."""
 
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from council.model.base import digest
+from jinja2 import Environment
+from markupsafe import Markup
+
 from council.render.escape import visible
-from council.version import VERSION
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
+from council.render.html import links, prose
+from council.render.templates import environment
 
 _FOLDER = Path(import_module("council.templates").__path__[0], "viewer")
 _NOTHING_ELSE = "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -26,9 +25,7 @@ _SITE_ASSETS = {
 
 
 def standalone(template: str, styles: str, scripts: str, also: str = "", **context: object) -> str:
-    """A page that needs no other file. `also` adds to its policy."""
-    from markupsafe import Markup
-
+    """Renders a page that needs no other file. `also` adds to its content security policy."""
     style, script = _joined(*styles.split()), _joined(*scripts.split())
     policy = f"{_NOTHING_ELSE}; style-src {_allowed(style)}; script-src {_allowed(script)}{also}"
     inline = {"style": Markup(style), "script": Markup(script)}
@@ -36,7 +33,7 @@ def standalone(template: str, styles: str, scripts: str, also: str = "", **conte
 
 
 def site_page(template: str, root: str, **context: object) -> str:
-    """`root` leads from the page to the top of the site."""
+    """Renders a page of the site. `root` is the relative path from it to the site's top."""
     return fragment(template, policy=_SITE_POLICY, inline=None, root=root, **context)
 
 
@@ -44,21 +41,8 @@ def fragment(template: str, **context: object) -> str:
     return visible(_environment().get_template(f"viewer/{template}").render(context))
 
 
-def load_templates() -> None:
-    """Does now the slow part of the first page, for a caller that would otherwise be waiting."""
-    for name in ("shell", "parts", "decision", "verdict", "panel", "history"):
-        _environment().get_template(f"viewer/{name}.html")
-
-
 def site_assets() -> dict[str, str]:
     return {f"assets/{name}": _joined(*parts) for name, parts in _SITE_ASSETS.items()}
-
-
-@cache
-def design_stamp() -> str:
-    """Changes when pages built earlier would come out differently now."""
-    sources = sorted([*_FOLDER.glob("*.*"), *Path(__file__).parent.glob("*.py")])
-    return digest(VERSION, [file.stat().st_mtime_ns for file in sources])
 
 
 @cache
@@ -71,10 +55,7 @@ def _allowed(source: str) -> str:
 
 
 @cache
-def _environment() -> "Environment":
-    from council.render.html import links, prose
-    from council.render.templates import environment
-
+def _environment() -> Environment:
     env = environment()
     env.filters.update(
         page_name=links.page_name,
