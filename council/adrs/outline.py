@@ -8,15 +8,27 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.front_matter import front_matter_plugin
+
 from council.model.text import one_line
 
 _LONGEST_LINE = 2000
 _MOST_LINES = 20_000
-_FRONT_MATTER_LINES = 200
-_FENCE = re.compile(r"[ \t>]*(?:[-*+] +)?(`{3,}(?!.*`)|~{3,})")
+_MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline").use(front_matter_plugin)
+# Spellings that people use and CommonMark does not know, with what it should read instead.
+_RESPELLINGS = (
+    (re.compile(r"(?s)\A\+\+\+(\n.*?\n)\+\+\+"), r"---\1---"),  # TOML front matter
+    (re.compile(r"(?m)^( {0,3}#+)(?=[^\W\d_]|[^\S \n])"), r"\1 "),  # no plain space after `#`
+    (re.compile(r"(?m)^ {0,3}<(?!!--)"), "&lt;"),  # a tag would hide the headings right below it
+)
+_COMMENT_OR_CODE = re.compile(r"(?s)(`[^`]*`)|<!--.*?(?:-->|\Z)")
+_FENCE = re.compile(r"`{3,}(?!.*`)")
 _ASCIIDOC_BLOCK = re.compile(r"(-{4,}|\.{4,}|/{4,}|\+{4,})$")
+_ASCIIDOC_HIDDEN = ("//", "[[", "ifdef::", "endif::")
 _ADORNMENT = re.compile(r"([=\-~^*#+\"'`_])\1{2,}$")
-_MARKS = {"markdown": "#", "asciidoc": "=#", "org": "*", "rst": "#"}
+_MARKS = {"asciidoc": "=#", "org": "*", "rst": "#"}
 _SYNTAX = {
     "rst": "rst",
     "adoc": "asciidoc",
@@ -25,7 +37,7 @@ _SYNTAX = {
     "org": "org",
 }
 _RST_HIDDEN = re.compile(r"\.\.(?: (?:code|sourcecode|literalinclude|raw|toctree)|$| (?!.*::))")
-_HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.*)</h\1>$", re.IGNORECASE)
+_HTML_HEADING = re.compile(r"(?im)^ {0,3}<h([1-6])\b[^<>\n]*>(.*)</h\1>$")
 
 _LINKS = re.compile(
     r"!?\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])"
@@ -59,18 +71,23 @@ class Outline:
 
 
 def outline(path: str, text: str) -> Outline:
+    """Splits a document into front matter and sections, without its code and comments."""
     syntax = _SYNTAX.get(path.rpartition(".")[2].lower(), "markdown")
-    lines = [line[:_LONGEST_LINE].rstrip() for line in text.lstrip().split("\n")[:_MOST_LINES]]
+    written = re.split(r"\r\n?|\n", text.lstrip())[:_MOST_LINES]
+    lines = [line[:_LONGEST_LINE].rstrip() for line in written]
+    tokens = _MARKDOWN.parse(_as_commonmark("\n".join(lines)))
     front: list[str] = []
-    if lines[0] in ("---", "+++") and lines[0] in lines[1:_FRONT_MATTER_LINES]:
-        end = lines.index(lines[0], 1)
-        front, lines = lines[1:end], lines[end + 1 :]
+    if tokens and tokens[0].type == "front_matter":  # site generators allow it in any syntax
+        front = tokens[0].content.split("\n")
+        _blank(lines, tokens[0])
+    if syntax == "markdown":
+        return Outline(front, _markdown_sections(lines, tokens))
     visible = _without_rst_blocks(lines) if syntax == "rst" else _without_blocks(lines, syntax)
     return Outline(front, _sections(list(visible), syntax))
 
 
 def plain(text: str) -> str:
-    """The words without their markup."""
+    """Returns the words without their markup."""
     if not _MARKUP.search(text := one_line(text[:_LONGEST_LINE])):
         return text
     text = _LINKS.sub(lambda link: link[link.lastindex or 1], text)
@@ -83,42 +100,67 @@ def plain(text: str) -> str:
     return one_line("".join(pieces))
 
 
+def _as_commonmark(text: str) -> str:
+    """Respells the text for the parser. Every line keeps its number."""
+    text = _HTML_HEADING.sub(lambda tag: f"{'#' * int(tag[1])} {tag[2]}", text)
+    for pattern, replacement in _RESPELLINGS:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _markdown_sections(lines: list[str], tokens: list[Token]) -> list[Section]:
+    headings = {}  # by line number
+    for index, token in enumerate(tokens):
+        start, end = token.map or (0, 0)
+        if token.type in ("fence", "hr"):
+            _blank(lines, token)
+        elif token.type == "heading_open" and not lines[start].startswith(">"):
+            # Of a paragraph above an underline, only the last line is meant as a heading.
+            heading = _without_comments(tokens[index + 1].content).split("\n")[-1]
+            headings[end - 1] = Section(heading.strip(), int(token.tag[1]))
+            if token.markup in ("=", "-"):
+                lines[end - 2] = ""
+        elif token.type in ("inline", "html_block") and "<!--" in token.content:
+            lines[start:end] = _without_comments("\n".join(lines[start:end])).split("\n")
+    sections = [Section("", 0)]
+    for number, line in enumerate(lines):
+        if number in headings:
+            sections.append(headings[number])
+        else:
+            sections[-1].lines.append(line.rstrip())
+    return sections
+
+
+def _blank(lines: list[str], token: Token) -> None:
+    for number in range(*(token.map or (0, 0))):
+        lines[number] = ""
+
+
+def _without_comments(text: str) -> str:
+    """Removes HTML comments outside code spans, and keeps their line breaks."""
+    return _COMMENT_OR_CODE.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
+
+
 def _without_blocks(lines: list[str], syntax: str) -> Iterator[str]:
-    """Drops code and comments, where a status is only an example."""
-    fence, in_comment, previous = "", False, ""
+    """Drops code and comments from AsciiDoc or Org, since a status there is only an example."""
+    fence, previous = "", ""
     for line in lines:
         if fence:
-            closing = line.strip(" \t>")
-            if closing.startswith(fence) and not closing.strip(fence[0]):
+            if line.startswith(fence) and not line.strip(fence[0]):
                 fence = ""
-            continue
-        if not in_comment and (fence := _opened_block(line, previous, syntax)):
-            line = ""
-        elif in_comment or "<!--" in line:
-            line, in_comment = _without_comments(line, in_comment)
-        elif syntax == "asciidoc" and line.lstrip().startswith(("//", "[[", "ifdef::", "endif::")):
-            continue
-        yield (previous := line)
+        elif fence := _opened_block(line, previous, syntax):
+            yield (previous := "")
+        elif syntax != "asciidoc" or not line.lstrip().startswith(_ASCIIDOC_HIDDEN):
+            yield (previous := line)
 
 
 def _opened_block(line: str, previous: str, syntax: str) -> str:
+    """Returns the fence that this line opens, or an empty string."""
     if syntax == "asciidoc" and _ASCIIDOC_BLOCK.match(line):
         underlines = previous[:1].isalnum() and abs(len(previous) - len(line)) < 2
         return "" if underlines else line
-    opened = _FENCE.match(line) if "```" in line or "~~~" in line else None
-    return opened[1] if opened else ""
-
-
-def _without_comments(line: str, inside: bool) -> tuple[str, bool]:
-    kept = ""
-    while True:
-        before, mark, line = line.partition("-->" if inside else "<!--")
-        kept += "" if inside else before
-        if not mark:
-            return kept.rstrip(), inside
-        if not inside and kept.count("`") % 2:
-            return kept + mark + line, False
-        inside = not inside
+    opened = _FENCE.match(line)
+    return opened[0] if opened else ""
 
 
 def _without_rst_blocks(lines: list[str]) -> Iterator[str]:
@@ -157,7 +199,7 @@ def _sections(lines: list[str], syntax: str) -> list[Section]:
 
 
 def _is_underlined(lines: list[str], number: int, syntax: str) -> bool:
-    """In Markdown, dashes after a list or a table are a rule."""
+    """Tells an underline from a rule, which dashes after a list or a table are."""
     above = lines[number - 1]
     if syntax == "rst":
         return True
@@ -165,13 +207,9 @@ def _is_underlined(lines: list[str], number: int, syntax: str) -> bool:
 
 
 def _marked_heading(line: str, marks: str) -> Section | None:
-    bare = line.lstrip()
-    if not bare or len(line) - len(bare) > 3:
+    """Reads a heading such as `== Title`, which may also end with its marks."""
+    mark, text = line[:1], line.lstrip(line[:1])
+    if not (mark and mark in marks and text[:1].isspace()):
         return None
-    if bare[0] in marks:
-        text = bare.lstrip(bare[0])
-        if text[:1].isspace() or (bare[0] == "#" and text[:1].isalpha()):
-            closed = text.rstrip(bare[0])
-            return Section((closed if closed[-1:] == " " else text).strip(), len(bare) - len(text))
-    tagged = _HTML_HEADING.match(bare) if bare[0] == "<" else None
-    return Section(tagged[2], int(tagged[1])) if tagged else None
+    closed = text.rstrip(mark)
+    return Section((closed if closed.endswith(" ") else text).strip(), len(line) - len(text))

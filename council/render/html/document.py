@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
 from html import escape
 
 import nh3
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from mdit_py_plugins.front_matter import front_matter_plugin
 
 from council.model.adr import Adr
 from council.model.text import word_overlap
@@ -16,7 +16,7 @@ from council.render.html.links import web_address
 Resolve = Callable[[str], str | None]
 
 _MARKDOWN = (".md", ".markdown", ".mdx")
-_FRONT_MATTER = re.compile(r"\A---\n((?:[\w#].*\n|[ \t-].*\n|\n){1,200}?)---\n")
+_PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
 _TAGS = nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside", "article"}
 _ATTRIBUTES = {
     "a": {"href", "title"},
@@ -32,7 +32,7 @@ _ALT = re.compile(r' alt="([^"<>]*)"')
 
 
 def document_html(adr: Adr, text: str, image: Resolve, link: Resolve) -> str:
-    """`image` gives a relative address's data URI, and `link` its new address, if it has one."""
+    """Renders an ADR. `image` and `link` resolve its relative addresses, or give None."""
     if not adr.path.lower().endswith(_MARKDOWN):
         return f'<pre class="source">{escape(text)}</pre>'
 
@@ -45,15 +45,16 @@ def document_html(adr: Adr, text: str, image: Resolve, link: Resolve) -> str:
             return web_address(value) or link(value)
         return f"adr-{value}" if name == "id" else value
 
-    parser = _parser()
-    tokens = parser.parse(_FRONT_MATTER.sub(r"```\n\1```\n", text))
-    html = parser.renderer.render(_with_headings(tokens, adr.title), parser.options, {})
+    tokens = _PARSER.parse(text)
+    if tokens and tokens[0].type == "front_matter":
+        tokens[0] = Token("fence", "code", 0, content=f"{tokens[0].content}\n")
+    html = _PARSER.renderer.render(_with_headings(tokens, adr.title), _PARSER.options, {})
     clean = nh3.clean(html, _TAGS, attributes=_ATTRIBUTES, attribute_filter=vetted)
     return _IMAGE.sub(_described, clean).replace("<table>", '<table tabindex="0">')
 
 
 def _with_headings(tokens: list[Token], title: str) -> list[Token]:
-    """Headings get GitHub's anchors. The title is dropped, since the page has it already."""
+    """Gives headings GitHub's anchors, and drops the title, which the page shows already."""
     first = next((i for i, token in enumerate(tokens[:3]) if token.tag == "h1"), None)
     if first is not None and word_overlap(tokens[first + 1].content, title) == 1:
         del tokens[first : first + 3]
@@ -67,12 +68,8 @@ def _with_headings(tokens: list[Token], title: str) -> list[Token]:
 
 
 def _described(tag: re.Match[str]) -> str:
+    """Gives an image an `alt` text, or replaces it with a notice if it was not embedded."""
     alt = found[1] if (found := _ALT.search(tag[0])) else ""
     if ' src="data:' not in tag[0]:
         return f'<span class="missing">Image not shown{f": {alt}" if alt else ""}</span>'
     return tag[0] if ' alt="' in tag[0] else tag[0].replace("<img", '<img alt=""', 1)
-
-
-@cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable(["table", "strikethrough"])
