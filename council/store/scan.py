@@ -31,16 +31,3 @@ def scan_entries(root: Path, records: str) -> dict[str, str]:
     if (top := inside(root, records)).is_dir():
         scan(str(top), records, 0)
     return found
-
-
-def reply_stamps(root: Path, entry: str, seats: list[str]) -> list[int]:
-    """Changes with the opinions and reviews of these seats, as an entry's stamp does not."""
-    stamps: list[int] = []
-    for folder in (f"{root}/{entry}/{part}" for part in PARTS_OF_AN_ENTRY):
-        for seat in seats:
-            try:
-                status = os.lstat(f"{folder}/{seat}.json")
-                stamps += status.st_mtime_ns, status.st_ctime_ns
-            except (OSError, ValueError):
-                continue
-    return stamps

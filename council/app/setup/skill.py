@@ -7,12 +7,15 @@ from pathlib import Path
 
 from council.model.base import digest
 from council.model.errors import CouncilError
+from council.model.seal import Seal
 from council.repo.files import is_inside
 
 _SKILL = "skills/council/SKILL.md"
-# The file carries its own checksum, so that any clone can tell an old copy from an edited one.
-_SEAL = "\n\n<!-- `council init` updates this file until you edit it. Checksum: {} -->\n"
-_SEALED = re.compile(r"(.*)\n\n<!-- [^\n]* Checksum: (\w+) -->\s*", re.DOTALL)
+_SEAL = Seal(
+    "\n\n<!-- `council init` updates this file until you edit it. Checksum: {checksum} -->\n",
+    re.compile(r"\n\n<!-- [^\n]* Checksum: (?P<checksum>\w+) -->\s*\Z"),
+    digest,
+)
 
 
 def skill_text() -> str:
@@ -42,19 +45,13 @@ def _install(top: Path, path: str, name: str) -> str:
     try:
         existed = target.exists()
         if existed:
-            installed = _unedited(target)
-            if installed is None:
+            installed = _SEAL.read(target.read_text("utf-8-sig", errors="replace"))
+            if installed is None or installed.edited:
                 return f"Kept your edited {name}. Delete it to get council's version."
-            if installed == text:
+            if installed.text == text:
                 return f"{name} is up to date."
         target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(text + _SEAL.format(digest(text)), "utf-8", newline="\n")
+        target.write_text(_SEAL.add(text), "utf-8", newline="\n")
     except OSError as error:
         return f"Skipped {name}: {error.strerror}."
     return f"{'Updated' if existed else 'Installed'} {name}."
-
-
-def _unedited(path: Path) -> str | None:
-    """The text that council wrote there, unless someone has changed it."""
-    sealed = _SEALED.fullmatch(path.read_text("utf-8-sig", errors="replace"))
-    return sealed[1] if sealed and digest(sealed[1]) == sealed[2] else None
