@@ -6,6 +6,7 @@ what is stored, and `app/log/read.py` for what is read back to be shown.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -32,7 +33,8 @@ class Screen:
 
     def __call__(self, value: T) -> T:
         """The value without secrets, and without quotations from ignored files."""
-        return rewritten(value, self._text)
+        redact_once = cache(self.redact)  # half the texts of an entry are repeats
+        return rewritten(value, partial(self._text, redact_once))
 
     def inputs(self, inputs: "DeliberationInput") -> "DeliberationInput":
         """Items from ignored files are taken out, and listed as omitted."""
@@ -71,11 +73,11 @@ class Screen:
         lines = iter(self.redact("\n".join(texts)).split("\n"))
         return [text != "\n".join(islice(lines, text.count("\n") + 1)) for text in texts]
 
-    def _text(self, text: str, holder: Any, field: str) -> str:
+    def _text(self, redact: Callable[..., str], text: str, holder: Any, field: str) -> str:
         if field in QUOTING_FIELDS and self._is_of_ignored_file(holder):
             return ""
         is_content = field == "text" and isinstance(holder, Evidence)
-        return self.redact(text, holder.path if is_content else None)
+        return redact(text, holder.path if is_content else None)
 
     def _is_of_ignored_file(self, holder: Any) -> bool:
         """A seat may misname a file, so the path that its citation found counts too."""
