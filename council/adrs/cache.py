@@ -12,7 +12,7 @@ from council.version import VERSION
 
 
 class Reading(Model):
-    """What one file says, before it is set against the rest of the repository."""
+    """What one file says, before its paths and references are resolved."""
 
     stamp: str = ""
     title: str = ""

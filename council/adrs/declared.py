@@ -18,7 +18,7 @@ _LOG4BRAINS_FOLDER = re.compile(r"^[ \t-]{0,40}adrFolder:(.*)", re.MULTILINE)
 def declared_folders(
     source: Source, extra: Sequence[str]
 ) -> tuple[set[str], list[UnreadableEntry]]:
-    """The folders named in council's settings, `.adr-dir` and `.log4brains.yml`."""
+    """Returns the folders named in council's settings, `.adr-dir` and `.log4brains.yml`."""
     named = [("", folder, folder) for folder in extra]
     damage = []
     for path in source.files:
@@ -55,7 +55,7 @@ def _folders_in(path: str, text: str) -> list[str]:
 
 
 def is_dedicated(source: Source) -> bool:
-    """Whether the README opens by saying that the whole repository is a collection of records."""
+    """Tells whether the README opens by calling the whole repository a collection of ADRs."""
     readmes = (path for path in source.files if path[:7].lower() == "readme.")
     with suppress(Unreadable, StopIteration):
         opening = [line for line in source.text(next(readmes))[:1000].split("\n") if line.strip()]
@@ -64,7 +64,7 @@ def is_dedicated(source: Source) -> bool:
 
 
 def folders_elsewhere(source: Source) -> list[UnreadableEntry]:
-    """Git lists a submodule or a linked folder as one file, and nothing below it."""
+    """Reports ADR folders that are submodules or links, since git lists no file below them."""
     endings = ("adr", "adrs", "ADR", "ADRs", "decisions", "records", "/")
     named = (path.rstrip("/") for path in source.files if path.endswith(endings))
     return [

@@ -30,7 +30,7 @@ Fields = dict[str, list[str]]
 
 
 def fields_of(record: Outline) -> Fields:
-    """The first value of each label. Past the header, a "Status:" line is about something else."""
+    """Finds the first value of each label. A "Status:" line below the header does not count."""
     found: Fields = defaultdict(list)
     for label, lines in _labelled(record):
         if label and not found[label]:
@@ -40,7 +40,7 @@ def fields_of(record: Outline) -> Fields:
 
 @lru_cache(maxsize=512)  # records share their headings
 def heading_key(text: str) -> str:
-    """Folded, without markup, numbering or emoji."""
+    """Returns the heading in lower case, without accents, markup, numbering or emoji."""
     return _DECORATION.sub("", fold(plain(text[:200]))).rstrip(" :*_?\uff1a")
 
 
@@ -73,7 +73,7 @@ def _labelled(record: Outline) -> Iterator[tuple[str | None, list[str]]]:
 
 
 def _start_of_argument(record: Outline) -> int:
-    """The place of the first context or decision section after the title."""
+    """Returns the index of the first context or decision section after the title."""
     for number, section in enumerate(record.sections[1:], start=1):
         name = heading_key(section.heading)
         is_title = number == 1 and section.level == 1

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from council.adrs import cache
 from council.adrs.sources import CommitTree, Unreadable, WorkTree
-from council.adrs.survey import survey
+from council.adrs.survey import read_adrs_in
 from council.adrs.words import fold
 from council.model.adr import Adr
 from council.model.entry import DamagedEntry, UnreadableEntry
@@ -20,16 +20,16 @@ def find_adrs(
     at: str | None = None,
     redact: Callable[[str], str] = str,
 ) -> tuple[list[Adr], list[UnreadableEntry]]:
-    """The ADRs of the work tree or of the commit whose id is `at`, and any that cannot be read.
+    """Returns the ADRs of the work tree or of the commit `at`, and any that cannot be read.
 
     Each is redacted before it is parsed, since a secret that a summary cuts is not recognised.
     """
     if at is not None:
         commit = CommitTree(repo, at, *skipping_default_records(records))
-        found = survey(commit, records, extra_folders, {}, redact)
+        found = read_adrs_in(commit, records, extra_folders, {}, redact)
     else:
         known = cache.load_readings(repo)
-        found = survey(WorkTree(repo, records), records, extra_folders, known, redact)
+        found = read_adrs_in(WorkTree(repo, records), records, extra_folders, known, redact)
         if found.readings != known:
             cache.save_readings(repo, found.readings)
     return found.adrs, found.damage
@@ -44,7 +44,7 @@ def adr_text(repo: Repository, adr: Adr, at: str | None = None) -> str:
 
 
 def matching_adrs(repo: Repository, adrs: Iterable[Adr], query: str) -> set[str]:
-    """The paths of the records whose name or text holds every word, whole or as a word's start."""
+    """Returns the paths of the ADRs whose name or text holds every word, or a word so begun."""
     patterns = [_word_start(word) for word in re.findall(r"[^\W_]+", fold(query))]
     tree = WorkTree(repo)
     found = set()

@@ -25,7 +25,7 @@ _DATED = re.compile(r"(?:19|20)\d\d-?\d\d-?\d\d")
 
 
 def default_folder(repo: Repository, adrs: list[Adr]) -> str:
-    """The folder that an ADR tool is set to, or that was exported to, or with the most records."""
+    """Picks the folder that an ADR tool is set to, that was exported to, or with most ADRs."""
     declared, _ = declared_folders(tree := WorkTree(repo), [])
     folders = Counter(
         folder
@@ -49,7 +49,7 @@ def _holds_exports(tree: WorkTree, folder: str) -> bool:
 
 
 class FlatFolder:
-    """A file is council's to rewrite only while it ends in a mark that matches its text."""
+    """Writes exports. It rewrites a file only while its checksum shows no edit."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -77,7 +77,7 @@ class FlatFolder:
             self._marks[mark.decision], self.names[mark.decision] = mark, name
 
     def reserve(self, decision: str, title: str) -> None:
-        """A decision keeps the file it has; a new one takes the next number."""
+        """Gives the decision a file name with the next number, unless it has a file already."""
         if decision not in self.names:
             self._last += 1
             self.names[decision] = f"{self._last:0{self._digits}}-{slug(title) or 'decision'}.md"

@@ -85,7 +85,7 @@ class Candidate:
 
     @property
     def in_series(self) -> bool:
-        """Numbered like a record, and directly in its folder."""
+        """Tells whether the file is numbered and lies directly in its folder of records."""
         beside = posixpath.dirname(self.identity) == self.home and not self.path.endswith(".txt")
         return beside and bool(self.name.number)
 
@@ -97,7 +97,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class _Place:
+class _FolderRole:
     home: str | None  # None outside any folder of records
     certain: bool = False  # the folder can hold nothing but records
     foreign: bool = False
@@ -107,13 +107,13 @@ def candidates(
     files: Iterable[str], records: str, declared: set[str], dedicated: bool
 ) -> list[Candidate]:
     @cache
-    def place(folder: str) -> _Place:
+    def place(folder: str) -> _FolderRole:
         if folder == records:
-            return _Place(None, foreign=True)
+            return _FolderRole(None, foreign=True)
         if folder in declared:
-            return _Place(folder, certain=bool(folder))
+            return _FolderRole(folder, certain=bool(folder))
         if not folder:
-            return _Place(None)
+            return _FolderRole(None)
         parent, _, name = folder.rpartition("/")
         return _descend(place(parent), folder, _key(name))
 
@@ -125,14 +125,14 @@ def candidates(
             if where.foreign or file.startswith("."):
                 continue
             if where.home is not None:
-                found.append(_housed(path, where.home, where.certain))
+                found.append(_in_records_folder(path, where.home, where.certain))
             else:
-                found.append(_stray(path, dedicated))
+                found.append(_outside_records_folder(path, dedicated))
     return _without_attachments(filter(None, found))
 
 
 def is_foreign(folder: str) -> bool:
-    """Vendored code and test fixtures hold other people's records."""
+    """Tells whether a folder holds vendored code or test fixtures, whose ADRs are not ours."""
     return any(_FOREIGN_FOLDER.fullmatch(_key(part)) for part in folder.split("/"))
 
 
@@ -140,19 +140,19 @@ def names_records(folder: str) -> bool:
     return bool(_ADR_FOLDER.fullmatch(_key(posixpath.basename(folder))))
 
 
-def _descend(parent: _Place, folder: str, key: str) -> _Place:
+def _descend(parent: _FolderRole, folder: str, key: str) -> _FolderRole:
     if parent.foreign or key in _FOREIGN_INSIDE:
-        return _Place(None, foreign=True)
+        return _FolderRole(None, foreign=True)
     if parent.home:  # any name can be a category, even `tests`
         return parent
     if "{{" in folder or _FOREIGN_FOLDER.fullmatch(key):
-        return _Place(None, foreign=True)
+        return _FolderRole(None, foreign=True)
     if _ADR_FOLDER.fullmatch(key):
-        return _Place(folder, certain=True)
-    return _Place(folder) if _DECISIONS_FOLDER.fullmatch(key) else parent
+        return _FolderRole(folder, certain=True)
+    return _FolderRole(folder) if _DECISIONS_FOLDER.fullmatch(key) else parent
 
 
-def _housed(path: str, home: str, certain: bool) -> Candidate | None:
+def _in_records_folder(path: str, home: str, certain: bool) -> Candidate | None:
     *below, file = path.removeprefix(home).lstrip("/").split("/")
     name = Name.of(file.rpartition(".")[0])
     folder = Name.of(below[-1]) if below else None
@@ -172,8 +172,8 @@ def _housed(path: str, home: str, certain: bool) -> Candidate | None:
     return Candidate(path, name, home, Proof.EITHER if certain else Proof.BOTH)
 
 
-def _stray(path: str, dedicated: bool) -> Candidate | None:
-    """Outside a folder of records: `adr-012-queues.md` anywhere, `0012-queues.md` among docs."""
+def _outside_records_folder(path: str, dedicated: bool) -> Candidate | None:
+    """Accepts a name like `adr-012-queues.md` anywhere, and `0012-queues.md` among docs."""
     folder, _, file = path.rpartition("/")
     stem = file.rpartition(".")[0]
     if stem.lower() in ("readme", "index"):
@@ -195,7 +195,7 @@ def _stray(path: str, dedicated: bool) -> Candidate | None:
 
 
 def _without_attachments(found: Iterable[Candidate]) -> list[Candidate]:
-    """A numbered folder is one record with its attachments, or else a category of records."""
+    """Treats a numbered folder as one record with attachments, or as a category of records."""
     by_folder: dict[str, list[Candidate]] = {}
     for each in found:
         by_folder.setdefault(posixpath.dirname(each.path), []).append(each)

@@ -32,17 +32,17 @@ def mentions_in(text: str) -> list[str]:
     return list(found)[:_MOST_MENTIONS]
 
 
-class Resolver:
+class MentionResolver:
     def __init__(self, source: Source) -> None:
         self._source = source
 
     def paths(self, record: str, mentions: Iterable[str]) -> set[str]:
-        """The folders that hold the record are not its subject."""
+        """Resolves mentions to paths, leaving out the folders that hold the record itself."""
         found = (self._resolve(record, mention) for mention in mentions)
         return {path for path in found if path and not record.startswith(f"{path}/")}
 
     def _resolve(self, record: str, mention: str) -> str | None:
-        """From the root, then from each folder above the record, then as a unique ending."""
+        """Tries the root, then each folder above the record, then a unique end of a path."""
         bases = [folder := posixpath.dirname(record)]
         if not mention.startswith("../"):
             while folder:

@@ -68,9 +68,9 @@ def read_record(path: str, text: str) -> Reading:
     successors = _references(fields["successor"], status_lines, SUCCEEDED)
     status_text = _current_status(status_lines) or _filed_under(path)
     if _references(fields["successor"], [], SUCCEEDED) and status_of(status_text) != "superseded":
-        said = _BULLET.sub("", plain(fields["successor"][0]))
-        said = said if SUCCEEDED.match(fold(said)) else f"Superseded by {said}"
-        status_text = f"{status_text}; {said}" if status_text else said
+        wording = _BULLET.sub("", plain(fields["successor"][0]))
+        wording = wording if SUCCEEDED.match(fold(wording)) else f"Superseded by {wording}"
+        status_text = f"{status_text}; {wording}" if status_text else wording
     decision = _section_named(record, DECISION)
     mark = read_mark(text)
     return Reading(
@@ -90,7 +90,7 @@ def read_record(path: str, text: str) -> Reading:
 
 
 def _title(record: Outline, fields: Fields) -> str:
-    """Empty where the record has none, or kept its template's."""
+    """Returns the title, or "" if the record has none or kept its template's."""
     titles = (_NUMBERING.sub("", each, count=1) for each in _titles(record, fields))
     real = (each for each in titles if each and not _TEMPLATE_TITLE.search(each))
     return clip(next(real, ""), _TITLE_CHARS)
@@ -112,7 +112,7 @@ def _titles(record: Outline, fields: Fields) -> list[str]:
 
 
 def _filed_under(path: str) -> str:
-    """Some teams move a record between folders such as `proposed/` and `accepted/`."""
+    """Reads a status from the folder's name, for teams that keep `proposed/` and `accepted/`."""
     folder = path.rpartition("/")[0].rpartition("/")[2]
     return folder if folder.lower() in _STATUS_FOLDERS else ""
 
@@ -122,17 +122,17 @@ def _unquoted(value: str) -> str:
 
 
 def _current_status(lines: list[str]) -> str:
-    """A status section may be a history, in either order: the newest date or the last line wins."""
-    said = [_unquoted(text) for line in lines if (text := plain(_BULLET.sub("", line)))]
-    said = [re.sub(r"(?i)^(?:\[x\]|status:) ", "", text) for text in said]
-    said = [text for text in said if not SUCCEEDS.match(fold(text))]
+    """Picks the current status from a history in either order, by date or else by last line."""
+    stated = [_unquoted(text) for line in lines if (text := plain(_BULLET.sub("", line)))]
+    stated = [re.sub(r"(?i)^(?:\[x\]|status:) ", "", text) for text in stated]
+    stated = [text for text in stated if not SUCCEEDS.match(fold(text))]
     history = [
         text
-        for number, text in enumerate(said)
+        for number, text in enumerate(stated)
         if opens_with_status(text, tersely=number > 0) and status_of(text) != "unknown"
     ]
-    if not history or (len(said[0].split()) < 3 and _BY_WHOM.match(history[0])):
-        return next(iter(said), "")
+    if not history or (len(stated[0].split()) < 3 and _BY_WHOM.match(history[0])):
+        return next(iter(stated), "")
     if len({status_of(text) for text in history}) > 3:
         return ""  # a template's list of choices
     dates = [date_in(text) for text in history]
@@ -170,7 +170,7 @@ def _references(labelled: list[str], status_lines: list[str], verb: re.Pattern[s
 
 
 def _section_named(record: Outline, name: re.Pattern[str]) -> list[Section]:
-    """The first such section, with its subsections."""
+    """Finds the first section with such a heading, with its subsections."""
     chosen = list(_outside_alternatives(record))
     for number, section in chosen:
         is_title = number == 1 and section.level == 1 and len(section.heading.split()) > 2
@@ -188,7 +188,7 @@ def _section_named(record: Outline, name: re.Pattern[str]) -> list[Section]:
 
 
 def _outside_alternatives(record: Outline) -> Iterator[tuple[int, Section]]:
-    """An option that lost may have a "Decision" of its own."""
+    """Skips the sections on rejected options, which may have a "Decision" of their own."""
     skipped_below = None
     for number, section in enumerate(record.sections):
         if skipped_below is None or section.level <= skipped_below:
@@ -215,6 +215,6 @@ def _is_prose(line: str) -> bool:
 
 
 def _opening(record: Outline) -> str:
-    """For a record with no decision section: its first passage of some length."""
+    """Returns the first passage of some length, for a record with no decision section."""
     passages = (_summary([each]) for each in record.sections[:12] if not label_of(each.heading))
     return next((text for text in passages if len(text) > 80), "")

@@ -15,7 +15,7 @@ _NUMBER = re.compile(
 
 
 def references_in(line: str) -> list[str]:
-    """File names where the line has any, and otherwise its first record number."""
+    """Returns the file names in a line or, if it has none, its first record number."""
     tokens = [unquote(token).rstrip("./") for token in _TOKEN.findall(line)]
     files = [token for token in tokens if token.lower().endswith(SUFFIXES)]
     names = [
@@ -26,7 +26,7 @@ def references_in(line: str) -> list[str]:
     return files or names or _NUMBER.findall(re.sub(r"//\S+", "", line))[:1]
 
 
-class Directory:
+class ReferenceResolver:
     def __init__(self, records: Iterable[Candidate]) -> None:
         self._paths = set()
         self._known: dict[str | int | None, list[Candidate]] = defaultdict(list)
@@ -36,7 +36,7 @@ class Directory:
             self._known[record.name.number].append(record)
 
     def follow(self, origin: Candidate, reference: str) -> str | None:
-        """None unless exactly one record fits, since numbers repeat."""
+        """Returns the path of the one record that fits, or None. Numbers can repeat."""
         folder = posixpath.dirname(origin.path)
         if (linked := posixpath.normpath(posixpath.join(folder, reference))) in self._paths:
             return linked if linked != origin.path else None

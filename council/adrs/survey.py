@@ -1,4 +1,4 @@
-"""Reads every file that may be a record, and sets the records against each other."""
+"""Reads every file that may be an ADR, keeps those that are, and links their successors."""
 
 import posixpath
 import re
@@ -10,10 +10,10 @@ from council.adrs.cache import Reading
 from council.adrs.dates import date_in
 from council.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
 from council.adrs.layout import Candidate, Proof, candidates
-from council.adrs.mentions import Resolver
+from council.adrs.mentions import MentionResolver
 from council.adrs.parse import read_record
 from council.adrs.sources import Gone, Source, Unreadable
-from council.adrs.succession import Directory
+from council.adrs.succession import ReferenceResolver
 from council.model.adr import Adr
 from council.model.entry import UnreadableEntry
 
@@ -21,24 +21,24 @@ _Read = tuple[Candidate, Reading]
 
 
 @dataclass
-class Survey:
+class FoundAdrs:
     adrs: list[Adr] = field(default_factory=list)
     damage: list[UnreadableEntry] = field(default_factory=list)
     readings: dict[str, Reading] = field(default_factory=dict)
 
 
-def survey(
+def read_adrs_in(
     source: Source,
     records: str,
     extra_folders: Sequence[str],
     known: Mapping[str, Reading],
     redact: Callable[[str], str],
-) -> Survey:
-    """`known` holds earlier readings, which are used where their stamps still hold."""
+) -> FoundAdrs:
+    """Finds the ADRs of a source. A reading in `known` is reused if its file is unchanged."""
     records = posixpath.normpath(records)
     declared, damage = declared_folders(source, extra_folders)
     possible = candidates(source.files, records, declared, is_dedicated(source))
-    found = Survey(damage=damage + folders_elsewhere(source))
+    found = FoundAdrs(damage=damage + folders_elsewhere(source))
     source.prepare(each.path for each in possible)
     read: dict[str, _Read] = {}
     unread = []
@@ -56,7 +56,7 @@ def survey(
         if each.proof is not Proof.BOTH and each.identity not in read
     ]
     if originals := _without_exports(source, records, read.values()):
-        found.adrs = _related(source, _proven(originals))
+        found.adrs = _linked_adrs(source, _records_among(originals))
     return found
 
 
@@ -70,7 +70,7 @@ def _reading(
 
 
 def _without_exports(source: Source, records: str, read: Collection[_Read]) -> list[_Read]:
-    """An export is a record if its original is missing, or it was copied to start a new one."""
+    """Drops council's exports, unless the original is gone or a copy starts a new record."""
     logged = source.folders_in(records) if any(each.exported_from for _, each in read) else ()
     exports, seen = set(), set()
     for each, reading in sorted(read, key=lambda pair: pair[1].edited_since_export):
@@ -84,8 +84,8 @@ def _without_exports(source: Source, records: str, read: Collection[_Read]) -> l
     return [pair for pair in read if pair[0].path not in exports]
 
 
-def _proven(read: list[_Read]) -> list[_Read]:
-    """Where most of a numbered series are records, the terser ones among them are too."""
+def _records_among(read: list[_Read]) -> list[_Read]:
+    """Keeps the files that read as records, and the rest of a series in which most do."""
     balance: Counter[str] = Counter()
     for each, reading in read:
         if each.name.number:
@@ -106,18 +106,18 @@ def _is_record(candidate: Candidate, reading: Reading) -> bool:
     return candidate.proof is Proof.NOTHING or bool(reading.status_text) or reading.decides
 
 
-def _related(source: Source, records: list[_Read]) -> list[Adr]:
-    directory, resolver = Directory(each for each, _ in records), Resolver(source)
+def _linked_adrs(source: Source, records: list[_Read]) -> list[Adr]:
+    references, mentions = ReferenceResolver(each for each, _ in records), MentionResolver(source)
     own = {each.path for each, _ in records}
     claimed = {
-        directory.follow(each, reference): each.path
+        references.follow(each, reference): each.path
         for each, reading in records
         for reference in reading.predecessors
         if reading.status not in ("proposed", "rejected")
     }
     adrs = []
     for each, reading in records:
-        named = (directory.follow(each, reference) for reference in reading.successors)
+        named = (references.follow(each, reference) for reference in reading.successors)
         successor = next(filter(None, named), claimed.get(each.path))
         adr = Adr(
             path=each.path,
@@ -126,7 +126,7 @@ def _related(source: Source, records: list[_Read]) -> list[Adr]:
             status_text=reading.status_text,
             date=reading.date or date_in(each.name.text),
             summary=reading.summary,
-            paths=sorted(resolver.paths(each.path, reading.mentions) - own),
+            paths=sorted(mentions.paths(each.path, reading.mentions) - own),
             superseded_by=successor if reading.status == "superseded" else None,
         )
         adrs.append(adr)

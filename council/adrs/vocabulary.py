@@ -96,7 +96,7 @@ CONTEXT = re.compile(
 
 
 def status_of(wording: str) -> Status:
-    """The first status that the wording names, unless it goes on to say that the record ended."""
+    """Returns the first status in the wording, unless it goes on to name a successor."""
     text = fold(wording)
     found = [each for each in _STATUS.finditer(text) if not _negated(text, each.start())]
     named = [key for each in found for key in _STATUS_WORDS if each.lastgroup == key]
@@ -110,7 +110,7 @@ def status_of(wording: str) -> Status:
 
 
 def opens_with_status(line: str, tersely: bool) -> bool:
-    """`tersely` takes "Rejected on 3 May", but not "Rejected options are listed below"."""
+    """Tells whether a line starts with a status. `tersely` refuses "Rejected options are…"."""
     text = fold(line).lstrip("0123456789-/.:, ()")
     found = _STATUS.match(text)
     return bool(found and (not tersely or _AFTER_A_STATUS.match(text, found.end())))

@@ -15,12 +15,12 @@ _MENTION = re.compile(r"@(?=\w)|#(?=\d)")
 
 
 def visible(text: str) -> str:
-    """Control characters are shown by their codes."""
+    """Replaces control characters with their codes."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def plain(text: object) -> str:
-    """Like `visible`, and no line is a CI workflow command."""
+    """Applies `visible`, and breaks up any line that CI would take for a workflow command."""
     shown = str(text)
     if shown.isprintable() and "::" not in shown and "##[" not in shown:
         return shown
@@ -28,13 +28,13 @@ def plain(text: object) -> str:
 
 
 def markdown(text: object) -> str:
-    """One line of Markdown in which only `code spans` keep a meaning."""
+    """Makes one line of Markdown in which only `code spans` keep a meaning."""
     pieces = _CODE_SPAN.split(plain(one_line(str(text))))
     return "".join(piece if index % 2 else _inert(piece) for index, piece in enumerate(pieces))
 
 
 def cell(text: object) -> str:
-    """Like `markdown`, for a table, where a pipe ends the cell even inside a code span."""
+    """Applies `markdown` and escapes pipes, which end a table cell even inside a code span."""
     return re.sub(r"(?<!\\)\|", r"\\|", markdown(text))
 
 
@@ -51,7 +51,7 @@ def fenced(text: str, language: str = "") -> str:
 
 
 def html_text(text: object) -> str:
-    """For the inside of an HTML element within Markdown, such as `<summary>`."""
+    """Escapes text for the inside of an HTML element within Markdown, such as `<summary>`."""
     return _unlinked(plain(one_line(str(text))).translate(_ENTITIES))
 
 
@@ -60,7 +60,7 @@ def _inert(text: str) -> str:
 
 
 def _unlinked(text: str) -> str:
-    """A word joiner stops GitHub from seeing a mention or issue number; a backslash does not."""
+    """Stops GitHub from linking mentions and issue numbers, which a backslash does not do."""
     return _MENTION.sub(r"\g<0>&NoBreak;", text)
 
 

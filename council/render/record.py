@@ -16,7 +16,7 @@ def entry_readme(entry: Entry, earlier: Entry | None, comparison: Comparison | N
         f"record/{_TEMPLATES.get(entry.meta.kind, entry.meta.kind)}.md",
         entry=entry,
         meta=entry.meta,
-        said=entry.synthesis,
+        synthesis=entry.synthesis,
         earlier=earlier,
         comparison=comparison,
         to_earlier=earlier and relpath(f"/{earlier.path}", f"/{entry.path}"),

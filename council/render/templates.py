@@ -16,7 +16,7 @@ from council.version import VERSION
 
 
 class _OptionalCache(FileSystemBytecodeCache):
-    """Compiling templates would dominate a short run, but failing to cache them is harmless."""
+    """Caches compiled templates and ignores any failure to, which costs only time."""
 
     def load_bytecode(self, bucket: Bucket) -> None:
         with suppress(OSError, EOFError, ValueError):
@@ -30,7 +30,7 @@ class _OptionalCache(FileSystemBytecodeCache):
 
 @cache
 def environment() -> Environment:
-    """`.html` templates escape by default. In the others, pass outside text through a filter."""
+    """Sets up Jinja. Only `.html` templates escape by default; the others need a filter."""
     cache_dir = user_folder("cache", os.environ) / f"templates-{VERSION}"
     env = Environment(
         loader=PackageLoader("council.templates", ""),

@@ -103,7 +103,7 @@ class _Pages:
             number=self._flat.number(decision.id),
             entry=entry,
             meta=entry.meta,
-            said=entry.synthesis,
+            synthesis=entry.synthesis,
             successor=successor and self._link(successor),
             predecessors=[self._link(each) for each in self._predecessors.get(decision.id, [])],
             record=_ExportLink(decision.path, self._relative(decision.path)),

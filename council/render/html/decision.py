@@ -28,7 +28,7 @@ class Placing:
 
 @dataclass
 class VerdictSection:
-    """An entry with a verdict. Its anchors come from positions, never from its text."""
+    """One verdict on the page. Its anchors are numbered, so no record text gets into them."""
 
     number: int
     entry: Entry
@@ -49,13 +49,13 @@ class VerdictSection:
 
     @cached_property
     def blocs(self) -> dict[str, int]:
-        """By seat, the number of its bloc in the vote, which gives it its colour."""
+        """Maps each seat to the number of its bloc in the vote, which sets its colour."""
         numbered = enumerate(self.entry.verdict.vote.blocs, 1)
         return {seat: number for number, bloc in numbered for seat in bloc.seats}
 
     @cached_property
     def finding_anchors(self) -> dict[str, str]:
-        """By the id of each seat's own finding, the pooled finding that it became."""
+        """Maps the id of each seat's finding to the anchor of the pooled finding it became."""
         return {
             key: f"v{self.number}-f{index}"
             for index, finding in enumerate(self.entry.verdict.findings, 1)
@@ -70,7 +70,7 @@ class VerdictSection:
         return [Placing(places.get(label), scores.get(label)) for label in labels]
 
     def source(self, citation: Citation) -> str | None:
-        """The cited line on the forge, where a commit is known to hold it."""
+        """Links to the cited line on the forge, where a commit is known to hold it."""
         anchor = self.entry.meta.anchor
         head = None if anchor.uncommitted else anchor.head
         revision = anchor.base if citation.side == "old" else head
@@ -110,7 +110,7 @@ def decision_html(page_data: DecisionPageData, project: Project, in_site: bool =
 
 
 def _pairs(verdicts: list[VerdictSection], by_id: dict[str, VerdictSection]) -> list[Pair]:
-    """The first is the one to show: the newest verdict against the one that it answers."""
+    """Lists the verdicts to compare, starting with the newest and the one that it answers."""
     last = len(verdicts) - 1
     if last < 1:
         return []

@@ -11,7 +11,7 @@ _OWN_ID = re.compile(r"\d{4}-\d\d-\d\d(-[a-z0-9]{1,48}){1,24}")
 
 @cache
 def page_name(decision: str) -> str:
-    """A file name that is safe everywhere, and differs for ids that differ only by case."""
+    """Returns a file name that is safe everywhere, even for ids that differ only by case."""
     if len(decision) < 100 and _OWN_ID.fullmatch(decision):
         return f"{decision}.html"
     stem = slug(decision.removesuffix("/README.md").rpartition("/")[2].removesuffix(".md"))

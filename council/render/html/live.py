@@ -43,7 +43,7 @@ class LiveGraph:
 
     @property
     def chairs(self) -> list[Node]:
-        """More than one, if a chair has failed."""
+        """Lists the chairs, of which there are several if one has failed."""
         return [self._node(stage, seat) for stage, seat in self._calls if stage == "synthesis"]
 
     def _node(self, stage: str, seat: str) -> Node:
