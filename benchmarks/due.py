@@ -20,7 +20,6 @@ from council.app.backtest.figures import share
 from council.app.backtest.sampler import DAY, reversals
 from council.app.log.read import read_log
 from council.app.log.recording import start_entry
-from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.history import History, PastCommit
 from council.model.base import digest
@@ -30,6 +29,7 @@ from council.model.evidence import Anchor, AnchoredFile, subject_fingerprint
 from council.model.synthesis import Synthesis
 from council.repo.diff import read_changes
 from council.repo.repository import Repository
+from council.staleness.checker import StalenessChecker
 from council.store.entries import entry_files
 
 RECORDS = ".council/decisions"

@@ -7,7 +7,6 @@ from council.app.evidence_request import evidence_request_for
 from council.app.log.committed import read_log_with, with_records_of
 from council.app.log.read import Log, read_log
 from council.app.requests import SubjectRequest
-from council.app.staleness.governance import govern
 from council.app.workspace import Workspace
 from council.evidence.facts import history_facts
 from council.model.entry import UnreadableEntry
@@ -17,6 +16,7 @@ from council.repo.diff import read_changes
 from council.repo.gaps import HistoryGap, history_gap
 from council.repo.merging import apply_edits
 from council.repo.subject import Subject, newest
+from council.staleness.governance import govern
 
 _GRAVEST_FIRST = ("secret", "tripwire", "tried-before", "perhaps-forgotten", "decision")
 
@@ -73,7 +73,8 @@ def check(workspace: Workspace, request: SubjectRequest) -> Checked:
         changes = [each for each in changes if each.path in code]
         tree = apply_edits(repo, subject.base, subject.tree, [each.anchored for each in changes])
         subject = replace(subject, tree=tree)
-    governed = govern(trusted, subject, [change.anchored for change in changes], log.decisions)
+    files = [change.anchored for change in changes]
+    governed = govern(repo, records, workspace.screen, subject, files, log.decisions)
     facts = [*governed.facts, *history_facts(repo, evidence_request, changes)]
     facts.sort(key=lambda fact: _GRAVEST_FIRST.index(fact.kind))
     folders = {moved, *(with_records_of(workspace, each).settings.records for each in bases)}

@@ -1,13 +1,11 @@
 """`council due`: which decisions need another look, and why."""
 
-from concurrent.futures import Future
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from council.app.log.committed import read_log_with, with_records_of
 from council.app.log.read import Log, read_log
 from council.app.log.removed import Removed, removed_decisions
-from council.app.staleness.watch import StalenessChecker, next_command
 from council.app.workspace import Workspace
 from council.model.due import DueReason
 from council.model.entry import UnreadableEntry
@@ -15,8 +13,9 @@ from council.model.state import Decision
 from council.model.text import clip
 from council.repo.gaps import HistoryGap, history_gap
 from council.repo.record_log import RecordLog
-
-_URGENCY = ("reverted", "tripwire", "deleted", "fixes", "churn", "review-date", "no-outcome")
+from council.repo.subject import Subject
+from council.staleness.checker import StalenessChecker
+from council.staleness.rules import RULES, with_command
 
 
 @dataclass(frozen=True)
@@ -35,39 +34,46 @@ class DueReport:
     damage: list[UnreadableEntry]
     history_gap: HistoryGap | None
     contested: list[Decision]  # they need a person's ruling rather than another look
+    unchecked: list[str]  # each says which tripwire could not be checked, and why
 
     @property
     def history_known(self) -> bool:
-        """If False, silence proves nothing."""
+        """Whether every commit could be read. If not, more decisions may be due."""
         return not (self.history_gap and self.history_gap.hides_commits)
 
 
+def checker_for(workspace: Workspace, subject: Subject | None = None) -> StalenessChecker:
+    """A checker of the subject: by default the checkout, with its uncommitted edits."""
+    subject = subject or workspace.code_today()
+    return StalenessChecker(workspace.repo, subject, workspace.settings.records, workspace.screen)
+
+
 def due(workspace: Workspace) -> DueReport:
-    """A sparse checkout may lack records and settings, so those of HEAD are read from git."""
+    """Finds the due decisions. In a sparse checkout, records and settings are read from HEAD."""
     head = workspace.repo.head() if workspace.repo.sparse else None
     if head:
         workspace = with_records_of(workspace, head)
-    with StalenessChecker(workspace) as checker:
-        record_log = checker.record_log
+    with checker_for(workspace) as checker:
         log = read_log_with(workspace, bases=[], own=head) if head else read_log(workspace)
-        return due_among(workspace, checker, log, record_log)
+        return due_among(workspace, checker, log, checker.record_log)
 
 
 def due_among(
     workspace: Workspace,
     checker: StalenessChecker,
     log: Log,
-    record_log: Future[RecordLog] | None = None,
+    record_log: RecordLog | None = None,
 ) -> DueReport:
-    """With a `record_log`, also the decisions whose records a revert has deleted."""
+    """Checks the log's decisions and, given a `record_log`, those that a revert has deleted."""
     standing = [decision for decision in log.decisions if decision.stands]
-    reasons = checker.reasons(standing) if standing else {}
-    removed = removed_decisions(workspace, log, record_log.result()) if record_log else []
+    reasons = checker.reasons(standing)
+    removed = removed_decisions(workspace, log, record_log) if record_log else []
     found = [_removed(workspace, each) for each in removed]
     found += [Due(each, reasons[each.id]) for each in standing if reasons[each.id]]
-    found.sort(key=lambda each: min(_URGENCY.index(reason.kind) for reason in each.reasons))
+    found.sort(key=lambda each: min(RULES[reason.kind].urgency for reason in each.reasons))
     contested = [decision for decision in standing if decision.status == "contested"]
-    return DueReport(found, len(standing), log.damage, history_gap(workspace.repo), contested)
+    gap, unchecked = history_gap(workspace.repo), checker.unchecked(standing)
+    return DueReport(found, len(standing), log.damage, gap, contested, unchecked)
 
 
 def _removed(workspace: Workspace, removed: Removed) -> Due:
@@ -78,4 +84,4 @@ def _removed(workspace: Workspace, removed: Removed) -> Due:
         "deleted its record. An outcome or a revisit restores it."
     )
     reason = DueReason("reverted", f"reverted:{commit.sha}", text, commit.sha)
-    return Due(removed.decision, [replace(reason, command=next_command(removed.decision, reason))])
+    return Due(removed.decision, [with_command(removed.decision, reason)])

@@ -29,7 +29,7 @@ from council.mcp.run import BackgroundRun
 from council.model.base import digest
 from council.model.events import CallUpdate, Event
 from council.repo.patch import Patch
-from council.staleness.tripwires import SourceTree
+from council.repo.source_tree import SourceTree
 
 Request = Decide | Revisit | Nudge
 

@@ -1,18 +1,13 @@
 """Why a decision needs another look."""
 
 from dataclasses import asdict, dataclass
-from typing import Literal
 
 from council.model.evidence import Fact
-
-ReasonKind = Literal[
-    "reverted", "tripwire", "deleted", "fixes", "churn", "review-date", "no-outcome"
-]
 
 
 @dataclass(frozen=True)
 class DueReason:
-    kind: ReasonKind
+    kind: str  # its key in `staleness.rules.RULES`
     key: str  # stays the same while the cause does, so that an entry can settle it
     text: str
     commit: str | None = None

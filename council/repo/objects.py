@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import IO, NamedTuple
 
-from council.repo.repository import GitError, Repository, decode, to_os_path
+from council.repo.repository import GitError, Repository, decode, literal, to_os_path
 
 ReadBlob = Callable[[str], bytes | None]
 
@@ -40,6 +40,15 @@ def read_commits(repo: Repository, *arguments: str) -> list[Commit]:
     """The commits that `git log` selects with these arguments."""
     fields = repo.names("log", "-z", "--format=%H%x00%as%x00%s%x00%b", *arguments)
     return [Commit(*fields[start : start + 4]) for start in range(0, len(fields), 4)]
+
+
+def first_to_change_text(
+    repo: Repository, text: str, commits: Iterable[str], paths: Iterable[str]
+) -> str | None:
+    """The first of these commits that adds the text to one of the files, or removes it."""
+    search = ("--no-walk=unsorted", "--format=%H", f"-S{text}", *commits)
+    found = repo.text("log", *search, "--", *map(literal, paths)).split()
+    return found[0] if found else None
 
 
 def list_tree(repo: Repository, tree: str, *pathspecs: str) -> dict[str, TreeFile]:

@@ -1,1 +1,1 @@
-"""Finds out what has happened to the code since a decision, with no model."""
+"""Checks decisions against the code and its history, with no model. See `rules` for the reasons."""

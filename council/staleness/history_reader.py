@@ -19,7 +19,7 @@ _QUOTING = re.compile(r'(?:\w+: )?revert:? "(.+)"', re.IGNORECASE)
 
 
 def bare_subject(subject: str) -> str:
-    """Without the pull request's number, which a squash appends and a revert may not quote."""
+    """Drops the pull request's number, which a squash appends and a revert may not quote."""
     return _PULL_NUMBER.sub("", subject)
 
 
@@ -30,7 +30,7 @@ def quoted_subject(commit: PastCommit) -> str | None:
 
 
 class HistoryReader:
-    """History, with the reads that many decisions share."""
+    """Reads commits and old versions of files for any number of decisions."""
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class HistoryReader:
         self._lines: dict[str, Lines | None] = {}
 
     def named(self, commit: PastCommit) -> str:
-        """The commit in a few words. The subject of one to ignored files alone is about them."""
+        """Describes a commit briefly. Its subject is left out if it touched only ignored files."""
         ignored, renames = self._screen.ignored, self.history.renames
         if commit.paths and all(ignored(x) or ignored(renames.get(x, x)) for x in commit.paths):
             return f"{commit.sha[:10]} ({commit.date})"
@@ -54,14 +54,14 @@ class HistoryReader:
         return f'{commit.sha[:10]} ({commit.date}, "{subject}")'
 
     def lines(self, blob: str | None) -> Lines:
-        """A file as a bag of lines, so that moving or re-indenting code does not change it."""
+        """Counts a file's stripped lines, so that moving or re-indenting code changes nothing."""
         found = self._lines_of(blob) if blob else None
         if blob and found is None and not self.history.is_submodule(blob):
             raise MissingBlob(blob)
         return found or Counter()
 
     def lines_if_kept(self, blob: str | None) -> Lines:
-        """Empty for a file that git lacks, as when a squash has erased what was reviewed."""
+        """Like `lines`, but empty if git lacks the file, as it may after a squash."""
         return (self._lines_of(blob) if blob else None) or Counter()
 
     def _lines_of(self, blob: str) -> Lines | None:
@@ -84,15 +84,22 @@ class HistoryReader:
         start: EntrySummary | None = None,
         patterns: list[str] | None = None,
     ) -> "DecisionHistory":
-        """From the given entry; by default from the change's landing, or the first verdict."""
+        """The decision's history from `start`: by default its change, or its first verdict."""
         start = start or decision.change or (None if decision.adr else decision.entries[0])
         return DecisionHistory(
             self, decision, start, decision.paths if patterns is None else patterns
         )
 
+    def churn_span(self, decision: Decision, glob: str) -> "DecisionHistory":
+        """The commits whose lines count towards a churn wire."""
+        start = None if decision.operative is decision.change else decision.operative
+        return self.of(decision, start, [glob])
+
 
 @dataclass
 class DecisionHistory:
+    """The commits to some paths that delivered a decision, and those that came after it."""
+
     past: HistoryReader
     decision: Decision
     start: EntrySummary | None  # None for an existing ADR
@@ -118,7 +125,7 @@ class DecisionHistory:
 
     @cached_property
     def since(self) -> list[PastCommit]:
-        """Newest first."""
+        """The commits to the paths after the decision took effect, newest first."""
         if self.start is None and self.landing is None:
             return []
         return self.past.history.touching(
@@ -157,13 +164,21 @@ class DecisionHistory:
         }
         return {path: touches for path, touches in found.items() if touches}
 
+    def changed_lines(self) -> int:
+        """Lines added plus lines removed, between the start and today."""
+        total = 0
+        for touches in self.touches.values():
+            before, after = self.past.lines(touches[-1].before), self.past.lines(touches[0].after)
+            total += (before - after).total() + (after - before).total()
+        return total
+
     @cached_property
     def _after_base(self) -> list[PastCommit]:
         base = self.start.anchor.base if self.start else None
         return self.past.history.touching(self.patterns, after=base)
 
     def _brought_by(self, start: EntrySummary, arrival: str) -> str:
-        """A change squashed or rebased onto another branch reaches this one by a later merge."""
+        """The commit that holds the change. If `arrival` is a merge, it is an earlier one."""
         history = self.past.history
         if (merge := history.commit(arrival)) is None or merge.paths:
             return arrival

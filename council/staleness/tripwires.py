@@ -1,31 +1,33 @@
-"""Checks tripwires against a tree. Churn needs history, and is checked with the aftermath."""
+"""Checks tripwires against one tree. Churn needs history, so `rules/tripwire.py` checks that."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_BE
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 
 from council.model.base import digest
 from council.model.due import DueReason
-from council.model.globs import PathSet, matches
+from council.model.state import Decision
 from council.model.synthesis import Assumption, Tripwire
 from council.model.text import clip
-from council.repo import memo
-from council.repo.objects import MissingBlob, TreeFile, find_files, read_blobs
-from council.repo.repository import GitError, Repository, excluding
+from council.repo.objects import MissingBlob
+from council.repo.source_tree import SourceTree
 
-Place = tuple[str, int]
-_MEMO = "tripwires"
 _LONGEST_TEXT = 200
+_WIDE_MARKS = (BOM_UTF16_LE, BOM_UTF16_BE, BOM_UTF32_BE)  # UTF-32 LE starts like UTF-16 LE
 
 
 @dataclass(frozen=True)
 class Trip:
-    """A tripped wire, and where, if what tripped it has a place."""
+    """Where a wire tripped. Both fields are None for a date, or for something that vanished."""
 
     path: str | None = None
     line: int | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path or ""
 
 
 def well_formed(wire: Tripwire) -> bool:
@@ -48,96 +50,84 @@ def wire_reason(assumption: Assumption, wire: Tripwire, where: str = "") -> DueR
     return DueReason("tripwire", f"tripwire:{digest(wire.kind, wire.glob, wire.value)[:12]}", text)
 
 
-class SourceTree:
-    """The files of one tree, less the records, which quote the very text that wires look for."""
+def see_decision(decision: Decision) -> str:
+    return f'See "{clip(decision.title, 100)}" ({decision.id}).'
 
-    def __init__(self, repo: Repository, tree: str, records: str) -> None:
-        self.repo = repo
-        self._tree = tree
-        self.records = records
-        self._places: dict[tuple[str, str], Place | None] = {}
 
-    @cached_property
-    def files(self) -> Mapping[str, TreeFile]:
-        return find_files(self.repo, self._tree, excluding(self.records))
+def unchecked_notice(decision: Decision, wire: Tripwire, cause: str) -> str:
+    return f"It is unknown whether {wire.description}. {see_decision(decision)} {cause}"
 
-    @cached_property
-    def paths(self) -> PathSet:
-        return PathSet(self.files)
 
-    def fingerprint(self, pattern: str) -> str:
-        """Changes whenever the content under the pattern does; empty if there is none."""
-        found = self.paths.matching(pattern)
-        if found == [pattern]:
-            return self.files[pattern].blob
-        return digest([(path, self.files[path].blob) for path in found]) if found else ""
+def utf16_cause(path: str) -> str:
+    return f"{path} holds UTF-16 text, which is not searched."
 
-    def read(self, paths: Iterable[str]) -> Iterable[tuple[str, bytes]]:
-        by_blob = defaultdict(list)
-        for path in paths:
-            if path in self.files and self.files[path].regular:
-                by_blob[self.files[path].blob].append(path)
-        for blob, content in read_blobs(self.repo, by_blob):
-            yield from ((path, content) for path in by_blob[blob])
 
-    def tripped(
-        self, wires: Iterable[Tripwire], today: date, renamed: Callable[[str], str] = str
-    ) -> dict[Tripwire, Trip]:
-        """`renamed` gives a file's present name, so that text in a moved file has not vanished."""
-        sound = list(filter(well_formed, wires))
-        searches = [
-            (renamed(w.glob), w.value) if w.kind.startswith("text") else None for w in sound
-        ]
-        self._places |= self._find(set(filter(None, searches)) - self._places.keys())
-        trips = {}
-        for wire, search in zip(sound, searches, strict=True):
-            if wire.kind == "date" and date.fromisoformat(wire.value) < today:
-                trips[wire] = Trip()
-            elif search or wire.kind.startswith("path"):
-                files = () if search else self.paths.matching(wire.glob)
-                found = self._places[search] if search else files and (files[0], None)
-                if bool(found) == wire.kind.endswith("appears"):
-                    trips[wire] = Trip(*found) if found else Trip()
-        return trips
+class WireChecker:
+    """Finds the wires that one tree trips.
 
-    def _find(self, searches: set[tuple[str, str]]) -> dict[tuple[str, str], Place | None]:
-        """One place for each glob and text. Only files changed since the last search are read."""
-        if not searches:
-            return {}
-        known = memo.recall(self.repo, _MEMO)
-        same_folder = known.get("records") == self.records
-        changed = self._changed_since(known.get("tree")) if same_folder else None
-        earlier = known.get("places", {}) if changed is not None else {}
-        fresh = PathSet(path for path in changed or () if path in self.files)
-        places: dict[tuple[str, str], Place | None] = {}
-        wanted = defaultdict(list)
-        for search in searches:
-            old = earlier.get("\n".join(search), False)
-            places[search] = (old[0], old[1]) if old and old[0] not in (changed or ()) else None
-            if places[search] is None:
-                for path in (fresh if old is None else self.paths).matching(search[0]):
-                    wanted[path].append((search, search[1].encode()))
-        unread = {path for path in wanted if self.files[path].regular}
-        for path, content in self.read(sorted(wanted)):
-            unread.remove(path)
-            for search, text in wanted[path]:
-                if places[search] is None and (offset := content.find(text)) >= 0:
-                    places[search] = (path, content.count(b"\n", 0, offset) + 1)
-        for path in unread:
-            if any(places[search] is None for search, _ in wanted[path]):
-                raise MissingBlob(self.files[path].blob)
-        kept = {"\n".join(search): place for search, place in places.items()}
-        if len(kept) * 2 >= len(earlier) and (changed or kept.keys() - earlier.keys()):
-            memo.remember(
-                self.repo, _MEMO, {"tree": self._tree, "records": self.records, "places": kept}
-            )
-        return places
+    `renamed` gives a file's present name, so that text in a moved file has not vanished.
+    """
 
-    def _changed_since(self, tree: str | None) -> set[str] | None:
-        if tree is None:
+    def __init__(self, code: SourceTree, renamed: Callable[[str], str] = str) -> None:
+        self._code, self._renamed = code, renamed
+        self._found: dict[Tripwire, Trip | None] = {}  # where each wire's text was first found
+        # The text wires that have no answer, each with the UTF-16 files that may hold its text.
+        self.unchecked: dict[Tripwire, list[str]] = {}
+
+    def tripped(self, wires: Iterable[Tripwire]) -> dict[Tripwire, Trip]:
+        valid = list(filter(well_formed, wires))
+        self._search({w for w in valid if w.kind.startswith("text") and w not in self._found})
+        return {wire: trip for wire in valid if (trip := self._trip(wire))}
+
+    def _trip(self, wire: Tripwire) -> Trip | None:
+        if wire.kind == "churn" or wire in self.unchecked:
             return None
-        try:
-            names = self.repo.names("diff-tree", "-r", "-z", "--name-only", tree, self._tree)
-        except GitError:  # pruned since
-            return None
-        return {name for name in names if not matches(self.records, name)}
+        if wire.kind == "date":
+            return Trip() if date.fromisoformat(wire.value) < date.today() else None
+        if wire.kind.startswith("text"):
+            found = self._found[wire]
+        else:
+            files = self._code.paths.matching(wire.glob)
+            found = Trip(files[0]) if files else None
+        if wire.kind.endswith("appears"):
+            return found
+        return None if found else Trip()
+
+    def _search(self, wires: set[Tripwire]) -> None:
+        """Looks for the text of each wire, reading every file once."""
+        pending: dict[str, dict[Tripwire, bytes]] = defaultdict(dict)  # by glob
+        for wire in wires:
+            pending[wire.glob][wire] = wire.value.encode()
+        globs_of = defaultdict(list)
+        for glob in pending:
+            for path in self._code.paths.matching(self._renamed(glob)):
+                if self._code.files[path].regular:
+                    globs_of[path].append(glob)
+        self._found |= dict.fromkeys(wires)
+        for path, content in self._code.read(sorted(globs_of)):
+            for glob in globs_of.pop(path):
+                self._search_file(path, content, pending[glob])
+        for path, globs in globs_of.items():  # the files that git could not read
+            if any(pending[glob] for glob in globs):
+                raise MissingBlob(self._code.files[path].blob)
+
+    def _search_file(self, path: str, content: bytes, pending: dict[Tripwire, bytes]) -> None:
+        """Notes where each pending text is found, and removes its wire from `pending`."""
+        may_be_wide = content.startswith(_WIDE_MARKS) or b"\0" in content
+        for wire, text in list(pending.items()):
+            if (offset := content.find(text)) >= 0:
+                self._found[wire] = Trip(path, content.count(b"\n", 0, offset) + 1)
+                self.unchecked.pop(wire, None)
+                del pending[wire]
+            elif may_be_wide and _may_hide(content, wire):
+                self.unchecked.setdefault(wire, []).append(path)
+
+
+def _may_hide(content: bytes, wire: Tripwire) -> bool:
+    """Whether a file may hold the wire's text as UTF-16, with or without a byte order mark.
+
+    A mark alone does not count for `text_vanishes`, or any such file would stop it tripping.
+    """
+    if wire.kind == "text_appears" and content.startswith(_WIDE_MARKS):
+        return True
+    return any(wire.value.encode(order) in content for order in ("utf-16-le", "utf-16-be"))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from datetime import date
 from typing import get_args
 
 from council.app.evidence_request import user_text
@@ -13,7 +12,8 @@ from council.model.errors import CouncilError
 from council.model.globs import matches, normal
 from council.model.synthesis import Assumption, Notice, Synthesis, Tripwire, TripwireKind
 from council.privacy.redaction import MASK
-from council.staleness.tripwires import SourceTree, well_formed
+from council.repo.source_tree import SourceTree
+from council.staleness.tripwires import WireChecker, utf16_cause, well_formed
 
 _FORMS = (
     "Use text_appears:GLOB:TEXT, text_vanishes:GLOB:TEXT, path_appears:GLOB, path_vanishes:GLOB, "
@@ -54,8 +54,11 @@ def _usable(code: SourceTree, wire: Tripwire, folder: str = "") -> Tripwire:
         raise UselessWire(f"`{wire.glob}` is not code, so it is never searched.")
     if wire.kind == "churn" and not code.paths.matching(wire.glob):
         raise UselessWire(f"`{wire.glob}` matches no tracked file, so it has no lines to count.")
-    if code.tripped([wire], date.today()):
+    checker = WireChecker(code)
+    if checker.tripped([wire]):
         raise UselessWire(f"The tripwire is already tripped: {wire.description}.")
+    if wire.kind == "text_vanishes" and wire in checker.unchecked:
+        raise UselessWire(utf16_cause(checker.unchecked[wire][0]))
     return wire
 
 

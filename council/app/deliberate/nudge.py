@@ -12,12 +12,12 @@ from council.app.deliberate.recorded_evidence import (
 from council.app.deliberate.reuse import input_key, repeats, reuse
 from council.app.deliberate.revisit_evidence import revisit_evidence
 from council.app.deliberate.verdicts import VerdictDetails, record_verdict
+from council.app.due import checker_for
 from council.app.evidence_request import user_text
 from council.app.log.read import load_timeline, read_log
 from council.app.log.recording import Recorded, ensure_writable
 from council.app.panel.session import PanelSession, spec_named_here
 from council.app.requests import NudgeRequest, Observer, PanelRequest
-from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.evidence.request import Additions
 from council.model.base import digest
@@ -52,7 +52,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
         others = [each for each in log.decisions if each is not decision]
         later_evidence: list[Evidence] = []
         if revisited:
-            with StalenessChecker(workspace, evidence_request.subject) as checker:
+            with checker_for(workspace, evidence_request.subject) as checker:
                 verdicts = [entry for entry in timeline if entry.synthesis]
                 later_evidence, _ = revisit_evidence(session, checker, decision, verdicts)
         additions = Additions(others, later_evidence)

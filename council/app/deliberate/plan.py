@@ -14,7 +14,6 @@ from council.app.deliberate.same_decision import (
 from council.app.evidence_request import user_text
 from council.app.log.read import Log, load_timeline, read_log
 from council.app.panel.session import PanelSession
-from council.app.staleness.governance import governance_facts
 from council.app.workspace import Workspace
 from council.engine.schemas import enum_value
 from council.evidence.collect import changes_of, collect, unread_paths
@@ -27,6 +26,7 @@ from council.model.limits import MAX_OPTIONS
 from council.model.state import Decision, EntrySummary
 from council.model.text import one_line
 from council.repo.patch import Patch
+from council.staleness.governance import govern
 
 _MOST_FACTS = 8
 
@@ -88,10 +88,10 @@ class DecisionPlan:
     def decision_facts(self) -> list[Fact]:
         """The standing decisions that the change touches, and the tripwires that it trips."""
         files = [change.anchored for change in self.patch.changes]
-        facts = governance_facts(
-            self._workspace, self._evidence_request.subject, files, self._others
-        )
-        return facts[:_MOST_FACTS]
+        workspace, subject = self._workspace, self._evidence_request.subject
+        repo, records = workspace.repo, workspace.settings.records
+        governed = govern(repo, records, workspace.screen, subject, files, self._others)
+        return governed.facts[:_MOST_FACTS]
 
     @cached_property
     def inputs(self) -> DeliberationInput:

@@ -6,13 +6,13 @@ from council.app.deliberate.reuse import input_key, material_key, repeats, reuse
 from council.app.deliberate.revisit_evidence import revisit_evidence
 from council.app.deliberate.same_decision import MERGE_QUESTION, extended_decision, other_decisions
 from council.app.deliberate.verdicts import VerdictDetails, record_verdict
+from council.app.due import checker_for
 from council.app.evidence_request import evidence_request_for, review_date, subject_of
 from council.app.log.read import Log, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
 from council.app.log.removed import find_or_restore
 from council.app.panel.session import PanelSession
 from council.app.requests import Observer, RevisitRequest, SubjectRequest
-from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
 from council.evidence.request import Additions, EvidenceRequest
@@ -45,7 +45,7 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
     ]
 
     async with PanelSession(workspace, request.panel, evidence_request, observer) as session:
-        with StalenessChecker(workspace, evidence_request.subject) as checker:
+        with checker_for(workspace, evidence_request.subject) as checker:
             due = checker.reasons([decision])[decision.id]
             code = checker.code.fingerprint(".")
             material = material_key(
@@ -56,7 +56,7 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
                 earlier = next((e for e in verdicts if e.meta.id == last.meta.earlier), None)
                 commit, review_by = request.panel.commit, request.review_by
                 return reuse(workspace, decision, last, commit, earlier, review_by, request.author)
-            paths = checker.aftermath([decision])[decision.id].paths
+            paths = checker.present_paths(decision)
             since = checker.since(decision)
             synthesis_then = following_renames(then.verdict, checker.renamed)
             later_evidence, omitted = revisit_evidence(session, checker, decision, verdicts)

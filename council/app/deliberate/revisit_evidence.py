@@ -5,7 +5,6 @@ from dataclasses import replace
 from council.app.deliberate.recorded_evidence import recorded_request
 from council.app.log.read import read_adr_text
 from council.app.panel.session import PanelSession
-from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.evidence.collectors.revisit import commits_since, diff_between, diff_exhibits
 from council.model.entry import Entry
@@ -17,6 +16,7 @@ from council.privacy.ignore import IGNORE_FILE, ignore_rules
 from council.privacy.redaction import Redactor
 from council.repo.diff import read_changes
 from council.repo.rebuild import existing
+from council.staleness.checker import StalenessChecker
 
 _MOST_TOKENS = 12_000  # for each of the two diffs
 _KEPT_CHARS = 2_000

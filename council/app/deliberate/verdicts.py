@@ -23,8 +23,8 @@ from council.model.state import Decision
 from council.model.synthesis import PooledFinding, Synthesis
 from council.model.text import one_line
 from council.repo.repository import Repository
+from council.repo.source_tree import SourceTree
 from council.source.kinds import is_changelog_or_generated
-from council.staleness.tripwires import SourceTree
 
 _MOST_WATCHED_EVIDENCE = 20
 

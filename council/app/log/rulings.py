@@ -7,11 +7,11 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
+from council.app.due import checker_for
 from council.app.evidence_request import review_date, user_text
 from council.app.log.read import Log, load_entry, load_timeline, read_log
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.log.removed import find_or_restore
-from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.model.base import digest
 from council.model.entry import Entry, Meta, Rating
@@ -45,7 +45,7 @@ def rule(
     log, decision = find_or_restore(workspace, reference)
     settled = []
     if kind == "accept" and text and settle:
-        with StalenessChecker(workspace) as checker:
+        with checker_for(workspace) as checker:
             settled = checker.reasons([decision])[decision.id]
     advice = _verdict(workspace, decision, decision.latest)
     path, identity = start_entry(workspace, kind, decision.title, decision, author=author)
@@ -73,7 +73,7 @@ def outcome(
     text = user_text(workspace, text, "The text") if text.strip() else ""
     _, decision = find_or_restore(workspace, reference)
     advice = _verdict(workspace, decision, decision.advice_before())
-    with StalenessChecker(workspace) as checker:
+    with checker_for(workspace) as checker:
         since = checker.since(decision)
     path, identity = start_entry(workspace, "outcome", decision.title, decision, rating, author)
     meta = Meta(
@@ -103,7 +103,7 @@ def record(
 
     title = clip(user_text(workspace, title, "The title"), 200)
     reasons = [user_text(workspace, each, "The reason") for each in (why, *notes) if each.strip()]
-    code = StalenessChecker(workspace).code
+    code = checker_for(workspace).code
     governed = [workspace.relative(path) for path in paths]
     said = Synthesis(
         title=title,

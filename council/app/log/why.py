@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from council.app.due import checker_for
 from council.app.log.read import read_log
-from council.app.staleness.watch import StalenessChecker
 from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
@@ -16,6 +16,7 @@ from council.repo.gaps import HistoryGap, history_gap
 from council.repo.objects import Commit, read_commits
 from council.repo.repository import GitError, to_os_path
 from council.repo.subject import Subject
+from council.staleness.checker import StalenessChecker
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def why(workspace: Workspace, place: str) -> Explanation:
     repo, log = workspace.repo, read_log(workspace)
     head = repo.head()
     commit = _blame(workspace, path, line) if line else None
-    with StalenessChecker(workspace, Subject(head or repo.empty_tree, head, head, "")) as checker:
+    with checker_for(workspace, Subject(head or repo.empty_tree, head, head, "")) as checker:
         exists = (repo.root / to_os_path(path)).exists()
         if not exists and not is_glob(path) and not checker.past.history.paths_matching(path):
             raise CouncilError(

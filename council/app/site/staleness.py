@@ -42,11 +42,10 @@ def check_staleness(
 
 def _check_up(workspace: Workspace, read: Callable[[], Log], only: str | None) -> StalenessReport:
     """A log can be read even when git fails on the work tree."""
-    from council.app.due import due_among
-    from council.app.staleness.watch import StalenessChecker
+    from council.app.due import checker_for, due_among
 
     try:
-        with StalenessChecker(workspace) as checker:
+        with checker_for(workspace) as checker:
             record_log, log = None if only else checker.record_log, read()
             log = replace(log, decisions=[log.find(only)]) if only else log
             proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]

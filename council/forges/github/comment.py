@@ -10,7 +10,7 @@ from council.forges.github.memory import CommentState, VerdictSummary
 from council.model.comparison import FindingChange, compare_findings
 from council.model.entry import Entry
 from council.render.templates import render
-from council.staleness.tripwires import SourceTree
+from council.repo.source_tree import SourceTree
 
 # GitHub allows 65,536 characters. The rest is for the hidden memory and the footer.
 _MOST_CHARS = 46_000

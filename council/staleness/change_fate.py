@@ -1,25 +1,18 @@
-"""Signs in history that a decision has gone stale."""
+"""Measures what later commits did to a merged change."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
 from council.history import PastCommit, Touch
-from council.model.due import DueReason
 from council.model.evidence import AnchoredFile
-from council.model.text import count
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.repository import Repository
 from council.staleness.history_reader import DecisionHistory, Lines, bare_subject, quoted_subject
 
-_MOSTLY = 0.6
-_FEWEST_LINES = 8  # below this, "most of its lines" is an ordinary edit
-_FIXES_TO_ITS_LINES = 2
-_FIXES_TO_ITS_FILES = 3
-_SOON = 14 * 86_400
-_MOST_EXAMINED = 30
+MOSTLY = 0.6  # the share that counts as "most"
+MOST_EXAMINED = 30  # commits whose lines a rule reads, for one decision
 _NEARLY_ALL = 0.8
 _SILENT_EXAMINED = 5  # commits to its files alone; each costs two reads a file
 _NAMED = re.compile(
@@ -27,47 +20,8 @@ _NAMED = re.compile(
 )
 
 
-def deletion(span: DecisionHistory, remaining: int) -> Iterator[DueReason]:
-    """`remaining` counts the files that the decision governs today."""
-    gone = {path: touches[0] for path, touches in span.touches.items() if touches[0].status == "D"}
-    gone = {path: touch for path, touch in gone.items() if not span.past.history.fate(path).path}
-    if gone and len(gone) >= remaining:
-        last = max(gone.values())
-        others = f" and {count(len(gone) - 1, 'other file')} were" if len(gone) > 1 else " was"
-        text = f"{last.path}{others} deleted by {span.past.named(last.commit)}."
-        yield DueReason("deleted", f"deleted:{last.commit.sha}", text, last.commit.sha, last.path)
-
-
-def turnover(span: DecisionHistory, governed: int) -> Iterator[DueReason]:
-    """For a decision on paths: most of the code that it was about has been replaced."""
-    older = {path: touches for path, touches in span.touches.items() if touches[-1].before}
-    files = governed - (len(span.touches) - len(older))
-    if not older or len(older) < files * _MOSTLY:
-        return
-    then = changed = 0
-    for touches in older.values():
-        before, after = span.past.lines(touches[-1].before), span.past.lines(touches[0].after)
-        then += before.total()
-        changed += max((before - after).total(), (after - before).total() // 3)
-    share = changed / max(1, then) * len(older) / max(files, len(older))
-    if changed >= _FEWEST_LINES and share >= _MOSTLY:
-        last = span.since[0]
-        many = count(len(span.since), "commit")
-        text = f"Most of the code it governs has changed, in {many} up to {span.past.named(last)}."
-        yield DueReason("churn", f"churn:{span.start.id if span.start else ''}", text, last.sha)
-
-
-def changed_lines(span: DecisionHistory) -> int:
-    """Lines added plus lines removed, between the span's start and today."""
-    total = 0
-    for touches in span.touches.values():
-        before, after = span.past.lines(touches[-1].before), span.past.lines(touches[0].after)
-        total += (before - after).total() + (after - before).total()
-    return total
-
-
 class ChangeFate:
-    """What became of a merged change."""
+    """Finds the commit that reverted a change, and counts its lines that other commits removed."""
 
     def __init__(self, span: DecisionHistory, files: list[AnchoredFile], repo: Repository) -> None:
         self._repo = repo
@@ -77,44 +31,23 @@ class ChangeFate:
         self._files = dict(present)
         self._touched = {path: span.touches[path] for path in self._files if path in span.touches}
 
-    def revert(self) -> DueReason | None:
-        """Reverting the revert puts the change back, and so on."""
+    @cached_property
+    def reverted_by(self) -> PastCommit | None:
+        """The commit that reverted the change, unless that revert was itself reverted."""
         chain: list[PastCommit] = []
         for commit in reversed(self._span.since):
             continues = bool(chain and commit.reverts and chain[-1].sha.startswith(commit.reverts))
             if continues or (len(chain) % 2 == 0 and self._reverts_it(commit)):
                 chain.append(commit)
-        if len(chain) % 2 == 0:
-            return None
-        text = f"Its change was reverted by {self._past.named(chain[-1])}."
-        return DueReason("reverted", f"reverted:{chain[-1].sha}", text, chain[-1].sha)
+        return chain[-1] if len(chain) % 2 else None
 
-    def fixes(self) -> Iterator[DueReason]:
-        fixes = [commit for commit in reversed(self._span.since) if commit.is_fix]
-        if len(fixes) < _FIXES_TO_ITS_LINES:
-            return
-        found = [each for each in fixes[:_MOST_EXAMINED] if self._removed_by(each)]
-        what = "Lines that it added were"
-        if len(found) < _FIXES_TO_ITS_LINES:
-            landed = max((each.time for each in self._span.delivered_by), default=fixes[0].time)
-            found = [each for each in fixes if each.time - landed <= _SOON and self._within(each)]
-            what = "Soon after it, its files were" if len(found) >= _FIXES_TO_ITS_FILES else ""
-        if what:
-            text = f"{what} fixed {len(found)} times, last by {self._past.named(found[-1])}."
-            yield DueReason("fixes", f"fixes:{found[-1].sha}", text, found[-1].sha)
-
-    def rewrite(self) -> Iterator[DueReason]:
-        if not self._touched or (added := self._total_added) < _FEWEST_LINES:
-            return
+    @property
+    def total_lost(self) -> int:
+        """How many of the added lines are gone. Code that moved between its files survives."""
         now: Lines = Counter()
-        for touches in self._span.touches.values():  # code that moved between its files survives
+        for touches in self._span.touches.values():
             now += self._past.lines(touches[0].after)
-        lost = sum((self._added[path] - now).total() for path in self._touched)
-        if lost >= added * _MOSTLY:
-            last = max(self._span.since[:_MOST_EXAMINED], key=self._removed_by)
-            culprit = self._past.named(last)
-            text = f"{lost} of the {added} lines that it added are gone, most through {culprit}."
-            yield DueReason("churn", "rewritten", text, last.sha)
+        return sum((self._added[path] - now).total() for path in self._touched)
 
     @cached_property
     def _landed(self) -> dict[str, tuple[str, str]]:
@@ -134,7 +67,7 @@ class ChangeFate:
         return landed
 
     def _landed_lines(self, path: str) -> tuple[Lines, Lines]:
-        """A reviewed blob that no commit here ever held may be absent without any damage."""
+        """The file before and after the change. A blob that was never committed may be absent."""
         held = {blob for t in self._past.history.lineage(path) for blob in (t.before, t.after)}
         before, after = (
             self._past.lines(blob) if blob in held else self._past.lines_if_kept(blob)
@@ -153,7 +86,7 @@ class ChangeFate:
         return {path: before - after for path, (before, after) in versions.items()}
 
     @property
-    def _total_added(self) -> int:
+    def total_added(self) -> int:
         untouched = sum(
             file.added for path, file in self._files.items() if path not in self._touched
         )
@@ -168,11 +101,11 @@ class ChangeFate:
                 edits[touch.commit][path] = touch
         return edits
 
-    def _within(self, commit: PastCommit) -> bool:
+    def is_mainly_about_it(self, commit: PastCommit) -> bool:
         """Whether a commit was mainly about these files."""
         return len(self._edits[commit]) * 2 >= len(commit.paths)
 
-    def _removed_by(self, commit: PastCommit) -> int:
+    def lines_removed_by(self, commit: PastCommit) -> int:
         lines = self._past.lines
         return sum(
             ((lines(touch.before) - lines(touch.after)) & self._added[path]).total()
@@ -185,6 +118,7 @@ class ChangeFate:
         return False
 
     def _names_it(self, commit: PastCommit) -> bool:
+        """Whether it is a revert that names the change by hash, pull request or subject."""
         if not commit.is_revert:
             return False
         span = self._span
@@ -204,28 +138,31 @@ class ChangeFate:
         return any(f'"{x}"' in commit.subject or bare_subject(x) == quoted for x in subjects)
 
     def _undoes_it(self, commit: PastCommit) -> bool:
-        """By content. A commit that does not call itself a revert must be a closer mirror image."""
+        """Whether its edits undo the change: nearly exactly, unless it calls itself a revert."""
         edits = self._edits[commit]
         put_back = [path for path, touch in edits.items() if touch.after == self._landed[path][0]]
         edited = [path for path in put_back if self._files[path].before]
         if len(put_back) > len(self._files) / 2 and (edited or commit.is_revert):
             return True
         if not commit.is_revert:
-            return commit in self._suspects and min(self._mirroring(commit)) >= _NEARLY_ALL
+            return (
+                commit in self._possible_silent_reverts
+                and min(self._mirroring(commit)) >= _NEARLY_ALL
+            )
         if self._reverts_another(commit):
             return False
-        added = self._total_added
-        gone = bool(added) and self._removed_by(commit) >= added * _MOSTLY
-        return gone or self._mirroring(commit)[0] >= _MOSTLY
+        added = self.total_added
+        gone = bool(added) and self.lines_removed_by(commit) >= added * MOSTLY
+        return gone or self._mirroring(commit)[0] >= MOSTLY
 
     @cached_property
-    def _suspects(self) -> list[PastCommit]:
+    def _possible_silent_reverts(self) -> list[PastCommit]:
         """The first commits to edit most of its files and few others."""
         alike = (
             commit
             for commit, edits in sorted(self._edits.items())
             if len(edits) * 2 > len(self._files)
-            and self._within(commit)
+            and self.is_mainly_about_it(commit)
             and any(touch.after for touch in edits.values())
         )
         return [*islice(alike, _SILENT_EXAMINED)]
@@ -242,7 +179,7 @@ class ChangeFate:
             self._removed[path].total() if path in self._touched else file.removed
             for path, file in self._files.items()
         )
-        return undone / max(1, self._total_added + removed), undone / max(1, done)
+        return undone / max(1, self.total_added + removed), undone / max(1, done)
 
     def _reverts_another(self, commit: PastCommit) -> bool:
         named = commit.reverts

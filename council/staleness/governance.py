@@ -1,46 +1,46 @@
 """The standing decisions that a change touches, and the tripwires that it trips."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from datetime import date
+from dataclasses import asdict, dataclass, field
 
-from council.app.staleness.watch import StalenessChecker
-from council.app.workspace import Workspace
 from council.model.evidence import AnchoredFile, Fact
 from council.model.globs import PathSet
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
 from council.model.text import clip
+from council.privacy.screen import Screen
 from council.repo.gaps import history_gap, skipping_unreadable_history
 from council.repo.merging import apply_edits
+from council.repo.repository import Repository
+from council.repo.source_tree import SourceTree
 from council.repo.subject import Subject
-from council.staleness.evaluate import churn_span
-from council.staleness.rules import changed_lines
-from council.staleness.tripwires import SourceTree, well_formed, wire_reason
+from council.staleness.checker import StalenessChecker
+from council.staleness.tripwires import (
+    Trip,
+    WireChecker,
+    see_decision,
+    unchecked_notice,
+    utf16_cause,
+    well_formed,
+    wire_reason,
+)
 
 
 @dataclass(frozen=True)
 class Governed:
     facts: list[Fact] = field(default_factory=list)  # tripwires first
-    unchecked: list[str] = field(default_factory=list)  # the wires that history cannot answer for
-
-
-def governance_facts(
-    workspace: Workspace,
-    subject: Subject,
-    files: Sequence[AnchoredFile],
-    decisions: Sequence[Decision],
-) -> list[Fact]:
-    return govern(workspace, subject, files, decisions).facts
+    unchecked: list[str] = field(default_factory=list)  # a notice for each wire that has no answer
 
 
 def govern(
-    workspace: Workspace,
+    repo: Repository,
+    records: str,
+    screen: Screen,
     subject: Subject,
     files: Sequence[AnchoredFile],
     decisions: Sequence[Decision],
 ) -> Governed:
-    """Holds the change against its base, and against each target that has moved on since.
+    """Checks the change against its base, and against each target that has moved on since.
 
     A wire that was already tripped there is not this change's doing.
     """
@@ -51,30 +51,29 @@ def govern(
     trips: dict[tuple[str, Tripwire], Fact | str] = {}
     touched: list[Fact] = []
     for commit in dict.fromkeys([subject.base, *(subject.targets if wired else ())]):
-        with StalenessChecker(workspace, Subject(commit, commit, None, "")) as before:
-            trial = _Trial(workspace, before, commit, subject, files)
-            trips = dict(trial.trips(standing)) | trips
-            touched = touched or list(trial.touched(standing))
+        with StalenessChecker(repo, Subject(commit, commit, None, ""), records, screen) as before:
+            change = _AppliedChange(before, commit, subject, files)
+            trips = dict(change.trips(standing)) | trips
+            touched = touched or list(change.touched(standing))
     facts = [*(each for each in trips.values() if isinstance(each, Fact)), *touched]
-    redact = workspace.redact
+    redact = screen.redact
     return Governed(
         [fact.model_copy(update={"text": redact(fact.text)}) for fact in facts],
         [redact(each) for each in trips.values() if isinstance(each, str)],
     )
 
 
-class _Trial:
+class _AppliedChange:
     """The change, applied to one commit."""
 
     def __init__(
         self,
-        workspace: Workspace,
         before: StalenessChecker,
         commit: str,
         subject: Subject,
         files: Sequence[AnchoredFile],
     ) -> None:
-        self._workspace, self._before, self._commit = workspace, before, commit
+        self._repo, self._before, self._commit = before.code.repo, before, commit
         self._subject, self._files = subject, files
         self._names = {name: file for file in files for name in (file.path, file.old_path) if name}
         for file in files:
@@ -100,26 +99,27 @@ class _Trial:
         ]
         if not near:
             return
-        wires, today = [wire for _, _, wire in near], date.today()
-        already = self._before.code.tripped(wires, today, self._before.renamed)
-        trips = self._after().tripped([w for w in wires if w not in already], today, self._renamed)
+        wires = [wire for _, _, wire in near]
+        already = self._before.wires.tripped(wires)
+        after = WireChecker(self._tree_after(), self._renamed)
+        trips = after.tripped(wire for wire in wires if wire not in already)
         for decision, assumption, wire in near:
+            key = decision.id, wire
             tripped = self._churns(decision, wire) if wire.kind == "churn" else wire in trips
-            source = f'See "{clip(decision.title, 100)}" ({decision.id}).'
             if tripped is None:
-                gap = history_gap(self._workspace.repo)
-                text = f"It is unknown whether {wire.description}. {source} {gap and gap.notice}"
-                yield (decision.id, wire), text
+                gap = history_gap(self._repo)
+                yield key, unchecked_notice(decision, wire, gap.notice if gap else "")
             elif tripped:
-                trip, first = trips.get(wire), self._edited(wire.glob)[0]
-                path, line = (trip.path, trip.line) if trip and trip.path else (first, None)
-                reason = wire_reason(assumption, wire, f"at {path}" + f":{line}" * bool(line))
-                text = f"{reason.text} {source}"
-                fact = Fact(kind="tripwire", text=text, path=path, line=line, decision=decision.id)
-                yield (decision.id, wire), fact
+                trip = trips.get(wire, Trip())
+                trip = trip if trip.path else Trip(self._edited(wire.glob)[0])
+                reason = wire_reason(assumption, wire, f"at {trip.place}")
+                text = f"{reason.text} {see_decision(decision)}"
+                yield key, Fact(kind="tripwire", text=text, decision=decision.id, **asdict(trip))
+            elif unread := [path for path in after.unchecked.get(wire, ()) if path in self._names]:
+                yield key, unchecked_notice(decision, wire, utf16_cause(unread[0]))
 
     def _edited(self, pattern: str) -> list[str]:
-        """Under the pattern as written too: a file may return to a path that it was moved from."""
+        """The changed files under the pattern's present name, or else under the name as written."""
         renamed = self._before.renamed(pattern)
         return self._changed.matching(renamed) or self._changed.matching(pattern)
 
@@ -128,20 +128,20 @@ class _Trial:
         file = self._names.get(name)
         return file.path if file and file.old_path else name
 
-    def _after(self) -> SourceTree:
-        repo, tree = self._workspace.repo, self._subject.tree
+    def _tree_after(self) -> SourceTree:
+        repo, tree = self._repo, self._subject.tree
         if self._commit != self._subject.base:
             tree = apply_edits(repo, self._commit, tree, self._files, self._before.renamed)
-        return SourceTree(repo, tree, self._workspace.settings.records)
+        return SourceTree(repo, tree, self._before.code.records)
 
     def _churns(self, decision: Decision, wire: Tripwire) -> bool | None:
         """Whether this change passes the limit. None if the lines so far cannot be counted."""
-        repo, past, limit = self._workspace.repo, self._before.past, int(wire.value)
+        repo, past, limit = self._repo, self._before.past, int(wire.value)
         files = {self._names[path].path: self._names[path] for path in self._edited(wire.glob)}
         own = sum(file.added + file.removed for file in files.values())
         with skipping_unreadable_history(repo):
-            span = churn_span(past, decision, wire)
-            so_far = changed_lines(span)
+            span = past.churn_span(decision, wire.glob)
+            so_far = span.changed_lines()
             if so_far + own > limit:
                 return so_far <= limit
             if past.history.complete or past.history.knows_all_after(span.landing):

@@ -1,1 +1,0 @@
-"""Holding decisions against today's code, with no model: due and check."""

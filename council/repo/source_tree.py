@@ -1,0 +1,43 @@
+"""The files of one git tree."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+from council.model.base import digest
+from council.model.globs import PathSet
+from council.repo.objects import TreeFile, find_files, read_blobs
+from council.repo.repository import Repository, excluding
+
+
+class SourceTree:
+    """Lists and reads the files of one tree, leaving out the `records` folder."""
+
+    def __init__(self, repo: Repository, tree: str, records: str) -> None:
+        self.repo = repo
+        self._tree = tree
+        self.records = records
+
+    @cached_property
+    def files(self) -> Mapping[str, TreeFile]:
+        return find_files(self.repo, self._tree, excluding(self.records))
+
+    @cached_property
+    def paths(self) -> PathSet:
+        return PathSet(self.files)
+
+    def fingerprint(self, pattern: str) -> str:
+        """A hash of the content under the pattern; empty if there is none."""
+        found = self.paths.matching(pattern)
+        if found == [pattern]:
+            return self.files[pattern].blob
+        return digest([(path, self.files[path].blob) for path in found]) if found else ""
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        """Each path with its content. Links, submodules and missing files are skipped."""
+        by_blob = defaultdict(list)
+        for path in paths:
+            if path in self.files and self.files[path].regular:
+                by_blob[self.files[path].blob].append(path)
+        for blob, content in read_blobs(self.repo, by_blob):
+            yield from ((path, content) for path in by_blob[blob])
