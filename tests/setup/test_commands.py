@@ -82,7 +82,7 @@ def test_a_passing_ping_wakes_a_resting_seat(council, server, monkeypatch):
     assert "resting" in council("doctor").out
     assert council("doctor", "--ping").out.count("answered in") == 3
     assert len(council("seats", "--json").json["seats"]) == 3
-    assert not health.resting(os.environ)
+    assert not health.quarantined(os.environ)
 
 
 def test_seats_added_by_command_deliberate_and_show_their_rank(
