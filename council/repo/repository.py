@@ -9,15 +9,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import IO, Any
 
 from council.model.errors import CouncilError
-
-try:
-    from git.cmd import Git
-    from git.exc import GitCommandNotFound
-except ImportError as error:  # GitPython looks for git as it loads
-    raise CouncilError("git was not found.", "Install git 2.30 or later.") from error
 
 # Reading must give the same output under any user settings, and must take no locks.
 _NEUTRAL_CONFIG = (
@@ -50,6 +45,15 @@ class GitError(CouncilError):
         reason = next((line for line in lines if line.startswith("fatal:")), lines[-1])
         super().__init__(f"git {command} failed: {reason.removeprefix('fatal: ')}")
         self.stderr = stderr
+
+
+def load_gitpython() -> ModuleType:
+    """Import GitPython on first use. It cannot load without git, and `council doctor` must."""
+    try:
+        import git
+    except ImportError as error:
+        raise CouncilError("git was not found.", "Install git 2.30 or later.") from error
+    return git
 
 
 def decode(output: bytes) -> str:
@@ -100,7 +104,7 @@ def _raise_if_failed(command: str, process: Any) -> None:
 
 class Repository:
     def __init__(self, start: Path) -> None:
-        self._git = Git(start)
+        self._git = load_gitpython().Git(start)
         try:
             places = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
             found = self.run("rev-parse", *places, "--show-object-format")
@@ -117,7 +121,7 @@ class Repository:
         self.worktree_cache = self.git_dir / "council"  # likewise, but this worktree's own
         self.damage_seen = False  # some history could not be read, and was done without
         self.empty_tree = hashlib.new(object_format, b"tree 0\0").hexdigest()
-        self._git = Git(self.root)
+        self._git = load_gitpython().Git(self.root)
 
     def run(
         self,
@@ -195,7 +199,7 @@ class Repository:
                 start_new_session=detached,
                 env={**_NEUTRAL_ENVIRONMENT, **(env or {})},
             )
-        except (GitCommandNotFound, OSError, ValueError) as error:
+        except (load_gitpython().GitCommandNotFound, OSError, ValueError) as error:
             reason = f"it could not be started ({error.__cause__ or error})"
             raise GitError(arguments[0], reason) from None
 

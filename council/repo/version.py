@@ -1,7 +1,7 @@
 """Which git is installed. It needs no repository."""
 
-from council.repo.repository import Git  # type: ignore[attr-defined]
+from council.repo.repository import load_gitpython
 
 
 def git_version() -> tuple[int, ...]:
-    return Git().version_info
+    return tuple(load_gitpython().Git().version_info)

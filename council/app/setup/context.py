@@ -12,6 +12,7 @@ from council.config.sources import user_file
 from council.model.errors import CouncilError
 from council.model.settings import Settings
 from council.privacy.redaction import Redactor
+from council.repo.repository import Repository
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,6 @@ class SetupContext:
     def open(cls) -> "SetupContext":
         root = None
         with suppress(CouncilError):
-            from council.repo.repository import Repository  # raises if there is no git
-
             root = Repository(Path.cwd()).root
         return cls(os.environ, root)
 

@@ -10,6 +10,7 @@ from council.app.setup.context import SetupContext
 from council.model.errors import CouncilError, NoSeats
 from council.model.providers import PROVIDER_NAMES
 from council.model.settings import Settings
+from council.repo.version import git_version
 from council.seats.discovery import choose, probe_all
 from council.seats.provider import Availability, SeatContext
 from council.seats.registry import provider
@@ -142,8 +143,6 @@ def _git() -> tuple[str | None, list[str]]:
     """Return git's version, and what is wrong with it."""
     if not shutil.which("git"):
         return None, ["git was not found. Install git 2.30 or later."]
-    from council.repo.version import git_version  # raises if there is no git
-
     version = git_version()
     shown = ".".join(map(str, version))
     too_old = f"git {shown} is too old. Install git 2.30 or later."

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from council.app.log.read import load_entry, read_log
 from council.app.panel.seat_failures import quarantined
 from council.app.panel.seating import configured_panel, found_size, seat_config, seat_panel
 from council.app.requests import PanelRequest
 from council.app.setup.configure import Change, changed, editing
 from council.app.setup.context import SetupContext
 from council.app.setup.doctor import check_seats
+from council.app.workspace import Workspace
 from council.config.sources import suggestion
 from council.model.deliberation import Member
 from council.model.errors import CouncilError, NoSeats
@@ -88,10 +90,6 @@ def with_ranks(setup: SetupContext, panel: Roster) -> Roster:
     """Adds each seat's place in the newest peer ranking of this repository that included it."""
     if not setup.root or not (setup.root / setup.settings.records).is_dir():
         return panel
-    # Imported here because they raise without git, which the rest of `council seats` does not need.
-    from council.app.log.read import load_entry, read_log
-    from council.app.workspace import Workspace
-
     workspace = Workspace.open(setup.root, setup.environ)
     headers = [entry for decision in read_log(workspace).decisions for entry in decision.verdicts]
     names = {row.name for row in panel.seats}
