@@ -144,6 +144,8 @@ def test_a_short_function_is_shown_whole_and_a_long_one_is_named(
         ("Cargo.toml", '[dependencies]\nleft = { version = "%(v)s" }\n%(n)s = "1"\n'),
         ("go.mod", "module x\n\nrequire (\n\tleft v%(v)s\n\t%(n)s v1\n)\n"),
         ("requirements.txt", "left==%(v)s  # pinned\n%(n)s\n"),
+        ("requirements.txt", "-r base.txt\nleft[x]==%(v)s \\\n  --hash=sha256:0\n%(n)s\n"),
+        ("setup.py", "setup(name='x', install_requires=['left>=%(v)s', '%(n)s~=1.0'])\n"),
         ("Gemfile", "gem 'left', '%(v)s'\ngem '%(n)s'\n"),
     ],
 )

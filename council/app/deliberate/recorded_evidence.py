@@ -79,7 +79,7 @@ def recorded_pack(
         elif ref.path and ignored(ref.path):
             omitted.append(Omission(what=ref.path, reason="now ignored"))
         elif text := _recovered(repo, ref):
-            fields = dict(ref) | {"text": workspace.redact(text, ref.path), "part": None}
+            fields = dict(ref) | {"text": text, "part": None}
             items.append(Evidence.model_validate(fields))
         elif ref.kind != "diff":
             reason = (
