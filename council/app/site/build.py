@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from zlib import crc32
 
-from council.app.log.read import Log
+from council.app.log.read import Log, read_log
 from council.app.site import output
 from council.app.site.page_data import PageLoader, describe_project
 from council.app.site.staleness import check_staleness
@@ -41,8 +41,8 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
         output.destination(workspace, folder) if folder else workspace.repo.worktree_cache / "site"
     )
     _check_folders(top)
-    with check_staleness(workspace) as (read, checked):
-        log, staleness = read(), checked()
+    log = read_log(workspace)
+    staleness = check_staleness(workspace, log)
     project = describe_project(workspace, staleness.caveat)
     decisions = {f"decisions/{page_name(each.id)}": each for each in log.decisions}
     text_files = _text_files(list(decisions))

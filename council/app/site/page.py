@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from council.app.log.read import read_log
 from council.app.site import output
 from council.app.site.page_data import PageLoader, describe_project
 from council.app.site.staleness import check_staleness
@@ -39,9 +40,9 @@ def write_page(workspace: Workspace, reference: str, file: Path | None = None) -
 
 
 def _page(workspace: Workspace, reference: str) -> Page:
-    with check_staleness(workspace, reference) as (read, checked):
-        log, staleness = read(), checked()
+    log = read_log(workspace)
     decision = log.find(reference)
+    staleness = check_staleness(workspace, log, only=decision)
     project = describe_project(workspace, staleness.caveat)
     page = PageLoader(workspace, log, project, staleness.health).load(decision)
     return Page(decision.id, decision_html(page, project), page.damage)

@@ -1,12 +1,9 @@
 """What today's code says about the decisions on show."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
 
-from council.app.aside import aside
-from council.app.log.read import Log, read_log
+from council.app.due import checker_for, due_among
+from council.app.log.read import Log
 from council.app.workspace import Workspace
 from council.model.due import DueReason
 from council.model.errors import CouncilError
@@ -25,29 +22,17 @@ class StalenessReport:
     caveat: str = ""
 
 
-@contextmanager
 def check_staleness(
-    workspace: Workspace, only: str | None = None
-) -> Iterator[tuple[Callable[[], Log], Callable[[], StalenessReport]]]:
-    """Gives two functions: one reads the log, and one waits for its checkup, or for that of the
-    `only` decision.
+    workspace: Workspace, log: Log, only: Decision | None = None
+) -> StalenessReport:
+    """Checks every decision, or the `only` one, against today's code.
 
-    The other core reads the log for itself. Sharing it would be slower, since every page of
-    memory that either process then touched would be copied.
+    If git fails on the work tree, the report says so, since the log can still be shown.
     """
-    read = cache(partial(read_log, workspace))
-    with aside(partial(_check_up, workspace, read, only)) as checked:
-        yield read, checked
-
-
-def _check_up(workspace: Workspace, read: Callable[[], Log], only: str | None) -> StalenessReport:
-    """A log can be read even when git fails on the work tree."""
-    from council.app.due import checker_for, due_among
-
+    log = replace(log, decisions=[only]) if only else log
     try:
         with checker_for(workspace) as checker:
-            record_log, log = None if only else checker.record_log, read()
-            log = replace(log, decisions=[log.find(only)]) if only else log
+            record_log = None if only else checker.record_log
             proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
             trips = checker.tripped([*proposed, *(each for each in log.decisions if each.stands)])
             report = due_among(workspace, checker, log, record_log)
@@ -61,8 +46,8 @@ def _check_up(workspace: Workspace, read: Callable[[], Log], only: str | None) -
             health[each.id] = Health(found, _standing_wires(each, found, report.history_known))
     logged = {each.id for each in log.decisions}
     decisions = (each.decision for each in report.due)
-    overdue = [DueRow(d.id, d.title, d.status, reasons[d.id], d.id in logged) for d in decisions]
-    return StalenessReport(overdue, health, report.history_gap.notice if report.history_gap else "")
+    rows = [DueRow(d.id, d.title, d.status, reasons[d.id], d.id in logged) for d in decisions]
+    return StalenessReport(rows, health, report.history_gap.notice if report.history_gap else "")
 
 
 def _standing_wires(
@@ -82,7 +67,7 @@ def _standing_wires(
 
 
 def _proposed_wires(decision: Decision, trips: dict[Tripwire, Trip]) -> list[WireState]:
-    """Churn is counted from when a decision takes effect, which a proposal has not."""
+    """Gives each tripwire's state. Churn is unchecked, since a proposal has not taken effect."""
     return [
         _tripped(trips[wire]) if wire in trips else _UNCHECKED if wire.kind == "churn" else _QUIET
         for _, wire in decision.wires
