@@ -19,13 +19,13 @@ from council.repo.gaps import shallow_ends, skipping_unreadable_history
 from council.repo.repository import Repository
 from council.source.words import terms
 
-_FORMAT = 2
+_FORMAT = 3
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS commits (
     id INTEGER PRIMARY KEY, sha TEXT UNIQUE, clock INT, time INT, reverts TEXT, subject TEXT,
     paths TEXT, body TEXT);
 CREATE INDEX IF NOT EXISTS by_clock ON commits (clock);
-CREATE TABLE IF NOT EXISTS joints (id INTEGER PRIMARY KEY, parents TEXT);
+CREATE TABLE IF NOT EXISTS irregular_parents (id INTEGER PRIMARY KEY, parents TEXT);
 CREATE TABLE IF NOT EXISTS tips (id INTEGER PRIMARY KEY, sha TEXT);
 CREATE TABLE IF NOT EXISTS edits (
     path TEXT, id INT, status TEXT, other TEXT, before BLOB, after BLOB,
@@ -33,7 +33,7 @@ CREATE TABLE IF NOT EXISTS edits (
 CREATE INDEX IF NOT EXISTS departures ON edits (other) WHERE status = '>';
 CREATE TABLE IF NOT EXISTS submodules (id BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS reverts (id INTEGER PRIMARY KEY, lines TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS said USING fts5(
+CREATE VIRTUAL TABLE IF NOT EXISTS message_terms USING fts5(
     terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'")
 """
 MOVED_AWAY = ">"  # the status of a rename's old path
@@ -97,7 +97,7 @@ class _Writer:
         clock = max([commit.time, *(clock + 1 for _, clock in parents)])
         self._added[commit.sha] = number, clock
         if (numbers := [parent for parent, _ in parents]) != [number - 1]:
-            self._rows["joints"].append((number, json.dumps(numbers)))
+            self._rows["irregular_parents"].append((number, json.dumps(numbers)))
         # Where a shallow clone ends, a commit seems to add every file.
         paths = [] if commit.sha in self._boundary else self._add_edits(number, commit)
         subject, body = messages.split(commit.message[:_LONGEST_BODY])
@@ -105,8 +105,8 @@ class _Writer:
         row = (number, commit.sha, clock, commit.time, reverts, subject, "\0".join(paths), body)
         self._rows["commits"].append(row)
         if paths:
-            said = " ".join(terms(f"{subject} {body[:_SEARCHED_BODY]}"))
-            self._rows["said (rowid, terms)"].append((number, said))
+            words = " ".join(terms(f"{subject} {body[:_SEARCHED_BODY]}"))
+            self._rows["message_terms (rowid, terms)"].append((number, words))
             if reverts is not None:
                 self.reverts[commit.sha] = number, [edit.path for edit in commit.edits]
         if len(self._rows["edits"]) + len(self._rows["commits"]) > _BATCH:

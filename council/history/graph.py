@@ -4,22 +4,22 @@ from functools import cached_property
 
 
 class CommitGraph:
-    """`joints` holds the parents of each commit that does not simply follow the one before it."""
+    """A commit's parent is the one numbered before it, unless `irregular_parents` lists others."""
 
-    def __init__(self, joints: dict[int, list[int]], tip: int) -> None:
-        self._joints, self._tip = joints, tip
+    def __init__(self, irregular_parents: dict[int, list[int]], tip: int) -> None:
+        self._irregular, self._tip = irregular_parents, tip
 
     @cached_property
     def reachable(self) -> bytearray:
-        """A flag for each number up to the tip's. Whole runs between joints are set at once."""
+        """A flag for each number up to the tip's. Runs of regular commits are set at once."""
         flags = bytearray(self._tip + 1)
         flags[self._tip], end = 1, self._tip + 1
-        for joint in sorted((each for each in self._joints if each <= self._tip), reverse=True):
-            if (top := flags.rfind(1, joint, end)) >= 0:
-                flags[joint:top] = b"\1" * (top - joint)
-                for parent in self._joints[joint]:
+        for start in sorted((each for each in self._irregular if each <= self._tip), reverse=True):
+            if (top := flags.rfind(1, start, end)) >= 0:
+                flags[start:top] = b"\1" * (top - start)
+                for parent in self._irregular[start]:
                     flags[parent] = 1
-            end = joint
+            end = start
         return flags
 
     def after(self, start: int, commits: list[int]) -> list[bool]:
@@ -50,4 +50,4 @@ class CommitGraph:
         return set(line), landed
 
     def _parents(self, commit: int) -> list[int]:
-        return self._joints.get(commit, [commit - 1])
+        return self._irregular.get(commit, [commit - 1])

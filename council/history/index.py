@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from council.history import build, messages
 from council.history.graph import CommitGraph
-from council.history.search import best_matches, holding, newest
+from council.history.search import best_matches, ids_with_term, newest
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
 from council.repo.gaps import history_gap, is_whole_after
@@ -195,7 +195,7 @@ class History:
 
         return self._use(read)
 
-    def about(self, terms: Iterable[str], count: int) -> list[tuple[PastCommit, float]]:
+    def search_messages(self, terms: Iterable[str], count: int) -> list[tuple[PastCommit, float]]:
         """The commits whose messages best match the terms, each with its share of their weight."""
 
         def read(db: sqlite3.Connection) -> list[tuple[PastCommit, float]]:
@@ -207,11 +207,11 @@ class History:
 
         return self._use(read)
 
-    def saying(self, term: str, count: int) -> tuple[int, list[PastCommit]]:
+    def commits_with_term(self, term: str, count: int) -> tuple[int, list[PastCommit]]:
         """How many commits have the term in their message, and the newest of them."""
 
         def read(db: sqlite3.Connection) -> tuple[int, list[PastCommit]]:
-            numbers = holding(db, self._graph.reachable, term)
+            numbers = ids_with_term(db, self._graph.reachable, term)
             query = f"SELECT {_COMMIT} FROM commits WHERE id = ?"
             rows = (db.execute(query, [each]).fetchone() for each in newest(db, numbers, count))
             return len(numbers), [PastCommit(*row) for row in rows]
@@ -274,9 +274,9 @@ class History:
     def _fill(self, db: sqlite3.Connection) -> None:
         if self._tip:
             build.extend(db, self._repo, self._tip, self._records, self._damaged)
-            query = "SELECT json_group_array(json_array(id, json(parents))) FROM joints"
-            joints = dict(json.loads(db.execute(query).fetchone()[0]))
-            self._graph = CommitGraph(joints, build.number_of(db, self._tip) or 0)
+            query = "SELECT json_group_array(json_array(id, json(parents))) FROM irregular_parents"
+            irregular = dict(json.loads(db.execute(query).fetchone()[0]))
+            self._graph = CommitGraph(irregular, build.number_of(db, self._tip) or 0)
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         """The rows whose first column numbers a commit behind the tip."""

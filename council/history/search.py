@@ -11,20 +11,20 @@ _RARE_AMONG = 5_000  # rarity is measured against a constant, so that a new comm
 _TOO_COMMON = 20_000
 
 
-def holding(db: sqlite3.Connection, reachable: bytearray, term: str) -> list[int]:
+def ids_with_term(db: sqlite3.Connection, reachable: bytearray, term: str) -> list[int]:
     """The numbers of the commits whose message has the term."""
-    query, size = "SELECT json_group_array(rowid) FROM said WHERE said MATCH ?", len(reachable)
+    query = "SELECT json_group_array(rowid) FROM message_terms WHERE message_terms MATCH ?"
     numbers = json.loads(db.execute(query, [f'"{term}"']).fetchone()[0])
-    return [number for number in numbers if number < size and reachable[number]]
+    return [number for number in numbers if number < len(reachable) and reachable[number]]
 
 
 def rarity(commits: int) -> float:
-    """Of a term that this many messages have."""
+    """The weight of a term that this many messages have."""
     return log(1 + _RARE_AMONG / (commits + 1))
 
 
 def newest(db: sqlite3.Connection, numbers: list[int], count: int) -> list[int]:
-    """None of a crowd: sorting it is slow, and what all its messages say tells little."""
+    """The newest of these commits; none if there are too many to be informative."""
     query = "SELECT commits.id FROM json_each(?) CROSS JOIN commits ON commits.id = value"
     query = f"{query} ORDER BY clock DESC, sha DESC LIMIT ?"
     few = json.dumps(numbers if len(numbers) < _RARE_AMONG else [])
@@ -41,7 +41,7 @@ def best_matches(
     scores: dict[int, float] = defaultdict(float)
     total = 0.0
     for term in sorted(set(terms)):
-        numbers = holding(db, reachable, term)
+        numbers = ids_with_term(db, reachable, term)
         weight = rarity(len(numbers))
         total += weight if numbers else weight / 3
         for number in numbers if len(numbers) < _TOO_COMMON else ():

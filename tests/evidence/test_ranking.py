@@ -87,7 +87,7 @@ def test_saying_counts_and_lists_only_what_is_behind_the_tip(project, monkeypatc
 
     def saying(tip):
         with History(repo, tip, RECORDS) as past:
-            count, commits = past.saying("tun", 2)
+            count, commits = past.commits_with_term("tun", 2)
         return count, [commit.sha for commit in commits]
 
     assert saying(shas[3]) == (4, [shas[3], shas[2]])

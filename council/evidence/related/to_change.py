@@ -91,7 +91,7 @@ class ChangeSearch:
                 weighted += [(each, decay**age / total) for age, each in enumerate(commits)]
         shared = Counter(commit for commit, _ in always)
         rare = nlargest(12, self._edited, key=lambda term: (self._corpus.rarity(term), term))
-        alike = context.history.about(rare, 30)
+        alike = context.history.search_messages(rare, 30)
         together, activity = votes(context, always), ranking.activity(context)
         busy = activity["often_changed"]
         exclusive = {x: n / (0.5 + expm1(busy.get(x, 0))) for x, n in together.items()}

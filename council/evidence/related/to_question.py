@@ -90,7 +90,7 @@ class QuestionSearch:
 
     @cached_property
     def precedents(self) -> list[tuple[PastCommit, float]]:
-        return self._context.history.about(self._asked, 120)
+        return self._context.history.search_messages(self._asked, 120)
 
     def _from_history(self) -> dict[str, Scores]:
         closest = ((commit, share**3) for commit, share in self.precedents[:8])

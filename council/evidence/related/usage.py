@@ -28,7 +28,7 @@ class WordUsage:
         # files of those commits do not hold, such as "typo".
         self.weights: dict[str, float] = {}
         for term in asked:
-            count, commits = context.history.saying(term, _COMMITS_A_TERM)
+            count, commits = context.history.commits_with_term(term, _COMMITS_A_TERM)
             files = self._files[term] = self._votes((x, self._counts_for(x, term)) for x in commits)
             held = sum(files[path] for path in sorted(files.keys() & corpus.files_with(term)))
             confirmed = (held + 0.9) / (sum(files.values()) + 1.5)
