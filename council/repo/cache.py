@@ -9,8 +9,8 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # A run waits this long for another that is building the same index, then builds its own in memory.
-_PATIENCE_SECONDS = 120
-_GARBLED = (ValueError, TypeError, LookupError)  # what a damaged value causes in its reader
+_LOCK_TIMEOUT_SECONDS = 120
+_GARBLED = (ValueError, LookupError)  # what a damaged value causes in its reader
 
 
 class Cache:
@@ -54,7 +54,7 @@ class Cache:
             _drop_outdated(file)
         self._db = db = sqlite3.connect(
             file or ":memory:",
-            timeout=_PATIENCE_SECONDS,
+            timeout=_LOCK_TIMEOUT_SECONDS,
             isolation_level=None,
             check_same_thread=False,
         )

@@ -2,10 +2,10 @@
 
 import os
 import shlex
-import time
 from dataclasses import dataclass
 
 from filelock import FileLock
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from council.model.text import clip
 from council.repo.repository import GitError, Repository, literal
@@ -21,11 +21,10 @@ _IN_PROGRESS = {
 # One child process for all three steps, so that killing council cannot leave the record staged.
 # The message and paths arrive as arguments, never as shell text.
 _ADD_AND_COMMIT = (
-    '!run() {{ message=$1; shift; git add {sparse} -- "$@" && '
+    '!run() { message=$1; shift; git -c core.sparseCheckout=false add -- "$@" && '
     'git commit --quiet --only -m "$message" -- "$@" || '
-    '{{ git reset --quiet -- "$@"; exit 1; }}; }}; run'
+    '{ git reset --quiet -- "$@"; exit 1; }; }; run'
 )
-_PAUSES = (0.05, 0.1, 0.2, 0.5, 1, 0)  # editors take the index lock for a moment, all the time
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,8 @@ def commit_paths(repo: Repository, paths: list[str], message: str) -> Committed:
             _commit(repo, message, specs)
         except GitError as error:
             if not all(is_committed(repo, path) for path in paths) or _pending(repo, specs):
-                said = clip(error.stderr, 300) or "a hook refused"
-                return Committed(None, f"git refused ({said}). Once that is fixed, run: {by_hand}")
+                cause = clip(error.stderr, 300) or "a hook refused"
+                return Committed(None, f"git refused ({cause}). Once that is fixed, run: {by_hand}")
         return Committed(repo.head())
 
 
@@ -62,20 +61,31 @@ def _pending(repo: Repository, specs: list[str]) -> bool:
     return bool(repo.run("status", "--porcelain", "--untracked-files=all", "--", *specs))
 
 
+def _is_locked(error: BaseException) -> bool:
+    return isinstance(error, GitError) and ".lock': File exists" in error.stderr
+
+
+# Editors take the index lock for a moment, all the time.
+@retry(
+    retry=retry_if_exception(_is_locked),
+    stop=stop_after_attempt(6),
+    wait=wait_exponential(multiplier=0.06),
+    reraise=True,
+)
 def _commit(repo: Repository, message: str, specs: list[str]) -> None:
-    settings = ["-c", f"alias.council-commit={_ADD_AND_COMMIT.format(sparse=_sparse(repo))}"]
+    settings = ["-c", f"alias.council-commit={_ADD_AND_COMMIT}", *_default_identity(repo)]
     detached = not _has_terminal()  # hooks and signing may need to ask on one
-    for pause in _PAUSES:
-        try:
-            repo.run(*settings, "council-commit", message, *specs, as_user=True, detached=detached)
-            return
-        except GitError as error:
-            if pause and "unable to auto-detect email address" in error.stderr:
-                settings += ["-c", "user.name=council", "-c", "user.email="]  # a new machine
-            elif pause and ".lock': File exists" in error.stderr:
-                time.sleep(pause)
-            else:
-                raise
+    repo.run(*settings, "council-commit", message, *specs, as_user=True, detached=detached)
+
+
+def _default_identity(repo: Repository) -> list[str]:
+    """Options that name council as the author, on a machine where git finds no identity."""
+    try:
+        repo.run("var", "GIT_AUTHOR_IDENT")
+    except GitError as error:
+        if "unable to auto-detect email address" in error.stderr:
+            return ["-c", "user.name=council", "-c", "user.email="]
+    return []
 
 
 def _has_terminal() -> bool:
@@ -91,10 +101,3 @@ def _obstacle(repo: Repository) -> str | None:
     if repo.branch() is None:
         return "HEAD is detached. On a branch"
     return None
-
-
-def _sparse(repo: Repository) -> str:
-    """From git 2.34, adding outside a sparse checkout's folders takes a flag."""
-    if not (repo.git_dir / "info" / "sparse-checkout").exists():
-        return ""
-    return "--sparse" if b"sparse " in repo.run("add", "-h", allow=(129,)) else ""
