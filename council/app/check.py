@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from council.app.evidence_request import evidence_request_for
-from council.app.log.committed import read_log_with, with_records_of
+from council.app.log.committed import read_log_with, with_records_of, with_trusted_base
 from council.app.log.read import Log, read_log
 from council.app.requests import SubjectRequest
 from council.app.workspace import Workspace
@@ -32,7 +32,7 @@ class Checked:
 
     @property
     def history_known(self) -> bool:
-        """If False, silence about what was tried before proves nothing."""
+        """Whether all of history could be read. If not, earlier attempts may have been missed."""
         return self.history_gap is None
 
     @property
@@ -55,8 +55,9 @@ class Checked:
 
 
 def check(workspace: Workspace, request: SubjectRequest) -> Checked:
-    repo, evidence_request = workspace.repo, evidence_request_for(workspace, request)
-    subject = _with_targets(workspace, evidence_request.subject)
+    repo, gating = workspace.repo, with_trusted_base(workspace)
+    evidence_request = evidence_request_for(gating, request)
+    subject = _with_targets(gating, evidence_request.subject)
     bases = [*subject.targets, *([subject.base] if request.staged and subject.base else [])]
     # The change does not get to say which folder is left unchecked.
     trusted = with_records_of(workspace, bases[0]) if bases else workspace

@@ -62,10 +62,10 @@ def load(
     return Configuration(settings, origins, passed_over)
 
 
-def records_folder(environ: Mapping[str, str], repository_toml: bytes) -> str | None:
-    """Where another version of the repository's file puts the records; None if it is invalid."""
+def settings_with(environ: Mapping[str, str], repository_toml: bytes) -> Settings | None:
+    """The settings under another version of the repository's file; None if it is invalid."""
     try:
-        return load(environ, repository_toml).settings.records
+        return load(environ, repository_toml).settings
     except CouncilError:
         return None
 

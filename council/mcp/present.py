@@ -100,7 +100,9 @@ def explained(explanation: Explanation, limit: int) -> results.Explained:
 def due(report: DueReport, page: slice) -> results.DueListed:
     return results.DueListed(
         total=len(report.due),
-        warnings=_skipped(report.damage) + _incomplete(report.history_gap),
+        warnings=_few(report.unchecked, 10, 400)
+        + _skipped(report.damage)
+        + _incomplete(report.history_gap),
         decisions=[
             results.Overdue(
                 **_summary(each.decision),

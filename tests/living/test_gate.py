@@ -70,6 +70,49 @@ def test_a_change_cannot_hide_the_decision_that_it_trips(project, hide):
     assert tripped(project) == tripped(project, base="main") == ["deploy/web.ini"]
 
 
+@pytest.mark.parametrize("base", ["scale", "copy"])
+def test_a_change_cannot_choose_its_own_base(project, base):
+    decide(project)
+    project.git("switch", "-qc", "scale")
+    project.commit("Scale out", SCALED | {".council/config.toml": f'base = "{base}"\n'})
+    project.git("branch", "copy")
+    assert tripped(project) == ["deploy/web.ini"]
+
+
+def test_a_change_cannot_choose_the_base_of_a_gated_verdict(project, seat):
+    server = seat()
+    project.git("switch", "-qc", "scale")
+    project.commit("Scale out", SCALED | {".council/config.toml": 'base = "scale"\n'})
+    project.write({"README.md": "Harmless.\n"})
+    project.decide("--gate")
+    assert "workers = 4" in server.received[0].prompt
+
+
+def test_the_default_branch_may_name_another_base(project):
+    project.commit("Configure", {".council/config.toml": 'base = "next"\n'})
+    project.git("switch", "-qc", "next")
+    project.commit("Scale out", SCALED)
+    project.git("switch", "-qc", "topic")
+    assert checked(project).files == 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_a_text_wire_on_a_utf16_file_is_unchecked(project, encoding):
+    decide(project)
+    project.git("switch", "-qc", "scale")
+    project.write(SCALED)
+    (project.root / "deploy/web.ini").write_text("workers = 4\n", encoding=encoding)
+    project.git("add", "-A")
+    found = checked(project)
+    assert not found.passed
+    assert "deploy/web.ini holds UTF-16" in found.unchecked[0]
+    project.commit("Scale out")
+    assert "deploy/web.ini holds UTF-16" in project.council("due").err
+    project.write({"deploy/other.ini": "port = 80\n"})
+    project.git("add", "-A")
+    assert checked(project, base="HEAD").passed
+
+
 def test_moving_the_records_trips_no_wire_that_they_quote(project):
     decide(project, "text_appears:*:workers")
     project.git("switch", "-qc", "tidy")

@@ -7,6 +7,7 @@ from council.app.deliberate.plan import DecisionPlan
 from council.app.deliberate.reuse import reuse, standing_verdict
 from council.app.deliberate.verdicts import VerdictDetails, record_verdict
 from council.app.evidence_request import evidence_request_for, review_date
+from council.app.log.committed import with_trusted_base
 from council.app.log.read import load_entry, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
 from council.app.panel.session import PanelResult, PanelSession
@@ -21,7 +22,8 @@ from council.model.state import Decision
 async def decide(workspace: Workspace, request: DecideRequest, observer: Observer) -> Recorded:
     _check_gate(request)
     review_date(request.review_by)
-    evidence_request = evidence_request_for(workspace, request.subject)
+    compared = with_trusted_base(workspace) if request.gate else workspace
+    evidence_request = evidence_request_for(compared, request.subject)
     async with PanelSession(workspace, request.panel, evidence_request, observer) as session:
         return await follow_plan(DecisionPlan(session, request.options), request)
 

@@ -6,25 +6,48 @@ from dataclasses import replace
 from council.app.log.merged import merged_decisions
 from council.app.log.read import Log, read_adrs, read_log
 from council.app.workspace import Workspace
-from council.config.load import records_folder
+from council.config.load import settings_with
 from council.config.sources import REPOSITORY_FILE
 from council.model.entry import UnreadableEntry
+from council.model.settings import Settings
 from council.model.state import EntrySummary, replay
 from council.repo.lookup import blob_content, folder_listing
 from council.repo.objects import list_tree
 from council.repo.repository import literal
+from council.repo.subject import default_branches
 from council.store.history import headers_at
 
 
 def with_records_of(workspace: Workspace, tree: str) -> Workspace:
     """The workspace with the `records` setting that this commit or tree has."""
-    repo = workspace.repo
-    file = list_tree(repo, tree, literal(REPOSITORY_FILE)).get(REPOSITORY_FILE)
-    if workspace.read_at_commit or (file and not file.regular):
+    committed = None if workspace.read_at_commit else _settings_at(workspace, tree)
+    return _with_settings(workspace, records=committed.records) if committed else workspace
+
+
+def with_trusted_base(workspace: Workspace) -> Workspace:
+    """The workspace with the `base` setting of the default branch that git itself names.
+
+    Otherwise a change could name its own branch as the base, and so seem to be empty.
+    """
+    if workspace.read_at_commit or not (workspace.settings.base and workspace.default_branches):
         return workspace
-    content = blob_content(repo, file.blob) if file else b""
-    records = records_folder(workspace.environ, content) or workspace.settings.records
-    settings = workspace.settings.model_copy(update={"records": records})
+    if not (tips := list(default_branches(workspace.repo).values())):
+        return workspace
+    committed = _settings_at(workspace, tips[0])
+    return _with_settings(workspace, base=committed.base if committed else None)
+
+
+def _settings_at(workspace: Workspace, tree: str) -> Settings | None:
+    """None if the tree's settings file is a link, or is invalid."""
+    file = list_tree(workspace.repo, tree, literal(REPOSITORY_FILE)).get(REPOSITORY_FILE)
+    if file and not file.regular:
+        return None
+    content = blob_content(workspace.repo, file.blob) if file else b""
+    return settings_with(workspace.environ, content)
+
+
+def _with_settings(workspace: Workspace, **changed: str | None) -> Workspace:
+    settings = workspace.settings.model_copy(update=changed)
     return replace(workspace, configuration=replace(workspace.configuration, settings=settings))
 
 

@@ -17,6 +17,8 @@ def due(as_json: opt.Json = False) -> None:
 
     report = due(Workspace.open())
     screen.warn_of_damage(report.damage, report.history_gap)
+    for notice in report.unchecked:
+        screen.warn(notice)
     if as_json:
         screen.as_json([each.as_json() for each in report.due])
     else:

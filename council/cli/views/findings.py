@@ -43,7 +43,7 @@ def show_due(report: DueReport) -> None:
         screen.line()
     if not report.due:
         standing = count(report.standing, "standing decision")
-        if report.history_gap or report.damage:
+        if report.history_gap or report.damage or report.unchecked:
             screen.line(
                 f"Not everything could be checked. What could shows no sign against {standing}."
             )
