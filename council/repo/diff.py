@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from council.model.data_files import is_table
 from council.model.errors import CouncilError
-from council.model.evidence import AnchoredFile, Line
+from council.model.evidence import Anchor, AnchoredFile, Line
 from council.model.limits import MAX_PATCH_BYTES
 from council.repo.objects import blob_sizes, read_blobs
 from council.repo.repository import Repository, decode, literal, to_os_path
@@ -146,6 +146,20 @@ def _disguised(repo: Repository, changes: list[FileChange]) -> list[FileChange]:
     blobs = (blob for change in binary for blob in _blobs(change))
     text = {blob for blob, content in read_blobs(repo, blobs) if b"\0" not in content}
     return [change for change in binary if text.issuperset(_blobs(change))]
+
+
+def lines_in_hosted_diff(
+    repo: Repository, anchor: Anchor
+) -> set[tuple[str | None, str, int | None]]:
+    """Lists the path, side and number of each line in the diff as a code host shows it."""
+    options = ("-r", "-z", "-M", "--raw", "-p", "-U3", "--no-ext-diff", "--no-textconv")
+    output = repo.run("diff-tree", *options, f"{anchor.base}", f"{anchor.tree}")
+    return {
+        (change.path, "old" if line.mark == "-" else "new", line.number)
+        for change in parse_changes(decode(output))
+        for hunk in change.hunks
+        for line in hunk.lines
+    }
 
 
 def parse_changes(output: str) -> list[FileChange]:

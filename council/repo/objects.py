@@ -77,6 +77,10 @@ def find_files(
     }
 
 
+def read_blob(repo: Repository, blob: str) -> bytes:
+    return repo.run("cat-file", "blob", blob)
+
+
 def read_blobs(repo: Repository, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     """Each blob id with its content. Blobs that this clone lacks are skipped."""
     wanted = list(dict.fromkeys(blobs))

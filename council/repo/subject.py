@@ -91,6 +91,10 @@ def commit_subject(
     return Subject(tree, head, base, f"since {base[:10] if base else 'the start'}", branch)
 
 
+def fork_point(repo: Repository, base: str, head: str) -> str | None:
+    return repo.text("merge-base", base, head, allow=(1,)) or None
+
+
 def _merge_base(repo: Repository, head: str | None, refs: Sequence[str]) -> str:
     search = ("merge-base", "--end-of-options", str(head), *refs)
     if head and (base := repo.text(*search, allow=(1, 128))):

@@ -1,56 +1,74 @@
-"""The Action's inputs. action.yml passes each as an `INPUT_*` variable."""
+"""Reads what the runner gives the Action. action.yml passes each input as `INPUT_*`."""
 
 import re
+import tempfile
 from collections.abc import Mapping
-from typing import Annotated, Literal
+from pathlib import Path
 
-from pydantic import BeforeValidator, ValidationError
-
-from council.model.base import AnyCase, Mode, Model
+from council.app.pull_request.job import Job, JobOptions, Remedies, split_list
+from council.app.requests import Observer
+from council.forges.github.payloads import Event, login
 from council.model.errors import CouncilError
 
 # These inputs are council's own settings under another name.
 _SETTINGS = {"SEATS": "COUNCIL_PANEL", "CHAIR": "COUNCIL_CHAIR", "MAX_COST": "COUNCIL_MAX_COST"}
+_REMEDIES = Remedies(
+    no_checkout="Run actions/checkout before council.",
+    no_history="Give actions/checkout `fetch-depth: 0` and no `filter`.",
+    no_key="Pass it as a secret under `env`.",
+    no_push="It needs `contents: write`.",
+    no_push_from_fork="To commit it, handle `closed` under `pull_request_target`.",
+)
 
 
-def _listed(text: str) -> list[str]:
-    return [item.strip() for item in re.split(r"[,\n]", text) if item.strip()]
-
-
-Listed = Annotated[list[str], BeforeValidator(_listed)]
-
-
-class Inputs(Model):
+class Inputs(JobOptions):
     token: str = ""
     comment_author: str = "github-actions[bot]"
-    mode: Annotated[Mode, AnyCase] = "standard"
-    gate: Annotated[Literal["false", "true", "tripwires"], AnyCase] = "false"
-    record: Annotated[Literal["artifact", "branch", "merge"], AnyCase] = "artifact"
-    inline: bool = False
-    drafts: bool = False
-    labels: Listed = []
-    skip_labels: Listed = []
-    paths: Listed = []
-    skip_paths: Listed = []
 
 
 def read_inputs(environ: Mapping[str, str]) -> Inputs:
     given = {name: environ.get(f"INPUT_{name.upper()}", "").strip() for name in Inputs.model_fields}
     given["token"] = given["token"] or environ.get("GITHUB_TOKEN", "").strip()
-    try:
-        inputs = Inputs.model_validate({name: text for name, text in given.items() if text})
-    except ValidationError as error:
-        problem = error.errors()[0]
-        name = str(problem["loc"][0]).replace("_", "-")
-        raise CouncilError(f"The input `{name}` is wrong.", f"{problem['msg']}.") from None
+    inputs = Inputs.parse(given)
     if not re.fullmatch(r"[!-~]*", inputs.token):
         raise CouncilError("The input `token` holds a space or a character outside ASCII.")
-    if inputs.gate == "true" and inputs.mode == "quick":
-        raise CouncilError("`gate` needs reviews and a chair, which `mode: quick` skips.")
     return inputs
 
 
-def with_settings(environ: Mapping[str, str]) -> dict[str, str]:
-    """The environment, with the inputs that are settings under their `COUNCIL_*` names."""
+def read_job(environ: Mapping[str, str], inputs: Inputs, event: Event, observer: Observer) -> Job:
+    on_test_merge = environ["GITHUB_EVENT_NAME"] == "pull_request"
+    # A scheduled run's event may not name the repository, but it runs on the default branch.
+    default_branch = event.repository and event.repository.default_branch
+    return Job(
+        options=inputs,
+        remedies=_REMEDIES,
+        observer=observer,
+        environ=_with_settings(environ),
+        folder=Path(environ.get("GITHUB_WORKSPACE") or "."),
+        temp=Path(environ.get("RUNNER_TEMP") or tempfile.mkdtemp(prefix="council-")),
+        server_url=server_url(environ),
+        git_login=f"x-access-token:{inputs.token}" if inputs.token else "",
+        actor=login(event.sender),
+        default_branch=default_branch or environ.get("GITHUB_REF_NAME", ""),
+        previous_head=event.before or "",
+        test_merge=environ.get("GITHUB_SHA", "") if on_test_merge else "",
+        secrets_withheld=_secrets_withheld(environ, event) if on_test_merge else "",
+    )
+
+
+def server_url(environ: Mapping[str, str]) -> str:
+    return (environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+
+
+def _secrets_withheld(environ: Mapping[str, str], event: Event) -> str:
+    if event.pull_request and event.pull_request.from_fork:
+        return "GitHub gives no secrets to a pull request from a fork."
+    if environ.get("GITHUB_ACTOR") == "dependabot[bot]":
+        return "GitHub gives none of the repository's secrets to a run that Dependabot starts."
+    return ""
+
+
+def _with_settings(environ: Mapping[str, str]) -> dict[str, str]:
+    """Adds the inputs that are settings to the environment, under their `COUNCIL_*` names."""
     given = {variable: environ.get(f"INPUT_{name}", "") for name, variable in _SETTINGS.items()}
-    return {**environ, **{key: ",".join(_listed(text)) for key, text in given.items() if text}}
+    return {**environ, **{key: ",".join(split_list(text)) for key, text in given.items() if text}}

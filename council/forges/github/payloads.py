@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import StringConstraints, ValidationError
 
+from council.app.pull_request.forge import Post, PullRequest
 from council.model.base import Model
 from council.model.errors import CouncilError
 
@@ -48,11 +49,31 @@ class Pull(Model):
     def from_fork(self) -> bool:
         return self.head.repo != self.base.repo
 
+    def to_pull_request(self) -> PullRequest:
+        return PullRequest(
+            number=self.number,
+            description=f"{self.title}\n\n{self.body or ''}".strip(),
+            author=login(self.user),
+            head=self.head.sha,
+            head_ref=f"refs/pull/{self.number}/head",
+            head_branch=self.head.ref,
+            base_branch=self.base.ref,
+            labels=[label.name for label in self.labels],
+            draft=bool(self.draft),
+            from_fork=self.from_fork,
+            open=self.state == "open",
+            merged=bool(self.merged),
+            merged_by=login(self.merged_by),
+        )
+
 
 class Comment(Model):
     id: int
     body: str | None = None
     user: User | None = None
+
+    def to_post(self) -> Post:
+        return Post(self.id, login(self.user), self.body or "")
 
 
 class Issue(Model):
@@ -61,6 +82,9 @@ class Issue(Model):
     body: str | None = None
     user: User | None = None
     pull_request: dict[str, object] | None = None
+
+    def to_post(self) -> Post:
+        return Post(self.number, login(self.user), self.body or "", self.state == "open")
 
 
 class Permission(Model):
@@ -96,7 +120,5 @@ def read_event(path: Path) -> Event:
         raise CouncilError(f"The event cannot be read at `{place}`: {problem['msg']}.") from None
 
 
-def written_by(item: Comment | Issue, login: str, marker: str) -> bool:
-    """Anyone can quote a marker, so it counts only as the first thing that this author wrote."""
-    own = item.user is not None and item.user.login.lower() == login.lower()
-    return own and (item.body or "").startswith(marker)
+def login(user: User | None) -> str:
+    return user.login if user else ""

@@ -1,67 +1,74 @@
 """The Action's entry point: picks the work for the event, and writes the runner's files."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
+from council.app.pull_request.commands import CommandHandler, parse_command
+from council.app.pull_request.due_issue import on_schedule
+from council.app.pull_request.job import Job, JobResult, reporting
+from council.app.pull_request.merge import on_merge
+from council.app.pull_request.review import on_push
 from council.app.requests import Observer
-from council.forges.github.checkout import RunnerClone
-from council.forges.github.job import Job, JobResult
-from council.forges.github.policy import pull_filter
+from council.forges.github.forge import GitHub
+from council.forges.github.inputs import read_inputs, read_job
+from council.forges.github.payloads import Event, login, read_event
 from council.model.errors import CouncilError
 from council.model.text import one_line
 from council.render.templates import render
 
+_REQUIRED = ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY")
+
 
 def run(environ: Mapping[str, str], observer: Observer) -> JobResult:
-    job = Job(environ, observer)
-    try:
-        _dispatch(job)
-    except CouncilError as error:
-        job.result.outputs["verdict"] = "none"
-        job.result.fail(str(error), error.exit_code)
-    warnings = [job.redact(each) for each in job.result.warnings]
-    result = replace(job.result, warnings=warnings, failure=job.redact(job.result.failure))
-    _append(environ.get("GITHUB_STEP_SUMMARY"), render("github/summary.md", result=result))
+    if missing := [name for name in _REQUIRED if not environ.get(name)]:
+        cause = f"`council github` runs inside GitHub Actions, and {missing[0]} is not set."
+        raise CouncilError(cause, "`council init --github` writes the workflow.")
+    inputs = read_inputs(environ)
+    event = read_event(Path(environ["GITHUB_EVENT_PATH"]))
+    job = read_job(environ, inputs, event, observer)
+    with reporting(job) as result:
+        _dispatch(GitHub(environ, inputs, result.warn), job, result, event)
+    _append(environ.get("GITHUB_STEP_SUMMARY"), render("pull_request/summary.md", result=result))
     outputs = (f"{name}={one_line(value)}" for name, value in result.outputs.items())
     _append(environ.get("GITHUB_OUTPUT"), "\n".join(outputs))
     return result
 
 
-def _dispatch(job: Job) -> None:
-    """Each kind of work is imported only for its event, since a push is waited for."""
-    match job.event_name:
+def _dispatch(github: GitHub, job: Job, result: JobResult, event: Event) -> None:
+    match name := job.environ["GITHUB_EVENT_NAME"]:
         case "pull_request" | "pull_request_target":
-            _on_pull_request(job)
+            if not (pull := event.pull_request):
+                raise CouncilError(f"The {name} event lacks `pull_request`.")
+            if event.action == "closed" and pull.merged:
+                on_merge(github, job, result, pull.to_pull_request())
+            elif "closed" in (event.action, pull.state):
+                result.skip("the pull request is closed.")
+            else:
+                on_push(github, job, result, pull.to_pull_request())
         case "issue_comment":
-            from council.forges.github.commands import on_comment
-
-            on_comment(job)
+            _on_comment(github, job, result, event)
         case "schedule" | "workflow_dispatch":
-            from council.forges.github.due_issue import on_schedule
-
-            on_schedule(job)
+            on_schedule(github, job, result)
         case "merge_group":
-            job.skip("each pull request was reviewed before it joined the merge queue.")
-        case other:
+            result.skip("each pull request was reviewed before it joined the merge queue.")
+        case _:
             remedy = "Use pull_request, pull_request_target, issue_comment or schedule."
-            raise CouncilError(f"council has nothing to do on a `{other}` event.", remedy)
+            raise CouncilError(f"council has nothing to do on a `{name}` event.", remedy)
 
 
-def _on_pull_request(job: Job) -> None:
-    if not (pull := job.event.pull_request):
-        raise CouncilError(f"The {job.event_name} event lacks `pull_request`.")
-    if pull.state == "closed" or job.event.action == "closed":
-        from council.forges.github.landing import on_close
-
-        on_close(job, pull)
-    elif reason := pull_filter(job.inputs, pull):
-        job.skip(reason)
+def _on_comment(github: GitHub, job: Job, result: JobResult, event: Event) -> None:
+    comment, issue = event.comment, event.issue
+    if not (comment and issue):
+        raise CouncilError("The issue_comment event lacks `comment` or `issue`.")
+    command = parse_command(comment.body or "", login(comment.user))
+    if event.action != "created" or not command or not comment.user or comment.user.type == "Bot":
+        result.skip("this is not a new /council command from a person.")
+    elif not github.may_write(command.author):
+        result.skip(f"{command.author} has no write permission here.")
     else:
-        from council.forges.github.review import open_review
-
-        with open_review(job, RunnerClone(job), pull) as review:
-            review.on_push()
+        with result.attempt("The command was not acknowledged."):
+            github.acknowledge(comment.id)
+        CommandHandler(github, job, result, command).run(issue.number, bool(issue.pull_request))
 
 
 def _append(path: str | None, text: str) -> None:

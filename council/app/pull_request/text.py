@@ -1,18 +1,18 @@
-"""The text of comments, issues and summaries, always within GitHub's size limit."""
+"""Renders comments, issues and summaries, within a size that every forge accepts."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from council.app.deliberate.verdicts import vanished
+from council.app.pull_request.forge import Forge
+from council.app.pull_request.state import CommentState, VerdictSummary
 from council.app.workspace import Workspace
-from council.forges.github.job import Links
-from council.forges.github.memory import CommentState, VerdictSummary
 from council.model.comparison import FindingChange, compare_findings
 from council.model.entry import Entry
 from council.render.templates import render
 from council.repo.source_tree import SourceTree
 
-# GitHub allows 65,536 characters. The rest is for the hidden memory and the footer.
+# The strictest forge allows 65,536 characters. The rest is for the hidden state and the footer.
 _MOST_CHARS = 46_000
 _FOOTER = "\n\n<sub>"
 
@@ -37,7 +37,7 @@ class Since:
 
 
 def since(workspace: Workspace, last: VerdictSummary | None, entry: Entry) -> Since | None:
-    """From the comment's memory, so that it outlives the artifact."""
+    """Compares an entry with the verdict in the comment, which outlives the artifact."""
     tree = entry.meta.anchor.tree
     if (
         last is None
@@ -50,23 +50,25 @@ def since(workspace: Workspace, last: VerdictSummary | None, entry: Entry) -> Si
     return Since(last.reviewed, last.verdict, changes)
 
 
-def fitted(template: str, links: Links, **context: object) -> str:
-    """Shorter and shorter renderings until one fits, so that a cut never breaks the Markdown."""
+def render_within_limit(template: str, forge: Forge, **context: object) -> str:
+    """Renders ever shorter versions until one fits, so that a cut never breaks the Markdown."""
     for room in _ROOMS:
-        text = render(f"github/{template}.md", links=links, room=room, **context)
+        text = render(f"pull_request/{template}.md", forge=forge, room=room, **context)
         if len(text) <= _MOST_CHARS:
             break
     return text
 
 
-def signed(text: str, links: Links, now: CommentState, commit: str | None, artifact: bool) -> str:
-    """With a footer, which a later run can replace while it keeps the rest.
+def with_footer(
+    text: str, forge: Forge, state: CommentState, commit: str | None, artifact: bool
+) -> str:
+    """Adds a footer, which a later run can replace while it keeps the rest.
 
     `commit` is one that holds the record; `artifact` says whether this run's artifact does.
     """
-    footer = render("github/footer.md", links=links, now=now, commit=commit, artifact=artifact)
+    footer = render_within_limit("footer", forge, now=state, commit=commit, artifact=artifact)
     return f"{text}{_FOOTER}{footer}</sub>"
 
 
-def unsigned(text: str) -> str:
+def without_footer(text: str) -> str:
     return text.rpartition(_FOOTER)[0] or text

@@ -1,0 +1,1 @@
+"""Reviews pull requests in a CI job, on any code host that implements `forge.Forge`."""

@@ -1,0 +1,173 @@
+"""Carries a record from run to run. A copy counts only if it has the hash in the comment."""
+
+import hashlib
+import io
+import json
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+from council.app.pull_request.forge import Forge
+from council.app.pull_request.job import Job, JobResult
+from council.app.pull_request.state import CommentState
+from council.app.site import decision_page
+from council.app.workspace import Workspace
+from council.model.entry import Entry
+from council.model.errors import CouncilError
+from council.repo.detached import new_files
+from council.repo.files import inside
+from council.repo.objects import list_tree
+from council.repo.repository import Repository, literal, to_os_path
+from council.store.entries import parse_entry
+from council.store.history import files_at
+
+Files = dict[str, bytes]
+
+_FOLDER = "council-record"  # the CI job uploads it, and restores a re-run's copy here
+_REPLIES = "replies"
+_MOST_BYTES = 64_000_000  # of an artifact, packed or unpacked
+_COPIES_TRIED = 3
+
+
+@dataclass(frozen=True)
+class RecordBundle:
+    files: Files = field(default_factory=dict)  # by path from the repository's root
+    replies: Files = field(default_factory=dict)  # by path within the spool
+
+    @property
+    def entries(self) -> list[Entry]:
+        folders = [path.rpartition("/")[0] for path in self.files if path.endswith("/meta.json")]
+        return [parse_entry(folder, _under(self.files, folder)) for folder in sorted(folders)]
+
+    def lacking_in(self, repo: Repository, commit: str, folder: str) -> Files:
+        """Returns the files that the commit lacks, since nothing recorded is rewritten."""
+        present = list_tree(repo, commit, literal(folder))
+        return {path: content for path, content in self.files.items() if path not in present}
+
+    def hashed_into(self, state: CommentState, folder: str) -> CommentState:
+        """Returns the state with this bundle's hashes, by which a later run recognizes it."""
+        record = _fingerprint(_under(self.files, folder))
+        hashes = {"record": record, "replies": _fingerprint(self.replies)}
+        return state.model_copy(update={"folder": folder if record else "", **hashes})
+
+    def with_new_files(self, workspace: Workspace, unfinished: bool = False) -> Self:
+        """Adds what this run recorded and, if a seat has yet to answer, the others' replies."""
+        repo = workspace.repo
+        paths = new_files(repo, workspace.settings.records)
+        added = {path: (repo.root / to_os_path(path)).read_bytes() for path in paths}
+        replies = latest_replies(repo) if unfinished else {}
+        return replace(self, files=self.files | added, replies=replies)
+
+    def restore_into(self, workspace: Workspace) -> Workspace:
+        """Returns a workspace that knows these entries, and will not buy these replies again."""
+        self.restore_replies(workspace.repo)
+        return workspace.trusting(self.entries)
+
+    def restore_replies(self, repo: Repository) -> None:
+        _write(_spool(repo), self.replies)
+
+
+class RecordArtifact:
+    """Reads bundles that earlier jobs left, and lays out the folder that this job uploads."""
+
+    def __init__(self, forge: Forge, job: Job, result: JobResult) -> None:
+        self._forge, self._result, self._folder = forge, result, job.temp / _FOLDER
+
+    def load(self, repo: Repository, state: CommentState, commit: str) -> RecordBundle:
+        """Finds the bundle with the state's hashes: in `commit`, a last attempt or an artifact."""
+        found = RecordBundle()
+        if not (state.record or state.replies):
+            return found
+        for files in self._copies(repo, state, commit):
+            own, replies = _under(files, state.folder), _under(files, _REPLIES)
+            if own and _fingerprint(own) == state.record:
+                found = replace(found, files={f"{state.folder}/{name}": own[name] for name in own})
+            if replies and _fingerprint(replies) == state.replies:
+                found = replace(found, replies=replies)
+            if found.hashed_into(state, state.folder) == state:
+                break
+        return found
+
+    def write(self, record: RecordBundle, name: str) -> None:
+        """Lays out the artifact, so that unzipping it at the repository's root adds the record."""
+        shutil.rmtree(self._folder, ignore_errors=True)
+        replies = {f"{_REPLIES}/{path}": content for path, content in record.replies.items()}
+        _write(self._folder, record.files | replies)
+        if record.files or record.replies:
+            self._result.outputs |= {"artifact-name": name, "artifact-path": str(self._folder)}
+
+    def write_with_page(
+        self, record: RecordBundle, name: str, entry: Entry, workspace: Workspace
+    ) -> None:
+        """Lays out the artifact with an HTML page of the entry's decision."""
+        self.write(record, name)
+        if not record.files:
+            return
+        if f"{entry.path}/meta.json" in record.files:
+            self._result.outputs["path"] = str(self._folder / entry.path)
+        try:
+            page = decision_page(workspace.trusting(record.entries), entry.meta.decision)
+        except CouncilError as error:  # the verdict must still be posted
+            self._result.warn(f"The artifact has no HTML page. {error}")
+        else:
+            _write(self._folder, {"decision.html": page.encode()})
+
+    def _copies(self, repo: Repository, state: CommentState, commit: str) -> Iterator[Files]:
+        if state.folder and repo.resolve(commit):
+            yield committed_files(repo, commit, state.folder)
+        yield _read(self._folder)
+        with self._result.attempt("The earlier record could not be fetched."):
+            archives = self._forge.artifacts(state.artifact_name, _MOST_BYTES)
+            yield from map(_unzipped, islice(archives, _COPIES_TRIED))
+
+
+def committed_files(repo: Repository, commit: str, folder: str) -> Files:
+    return {f"{folder}/{name}": content for name, content in files_at(repo, commit, folder).items()}
+
+
+def latest_replies(repo: Repository) -> Files:
+    runs = sorted(_spool(repo).glob("*"), key=lambda folder: folder.stat().st_mtime)
+    return {f"{run.name}/{name}": reply for run in runs[-1:] for name, reply in _read(run).items()}
+
+
+def _fingerprint(files: Files) -> str:
+    listing = sorted((path, hashlib.sha256(content).hexdigest()) for path, content in files.items())
+    return hashlib.sha256(json.dumps(listing).encode()).hexdigest() if files else ""
+
+
+def _unzipped(content: bytes) -> Files:
+    """Unzips in memory only, since any job can upload an artifact under any name."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = [each for each in archive.infolist() if not each.is_dir()]
+            if sum(each.file_size for each in members) > _MOST_BYTES:
+                return {}
+            return {each.filename: archive.open(each).read(each.file_size) for each in members}
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError):
+        return {}
+
+
+def _spool(repo: Repository) -> Path:
+    return repo.cache_dir / "spool"
+
+
+def _under(files: Files, folder: str) -> Files:
+    prefix = f"{folder}/"
+    return {path.removeprefix(prefix): files[path] for path in files if path.startswith(prefix)}
+
+
+def _read(folder: Path) -> Files:
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _write(folder: Path, files: Files) -> None:
+    for path, content in files.items():
+        file = inside(folder, to_os_path(path))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)

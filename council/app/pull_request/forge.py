@@ -1,0 +1,85 @@
+"""What the pull request use cases need from a code host."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from council.model.errors import CouncilError
+from council.model.evidence import Anchor
+from council.model.synthesis import PooledFinding
+from council.render.urls import RepositoryUrls
+
+
+class Refused(CouncilError):
+    """The forge did not do what was asked. `status` is None when it gave no usable answer."""
+
+    def __init__(self, message: str, remedy: str = "", status: int | None = None) -> None:
+        super().__init__(message, remedy)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    number: int
+    description: str  # the title, then the body
+    author: str
+    head: str  # a commit
+    head_ref: str  # where the forge publishes that commit, even for a fork
+    head_branch: str
+    base_branch: str
+    labels: list[str]
+    draft: bool
+    from_fork: bool
+    open: bool
+    merged: bool
+    merged_by: str
+
+
+@dataclass(frozen=True)
+class Post:
+    """A comment or an issue."""
+
+    id: int
+    author: str
+    body: str
+    open: bool = True
+
+    def is_marked(self, account: str, marker: str) -> bool:
+        """Whether this account wrote it, starting with the marker. Anyone can quote a marker."""
+        return self.author.lower() == account.lower() and self.body.startswith(marker)
+
+
+class Forge(Protocol):
+    """One repository on a code host. Every method raises `Refused` when its request fails."""
+
+    account: str  # the user that council posts as
+    urls: RepositoryUrls
+    run_url: str
+    artifact_url: str
+
+    def pull_request(self, number: int) -> PullRequest: ...
+
+    def comments(self, number: int) -> Iterator[Post]:
+        """Lists the comments on a pull request or an issue, oldest first."""
+
+    def comment(self, number: int, comment_id: int) -> Post | None:
+        """Reads one comment again. Returns None if it has been deleted."""
+
+    def add_comment(self, number: int, body: str) -> Post: ...
+
+    def edit_comment(self, number: int, comment_id: int, body: str) -> Post: ...
+
+    def add_line_comments(
+        self, number: int, anchor: Anchor, comments: list[tuple[PooledFinding, str]]
+    ) -> None:
+        """Posts each text on the line of the diff that its finding cites."""
+
+    def issues(self) -> Iterator[Post]:
+        """Lists the open and closed issues that `account` created, last updated first."""
+
+    def add_issue(self, title: str, body: str) -> None: ...
+
+    def edit_issue(self, number: int, body: str, is_open: bool) -> None: ...
+
+    def artifacts(self, name: str, most_bytes: int) -> Iterator[bytes]:
+        """Downloads, one at a time, the zip files of earlier runs that may be this artifact."""

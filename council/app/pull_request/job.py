@@ -1,0 +1,124 @@
+"""One CI job: what it is given, and what it reports."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, ValidationError
+
+from council.app.pull_request.forge import Refused
+from council.app.requests import Observer, PanelRequest
+from council.model.base import AnyCase, Mode, Model
+from council.model.errors import CouncilError
+from council.privacy.redaction import Redactor
+
+
+def split_list(text: str) -> list[str]:
+    return [item.strip() for item in re.split(r"[,\n]", text) if item.strip()]
+
+
+Listed = Annotated[list[str], BeforeValidator(split_list)]
+
+
+class JobOptions(Model):
+    mode: Annotated[Mode, AnyCase] = "standard"
+    gate: Annotated[Literal["false", "true", "tripwires"], AnyCase] = "false"
+    record: Annotated[Literal["artifact", "branch", "merge"], AnyCase] = "artifact"
+    inline: bool = False
+    drafts: bool = False
+    labels: Listed = []
+    skip_labels: Listed = []
+    paths: Listed = []
+    skip_paths: Listed = []
+
+    @classmethod
+    def parse(cls, given: Mapping[str, str]) -> Self:
+        """Checks options that were given as text. An empty one keeps its default."""
+        try:
+            options = cls.model_validate({name: text for name, text in given.items() if text})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0]).replace("_", "-")
+            raise CouncilError(f"The input `{name}` is wrong.", f"{problem['msg']}.") from None
+        if options.gate == "true" and options.mode == "quick":
+            raise CouncilError("`gate` needs reviews and a chair, which `mode: quick` skips.")
+        return options
+
+    def panel(self, fresh: bool = False) -> PanelRequest:
+        mode = self.mode
+        return PanelRequest(quick=mode == "quick", deep=mode == "deep", fresh=fresh, commit=False)
+
+
+@dataclass(frozen=True)
+class Remedies:
+    """How to mend the job's configuration, in the words of its CI system."""
+
+    no_checkout: str
+    no_history: str
+    no_key: str
+    no_push: str
+    no_push_from_fork: str
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the CI system gives a job."""
+
+    options: JobOptions
+    remedies: Remedies
+    observer: Observer
+    environ: Mapping[str, str]
+    folder: Path  # the checkout
+    temp: Path
+    server_url: str
+    git_login: str  # `user:token` for that server, or empty
+    actor: str = ""  # who started the job
+    default_branch: str = ""
+    previous_head: str = ""  # the pull request's head before this push
+    test_merge: str = ""  # the forge's trial merge of the head into the base branch
+    secrets_withheld: str = ""  # why the job has no secrets, if it has none
+
+
+@dataclass
+class JobResult:
+    summary: str = ""  # Markdown
+    headline: str = ""  # one line for the log
+    outputs: dict[str, str] = field(default_factory=lambda: {"verdict": "skipped"})
+    warnings: list[str] = field(default_factory=list)
+    failure: str = ""  # why the job fails, if it does
+    exit_code: int = 0
+
+    def warn(self, text: str) -> None:
+        self.warnings.append(text)
+
+    def skip(self, reason: str) -> None:
+        self.headline = f"Skipped: {reason}"
+
+    def fail(self, reason: str, exit_code: int) -> None:
+        if not self.exit_code:
+            self.failure, self.exit_code = reason, exit_code
+
+    @contextmanager
+    def attempt(self, consequence: str) -> Iterator[None]:
+        """Turns a refusal into a warning, since the summary and the artifact still stand."""
+        try:
+            yield
+        except Refused as error:
+            self.warn(f"{consequence} {error}")
+
+
+@contextmanager
+def reporting(job: Job) -> Iterator[JobResult]:
+    """Gives a result to fill in. An error becomes its failure, and its messages are redacted."""
+    result = JobResult()
+    try:
+        yield result
+    except CouncilError as error:
+        result.outputs["verdict"] = "none"
+        result.fail(str(error), error.exit_code)
+    redact = Redactor(job.environ)
+    result.warnings = [redact(each) for each in result.warnings]
+    result.failure = redact(result.failure)

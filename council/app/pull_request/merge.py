@@ -1,0 +1,99 @@
+"""Commits records to a base branch: after a merge, or when a command adds to a decision."""
+
+from council.app.log.read import read_log
+from council.app.log.recording import commit_message
+from council.app.log.rulings import rule
+from council.app.pull_request.bundle import RecordArtifact, RecordBundle
+from council.app.pull_request.clone import RunnerClone
+from council.app.pull_request.forge import Forge, PullRequest
+from council.app.pull_request.job import Job, JobResult
+from council.app.pull_request.state import ReviewComment
+from council.app.pull_request.text import render_within_limit
+from council.model.entry import Entry
+from council.repo.detached import commit_files
+from council.repo.remote import push_failure
+from council.repo.repository import GitError
+
+_TRIES = 3
+
+
+def on_merge(forge: Forge, job: Job, result: JobResult, pull: PullRequest) -> None:
+    """Commits the record whose hash is in the comment, as accepted by whoever merged."""
+    if job.options.record != "merge":
+        return result.skip("the pull request is closed.")
+    state = ReviewComment(forge, result, pull).state
+    if not (last := state.last):
+        return result.skip("no panel has reviewed this pull request, so there is no record.")
+    result.outputs |= {"verdict": last.verdict, "id": last.decision}
+    clone, artifact = RunnerClone(job, result), RecordArtifact(forge, job, result)
+    tip = clone.remote.tip(pull.base_branch, refresh=True)
+    with clone.workspace(tip) as workspace:
+        known = [each for each in read_log(workspace).decisions if each.id == last.decision]
+    if any(entry.kind == "accept" for decision in known for entry in decision.entries):
+        return result.skip("the record is on the base branch already.")
+    record = artifact.load(clone.repo, state, tip)
+    if not record.files:
+        result.warn("No record was committed: its artifact has expired or cannot be read.")
+        return result.skip("the record is gone, and a merge never pays for a deliberation.")
+
+    why = f"Merged in pull request {pull.number}."
+    if (state.head, state.patch) != (pull.head, last.patch):
+        why += f" The merged head, {pull.head[:10]}, is not the one that the panel last saw."
+    author = pull.merged_by or job.actor or forge.account
+    with clone.workspace_with(tip, record) as workspace:
+        # Whoever merged has not looked at what tripped on the base meanwhile.
+        accepted = rule(
+            workspace, "accept", last.decision, why, commit=False, author=author, settle=False
+        ).entry
+        record = record.with_new_files(workspace)
+        name = record.hashed_into(state, state.folder).artifact_name
+        artifact.write_with_page(record, name, accepted, workspace)
+    result.headline = f"Accepted by {author}."
+    if job.secrets_withheld:
+        remedy = job.remedies.no_push_from_fork
+        result.warn(f"The record stays in the artifact: this run cannot push. {remedy}")
+    else:
+        branch = pull.base_branch
+        result.summary = commit_record(forge, job, result, clone, record, accepted, branch)
+    return None
+
+
+def commit_record(
+    forge: Forge,
+    job: Job,
+    result: JobResult,
+    clone: RunnerClone,
+    record: RecordBundle,
+    entry: Entry,
+    branch: str,
+) -> str:
+    """Commits as far as the `record` option allows, and says in Markdown where the record went."""
+
+    def describe(commit: str | None = None, side: str | None = None) -> str:
+        place = {"branch": branch, "commit": commit, "side": side}
+        return render_within_limit("committed", forge, entry=entry, **place)
+
+    if job.options.record == "artifact":
+        return describe()
+    repo, remote = clone.repo, clone.remote
+    message, folder = commit_message(entry.meta.decision), entry.path.rpartition("/")[0]
+    try:
+        tip = remote.tip(branch, refresh=True)
+        for _ in range(_TRIES):
+            commit = commit_files(repo, tip, record.lacking_in(repo, tip, folder), message)
+            if job.options.record != "merge":
+                break
+            try:
+                remote.push(commit, branch)
+                return describe(commit)
+            except GitError as error:
+                parent, tip = tip, remote.tip(branch, refresh=True)
+                if tip == parent:  # not a race, so trying again cannot help
+                    result.warn(f"{branch} refused the record. {push_failure(error)}")
+                    break
+        side = f"council/{entry.meta.id}"
+        remote.push(commit, side)
+        return describe(commit, side)
+    except GitError as error:
+        result.warn(f"The record was not committed. {push_failure(error)} {job.remedies.no_push}")
+        return describe()

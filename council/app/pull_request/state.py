@@ -1,0 +1,144 @@
+"""Council's comment on a pull request, whose hidden first line carries state between runs."""
+
+import re
+from typing import Self
+
+from pydantic import ValidationError
+
+from council.app.pull_request.forge import Forge, Post, PullRequest
+from council.app.pull_request.job import JobResult
+from council.model.base import Model
+from council.model.entry import Entry
+from council.model.evidence import ObjectId
+from council.model.synthesis import Gate, PooledFinding
+from council.model.text import clip
+
+_MARKER = "<!-- council:review "
+_END = " -->"
+_ROOM_FOR_FINDINGS = 12_000  # characters
+# JSON has these only inside strings. Escaped, none can end the comment or mention anyone.
+_ACTIVE = re.compile(r"[<>@\x7f-\x9f\u2028\u2029]|-(?=-)")
+
+
+class VerdictSummary(Model):
+    """Enough of the latest deliberation to stand in for it, and to compare the next one with."""
+
+    decision: str
+    entry: str
+    verdict: str
+    input_key: str | None = None
+    patch: str | None = None
+    base: ObjectId | None = None
+    reviewed: ObjectId | None = None
+    complete: bool = True
+    gate: Gate | None = None
+    findings: list[PooledFinding] = []
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        meta, synthesis, room, findings = entry.meta, entry.verdict, _ROOM_FOR_FINDINGS, []
+        for each in (_outline(finding) for finding in synthesis.findings if finding.stands):
+            if (size := len(_hidden(each))) <= room:
+                findings.append(each)
+                room -= size
+        return cls(
+            decision=meta.decision,
+            entry=meta.id,
+            verdict=synthesis.verdict,
+            input_key=meta.input_key,
+            patch=meta.anchor.patch,
+            base=meta.anchor.base,
+            reviewed=meta.anchor.head,
+            complete=meta.complete,
+            gate=synthesis.gate,
+            findings=findings,
+        )
+
+
+class CommentState(Model):
+    head: str = ""  # the pull request's head when the comment was written
+    patch: str = ""  # and its patch, which the last verdict may predate
+    last: VerdictSummary | None = None
+    shown: bool = False  # the comment shows that verdict, rather than a later run without one
+    folder: str = ""  # the record's
+    record: str = ""  # the hash of its files
+    replies: str = ""  # the hash of paid replies that a later run can resume from
+    inlined: list[str] = []  # fingerprints of findings that have an inline comment
+
+    @property
+    def decision(self) -> str | None:
+        return self.last.decision if self.last else None
+
+    @property
+    def artifact_name(self) -> str:
+        return f"council-{self.record[:12]}{self.replies[:12]}"
+
+    @property
+    def line(self) -> str:
+        return f"{_MARKER}{_hidden(self)}{_END}"
+
+    @classmethod
+    def of(cls, comment: Post | None) -> Self:
+        """Reads a comment's state. One that was edited into nonsense gives an empty state."""
+        line = comment.body.partition("\n")[0].strip() if comment else ""
+        try:
+            return cls.model_validate_json(line.removeprefix(_MARKER).removesuffix(_END))
+        except ValidationError:
+            return cls()
+
+
+class ReviewComment:
+    """Council's one comment on a pull request."""
+
+    def __init__(self, forge: Forge, result: JobResult, pull: PullRequest) -> None:
+        self._forge, self._pull = forge, pull
+        self._post: Post | None = None
+        self.writable = False  # without a full listing, a new comment might be a second one
+        with result.attempt("The earlier comment could not be read, so none will be written."):
+            self._post, self.writable = self._find(), True
+        self.state = CommentState.of(self._post)  # as this run found it
+
+    @property
+    def text(self) -> str:
+        return self._post.body.partition("\n")[2].replace("\r\n", "\n") if self._post else ""
+
+    def is_current(self) -> bool:
+        """Whether this run is for the pull request's present head."""
+        return self._forge.pull_request(self._pull.number).head == self._pull.head
+
+    def overtaken(self) -> bool:
+        """Whether a run for a newer head has written the comment since it was read."""
+        seen = self._post
+        again = self._forge.comment(self._pull.number, seen.id) if seen else None
+        self._post = again or self._find()
+        changed = self._post is not None and (not seen or seen.body != self._post.body)
+        return changed and not self.is_current()
+
+    def write(self, state: CommentState, text: str) -> None:
+        body = f"{state.line}\n{text}"
+        if self._post is None:
+            self._post = self._forge.add_comment(self._pull.number, body)
+        elif self._post.body != body:
+            self._post = self._forge.edit_comment(self._pull.number, self._post.id, body)
+
+    def _find(self) -> Post | None:
+        comments, account = self._forge.comments(self._pull.number), self._forge.account
+        return next((each for each in comments if each.is_marked(account, _MARKER)), None)
+
+
+def _outline(finding: PooledFinding) -> PooledFinding:
+    """Strips a finding down to what tells it from another."""
+    citation = finding.citation.model_copy(update={"excerpt": "", "problem": "", "evidence": None})
+    people: dict[str, list[str]] = {
+        "raised_by": [],
+        "confirmed_by": [],
+        "refuted_by": [],
+        "duplicates": [],
+    }
+    title = clip(finding.title, 160) if finding.quote.strip() else finding.title
+    return finding.model_copy(update={"title": title, "detail": "", "citation": citation, **people})
+
+
+def _hidden(value: Model) -> str:
+    document = value.model_dump_json(exclude_defaults=True)
+    return _ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", document)

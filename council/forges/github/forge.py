@@ -1,0 +1,99 @@
+"""GitHub as a `Forge`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from urllib.parse import quote
+
+from council.app.pull_request.forge import Post, PullRequest, Refused
+from council.forges.github.client import GitHubClient
+from council.forges.github.inputs import Inputs, server_url
+from council.forges.github.payloads import Artifacts, Comment, Issue, Permission, Pull
+from council.model.evidence import Anchor
+from council.model.synthesis import PooledFinding
+from council.render.urls import RepositoryUrls
+
+
+class GitHub:
+    def __init__(
+        self, environ: Mapping[str, str], inputs: Inputs, warn: Callable[[str], None]
+    ) -> None:
+        name = environ["GITHUB_REPOSITORY"]
+        api_url = environ.get("GITHUB_API_URL") or "https://api.github.com"
+        self._api = GitHubClient(api_url, name, inputs.token)
+        self._warn = warn
+        self.account = inputs.comment_author
+        self.urls = RepositoryUrls(f"{server_url(environ)}/{name}")
+        self.run_url = f"{self.urls.home}/actions/runs/{environ.get('GITHUB_RUN_ID', '')}"
+        self.artifact_url = f"{self.run_url}#artifacts"
+
+    def pull_request(self, number: int) -> PullRequest:
+        return self._api.get(Pull, f"/pulls/{number}").to_pull_request()
+
+    def comments(self, number: int) -> Iterator[Post]:
+        return map(Comment.to_post, self._api.each(Comment, f"/issues/{number}/comments"))
+
+    def comment(self, number: int, comment_id: int) -> Post | None:
+        found = self._api.find(Comment, f"/issues/comments/{comment_id}")
+        return found.to_post() if found else None
+
+    def add_comment(self, number: int, body: str) -> Post:
+        post = self._api.write(Comment, "POST", f"/issues/{number}/comments", body=body).to_post()
+        self._check_author(post)
+        return post
+
+    def edit_comment(self, number: int, comment_id: int, body: str) -> Post:
+        path = f"/issues/comments/{comment_id}"
+        return self._api.write(Comment, "PATCH", path, body=body).to_post()
+
+    def add_line_comments(
+        self, number: int, anchor: Anchor, comments: list[tuple[PooledFinding, str]]
+    ) -> None:
+        self._api.write(
+            Comment,
+            "POST",
+            f"/pulls/{number}/reviews",
+            commit_id=anchor.head,
+            event="COMMENT",
+            body="Council's serious findings, on their lines. Its comment has the verdict.",
+            comments=[_line_comment(finding, text) for finding, text in comments],
+        )
+
+    def issues(self) -> Iterator[Post]:
+        listed = self._api.each(Issue, "/issues", state="all", creator=self.account, sort="updated")
+        return (each.to_post() for each in listed if each.pull_request is None)
+
+    def add_issue(self, title: str, body: str) -> None:
+        created = self._api.write(Issue, "POST", "/issues", title=title, body=body)
+        self._check_author(created.to_post())
+
+    def edit_issue(self, number: int, body: str, is_open: bool) -> None:
+        state = "open" if is_open else "closed"
+        self._api.write(Issue, "PATCH", f"/issues/{number}", body=body, state=state)
+
+    def artifacts(self, name: str, most_bytes: int) -> Iterator[bytes]:
+        for each in self._api.get(Artifacts, "/actions/artifacts", name=name).artifacts:
+            if not each.expired and each.size_in_bytes <= most_bytes:
+                yield self._api.download(f"/actions/artifacts/{each.id}/zip")
+
+    def may_write(self, login: str) -> bool:
+        """Asks for a user's permission, which an event's `author_association` does not tell."""
+        try:
+            found = self._api.find(Permission, f"/collaborators/{quote(login, safe='')}/permission")
+        except Refused as error:
+            raise Refused(f"The commenter's permission is unknown. {error}") from None
+        return found is not None and found.permission in ("admin", "write")
+
+    def acknowledge(self, comment_id: int) -> None:
+        self._api.write(Comment, "POST", f"/issues/comments/{comment_id}/reactions", content="eyes")
+
+    def _check_author(self, post: Post) -> None:
+        """Warns if a post that a later run must find was made under another account."""
+        is_other = post.author and post.author.lower() != self.account.lower()
+        if is_other and post.body.startswith("<!-- council:"):
+            remedy = f"Set `comment-author: {post.author}`, or every run will start anew."
+            self._warn(f"The token does not belong to {self.account}. {remedy}")
+
+
+def _line_comment(finding: PooledFinding, text: str) -> dict[str, object]:
+    citation = finding.citation
+    side = "LEFT" if citation.side == "old" else "RIGHT"
+    return {"path": citation.path, "line": citation.line, "side": side, "body": text}
