@@ -6,11 +6,11 @@ from pathlib import Path
 
 from council.privacy.secrets.find import find_secrets
 from council.privacy.secrets.names import what_it_holds
-from council.privacy.secrets.paths import holds_credentials, is_key_store
+from council.privacy.secrets.paths import holds_credentials
 from council.privacy.secrets.spans import MASK, Span, occurrences
 from council.privacy.secrets.values import is_secret
 
-__all__ = ["MASK", "Redactor", "holds_credentials", "is_key_store", "without_file_secrets"]
+__all__ = ["MASK", "Redactor", "without_file_secrets"]
 
 _SHORTEST_VALUE = 8
 _VARIABLES = re.compile(r"(?:\s*+(?:#|(?:export )?[A-Z][A-Z\d_]*+=).*+)++\s*")

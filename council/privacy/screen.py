@@ -1,24 +1,22 @@
-"""Applies the ignore rules and the redactor to a whole brief, entry or log at once.
+"""Applies the ignore rules and the redactor to a whole value, however deeply it is nested.
 
-It is called in three places: `Hearing.hear` for what seats are sent, `app/log/recording.py` for
-what is stored, and `app/log/read.py` for what is read back to be shown.
+Whatever is sent to seats, stored, or read back to be shown passes through it. Other code redacts
+only text that it is about to shorten, or that needs its whole file to be recognised as a secret.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from council.model.adr import Adr
+from council.model.deliberation import DeliberationInput
 from council.model.evidence import Evidence, Omission
 from council.model.state import EntrySummary
 from council.model.synthesis import Tripwire
 from council.model.walk import rewritten
 from council.privacy.redaction import Redactor
-
-if TYPE_CHECKING:
-    from council.model.deliberation import DeliberationInput
 
 T = TypeVar("T")
 
@@ -36,7 +34,7 @@ class Screen:
         redact_once = cache(self.redact)  # half the texts of an entry are repeats
         return rewritten(value, partial(self._text, redact_once))
 
-    def inputs(self, inputs: "DeliberationInput") -> "DeliberationInput":
+    def inputs(self, inputs: DeliberationInput) -> DeliberationInput:
         """Items from ignored files are taken out, and listed as omitted."""
         items, omitted = [], list(inputs.pack.omitted)
         for item in inputs.pack.items:
@@ -57,7 +55,7 @@ class Screen:
         return [_redacted(each, self.redact) if found else each for each, found in pairs]
 
     def indexed_headers(self, headers: Sequence[EntrySummary]) -> list[EntrySummary]:
-        """Those that passed `for_index`, in which only this environment's keys can be left."""
+        """Hides this environment's keys in summaries that `for_index` has already redacted."""
         holds_key = self.redact.holds_key
         return [_redacted(x, self.redact) if holds_key(_prose(x)) else x for x in headers]
 
@@ -69,7 +67,7 @@ class Screen:
         return [self(adr) if found else adr for adr, found in zip(adrs, suspect, strict=True)]
 
     def _hold_secrets(self, texts: list[str]) -> list[bool]:
-        """One search of a whole log is far quicker than one for each of its texts."""
+        """Whether each text holds a secret. One search of them all is far quicker than many."""
         lines = iter(self.redact("\n".join(texts)).split("\n"))
         return [text != "\n".join(islice(lines, text.count("\n") + 1)) for text in texts]
 
@@ -80,19 +78,19 @@ class Screen:
         return redact(text, holder.path if is_content else None)
 
     def _is_of_ignored_file(self, holder: Any) -> bool:
-        """A seat may misname a file, so the path that its citation found counts too."""
+        """Whether it names an ignored file. A seat may misname one, so its citation counts too."""
         places = (holder, getattr(holder, "citation", None))
         return any(self.ignored(path) for each in places if (path := getattr(each, "path", None)))
 
 
 def for_index(header: EntrySummary) -> EntrySummary:
-    """Redacted by pattern alone, since an index serves every environment."""
+    """Redacts a summary by pattern alone, since an index serves every environment."""
     redact, prose = Redactor({}), _prose(header)
     return header if redact(prose) == prose else _redacted(header, redact)
 
 
 def _redacted(header: EntrySummary, redact: Redactor) -> EntrySummary:
-    """Tripwires are left as written, since they are searched for in the code."""
+    """Redacts all but the tripwires, which are searched for in the code as written."""
 
     def text_unless_searched(text: str, holder: Any, field: str) -> str:
         return text if isinstance(holder, Tripwire) else redact(text)
@@ -101,7 +99,7 @@ def _redacted(header: EntrySummary, redact: Redactor) -> EntrySummary:
 
 
 def _prose(header: EntrySummary) -> str:
-    """Spelled out, as walking every field of a long log would slow each command."""
+    """Joins a summary's free text. Walking every field of a long log would be too slow."""
     texts = [header.title, header.author, header.question, header.text, header.recommendation]
     texts += [header.verdict or "", header.anchor.branch or ""]
     return "\n".join([*texts, *(each.text for each in header.assumptions)])

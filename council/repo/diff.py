@@ -13,10 +13,9 @@ from council.repo.repository import Repository, decode, literal, to_os_path
 
 _SUBMODULE = "160000"
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
-_PATCH_OPTIONS = (
-    *("-p", "-U5", "--histogram", "--no-ext-diff", "--no-textconv"),
-    *("--submodule=short", "--ignore-submodules=none"),
-)
+_PARSEABLE = ("-r", "-z", "-M", "--raw", "-p", "--no-ext-diff", "--no-textconv")
+"""The options of `git diff-tree` whose output `parse_changes` reads."""
+_FOR_REVIEW = ("-U5", "--histogram", "--submodule=short", "--ignore-submodules=none")
 _RECORD_FILES = (
     *("README.md", "meta.json", "synthesis.json", ".gitattributes"),
     *("opinions/*.json", "reviews/*.json"),
@@ -132,7 +131,7 @@ def _too_large(change: FileChange, sizes: dict[str, int]) -> bool:
 
 
 def _diff(repo: Repository, *arguments: str) -> list[FileChange]:
-    with repo.stream("diff-tree", "-r", "-z", "-M", "--raw", *_PATCH_OPTIONS, *arguments) as output:
+    with repo.stream("diff-tree", *_PARSEABLE, *_FOR_REVIEW, *arguments) as output:
         raw = output.read(MAX_PATCH_BYTES + 1)
     if len(raw) > MAX_PATCH_BYTES:
         cause = f"The diff is over {MAX_PATCH_BYTES // 10**6} MB."
@@ -152,8 +151,7 @@ def lines_in_hosted_diff(
     repo: Repository, anchor: Anchor
 ) -> set[tuple[str | None, str, int | None]]:
     """Lists the path, side and number of each line in the diff as a code host shows it."""
-    options = ("-r", "-z", "-M", "--raw", "-p", "-U3", "--no-ext-diff", "--no-textconv")
-    output = repo.run("diff-tree", *options, f"{anchor.base}", f"{anchor.tree}")
+    output = repo.run("diff-tree", *_PARSEABLE, "-U3", f"{anchor.base}", f"{anchor.tree}")
     return {
         (change.path, "old" if line.mark == "-" else "new", line.number)
         for change in parse_changes(decode(output))

@@ -6,9 +6,9 @@ import random
 
 import pytest
 
-from council.evidence.collectors.revisit import diff_between, diff_exhibits
 from council.evidence.diff.items import diff_item
 from council.evidence.diff.views import readable
+from council.evidence.revisit import diff_between, diff_exhibits
 from council.model.evidence import Line, parse_numbered
 from council.repo.diff import FileChange, Hunk
 from council.repo.repository import Repository

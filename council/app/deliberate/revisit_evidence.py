@@ -6,7 +6,7 @@ from council.app.deliberate.recorded_evidence import recorded_request
 from council.app.log.read import read_adr_text
 from council.app.panel.session import PanelSession
 from council.app.workspace import Workspace
-from council.evidence.collectors.revisit import commits_since, diff_between, diff_exhibits
+from council.evidence.revisit import commits_since, diff_between, diff_exhibits
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
