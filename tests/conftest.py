@@ -1,3 +1,4 @@
+import multiprocessing.util
 import os
 import shutil
 from pathlib import Path
@@ -14,6 +15,7 @@ settings.register_profile("long", deadline=None, max_examples=3000, database=Non
 settings.load_profile("long" if os.environ.get("LONG_TESTS") else "seeded")
 
 REAL_ENVIRON = dict(os.environ)
+multiprocessing.util.get_temp_dir()  # for the fork server, before a test can move TMPDIR
 _KEPT = ("LANG", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR", "PYTEST_CURRENT_TEST", "LONG_TESTS")
 _TOOLS = ("git", "sh", "env", "cat", "sleep", "ssh-keygen")
 

@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from tests.support import preloaded
+
 COUNCIL = [sys.executable, "-m", "council"]
 
 
@@ -73,13 +75,22 @@ class Project:
 
     def council(self, *arguments, code=0, stdin="", timeout=120, **how):
         """Runs council and checks its exit code; `code=None` accepts any."""
+        if preloaded.AVAILABLE and how.keys() <= {"cwd"}:
+            result = Result(
+                *preloaded.run(arguments, self.root / how.get("cwd", "."), stdin, timeout)
+            )
+        else:
+            result = self._run_new_python(arguments, stdin, timeout, how)
+        assert "Traceback" not in result.err, result.err
+        assert code in (None, result.code), f"exit {result.code}\n{result.out}\n{result.err}"
+        return result
+
+    def _run_new_python(self, arguments, stdin, timeout, how):
         process = self.start(*arguments, **how)
         try:
             out, err = process.communicate(stdin, timeout=timeout)
         finally:
             process.kill()
-        assert "Traceback" not in err, err
-        assert code in (None, process.returncode), f"exit {process.returncode}\n{out}\n{err}"
         return Result(process.returncode, out, err)
 
     def decide(self, *arguments, **how):
