@@ -60,8 +60,8 @@ def read_log_with(
     If it is `staged`, an entry that is not staged alters no decision that git knows.
     """
     log = read_log(workspace)
-    read = _committed(workspace, [*bases, own])
     on_disk = [entry for decision in log.decisions for entry in decision.entries]
+    read = _committed(workspace, [*bases, own], on_disk)
     in_bases = [header for base in bases for header in read[base][0]]
     in_own = list(read[own][0])
     if staged:
@@ -86,7 +86,7 @@ def read_log_with(
 
 
 def _committed(
-    workspace: Workspace, trees: Sequence[str]
+    workspace: Workspace, trees: Sequence[str], on_disk: Sequence[EntrySummary]
 ) -> dict[str, tuple[list[EntrySummary], list[UnreadableEntry]]]:
     """Reads each tree's entries, from its own records folder and today's. Copies are read once."""
     repo, by_content = workspace.repo, {}
@@ -98,7 +98,7 @@ def _committed(
         for folder in dict.fromkeys(each.settings.records for each in named):
             content = folder_listing(repo, tree, folder)
             if content not in by_content:
-                by_content[content] = headers_at(repo, tree, folder)
+                by_content[content] = headers_at(repo, tree, folder, on_disk)
             headers += by_content[content][0]
             damage += by_content[content][1]
     return found
