@@ -41,3 +41,9 @@ def first_written(repo: Repository, path: str) -> datetime | None:
     """When the oldest commit that touched the path was written, or None if there is none."""
     dates = repo.text("log", "--format=%aI", "--", literal(path), allow=(128,))
     return datetime.fromisoformat(dates.split()[-1]) if dates else None
+
+
+def last_to_change_line(repo: Repository, path: str, line: int) -> str:
+    """The commit that `git blame` names for the line; all zeros if it is not committed."""
+    options = ("--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}")
+    return repo.text("blame", *options, "--", to_os_path(path)).split()[0]

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import IO, NamedTuple
 
 from council.repo.repository import GitError, Repository, decode, literal, to_os_path
@@ -60,7 +59,6 @@ def list_tree(repo: Repository, tree: str, *pathspecs: str) -> dict[str, TreeFil
     return files
 
 
-@lru_cache(maxsize=4)
 def find_files(
     repo: Repository, tree: str, *pathspecs: str, unlike: str | None = None
 ) -> Mapping[str, TreeFile]:
@@ -70,7 +68,8 @@ def find_files(
     The last few answers are kept, so name each tree by an id and not by a ref.
     """
     options = ("-r", "-z", "--ignore-submodules=none", "--diff-filter=d")
-    fields = repo.names("diff-tree", *options, unlike or repo.empty_tree, tree, "--", *pathspecs)
+    trees = (unlike or repo.empty_tree, tree)
+    fields = repo.cached_names("diff-tree", *options, *trees, "--", *pathspecs)
     return {
         path: TreeFile(path, details[8:14], details.split()[3])
         for details, path in zip(fields[::2], fields[1::2], strict=True)

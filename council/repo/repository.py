@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import IO, Any
@@ -121,6 +121,7 @@ class Repository:
         self.worktree_cache = self.git_dir / "council"  # likewise, but this worktree's own
         self.damage_seen = False  # some history could not be read, and was done without
         self.empty_tree = hashlib.new(object_format, b"tree 0\0").hexdigest()
+        self.cached_names = lru_cache(maxsize=4)(self.names)  # for output that cannot change
         self._git = load_gitpython().Git(self.root)
 
     def run(

@@ -1,7 +1,6 @@
 """Reads entries from a commit rather than from the work tree."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 

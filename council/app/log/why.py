@@ -13,6 +13,7 @@ from council.model.globs import is_glob, matches
 from council.model.state import Decision
 from council.privacy.screen import WITHHELD
 from council.repo.gaps import HistoryGap, history_gap
+from council.repo.lookup import last_to_change_line
 from council.repo.objects import Commit, read_commits
 from council.repo.repository import GitError, to_os_path
 from council.repo.subject import Subject
@@ -81,8 +82,7 @@ def _parse(workspace: Workspace, place: str) -> tuple[str, int | None]:
 
 def _blame(workspace: Workspace, path: str, line: int) -> Commit | None:
     try:
-        options = ("--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}")
-        sha = workspace.repo.text("blame", *options, "--", to_os_path(path)).split()[0]
+        sha = last_to_change_line(workspace.repo, path, line)
     except GitError as error:
         if "has only" in error.stderr:
             raise CouncilError(f"{path} has no line {line}.") from None
