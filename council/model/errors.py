@@ -1,15 +1,11 @@
 """Failures that council expects, each with the remedy a user can act on."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # `--help` loads this module, and must not load Pydantic
     from collections.abc import Sequence
 
-    from council.model.seat import Absence, Usage
-
-FailureKind = Literal[
-    "auth", "quota", "model", "unreachable", "overflow", "refused", "timeout", "reply", "error"
-]
+    from council.model.seat import Absence, FailureKind, Usage
 
 
 class CouncilError(Exception):
@@ -39,7 +35,7 @@ class SeatError(CouncilError):
 
     usage: "Usage | None" = None  # a cut or refused reply is still billed
 
-    def __init__(self, kind: FailureKind, message: str, remedy: str = "", raw: str = "") -> None:
+    def __init__(self, kind: "FailureKind", message: str, remedy: str = "", raw: str = "") -> None:
         super().__init__(message, remedy)
         self.kind = kind
         self.raw = raw

@@ -3,12 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
 from council.model.base import Model, Stage
-from council.model.errors import FailureKind
+
+FailureKind = Literal[
+    "auth", "quota", "model", "unreachable", "overflow", "refused", "timeout", "reply", "error"
+]
 
 JsonSchema = dict[str, Any]
 Progress = Callable[[int], None]

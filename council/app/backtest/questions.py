@@ -19,8 +19,7 @@ from council.model.errors import CouncilError
 from council.model.opinion import Opinion
 from council.model.synthesis import Synthesis
 from council.model.text import clip
-from council.repo.lookup import blob_id_of
-from council.repo.objects import list_tree
+from council.repo.objects import list_tree, worktree_blob
 
 
 @dataclass(frozen=True)
@@ -106,7 +105,7 @@ async def backtest_questions(
 def _answer_keys(workspace: Workspace, file: Path, tree: str) -> list[str]:
     """The paths of the question file and its copies, which hold the answers and must be hidden."""
     repo = workspace.repo
-    blob = blob_id_of(repo, str(file))
+    blob = worktree_blob(repo, str(file))
     paths = [path for path, each in list_tree(repo, tree).items() if each.blob == blob]
     with suppress(CouncilError):  # it is outside the repository
         paths.append(workspace.relative(str(file.resolve())))

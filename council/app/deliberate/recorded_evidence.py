@@ -20,8 +20,8 @@ from council.model.state import Decision
 from council.model.text import clip
 from council.privacy.ignore import ignore_rules
 from council.repo.files import is_inside
-from council.repo.lookup import blob_id_of, files_containing
-from council.repo.objects import read_blobs, read_commits
+from council.repo.lookup import files_containing
+from council.repo.objects import read_blobs, read_commits, worktree_blob
 from council.repo.rebuild import existing, rebuild
 from council.repo.repository import Repository, decode, excluding, to_os_path
 
@@ -84,7 +84,7 @@ def recorded_pack(
         elif ref.kind != "diff":
             reason = (
                 "sent then, but never recorded"
-                if ref.kind == "context"
+                if ref.kind in ("context", "description")
                 else "could not be recovered"
             )
             omitted.append(Omission(what=ref.title, reason=reason))
@@ -162,4 +162,4 @@ def _untracked(repo: Repository, path: str, blob: str) -> bytes | None:
     file = repo.root / to_os_path(path)
     if not (is_inside(repo.root, file) and file.is_file()):
         return None
-    return file.read_bytes() if blob_id_of(repo, path) == blob else None
+    return file.read_bytes() if worktree_blob(repo, path) == blob else None

@@ -7,6 +7,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
+from council.app.deliberate.assumptions import typed_assumptions
 from council.app.due import checker_for
 from council.app.evidence_request import review_date, user_text
 from council.app.log.read import Log, load_entry, load_timeline, read_log
@@ -99,8 +100,6 @@ def record(
     review_by: date | None = None,
     commit: bool = True,
 ) -> Recorded:
-    from council.app.deliberate.assumptions import typed_assumptions
-
     title = clip(user_text(workspace, title, "The title"), 200)
     reasons = [user_text(workspace, each, "The reason") for each in (why, *notes) if each.strip()]
     code = checker_for(workspace).code

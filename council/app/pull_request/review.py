@@ -201,7 +201,7 @@ class PullRequestReview:
         if len(text) > _DESCRIPTION_CHARS:
             text = f"{text[:_DESCRIPTION_CHARS]}\n[the tool cut the description here]"
         title, why = "The pull request's description", "the author's account; not recorded"
-        return [Evidence(kind="context", title=title, why=why, text=text)] if text else []
+        return [Evidence(kind="description", title=title, why=why, text=text)] if text else []
 
     def _repeat(self, last: VerdictSummary) -> None:
         """Publishes the comment's text again. Its links still lead to the reviewed commit."""

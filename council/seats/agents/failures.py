@@ -4,7 +4,8 @@ import re
 import shlex
 from dataclasses import replace
 
-from council.model.errors import FailureKind, SeatError
+from council.model.errors import SeatError
+from council.model.seat import FailureKind
 from council.model.text import clip
 from council.seats.agents.adapter import AgentAdapter
 from council.seats.agents.process import Exit

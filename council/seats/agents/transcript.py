@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from council.model.errors import FailureKind, SeatError
+from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
-from council.model.seat import Progress, Usage
+from council.model.seat import FailureKind, Progress, Usage
 
 _MAX_STREAMED = 10 * MAX_REPLY_CHARS  # thoughts and tool calls included
 

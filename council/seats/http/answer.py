@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from council.model.errors import FailureKind
 from council.model.limits import MAX_REPLY_CHARS
-from council.model.seat import Progress, Usage
+from council.model.seat import FailureKind, Progress, Usage
 from council.seats.http.failures import too_long
 
 Frame = dict[str, Any]

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import urlencode
 
-from council.model.errors import FailureKind
-from council.model.seat import Usage
+from council.model.seat import FailureKind, Usage
 from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.features import RequestFeatures

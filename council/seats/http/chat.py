@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from council.model.errors import FailureKind
-from council.model.seat import Usage
+from council.model.seat import FailureKind, Usage
 from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.failures import reported
 from council.seats.http.features import RequestFeatures

@@ -8,8 +8,9 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from council.model.errors import FailureKind, SeatError
+from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
+from council.model.seat import FailureKind
 from council.model.text import clip
 from council.seats.http.endpoint import Endpoint
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from council.model.errors import CouncilError, FailureKind, SeatError
-from council.model.seat import Progress, Reply, Request, Traits, Usage
+from council.model.errors import CouncilError, SeatError
+from council.model.seat import FailureKind, Progress, Reply, Request, Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.endpoint import Endpoint, read_key

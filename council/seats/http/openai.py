@@ -3,8 +3,7 @@
 import re
 from collections.abc import Callable
 
-from council.model.errors import FailureKind
-from council.model.seat import Progress, Reply, Request, Usage
+from council.model.seat import FailureKind, Progress, Reply, Request, Usage
 from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat

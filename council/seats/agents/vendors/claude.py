@@ -2,7 +2,7 @@
 
 import json
 
-from council.model.errors import FailureKind
+from council.model.seat import FailureKind
 from council.seats.agents.adapter import AgentCall, Event, Launch, option
 from council.seats.agents.probes import home_folder, read_settings, signed_in, status_command
 from council.seats.agents.provider import AgentProvider, npm_install
