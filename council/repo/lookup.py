@@ -1,8 +1,9 @@
-"""Small questions about files: which of them hold a text, and which are in a folder."""
+"""Small questions about files: which hold a text, which are in a folder, what a file's id is."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
-from council.repo.repository import Repository, decode, literal
+from council.repo.repository import Repository, decode, literal, to_os_path
 
 
 def files_containing(repo: Repository, tree: str, text: str, *pathspecs: str) -> list[str]:
@@ -15,3 +16,29 @@ def children_of(repo: Repository, commit: str, folders: Iterable[str]) -> set[st
     """The paths of the files and folders directly inside these folders of a commit."""
     pathspecs = {f"{literal(folder)}/" for folder in folders}
     return set(repo.names("ls-tree", "-z", "--name-only", commit, "--", *pathspecs))
+
+
+def folder_listing(repo: Repository, tree: str, folder: str) -> str:
+    """A folder's line in a tree's listing. It is the same wherever the folder's content is."""
+    return repo.text("ls-tree", tree, "--", literal(folder))
+
+
+def blob_content(repo: Repository, blob: str) -> bytes:
+    return repo.run("cat-file", "blob", blob)
+
+
+def paths_changed_by(repo: Repository, commit: str) -> list[str]:
+    """The paths that differ between a commit and its first parent."""
+    return repo.names("diff-tree", "-r", "-z", "--name-only", f"{commit}^", commit)
+
+
+def first_written(repo: Repository, path: str) -> datetime | None:
+    """When the oldest commit that touched the path was written, or None if there is none."""
+    dates = repo.text("log", "--format=%aI", "--", literal(path), allow=(128,))
+    return datetime.fromisoformat(dates.split()[-1]) if dates else None
+
+
+def last_to_change_line(repo: Repository, path: str, line: int) -> str:
+    """The commit that `git blame` names for the line; all zeros if it is not committed."""
+    options = ("--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}")
+    return repo.text("blame", *options, "--", to_os_path(path)).split()[0]
