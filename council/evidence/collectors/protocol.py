@@ -16,6 +16,7 @@ from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import QuestionSearch
 from council.model.evidence import Evidence, Omission
 from council.repo.objects import Commit
+from council.source.navigator import Navigator
 
 
 class CollectorContext(EvidenceContext):
@@ -29,6 +30,11 @@ class CollectorContext(EvidenceContext):
     @cached_property
     def corpus(self) -> Corpus:
         return Corpus(self)
+
+    @cached_property
+    def navigator(self) -> Navigator:
+        """Finds definitions and uses in the files that seats may see."""
+        return Navigator(self.text_of, lambda name: self.corpus.files_naming(name))
 
     @cached_property
     def branch_commits(self) -> list[Commit]:

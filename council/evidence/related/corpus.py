@@ -11,7 +11,7 @@ from council.evidence.context import EvidenceContext
 from council.repo.cache import Cache, writing
 from council.repo.objects import absent_blobs, blob_sizes, read_blobs
 from council.source.kinds import generated_kind, role
-from council.source.words import term_counts
+from council.source.words import term_counts, whole_term
 
 _FILE = "words-1.sqlite"
 # Each term is stored once a file, followed by a digit for how often it occurs there.
@@ -57,6 +57,11 @@ class Corpus:
 
     def files_with(self, term: str) -> list[str]:
         return [path for paths in self._by_frequency(term) for path in paths]
+
+    def files_naming(self, name: str) -> list[str]:
+        """The files that may hold an identifier: all of them, if it is one that is not indexed."""
+        term = whole_term(name)
+        return sorted(self.files_with(term) if term else self._lengths)
 
     def rarity(self, term: str) -> float:
         found = sum(map(len, self._by_frequency(term)))
