@@ -1,0 +1,1 @@
+"""Whether a change's definitions and callers reach the prompt, judged by other tools."""
