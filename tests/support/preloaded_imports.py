@@ -22,6 +22,6 @@ def _build_validators(kind):
 
 
 _build_validators(Model)
-for library in ("git", "httpcore", "anyio._backends._asyncio"):
+for library in ("git", "httpcore2", "anyio._backends._asyncio"):
     import_module(library)
 gc.freeze()

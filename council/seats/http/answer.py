@@ -16,6 +16,7 @@ class StreamedReply:
     limit: int  # output tokens
     begun: bool = False  # the prompt has been read, so the provider's cache now holds it
     finish: str | None = None  # the provider's own word for how the reply ended
+    closed: bool = False  # the server ended its response on purpose, with or without a `finish`
     failure: FailureKind | None = None
     usage: Usage = field(default_factory=Usage)
     model: str | None = None

@@ -1,12 +1,12 @@
 """Where a seat's calls go, and the key that goes with them."""
 
-import ipaddress
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
 from council.model.errors import CouncilError
+from council.model.hosts import is_loopback
 from council.seats.provider import Environ
 
 _SHORTEST_SECRET = 6  # local servers take stand-ins such as "x", which occur in any sentence
@@ -18,6 +18,7 @@ class Endpoint:
     base_url: str = field(repr=False)
     key: str | None = field(default=None, repr=False)
     key_variable: str | None = None
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # the user's own
 
     @property
     def host(self) -> str:
@@ -26,12 +27,7 @@ class Endpoint:
 
     @property
     def loopback(self) -> bool:
-        name = urlsplit(self.base_url).hostname or ""
-        try:
-            address = ipaddress.ip_address(name)
-        except ValueError:
-            return name == "localhost" or name.endswith(".localhost")
-        return address.is_loopback or address.is_unspecified
+        return is_loopback(urlsplit(self.base_url).hostname or "")
 
     @property
     def bearer(self) -> dict[str, str]:

@@ -127,12 +127,8 @@ class HttpSeat(Seat):
     async def _attempt(
         self, features: RequestFeatures, answer: StreamedReply, on_begun: Callable[[], None]
     ) -> StreamedReply:
-        def on_comment() -> None:
-            if self.comments_show_work:
-                answer.progress(0)
-
         body = present(**self._body(features) | self._extra)
-        frames = self._connect().frames(self._url(), body, on_comment)
+        frames = self._connect().frames(self._url(), body, answer, self.comments_show_work)
         try:
             async with aclosing(frames):
                 async for frame in frames:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from council import network
 from council.seats.local.catalog import Release
 from council.seats.local.child import Message, read_arguments
 
@@ -23,8 +24,11 @@ class _StepProgress:
 
 
 def _download(release: Release, folder: Path, meter: _StepProgress) -> None:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download, set_client_factory
     from huggingface_hub.utils.tqdm import tqdm
+
+    constants.HF_HUB_DISABLE_XET = True  # Xet would bring an HTTP client of its own
+    set_client_factory(lambda: network.client(follow_redirects=True, timeout=None))
 
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:

@@ -5,8 +5,8 @@ from email.utils import formatdate
 
 import pytest
 
+from council import network
 from council.model.errors import CouncilError
-from council.seats.http.endpoint import Endpoint
 from tests.seats.contract import GOOD, KEY, ask, failure
 from tests.seats.http.peer import MODELS, Peer, answers, says
 from tests.seats.http.wires import Gemini
@@ -98,7 +98,7 @@ def test_a_proxy_does_not_capture_a_loopback_call(peer, monkeypatch, host):
 
 
 def test_other_calls_go_through_the_proxy(peer, monkeypatch):
-    monkeypatch.setattr(Endpoint, "loopback", False)
+    monkeypatch.setattr(network, "is_loopback", lambda host: False)
     with Peer() as proxy:
         monkeypatch.setenv("HTTP_PROXY", proxy.url)
         ask(peer.seat("openai-compatible"))
