@@ -36,9 +36,14 @@ def stage_schema(inputs: DeliberationInput, stage: Stage, labels: Sequence[str])
         "moved_by": inputs.correction is not None,
         "groups": inputs.ballot == "open",
         "paths": inputs.ballot != "change",
+        "conflicts_with": False,
+        "repeats": False,
+        "hindsight": False,
+        "hindsight_reason": False,
         "ruling": inputs.earlier is not None,
         "assumption_checks": inputs.earlier is not None,
     }
+    wanted["severity"] = stage == "opinion"
     unused = {name for name in wanted if not wanted[name]}
     return _strict(_DRAFTS[stage], "", enums, unused)
 

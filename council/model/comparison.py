@@ -1,17 +1,21 @@
 """Then against now: what differs between two verdicts, computed from their entries alone."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, replace
 from datetime import date
 from difflib import SequenceMatcher
 from typing import Any, Literal, NamedTuple
 
 from council.model.entry import Entry
-from council.model.synthesis import PooledFinding, Synthesis
+from council.model.synthesis import EarlierFinding, EarlierState, PooledFinding, Synthesis
 from council.model.text import count, word_overlap
 
 _SAME_WORDING = 0.6
 _LONGEST_DIFFED = 2_000  # words; matching is quadratic
 _PATHS_NAMED = 4
+
+# "not raised again" is for two verdicts of which the later never ruled on the finding.
+FindingState = EarlierState | Literal["new", "not raised again"]
 
 
 class Words(NamedTuple):
@@ -48,11 +52,13 @@ class AssumptionChange:
 
 @dataclass(frozen=True)
 class FindingChange:
-    # "fixed" needs the quoted code to be gone: a panel's silence alone is "not raised again".
-    state: Literal["new", "still open", "fixed", "not raised again"]
+    state: FindingState
     severity: str
     title: str
     place: str
+    id: str = ""
+    reason: str = ""  # the panel's, for its ruling
+    cited: str = ""  # what shows the fix
 
 
 @dataclass(frozen=True)
@@ -107,7 +113,7 @@ def compare(then: Entry, now: Entry) -> Comparison:
         correction=now.meta.text if now.meta.kind == "nudge" else "",
         seats=_seats(then, now),
         assumptions=_assumptions(before, after, follows),
-        findings=compare_findings(before.findings, after.findings, now.meta.vanished),
+        findings=compare_findings(before.findings, after, now.meta.vanished),
         recommendation=word_diff(before.recommendation, after.recommendation),
     )
 
@@ -204,28 +210,39 @@ def _assumptions(before: Synthesis, after: Synthesis, follows: bool) -> list[Ass
 
 
 def compare_findings(
-    before: list[PooledFinding], after: list[PooledFinding], vanished: list[str]
+    before: list[PooledFinding], after: Synthesis, vanished: Collection[str] = ()
 ) -> list[FindingChange]:
-    old, new = ([each for each in side if each.stands] for side in (before, after))
-    changes = [
-        FindingChange(
-            "still open" if any(same_problem(each, other) for other in old) else "new",
-            each.severity,
-            each.title,
-            each.place,
-        )
-        for each in new
+    """Says what became of each finding: by the panel's ruling, or failing one, by likeness.
+
+    `vanished` holds the fingerprints of findings whose quoted code is gone.
+    """
+    old, new = ([each for each in side if each.stands] for side in (before, after.findings))
+    rulings = {each.id: each for each in after.earlier_findings}
+    closed = [each for each in rulings.values() if each.closed]
+    ruled = {(each.title, each.place) for each in rulings.values()}
+    unruled = [each for each in old if (each.title, each.place) not in ruled]
+    changes = []
+    for finding in new:
+        known = any(_same_finding(finding, other) for other in unruled)
+        change = _change(finding, finding.earlier or ("still open" if known else "new"))
+        ruling = rulings.get(finding.id)
+        changes.append(replace(change, reason=ruling.reason) if ruling else change)
+    changes += [
+        replace(_change(each, each.state), reason=each.reason, cited=each.cited) for each in closed
     ]
     return changes + [
-        FindingChange(
-            "fixed" if each.fingerprint in vanished else "not raised again",
-            each.severity,
-            each.title,
-            each.place,
-        )
-        for each in old
-        if not any(same_problem(each, other) for other in new)
+        _change(each, "fixed" if each.fingerprint in vanished else "not raised again")
+        for each in unruled
+        if not any(_same_finding(other, each) for other in new)
     ]
+
+
+def _change(finding: PooledFinding | EarlierFinding, state: FindingState) -> FindingChange:
+    return FindingChange(state, finding.severity, finding.title, finding.place, finding.id)
+
+
+def _same_finding(later: PooledFinding, earlier: PooledFinding) -> bool:
+    return bool(later.earlier and later.id == earlier.id) or same_problem(later, earlier)
 
 
 def same_problem(first: PooledFinding, second: PooledFinding) -> bool:

@@ -32,6 +32,23 @@ class CallUpdate:
 
 
 @dataclass(frozen=True)
+class FindingRaised:
+    """A serious finding in an opinion that has just arrived. Nobody has reviewed it yet."""
+
+    seat: str
+    severity: str
+    title: str
+    place: str = ""
+    conflict: str = ""  # the title of the standing decision that it names
+
+    @property
+    def text(self) -> str:
+        place = f" ({self.place})" if self.place else ""
+        conflict = f" Conflicts with: {self.conflict}" if self.conflict else ""
+        return f"{self.seat}: {self.severity}, not yet reviewed: {self.title}{place}{conflict}"
+
+
+@dataclass(frozen=True)
 class Remark:
     text: str
 
@@ -45,7 +62,7 @@ class Transfer:
     total: int
 
 
-Event = Convened | CallUpdate | Remark | Transfer
+Event = Convened | CallUpdate | FindingRaised | Remark | Transfer
 Emit = Callable[[Event], None]
 
 

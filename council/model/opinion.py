@@ -27,6 +27,7 @@ class FindingDraft(Model):
     quote: str = ""
     title: str
     detail: str = ""
+    conflicts_with: str = ""  # the evidence id of a standing decision
     severity: Severity
 
     @property
@@ -34,9 +35,27 @@ class FindingDraft(Model):
         return self.severity != "minor"
 
 
+class Conflict(Model):
+    """The standing decision that a finding says the change goes against."""
+
+    title: str
+    path: str
+
+
 class Finding(FindingDraft):
     id: str
     citation: Citation
+    conflict: Conflict | None = None
+
+    @property
+    def prominent(self) -> bool:
+        """Whether it is serious, or names a standing decision."""
+        return self.serious or self.conflict is not None
+
+    @property
+    def place(self) -> str:
+        path, line = self.citation.path or self.path, self.citation.line or self.line
+        return f"{path}:{line}" if path and line else path
 
 
 class Reason(Model):
@@ -82,9 +101,31 @@ class CheckDraft(Model):
     quote: str = ""
     verdict: Annotated[Literal["confirmed", "refuted", "duplicate", "unsure"], AnyCase]
     duplicate_of: Label = ""
+    severity: Literal["unchanged", "blocker", "major", "minor"] = "unchanged"
+    repeats: str = ""  # the id of an earlier finding
 
 
 class Check(CheckDraft):
+    citation: Citation
+
+
+class RecheckDraft(Model):
+    """What one seat says has become of a finding from an earlier verdict."""
+
+    finding: str
+    reason: str = ""
+    path: str = ""
+    line: int | None = None
+    quote: str = ""
+    state: Literal["open", "fixed", "withdrawn", "unsure"]
+
+
+class RechecksDraft(Model):
+    earlier_findings: list[RecheckDraft] = []
+
+
+class Recheck(RecheckDraft):
+    seat: str
     citation: Citation
 
 

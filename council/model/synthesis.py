@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from council.model.base import AnyCase, Confidence, Model, digest
-from council.model.opinion import Finding, Label
+from council.model.base import AnyCase, Confidence, Model, Severity, digest
+from council.model.opinion import Finding, Label, Recheck
 from council.model.text import one_line
 
 Ruling = Annotated[Literal["upheld", "amended", "reversed"], AnyCase]
@@ -13,6 +13,8 @@ TripwireKind = Literal[
     "text_appears", "text_vanishes", "path_appears", "path_vanishes", "churn", "date"
 ]
 FindingStatus = Literal["confirmed", "raised", "disputed", "unverified", "refuted"]
+EarlierState = Literal["fixed", "withdrawn", "still open", "not ruled on"]
+Hindsight = Literal["right", "partly right", "wrong", "unknown"]
 
 
 class Tripwire(Model):
@@ -69,6 +71,9 @@ class Prose(Model):
     options: list[Option] = []
     risks: list[str] = []
     assumption_checks: list[AssumptionCheck] = []
+    # On a revisit, whether the decision was right. The verdict says what to do now.
+    hindsight_reason: str = ""
+    hindsight: Hindsight | None = None
     verdict: str
     recommendation: str
     next_step: str = ""
@@ -122,8 +127,30 @@ class Objection(Model):
     cited: bool
 
 
+class SeatFinding(Model):
+    """One seat's own account of a pooled finding."""
+
+    id: str  # as its opinion and the reviews have it; empty if it is from an earlier verdict
+    seat: str
+    severity: Severity
+    title: str
+    place: str = ""
+    detail: str = ""  # empty where the pooled finding has the same words
+
+
+class SeverityContest(Model):
+    """A reviewer's view that a finding is more or less grave than its author said."""
+
+    seat: str
+    severity: Severity
+    reason: str = ""
+
+
 class PooledFinding(Finding):
-    """One problem, however many seats raised it, after cross-examination."""
+    """One problem, however many seats raised it, after cross-examination.
+
+    Its id, such as F2, stays the same in every verdict of the decision.
+    """
 
     status: FindingStatus
     raised_by: list[str]
@@ -131,6 +158,10 @@ class PooledFinding(Finding):
     refuted_by: list[Objection] = []
     duplicates: list[str] = []
     holds_gate: bool = False  # a blocker on a change, verified or not, that was not refuted
+    accounts: list[SeatFinding] = []
+    contests: list[SeverityContest] = []
+    earlier: EarlierState | None = None  # set if an earlier verdict had it
+    raised_on: str = ""  # a fingerprint of the code on which a seat last raised it
 
     @property
     def stands(self) -> bool:
@@ -142,9 +173,50 @@ class PooledFinding(Finding):
         return digest(self.citation.path or self.path, one_line(self.quote) or self.title)[:12]
 
     @property
-    def place(self) -> str:
-        path, line = self.citation.path or self.path, self.citation.line or self.line
-        return f"{path}:{line}" if path and line else path
+    def authors(self) -> list[str]:
+        """The seats that raised it, each with its own severity where those differ from this."""
+        own = {each.seat: each.severity for each in reversed(self.accounts)}
+        if set(own.values()) <= {self.severity}:
+            return self.raised_by
+        return [f"{seat} ({own[seat]})" if seat in own else seat for seat in self.raised_by]
+
+    @property
+    def other_accounts(self) -> list[SeatFinding]:
+        """The accounts under other titles, which are shown so that a merge hides nothing."""
+        others = {each.title: each for each in self.accounts if each.title != self.title}
+        return list(others.values())
+
+    @property
+    def notes(self) -> list[str]:
+        """What every view says beneath the finding, in plain sentences."""
+        notes = []
+        if self.conflict:
+            notes.append(f"Conflicts with: {self.conflict.title} ({self.conflict.path}).")
+        if self.earlier == "not ruled on":
+            notes.append("From an earlier verdict. The panel has not ruled on it, so it stands.")
+        for account in self.other_accounts:
+            place = f" ({account.place})" if account.place not in ("", self.place) else ""
+            notes.append(f"Also raised as: {account.title}{place}")
+        for contest in self.contests:
+            notes.append(f"{contest.seat} rates it {contest.severity}. {contest.reason}".strip())
+        return notes
+
+
+class EarlierFinding(Model):
+    """What the panel ruled on a finding that an earlier verdict left open."""
+
+    id: str
+    severity: Severity
+    title: str
+    place: str = ""
+    state: EarlierState
+    reason: str = ""
+    cited: str = ""  # the place or the evidence id that shows the fix, or the grounds to withdraw
+    rechecks: list[Recheck] = []
+
+    @property
+    def closed(self) -> bool:
+        return self.state in ("fixed", "withdrawn")
 
 
 class Dissent(Model):
@@ -170,7 +242,9 @@ class Synthesis(Prose):
     chair_verdict: str | None = None  # as the chair gave it, before any cap
     vote: Vote = Field(default_factory=Vote)
     ranking: list[Standing] = []
-    findings: list[PooledFinding] = []
+    findings: list[PooledFinding] = []  # earlier ones that are still open included
+    earlier_findings: list[EarlierFinding] = []
+    last_finding_number: int = 0  # the highest that the decision has used in an id
     dissent: list[Dissent] = []
     notices: list[Notice] = []
     gate: Gate | None = None  # None where a gate has no meaning

@@ -23,7 +23,7 @@ _NOT_TEXT = frozenset(
         *("commit", "blob", "base", "head", "tree", "files", "paths"),
         *("panel", "outside_chair", "chair", "seat", "seats", "raised_by", "confirmed_by"),
         *("abstained", "kind", "stage", "mode", "ballot", "rating", "ruling", "status", "state"),
-        *("severity", "confidence", "side", "unread"),
+        *("severity", "confidence", "side", "unread", "hindsight", "raised_on"),
     }
 )
 

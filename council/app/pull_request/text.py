@@ -46,7 +46,7 @@ def since(workspace: Workspace, last: VerdictSummary | None, entry: Entry) -> Si
     ):
         return None
     gone = vanished(SourceTree(workspace.repo, tree, workspace.settings.records), last.findings)
-    changes = compare_findings(last.findings, entry.verdict.findings, gone)
+    changes = compare_findings(last.findings, entry.verdict, gone)
     return Since(last.reviewed, last.verdict, changes)
 
 
