@@ -11,7 +11,16 @@ _SPECIAL = re.compile(
     r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+#=]|#$|(?<=^\d)[.)]|(?<=^\d\d)[.)]"
 )
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
-_MENTION = re.compile(r"@(?=\w)|#(?=\d)")
+# The start of a reference on GitHub or GitLab, in text that has been escaped already.
+_MENTION = re.compile(
+    r"""
+    @ (?= [\w.] | \\_ )             # a user or a group
+    | (?: [#!$] | &amp; ) (?= \d )  # an issue, a merge request, a snippet or an epic
+    | [~%] (?= [\w"] | \\_ )        # a label or a milestone
+    | \[ (?= \w+:\S )               # [issue:1] and its like
+    """,
+    re.VERBOSE,
+)
 
 
 def visible(text: str) -> str:
@@ -30,7 +39,9 @@ def plain(text: object) -> str:
 def markdown(text: object) -> str:
     """Makes one line of Markdown in which only `code spans` keep a meaning."""
     pieces = _CODE_SPAN.split(plain(one_line(str(text))))
-    return "".join(piece if index % 2 else _inert(piece) for index, piece in enumerate(pieces))
+    line = "".join(piece if index % 2 else _inert(piece) for index, piece in enumerate(pieces))
+    # GitLab runs a line that starts with a slash as a quick action.
+    return f"\\{line}" if line.startswith("/") else line
 
 
 def cell(text: object) -> str:
@@ -60,7 +71,7 @@ def _inert(text: str) -> str:
 
 
 def _unlinked(text: str) -> str:
-    """Stops GitHub from linking mentions and issue numbers, which a backslash does not do."""
+    """Stops a forge from linking mentions and references, which a backslash may not do."""
     return _MENTION.sub(r"\g<0>&NoBreak;", text)
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Self
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from council.repo.repository import to_os_path
 
@@ -47,6 +47,9 @@ class RepositoryUrls:
         return f"{self.home}/tree/{revision}/{_quoted(path)}"
 
     def new_pull(self, base: str, branch: str) -> str:
+        if self.home.endswith("/-"):  # as only GitLab's addresses do
+            query = {"merge_request[source_branch]": branch, "merge_request[target_branch]": base}
+            return f"{self.home}/merge_requests/new?{urlencode(query)}"
         return f"{self.home}/compare/{_quoted(base)}...{_quoted(branch)}?expand=1"
 
 

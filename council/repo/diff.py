@@ -1,5 +1,6 @@
 """The difference between two trees, file by file."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -42,6 +43,16 @@ class Hunk:
                 edited.append(number)
             number += line.mark != "-"
         return (edited[0], edited[-1]) if edited else (number, number)
+
+
+@dataclass(frozen=True)
+class DiffLine:
+    """Where a line of a diff is. An added line has no old number, and a removed one no new."""
+
+    path: str
+    old_path: str
+    old: int | None
+    new: int | None
 
 
 @dataclass
@@ -149,15 +160,23 @@ def _disguised(repo: Repository, changes: list[FileChange]) -> list[FileChange]:
 
 def lines_in_hosted_diff(
     repo: Repository, anchor: Anchor
-) -> set[tuple[str | None, str, int | None]]:
-    """Lists the path, side and number of each line in the diff as a code host shows it."""
+) -> dict[tuple[str | None, str, int | None], DiffLine]:
+    """Gives each line in the diff as a code host shows it, by its path, side and number."""
     output = repo.run("diff-tree", *_PARSEABLE, "-U3", f"{anchor.base}", f"{anchor.tree}")
     return {
-        (change.path, "old" if line.mark == "-" else "new", line.number)
+        (line.path, "new" if line.new else "old", line.new or line.old): line
         for change in parse_changes(decode(output))
-        for hunk in change.hunks
-        for line in hunk.lines
+        for line in _diff_lines(change)
     }
+
+
+def _diff_lines(change: FileChange) -> Iterator[DiffLine]:
+    for hunk in change.hunks:
+        old_numbers = itertools.count(hunk.old_start)
+        for line in hunk.lines:
+            old = None if line.mark == "+" else next(old_numbers)
+            new = None if line.mark == "-" else line.number
+            yield DiffLine(change.path, change.old_path or change.path, old, new)
 
 
 def parse_changes(output: str) -> list[FileChange]:

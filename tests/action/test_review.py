@@ -239,7 +239,7 @@ def test_a_refusal_leaves_the_result_in_the_summary_and_the_artifact(
 
 def test_rate_limits_are_waited_out(hub, critics, monkeypatch):
     waits = []
-    monkeypatch.setattr("council.forges.github.client.sleep", waits.append)
+    monkeypatch.setattr("council.forges.rest.sleep", waits.append)
     spent = {"x_ratelimit_remaining": 0, "x_ratelimit_reset": int(time.time()) + 40}
     hub.github.faults = {
         "issues/list-comments": [refusal(403, "You have exceeded a secondary rate limit")],

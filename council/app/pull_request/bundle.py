@@ -28,7 +28,7 @@ from council.store.history import files_at
 
 Files = dict[str, bytes]
 
-_FOLDER = "council-record"  # the CI job uploads it, and restores a re-run's copy here
+ARTIFACT_FOLDER = "council-record"  # the CI job uploads it, and restores a re-run's copy here
 _REPLIES = "replies"
 _MOST_BYTES = 64_000_000  # of an artifact, packed or unpacked
 _COPIES_TRIED = 3
@@ -76,7 +76,7 @@ class RecordArtifact:
     """Reads bundles that earlier jobs left, and lays out the folder that this job uploads."""
 
     def __init__(self, forge: Forge, job: Job, result: JobResult) -> None:
-        self._forge, self._result, self._folder = forge, result, job.temp / _FOLDER
+        self._forge, self._result, self._folder = forge, result, job.temp / ARTIFACT_FOLDER
 
     def load(self, repo: Repository, state: CommentState, commit: str) -> RecordBundle:
         """Finds the bundle with the state's hashes: in `commit`, a last attempt or an artifact."""
@@ -123,7 +123,9 @@ class RecordArtifact:
         yield _read(self._folder)
         with self._result.attempt("The earlier record could not be fetched."):
             archives = self._forge.artifacts(state.artifact_name, _MOST_BYTES)
-            yield from map(_unzipped, islice(archives, _COPIES_TRIED))
+            for files in map(_unzipped, islice(archives, _COPIES_TRIED)):
+                # GitLab zips the folder itself, and GitHub its contents.
+                yield _under(files, ARTIFACT_FOLDER) or files
 
 
 def committed_files(repo: Repository, commit: str, folder: str) -> Files:

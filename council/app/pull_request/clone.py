@@ -53,7 +53,8 @@ class RunnerClone:
         merge = self._job.test_merge
         merges_head = merge and self.repo.resolve(f"{merge}^2") == pull.head
         base = self.repo.resolve(f"{merge}^1") if merges_head else None
-        return base or self.remote.tip(pull.base_branch)
+        base = base or self._job.base_commit
+        return base or self.remote.tip(pull.base_branch, refresh=self._job.clone_is_reused)
 
     def subject(self, pull: PullRequest, base: str) -> Subject:
         """Returns what the pull request has changed since it left the base branch."""

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor
-from council.model.synthesis import PooledFinding
 from council.render.urls import RepositoryUrls
+from council.repo.diff import DiffLine
 
 
 class Refused(CouncilError):
@@ -52,15 +52,19 @@ class Post:
 class Forge(Protocol):
     """One repository on a code host. Every method raises `Refused` when its request fails."""
 
-    account: str  # the user that council posts as
+    takes_commands: bool  # whether a `/council` comment can start a job
     urls: RepositoryUrls
     run_url: str
     artifact_url: str
 
+    @property
+    def account(self) -> str:
+        """The user that council posts as."""
+
     def pull_request(self, number: int) -> PullRequest: ...
 
     def comments(self, number: int) -> Iterator[Post]:
-        """Lists the comments on a pull request or an issue, oldest first."""
+        """Lists the comments that people and programs wrote, oldest first."""
 
     def comment(self, number: int, comment_id: int) -> Post | None:
         """Reads one comment again. Returns None if it has been deleted."""
@@ -70,9 +74,9 @@ class Forge(Protocol):
     def edit_comment(self, number: int, comment_id: int, body: str) -> Post: ...
 
     def add_line_comments(
-        self, number: int, anchor: Anchor, comments: list[tuple[PooledFinding, str]]
+        self, number: int, anchor: Anchor, comments: list[tuple[DiffLine, str]]
     ) -> None:
-        """Posts each text on the line of the diff that its finding cites."""
+        """Posts each text on its line of the diff."""
 
     def issues(self) -> Iterator[Post]:
         """Lists the open and closed issues that `account` created, last updated first."""

@@ -13,6 +13,8 @@ from council.app.pull_request.forge import Refused
 from council.app.requests import Observer, PanelRequest
 from council.model.base import AnyCase, Mode, Model
 from council.model.errors import CouncilError
+from council.model.evidence import Fact
+from council.model.synthesis import PooledFinding
 from council.privacy.redaction import Redactor
 
 
@@ -41,11 +43,16 @@ class JobOptions(Model):
             options = cls.model_validate({name: text for name, text in given.items() if text})
         except ValidationError as error:
             problem = error.errors()[0]
-            name = str(problem["loc"][0]).replace("_", "-")
-            raise CouncilError(f"The input `{name}` is wrong.", f"{problem['msg']}.") from None
+            name = cls.described(str(problem["loc"][0]))
+            raise CouncilError(f"The {name} is wrong.", f"{problem['msg']}.") from None
         if options.gate == "true" and options.mode == "quick":
             raise CouncilError("`gate` needs reviews and a chair, which `mode: quick` skips.")
         return options
+
+    @classmethod
+    def described(cls, option: str) -> str:
+        """Names an option as the job's configuration does."""
+        return f"input `{option.replace('_', '-')}`"
 
     def panel(self, fresh: bool = False) -> PanelRequest:
         mode = self.mode
@@ -79,6 +86,8 @@ class Job:
     default_branch: str = ""
     previous_head: str = ""  # the pull request's head before this push
     test_merge: str = ""  # the forge's trial merge of the head into the base branch
+    base_commit: str = ""  # stands for the base branch where `origin` is a fork
+    clone_is_reused: bool = False  # its copies of the remote's branches may be out of date
     secrets_withheld: str = ""  # why the job has no secrets, if it has none
 
 
@@ -88,6 +97,8 @@ class JobResult:
     headline: str = ""  # one line for the log
     outputs: dict[str, str] = field(default_factory=lambda: {"verdict": "skipped"})
     warnings: list[str] = field(default_factory=list)
+    findings: list[PooledFinding] = field(default_factory=list)  # those that stand
+    facts: list[Fact] = field(default_factory=list)
     failure: str = ""  # why the job fails, if it does
     exit_code: int = 0
 

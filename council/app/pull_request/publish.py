@@ -11,6 +11,7 @@ from council.app.pull_request.state import CommentState, ReviewComment
 from council.app.pull_request.text import render_within_limit, with_footer
 from council.model.comparison import same_problem
 from council.model.entry import Entry
+from council.model.synthesis import PooledFinding
 from council.repo.detached import commit_files, made_by_council
 from council.repo.diff import lines_in_hosted_diff
 from council.repo.remote import push_failure
@@ -69,10 +70,13 @@ class Publisher:
             elif each.serious and each.status in ("confirmed", "raised") and each.citation.verified:
                 new.append(each)
         # One line outside the diff would make the forge refuse them all.
-        lines = lines_in_hosted_diff(self.base_repo, anchor) if new else set()
-        new = [f for f in new if (f.citation.path, f.citation.side, f.citation.line) in lines]
+        lines = lines_in_hosted_diff(self.base_repo, anchor) if new else {}
+        new = [f for f in new if _cited_line(f) in lines]
         if new := new[:_MOST_INLINE_A_PUSH]:
-            texts = [(f, render_within_limit("inline", self.forge, finding=f)) for f in new]
+            texts = [
+                (lines[_cited_line(f)], render_within_limit("inline", self.forge, finding=f))
+                for f in new
+            ]
             consequence = "The inline comments were not posted; the main comment has them all."
             with self.result.attempt(consequence):
                 self.forge.add_line_comments(self.pull.number, anchor, texts)
@@ -101,3 +105,7 @@ class Publisher:
         except GitError as error:
             warn(f"The record was not committed. {push_failure(error)} {self.job.remedies.no_push}")
         return None
+
+
+def _cited_line(finding: PooledFinding) -> tuple[str | None, str, int | None]:
+    return finding.citation.path, finding.citation.side, finding.citation.line

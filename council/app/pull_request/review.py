@@ -38,7 +38,7 @@ _GATE_FAILED = 1
 _DESCRIPTION_CHARS = 4_000
 _RECORD_LOST = (
     "The record of this verdict is gone: its artifact has expired or cannot be read. "
-    "The next change to the patch, or `/council decide`, makes a new one."
+    "The next change to the patch{or_command} makes a new one."
 )
 
 
@@ -101,6 +101,7 @@ class PullRequestReview:
             since=since(self.workspace, self.state.last, entry),
         )
         self.result.summary = text
+        self._report(entry, entry.meta.facts if facts is None else facts)
         state = record.hashed_into(self.state, folder)
         state = state.model_copy(update={"last": last, "shown": True})
         self.artifact.write_with_page(record, state.artifact_name, entry, self.workspace)
@@ -128,6 +129,7 @@ class PullRequestReview:
         self.result.summary = text
         self.result.headline = "No verdict." if failed else f"No panel sat. {reason}"
         self.result.outputs["verdict"] = "none"
+        self.result.facts = self.checked.facts
         self._conclude(None)
         self._publish(state, text, RecordBundle())
 
@@ -207,13 +209,20 @@ class PullRequestReview:
         """Publishes the comment's text again. Its links still lead to the reviewed commit."""
         self.result.summary = text = without_footer(self.comment.text)
         if not (entry := self.last_entry) and self.state.record:
-            self.result.warn(_RECORD_LOST)
+            or_command = ", or `/council decide`," if self.forge.takes_commands else ""
+            self.result.warn(_RECORD_LOST.format(or_command=or_command))
+        self.result.findings = last.findings  # only outlines, but they outlive the record
         if entry:
+            self._report(entry, entry.meta.facts)
             name = self.state.artifact_name
             self.artifact.write_with_page(self.record, name, entry, self.workspace)
         self._conclude(last)
         self.result.headline += " The patch is unchanged, so no model was called."
         self._publish(self.state, text, self.record)
+
+    def _report(self, entry: Entry, facts: Sequence[Fact]) -> None:
+        self.result.findings = [each for each in entry.verdict.findings if each.stands]
+        self.result.facts = list(facts)
 
     def _conclude(self, verdict: VerdictSummary | None) -> None:
         result = self.result

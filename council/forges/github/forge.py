@@ -8,17 +8,19 @@ from council.forges.github.client import GitHubClient
 from council.forges.github.inputs import Inputs, server_url
 from council.forges.github.payloads import Artifacts, Comment, Issue, Permission, Pull
 from council.model.evidence import Anchor
-from council.model.synthesis import PooledFinding
 from council.render.urls import RepositoryUrls
+from council.repo.diff import DiffLine
 
 
 class GitHub:
+    takes_commands = True
+
     def __init__(
         self, environ: Mapping[str, str], inputs: Inputs, warn: Callable[[str], None]
     ) -> None:
         name = environ["GITHUB_REPOSITORY"]
         api_url = environ.get("GITHUB_API_URL") or "https://api.github.com"
-        self._api = GitHubClient(api_url, name, inputs.token)
+        self._api = GitHubClient(f"{api_url.rstrip('/')}/repos/{name}", inputs.token)
         self._warn = warn
         self.account = inputs.comment_author
         self.urls = RepositoryUrls(f"{server_url(environ)}/{name}")
@@ -45,7 +47,7 @@ class GitHub:
         return self._api.write(Comment, "PATCH", path, body=body).to_post()
 
     def add_line_comments(
-        self, number: int, anchor: Anchor, comments: list[tuple[PooledFinding, str]]
+        self, number: int, anchor: Anchor, comments: list[tuple[DiffLine, str]]
     ) -> None:
         self._api.write(
             Comment,
@@ -54,7 +56,7 @@ class GitHub:
             commit_id=anchor.head,
             event="COMMENT",
             body="Council's serious findings, on their lines. Its comment has the verdict.",
-            comments=[_line_comment(finding, text) for finding, text in comments],
+            comments=[_line_comment(line, text) for line, text in comments],
         )
 
     def issues(self) -> Iterator[Post]:
@@ -93,7 +95,6 @@ class GitHub:
             self._warn(f"The token does not belong to {self.account}. {remedy}")
 
 
-def _line_comment(finding: PooledFinding, text: str) -> dict[str, object]:
-    citation = finding.citation
-    side = "LEFT" if citation.side == "old" else "RIGHT"
-    return {"path": citation.path, "line": citation.line, "side": side, "body": text}
+def _line_comment(line: DiffLine, text: str) -> dict[str, object]:
+    side = "RIGHT" if line.new else "LEFT"
+    return {"path": line.path, "line": line.new or line.old, "side": side, "body": text}

@@ -20,7 +20,15 @@ _WITHHELD = {
     # These point at the user's checkout, or join the session of the agent that called council.
     *("PWD", "OLDPWD", "INIT_CWD", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SSE_PORT", "SSH_AUTH_SOCK"),
 }
-_WITHHELD_PREFIXES = ("GITHUB_", "ACTIONS_", "INPUT_", "GEMINI_CLI_IDE_", "QWEN_CODE_IDE_")
+_WITHHELD_PREFIXES = (
+    "GITHUB_",
+    "GITLAB_",
+    "CI_",
+    "ACTIONS_",
+    "INPUT_",
+    "GEMINI_CLI_IDE_",
+    "QWEN_CODE_IDE_",
+)
 _GOOGLE = ("GEMINI_", "GOOGLE_")
 _PROVIDER_SECRETS = {
     "amazon-bedrock": ("AWS_",),
