@@ -2,12 +2,15 @@
 
 import re
 
+from council.history.pull_numbers import reverted_numbers
+
 _REVERT_SUBJECT = re.compile(
     r"\b(?:revert(?:s|ed|ing)?|back(?:s|ed|ing)?[ -]?out|roll(?:s|ed|ing)? back)\b"
     r"|^\W*(?:[\w()/-]+: *)?(?:undo|rollback)\b",
     re.IGNORECASE,
 )
 _REVERTED = re.compile(r"(?:reverts?|backed out) (?:commit |changeset )?([0-9a-f]{7,64})\b", re.I)
+_REVERTING_BODY = re.compile(r"^(?:this (?:\w+ ){0,2})?reverts\b", re.I | re.MULTILINE)
 _FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression|crash(?:es)?|CVE-\d)", re.I)
 _COSMETIC = re.compile(
     r"\b(?:typos?|spelling|lint\w*|format\w*|whitespace|docs?|docstring)\b", re.I
@@ -30,7 +33,8 @@ def reverted(subject: str, body: str) -> str | None:
     """The hash a revert names, as written; empty if it names none; None if it is no revert."""
     if named := _REVERTED.search(f"{subject}\n{body}"):
         return named[1].lower()
-    return "" if _REVERT_SUBJECT.search(subject) else None
+    in_body = _REVERTING_BODY.search(body) and reverted_numbers("", body)
+    return "" if in_body or _REVERT_SUBJECT.search(subject) else None
 
 
 def is_fix(subject: str) -> bool:

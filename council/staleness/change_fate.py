@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from council.history import PastCommit, Touch
+from council.history.pull_numbers import merged_numbers, reverted_numbers
 from council.model.evidence import AnchoredFile
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.repository import Repository
@@ -15,9 +16,7 @@ MOSTLY = 0.6  # the share that counts as "most"
 MOST_EXAMINED = 30  # commits whose lines a rule reads, for one decision
 _NEARLY_ALL = 0.8
 _SILENT_EXAMINED = 5  # commits to its files alone; each costs two reads a file
-_NAMED = re.compile(
-    r"revert\w*:? (?:commit |PR )?(?:[\w.-]+/[\w.-]+)?(#\d+|[0-9a-f]{7,64})\b", re.I
-)
+_NAMED = re.compile(r"revert\w*:? (?:commit )?([0-9a-f]{7,64})\b")
 
 
 class ChangeFate:
@@ -127,15 +126,21 @@ class ChangeFate:
             None, [span.landing, self._past.arrival(span.start.path if span.start else "")]
         )
         subjects = [each.subject for each in span.delivered_by]
-        for name in _NAMED.findall(f"{commit.subject}\n{self._past.history.body(commit)}".lower()):
-            if any(sha.startswith(name) for sha in own) or any(f"({name})" in x for x in subjects):
-                return True
-        if commit.reverts and any(sha.startswith(commit.reverts) for sha in own):
+        body = self._past.history.body(commit)
+        hashes = [*_NAMED.findall(f"{commit.subject}\n{body}".lower()), commit.reverts]
+        if any(sha.startswith(name) for name in hashes if name for sha in own):
+            return True
+        if reverted_numbers(commit.subject, body) & self._pull_numbers(own):
             return True
         if self._reverts_another(commit):  # which may well have had the same subject
             return False
         quoted = quoted_subject(commit)
         return any(f'"{x}"' in commit.subject or bare_subject(x) == quoted for x in subjects)
+
+    def _pull_numbers(self, shas: list[str]) -> set[str]:
+        history = self._past.history
+        commits = filter(None, map(history.commit, shas))
+        return {n for each in commits for n in merged_numbers(each.subject, history.body(each))}
 
     def _undoes_it(self, commit: PastCommit) -> bool:
         """Whether its edits undo the change: nearly exactly, unless it calls itself a revert."""
