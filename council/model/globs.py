@@ -52,12 +52,22 @@ def stem(pattern: str) -> str:
     return _WILDCARD.split(pattern, maxsplit=1)[0]
 
 
+def git_pathspecs(pattern: str) -> list[str]:
+    """The pathspecs with which git matches the same files."""
+    pattern = normal(pattern)
+    return [f":(top){each}" for each in _plain_globs(pattern)] if pattern else ["."]
+
+
 @cache
 def _compiled(pattern: str) -> Callable[[str], object]:
-    """A glob that names a folder matches all within, as a plain name does."""
+    return re.compile("|".join(map(translate, _plain_globs(pattern)))).match
+
+
+def _plain_globs(pattern: str) -> list[str]:
+    """Spells the pattern for `fnmatch`. A glob that names a folder matches all within."""
     escaped = [each.replace("[", "[[]") for each in (pattern, *_choices(pattern))]
     globs = {form for each in escaped for form in (each, each.replace("**/", ""))}
-    return re.compile("|".join(translate(each + end) for each in globs for end in ("", "/*"))).match
+    return [each + end for each in sorted(globs) for end in ("", "/*")]
 
 
 def _choices(pattern: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Keeps only the tripwires that could tell something later."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import get_args
 
 from council.app.evidence_request import user_text
@@ -12,7 +12,9 @@ from council.model.errors import CouncilError
 from council.model.globs import matches, normal
 from council.model.synthesis import Assumption, Notice, Synthesis, Tripwire, TripwireKind
 from council.privacy.redaction import MASK
+from council.repo.gaps import skipping_unreadable_history
 from council.repo.source_tree import SourceTree
+from council.staleness.flips import unsteadiness
 from council.staleness.tripwires import WireChecker, utf16_cause, well_formed
 
 _FORMS = (
@@ -21,14 +23,22 @@ _FORMS = (
 )
 
 
-def valid_tripwires(code: SourceTree, synthesis: Synthesis) -> Synthesis:
-    """Repairs the synthesis's tripwires, and drops with a notice those that could tell nothing."""
+def valid_tripwires(
+    code: SourceTree, synthesis: Synthesis, tip: str | None, watched: Container[Tripwire]
+) -> Synthesis:
+    """Repairs the synthesis's tripwires, and drops with a notice those that could tell nothing.
+
+    One that is not `watched` already must also have been steady in the history behind `tip`.
+    """
     assumptions, notices = [], list(synthesis.notices)
     for assumption in synthesis.assumptions:
         wires = []
         for wire in assumption.tripwires:
             try:
-                wires.append(_usable(code, wire))
+                usable = _usable(code, wire)
+                if tip and usable not in watched:
+                    _ensure_steady(code, tip, usable)
+                wires.append(usable)
             except UselessWire as error:
                 text = f"A proposed tripwire was dropped. {error.message}"
                 notices.append(Notice(kind="dropped-tripwire", text=text))
@@ -60,6 +70,12 @@ def _usable(code: SourceTree, wire: Tripwire, folder: str = "") -> Tripwire:
     if wire.kind == "text_vanishes" and wire in checker.unchecked:
         raise UselessWire(utf16_cause(checker.unchecked[wire][0]))
     return wire
+
+
+def _ensure_steady(code: SourceTree, tip: str, wire: Tripwire) -> None:
+    with skipping_unreadable_history(code.repo):
+        if sign := unsteadiness(code.repo, tip, code.records, wire):
+            raise UselessWire(f"In this repository's history it {sign}: {wire.description}.")
 
 
 def following_renames(synthesis: Synthesis, renamed: Callable[[str], str]) -> Synthesis:

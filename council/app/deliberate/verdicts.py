@@ -164,9 +164,11 @@ def _grounded(panel_result: PanelResult, code: SourceTree, verdicts: list[Entry]
     )
     named = dict.fromkeys(path.strip().removeprefix("./").rstrip("/") for path in synthesis.paths)
     paths = [path for path in named if path.strip("*/.") and code.paths.matching(path)]
-    return valid_tripwires(
-        code, synthesis.model_copy(update={"assumptions": assumptions, "paths": paths})
-    )
+    before = [*(entry.verdict for entry in verdicts), *([earlier.synthesis] if earlier else [])]
+    watched = {wire for each in before for old in each.assumptions for wire in old.tripwires}
+    synthesis = synthesis.model_copy(update={"assumptions": assumptions, "paths": paths})
+    tip = panel_result.session.evidence_request.subject.head
+    return valid_tripwires(code, synthesis, tip, watched)
 
 
 def vanished(code: SourceTree, findings: Sequence[PooledFinding]) -> list[str]:
