@@ -43,13 +43,13 @@ _VERBS = ("Add", "Fix", "Refactor", "Speed up", "Document", "Simplify")
 _FUNCTIONS_A_FILE = 24
 
 
-def build_history(folder: Path, commits: int, files: int, seed: int = 0) -> None:
-    """A repository with `main` checked out."""
+def build_history(folder: Path, commits: int, files: int, seed: int = 0, adrs: int = 0) -> None:
+    """A repository with `main` checked out, and about `adrs` records spread over its history."""
     subprocess.run(["git", "init", "-q", "-b", "main", folder], check=True)
     importer = ["git", "-c", "core.compression=1", "fast-import", "--quiet"]
     with subprocess.Popen(importer, cwd=folder, stdin=subprocess.PIPE) as git:
         assert git.stdin
-        _Author(git.stdin, files, random.Random(seed)).write(commits)
+        _Author(git.stdin, files, random.Random(seed)).write(commits, adrs)
     if git.returncode:
         raise RuntimeError("git fast-import failed")
     subprocess.run(["git", "reset", "-q", "--hard"], cwd=folder, check=True)
@@ -70,12 +70,16 @@ class _Author:
         self._module_odds = list(accumulate(1 / (rank + 20) for rank in range(files // 2)))
         self._content = [[self._function() for _ in range(_FUNCTIONS_A_FILE)] for _ in self._paths]
 
-    def write(self, commits: int) -> None:
+    def write(self, commits: int, adrs: int) -> None:
+        recorded = 0
         self._commit("Start", list(range(len(self._paths))))
         while self._mark < commits:
             (module,) = self._chance.choices(
                 range(len(self._paths) // 2), cum_weights=self._module_odds
             )
+            if recorded * commits < adrs * self._mark:
+                recorded += 1
+                self._record(recorded, 2 * module)
             roll, fork = self._chance.random(), self._mark
             touched = [2 * module, *[2 * module + 1] * (roll < 0.6)]
             touched += [self._chance.randrange(len(self._paths))] * (roll > 0.8)
@@ -90,6 +94,19 @@ class _Author:
                 self._commit(f'Revert "{subject}"\n\nIt broke {self._pick(1)[0]}.', touched)
             elif 0.4 < roll < 0.5:
                 self._commit(f"Merge {subject}", touched, merge=fork)
+
+    def _record(self, number: int, file: int) -> None:
+        """An ADR of about 7 kB that names a file and half of its functions."""
+        functions = [each[4:].partition("(")[0] for each in self._content[file][::2]]
+        rules = [f"`{name}` must {' '.join(self._pick(40))}." for name in functions]
+        text = (
+            f"# {' '.join(self._pick(5))}\n\n## Status\n\nAccepted\n\n"
+            f"## Context\n\n{' '.join(self._pick(250))}.\n\n{' '.join(self._pick(250))}.\n\n"
+            f"## Decision\n\nWe will keep it in `{self._paths[file]}`.\n\n" + "\n\n".join(rules)
+        )
+        self._commit(f"Add ADR-{number}", [])
+        path = f"docs/adr/{number:04}-{self._pick(1)[0]}.md"
+        self._output.write(f"M 100644 inline {path}\ndata {len(text)}\n{text}\n".encode())
 
     def _rename(self, file: int) -> str:
         old, self._paths[file] = self._paths[file], f"{self._paths[file][:-3]}x.py"
@@ -107,7 +124,7 @@ class _Author:
         for file in files:
             text = "\n\n".join(self._content[file])
             rows.append(f"M 100644 inline {self._paths[file]}\ndata {len(text)}\n{text}")
-        self._output.write("\n".join([*rows, "\n"]).encode())
+        self._output.write("\n".join([*rows, ""]).encode())
 
     def _function(self) -> str:
         a, b, c, d, e, f, g, h = self._pick(8)

@@ -115,6 +115,7 @@ def _linked_adrs(source: Source, records: list[_Read]) -> list[Adr]:
         for reference in reading.predecessors
         if reading.status not in ("proposed", "rejected")
     }
+    unused = _homes_without_statuses(records)
     adrs = []
     for each, reading in records:
         named = (references.follow(each, reference) for reference in reading.successors)
@@ -128,9 +129,20 @@ def _linked_adrs(source: Source, records: list[_Read]) -> list[Adr]:
             summary=reading.summary,
             paths=sorted(mentions.paths(each.path, reading.mentions) - own),
             superseded_by=successor if reading.status == "superseded" else None,
+            statuses_unused=each.home in unused and not reading.status_text,
         )
         adrs.append(adr)
     return adrs
+
+
+def _homes_without_statuses(records: list[_Read]) -> set[str]:
+    """Finds the folders in which under a fifth of the records say accepted or proposed.
+
+    A team that writes no statuses may still mark a record as superseded.
+    """
+    sizes = Counter(each.home for each, _ in records)
+    stated = Counter(x.home for x, reading in records if reading.status in ("accepted", "proposed"))
+    return {home for home, size in sizes.items() if stated[home] < size / 5}
 
 
 def _title_from(candidate: Candidate) -> str:

@@ -74,8 +74,8 @@ def check(workspace: Workspace, request: SubjectRequest) -> Checked:
         changes = [each for each in changes if each.path in code]
         tree = apply_edits(repo, subject.base, subject.tree, [each.anchored for each in changes])
         subject = replace(subject, tree=tree)
-    files = [change.anchored for change in changes]
-    governed = govern(repo, records, workspace.screen, subject, files, log.decisions)
+    screen, at = workspace.screen, workspace.read_at_commit
+    governed = govern(repo, records, screen, subject, changes, log.decisions, at)
     facts = [*governed.facts, *history_facts(repo, evidence_request, changes)]
     facts.sort(key=lambda fact: _GRAVEST_FIRST.index(fact.kind))
     folders = {moved, *(with_records_of(workspace, each).settings.records for each in bases)}

@@ -9,6 +9,7 @@ from council.app.log.removed import Removed, removed_decisions
 from council.app.workspace import Workspace
 from council.model.due import DueReason
 from council.model.entry import UnreadableEntry
+from council.model.events import Emit, ignore
 from council.model.state import Decision
 from council.model.text import clip
 from council.repo.gaps import HistoryGap, history_gap
@@ -42,18 +43,21 @@ class DueReport:
         return not (self.history_gap and self.history_gap.hides_commits)
 
 
-def checker_for(workspace: Workspace, subject: Subject | None = None) -> StalenessChecker:
+def checker_for(
+    workspace: Workspace, subject: Subject | None = None, emit: Emit = ignore
+) -> StalenessChecker:
     """A checker of the subject: by default the checkout, with its uncommitted edits."""
     subject = subject or workspace.code_today()
-    return StalenessChecker(workspace.repo, subject, workspace.settings.records, workspace.screen)
+    records, at = workspace.settings.records, workspace.read_at_commit
+    return StalenessChecker(workspace.repo, subject, records, workspace.screen, at, emit)
 
 
-def due(workspace: Workspace) -> DueReport:
+def due(workspace: Workspace, emit: Emit = ignore) -> DueReport:
     """Finds the due decisions. In a sparse checkout, records and settings are read from HEAD."""
     head = workspace.repo.head() if workspace.repo.sparse else None
     if head:
         workspace = with_records_of(workspace, head)
-    with checker_for(workspace) as checker:
+    with checker_for(workspace, emit=emit) as checker:
         log = read_log_with(workspace, bases=[], own=head) if head else read_log(workspace)
         return due_among(workspace, checker, log, checker.record_log)
 
@@ -66,11 +70,14 @@ def due_among(
 ) -> DueReport:
     """Checks the log's decisions and, given a `record_log`, those that a revert has deleted."""
     standing = [decision for decision in log.decisions if decision.stands]
-    reasons = checker.reasons(standing)
+    proposals = [each for each in log.decisions if each.adr and each.status == "proposed"]
+    reasons = checker.reasons([*standing, *proposals])
+    for each in proposals:
+        reasons[each.id] = [x for x in reasons[each.id] if RULES[x.kind].on_proposals]
     removed = removed_decisions(workspace, log, record_log) if record_log else []
     found = [_removed(workspace, each) for each in removed]
-    found += [Due(each, reasons[each.id]) for each in standing if reasons[each.id]]
-    found.sort(key=lambda each: min(RULES[reason.kind].urgency for reason in each.reasons))
+    found += [Due(each, reasons[each.id]) for each in [*standing, *proposals] if reasons[each.id]]
+    found.sort(key=lambda each: min((RULES[x.kind].urgency, -x.strength) for x in each.reasons))
     contested = [decision for decision in standing if decision.status == "contested"]
     gap, unchecked = history_gap(workspace.repo), checker.unchecked(standing)
     return DueReport(found, len(standing), log.damage, gap, contested, unchecked)

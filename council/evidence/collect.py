@@ -29,7 +29,7 @@ _FACT_TITLES = {
     "tried-before": "tried before",
     "perhaps-forgotten": "perhaps forgotten",
     "secret": "a secret in the diff",
-    "decision": "a standing decision",
+    "decision": "a decision that bears on it",
     "tripwire": "a tripped assumption",
 }
 _FACTS_SHOWN = 12

@@ -19,7 +19,7 @@ from council.repo.gaps import shallow_ends, skipping_unreadable_history
 from council.repo.repository import Repository
 from council.source.words import terms
 
-_FORMAT = 3
+_FORMAT = 4
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS commits (
     id INTEGER PRIMARY KEY, sha TEXT UNIQUE, clock INT, time INT, reverts TEXT, subject TEXT,
@@ -33,6 +33,9 @@ CREATE TABLE IF NOT EXISTS edits (
 CREATE INDEX IF NOT EXISTS departures ON edits (other) WHERE status = '>';
 CREATE TABLE IF NOT EXISTS submodules (id BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS reverts (id INTEGER PRIMARY KEY, lines TEXT);
+CREATE TABLE IF NOT EXISTS definitions (
+    name TEXT, id INT, added INT, path TEXT, PRIMARY KEY (name, id)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS definitions_read (id INTEGER PRIMARY KEY);
 CREATE VIRTUAL TABLE IF NOT EXISTS message_terms USING fts5(
     terms, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'")
 """

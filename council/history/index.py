@@ -9,8 +9,10 @@ from itertools import compress
 from typing import Any, NamedTuple, Self, TypeVar
 
 from council.history import build, messages
+from council.history.definitions import read_definitions
 from council.history.graph import CommitGraph
 from council.history.search import best_matches, ids_with_term, newest
+from council.model.events import Emit
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
 from council.repo.gaps import history_gap, is_whole_after
@@ -67,6 +69,14 @@ class Fate(NamedTuple):
 
     path: str | None  # its name at the tip; None if it is gone
     commit: PastCommit | None  # the commit that last renamed it, or that deleted it
+
+
+class DefinitionChange(NamedTuple):
+    """A commit that added or removed the definition of a name."""
+
+    commit: PastCommit
+    added: bool
+    path: str
 
 
 class History:
@@ -217,6 +227,47 @@ class History:
             return len(numbers), [PastCommit(*row) for row in rows]
 
         return self._use(read)
+
+    def containing(self, texts: Iterable[str]) -> list[tuple[PastCommit, str]]:
+        """The commits, with their bodies, whose messages hold any of the texts in any case."""
+        patterns = [f"%{text}%" for text in texts]
+        tests = " OR ".join(
+            f"subject LIKE ?{n} OR body LIKE ?{n}" for n, _ in enumerate(patterns, 1)
+        )
+        rows = self._rows(f"SELECT id, body, {_COMMIT} FROM commits WHERE {tests}", *patterns)
+        return sorted(((PastCommit(*commit), body) for _, body, *commit in rows), reverse=True)
+
+    def definition_changes(
+        self, names: Iterable[str], since: int, emit: Emit
+    ) -> dict[str, list[DefinitionChange]]:
+        """For each name, oldest first, from the clock `since` on. A partial clone has none, as
+        reading old files would fetch them one by one."""
+        if self._repo.partial:
+            return {}
+        unread = "SELECT id FROM commits WHERE clock >= ? AND id NOT IN definitions_read"
+        if numbers := [number for (number,) in self._rows(unread, since)]:
+            self._use(lambda db: read_definitions(db, self._repo, numbers, emit))
+        tables = "json_each(?) CROSS JOIN definitions ON name = value CROSS JOIN commits"
+        query = f"SELECT commits.id, name, added, definitions.path, {_COMMIT} FROM {tables}"
+        query += " ON commits.id = definitions.id WHERE clock >= ? ORDER BY clock, sha"
+        found: dict[str, list[DefinitionChange]] = {}
+        for _, name, added, path, *commit in self._rows(query, json.dumps(list(names)), since):
+            change = DefinitionChange(PastCommit(*commit), bool(added), path)
+            found.setdefault(name, []).append(change)
+        return found
+
+    @cached_property
+    def clock(self) -> int:
+        """The tip's."""
+        tip = self.commit(self._tip or "")
+        return tip.clock if tip else 0
+
+    @cached_property
+    def every_path(self) -> list[str]:
+        """Each name that a file has had."""
+        return [
+            path for _, path in self._rows("SELECT id, path FROM edits WHERE status IN ('A', 'R')")
+        ]
 
     def reverted_lines(self) -> Iterator[tuple[PastCommit, dict[str, list[str]]]]:
         """Each revert, with the lines it added (+) and removed (-) in each file."""

@@ -124,7 +124,7 @@ def checked(found: Checked) -> results.CheckResult:
         change=f"{count(found.files, 'file')} changed {found.label}",
         findings=[
             results.FactResult(
-                kind=fact.kind, text=_short(fact.text, 500), decision=fact.decision or ""
+                kind=fact.kind, text=_short(fact.text, 800), decision=fact.decision or ""
             )
             for fact in found.facts[:_MOST_FACTS]
         ],

@@ -19,4 +19,5 @@ class Adr(Model):
     summary: str = ""  # the opening of its decision section
     paths: list[str] = []  # repository files and folders that it names
     superseded_by: str | None = None  # another ADR's path
+    statuses_unused: bool = False  # its folder does without statuses, so it is in force
     withheld: bool = False  # `.councilignore` names it, so its words are left out

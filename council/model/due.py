@@ -6,6 +6,16 @@ from council.model.evidence import Fact
 
 
 @dataclass(frozen=True)
+class DueName:
+    """A path or an identifier in a record, and the commit that removed it or brought it in."""
+
+    name: str
+    line: int | None  # in the ADR
+    commit: str
+    path: str  # the file that had it, or has it
+
+
+@dataclass(frozen=True)
 class DueReason:
     kind: str  # its key in `staleness.rules.RULES`
     key: str  # stays the same while the cause does, so that an entry can settle it
@@ -14,6 +24,8 @@ class DueReason:
     path: str | None = None
     line: int | None = None
     command: str = ""  # what to run next
+    names: tuple[DueName, ...] = ()  # for `drift` and `shipped`, whose `path` is the record's
+    strength: float = 1  # orders reasons of one kind: the share of the named code that went or came
 
     @property
     def fact(self) -> Fact:

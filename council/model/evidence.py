@@ -86,6 +86,8 @@ class Fact(Model):
     line: int | None = None
     commit: ObjectId | None = None
     decision: str | None = None
+    why: str | None = None  # why that decision bears on the change
+    rule: str | None = None  # the sentence that states its rule; only for the leading decisions
 
 
 class AnchoredFile(Model):

@@ -70,7 +70,13 @@ class Decision:
 
     @property
     def stands(self) -> bool:
+        if self.status == "unknown":
+            return bool(self.adr and self.adr.statuses_unused)
         return self.status in ("accepted", "contested")
+
+    @property
+    def has_ended(self) -> bool:
+        return self.status in ("rejected", "retired", "superseded")
 
     @property
     def verdicts(self) -> list[EntrySummary]:
@@ -140,8 +146,12 @@ class Decision:
 
     @cached_property
     def paths(self) -> list[str]:
-        named = (entry.paths for entry in reversed(self.entries) if entry.paths)
-        return next(named, self.adr.paths if self.adr else [])
+        return self.recorded_paths or (self.adr.paths if self.adr else [])
+
+    @property
+    def recorded_paths(self) -> list[str]:
+        """The paths in its newest entry that has any, as opposed to those that an ADR names."""
+        return next((entry.paths for entry in reversed(self.entries) if entry.paths), [])
 
     @property
     def review_by(self) -> Date | None:

@@ -83,12 +83,17 @@ def read_blob(repo: Repository, blob: str) -> bytes:
 def read_blobs(repo: Repository, blobs: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     """Each blob id with its content. Blobs that this clone lacks are skipped."""
     wanted = list(dict.fromkeys(blobs))
-    if not wanted:
-        return
-    with repo.stream("cat-file", "--batch", "--buffer", stdin=_request(wanted)) as output:
-        for blob in wanted:
-            if (content := _next_blob(output)) is not None:
-                yield blob, content
+    for blob, content in zip(wanted, read_blob_sequence(repo, wanted), strict=True):
+        if content is not None:
+            yield blob, content
+
+
+def read_blob_sequence(repo: Repository, blobs: list[str]) -> Iterator[bytes | None]:
+    """The content of each blob in turn, or None for one that this clone lacks."""
+    if blobs:
+        with repo.stream("cat-file", "--batch", "--buffer", stdin=_request(blobs)) as output:
+            for _ in blobs:
+                yield _next_blob(output)
 
 
 def blob_start(repo: Repository, blob: str) -> bytes:

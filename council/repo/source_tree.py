@@ -15,12 +15,12 @@ class SourceTree:
 
     def __init__(self, repo: Repository, tree: str, records: str) -> None:
         self.repo = repo
-        self._tree = tree
+        self.id = tree
         self.records = records
 
     @cached_property
     def files(self) -> Mapping[str, TreeFile]:
-        return find_files(self.repo, self._tree, excluding(self.records))
+        return find_files(self.repo, self.id, excluding(self.records))
 
     @cached_property
     def paths(self) -> PathSet:

@@ -24,7 +24,9 @@ _ASSET = re.compile(
 )
 _DOCS = ("md", "mdx", "markdown", "rst", "txt", "adoc", "rdoc", "org", "tex")
 _DOC_NAME = re.compile(r"readme|licen[cs]e|authors|contributors|copying|notice")
-_CHANGELOG = re.compile(r"(?:change(?:s|log)|history|news|release[-_]?notes)(?:\.(?:md|rst|txt))?")
+_CHANGELOG = re.compile(
+    r"(?:changes|changelog(?:[-_]\w+(?=\.md))?|history|news|release[-_]?notes)(?:\.(?:md|rst|txt))?"
+)
 _MANIFEST = re.compile(
     r"(?:package|composer|deno|vcpkg)\.json|(?:pyproject|cargo)\.toml|setup\.(?:py|cfg)|go\.mod"
     r"|.*requirements.*\.(?:txt|in)|pipfile|gemfile|podfile|pom\.xml|build\.(?:gradle(?:\.kts)?|sbt)"

@@ -1,19 +1,21 @@
 """Checks decisions against one version of the code, and the history behind it."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
 from council.history import History
 from council.model.due import DueReason
+from council.model.events import Emit, ignore
 from council.model.evidence import Fact
 from council.model.globs import is_glob
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
 from council.model.text import count
 from council.privacy.screen import Screen
+from council.relevance.ties import DecisionCode
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.objects import blob_reader
 from council.repo.record_log import RecordLog, read_record_log
@@ -22,6 +24,7 @@ from council.repo.source_tree import SourceTree
 from council.repo.subject import Subject
 from council.staleness.context import RuleContext, present_paths
 from council.staleness.history_reader import HistoryReader
+from council.staleness.named_code import NamedCode
 from council.staleness.rules import RULES, Rule, with_command
 from council.staleness.tripwires import Trip, WireChecker, unchecked_notice, utf16_cause
 
@@ -29,8 +32,17 @@ from council.staleness.tripwires import Trip, WireChecker, unchecked_notice, utf
 class StalenessChecker:
     """Runs the rules on the subject's tree and head. Use it with `with`."""
 
-    def __init__(self, repo: Repository, subject: Subject, records: str, screen: Screen) -> None:
+    def __init__(
+        self,
+        repo: Repository,
+        subject: Subject,
+        records: str,
+        screen: Screen,
+        adrs_at: str | None = None,  # the commit that ADRs are read from, if not the work tree
+        emit: Emit = ignore,
+    ) -> None:
         self._repo, self._head, self._screen = repo, subject.head, screen
+        self._adrs_at, self._emit = adrs_at, emit
         self._resources = ExitStack()
         self.code = SourceTree(repo, subject.tree, records)
         self.wires = WireChecker(self.code, self.renamed)
@@ -53,6 +65,11 @@ class StalenessChecker:
     @cached_property
     def record_log(self) -> RecordLog:
         return read_record_log(self._repo, self._head, self.code.records)
+
+    def decision_code(self, decisions: Sequence[Decision]) -> DecisionCode:
+        """Ties these decisions to the subject's code."""
+        code = DecisionCode(self.code, self.past.history, decisions, self._adrs_at)
+        return self._resources.enter_context(closing(code))
 
     def present_paths(self, decision: Decision) -> list[str]:
         return present_paths(self.past, self.code, decision)
@@ -78,10 +95,11 @@ class StalenessChecker:
 
     def reasons(self, decisions: Sequence[Decision]) -> dict[str, list[DueReason]]:
         """Why each decision is due, less what a revisit or a reasoned acceptance has settled."""
-        trips, found = self.tripped(decisions), {}
-        for decision in decisions:
+        found = {}
+        for context in self._contexts(decisions):
+            decision = context.decision
             settled = {key for entry in decision.entries for key in entry.settles}
-            reasons = self._run(RULES.values(), decision, trips)
+            reasons = self._run(RULES.values(), context)
             found[decision.id] = [
                 with_command(decision, x) for x in reasons if x.key not in settled
             ]
@@ -90,7 +108,8 @@ class StalenessChecker:
     def since(self, decision: Decision) -> list[Fact]:
         """What the code has done since the decision, in a few lines."""
         rules = [rule for rule in RULES.values() if rule.about_code]
-        facts = [reason.fact for reason in self._run(rules, decision, self.tripped([decision]))]
+        (context,) = self._contexts([decision])
+        facts = [reason.fact for reason in self._run(rules, context)]
         if not decision.paths:
             return facts
         commits = self.past.of(decision).since
@@ -103,13 +122,19 @@ class StalenessChecker:
             text = "No commit has touched its paths since."
         return [*facts, Fact(kind="since", text=text)]
 
-    def _run(
-        self, rules: Iterable[Rule], decision: Decision, trips: dict[Tripwire, Trip]
-    ) -> list[DueReason]:
+    def _contexts(self, decisions: Sequence[Decision]) -> Iterator[RuleContext]:
+        if decisions:
+            trips = self.tripped(decisions)
+            named = NamedCode(self.decision_code(decisions), self.past, decisions, self._emit)
+            for decision in decisions:
+                yield RuleContext(decision, self.code, self.past, trips, named)
+
+    def _run(self, rules: Iterable[Rule], context: RuleContext) -> list[DueReason]:
         """A rule that needs a file which git cannot read is skipped."""
-        context, found = RuleContext(decision, self.code, self.past, trips), {}
+        redact, found = self._screen.redact, {}
         for rule in rules:
             with skipping_unreadable_history(self._repo):
                 for reason in rule.find(context):
-                    found[reason.key] = replace(reason, text=self._screen.redact(reason.text))
+                    names = tuple(replace(each, name=redact(each.name)) for each in reason.names)
+                    found[reason.key] = replace(reason, text=redact(reason.text), names=names)
         return list(found.values())

@@ -10,6 +10,7 @@ from council.model.synthesis import Tripwire
 from council.repo.source_tree import SourceTree
 from council.staleness.change_fate import ChangeFate
 from council.staleness.history_reader import DecisionHistory, HistoryReader
+from council.staleness.named_code import NamedCode
 from council.staleness.tripwires import Trip
 
 
@@ -19,6 +20,7 @@ class RuleContext:
     code: SourceTree  # as it is today
     past: HistoryReader
     trips: Mapping[Tripwire, Trip]  # the wires that today's code trips
+    named_code: NamedCode
 
     @cached_property
     def span(self) -> DecisionHistory:
@@ -48,6 +50,8 @@ class RuleContext:
     @cached_property
     def deletions(self) -> list[Touch]:
         """The deletion of each of its files, if at least half of them are gone."""
+        if not self.decision.recorded_paths:  # the paths that an ADR names are judged as drift
+            return []
         last = {path: touches[0] for path, touches in self.span.touches.items()}
         fate = self.past.history.fate
         gone = [

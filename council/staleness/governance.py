@@ -1,4 +1,4 @@
-"""The standing decisions that a change touches, and the tripwires that it trips."""
+"""The decisions that bear on a change, and the tripwires that it trips."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
@@ -7,8 +7,11 @@ from council.model.evidence import AnchoredFile, Fact
 from council.model.globs import PathSet
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
-from council.model.text import clip
 from council.privacy.screen import Screen
+from council.relevance.explain import decision_fact
+from council.relevance.focus import Focus
+from council.relevance.ranking import LEADING, Ranked, rank
+from council.repo.diff import FileChange
 from council.repo.gaps import history_gap, skipping_unreadable_history
 from council.repo.merging import apply_edits
 from council.repo.repository import Repository
@@ -28,7 +31,7 @@ from council.staleness.tripwires import (
 
 @dataclass(frozen=True)
 class Governed:
-    facts: list[Fact] = field(default_factory=list)  # tripwires first
+    facts: list[Fact] = field(default_factory=list)  # tripwires, then decisions by relevance
     unchecked: list[str] = field(default_factory=list)  # a notice for each wire that has no answer
 
 
@@ -37,26 +40,32 @@ def govern(
     records: str,
     screen: Screen,
     subject: Subject,
-    files: Sequence[AnchoredFile],
+    changes: Sequence[FileChange],
     decisions: Sequence[Decision],
+    adrs_at: str | None,
 ) -> Governed:
     """Checks the change against its base, and against each target that has moved on since.
 
     A wire that was already tripped there is not this change's doing.
     """
     standing = [decision for decision in decisions if decision.stands]
-    if not (standing and files and subject.base):
+    live = [each for each in decisions if each.stands or (each.adr and not each.has_ended)]
+    if not (live and changes and subject.base):
         return Governed()
+    files = [change.anchored for change in changes]
     wired = any(decision.wires for decision in standing)
     trips: dict[tuple[str, Tripwire], Fact | str] = {}
-    touched: list[Fact] = []
+    ranked: list[Ranked] = []
     for commit in dict.fromkeys([subject.base, *(subject.targets if wired else ())]):
-        with StalenessChecker(repo, Subject(commit, commit, None, ""), records, screen) as before:
+        base = Subject(commit, commit, None, "")
+        with StalenessChecker(repo, base, records, screen, adrs_at) as before:
             change = _AppliedChange(before, commit, subject, files)
             trips = dict(change.trips(standing)) | trips
-            touched = touched or list(change.touched(standing))
-    facts = [*(each for each in trips.values() if isinstance(each, Fact)), *touched]
+            if commit == subject.base:
+                ranked = rank(before.decision_code(live), Focus.of(changes, screen.ignored), live)
     redact = screen.redact
+    facts = [each for each in trips.values() if isinstance(each, Fact)]
+    facts += [decision_fact(each, redact, place < LEADING) for place, each in enumerate(ranked)]
     return Governed(
         [fact.model_copy(update={"text": redact(fact.text)}) for fact in facts],
         [redact(each) for each in trips.values() if isinstance(each, str)],
@@ -80,14 +89,6 @@ class _AppliedChange:
             if file.before:  # the target may have moved it
                 self._names.setdefault(before.renamed(file.old_path or file.path), file)
         self._changed = PathSet(self._names)
-
-    def touched(self, standing: list[Decision]) -> Iterator[Fact]:
-        for decision in standing:
-            if paths := [path for each in decision.paths for path in self._edited(each)]:
-                contested = ", contested" * (decision.status == "contested")
-                title = clip(decision.title, 100)
-                text = f'{paths[0]} is governed by "{title}" ({decision.id}{contested}).'
-                yield Fact(kind="decision", text=text, path=paths[0], decision=decision.id)
 
     def trips(self, standing: list[Decision]) -> Iterator[tuple[tuple[str, Tripwire], Fact | str]]:
         """By decision and wire: a fact if it trips, or a sentence if that cannot be told."""

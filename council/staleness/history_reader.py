@@ -74,6 +74,11 @@ class HistoryReader:
             self._lines[blob] = None if content is None else lines
         return self._lines[blob]
 
+    def has_text(self, blob: str, text: str) -> bool | None:
+        """Whether an old version of a file has the text; None if git lacks that version."""
+        content = self._read_blob(blob)
+        return None if content is None else text.encode() in content
+
     def adds_record(self, commit: PastCommit, folder: str) -> bool:
         found = [self._read_blob(f"{commit.sha}{up}:{folder}/meta.json") for up in ("", "^")]
         return found[0] is not None and found[1] is None

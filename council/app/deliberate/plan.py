@@ -86,11 +86,11 @@ class DecisionPlan:
 
     @cached_property
     def decision_facts(self) -> list[Fact]:
-        """The standing decisions that the change touches, and the tripwires that it trips."""
-        files = [change.anchored for change in self.patch.changes]
+        """The decisions that bear on the change, and the tripwires that it trips."""
         workspace, subject = self._workspace, self._evidence_request.subject
         repo, records = workspace.repo, workspace.settings.records
-        governed = govern(repo, records, workspace.screen, subject, files, self._others)
+        changes, at = self.patch.changes, workspace.read_at_commit
+        governed = govern(repo, records, workspace.screen, subject, changes, self._others, at)
         return governed.facts[:_MOST_FACTS]
 
     @cached_property

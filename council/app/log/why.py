@@ -1,23 +1,30 @@
 """`council why`: the decisions behind a file, a folder or a line."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from council.adrs.sources import Unreadable, WorkTree
 from council.app.due import checker_for
 from council.app.log.read import read_log
 from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
-from council.model.globs import is_glob, matches
+from council.model.globs import is_glob
 from council.model.state import Decision
 from council.privacy.screen import WITHHELD
+from council.relevance.explain import rule_sentence, why_matched
+from council.relevance.focus import Focus, FocusFile
+from council.relevance.ranking import Ranked, rank
 from council.repo.gaps import HistoryGap, history_gap
 from council.repo.lookup import last_to_change_line
 from council.repo.objects import Commit, read_commits
 from council.repo.repository import GitError, to_os_path
 from council.repo.subject import Subject
 from council.staleness.checker import StalenessChecker
+
+_NEARBY_LINES = 15
 
 
 @dataclass(frozen=True)
@@ -38,7 +45,7 @@ class DecisionLink:
 @dataclass(frozen=True)
 class Explanation:
     place: str
-    links: list[DecisionLink]  # the line's own decision, then those that stand, then the rest
+    links: list[DecisionLink]  # the line's own decision, then by relevance, with ended ones last
     commit: Commit | None  # the one that last wrote the line
     damage: list[UnreadableEntry]
     history_gap: HistoryGap | None = None
@@ -55,18 +62,13 @@ def why(workspace: Workspace, place: str) -> Explanation:
             raise CouncilError(
                 f"{path} is not in this repository or its history.", "Check the path."
             )
-        names = [path, *_other_names(checker, path)] if log.decisions else []
-        links = []
-        for decision in log.decisions:
-            if relation := _relation(decision, names):
-                wrote = bool(
-                    commit and decision.change and _delivered(checker, decision, commit.sha)
-                )
-                latest = decision.latest
-                advice = latest.recommendation if latest else decision.summary
-                relation = "its change wrote this line" if wrote else relation
-                links.append(DecisionLink(decision, relation, wrote, advice))
-    links.sort(key=lambda link: (not link.wrote_line, not link.decision.stands))
+        focus = _focus(workspace, checker, path, line)
+        ranked = rank(checker.decision_code(log.decisions), focus, log.decisions)
+        wrote = {
+            x.decision.id for x in ranked if commit and _delivered(checker, x.decision, commit)
+        }
+    ranked.sort(key=lambda each: (each.decision.id not in wrote, each.decision.has_ended))
+    links = [_link(workspace, each, each.decision.id in wrote) for each in ranked]
     return Explanation(
         f"{path}:{line}" if line else path, links, commit, log.damage, history_gap(repo)
     )
@@ -99,20 +101,34 @@ def _blame(workspace: Workspace, path: str, line: int) -> Commit | None:
     return Commit(commit.sha, commit.date, subject, "")
 
 
-def _other_names(checker: StalenessChecker, path: str) -> list[str]:
+def _focus(workspace: Workspace, checker: StalenessChecker, path: str, line: int | None) -> Focus:
+    """Takes a file's text, or the lines around one; of a folder or a glob, only the paths."""
     history = checker.past.history
-    renamed = [old for old, new in history.renames.items() if matches(path, new)]
-    return [*history.former_names(path), *renamed, *filter(None, [history.renames.get(path)])]
+    if rows := _rows_of(workspace, path):
+        if line is None:
+            return Focus([FocusFile(path, "\n".join(rows))])
+        nearby = rows[max(0, line - 1 - _NEARBY_LINES) : line + _NEARBY_LINES]
+        return Focus([FocusFile(path, "".join(rows[line - 1 : line]), "\n".join(nearby))])
+    paths = checker.code.paths.matching(path) or history.paths_matching(path) or [path]
+    moved = [history.renames.get(each, each) for each in paths if each not in checker.code.files]
+    return Focus(paths=list(dict.fromkeys([*paths, *moved])))
 
 
-def _relation(decision: Decision, names: list[str]) -> str | None:
-    verb = "its change touched" if decision.change else "governs" if decision.stands else "is about"
-    for pattern in decision.paths:
-        for name in names:
-            if matches(pattern, name) or matches(name, pattern):
-                return f"{verb} {pattern}" + (", since renamed" if name != names[0] else "")
-    return None
+def _rows_of(workspace: Workspace, path: str) -> list[str]:
+    """Empty for anything but a text file that seats may see."""
+    with suppress(Unreadable):
+        if not workspace.screen.ignored(path):
+            return WorkTree(workspace.repo).text(path).split("\n")
+    return []
 
 
-def _delivered(checker: StalenessChecker, decision: Decision, sha: str) -> bool:
-    return any(commit.sha == sha for commit in checker.past.of(decision).delivered_by)
+def _link(workspace: Workspace, ranked: Ranked, wrote_line: bool) -> DecisionLink:
+    decision, redact = ranked.decision, workspace.redact
+    relation = "its change wrote this line" if wrote_line else why_matched(ranked, redact)
+    advice = decision.latest.recommendation if decision.latest else rule_sentence(ranked, redact)
+    return DecisionLink(decision, relation, wrote_line, advice or "")
+
+
+def _delivered(checker: StalenessChecker, decision: Decision, commit: Commit) -> bool:
+    commits = checker.past.of(decision).delivered_by if decision.change else []
+    return any(each.sha == commit.sha for each in commits)

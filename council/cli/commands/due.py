@@ -14,8 +14,9 @@ def due(as_json: opt.Json = False) -> None:
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.findings import show_due
+    from council.cli.views.progress import PlainProgress
 
-    report = due(Workspace.open())
+    report = due(Workspace.open(), PlainProgress())
     screen.warn_of_damage(report.damage, report.history_gap)
     for notice in report.unchecked:
         screen.warn(notice)

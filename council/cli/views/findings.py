@@ -4,9 +4,9 @@ from council.app.check import Checked
 from council.app.due import DueReport
 from council.cli import screen
 from council.model.text import count
+from council.relevance.ranking import LEADING
 from council.render.units import capital
 
-_DECISIONS_SHOWN = 5
 _TONES = {
     "secret": "bad",
     "tripwire": "bad",
@@ -26,12 +26,12 @@ def show_checked(checked: Checked) -> None:
         screen.line(f"Nothing to report on {count(checked.files, 'changed file')}.")
     for text in checked.unchecked:
         screen.paragraph(text, lead=_lead("not-checked", 19))
-    hidden = [fact for fact in checked.facts if fact.kind == "decision"][_DECISIONS_SHOWN:]
+    hidden = [fact for fact in checked.facts if fact.kind == "decision"][LEADING:]
     for fact in checked.facts[: len(checked.facts) - len(hidden)]:
         screen.paragraph(fact.text, lead=_lead(fact.kind, 19))
     if hidden:
-        more = count(len(hidden), "older decision")
-        screen.line((f"and {more}; `council why PATH` lists them.", "dim"), indent=19)
+        more = count(len(hidden), "more decision")
+        screen.line((f"and {more}; `--json` lists them.", "dim"), indent=19)
 
 
 def show_due(report: DueReport) -> None:

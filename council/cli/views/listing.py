@@ -4,8 +4,7 @@ from council.app.log.why import Explanation
 from council.cli import screen
 from council.model.state import Decision
 from council.model.text import clip
-
-_IN_FULL = 8
+from council.relevance.ranking import LEADING
 
 
 def show_decisions(decisions: list[Decision]) -> None:
@@ -30,7 +29,7 @@ def show_explanation(explanation: Explanation) -> None:
         )
     if not explanation.links:
         screen.line(f"No recorded decision bears on {explanation.place}.")
-    for number, link in enumerate(explanation.links[:_IN_FULL]):
+    for number, link in enumerate(explanation.links[:LEADING]):
         decision, latest = link.decision, link.decision.latest
         if number or commit:
             screen.line()
@@ -39,6 +38,6 @@ def show_explanation(explanation: Explanation) -> None:
         screen.line((decision.id, "id"), (f" · {link.relation}{verdict}", "dim"), indent=2)
         if link.advice:
             screen.paragraph(link.advice, indent=2)
-    if rest := explanation.links[_IN_FULL:]:
+    if rest := explanation.links[LEADING:]:
         screen.heading("Also")
         screen.table([_row(link.decision) for link in rest], indent=2)

@@ -1,4 +1,7 @@
-"""A decision is due when most of the code that it was about has been replaced."""
+"""A decision is due when most of the code that it was about has been replaced.
+
+An ADR is not: it states a rule, which may well outlast the lines that first followed it.
+"""
 
 from collections.abc import Iterator
 
@@ -12,7 +15,7 @@ _FEWEST_LINES = 8  # below this, "most of its lines" is an ordinary edit
 
 
 def find(context: RuleContext) -> Iterator[DueReason]:
-    if not context.span.touches or context.is_undone:
+    if context.decision.adr or not context.span.touches or context.is_undone:
         return
     if context.fate:
         yield from _change_rewritten(context.span, context.fate)

@@ -1,0 +1,36 @@
+"""Recognises a comment or a commit message that cites a decision."""
+
+import re
+
+from council.source.kinds import folder_of, name_of
+
+_SERIES = ("adr", "rfc", "pep", "kep")
+CITING_WORDS = (*_SERIES, "decision")  # a commit message without one of these is not searched
+# One pattern a series, because a pattern that starts with fixed text is searched far faster.
+_BY_NUMBER = {
+    series: re.compile(rf"{series}(?<![a-z]{series})s?[ #_/(:-]{{0,3}}(\d{{1,5}})(?!\d)".encode())
+    for series in _SERIES
+}
+_BY_FILE_NAME = re.compile(rb"\d\d[-_][a-z][a-z\d]*+(?:[-_][a-z\d]++)++")
+_NUMBER = re.compile(r"(?:[a-z]{1,12}[-_ ]?){0,2}(\d{1,5})(?!\d|-\d\d-\d\d)")
+
+
+def citations_in(text: bytes) -> set[str]:
+    """Keys such as `adr-16`, and anything shaped like a record's file name or id."""
+    lower = text.lower()
+    found = {name.decode() for name in _BY_FILE_NAME.findall(lower)}
+    for series, pattern in _BY_NUMBER.items():
+        found.update(f"{series}-{int(number)}" for number in pattern.findall(lower))
+    return found
+
+
+def citation_keys(path: str) -> set[str]:
+    """The keys that stand for the record with this path or id."""
+    name = name_of(path).lower()
+    if name.partition(".")[0] in ("readme", "index", "kep"):
+        name = name_of(folder_of(path)).lower()
+    keys = {each.decode() for each in _BY_FILE_NAME.findall(name.encode())}
+    if number := _NUMBER.match(name):
+        series = next((each for each in _SERIES if each in path.lower()), "adr")
+        keys.add(f"{series}-{int(number[1])}")
+    return keys

@@ -1,0 +1,167 @@
+"""Ties each decision to its code."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from council.history import History, PastCommit
+from council.model.state import Decision
+from council.relevance.citations import CITING_WORDS, citation_keys, citations_in
+from council.relevance.index import ReadingIndex, RecordReading
+from council.relevance.mentions import Mention
+from council.relevance.paths import PathResolver
+from council.relevance.records import Record, read_records
+from council.repo.source_tree import SourceTree
+from council.source.kinds import is_changelog_or_generated, is_source, role
+
+TieKind = Literal["scope", "path", "identifier", "comment", "commit", "origin", "record"]
+
+_LARGEST_COMMIT = 100  # files; one that touches more says little about any of them
+
+
+@dataclass(frozen=True)
+class Tie:
+    """One reason to connect a decision with some files.
+
+    `scope` is a path that the decision was recorded for; `path` and `identifier` are named in its
+    text; `comment` and `commit` cite it; `origin` is the commit that added it; `record` is its
+    own file.
+    """
+
+    kind: TieKind
+    name: str  # the path, the identifier or the commit's hash; empty for a comment
+    files: Sequence[str]  # under their present names
+    mention: Mention | None = None  # where the record names it
+
+
+class DecisionCode:
+    """Holds decisions against one tree and the history behind it. Close it after use.
+
+    ADRs are read from the commit `at`, or else from the work tree.
+    """
+
+    def __init__(
+        self, tree: SourceTree, history: History, decisions: Sequence[Decision], at: str | None
+    ) -> None:
+        self.history, self.files = history, tree.files
+        self.records: dict[str, Record] = read_records(tree.repo, decisions, at)
+        self.paths = PathResolver(history, tree)
+        self._index = ReadingIndex(tree)
+        self._record_paths = {each.path for each in decisions}
+        self._holders: dict[str, list[str]] = {}
+
+    def close(self) -> None:
+        self._index.close()
+
+    @cached_property
+    def readings(self) -> dict[str, RecordReading]:
+        return dict(zip(self.records, self._index.readings([*self.records.values()]), strict=True))
+
+    def ties(self, decision: Decision, among: Collection[str] | None = None) -> list[Tie]:
+        """Lists the decision's ties. Given `among`, other identifiers are not looked up.
+
+        A name is kept even if no file has it now, since a change may bring it in.
+        """
+        scope = self.records[decision.id].scope
+        ties = [Tie("scope", each, self.paths.files_now(each)) for each in scope]
+        for mention in self.mentions(decision):
+            if not mention.is_path:
+                if among is None or mention.name in among:
+                    ties.append(Tie("identifier", mention.name, self._holding(mention), mention))
+            elif meant := self.paths_meant(decision, mention):
+                name = meant[0] if len(meant) == 1 else mention.name
+                ties.append(Tie("path", name, self.files_named(decision, mention), mention))
+        if citing := self._citing_files.get(decision.id):
+            ties.append(Tie("comment", "", citing))
+        commits: dict[PastCommit, TieKind] = dict.fromkeys(self.citing_commits(decision), "commit")
+        if origin := self.origin(decision):
+            commits[origin] = "origin"
+        changed = (Tie(kind, each.sha, self._files_of(each)) for each, kind in commits.items())
+        return [*ties, *(each for each in changed if each.files)]
+
+    def mentions(self, decision: Decision) -> list[Mention]:
+        """What the record names, the firmest first. A path written in two ways counts once."""
+        found: dict[object, Mention] = {}
+        for each in self.readings[decision.id].mentions:
+            meant = self.paths_meant(decision, each) if each.is_path else []
+            found.setdefault(tuple(meant) or each.name, each)
+        return list(found.values())
+
+    def paths_meant(self, decision: Decision, mention: Mention) -> list[str]:
+        """The files or folders, present or past, that a mention fits, other records aside."""
+        meant = self.paths.meant_by(decision.path, mention.name)
+        return [path for path in meant if path not in self._record_paths]
+
+    def files_named(self, decision: Decision, mention: Mention) -> list[str]:
+        """Today's files that have the identifier, or that the path has become."""
+        if not mention.is_path:
+            return self._holding(mention)
+        return [
+            x for path in self.paths_meant(decision, mention) for x in self.paths.files_now(path)
+        ]
+
+    def origin(self, decision: Decision) -> PastCommit | None:
+        """The commit that added an ADR."""
+        touches = self.history.lineage(decision.path) if decision.adr else []
+        return touches[-1].commit if touches else None
+
+    def citing_commits(self, decision: Decision) -> list[PastCommit]:
+        return self._citing_commits.get(decision.id, [])
+
+    def cited_in(self, text: str) -> set[str]:
+        """The ids of the decisions that a text cites."""
+        return self._cited_by(citations_in(text.encode(errors="replace")))
+
+    @cached_property
+    def citations_per_file(self) -> Counter[str]:
+        return Counter(path for paths in self._citing_files.values() for path in paths)
+
+    def _holding(self, mention: Mention) -> list[str]:
+        """A document that still speaks of a name does not keep it alive."""
+        if mention.name not in self._holders:
+            files = self._index.files_with(mention.name)
+            self._holders[mention.name] = [x for x in files if is_code(x)]
+        return self._holders[mention.name]
+
+    @cached_property
+    def _citing_files(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path, citations in sorted(self._index.citations().items()):
+            for key in self._cited_by(citations):
+                if path not in self._record_paths and not is_changelog_or_generated(path):
+                    found[key].append(path)
+        return found
+
+    @cached_property
+    def _citing_commits(self) -> dict[str, list[PastCommit]]:
+        found = defaultdict(list)
+        for commit, body in self.history.containing(CITING_WORDS):
+            for key in self.cited_in(f"{commit.subject}\n{body}"):
+                found[key].append(commit)
+        return found
+
+    @cached_property
+    def _by_citation(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for key in self.records:
+            for citation in citation_keys(key):
+                found[citation].append(key)
+        return found
+
+    def _cited_by(self, citations: Collection[str]) -> set[str]:
+        return {key for each in citations for key in self._by_citation.get(each, ())}
+
+    def _files_of(self, commit: PastCommit) -> list[str]:
+        """Source files only, as a dependency's release notes may cite that project's own ADRs."""
+        if commit.joined_paths.count("\0") >= _LARGEST_COMMIT:
+            return []
+        renames = self.history.renames
+        now = (path if path in self.files else renames.get(path, path) for path in commit.paths)
+        return [path for path in now if path in self.files and is_source(path)]
+
+
+def is_code(path: str) -> bool:
+    """Whether a file is source, a test or configuration."""
+    return role(path) not in ("docs", "changelog", "asset")
