@@ -36,7 +36,7 @@ def test_help_loads_nothing_heavy(project, arguments):
 def test_reading_the_log_loads_nothing_that_only_a_deliberation_needs(project):
     project.council("record", "Use SQLite", "--path", "shop")
     for arguments in (["show", "last"], ["list"], ["why", "shop"], ["due"]):
-        assert loaded(project, *arguments) & HEAVY == {"rich"}
+        assert loaded(project, *arguments) & HEAVY == {"rich", "markdown_it"}
 
 
 @pytest.mark.parametrize("name", GENERATED)

@@ -33,7 +33,8 @@ def declared_folders(
             continue
         except Unreadable as error:
             damage.append(UnreadableEntry(path, error.message))
-    folders = set()
+    # The layout that Rust's RFCs began, and Ember, React and others share.
+    folders = {"text"} & source.folders if "0000-template.md" in source.files else set()
     for base, written, origin in named:
         folder = posixpath.normpath(posixpath.join(base, written.replace("\\", "/")))
         if re.match(r"/|\.\.(?:/|$)|[A-Za-z]:", folder):

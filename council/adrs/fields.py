@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from council.adrs.outline import Outline, Section, plain
+from council.adrs.status import opens_with_status
 from council.adrs.vocabulary import CONTEXT, DECISION, LABELS
 from council.adrs.words import fold
 
@@ -23,6 +24,8 @@ _LIST_TABLE = re.compile(r"<tr\b|list-table::")
 _ROW_START = re.compile(r"<tr\b[^<>]*>\s*<t[dh]\b[^<>]*>|\n\* - ")
 _CELL_START = re.compile(r"</t[dh]>\s*<t[dh]\b[^<>]*>|\n- ")
 _TABLE_RULE = re.compile(r"[\s|:=+-]+")
+_UNFINISHED = re.compile(r"(?:\S+ ){4}\S*[\w,`)]$|\b(?:is|are|was|were|be|been|partly|partially)$")
+_CONTINUES = re.compile(r"[ >]*(?![\w -]{1,24}:)[a-zà-ÿа-я]")
 _BADGE = re.compile(r"shields\.io/badge/status-([a-z_%0-9]{1,40})-", re.IGNORECASE)
 
 Fields = dict[str, list[str]]
@@ -35,6 +38,8 @@ def fields_of(record: Outline) -> Fields:
     for label, lines in _labelled(record):
         if label and not found[label]:
             found[label] = [line for line in lines if plain(line).strip("\"'|:- ")]
+    if not found["status"] and any(opens_with_status(plain(x), True) for x in found["stage"][:1]):
+        found["status"] = found["stage"]
     return found
 
 
@@ -62,7 +67,7 @@ def _labelled(record: Outline) -> Iterator[tuple[str | None, list[str]]]:
         yield from _in_section(section)
     for number, section in enumerate(record.sections):
         if section.level <= top or number < min(argument, 2 * _HEADER_SECTIONS):
-            yield label_of(section.heading), section.lines[:_HEADER_LINES]
+            yield label_of(section.heading), _unwrapped(section.lines[:_HEADER_LINES])
             yield from _inline([section.heading])
     for section in header[2:]:
         yield from _in_section(section)
@@ -85,12 +90,23 @@ def _start_of_argument(record: Outline) -> int:
 def _in_section(section: Section) -> Iterator[tuple[str | None, list[str]]]:
     lines = section.lines[:_HEADER_LINES]
     yield from _tabled(lines)
-    yield from _inline(lines)
-    for line in lines:  # a banner: "> Superseded by ADR-9"
+    yield from _inline(_unwrapped(lines))
+    for line in _unwrapped(lines):  # a banner: "> Superseded by ADR-9"
         if LABELS["successor"].match(heading_key(line)) and not re.search(r"[:|]\W", line):
             yield "successor", [line]
     for badge in _BADGE.findall("\n".join(lines)):
         yield "status", [badge.replace("%20", " ").replace("_", " ")]
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Joins a sentence that runs over several lines, so that no line starts in the middle of it."""
+    joined: list[str] = []
+    for line in lines:
+        if joined and _UNFINISHED.search(joined[-1]) and _CONTINUES.match(line):
+            joined[-1] += f" {line.lstrip(' >')}"
+        else:
+            joined.append(line)
+    return joined
 
 
 def _inline(lines: list[str]) -> Iterator[tuple[str | None, list[str]]]:

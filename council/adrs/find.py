@@ -38,23 +38,23 @@ def find_adrs(
 def adr_text(repo: Repository, adr: Adr, at: str | None = None) -> str:
     source = WorkTree(repo) if at is None else CommitTree(repo, at, literal(adr.path))
     try:
-        return source.text(adr.path)
+        return adr.own_text(source.text(adr.path)).lstrip("\n")
     except Unreadable as error:
         raise DamagedEntry(adr.path, error.message) from None
 
 
 def matching_adrs(repo: Repository, adrs: Iterable[Adr], query: str) -> set[str]:
-    """Returns the paths of the ADRs whose name or text holds every word, or a word so begun."""
+    """Returns the ids of the ADRs whose name or text holds every word, or a word so begun."""
     patterns = [_word_start(word) for word in re.findall(r"[^\W_]+", fold(query))]
     tree = WorkTree(repo)
     found = set()
     for adr in adrs if patterns else ():
         text = f"{adr.path.rpartition('/')[2]} {adr.title} "
         with suppress(Unreadable):
-            text += tree.text(adr.path)
+            text += adr.own_text(tree.text(adr.path))
         text = fold(text)
         if all(pattern.search(text) for pattern in patterns):
-            found.add(adr.path)
+            found.add(adr.id)
     return found
 
 

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from functools import cache
 
 from council.adrs.words import any_of, fold
+from council.model.adr import adr_id
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".asc", ".txt", ".org")
 
@@ -19,6 +20,10 @@ _ADR_FOLDER = re.compile(
 _DECISIONS_FOLDER = re.compile(
     "(?:.*-)?"
     + any_of("decisions?, decisiones, decisoes, decisioni, .*entscheidungen, beslut, besluiten")
+    + "|rfcs|peps|keps"
+)
+_LOG_FILE = re.compile(
+    r"(?:(?:architectur(?:e|al)|design|technical|tech|project)-)?(?:decisions|decisions?-?(?:log|records))|adrs?"
 )
 _DESIGN_FOLDER = re.compile(r"docs?|documentation|.*architectur.*|arch|design.*|records")
 _FOREIGN_FOLDER = re.compile(
@@ -82,6 +87,12 @@ class Candidate:
     name: Name
     home: str  # the folder of records that it belongs to
     proof: Proof
+    is_log: bool = False  # the file may hold many records
+    anchor: str = ""  # which of them this is
+
+    @property
+    def id(self) -> str:
+        return adr_id(self.path, self.anchor)
 
     @property
     def in_series(self) -> bool:
@@ -117,14 +128,16 @@ def candidates(
         parent, _, name = folder.rpartition("/")
         return _descend(place(parent), folder, _key(name))
 
-    found = []
+    found: list[Candidate | None] = []
     for path in files:
         if path.lower().endswith(SUFFIXES):
             folder, _, file = path.rpartition("/")
             where = place(folder)
             if where.foreign or file.startswith("."):
                 continue
-            if where.home is not None:
+            if _LOG_FILE.fullmatch(key := _key(file.rpartition(".")[0])) and not where.home:
+                found.append(Candidate(path, Name.of(key), path, Proof.NOTHING, is_log=True))
+            elif where.home is not None:
                 found.append(_in_records_folder(path, where.home, where.certain))
             else:
                 found.append(_outside_records_folder(path, dedicated))
@@ -204,7 +217,7 @@ def _without_attachments(found: Iterable[Candidate]) -> list[Candidate]:
         name = Name.of(posixpath.basename(folder))
         main = [each for each in members if each.name.key == name.key]
         others = [each for each in members if each.name.key != name.key]
-        if folder == members[0].home or name.number is None:
+        if folder == members[0].home or members[0].is_log or name.number is None:
             kept += members
         elif any(each.name.number is not None for each in others):
             kept += others + [replace(each, proof=Proof.BOTH) for each in main]

@@ -62,6 +62,7 @@ class Section:
     heading: str
     level: int  # 0 for the text before any heading
     lines: list[str] = field(default_factory=list)
+    line: int = 1  # where its heading starts
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,7 @@ def outline(path: str, text: str) -> Outline:
     """Splits a document into front matter and sections, without its code and comments."""
     syntax = _SYNTAX.get(path.rpartition(".")[2].lower(), "markdown")
     written = re.split(r"\r\n?|\n", text.lstrip())[:_MOST_LINES]
+    skipped = text.count("\n", 0, len(text) - len(text.lstrip()))
     lines = [line[:_LONGEST_LINE].rstrip() for line in written]
     tokens = _MARKDOWN.parse(_as_commonmark("\n".join(lines)))
     front: list[str] = []
@@ -81,9 +83,13 @@ def outline(path: str, text: str) -> Outline:
         front = tokens[0].content.split("\n")
         _blank(lines, tokens[0])
     if syntax == "markdown":
-        return Outline(front, _markdown_sections(lines, tokens))
-    visible = _without_rst_blocks(lines) if syntax == "rst" else _without_blocks(lines, syntax)
-    return Outline(front, _sections(list(visible), syntax))
+        sections = _markdown_sections(lines, tokens)
+    else:
+        visible = _without_rst_blocks(lines) if syntax == "rst" else _without_blocks(lines, syntax)
+        sections = _sections(list(visible), syntax)
+    for section in sections:
+        section.line += skipped
+    return Outline(front, sections)
 
 
 def plain(text: str) -> str:
@@ -117,8 +123,9 @@ def _markdown_sections(lines: list[str], tokens: list[Token]) -> list[Section]:
         elif token.type == "heading_open" and not lines[start].startswith(">"):
             # Of a paragraph above an underline, only the last line is meant as a heading.
             heading = _without_comments(tokens[index + 1].content).split("\n")[-1]
-            headings[end - 1] = Section(heading.strip(), int(token.tag[1]))
-            if token.markup in ("=", "-"):
+            underlined = token.markup in ("=", "-")
+            headings[end - 1] = Section(heading.strip(), int(token.tag[1]), line=end - underlined)
+            if underlined:
                 lines[end - 2] = ""
         elif token.type in ("inline", "html_block") and "<!--" in token.content:
             lines[start:end] = _without_comments("\n".join(lines[start:end])).split("\n")
@@ -148,10 +155,13 @@ def _without_blocks(lines: list[str], syntax: str) -> Iterator[str]:
         if fence:
             if line.startswith(fence) and not line.strip(fence[0]):
                 fence = ""
+            yield ""
         elif fence := _opened_block(line, previous, syntax):
             yield (previous := "")
         elif syntax != "asciidoc" or not line.lstrip().startswith(_ASCIIDOC_HIDDEN):
             yield (previous := line)
+        else:
+            yield ""
 
 
 def _opened_block(line: str, previous: str, syntax: str) -> str:
@@ -186,12 +196,13 @@ def _sections(lines: list[str], syntax: str) -> list[Section]:
             if body and body[-1] and _is_underlined(lines, number, syntax):
                 style = line[0] * (2 if overlined and syntax == "rst" else 1)
                 level = styles.setdefault(style, len(styles) + 1)
-                sections.append(Section(body.pop().strip(), level))
+                sections.append(Section(body.pop().strip(), level, line=number))
                 overlined = False
             else:
                 overlined = any(lines[number + 1 : number + 2])
                 body.append("")
         elif heading := _marked_heading(line, _MARKS[syntax]):
+            heading.line = number + 1
             sections.append(heading)
         else:
             body.append(line)
@@ -203,6 +214,8 @@ def _is_underlined(lines: list[str], number: int, syntax: str) -> bool:
     above = lines[number - 1]
     if syntax == "rst":
         return True
+    if syntax == "asciidoc" and (above[0] in "[." or abs(len(above) - len(lines[number])) > 1):
+        return False  # the edge of a block, such as a note
     return lines[number][0] in "=-~" and not above.startswith(("- ", "* ", "|", ">", " "))
 
 

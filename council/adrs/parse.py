@@ -10,6 +10,7 @@ from council.adrs.fields import Fields, fields_of, heading_key, label_of
 from council.adrs.mark import read_mark
 from council.adrs.mentions import mentions_in
 from council.adrs.outline import Outline, Section, outline, plain
+from council.adrs.status import BULLET, current_status, is_partial, status_of, unquoted
 from council.adrs.succession import references_in
 from council.adrs.vocabulary import (
     CONTEXT,
@@ -18,8 +19,6 @@ from council.adrs.vocabulary import (
     LABELS,
     SUCCEEDED,
     SUCCEEDS,
-    opens_with_status,
-    status_of,
 )
 from council.adrs.words import fold
 from council.model.text import clip
@@ -28,7 +27,8 @@ _TITLE_CHARS = 200
 _STATUS_CHARS = 200
 _SUMMARY_CHARS = 600
 _NUMBERING = re.compile(
-    r"(?i)^\[?(?:(?:architectur(?:e|al) )?decision(?: record)?|m?adr)[ #_:-]{0,3}\d[\d.-]{0,12}\]?"
+    r"(?i)^\[?(?:(?:architectur(?:e|al) )?decision(?: record)?|m?adr|kep)"
+    r"[ #_:-]{0,3}\d[\d.-]{0,12}\]?"
     r"(?:[\s:.)|\uff1a\u2013\u2014-]+|$)"
     r"|^\[?(?:0\d{1,5}|\d{4}-\d\d-\d\d)\]?[\s:.)\u2013\u2014-]+"
     r"|^(?:[a-z]{1,12}-)?adr-(?:[a-z]{1,12}-)?\d{1,5}(?::| -)\s+"
@@ -38,6 +38,7 @@ _NUMBERING = re.compile(
 _TEMPLATE_TITLE = re.compile(
     r"(?i)(?:decision record|adr) template$|^[\[{<]?(?:short )?title\b(?:$|[\]}>,]| of solved)"
 )
+_OPENING_SECTION = re.compile("summary|abstract|motivation|introduction")
 _EMOJI = re.compile("^[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff ]+")
 _STATUS_FOLDERS = (
     "accepted",
@@ -52,11 +53,12 @@ _STATUS_FOLDERS = (
 _NOT_PROSE = re.compile(
     r"\s*(?:\||!\[|\.\. |image::|include::|:[\w-]+:(?: |$)|\[[^\]]*\](?::|$)|\+-|#\+)"
 )
-_BULLET = re.compile(r"^[\s>]*(?:[-*+] +)?")
-_BY_WHOM = re.compile(r"(?i)(?:implemented|proposed|amended|reviewed) (?:by|in)")
 _ALTERNATIVES = re.compile("alternative|options|questions|rejected")
 _CHANGELOG = re.compile("change ?log|(?:revision )?history")
-_NOT_WHOLLY = re.compile(r"(?i)(?<![\w-])part(?:s|ly|ial|ially)?(?![\w-])|^(?:n/?a|none|tbd)\b")
+_NOBODY = re.compile(r"(?i)^(?:n/?a|none|tbd)\b")
+_INCLUDE = re.compile(
+    r"""(?m)^\W{0,4}(?:include::? ?|\{include\} |--8<-- "|\{% include\S* "?)([^\s\["]+)"""
+)
 _UNTICKED = re.compile(r"\s*[-*+] \[ \]")
 _STRUCK = re.compile(r"~~[^~]*~~|<(?:s|del)>[^<]*</(?:s|del)>")
 
@@ -66,12 +68,13 @@ def read_record(path: str, text: str) -> Reading:
     fields = fields_of(record)
     status_lines = [_STRUCK.sub("", line) for line in fields["status"] if not _UNTICKED.match(line)]
     successors = _references(fields["successor"], status_lines, SUCCEEDED)
-    status_text = _current_status(status_lines) or _filed_under(path)
+    status_text = current_status(status_lines) or _filed_under(path)
     if _references(fields["successor"], [], SUCCEEDED) and status_of(status_text) != "superseded":
-        wording = _BULLET.sub("", plain(fields["successor"][0]))
+        wording = BULLET.sub("", plain(fields["successor"][0]))
         wording = wording if SUCCEEDED.match(fold(wording)) else f"Superseded by {wording}"
         status_text = f"{status_text}; {wording}" if status_text else wording
-    decision = _section_named(record, DECISION)
+    decision = section_named(record, DECISION)
+    summary = _summary(decision) or _summary(section_named(record, GIST)) or _opening(record)
     mark = read_mark(text)
     return Reading(
         title=_title(record, fields),
@@ -79,7 +82,8 @@ def read_record(path: str, text: str) -> Reading:
         status=status_of(status_text),
         status_text=clip(status_text, _STATUS_CHARS),
         date=_date(record, fields),
-        summary=_summary(decision) or _summary(_section_named(record, GIST)) or _opening(record),
+        summary=summary,
+        includes=[] if summary or status_text else _INCLUDE.findall(text),
         decides=bool(decision),
         mentions=mentions_in(text),
         successors=successors,
@@ -97,6 +101,12 @@ def _title(record: Outline, fields: Fields) -> str:
 
 
 def _titles(record: Outline, fields: Fields) -> list[str]:
+    """What may be the title, the likeliest first."""
+    labelled = [unquoted(line) for line in fields["title"][:1]]
+    first = heading_key(record.sections[1].heading) if record.sections[1:] else ""
+    in_header = any(line.startswith("Title:") for line in record.sections[0].lines)
+    if in_header or _OPENING_SECTION.fullmatch(first):  # as in a PEP or an RFC: no title heading
+        return [plain(each) for each in labelled]
     headings = [
         section.heading
         for section in record.sections[1:3]
@@ -105,7 +115,6 @@ def _titles(record: Outline, fields: Fields) -> list[str]:
         and heading_key(section.heading) not in ("decision", "decisions", "table of contents")
         and (section is record.sections[1] or section.level == 1)
     ]
-    labelled = [_unquoted(line) for line in fields["title"][:1]]
     has_top_heading = any(section.level == 1 for section in record.sections[1:2])
     written = headings[:1] + labelled if has_top_heading else labelled + headings
     return [_EMOJI.sub("", plain(each)) for each in written]
@@ -117,33 +126,6 @@ def _filed_under(path: str) -> str:
     return folder if folder.lower() in _STATUS_FOLDERS else ""
 
 
-def _unquoted(value: str) -> str:
-    return value[1:-1] if value[:1] in "\"'" and value.endswith(value[0]) else value
-
-
-def _current_status(lines: list[str]) -> str:
-    """Picks the current status from a history in either order, by date or else by last line."""
-    stated = [_unquoted(text) for line in lines if (text := plain(_BULLET.sub("", line)))]
-    stated = [re.sub(r"(?i)^(?:\[x\]|status:) ", "", text) for text in stated]
-    stated = [text for text in stated if not SUCCEEDS.match(fold(text))]
-    history = [
-        text
-        for number, text in enumerate(stated)
-        if opens_with_status(text, tersely=number > 0) and status_of(text) != "unknown"
-    ]
-    if not history or (len(stated[0].split()) < 3 and _BY_WHOM.match(history[0])):
-        return next(iter(stated), "")
-    if len({status_of(text) for text in history}) > 3:
-        return ""  # a template's list of choices
-    dates = [date_in(text) for text in history]
-    if all(dates) and dates[0] != dates[-1] and dates[0] == max(filter(None, dates)):
-        return history[0]
-    # "Proposed by Ann" under "Accepted" does not reopen it, and "Amended by" does not revive it.
-    ended = [text for text in history if status_of(text) not in ("proposed", "accepted")]
-    accepted = [text for text in history if status_of(text) == "accepted"]
-    return history[-1] if all(dates) else (ended[-1:] or accepted or history)[0]
-
-
 def _date(record: Outline, fields: Fields) -> Date | None:
     opening = [plain(line) for section in record.sections[:2] for line in section.lines[:6]]
     unlabelled = [line for line in opening if len(line) < 40]
@@ -151,7 +133,7 @@ def _date(record: Outline, fields: Fields) -> Date | None:
     # A date beside a link to another record is that record's.
     written = [plain(line) for line in lines if not _names_another(line)]
     written += [line for line in unlabelled if not _names_another(line)]
-    changes = [line for each in _section_named(record, _CHANGELOG) for line in each.lines[:100]]
+    changes = [line for each in section_named(record, _CHANGELOG) for line in each.lines[:100]]
     first_change = min(filter(None, (date_in(line[:40]) for line in changes)), default=None)
     return next(filter(None, map(date_in, written)), first_change)
 
@@ -162,14 +144,16 @@ def _names_another(line: str) -> bool:
 
 
 def _references(labelled: list[str], status_lines: list[str], verb: re.Pattern[str]) -> list[str]:
-    lines = labelled[:1] + [
-        line[found.start() :] for line in status_lines if (found := verb.search(fold(line)))
-    ]
-    whole = [line for line in lines if not _NOT_WHOLLY.search(line)]
-    return [reference for line in whole for reference in references_in(line)]
+    """The other records that a label or a verb names, unless it is about only a part."""
+    lines = [line for line in labelled[:1] if not (is_partial(line) or _NOBODY.match(line))]
+    for line in status_lines:
+        if (found := verb.search(fold(line))) and not is_partial(line):
+            # In Japanese and Korean the other record stands before the verb.
+            lines.append(line[found.start() :] if found[0].isascii() else line)
+    return [reference for line in lines for reference in references_in(line)]
 
 
-def _section_named(record: Outline, name: re.Pattern[str]) -> list[Section]:
+def section_named(record: Outline, name: re.Pattern[str]) -> list[Section]:
     """Finds the first section with such a heading, with its subsections."""
     chosen = list(_outside_alternatives(record))
     for number, section in chosen:
@@ -180,8 +164,9 @@ def _section_named(record: Outline, name: re.Pattern[str]) -> list[Section]:
             return [section, *rest[:end]]
     for _, section in chosen:  # a bold line may stand in for the heading
         for number, line in enumerate(section.lines):
-            label, _, rest_of_line = line.partition(":")
-            if line.startswith(("**", "__")) and name.fullmatch(heading_key(label)):
+            label, _, rest_of_line = line.removeprefix("- ").partition(":")
+            is_label = label.startswith(("**", "__")) or label == "Decision"
+            if is_label and name.fullmatch(heading_key(label)):
                 lines = [rest_of_line.lstrip("*_"), *section.lines[number + 1 :]]
                 return [Section(label, section.level, lines)]
     return []

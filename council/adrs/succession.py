@@ -10,7 +10,8 @@ from council.adrs.layout import SUFFIXES, Candidate, Name
 
 _TOKEN = re.compile(r"[\w%./-]+")
 _NUMBER = re.compile(
-    r"(?i)(?<![\w./-])(?:[a-z-]{0,20}adr[ #_-]{0,2}(?:[a-z]{1,12}-)?)?(\d{1,5})\b(?![-/]\d)"
+    r"(?i)(?<![\w./-])(?:[a-z-]{0,20}(?:adr|dec|d)[ #_-]{0,2}(?:[a-z]{1,12}-)?)?"
+    r"(\d{1,5})\b(?![-/]\d)"
 )
 
 
@@ -31,21 +32,23 @@ class ReferenceResolver:
         self._paths = set()
         self._known: dict[str | int | None, list[Candidate]] = defaultdict(list)
         for record in records:
-            self._paths.add(record.path)
+            self._paths.add(record.id)
             self._known[record.name.key].append(record)
             self._known[record.name.number].append(record)
 
     def follow(self, origin: Candidate, reference: str) -> str | None:
-        """Returns the path of the one record that fits, or None. Numbers can repeat."""
+        """Returns the id of the one record that fits, or None. Numbers can repeat."""
         folder = posixpath.dirname(origin.path)
         if (linked := posixpath.normpath(posixpath.join(folder, reference))) in self._paths:
             return linked if linked != origin.path else None
         if reference.isdecimal():
             fitting = [each for each in self._known[int(reference)] if each.home == origin.home]
+        elif origin.is_log and (number := Name.of(reference).number):  # a link within the file
+            fitting = [each for each in self._known[number] if each.home == origin.home]
         else:
             name = posixpath.basename(reference)
             stem = name.rpartition(".")[0] if name.lower().endswith(SUFFIXES) else name
             fitting = self._known[Name.of(stem).key]
-        others = [each.path for each in fitting if each is not origin]
+        others = [each.id for each in fitting if each is not origin]
         nearest = [path for path in others if posixpath.dirname(path) == folder] or others
         return nearest[0] if len(nearest) == 1 else None

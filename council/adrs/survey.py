@@ -4,18 +4,22 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from council.adrs.cache import Reading
 from council.adrs.dates import date_in
 from council.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
-from council.adrs.layout import Candidate, Proof, candidates
+from council.adrs.kep import KEP_FILE, with_kep_fields
+from council.adrs.layout import Candidate, Name, Proof, candidates
+from council.adrs.log_file import read_log_file
 from council.adrs.mentions import MentionResolver
 from council.adrs.parse import read_record
 from council.adrs.sources import Gone, Source, Unreadable
 from council.adrs.succession import ReferenceResolver
 from council.model.adr import Adr
 from council.model.entry import UnreadableEntry
+
+_HIGHEST_NUMBER = 99_999
 
 _Read = tuple[Candidate, Reading]
 
@@ -24,14 +28,14 @@ _Read = tuple[Candidate, Reading]
 class FoundAdrs:
     adrs: list[Adr] = field(default_factory=list)
     damage: list[UnreadableEntry] = field(default_factory=list)
-    readings: dict[str, Reading] = field(default_factory=dict)
+    readings: dict[str, list[Reading]] = field(default_factory=dict)
 
 
 def read_adrs_in(
     source: Source,
     records: str,
     extra_folders: Sequence[str],
-    known: Mapping[str, Reading],
+    known: Mapping[str, list[Reading]],
     redact: Callable[[str], str],
 ) -> FoundAdrs:
     """Finds the ADRs of a source. A reading in `known` is reused if its file is unchanged."""
@@ -40,12 +44,14 @@ def read_adrs_in(
     possible = candidates(source.files, records, declared, is_dedicated(source))
     found = FoundAdrs(damage=damage + folders_elsewhere(source))
     source.prepare(each.path for each in possible)
-    read: dict[str, _Read] = {}
+    read: dict[str, list[_Read]] = {}
+    keps = {posixpath.dirname(path): path for path in source.files if path.endswith(f"/{KEP_FILE}")}
     unread = []
     for each in sorted(possible, key=lambda each: each.path):
         try:
-            found.readings[each.path] = _reading(source, each.path, known.get(each.path), redact)
-            read.setdefault(each.identity, (each, found.readings[each.path]))
+            readings = _readings(source, each, keps.get(each.identity), known, redact)
+            found.readings[each.path] = readings
+            read.setdefault(each.identity, [(_as_record(each, one), one) for one in readings])
         except Gone:
             continue
         except Unreadable as error:
@@ -55,18 +61,47 @@ def read_adrs_in(
         for each, problem in unread
         if each.proof is not Proof.BOTH and each.identity not in read
     ]
-    if originals := _without_exports(source, records, read.values()):
+    every = [pair for pairs in read.values() for pair in pairs]
+    if originals := _without_exports(source, records, _without_stubs(every)):
         found.adrs = _linked_adrs(source, _records_among(originals))
     return found
 
 
-def _reading(
-    source: Source, path: str, earlier: Reading | None, redact: Callable[[str], str]
-) -> Reading:
-    stamp = source.stamp(path)
-    if earlier and stamp and earlier.stamp == stamp:
+def _readings(
+    source: Source,
+    file: Candidate,
+    kep: str | None,
+    known: Mapping[str, list[Reading]],
+    redact: Callable[[str], str],
+) -> list[Reading]:
+    """Reads the records of a file, with the `kep.yaml` beside it if there is one."""
+    stamps = [source.stamp(path) for path in (file.path, kep) if path]
+    stamp = " ".join(stamps) if all(stamps) else ""
+    if stamp and (earlier := known.get(file.path)) and earlier[0].stamp == stamp:
         return earlier
-    return read_record(path, redact(source.text(path))).model_copy(update={"stamp": stamp})
+    text = redact(source.text(file.path))
+    readings = read_log_file(file.path, text) if file.is_log else [read_record(file.path, text)]
+    if kep:
+        readings = [with_kep_fields(readings[0], redact(source.text(kep)))]
+    return [reading.model_copy(update={"stamp": stamp}) for reading in readings]
+
+
+def _as_record(file: Candidate, reading: Reading) -> Candidate:
+    """One record of a log file goes by its own number and heading, not by the file's name."""
+    if not reading.anchor:
+        return file
+    name = Name(reading.title, reading.anchor, reading.number, "")
+    return replace(file, name=name, anchor=reading.anchor)
+
+
+def _without_stubs(read: list[_Read]) -> list[_Read]:
+    """Drops files that only include another record, as documentation sites keep them."""
+    originals = {posixpath.basename(each.path) for each, reading in read if not reading.includes}
+    return [
+        (each, reading)
+        for each, reading in read
+        if originals.isdisjoint(map(posixpath.basename, reading.includes))
+    ]
 
 
 def _without_exports(source: Source, records: str, read: Collection[_Read]) -> list[_Read]:
@@ -110,7 +145,7 @@ def _linked_adrs(source: Source, records: list[_Read]) -> list[Adr]:
     references, mentions = ReferenceResolver(each for each, _ in records), MentionResolver(source)
     own = {each.path for each, _ in records}
     claimed = {
-        references.follow(each, reference): each.path
+        references.follow(each, reference): each.id
         for each, reading in records
         for reference in reading.predecessors
         if reading.status not in ("proposed", "rejected")
@@ -119,9 +154,12 @@ def _linked_adrs(source: Source, records: list[_Read]) -> list[Adr]:
     adrs = []
     for each, reading in records:
         named = (references.follow(each, reference) for reference in reading.successors)
-        successor = next(filter(None, named), claimed.get(each.path))
+        successor = next(filter(None, named), claimed.get(each.id))
         adr = Adr(
             path=each.path,
+            anchor=each.anchor,
+            lines=reading.lines,
+            label=_label(each),
             title=reading.title or _title_from(each),
             status=reading.status,
             status_text=reading.status_text,
@@ -143,6 +181,16 @@ def _homes_without_statuses(records: list[_Read]) -> set[str]:
     sizes = Counter(each.home for each, _ in records)
     stated = Counter(x.home for x, reading in records if reading.status in ("accepted", "proposed"))
     return {home for home, size in sizes.items() if stated[home] < size / 5}
+
+
+def _label(candidate: Candidate) -> str:
+    """The record's number as people cite it, such as ADR-16. A date is no number."""
+    name = candidate.name
+    if name.number is None or name.number > _HIGHEST_NUMBER or date_in(name.text):
+        return ""
+    series = re.search(r"(?i)\b(pep|kep|rfc)s?\b", f"{name.key} {candidate.home}")
+    in_rfc_layout = candidate.home == "text"
+    return f"{series[1].upper() if series else 'RFC' if in_rfc_layout else 'ADR'}-{name.number}"
 
 
 def _title_from(candidate: Candidate) -> str:

@@ -2,14 +2,15 @@
 
 import re
 
-from council.adrs.words import any_of, fold
+from council.adrs.words import any_of
 from council.model.adr import Status
 
 _SUPERSEDED = any_of(
     "super[sc]ee?ded, replaced, obsoleted, remplace, ersetzt, abgelost, reemplazad, sustituid,"
-    "substituid, sostituit, vervangen, ersatt, erstattet, заменен, 置き換え, 已取代, 被取代, 대체"
+    "substituid, sostituit, vervangen, ersatt, erstattet, заменен, "
+    "置き換え, 已取代, 已?[被由][^。]*?(?:取代|替代|代替|替[换換]), 대체"
 )
-_STATUS_WORDS: dict[Status, str] = {
+STATUS_WORDS: dict[Status, str] = {
     "superseded": _SUPERSEDED,
     "rejected": any_of(
         "rejected, declined, denied, refused, abandon, withdrawn, cancell?ed, discarded,"
@@ -19,17 +20,20 @@ _STATUS_WORDS: dict[Status, str] = {
     ),
     "retired": any_of(
         "deprecated, depreciated, obsolet(?!es), retired, outdated, archived, reverted,"
+        "discontinued, removed,"
         "revoked, expired, inactive, no longer, deprecie, veraltet, deprecad, depreciad,"
         "descontinuad, устарел, 非推奨, 廃止, 已弃用, 已废弃, 废弃, 폐기"
     ),
     "proposed": any_of(
-        "propos, draft, pending, wip, rfc, open(?![a-z]), review, discuss, in progress, undecided,"
+        "propos, exploring,"
+        "draft, pending, wip, rfc, open(?![a-z]), review, discuss, in progress, undecided,"
         "under consideration, submitted, awaiting, not yet, to be, brouillon, en cours, en attente,"
         "vorgeschlagen, vorschlag, entwurf, offen, propuest, borrador, pendiente, rascunho, bozza,"
         "voorgesteld, предложен, черновик, 提案, 提议, 草案, 下書き, 検討中, 承認待ち, 제안"
     ),
     "accepted": any_of(
         "accept(?:ed|ee?s?)?(?![a-z]), approved, adopt(?:ed|ee?)(?![a-z]), agreed, decided,"
+        "implementable, recommended, released, ready.for.release,"
         "implemented, active, final(?:i[sz]ed)?(?![a-z]), done, completed?, ratified, amended,"
         "in effect, approuve, validee?(?![a-z]), akzeptiert, angenommen, entschieden, beschlossen,"
         "aceptad, aprobad, aceit[oa], aprovad, accettat, approvat, geaccepteerd, aanvaard,"
@@ -37,22 +41,29 @@ _STATUS_WORDS: dict[Status, str] = {
         "承認, 採用, 採択, 受理, 已接受, 已采纳, 已通过, 通过, 完成, 接受, 승인, 채택"
     ),
 }
-_STATUS = re.compile(
-    "(?<![a-z])(?:%s)" % "|".join(f"(?P<{key}>{words})" for key, words in _STATUS_WORDS.items())  # noqa: UP031
+STATUS = re.compile(
+    "(?<![a-z])(?:%s)" % "|".join(f"(?P<{key}>{words})" for key, words in STATUS_WORDS.items())  # noqa: UP031
 )
-_IN_PART = re.compile(r"part(?:ly|ial|iell)|in part|teilweise|parcial")
-_NEGATED = re.compile(r"(?:\b(?:not|non|pas|nicht|no|nao|never|не) |[未不미])$")
-_AFTER_A_STATUS = re.compile(r"\w*+ ?(?:$|[^\w ]|\d|(?:by|on|in|as|since|par|le|durch|am|por)\b)")
-_CHOICES = re.compile(r"[|/,]| or ")
+# Adverbs count anywhere. Other words count only before the verb: a successor's title may hold them.
+IN_PART = re.compile(
+    any_of(
+        "partly, partially, in part(?![a-z]), partiellement, en partie, teilweise, zum teil,"
+        "in teilen, parcialmente, e[mn] parte, in parte, parzialmente, gedeeltelijk, deels, delvis,"
+        "czesciowo, частично, 一部, 部分, 일부, 부분"
+    )
+    + rf"|\b(?:partial|parts?|sections?|portions?)\b.{{0,80}}{_SUPERSEDED}|\(partial\)"
+)
 
 LABELS = {
     "status": re.compile(
         "(?:(?:adr|decision|current) )?"
         + any_of(
-            "status, state, statut, etat, estado, estatus, stato, situacao, статус, ステータス,"
+            "status, statut, etat, estado, estatus, stato, situacao, статус, ステータス,"
             "状態, 状态, 狀態, 상태"
         )
     ),
+    # These also head sections about the system, so they count only if a status follows.
+    "stage": re.compile("(?:(?:adr|decision|current) )?(?:state|stage)"),
     "date": re.compile(
         any_of(
             "date, decision.date, date (?:of decision|decided|accepted|de decision),"
@@ -66,13 +77,14 @@ LABELS = {
         )
     ),
     "title": re.compile("title"),
-    "successor": re.compile(rf"{_SUPERSEDED}[a-z]?.(?:by|par|durch|por|da|door)"),
+    "successor": re.compile(rf"{_SUPERSEDED}[a-z]?.(?:by|par|durch|por|pel[oa]|da|door)"),
     "predecessor": re.compile(any_of("super[sc]edes, replaces, obsoletes, remplace, ersetzt")),
 }
 
 SUCCEEDED = re.compile(_SUPERSEDED)
 SUCCEEDS = re.compile(
-    r"\b(?:super[sc]edes|replaces|obsoletes)\b|\b(?:remplace|ersetzt) (?!par|durch|von|le \d|am )"
+    r"\b(?:super[sc]edes|replaces|obsoletes)\b"
+    r"|\b(?:remplace|ersetzt) (?!(?:en partie |\w+ )?(?:par |durch|von)|le \d|am )"
 )
 DECISION = re.compile(
     any_of(
@@ -93,28 +105,3 @@ GIST = re.compile(
 CONTEXT = re.compile(
     any_of("context[eo]?(?: .*)?, kontext.*, background, problem.*, consequences, options, 背景")
 )
-
-
-def status_of(wording: str) -> Status:
-    """Returns the first status in the wording, unless it goes on to name a successor."""
-    text = fold(wording)
-    found = [each for each in _STATUS.finditer(text) if not _negated(text, each.start())]
-    named = [key for each in found for key in _STATUS_WORDS if each.lastgroup == key]
-    if not named or (len(set(named)) > 2 and len(_CHOICES.findall(text)) > 1):
-        return "unknown"  # nothing, or a template's list of choices
-    if named[0] in ("superseded", "retired") and _IN_PART.search(text):
-        return "accepted"  # the rest of it still stands
-    if named[0] != "rejected" and LABELS["successor"].search(text) and not _IN_PART.search(text):
-        return "superseded"
-    return named[0]
-
-
-def opens_with_status(line: str, tersely: bool) -> bool:
-    """Tells whether a line starts with a status. `tersely` refuses "Rejected options are…"."""
-    text = fold(line).lstrip("0123456789-/.:, ()")
-    found = _STATUS.match(text)
-    return bool(found and (not tersely or _AFTER_A_STATUS.match(text, found.end())))
-
-
-def _negated(text: str, start: int) -> bool:
-    return bool(_NEGATED.search(text[max(0, start - 8) : start]))

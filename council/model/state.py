@@ -79,6 +79,11 @@ class Decision:
         return self.status in ("rejected", "retired", "superseded")
 
     @property
+    def label(self) -> str:
+        """An ADR's number as people cite it, such as ADR-16; otherwise empty."""
+        return self.adr.label if self.adr else ""
+
+    @property
     def verdicts(self) -> list[EntrySummary]:
         return [entry for entry in self.entries if entry.verdict is not None]
 
@@ -127,6 +132,7 @@ class Decision:
         latest = self.latest
         return {
             "id": self.id,
+            "number": self.adr and self.adr.number,
             "title": self.title,
             "status": self.status,
             "date": self.date and self.date.isoformat(),
@@ -175,7 +181,7 @@ def replay(
     grouped: dict[str, dict[str, EntrySummary]] = defaultdict(dict)
     for header in headers:
         grouped[header.decision][header.id] = header
-    decisions = {adr.path: _from_adr(adr) for adr in adrs}
+    decisions = {adr.id: _from_adr(adr) for adr in adrs}
     for decision_id, entries in grouped.items():
         ordered = causal_order(entries)
         decision = decisions.setdefault(decision_id, _from_entries(ordered))
@@ -210,7 +216,7 @@ def causal_order(entries: dict[str, EntrySummary]) -> list[EntrySummary]:
 
 def _from_adr(adr: Adr) -> Decision:
     return Decision(
-        adr.path, adr.title, adr.path, adr.date, adr.status, [], adr, "", adr.superseded_by
+        adr.id, adr.title, adr.path, adr.date, adr.status, [], adr, "", adr.superseded_by
     )
 
 

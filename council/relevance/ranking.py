@@ -133,7 +133,8 @@ class _Scorer:
         return 1 if age is None else 1 + 0.5 / (1 + age / _NEW_FOR)
 
     def _hits(self, decision: Decision) -> Iterator[Hit]:
-        if decision.adr and decision.path in self._names and decision.path in self._code.files:
+        has_own_file = decision.adr and not decision.adr.anchor
+        if has_own_file and decision.path in self._names and decision.path in self._code.files:
             yield Hit(1, Tie("record", decision.path, []), self._names[decision.path])
         if decision.id in self._cited_here:
             yield Hit(1, Tie("comment", "", []), self._cited_here[decision.id])

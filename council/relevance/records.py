@@ -27,15 +27,15 @@ def read_records(
 ) -> dict[str, Record]:
     """Gives each decision's record by id. Of an ADR that cannot be shown, it has the summary."""
     texts = {}
-    if paths := [each.path for each in decisions if each.adr and not each.adr.withheld]:
+    if adrs := [each.adr for each in decisions if each.adr and not each.adr.withheld]:
         source = CommitTree(repo, at) if at else WorkTree(repo)
-        source.prepare(set(paths).intersection(source.files) if at else ())
-        for path in paths:
+        source.prepare({adr.path for adr in adrs}.intersection(source.files) if at else ())
+        for adr in adrs:
             with suppress(Unreadable):
-                texts[path] = source.text(path)
+                texts[adr.id] = adr.own_text(source.text(adr.path))
     return {
         each.id: Record(
-            each, _title_of(each), texts.get(each.path) or _text_of(each), each.path in texts
+            each, _title_of(each), texts.get(each.id) or _text_of(each), each.id in texts
         )
         for each in decisions
     }

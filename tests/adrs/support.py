@@ -14,8 +14,8 @@ def nygard(title="Use queues", status="Accepted", decision="We will use queues."
 def search(project, extra=(), at=None):
     """The records by path, and each damaged path's problem."""
     adrs, damage = find_adrs(Repository(project.root), RECORDS, extra, at)
-    assert len({adr.path for adr in adrs}) == len(adrs)
-    return {adr.path: adr for adr in adrs}, {each.path: each.problem for each in damage}
+    assert len({adr.id for adr in adrs}) == len(adrs)
+    return {adr.id: adr for adr in adrs}, {each.path: each.problem for each in damage}
 
 
 def found(project, extra=(), at=None):

@@ -70,7 +70,7 @@ def test_how_a_file_was_saved_changes_nothing(project):
     saved = [text, "\ufeff" + text, text.replace("\n", "\r\n"), text.replace("\n", "  \n")]
     saved += ["\n\n" + text, text.replace("\n", "\r"), text.replace("## ", "##\u00a0")]
     project.write({f"adr/{number}-x.md": each for number, each in enumerate(saved, 1)})
-    read = [adr.model_dump(exclude={"path"}) for adr in found(project).values()]
+    read = [adr.model_dump(exclude={"path", "label"}) for adr in found(project).values()]
     assert read == [read[0]] * len(saved)
     assert read[0]["title"] == "Préférer les files"
 
@@ -100,6 +100,36 @@ def test_how_a_file_was_saved_changes_nothing(project):
         ("- [ ] Proposed\n- [x] Rejected\n- [ ] Accepted", "rejected"),
         ("Provisional\n\nImplemented by: the billing service", "unknown"),
         ("Proposed | Accepted | Deprecated | Superseded", "unknown"),
+        ("Proposed → Accepted with changes", "accepted"),
+        ("Proposed -> Rejected", "rejected"),
+        ("Draft => Proposed => Accepted => Deprecated", "retired"),
+        ("Accepted → see the notes", "accepted"),
+        ("Accepted, later deprecated", "retired"),
+        ("Accepted (2020-01-01); withdrawn (2021-01-01)", "rejected"),
+        ("Proposed in 2019, accepted in 2020, deprecated in 2022", "retired"),
+        ("Proposed, then accepted", "accepted"),
+        ("Accepted but now obsolete", "retired"),
+        ("Accepted; it will later be deprecated", "accepted"),
+        ("Accepted, deprecated fields are kept", "accepted"),
+        ("Accepted (rejected: the queue)", "accepted"),
+        ("Deprecated (was accepted)", "retired"),
+        ("Rejected, superseded by ADR-9", "rejected"),
+        ("Accepted. ADR 0001 is superseded by this record", "accepted"),
+        ("Accepted. The old scheme was replaced by a queue.", "accepted"),
+        ("Accepted\n\nADR 0001 is\nsuperseded by this one.", "accepted"),
+        ("Accepted. The cron job that we ran until now is\nsuperseded by queues.", "accepted"),
+        ("Accepted\n\nThis ADR has been superseded by ADR-9.", "superseded"),
+        ("Superseded by [9. Partial updates](0009-partial-updates.md)", "superseded"),
+        ("Accepted\n\nSection 3 is superseded by ADR-9", "accepted"),
+        ("Em parte substituído pelo [9](0009-next.md)", "accepted"),
+        ("Aceito\n\nSubstituído pelo [9](0009-next.md)", "superseded"),
+        ("Remplacé en partie par [9](0009-next.md)", "accepted"),
+        ("Gedeeltelijk vervangen door ADR-9", "accepted"),
+        ("Частично заменено ADR-9", "accepted"),
+        ("已被 [9](0009-next.md) 取代", "superseded"),
+        ("已接受\n\n已被 [9](0009-next.md) 替代", "superseded"),
+        ("部分被 [9](0009-next.md) 取代", "accepted"),
+        ('It may be "proposed" at first, or "accepted" later.', "unknown"),
         ("On hold", "unknown"),
         ("", "unknown"),
         ("<!-- Accepted -->", "unknown"),

@@ -9,13 +9,14 @@ from council.adrs.find import matching_adrs
 from council.app.log.read import UnknownDecision, load_timeline, read_adr_text, read_log
 from council.app.log.removed import find_removed
 from council.app.workspace import Workspace
-from council.model.adr import Status
+from council.model.adr import Status, cited_number
 from council.model.comparison import Comparison, compare
 from council.model.entry import Entry, UnreadableEntry
 from council.model.errors import CouncilError
-from council.model.globs import matches
+from council.model.globs import PathSet, matches
 from council.model.scoreboard import SeatScore, scoreboard
 from council.model.state import Decision
+from council.repo.source_tree import SourceTree
 
 
 @dataclass(frozen=True)
@@ -75,13 +76,34 @@ def list_decisions(
             d for d in found if d.date and (since or date.min) <= d.date <= (until or date.max)
         ]
     if path is not None:
-        wanted = workspace.relative(path)
-        found = [d for d in found if d.governs(wanted) or any(matches(wanted, p) for p in d.paths)]
+        found = _about_path(workspace, found, workspace.relative(path))
     if query.strip():
         adrs = [each.adr for each in found if each.adr and not each.adr.withheld]
-        hits = log.index.matching(query) | matching_adrs(workspace.repo, adrs, query)
-        found = [each for each in found if each.id in hits]
+        numbered = {adr.id for adr in adrs if adr.label and adr.number == cited_number(query)}
+        cites = numbered and not query.strip().isdecimal()
+        hits = (
+            set()
+            if cites
+            else log.index.matching(query) | matching_adrs(workspace.repo, adrs, query)
+        )
+        found = [each for each in found if each.id in numbered or each.id in hits]
     return DecisionList(found, log.damage)
+
+
+def _about_path(workspace: Workspace, decisions: list[Decision], wanted: str) -> list[Decision]:
+    """The decisions on a file, a folder or a glob. A name not found at the root may be anywhere."""
+    files = SourceTree(
+        workspace.repo, workspace.repo.tree_of(workspace.repo.head()), workspace.settings.records
+    ).paths
+    if not files.matching(wanted) and files.matching(f"*/{wanted}"):
+        wanted = f"*/{wanted}"
+    inside = PathSet(files.matching(wanted))
+    return [
+        decision
+        for decision in decisions
+        if decision.governs(wanted)
+        or any(matches(wanted, each) or inside.matching(each) for each in decision.paths)
+    ]
 
 
 def show(workspace: Workspace, reference: str) -> Timeline:

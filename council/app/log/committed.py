@@ -76,7 +76,7 @@ def read_log_with(
     if any(header.decision not in headers for header in headers.values()):
         for commit in reversed(bases or [own]):
             found, _ = read_adrs(workspace.at(commit))
-            adrs |= {adr.path: adr for adr in workspace.screen.adrs(found)}
+            adrs |= {adr.id: adr for adr in workspace.screen.adrs(found)}
     merged = merged_decisions(workspace, headers.values())
     merged |= merged_decisions(workspace, in_bases, into=bases[:1]) if bases else set()
     decisions = replay(workspace.screen.headers([*headers.values()]), [*adrs.values()], merged)

@@ -4,13 +4,14 @@ Secrets and ignored files are removed from whatever is read here, so callers nee
 """
 
 import difflib
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, time
 
 from council.adrs.find import adr_text, find_adrs
 from council.app.log.merged import merged_decisions
 from council.app.workspace import Workspace
-from council.model.adr import Adr
+from council.model.adr import Adr, cited_number
 from council.model.entry import FORMAT, DamagedEntry, Entry, Meta, UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.state import Decision, EntrySummary, replay
@@ -35,15 +36,19 @@ class Log:
     index: EntryIndex
 
     def find(self, reference: str) -> Decision:
-        """Finds a decision by its id, any unique part of it, a record's path, or `last`."""
+        """Finds a decision by its id, a unique part of it, its path or ADR number, or `last`."""
         wanted = reference.strip().rstrip("/").lower()
         if wanted == "last" and self.decisions:
             recorded = [each for each in self.decisions if each.entries]
             return max(recorded, key=lambda each: each.entries[-1].time, default=self.decisions[0])
         folder = wanted.removesuffix("/readme.md")
+        number = cited_number(wanted)
+        # `ADR-16` must not find ADR-160.
+        part = re.compile(re.escape(wanted) + (r"(?!\d)" if number and wanted[0].isalpha() else ""))
         searches = (
             lambda each: wanted == each.id.lower() or folder == each.path.lower(),
-            lambda each: wanted in each.id.lower(),
+            lambda each: number is not None and each.adr and each.adr.number == number,
+            lambda each: part.search(each.id.lower()),
             lambda each: any(folder in entry.path.lower() for entry in each.entries),
         )
         found = next(filter(None, (list(filter(test, self.decisions)) for test in searches)), [])
@@ -131,8 +136,8 @@ def _adr_entry(workspace: Workspace, adr: Adr) -> Entry:
         written = first_written(workspace.repo, adr.path) or datetime.now(UTC)
     meta = Meta(
         format=FORMAT,
-        id=adr.path,
-        decision=adr.path,
+        id=adr.id,
+        decision=adr.id,
         kind="record",
         time=written,
         author="",

@@ -142,4 +142,5 @@ def _folder(records: str, decision: Decision) -> str:
         first = decision.entries[0]
         return first.path if first.id == decision.id else first.path.rpartition("/")[0]
     name = decision.id.removesuffix("/README.md").rpartition("/")[2].rsplit(".", 1)[0]
+    name = decision.adr.anchor or name
     return f"{records}/{slug(name, 40) or 'adr'}-{digest(decision.id)[:6]}"

@@ -15,6 +15,7 @@ def _row(decision: Decision) -> list[screen.Piece]:
     latest = decision.latest
     advice = clip(latest.verdict or "", 24) if latest and latest.seats else ""
     return [
+        (decision.label, "bold"),
         (decision.id, "id"),
         screen.toned(decision.status),
         screen.toned(advice),

@@ -92,7 +92,7 @@ def decision_html(page_data: DecisionPageData, project: Project, in_site: bool =
     by_id = {verdict.entry.meta.id: verdict for verdict in verdicts}
     # An existing ADR can be compared with a verdict, but is shown in its own words.
     adr = page_data.decision.adr
-    from_panels = [each for each in verdicts if not (adr and each.entry.meta.id == adr.path)]
+    from_panels = [each for each in verdicts if not (adr and each.entry.meta.id == adr.id)]
     wires = (wire for _, wire in page_data.decision.wires)
     context = {
         **vars(page_data),
