@@ -27,6 +27,7 @@ _COMMANDS = {
     "seats": "seats",
     "config": "config",
     "github": "github",
+    "gitlab": "gitlab",
     "mcp": "mcp",
     "backtest": "backtest",
 }

@@ -261,7 +261,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    do_GET = do_POST = do_PATCH = respond
+    do_GET = do_POST = do_PATCH = do_PUT = respond
 
     def log_message(self, *arguments):
         pass

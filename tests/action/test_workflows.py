@@ -56,7 +56,7 @@ def test_the_install_takes_nothing_from_the_pull_request(hub, critics, tmp_path)
 
 
 def test_the_written_workflow_is_the_manuals_and_replaces_nothing(project, monkeypatch):
-    monkeypatch.setattr("council.app.setup.workflow_file._installed_from", lambda: "")
+    monkeypatch.setattr("council.app.setup.workflow_file.installed_from", lambda: "")
     assert f"replace {PLACEHOLDER}" in write_workflow(project.root)
     assert project.read(WORKFLOW) == EXAMPLES[0]
     project.write({WORKFLOW: "mine"})

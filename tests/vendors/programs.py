@@ -22,6 +22,7 @@ PACKAGES = {
     "copilot": "@github/copilot@1.0.102",
     "pi": "@earendil-works/pi-coding-agent@1.11.0",
     "droid": "droid@0.215.0",
+    "gitlab-ci-local": "gitlab-ci-local@4.75.1",
     "aider": "aider-chat==0.86.2",
 }
 # The seat that asks for the mock, where the agent's default would not.

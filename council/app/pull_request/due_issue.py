@@ -14,7 +14,8 @@ _TITLE = "Decisions that need another look"
 
 def on_schedule(forge: Forge, job: Job, result: JobResult) -> None:
     clone = RunnerClone(job, result)
-    with clone.workspace(clone.remote.tip(clone.default_branch()), with_files=True) as workspace:
+    tip = clone.remote.tip(clone.default_branch(), refresh=job.clone_is_reused)
+    with clone.workspace(tip, with_files=True) as workspace:
         report = due(workspace)
     result.summary = render_within_limit("due", forge, report=report, remedies=job.remedies)
     result.headline = f"{count(len(report.due), 'decision')} due."

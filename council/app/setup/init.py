@@ -1,6 +1,7 @@
 """`council init`: prepare a repository. Each step says what it did, and may be run again."""
 
 from council.app.setup.context import SetupContext
+from council.app.setup.gitlab_job import write_gitlab_job
 from council.app.setup.skill import install_skill
 from council.app.setup.workflow_file import write_workflow
 from council.app.workspace import Workspace
@@ -22,14 +23,16 @@ _STARTER = """\
 """
 
 
-def initialise(setup: SetupContext, skill: bool, user: bool, github: bool) -> list[str]:
+def initialise(
+    setup: SetupContext, skill: bool, user: bool, github: bool, gitlab: bool
+) -> list[str]:
     """Prepare the repository, and return a line for each step.
 
     `user` puts the skill in the home folder, which is the one step that needs no repository.
     """
     if user and not skill:
         raise CouncilError("--user installs the skill, which --no-skill skips.", "Drop one.")
-    if user and not (setup.root or github):
+    if user and not (setup.root or github or gitlab):
         return install_skill(None, user=True)
     workspace = Workspace.open(setup.root, setup.environ)
     root = workspace.repo.root
@@ -38,6 +41,8 @@ def initialise(setup: SetupContext, skill: bool, user: bool, github: bool) -> li
         steps += install_skill(root, user)
     if github:
         steps.append(write_workflow(root))
+    if gitlab:
+        steps += write_gitlab_job(root)
     return steps
 
 

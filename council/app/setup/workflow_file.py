@@ -18,19 +18,12 @@ _ON_GITHUB = re.compile(
 
 def write_workflow(root: Path) -> str:
     """Write the workflow unless it exists, and return a line that says what was done."""
-    path = inside(root, WORKFLOW)
-    reference = action_reference(_installed_from())
+    reference = action_reference(installed_from())
     # Not a Jinja template: GitHub's own expressions use the same braces.
     template = resources.files("council.templates").joinpath("github/workflow.yml")
     text = template.read_text("utf-8").replace("COUNCIL_ACTION", reference or PLACEHOLDER)
-    if path.exists() or path.is_symlink():
+    if not write_new(root, WORKFLOW, text):
         return f"{WORKFLOW} exists already, and was left as it is."
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(text.encode())
-    except OSError as error:
-        raise CouncilError(f"{WORKFLOW} could not be written: {error.strerror}.") from None
     secret = "add ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY as a repository secret"
     if reference:
         return f"Wrote {WORKFLOW}, which uses {reference}. Now {secret}."
@@ -38,6 +31,20 @@ def write_workflow(root: Path) -> str:
         f"Wrote {WORKFLOW}. This copy of council was not installed from GitHub, so replace "
         f"{PLACEHOLDER} in it with council's repository and a commit, then {secret}."
     )
+
+
+def write_new(root: Path, name: str, text: str) -> bool:
+    """Write a file of the repository unless it exists, and return whether it was written."""
+    path = inside(root, name)
+    if path.exists() or path.is_symlink():
+        return False
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(text.encode())
+    except OSError as error:
+        raise CouncilError(f"{name} could not be written: {error.strerror}.") from None
+    return True
 
 
 def action_reference(direct_url: str) -> str | None:
@@ -49,7 +56,8 @@ def action_reference(direct_url: str) -> str | None:
     return f"{found['name']}@{ref}" if ref else None
 
 
-def _installed_from() -> str:
+def installed_from() -> str:
+    """The installer's record of where this copy came from (PEP 610), if it left one."""
     try:
         return metadata.distribution("git-council").read_text("direct_url.json") or ""
     except metadata.PackageNotFoundError:

@@ -13,6 +13,7 @@ app = typer.Typer()
 @app.command()
 def init(
     github: Annotated[bool, Option("--github", help="Add the pull request workflow.")] = False,
+    gitlab: Annotated[bool, Option("--gitlab", help="Add the merge request job.")] = False,
     user: Annotated[
         bool, Option("--user", help="Install the agent skill for you, not in the repository.")
     ] = False,
@@ -26,5 +27,5 @@ def init(
     from council.cli.views.roster import show_initialised
 
     setup = SetupContext.open()
-    steps = initialise(setup, not no_skill, user, github)
+    steps = initialise(setup, not no_skill, user, github, gitlab)
     show_initialised(steps, with_ranks(setup, roster(setup)), as_json)

@@ -1,0 +1,128 @@
+"""GitLab as a `Forge`."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import islice
+
+from council.app.pull_request.forge import Post, PullRequest, Refused
+from council.forges.gitlab.client import GitLabClient
+from council.forges.gitlab.payloads import (
+    Discussion,
+    Issue,
+    MergeRequest,
+    Note,
+    Pipeline,
+    PipelineJob,
+    User,
+)
+from council.forges.gitlab.variables import read_token, target_project
+from council.model.evidence import Anchor
+from council.render.urls import RepositoryUrls
+from council.repo.diff import DiffLine
+
+_PIPELINES_SEARCHED = 30
+
+
+class GitLab:
+    takes_commands = False
+
+    def __init__(self, environ: Mapping[str, str], merge_request: int | None = None) -> None:
+        """`merge_request` is the one in whose pipelines `artifacts` looks."""
+        self._api = GitLabClient(environ["CI_API_V4_URL"].rstrip("/"), read_token(environ))
+        self._project = f"/projects/{target_project(environ)}"
+        self._merge_request = merge_request
+        self._own_project = environ["CI_PROJECT_ID"]
+        self._job_name = environ.get("CI_JOB_NAME", "")
+        home = environ.get("CI_MERGE_REQUEST_PROJECT_URL") or environ["CI_PROJECT_URL"]
+        self.urls = RepositoryUrls(f"{home}/-")
+        self.run_url = f"{environ['CI_PROJECT_URL']}/-/jobs/{environ.get('CI_JOB_ID', '')}"
+        self.artifact_url = f"{self.run_url}/artifacts/browse"
+
+    @property
+    def account(self) -> str:
+        return self._user.username
+
+    def pull_request(self, number: int) -> PullRequest:
+        return self._api.get(MergeRequest, self._path(number)).to_pull_request()
+
+    def merged_by_commit(self, commit: str, branch: str) -> PullRequest | None:
+        """Finds the merge request that brought this commit to the branch."""
+        path = f"{self._project}/repository/commits/{commit}/merge_requests"
+        pulls = map(MergeRequest.to_pull_request, self._api.each(MergeRequest, path))
+        return next((each for each in pulls if each.merged and each.base_branch == branch), None)
+
+    def comments(self, number: int) -> Iterator[Post]:
+        notes = self._api.each(
+            Note, f"{self._path(number)}/notes", order_by="created_at", sort="asc"
+        )
+        return (each.to_post() for each in notes if not each.system)
+
+    def comment(self, number: int, comment_id: int) -> Post | None:
+        found = self._api.find(Note, f"{self._path(number)}/notes/{comment_id}")
+        return found.to_post() if found else None
+
+    def add_comment(self, number: int, body: str) -> Post:
+        return self._api.write(Note, "POST", f"{self._path(number)}/notes", body=body).to_post()
+
+    def edit_comment(self, number: int, comment_id: int, body: str) -> Post:
+        path = f"{self._path(number)}/notes/{comment_id}"
+        return self._api.write(Note, "PUT", path, body=body).to_post()
+
+    def add_line_comments(
+        self, number: int, anchor: Anchor, comments: list[tuple[DiffLine, str]]
+    ) -> None:
+        commits = self._api.get(MergeRequest, self._path(number)).diff_refs
+        if not commits or commits.head_sha != anchor.head:
+            raise Refused("GitLab's diff is not of the commit that was reviewed.")
+        path = f"{self._path(number)}/discussions"
+        for line, text in comments:
+            position = commits.model_dump() | _position(line)
+            self._api.write(Discussion, "POST", path, body=text, position=position)
+
+    def issues(self) -> Iterator[Post]:
+        path = f"{self._project}/issues"
+        listed = self._api.each(Issue, path, author_id=self._user.id, order_by="updated_at")
+        return map(Issue.to_post, listed)
+
+    def add_issue(self, title: str, body: str) -> None:
+        self._api.write(Issue, "POST", f"{self._project}/issues", title=title, description=body)
+
+    def edit_issue(self, number: int, body: str, is_open: bool) -> None:
+        path, event = f"{self._project}/issues/{number}", "reopen" if is_open else "close"
+        self._api.write(Issue, "PUT", path, description=body, state_event=event)
+
+    def artifacts(self, name: str, most_bytes: int) -> Iterator[bytes]:
+        """A job cannot name its archive while it runs, so these are all of them, newest first."""
+        for job in self._earlier_jobs():
+            size = job.artifacts_file and job.artifacts_file.size
+            if not size or size > most_bytes:
+                continue
+            try:
+                yield self._api.download(f"/projects/{self._own_project}/jobs/{job.id}/artifacts")
+            except Refused as error:
+                if error.status != 404:  # it has expired since it was listed
+                    raise
+
+    @cached_property
+    def _user(self) -> User:
+        return self._api.get(User, "/user")
+
+    def _earlier_jobs(self) -> Iterator[PipelineJob]:
+        """Lists this job's runs for the merge request, in this project, with those retried."""
+        if self._merge_request is None:
+            return
+        pipelines = self._api.each(Pipeline, f"{self._path(self._merge_request)}/pipelines")
+        for pipeline in islice(pipelines, _PIPELINES_SEARCHED):
+            if str(pipeline.project_id or self._own_project) == self._own_project:
+                path = f"/projects/{self._own_project}/pipelines/{pipeline.id}/jobs"
+                jobs = self._api.each(PipelineJob, path, include_retried="true")
+                yield from (each for each in jobs if each.name == self._job_name)
+
+    def _path(self, number: int) -> str:
+        return f"{self._project}/merge_requests/{number}"
+
+
+def _position(line: DiffLine) -> dict[str, object]:
+    numbers = {"old_line": line.old, "new_line": line.new}
+    paths = {"position_type": "text", "old_path": line.old_path, "new_path": line.path}
+    return {**paths, **{side: number for side, number in numbers.items() if number}}
