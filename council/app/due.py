@@ -5,18 +5,17 @@ from typing import Any
 
 from council.app.log.committed import read_log_with, with_records_of
 from council.app.log.read import Log, read_log
-from council.app.log.removed import Removed, removed_decisions
+from council.app.log.removed import removed_decisions
 from council.app.workspace import Workspace
 from council.model.due import DueReason
 from council.model.entry import UnreadableEntry
 from council.model.events import Emit, ignore
 from council.model.state import Decision
-from council.model.text import clip
 from council.repo.gaps import HistoryGap, history_gap
 from council.repo.record_log import RecordLog
 from council.repo.subject import Subject
 from council.staleness.checker import StalenessChecker
-from council.staleness.rules import RULES, with_command
+from council.staleness.rules import RULES
 
 
 @dataclass(frozen=True)
@@ -70,25 +69,12 @@ def due_among(
 ) -> DueReport:
     """Checks the log's decisions and, given a `record_log`, those that a revert has deleted."""
     standing = [decision for decision in log.decisions if decision.stands]
-    proposals = [each for each in log.decisions if each.adr and each.status == "proposed"]
-    reasons = checker.reasons([*standing, *proposals])
-    for each in proposals:
-        reasons[each.id] = [x for x in reasons[each.id] if RULES[x.kind].on_proposals]
+    watched = [decision for decision in log.decisions if decision.can_be_due]
+    reasons = checker.reasons(watched)
     removed = removed_decisions(workspace, log, record_log) if record_log else []
-    found = [_removed(workspace, each) for each in removed]
-    found += [Due(each, reasons[each.id]) for each in [*standing, *proposals] if reasons[each.id]]
+    found = [Due(each.decision, each.decision.due_reasons) for each in removed]
+    found += [Due(each, reasons[each.id]) for each in watched if reasons[each.id]]
     found.sort(key=lambda each: min((RULES[x.kind].urgency, -x.strength) for x in each.reasons))
     contested = [decision for decision in standing if decision.status == "contested"]
     gap, unchecked = history_gap(workspace.repo), checker.unchecked(standing)
     return DueReport(found, len(standing), log.damage, gap, contested, unchecked)
-
-
-def _removed(workspace: Workspace, removed: Removed) -> Due:
-    commit = removed.commit
-    subject = clip(workspace.redact(commit.subject), 72)
-    text = (
-        f'Its change was reverted by {commit.sha[:10]} ({commit.date}, "{subject}"), which also '
-        "deleted its record. An outcome or a revisit restores it."
-    )
-    reason = DueReason("reverted", f"reverted:{commit.sha}", text, commit.sha)
-    return Due(removed.decision, [with_command(removed.decision, reason)])

@@ -69,11 +69,11 @@ def outcome(recorded: Recorded) -> results.OutcomeRecorded:
     )
 
 
-def listed(listing: DecisionList, page: slice) -> results.Listed:
+def listed(listing: DecisionList) -> results.Listed:
     return results.Listed(
-        total=len(listing.decisions),
-        warnings=_skipped(listing.damage),
-        decisions=[results.Summary(**_summary(each)) for each in listing.decisions[page]],
+        total=listing.total,
+        warnings=_few(listing.warnings) + _skipped(listing.damage),
+        decisions=[results.Summary(**_summary(each)) for each in listing.decisions],
     )
 
 
@@ -81,7 +81,9 @@ def explained(explanation: Explanation, limit: int) -> results.Explained:
     commit = explanation.commit
     return results.Explained(
         total=len(explanation.links),
-        warnings=_skipped(explanation.damage) + _incomplete(explanation.history_gap),
+        warnings=_few(explanation.warnings)
+        + _skipped(explanation.damage)
+        + _incomplete(explanation.history_gap),
         decisions=[
             results.Related(
                 **_summary(link.decision),
@@ -105,7 +107,7 @@ def due(report: DueReport, page: slice) -> results.DueListed:
         + _incomplete(report.history_gap),
         decisions=[
             results.Overdue(
-                **_summary(each.decision),
+                **_summary(each.decision, but="due"),
                 reasons=_few([reason.text for reason in each.reasons], 3),
                 next_command=each.reasons[0].command,
             )
@@ -149,7 +151,7 @@ def shown(timeline: Timeline) -> results.Shown:
         timeline=events,
         record=_record(decision),
         uri=uri(decision),
-        warnings=notices + _skipped(timeline.damage),
+        warnings=notices + _few(timeline.warnings) + _skipped(timeline.damage),
     )
 
 
@@ -208,12 +210,14 @@ def _changes(comparison: Comparison) -> list[str]:
     return _few([verdicts, *comparison.causes[:2], *broken, *moves, *gone], 10)
 
 
-def _summary(decision: Decision) -> dict[str, Any]:
+def _summary(decision: Decision, but: str = "") -> dict[str, Any]:
+    alerts = [f"{each.kind}: {each.text}" for each in decision.alerts if each.kind != but]
     latest = decision.latest
     return {
         "id": decision.id,
         "title": _short(decision.title),
         "status": decision.status,
+        "alerts": _few(alerts, longest=200),
         "date": decision.date.isoformat() if decision.date else "",
         "verdict": _short(latest.verdict) if latest and latest.verdict and latest.seats else "",
         "superseded_by": decision.superseded_by or "",

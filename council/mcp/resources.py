@@ -4,14 +4,16 @@ from urllib.parse import unquote
 
 from mcp import types
 
+from council.app.log.alerts import check_for_alerts
 from council.app.log.browse import show
 from council.app.log.read import UnknownDecision, read_log
 from council.app.log.recording import Recorded
 from council.app.workspace import Workspace
 from council.mcp.present import URI_PREFIX, uri
 from council.model.errors import CouncilError
+from council.model.state import Decision
 from council.model.text import clip
-from council.render.escape import plain
+from council.render.escape import markdown, plain
 
 _MARKDOWN = "text/markdown"
 _PAGE = 200
@@ -32,19 +34,25 @@ def list_page(workspace: Workspace, cursor: str | None) -> types.ListResourcesRe
         raise CouncilError("That cursor is no longer valid.", "List again from the start.")
     start = ids.index(cursor) + 1 if cursor else 0
     page = decisions[start : start + _PAGE]
+    check_for_alerts(workspace, page)
     return types.ListResourcesResult(
         resources=[
             types.Resource(
                 uri=uri(decision),
                 name=decision.id,
                 title=clip(plain(decision.title), 160),
-                description=", ".join(map(str, filter(None, [decision.status, decision.date]))),
+                description=_description(decision),
                 mime_type=_MARKDOWN,
             )
             for decision in page
         ],
         next_cursor=page[-1].id if start + _PAGE < len(decisions) else None,
     )
+
+
+def _description(decision: Decision) -> str:
+    words = [decision.status, *(alert.kind for alert in decision.alerts), decision.date]
+    return ", ".join(str(word) for word in words if word)
 
 
 def read(workspace: Workspace, address: str) -> types.ReadResourceResult:
@@ -55,6 +63,7 @@ def read(workspace: Workspace, address: str) -> types.ReadResourceResult:
     decision = timeline.decision
     reason = f" ({decision.why_status})" if decision.why_status else ""
     parts = [f"Status today: {decision.status}{reason}. Files: {decision.path}"]
+    parts += [f"{each.kind.capitalize()}. {markdown(each.text)}" for each in decision.alerts]
     parts += [each.notice for each in timeline.damage]
     for entry in timeline.entries:
         if decision.adr and entry.path == decision.path:

@@ -67,6 +67,7 @@ class Summary(Model):
     id: str
     title: str
     status: str
+    alerts: list[str] = Field(default=[], description="Reverted, turned out badly, or due.")
     date: str = ""
     verdict: str = ""
     superseded_by: str = ""

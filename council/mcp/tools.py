@@ -62,8 +62,8 @@ def _due(workspace: Workspace, asked: arguments.DueArguments) -> Model:
 
 def _list(workspace: Workspace, asked: arguments.ListArguments) -> Model:
     filters = (asked.query, asked.statuses, asked.path, asked.since, asked.until)
-    listing = browse.list_decisions(workspace, *filters)
-    return present.listed(listing, slice(asked.offset, asked.offset + asked.limit))
+    page = slice(asked.offset, asked.offset + asked.limit)
+    return present.listed(browse.list_decisions(workspace, *filters, page))
 
 
 def _show(workspace: Workspace, asked: arguments.ShowArguments) -> Model:

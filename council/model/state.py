@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import date as Date
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -10,7 +10,9 @@ from heapq import heappop, heappush
 from itertools import pairwise
 
 from council.model.adr import Adr, Status
+from council.model.alerts import Alert, alerts_of
 from council.model.base import Confidence
+from council.model.due import DueReason
 from council.model.entry import Entry, MetaCore
 from council.model.globs import matches
 from council.model.synthesis import Assumption, Ruling, Tripwire
@@ -67,6 +69,17 @@ class Decision:
     why_status: str = ""
     superseded_by: str | None = None
     merged: bool = False  # its change has reached the default branch
+    # Empty until it is checked against the code. Settled reasons are among them.
+    due_reasons: list[DueReason] = field(default_factory=list)
+
+    @property
+    def can_be_due(self) -> bool:
+        """A proposed ADR can, since the code may have moved on without it."""
+        return self.stands or bool(self.adr and self.status == "proposed")
+
+    @property
+    def alerts(self) -> list[Alert]:
+        return alerts_of(self.entries, self.due_reasons)
 
     @property
     def stands(self) -> bool:
@@ -140,6 +153,7 @@ class Decision:
             "verdict": latest and latest.verdict,
             "paths": self.paths,
             "superseded_by": self.superseded_by,
+            "alerts": [asdict(alert) for alert in self.alerts],
             "source": "adr" if self.adr else "council",
         }
 

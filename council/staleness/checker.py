@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from council.history import History
+from council.model.alerts import unsettled
 from council.model.due import DueReason
 from council.model.events import Emit, ignore
 from council.model.evidence import Fact
@@ -94,15 +95,18 @@ class StalenessChecker:
         ]
 
     def reasons(self, decisions: Sequence[Decision]) -> dict[str, list[DueReason]]:
-        """Why each decision is due, less what a revisit or a reasoned acceptance has settled."""
+        """Why each decision is due, less what a revisit or a reasoned acceptance has settled.
+
+        Each decision keeps all that was found, from which its `alerts` follow.
+        """
         found = {}
         for context in self._contexts(decisions):
             decision = context.decision
-            settled = {key for entry in decision.entries for key in entry.settles}
             reasons = self._run(RULES.values(), context)
-            found[decision.id] = [
-                with_command(decision, x) for x in reasons if x.key not in settled
-            ]
+            if decision.adr and decision.status == "proposed":
+                reasons = [each for each in reasons if RULES[each.kind].on_proposals]
+            decision.due_reasons = [with_command(decision, each) for each in reasons]
+            found[decision.id] = unsettled(decision.entries, decision.due_reasons)
         return found
 
     def since(self, decision: Decision) -> list[Fact]:

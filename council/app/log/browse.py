@@ -1,13 +1,14 @@
 """`council list`, `show`, `diff` and `stats`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from typing import Any, get_args
 
 from council.adrs.find import matching_adrs
+from council.app.log.alerts import check_for_alerts
 from council.app.log.read import UnknownDecision, load_timeline, read_adr_text, read_log
-from council.app.log.removed import find_removed
+from council.app.log.removed import find_removed, read_log_with_removed
 from council.app.workspace import Workspace
 from council.model.adr import Status, cited_number
 from council.model.comparison import Comparison, compare
@@ -23,6 +24,8 @@ from council.repo.source_tree import SourceTree
 class DecisionList:
     decisions: list[Decision]
     damage: list[UnreadableEntry]
+    total: int  # how many match, on this page or not
+    warnings: list[str]
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Timeline:
     entries: list[Entry]
     damage: list[UnreadableEntry]
     adr_text: str = ""
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def verdicts(self) -> list[Entry]:
@@ -64,12 +68,13 @@ def list_decisions(
     path: str | None = None,
     since: date | None = None,
     until: date | None = None,
+    page: slice = slice(None),
 ) -> DecisionList:
     if unknown := set(statuses) - set(get_args(Status)):
         raise CouncilError(
             f"`{min(unknown)}` is not a status.", f"Use: {', '.join(get_args(Status))}."
         )
-    log = read_log(workspace)
+    log = read_log_with_removed(workspace)
     found = [each for each in log.decisions if not statuses or each.status in statuses]
     if since or until:
         found = [
@@ -87,7 +92,8 @@ def list_decisions(
             else log.index.matching(query) | matching_adrs(workspace.repo, adrs, query)
         )
         found = [each for each in found if each.id in numbered or each.id in hits]
-    return DecisionList(found, log.damage)
+    shown = found[page]
+    return DecisionList(shown, log.damage, len(found), check_for_alerts(workspace, shown))
 
 
 def _about_path(workspace: Workspace, decisions: list[Decision], wanted: str) -> list[Decision]:
@@ -107,6 +113,11 @@ def _about_path(workspace: Workspace, decisions: list[Decision], wanted: str) ->
 
 
 def show(workspace: Workspace, reference: str) -> Timeline:
+    timeline = _timeline(workspace, reference)
+    return replace(timeline, warnings=check_for_alerts(workspace, [timeline.decision]))
+
+
+def _timeline(workspace: Workspace, reference: str) -> Timeline:
     log = read_log(workspace)
     try:
         decision = log.find(reference)
@@ -125,7 +136,7 @@ def diff(
     workspace: Workspace, reference: str, then: str | None = None, now: str | None = None
 ) -> Comparison:
     """Compares two verdicts, by default the last two. Each is a number from 1 or part of an id."""
-    timeline = show(workspace, reference)
+    timeline = _timeline(workspace, reference)
     verdicts = timeline.verdicts
     if len(verdicts) < 2:
         remedy = f"Run `council revisit {timeline.decision.id}` for a second."

@@ -1,15 +1,19 @@
 """Finds decisions whose records were deleted with their change, as reverting a squash does."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 
 from council.app.log.read import Log, UnknownDecision, read_log
 from council.app.workspace import Workspace
+from council.model.due import DueReason
 from council.model.state import Decision, replay
+from council.model.text import clip
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.lookup import paths_changed_by
 from council.repo.objects import Commit, read_commits
 from council.repo.record_log import RecordLog, read_record_log
+from council.staleness.rules import with_command
 from council.store.entries import write_folder
 from council.store.history import files_at, headers_at
 
@@ -44,7 +48,28 @@ def _removed_with_its_code(workspace: Workspace, sha: str, folder: str) -> Itera
     for decision in replay(workspace.screen.headers(headers), [], merged):
         touched = paths_changed_by(repo, sha)
         if decision.stands and any(decision.governs(path) for path in touched):
-            yield Removed(decision, read_commits(repo, "-1", sha)[0], f"{sha}^")
+            commit = read_commits(repo, "-1", sha)[0]
+            decision.due_reasons = [with_command(decision, _revert_reason(workspace, commit))]
+            yield Removed(decision, commit, f"{sha}^")
+
+
+def _revert_reason(workspace: Workspace, commit: Commit) -> DueReason:
+    subject = clip(workspace.redact(commit.subject), 72)
+    text = (
+        f'Its change was reverted by {commit.sha[:10]} ({commit.date}, "{subject}"), which also '
+        "deleted its record. An outcome or a revisit restores it."
+    )
+    return DueReason("reverted", f"reverted:{commit.sha}", text, commit.sha)
+
+
+def read_log_with_removed(workspace: Workspace) -> Log:
+    """Reads the log, and adds the decisions that a revert deleted."""
+    log = read_log(workspace)
+    history = read_record_log(workspace.repo, workspace.repo.head(), workspace.settings.records)
+    removed = [each.decision for each in removed_decisions(workspace, log, history)]
+    decisions = [*log.decisions, *removed]
+    decisions.sort(key=lambda each: each.date or date.min, reverse=True)
+    return replace(log, decisions=decisions)
 
 
 def find_removed(

@@ -1,13 +1,15 @@
 """`council why`: the decisions behind a file, a folder or a line."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from council.adrs.sources import Unreadable, WorkTree
 from council.app.due import checker_for
-from council.app.log.read import read_log
+from council.app.log.alerts import check_for_alerts
+from council.app.log.removed import read_log_with_removed
 from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
@@ -49,11 +51,12 @@ class Explanation:
     commit: Commit | None  # the one that last wrote the line
     damage: list[UnreadableEntry]
     history_gap: HistoryGap | None = None
+    warnings: Sequence[str] = ()
 
 
 def why(workspace: Workspace, place: str) -> Explanation:
     path, line = _parse(workspace, place)
-    repo, log = workspace.repo, read_log(workspace)
+    repo, log = workspace.repo, read_log_with_removed(workspace)
     head = repo.head()
     commit = _blame(workspace, path, line) if line else None
     with checker_for(workspace, Subject(head or repo.empty_tree, head, head, "")) as checker:
@@ -69,8 +72,9 @@ def why(workspace: Workspace, place: str) -> Explanation:
         }
     ranked.sort(key=lambda each: (each.decision.id not in wrote, each.decision.has_ended))
     links = [_link(workspace, each, each.decision.id in wrote) for each in ranked]
+    warnings = check_for_alerts(workspace, [link.decision for link in links])
     return Explanation(
-        f"{path}:{line}" if line else path, links, commit, log.damage, history_gap(repo)
+        f"{path}:{line}" if line else path, links, commit, log.damage, history_gap(repo), warnings
     )
 
 

@@ -39,6 +39,8 @@ def list_decisions(
     filters = (query, statuses or (), path, opt.day(since), opt.day(until))
     listing = list_decisions(Workspace.open(), *filters)
     screen.warn_of_damage(listing.damage)
+    for warning in listing.warnings:
+        screen.warn(warning)
     if as_json:
         screen.as_json([decision.as_json() for decision in listing.decisions])
     elif listing.decisions:
@@ -59,6 +61,8 @@ def show(reference: opt.Id, as_json: opt.Json = False) -> None:
 
     timeline = show(Workspace.open(), reference)
     screen.warn_of_damage(timeline.damage)
+    for warning in timeline.warnings:
+        screen.warn(warning)
     if as_json:
         screen.as_json(timeline.as_json())
     else:
@@ -104,6 +108,8 @@ def why(
 
     explanation = why(Workspace.open(), place)
     screen.warn_of_damage(explanation.damage, explanation.history_gap)
+    for warning in explanation.warnings:
+        screen.warn(warning)
     if as_json:
         screen.as_json([each.as_json() for each in explanation.links])
     else:

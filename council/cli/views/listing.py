@@ -2,6 +2,7 @@
 
 from council.app.log.why import Explanation
 from council.cli import screen
+from council.cli.views.alerts import show_alerts, status_of
 from council.model.state import Decision
 from council.model.text import clip
 from council.relevance.ranking import LEADING
@@ -17,7 +18,7 @@ def _row(decision: Decision) -> list[screen.Piece]:
     return [
         (decision.label, "bold"),
         (decision.id, "id"),
-        screen.toned(decision.status),
+        status_of(decision),
         screen.toned(advice),
         decision.title,
     ]
@@ -34,9 +35,10 @@ def show_explanation(explanation: Explanation) -> None:
         decision, latest = link.decision, link.decision.latest
         if number or commit:
             screen.line()
-        screen.line(screen.toned(decision.status), "  ", (decision.title, "bold"))
+        screen.line(status_of(decision), "  ", (decision.title, "bold"))
         verdict = f" · the panel said {latest.verdict}" if latest and latest.seats else ""
         screen.line((decision.id, "id"), (f" · {link.relation}{verdict}", "dim"), indent=2)
+        show_alerts(decision, indent=2)
         if link.advice:
             screen.paragraph(link.advice, indent=2)
     if rest := explanation.links[LEADING:]:

@@ -2,6 +2,7 @@
 
 from council.app.log.browse import Timeline
 from council.cli import screen
+from council.cli.views.alerts import show_alerts, status_of
 from council.cli.views.comparison import show_comparison
 from council.cli.views.verdict import points, show_assumptions, show_verdict
 from council.model.comparison import compare
@@ -16,7 +17,8 @@ def show_timeline(timeline: Timeline) -> None:
     decision = timeline.decision
     screen.line((decision.id, "id"))
     why = decision.why_status or (decision.adr.status_text if decision.adr else "")
-    screen.line("Status   ", screen.toned(decision.status), (f"  {why}" if why else "", "dim"))
+    screen.line("Status   ", status_of(decision), (f"  {why}" if why else "", "dim"))
+    show_alerts(decision)
     if paths := decision.paths:
         more = f" and {len(paths) - _PATHS_SHOWN} more" * (len(paths) > _PATHS_SHOWN)
         screen.paragraph(", ".join(paths[:_PATHS_SHOWN]) + more, lead="Paths    ")
