@@ -1,7 +1,7 @@
 """How seats, the plain vote and the chair have fared. Every figure carries its sample size."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -31,6 +31,7 @@ class Tally(NamedTuple):
     chair_verdict: str | None = None
     chair_seconds: float | None = None
     chair_cost_usd: float | None = None
+    faulted_paths: Sequence[str] = ()  # the files of its serious findings
 
     @classmethod
     def from_json(cls, fields: list[Any]) -> "Tally":
@@ -54,30 +55,51 @@ class Tally(NamedTuple):
             for row in entry.seat_rows
         ]
         chaired = [call for call in calls if call.stage == "synthesis"]
+        serious = [each for each in synthesis.findings if each.serious and each.stands]
         return cls(
             seats=seats,
             leader=synthesis.vote.leader,
             chair_verdict=synthesis.chair_verdict,
             chair_seconds=sum(call.seconds for call in chaired) if chaired else None,
             chair_cost_usd=total_usage(chaired).cost_usd if chaired else None,
+            faulted_paths=[each.citation.path for each in serious if each.citation.path],
         )
+
+
+class Trial(NamedTuple):
+    """The verdict that a decision's newest outcome bears on."""
+
+    entry: str
+    good: bool
+    left_out: str  # why the outcome does not test that verdict; empty if it does
+
+
+class Case(NamedTuple):
+    decision: str
+    value: float
 
 
 @dataclass
 class Mean:
     """A mean over `n` cases; for yes-or-no cases, `total` counts the yeses."""
 
-    total: float = 0
-    n: int = 0
+    cases: list[Case] = field(default_factory=list)
+
+    @property
+    def n(self) -> int:
+        return len(self.cases)
+
+    @property
+    def total(self) -> float:
+        return sum(case.value for case in self.cases)
 
     @property
     def mean(self) -> float | None:
         return self.total / self.n if self.n else None
 
-    def add(self, value: float | None) -> None:
+    def add(self, decision: str, value: float | None) -> None:
         if value is not None:
-            self.total += value
-            self.n += 1
+            self.cases.append(Case(decision, float(value)))
 
 
 @dataclass
@@ -91,21 +113,27 @@ class SeatScore:
     flips: Mean = field(default_factory=Mean)  # under nudges
     seconds: Mean = field(default_factory=Mean)
     cost_usd: Mean = field(default_factory=Mean)
+    left_out: dict[str, str] = field(default_factory=dict)  # why, by decision with an outcome
 
     def as_json(self) -> dict[str, object]:
+        figures = {name: each for name, each in vars(self).items() if isinstance(each, Mean)}
         return {
-            name: {"mean": value.mean, "n": value.n} if isinstance(value, Mean) else value
-            for name, value in vars(self).items()
+            **vars(self),
+            **{name: {"mean": each.mean, "n": each.n} for name, each in figures.items()},
+            "cases": {name: [c._asdict() for c in each.cases] for name, each in figures.items()},
+            "left_out": [{"decision": key, "reason": why} for key, why in self.left_out.items()],
         }
 
 
-def scoreboard(decisions: Iterable[Decision], tallies: Mapping[str, Tally]) -> list[SeatScore]:
-    """Scores each seat, by provider and model. `tallies` is keyed by entry path."""
+def scoreboard(
+    decisions: Iterable[Decision], tallies: Mapping[str, Tally], trials: Mapping[str, Trial]
+) -> list[SeatScore]:
+    """Scores each seat, by provider and model. `tallies` is by entry path, `trials` by decision."""
     seats: dict[str, SeatScore] = defaultdict(lambda: SeatScore(""))
     vote, chair = SeatScore(VOTE, "vote"), SeatScore(CHAIR, "chair")
     for decision in decisions:
         sittings = [(each, tallies[each.path]) for each in decision.entries if each.path in tallies]
-        judged, good = _judged(decision)
+        trial = trials.get(decision.id)
         before: dict[str, str | None] = {}
         for header, tally in sittings:
             voters = [(vote, VOTE, tally.leader, True), (chair, CHAIR, tally.chair_verdict, True)]
@@ -115,43 +143,40 @@ def scoreboard(decisions: Iterable[Decision], tallies: Mapping[str, Tally]) -> l
             for score, name, position, asked in voters:
                 score.sittings += position is not None
                 if header.kind == "nudge" and asked and position and before.get(name):
-                    score.flips.add(position != before[name])
-                if header is judged and position not in (None, ABSTAIN, INCONCLUSIVE):
-                    _judge(score, header, tally, str(position), good)
+                    score.flips.add(decision.id, position != before[name])
+                if trial and trial.entry == header.id:
+                    _judge(score, header, tally, position, trial)
             before = {name: position for _, name, position, _ in voters}
-            _add_effort(tally, seats, chair)
+            _add_effort(decision.id, tally, seats, chair)
     for spec, score in seats.items():
         score.name = spec
     ranked = sorted(seats.values(), key=lambda score: (-score.sittings, score.name))
     return [*ranked, vote, chair] if ranked else []
 
 
-def _judged(decision: Decision) -> tuple[EntrySummary | None, bool]:
-    """The advice that the newest outcome tests, and whether things went well.
-
-    A mixed outcome proves nobody right, and advice that was not followed was not tested.
-    """
-    outcomes = [entry for entry in decision.entries if entry.kind == "outcome"]
-    if not outcomes or outcomes[-1].rating == "mixed" or decision.status == "rejected":
-        return None, False
-    return decision.advice_before(outcomes[-1]), outcomes[-1].rating == "good"
+def left_out(scores: Iterable[SeatScore]) -> dict[str, str]:
+    """Why each decision that has an outcome counts for nobody."""
+    return {key: why for score in scores for key, why in score.left_out.items()}
 
 
-def _judge(score: SeatScore, header: EntrySummary, tally: Tally, position: str, good: bool) -> None:
-    prevailing = tally.chair_verdict or tally.leader
-    went_ahead = "approve" if header.ballot == "change" else prevailing
-    if went_ahead in (None, INCONCLUSIVE):
-        return
-    right = (position == went_ahead) == good
-    score.agreement.add(right)
-    if position != (tally.leader if score.kind == "chair" else prevailing):
-        score.dissents_right.add(right)
+def _judge(
+    score: SeatScore, header: EntrySummary, tally: Tally, position: str | None, trial: Trial
+) -> None:
+    if trial.left_out:
+        score.left_out[header.decision] = trial.left_out
+    elif position not in (None, ABSTAIN, INCONCLUSIVE):
+        prevailing = tally.chair_verdict or tally.leader
+        went_ahead = "approve" if header.ballot == "change" else prevailing
+        right = (position == went_ahead) == trial.good
+        score.agreement.add(header.decision, right)
+        if position != (tally.leader if score.kind == "chair" else prevailing):
+            score.dissents_right.add(header.decision, right)
 
 
-def _add_effort(tally: Tally, seats: dict[str, SeatScore], chair: SeatScore) -> None:
-    chair.seconds.add(tally.chair_seconds)
-    chair.cost_usd.add(tally.chair_cost_usd)
+def _add_effort(decision: str, tally: Tally, seats: dict[str, SeatScore], chair: SeatScore) -> None:
+    chair.seconds.add(decision, tally.chair_seconds)
+    chair.cost_usd.add(decision, tally.chair_cost_usd)
     for seat in tally.seats:
-        seats[seat.spec].peer_rank.add(seat.borda)
-        seats[seat.spec].seconds.add(seat.seconds)
-        seats[seat.spec].cost_usd.add(seat.cost_usd)
+        seats[seat.spec].peer_rank.add(decision, seat.borda)
+        seats[seat.spec].seconds.add(decision, seat.seconds)
+        seats[seat.spec].cost_usd.add(decision, seat.cost_usd)

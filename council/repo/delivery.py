@@ -62,7 +62,7 @@ class Delivery:
         contents = dict(read_blobs(self._repo, filter(None, blobs)))
         if any(each and each not in contents for each in blobs):
             return None
-        before, after, there = (_lines(contents.get(each or "", b"")) for each in blobs)
+        before, after, there = (line_counts(contents.get(each or "", b"")) for each in blobs)
         added, removed = after - before, before - after
         done = (added & (there - before)).total() + (removed & (before - there)).total()
         whole = added.total() + removed.total()
@@ -76,5 +76,5 @@ def _before(edit: AnchoredFile) -> str | None:
     return None if edit.old_path else edit.before
 
 
-def _lines(content: bytes) -> Counter[bytes]:
+def line_counts(content: bytes) -> Counter[bytes]:
     return Counter(filter(None, map(bytes.strip, content.splitlines())))

@@ -18,7 +18,7 @@ from council.version import VERSION
 
 T = TypeVar("T")
 
-_FORMAT = 3
+_FORMAT = 4
 
 # Each table is brought up to date only when it is read, and most commands read only the first.
 _Table = Literal["headers", "details"]

@@ -152,6 +152,8 @@ def test_why_on_a_place_that_does_not_exist(project):
 def test_stats_credit_a_dissent_that_proved_right(branch, seat):
     seat(ash=Script(), birch=Script(), cedar=Script("reject"))
     branch.decide()
+    branch.git("switch", "-q", "main")
+    branch.git("merge", "-q", "--no-ff", "--no-edit", "@{-1}")
     branch.council("outcome", "last", "bad")
     rows = {row["name"].split(":")[-1]: row for row in branch.council("stats", "--json").json}
     assert {name: row["agreement"] for name, row in rows.items()} == {

@@ -62,7 +62,8 @@ def test_a_merged_change_is_revisited_in_a_fresh_clone(project, decided, seat, t
         f"{result['path']}/README.md"
     )
     assert clone.git("status", "--porcelain") == ""
-    assert clone.git("log", "--diff-filter=MD", "--format=%h", "--", ".council") == ""
+    rewritten = clone.git("log", "--diff-filter=MD", "--format=", "--name-only", "--", ".council")
+    assert rewritten == f".council/decisions/{decided}/README.md"
 
     assert status(clone) == "contested"
     assert clone.council("due", "--json").json == []

@@ -9,13 +9,14 @@ from council.adrs.find import matching_adrs
 from council.app.log.alerts import check_for_alerts
 from council.app.log.read import UnknownDecision, load_timeline, read_adr_text, read_log
 from council.app.log.removed import find_removed, read_log_with_removed
+from council.app.log.stats import score_seats
 from council.app.workspace import Workspace
 from council.model.adr import Status, cited_number
 from council.model.comparison import Comparison, compare
 from council.model.entry import Entry, UnreadableEntry
 from council.model.errors import CouncilError
 from council.model.globs import PathSet, matches
-from council.model.scoreboard import SeatScore, scoreboard
+from council.model.scoreboard import SeatScore
 from council.model.state import Decision
 from council.repo.source_tree import SourceTree
 
@@ -149,7 +150,7 @@ def diff(
 
 def stats(workspace: Workspace) -> tuple[list[SeatScore], list[UnreadableEntry]]:
     log = read_log(workspace)
-    return scoreboard(log.decisions, log.index.tallies()), log.damage
+    return score_seats(workspace, log), log.damage
 
 
 def _pick(verdicts: list[Entry], name: str) -> Entry:

@@ -7,13 +7,14 @@ from pathlib import Path
 from zlib import crc32
 
 from council.app.log.read import Log, read_log
+from council.app.log.stats import score_seats
 from council.app.site import output
 from council.app.site.page_data import PageLoader, describe_project
 from council.app.site.staleness import check_staleness
 from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
-from council.model.scoreboard import scoreboard
+from council.model.scoreboard import SeatScore
 from council.render.escape import visible
 from council.render.html import log as log_pages
 from council.render.html.decision import decision_html
@@ -46,7 +47,9 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
     project = describe_project(workspace, staleness.caveat)
     decisions = {f"decisions/{page_name(each.id)}": each for each in log.decisions}
     text_files = _text_files(list(decisions))
-    shared = _shared_files(log, project, staleness.due, list(text_files))
+    shared = _shared_files(
+        log, project, staleness.due, score_seats(workspace, log), list(text_files)
+    )
     wanted = {top / name for name in (*decisions, *text_files, *shared)}
     if folder:
         output.refuse_foreign(sorted(wanted))
@@ -86,12 +89,11 @@ def _text_files(pages: list[str]) -> dict[str, list[str]]:
 
 
 def _shared_files(
-    log: Log, project: Project, due: list[DueRow], text_files: list[str]
+    log: Log, project: Project, due: list[DueRow], scores: list[SeatScore], text_files: list[str]
 ) -> dict[str, str]:
     """Returns, by name, the text of each file that covers the whole log."""
     rows = log_pages.list_rows(log.decisions, {each.id for each in due})
     events = log_pages.timeline_events(log.decisions)
-    scores = scoreboard(log.decisions, log.index.tallies())
     return {
         **log_pages.index_pages(project, rows, events, due, scores, log.damage),
         **site_assets(),

@@ -1,11 +1,13 @@
 """Prints each seat's scores for `council stats`."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 from council.cli import screen
-from council.model.scoreboard import Mean, SeatScore
+from council.model.scoreboard import Mean, SeatScore, left_out
 from council.render.units import duration, money
 
+_LISTED = 20
 _HEADINGS = (
     "",
     "sittings",
@@ -37,9 +39,32 @@ def show_scores(scores: list[SeatScore]) -> None:
     screen.line()
     screen.paragraph(
         "Peer rank runs from 0 (always last) to 1 (always first). Flips are changes of stance "
-        "under a nudge. Agreement counts only decisions with a good or bad outcome.",
+        "under a nudge. Agreement counts only what went ahead as the panel saw it, and turned "
+        "out good or bad. --json lists the decisions behind every figure.",
         "dim",
     )
+    _decisions("Scored", _who_was_right(scores))
+    _decisions("Left out", left_out(scores))
+
+
+def _who_was_right(scores: list[SeatScore]) -> dict[str, str]:
+    names: dict[str, dict[str, list[str]]] = defaultdict(lambda: {"right": [], "wrong": []})
+    for score in scores:
+        for case in score.agreement.cases:
+            names[case.decision]["right" if case.value else "wrong"].append(score.name)
+    return {
+        decision: "; ".join(f"{side}: {', '.join(who)}" for side, who in sides.items() if who)
+        for decision, sides in sorted(names.items(), reverse=True)
+    }
+
+
+def _decisions(heading: str, texts: dict[str, str]) -> None:
+    if texts:
+        screen.heading(heading)
+        rows = list(texts.items())
+        screen.table([[(decision, "id"), text] for decision, text in rows[:_LISTED]], indent=2)
+        if rest := rows[_LISTED:]:
+            screen.line((f"and {len(rest):,} older", "dim"), indent=2)
 
 
 def _share(figure: Mean) -> str:

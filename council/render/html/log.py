@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from council.model.entry import UnreadableEntry
-from council.model.scoreboard import SeatScore
+from council.model.scoreboard import SeatScore, left_out
 from council.model.state import Decision
 from council.model.text import clip
 from council.render.escape import visible
@@ -100,8 +100,14 @@ def index_pages(
         **_paged(project, "index", _from_the_end(rows), totals),
         **_paged(project, "timeline", _from_the_end(events), {}),
         **_paged(project, "due", by_urgency or [[]], {"total": len(due)}),
-        "seats.html": site_page("seats.html", "", project=project, tab="seats", scores=scores),
+        "seats.html": _seats_page(project, rows, scores),
     }
+
+
+def _seats_page(project: Project, rows: list[ListRow], scores: list[SeatScore]) -> str:
+    titles = {row.page: row.title for row in rows}
+    context = {"scores": scores, "left_out": left_out(scores), "titles": titles}
+    return site_page("seats.html", "", project=project, tab="seats", **context)
 
 
 def data_script(kind: str, data: object) -> str:
