@@ -14,6 +14,7 @@ from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.text import clip
 from council.render.escape import markdown, plain
+from council.render.record import entry_details
 
 _MARKDOWN = "text/markdown"
 _PAGE = 200
@@ -70,7 +71,8 @@ def read(workspace: Workspace, address: str) -> types.ReadResourceResult:
             parts.append(timeline.adr_text)
         else:
             earlier = timeline.earlier(entry)
-            parts.append(Recorded(entry, earlier).readme)
+            readme = Recorded(entry, earlier, timeline=timeline.entries).readme
+            parts.append(f"{readme}\n{entry_details(entry)}" if entry.opinions else readme)
     text = plain("\n\n---\n\n".join(part.strip() for part in parts))
     contents = types.TextResourceContents(uri=address, mime_type=_MARKDOWN, text=text)
     return types.ReadResourceResult(contents=[contents])

@@ -8,7 +8,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 _WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##)(?=\[)", re.MULTILINE)
 _CODE_SPAN = re.compile(r"(?<!`)(`[^`]+`)(?!`)")
 _SPECIAL = re.compile(
-    r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+#=]|#$|(?<=^\d)[.)]|(?<=^\d\d)[.)]"
+    r"[\\`*\[\]|~$]|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+#=]|#$|(?<=^\d)[.)]|(?<=^\d\d)[.)]"
 )
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 # The start of a reference on GitHub or GitLab, in text that has been escaped already.
@@ -37,8 +37,11 @@ def plain(text: object) -> str:
 
 
 def markdown(text: object) -> str:
-    """Makes one line of Markdown in which only `code spans` keep a meaning."""
-    pieces = _CODE_SPAN.split(plain(one_line(str(text))))
+    """Makes one line of Markdown in which only `code spans` keep a meaning.
+
+    A word that would need escapes, such as `#519`, becomes a code span, so that grep finds it.
+    """
+    pieces = _CODE_SPAN.split(_with_code_spans(plain(one_line(str(text)))))
     line = "".join(piece if index % 2 else _inert(piece) for index, piece in enumerate(pieces))
     # GitLab runs a line that starts with a slash as a quick action.
     return f"\\{line}" if line.startswith("/") else line
@@ -64,6 +67,31 @@ def fenced(text: str, language: str = "") -> str:
 def html_text(text: object) -> str:
     """Escapes text for the inside of an HTML element within Markdown, such as `<summary>`."""
     return _unlinked(plain(one_line(str(text))).translate(_ENTITIES))
+
+
+def _with_code_spans(line: str) -> str:
+    """Leaves alone a line with a stray backtick, which could pair with one that is added."""
+    pieces = _CODE_SPAN.split(line)
+    if any("`" in piece for piece in pieces[::2]):
+        return line
+    for index in range(0, len(pieces), 2):
+        # The backticks mark the words that touch a code span, which a new one must not.
+        before, after = "`" * (index > 0), "`" * (index + 1 < len(pieces))
+        words = f"{before}{pieces[index]}{after}".split(" ")
+        spanned = " ".join(map(_spanned, words))
+        pieces[index] = spanned[len(before) : len(spanned) - len(after)]
+    return "".join(pieces)
+
+
+def _spanned(word: str) -> str:
+    """Puts backticks around a word that would need escapes, inside any punctuation around it."""
+    core = word.lstrip("(\"'")
+    start = len(word) - len(core)
+    core = core.rstrip(".,;:?\"'" if "(" in core else ".,;:?\"')")
+    padded = f" {core} "  # as it stands in the middle of a line
+    if "`" in word or not any(map(str.isalnum, core)) or _inert(padded) == padded:
+        return word
+    return f"{word[:start]}`{core}`{word[start + len(core) :]}"
 
 
 def _inert(text: str) -> str:

@@ -23,3 +23,8 @@ def entry_readme(entry: Entry, earlier: Entry | None, comparison: Comparison | N
         to_root="../" * (entry.path.count("/") + 1),
     )
     return f"{text}\n"
+
+
+def entry_details(entry: Entry) -> str:
+    """The opinions and the list of evidence, to which the README only links."""
+    return render("record/details.md", entry=entry, meta=entry.meta)

@@ -20,6 +20,7 @@ from council.model.opinion import Opinion, Review
 from council.model.synthesis import Synthesis
 from council.model.text import slug
 from council.repo.files import inside
+from council.store.json_layout import as_lines
 
 M = TypeVar("M", bound=Model)
 
@@ -27,6 +28,8 @@ _ID_ALPHABET = "23456789abcdefghjkmnpqrstvwxyz"
 _WITH_VERDICT = ("decide", "revisit", "nudge", "record")
 # One per entry rather than a shared file, so that two branches never edit the same one.
 _ATTRIBUTES = "*.json linguist-generated=true\n"
+# Later entries add lines to the top README, which two branches may do at once.
+UNION_MERGE = "/README.md merge=union"
 
 
 def new_id(time: datetime, words: str) -> str:
@@ -41,11 +44,10 @@ def entry_files(entry: Entry, readme: str) -> dict[str, bytes]:
         documents["synthesis.json"] = entry.synthesis
     documents |= {f"opinions/{each.seat}.json": each for each in entry.opinions}
     documents |= {f"reviews/{each.seat}.json": each for each in entry.reviews}
-    files = {
-        name: document.model_dump_json(indent=1, exclude_none=True) + "\n"
-        for name, document in documents.items()
-    }
-    files |= {"README.md": readme, ".gitattributes": _ATTRIBUTES}
+    files = {name: as_lines(document) for name, document in documents.items()}
+    is_first = entry.meta.id == entry.meta.decision
+    attributes = f"{_ATTRIBUTES}{UNION_MERGE}\n" if is_first else _ATTRIBUTES
+    files |= {"README.md": readme, ".gitattributes": attributes}
     return {name: text.encode() for name, text in files.items()}
 
 

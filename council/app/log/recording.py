@@ -1,10 +1,12 @@
 """Adds an entry to the log, and commits it."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, TypedDict
 
+from council.app.log.front_page import entries_beside, update_front_page
 from council.app.workspace import Workspace
 from council.model.base import digest
 from council.model.comparison import Comparison, compare
@@ -27,6 +29,7 @@ class Recorded:
     earlier: Entry | None = None  # the verdict that the entry is measured against
     committed: Committed | None = None  # None when no commit was wanted or needed
     reused: bool = False  # the entry existed already, so no model was called
+    timeline: Sequence[Entry] = ()  # the decision's entries, in order
 
     @property
     def comparison(self) -> Comparison | None:
@@ -108,7 +111,7 @@ def ensure_writable(workspace: Workspace) -> None:
 def save_entry(workspace: Workspace, entry: Entry, earlier: Entry | None = None) -> None:
     """Redacts an entry and writes it. Every new entry goes through here."""
     repo, entry = workspace.repo, workspace.screen(entry)
-    readme = Recorded(entry, earlier).readme
+    readme = Recorded(entry, earlier, timeline=entries_beside(workspace, entry)).readme
     write_folder(repo.root, entry.path, entry_files(entry, readme), repo.worktree_cache)
 
 
@@ -121,16 +124,19 @@ def commit_entry(
 ) -> Recorded:
     entry = workspace.screen(entry)  # the caller is given what was saved
     repo, meta = workspace.repo, entry.meta
-    if not (wanted and workspace.settings.commit) or (
-        reused and is_committed(repo, f"{entry.path}/meta.json")
-    ):
-        return Recorded(entry, earlier, None, reused)
+    timeline = entries_beside(workspace, entry)
+    if reused and is_committed(repo, f"{entry.path}/meta.json"):
+        return Recorded(entry, earlier, None, reused, timeline)
+    # A pinned commit's README is not on disk; whoever carries the record updates it.
+    front_page = [] if workspace.pinned else update_front_page(workspace, timeline)
+    if not (wanted and workspace.settings.commit):
+        return Recorded(entry, earlier, None, reused, timeline)
     # An entry means nothing without its decision, which may be restored or not yet committed.
     parent = entry.path.rpartition("/")[0]
     alone = meta.id == meta.decision or is_committed(repo, f"{parent}/meta.json")
     message = commit_message(meta.decision, meta.kind)
-    committed = commit_paths(repo, [entry.path if alone else parent], message)
-    return Recorded(entry, earlier, committed, reused)
+    committed = commit_paths(repo, [entry.path, *front_page] if alone else [parent], message)
+    return Recorded(entry, earlier, committed, reused, timeline)
 
 
 def commit_message(decision: str, kind: Kind = "decide") -> str:

@@ -6,18 +6,20 @@ import json
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from council.app.log.front_page import front_page_changes
 from council.app.pull_request.forge import Forge
 from council.app.pull_request.job import Job, JobResult
 from council.app.pull_request.state import CommentState
 from council.app.site import decision_page
 from council.app.workspace import Workspace
-from council.model.entry import Entry
+from council.model.entry import DamagedEntry, Entry
 from council.model.errors import CouncilError
 from council.repo.detached import new_files
 from council.repo.files import inside
@@ -45,9 +47,15 @@ class RecordBundle:
         return [parse_entry(folder, _under(self.files, folder)) for folder in sorted(folders)]
 
     def lacking_in(self, repo: Repository, commit: str, folder: str) -> Files:
-        """Returns the files that the commit lacks, since nothing recorded is rewritten."""
+        """Returns the files that the commit lacks, and its own top README brought up to date.
+
+        No entry is rewritten, and whatever a person has written in that README stays.
+        """
         present = list_tree(repo, commit, literal(folder))
-        return {path: content for path, content in self.files.items() if path not in present}
+        lacking = {path: content for path, content in self.files.items() if path not in present}
+        for decision in _decision_folders(e for e in self.entries if f"{e.path}/meta.json" in lacking):
+            lacking |= _front_page(lacking | committed_files(repo, commit, decision), decision)
+        return lacking
 
     def hashed_into(self, state: CommentState, folder: str) -> CommentState:
         """Returns the state with this bundle's hashes, by which a later run recognizes it."""
@@ -61,7 +69,10 @@ class RecordBundle:
         paths = new_files(repo, workspace.settings.records)
         added = {path: (repo.root / to_os_path(path)).read_bytes() for path in paths}
         replies = latest_replies(repo) if unfinished else {}
-        return replace(self, files=self.files | added, replies=replies)
+        files = self.files | added
+        for decision in _decision_folders(RecordBundle(added).entries):
+            files |= _front_page(files, decision)
+        return replace(self, files=files, replies=replies)
 
     def restore_into(self, workspace: Workspace) -> Workspace:
         """Returns a workspace that knows these entries, and will not buy these replies again."""
@@ -135,6 +146,21 @@ def committed_files(repo: Repository, commit: str, folder: str) -> Files:
 def latest_replies(repo: Repository) -> Files:
     runs = sorted(_spool(repo).glob("*"), key=lambda folder: folder.stat().st_mtime)
     return {f"{run.name}/{name}": reply for run in runs[-1:] for name, reply in _read(run).items()}
+
+
+def _decision_folders(entries: Iterable[Entry]) -> set[str]:
+    """The folders of the decisions that these entries continue."""
+    return {each.path.rpartition("/")[0] for each in entries if each.meta.id != each.meta.decision}
+
+
+def _front_page(files: Files, decision: str) -> Files:
+    entries = []
+    for path in files:
+        folder, _, name = path.rpartition("/")
+        if name == "meta.json" and path.startswith(f"{decision}/"):
+            with suppress(DamagedEntry):
+                entries.append(parse_entry(folder, _under(files, folder)))
+    return front_page_changes(entries, files)
 
 
 def _fingerprint(files: Files) -> str:
