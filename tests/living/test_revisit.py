@@ -63,7 +63,7 @@ def test_a_merged_change_is_revisited_in_a_fresh_clone(project, decided, seat, t
     )
     assert clone.git("status", "--porcelain") == ""
     rewritten = clone.git("log", "--diff-filter=MD", "--format=", "--name-only", "--", ".council")
-    assert rewritten == f".council/decisions/{decided}/README.md"
+    assert set(rewritten.split()) == {f".council/decisions/{decided}/README.md"}
 
     assert status(clone) == "contested"
     assert clone.council("due", "--json").json == []

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from council.app.log import rulings
-from council.app.log.recording import commit_entry, save_entry, start_entry
 from council.app.log.read import read_log
+from council.app.log.recording import commit_entry, save_entry, start_entry
 from council.app.pull_request.bundle import RecordBundle, committed_files
 from council.app.workspace import Workspace
 from council.model.entry import Entry, Meta

@@ -53,7 +53,9 @@ class RecordBundle:
         """
         present = list_tree(repo, commit, literal(folder))
         lacking = {path: content for path, content in self.files.items() if path not in present}
-        for decision in _decision_folders(e for e in self.entries if f"{e.path}/meta.json" in lacking):
+        for decision in _decision_folders(
+            e for e in self.entries if f"{e.path}/meta.json" in lacking
+        ):
             lacking |= _front_page(lacking | committed_files(repo, commit, decision), decision)
         return lacking
 
