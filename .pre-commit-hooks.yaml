@@ -7,3 +7,4 @@
   always_run: true
   verbose: true
   stages: [pre-commit]
+  minimum_pre_commit_version: "3.2.0"  # the first to know this name for the stage

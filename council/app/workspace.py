@@ -73,7 +73,7 @@ class Workspace:
 
     @cached_property
     def redact(self) -> Redactor:
-        return Redactor(self.environ, self.settings.key_variables)
+        return Redactor(self.environ, self.settings.key_variables, self.settings.header_secrets)
 
     @cached_property
     def screen(self) -> Screen:

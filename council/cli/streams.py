@@ -34,4 +34,5 @@ def _prepared(stream: TextIO | None) -> TextIO:
         stream.reconfigure(errors="backslashreplace")
         return stream
     buffer = io.BufferedWriter(_Output(stream.fileno(), "w", closefd=False))
-    return io.TextIOWrapper(buffer, stream.encoding, "backslashreplace", line_buffering=True)
+    # On Windows a pipe would get the legacy code page, while the programs that read it want UTF-8.
+    return io.TextIOWrapper(buffer, "utf-8", "backslashreplace", line_buffering=True)

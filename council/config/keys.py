@@ -17,6 +17,9 @@ def parse_key(text: str) -> Key:
     """Split a key into its parts. A seat's name may hold dots, and stays whole."""
     if not text.startswith("seats."):
         return (text,)
+    seat, is_header, header = text.removeprefix("seats.").rpartition(".headers.")
+    if is_header:
+        return ("seats", seat, "headers", header)
     name, _, last = text.removeprefix("seats.").rpartition(".")
     return ("seats", name, last) if name else ("seats", last)
 
@@ -26,7 +29,7 @@ def check_key(key: Key) -> None:
         remedy = "Use `council seats add`, or a key such as `seats.NAME.model`."
         raise CouncilError(f"`{'.'.join(key)}` is a table, not a single setting.", remedy)
     known = TOP_LEVEL if len(key) == 1 else list(SeatConfig.model_fields)
-    if key[-1] not in known:
+    if len(key) < 4 and key[-1] not in known:
         raise CouncilError(f"`{'.'.join(key)}` is not a setting.", suggestion(key[-1], known))
 
 
@@ -34,6 +37,10 @@ def typed_value(key: Key, words: Sequence[str]) -> Any:
     """Convert the words of a command line to the type that the setting has in a file."""
     check_key(key)
     name, shown = key[-1], ".".join(key)
+    if len(key) == 4:  # one header
+        return " ".join(words)
+    if name == "headers":
+        raise CouncilError(f"`{shown}` is a table.", f"Set one header as `{shown}.NAME`.")
     if name in LISTS:
         return split(",".join(words))
     if len(words) > 1 and not name.endswith("command"):

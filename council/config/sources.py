@@ -13,13 +13,14 @@ from pydantic import ValidationError
 from council.model.errors import CouncilError
 from council.model.folders import user_folder
 from council.model.limits import MAX_CONFIG_BYTES
-from council.model.providers import PROVIDER_NAMES
+from council.model.providers import PROVIDER_NAMES, REGISTERED
 from council.model.settings import SeatConfig, Settings
 from council.model.text_files import decode_text, read_limited
 
 REPOSITORY_FILE = ".council/config.toml"
 LISTS = ("panel", "perspectives", "adr_folders")
 _VARIABLE_NAME = re.compile(r"[A-Za-z_]\w*")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,12 @@ def validated(name: str, values: dict[str, Any]) -> SettingsSource:
         if seat.api_key_env and not _VARIABLE_NAME.fullmatch(seat.api_key_env):
             remedy = "Give the name of the variable that holds the key, not the key."
             raise CouncilError(f"{place}.api_key_env` is not a variable's name.", remedy)
+        if seat.headers and REGISTERED[seat.provider].kind != "http":
+            remedy = "Set them in the program's own settings, or use an HTTP seat."
+            raise CouncilError(f"{place}.headers` is for HTTP seats only.", remedy)
+        if not all(map(_HEADER_NAME.fullmatch, seat.headers or {})):
+            remedy = "Use letters, digits and dashes, as in X-Team."
+            raise CouncilError(f"{place}.headers` has a name that no header can have.", remedy)
     return SettingsSource(name, {key: getattr(settings, key) for key in values})
 
 
@@ -100,6 +107,9 @@ def _explained(name: str, error: ValidationError) -> CouncilError:
     key = ".".join(location[: 3 if location[0] == "seats" else 1])
     if problem["type"] == "missing":
         return CouncilError(f"{name}: `{key}` is missing.", "Every seat needs one.")
+    if location[2:3] == ["headers"]:
+        remedy = 'Write it as headers = { X-Team = "$TEAM_TOKEN" }.'
+        return CouncilError(f"{name}: `{key}` is not a table of strings.", remedy)
     if problem["type"] in ("dict_type", "model_type"):
         remedy = "Write each seat as a [seats.NAME] table; a list of seats is `panel`."
         return CouncilError(f"{name}: `{key}` is not a table.", remedy)

@@ -151,6 +151,7 @@ class Caller:
     async def _call(self, seat_task: SeatTask, request: Request) -> Reply:
         seat = seat_task.member.seat
         limit = seat.traits.timeout or self._panel.timeout
+        request = replace(request, timeout=limit)
         try:
             async with asyncio.timeout(limit):
                 reply = await seat.ask(request, lambda size: self._progress(seat_task, size))

@@ -5,8 +5,9 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from council.engine.replies import find_document, json_objects
+from council.engine.replies import find_document
 from council.model.base import Severity
+from council.model.json_text import json_objects
 from council.model.opinion import FindingDraft
 from council.model.text import clip
 

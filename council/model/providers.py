@@ -11,6 +11,9 @@ class Registration:
     kind: ProviderKind
     module: str  # it defines `PROVIDER`
     open_to_repositories: bool = False  # whether a repository's settings may seat it
+    on_request: bool = False  # never seated unless named
+    fallback: bool = False  # seated only if nothing before it can be, as it would weaken a panel
+    found_by: tuple[str, ...] = ()  # the variables of its key; with none set, it is not looked for
 
 
 _AGENTS = "council.seats.agents.vendors"
@@ -25,20 +28,37 @@ REGISTERED = {
     "copilot": Registration("cli", f"{_AGENTS}.copilot", open_to_repositories=True),
     "pi": Registration("cli", f"{_AGENTS}.pi", open_to_repositories=True),
     "droid": Registration("cli", f"{_AGENTS}.droid", open_to_repositories=True),
-    "aider": Registration("cli", f"{_AGENTS}.aider"),
-    "antigravity": Registration("cli", f"{_AGENTS}.antigravity"),
-    "cursor": Registration("cli", f"{_AGENTS}.cursor"),
-    "goose": Registration("cli", f"{_AGENTS}.goose"),
-    "amp": Registration("cli", f"{_AGENTS}.amp"),
-    "command": Registration("cli", f"{_AGENTS}.command"),
-    "openai": Registration("http", f"{_HTTP}.openai", open_to_repositories=True),
-    "anthropic": Registration("http", f"{_HTTP}.anthropic", open_to_repositories=True),
-    "google": Registration("http", f"{_HTTP}.google", open_to_repositories=True),
-    "openrouter": Registration("http", f"{_HTTP}.openrouter", open_to_repositories=True),
-    "azure": Registration("http", f"{_HTTP}.azure", open_to_repositories=True),
-    "ollama": Registration("http", f"{_HTTP}.ollama", open_to_repositories=True),
-    "openai-compatible": Registration("http", f"{_HTTP}.chat"),
-    "local": Registration("local", "council.seats.local.provider", open_to_repositories=True),
+    # Aider has no login of its own, and a key is better spent on an HTTP seat.
+    "aider": Registration("cli", f"{_AGENTS}.aider", on_request=True),
+    "antigravity": Registration("cli", f"{_AGENTS}.antigravity", on_request=True),
+    "cursor": Registration("cli", f"{_AGENTS}.cursor", on_request=True),
+    "goose": Registration("cli", f"{_AGENTS}.goose", on_request=True),
+    "amp": Registration("cli", f"{_AGENTS}.amp", on_request=True),
+    "command": Registration("cli", f"{_AGENTS}.command", on_request=True),
+    "openai": Registration(
+        "http", f"{_HTTP}.openai", open_to_repositories=True, found_by=("OPENAI_API_KEY",)
+    ),
+    "anthropic": Registration(
+        "http",
+        f"{_HTTP}.anthropic",
+        open_to_repositories=True,
+        found_by=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+    ),
+    "google": Registration(
+        "http",
+        f"{_HTTP}.google",
+        open_to_repositories=True,
+        found_by=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    ),
+    "openrouter": Registration(
+        "http", f"{_HTTP}.openrouter", open_to_repositories=True, found_by=("OPENROUTER_API_KEY",)
+    ),
+    "azure": Registration("http", f"{_HTTP}.azure", open_to_repositories=True, on_request=True),
+    "ollama": Registration("http", f"{_HTTP}.ollama", open_to_repositories=True, fallback=True),
+    "openai-compatible": Registration("http", f"{_HTTP}.chat", on_request=True),
+    "local": Registration(
+        "local", "council.seats.local.provider", open_to_repositories=True, fallback=True
+    ),
 }
 PROVIDER_NAMES = REGISTERED.keys()
 

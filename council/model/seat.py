@@ -55,6 +55,7 @@ class Request:
     effort: str | None = None  # overrides the seat's own setting
     max_output_tokens: int | None = None  # likewise
     research: bool = False
+    timeout: float | None = None  # seconds after which the call is cancelled
     # What the texts above were made from, for a seat that constrains or shortens its own prompt.
     evidence_kinds: Mapping[str, str] = field(default_factory=dict)  # by the item's id
     opinions: Sequence[Mapping[str, Any]] = ()  # as shown: label, stance, findings and so on
@@ -142,6 +143,10 @@ class Absence(Model):
 
 
 def total_usage(calls: list[Call]) -> Usage:
-    """Adds up the calls' usage. A total is unknown if any call's figure is."""
-    columns = {name: [getattr(call.usage, name) for call in calls] for name in Usage.model_fields}
+    return sum_usage([call.usage for call in calls])
+
+
+def sum_usage(usages: Sequence[Usage]) -> Usage:
+    """Adds up usage. A total is unknown if any one figure is."""
+    columns = {name: [getattr(usage, name) for usage in usages] for name in Usage.model_fields}
     return Usage(**{name: sum(values) for name, values in columns.items() if None not in values})

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt
 
 from council.model.base import Model
+from council.model.headers import named_variables, secret_parts
 from council.model.limits import MAX_SEATS, MIN_SEATS
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -19,6 +20,7 @@ class SeatConfig(Model):
     perspective: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    headers: dict[str, str] | None = Field(default=None, repr=False)
     command: list[str] | str | None = None
     effort: Effort | None = None
     max_output_tokens: PositiveInt | None = None
@@ -50,4 +52,14 @@ class Settings(Model):
 
     @property
     def key_variables(self) -> list[str]:
-        return [seat.api_key_env for seat in self.seats.values() if seat.api_key_env]
+        keys = [seat.api_key_env for seat in self.seats.values() if seat.api_key_env]
+        return keys + [name for value in self._header_values for name in named_variables(value)]
+
+    @property
+    def header_secrets(self) -> list[str]:
+        """The secrets that are written out in the seats' headers."""
+        return [part for part in secret_parts(self._header_values) if not named_variables(part)]
+
+    @property
+    def _header_values(self) -> list[str]:
+        return [value for seat in self.seats.values() for value in (seat.headers or {}).values()]

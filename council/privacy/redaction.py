@@ -26,9 +26,14 @@ def _is_secret_variable(name: str, value: str) -> bool:
 
 
 class Redactor:
-    def __init__(self, environ: Mapping[str, str], key_variables: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        environ: Mapping[str, str],
+        key_variables: Iterable[str] = (),
+        secrets: Iterable[str] = (),
+    ) -> None:
         """`key_variables` name the seats' keys; variables with secret-like names count as well."""
-        values = {environ.get(name, "").strip() for name in key_variables}
+        values = {environ.get(name, "").strip() for name in key_variables} | set(secrets)
         stripped = {name: value.strip() for name, value in environ.items()}
         values |= {value for name, value in stripped.items() if _is_secret_variable(name, value)}
         self._values = sorted(value for value in values if len(value) >= _SHORTEST_VALUE)

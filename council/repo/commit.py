@@ -93,6 +93,8 @@ def _has_terminal() -> bool:
 
 
 def _obstacle(repo: Repository) -> str | None:
+    if repo.read_only:  # the commit would refer to objects that are about to be deleted
+        return f"{repo.objects_dir} cannot be written. Once it can"
     for marker, operation in _IN_PROGRESS.items():
         if (repo.git_dir / marker).exists():
             return f"a {operation} is in progress. When it is finished"

@@ -6,7 +6,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -102,18 +102,28 @@ def _raise_if_failed(command: str, process: Any) -> None:
             raise GitError(command, decode(stderr))
 
 
+def _is_writable(folder: Path) -> bool:
+    """Find out by trying, since `os.access` does not see every sandbox's rules."""
+    try:
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return False
+    return True
+
+
 class Repository:
     def __init__(self, start: Path) -> None:
         self._git = load_gitpython().Git(start)
+        self._temporary: tempfile.TemporaryDirectory[str] | None = None
         try:
             places = ("--show-toplevel", "--absolute-git-dir", "--git-common-dir")
-            found = self.run("rev-parse", *places, "--show-object-format")
+            found = self.run("rev-parse", *places, "--git-path", "objects", "--show-object-format")
         except GitError as error:
             if "not a git repository" not in error.stderr:
                 raise
             remedy = "Run council inside one, or start one with `git init`."
             raise CouncilError("This folder is not in a git repository.", remedy) from None
-        root, git_dir, common_dir, object_format = os.fsdecode(found).splitlines()
+        root, git_dir, common_dir, objects, object_format = os.fsdecode(found).splitlines()
         self.root = Path(root)
         self.git_dir = Path(git_dir)
         self.common_dir = (start / common_dir).resolve()
@@ -123,6 +133,19 @@ class Repository:
         self.empty_tree = hashlib.new(object_format, b"tree 0\0").hexdigest()
         self.cached_names = lru_cache(maxsize=4)(self.names)  # for output that cannot change
         self._git = load_gitpython().Git(self.root)
+        self.objects_dir = (start / objects).resolve()
+        self.read_only = not _is_writable(self.objects_dir)
+        if self.read_only:
+            with suppress(OSError):  # with no temporary folder, committed code can still be read
+                self._write_objects_elsewhere()
+
+    def _write_objects_elsewhere(self) -> None:
+        """Send new objects to a temporary folder, as reading uncommitted edits makes some."""
+        self._temporary = tempfile.TemporaryDirectory(prefix="council-objects-")
+        alternates = Path(self._temporary.name, "info", "alternates")
+        alternates.parent.mkdir()
+        alternates.write_bytes(os.fsencode(self.objects_dir) + b"\n")
+        self._git.update_environment(GIT_OBJECT_DIRECTORY=self._temporary.name)
 
     def run(
         self,
@@ -188,6 +211,8 @@ class Repository:
         detached: bool = False,
     ) -> Any:
         settings = [] if as_user else [word for each in _NEUTRAL_CONFIG for word in ("-c", each)]
+        if self._temporary:  # Git LFS stores each file that it hashes
+            settings += ["-c", f"lfs.storage={self._temporary.name}/lfs"]
         if arguments[0] == "diff-tree" and "-p" not in arguments:
             # It would load the whole index, for attributes that only a patch needs.
             env = {"GIT_INDEX_FILE": str(self.git_dir / "no-index"), **(env or {})}

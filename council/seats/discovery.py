@@ -8,7 +8,7 @@ from itertools import chain
 from council.model.errors import NoSeats
 from council.model.events import Remark
 from council.model.limits import USUAL_SEATS
-from council.model.providers import PROVIDER_NAMES
+from council.model.providers import REGISTERED
 from council.seats.provider import Availability, Environ, Provider, SeatContext
 from council.seats.registry import provider
 
@@ -23,6 +23,12 @@ WAYS_TO_GET_A_SEAT = (
     "Try the embedded model, which needs no account: `pip install 'git-council[local]'`",
 )
 OTHER_SEATS = "".join(f"\n  - {way}" for way in _WAYS_WITHOUT_A_DOWNLOAD)
+_KEYS_WITHHELD = (
+    "Gemini CLI gives an MCP server only the keys that are named in its `env` in settings.json, "
+    'such as "GEMINI_API_KEY": "$GEMINI_API_KEY". '
+)
+
+Probe = Callable[[list[str]], dict[str, Availability]]
 
 
 @dataclass(frozen=True)
@@ -50,21 +56,38 @@ def discover(
     seat_context: SeatContext, size: int | None, quarantined: Collection[str] = ()
 ) -> list[str]:
     """Return the specs of the strongest seats on this machine, each of a different family."""
-    return choose(
-        lambda names: probe_all(names, seat_context.environ), seat_context, size, quarantined
-    )
+    return list(discover_with_replacements(seat_context, size, quarantined))
+
+
+def discover_with_replacements(
+    seat_context: SeatContext, size: int | None, quarantined: Collection[str]
+) -> dict[str, list[str]]:
+    """Map each discovered spec to the other ways to reach its family, the best first."""
+    environ = seat_context.environ
+
+    def may_be_ready(name: str) -> bool:  # without loading the provider and its HTTP client
+        keys = REGISTERED[name].found_by
+        return not keys or any(map(environ.get, keys))
+
+    def probe(names: list[str]) -> dict[str, Availability]:
+        return probe_all(filter(may_be_ready, names), environ)
+
+    return _choose(probe, seat_context, size, quarantined)
 
 
 def choose(
-    probe: Callable[[list[str]], dict[str, Availability]],
-    seat_context: SeatContext,
-    size: int | None,
-    quarantined: Collection[str],
+    probe: Probe, seat_context: SeatContext, size: int | None, quarantined: Collection[str]
 ) -> list[str]:
     """Choose seats among the providers that `probe` finds ready, avoiding quarantined ones."""
-    candidates = [each for each in map(provider, PROVIDER_NAMES) if not each.on_request]
-    strong = [each.name for each in candidates if not each.fallback]
-    fallbacks = [[each.name] for each in candidates if each.fallback]
+    return list(_choose(probe, seat_context, size, quarantined))
+
+
+def _choose(
+    probe: Probe, seat_context: SeatContext, size: int | None, quarantined: Collection[str]
+) -> dict[str, list[str]]:
+    findable = {name: each for name, each in REGISTERED.items() if not each.on_request}
+    strong = [name for name, each in findable.items() if not each.fallback]
+    fallbacks = [[name] for name, each in findable.items() if each.fallback]
     for names in [strong, *fallbacks]:
         offers = chain.from_iterable(_candidates(*probed) for probed in probe(names).items())
         ranked = sorted(offers, key=lambda offer: offer.tier)
@@ -78,7 +101,8 @@ def choose(
                 seat_context.emit(Remark(_quarantine_notice(spec, replaced=bool(healthy))))
         return healthy or best
     ways = "".join(f"\n  - {way}" for way in WAYS_TO_GET_A_SEAT)
-    raise NoSeats("No seat was found.", f"`council doctor` says why. To get one:{ways}")
+    hint = _KEYS_WITHHELD if seat_context.environ.get("GEMINI_CLI") else ""
+    raise NoSeats("No seat was found.", f"{hint}`council doctor` says why. To get one:{ways}")
 
 
 def _candidates(name: str, found: Availability) -> Iterator[_Candidate]:
@@ -88,18 +112,20 @@ def _candidates(name: str, found: Availability) -> Iterator[_Candidate]:
     offered = provider(name)
     spec = f"{name}:{found.model}" if found.model else name
     if offered.kind == "cli":
-        yield _Candidate(spec, offered.family, 0 if found.signed_in and offered.family else 2)
+        subscribed = found.signed_in and offered.family and not found.doubtful
+        yield _Candidate(spec, offered.family, 0 if subscribed else 2)
         return
     yield _Candidate(spec, offered.family, 1)
     for family, model in offered.other_families.items():
         yield _Candidate(f"{name}:{model}", family, 1)
 
 
-def _one_per_family(offers: list[_Candidate], size: int | None) -> list[str]:
-    chosen: dict[str, str] = {}
+def _one_per_family(offers: list[_Candidate], size: int | None) -> dict[str, list[str]]:
+    """Map the best spec of each family to the rest of that family."""
+    families: dict[str, list[str]] = {}
     for offer in offers:
-        chosen.setdefault(offer.family or offer.spec, offer.spec)
-    return list(chosen.values())[: max(1, size or USUAL_SEATS)]
+        families.setdefault(offer.family or offer.spec, []).append(offer.spec)
+    return {best: rest for best, *rest in list(families.values())[: max(1, size or USUAL_SEATS)]}
 
 
 def _quarantine_notice(spec: str, replaced: bool) -> str:

@@ -1,6 +1,7 @@
 """What every provider of seats offers, and what it is given."""
 
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from council.model.events import Emit, ignore
 from council.model.providers import REGISTERED, ProviderKind
 from council.model.seat import Seat, Usage
 from council.model.settings import SeatConfig
+from council.seats.turns import Turns
 
 Environ = Mapping[str, str]
 INSIDE_A_SEAT = "COUNCIL_INSIDE_SEAT"  # set for every process that a seat starts
@@ -30,6 +32,7 @@ class SeatContext:
     key_variables: Collection[str] = ()  # those that the user's seats name, however plain
     # Whether a seat may propose a download: the user named that seat, or is there to be asked.
     may_download: Callable[[SeatConfig], bool] = lambda seat: True
+    turns: Mapping[str, Turns] = field(default_factory=lambda: defaultdict(Turns))  # by server
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Availability:
     signed_in: bool | None = None
     key_present: bool | None = None
     model: str | None = None  # the model to seat, where only the probe can tell
+    doubtful: bool = False  # its login is of a kind that the vendor mostly turns away
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,8 +58,6 @@ class Provider(ABC):
     default_model: str | None = None
     other_families: Mapping[str, str] = field(default_factory=dict)  # each with a model to seat
     key_variables: tuple[str, ...] = ()  # any one of these signs it in
-    on_request: bool = False  # never seated unless named
-    fallback: bool = False  # seated only if nothing before it can be, as it would weaken a panel
     documented_only: bool = False  # known from its documentation, and never run
     invoked_by: tuple[str, ...] = ()  # variables that this agent sets for the commands it runs
     login: tuple[str, ...] = ()  # the vendor's own commands
@@ -66,6 +68,14 @@ class Provider(ABC):
     @property
     def kind(self) -> ProviderKind:
         return REGISTERED[self.name].kind
+
+    @property
+    def on_request(self) -> bool:
+        return REGISTERED[self.name].on_request
+
+    def needed_key_variables(self, config: SeatConfig) -> tuple[str, ...]:
+        """Return the variables of which this seat needs one; none if it can do without a key."""
+        return ()
 
     @abstractmethod
     def build(self, config: SeatConfig, context: SeatContext) -> Seat:

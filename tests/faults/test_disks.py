@@ -73,6 +73,31 @@ def test_a_read_only_checkout_can_be_read_and_costs_nothing(small, seat):
     assert server.calls() == []
 
 
+def test_uncommitted_edits_are_read_when_only_git_is_read_only(small, seat, tmp_path):
+    seat()
+    small.git("switch", "-q", "main")
+    small.council("record", "Use SQLite", "--path", "shop", "--tripwire", "text_appears:shop/**:postgres")
+    small.commit("Move on", {"shop/auth.py": "# Refunds\n" + small.read("shop/auth.py")})
+    small.git("switch", "-q", "refunds")
+    small.council("record", "Keep it small", "--path", "shop")
+    small.write({"shop/staged.py": "import os\n"})
+    small.git("add", "shop/staged.py")
+    small.write({"shop/auth.py": small.read("shop/auth.py") + "import postgres\n"})
+    commands = [
+        *(["check"], ["check", "--staged"], ["due"], ["context"], ["why", "shop/auth.py:2"]),
+        *(["list"], ["show", "last"], ["view", "--output", str(tmp_path / "site")]),
+    ]
+    (temporary := tmp_path / "temporary").mkdir()
+    git_dir = small.root / ".git"
+    shutil.rmtree(git_dir / "council")
+    assert mount("mount", "--bind", "-o", "ro", git_dir, git_dir)
+    read = [small.council(*each, env={"TMPDIR": str(temporary)}).out for each in commands]
+    assert "postgres" in small.council("check", "--gate", code=1).out
+    assert mount("umount", git_dir)
+    assert read == [small.council(*each).out for each in commands]
+    assert list(temporary.iterdir()) == []
+
+
 def capped():
     resource.setrlimit(resource.RLIMIT_DATA, (500 * 2**20, 500 * 2**20))
 

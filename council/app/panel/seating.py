@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
+from typing import Self
 
+from council.app.panel.replaceable import ReplaceableSeat
 from council.app.panel.seat_failures import quarantined
 from council.app.requests import PanelRequest
 from council.config.sources import suggestion
@@ -16,7 +18,7 @@ from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
-from council.seats.discovery import discover
+from council.seats.discovery import discover_with_replacements
 from council.seats.provider import Environ, SeatContext
 from council.seats.registry import provider
 
@@ -25,7 +27,14 @@ PERSPECTIVES = (
     *("performance", "operations", "user", "cost"),
 )
 _PERSPECTIVES_OF_ONE_MODEL = 3  # perspectives for a single model
-_ANSWER_NEUTRAL = {"timeout", "api_key_env", "perspective", "input_price", "output_price"}
+_ANSWER_NEUTRAL = {
+    "timeout",
+    "api_key_env",
+    "headers",
+    "perspective",
+    "input_price",
+    "output_price",
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,22 @@ class Seating:
         return list(
             {id(each.seat): each.seat for each in [*self.members, self.chair] if each}.values()
         )
+
+    @property
+    def replaced(self) -> list[Member]:
+        """The members whose seat failed to authenticate and gave way to another."""
+        return [m for m in self.members if isinstance(m.seat, ReplaceableSeat) and m.seat.replaced]
+
+    def as_answered(self) -> Self:
+        """The seating with each replaced member under the provider and model that answered."""
+
+        def updated(member: Member) -> Member:
+            traits = member.seat.traits
+            actual = {"provider": traits.provider, "model": traits.model}
+            return replace(member, info=member.info.model_copy(update=actual))
+
+        members = [updated(member) for member in self.members]
+        return replace(self, members=members, chair=self.chair and updated(self.chair))
 
 
 @dataclass(frozen=True)
@@ -60,14 +85,16 @@ def seat_panel(settings: Settings, request: PanelRequest, seat_context: SeatCont
         chair = settings.chair  # naming the seats also keeps the code from an unnamed chair
     perspectives = [clip(each, 80) for each in request.perspectives or settings.perspectives]
     discovered = not specs
+    replacements: dict[str, list[str]] = {}
     if discovered:
-        specs = discover(
+        replacements = discover_with_replacements(
             seat_context, found_size(size, perspectives), quarantined(seat_context.environ)
         )
+        specs = list(replacements)
     elif request.seats and size is not None and size < len(specs):
         raise CouncilError(f"--size {size} is fewer than the {len(specs)} seats named.")
 
-    builder = _Builder(settings, seat_context)
+    builder = _Builder(settings, seat_context, replacements)
     candidates = [builder.build(spec) for spec in specs]
     members = _members(candidates, perspectives, size)
     seated_as = {member.name: each.spec for member, each in zip(members, cycle(candidates))}
@@ -101,7 +128,10 @@ def seat_config(settings: Settings, spec: str) -> SeatConfig:
 class _Builder:
     """Builds each distinct seat once, so that members on one model share its connection."""
 
-    def __init__(self, settings: Settings, seat_context: SeatContext) -> None:
+    def __init__(
+        self, settings: Settings, seat_context: SeatContext, replacements: dict[str, list[str]]
+    ) -> None:
+        self._replacements = replacements
         self._settings = settings
         self._seat_context = seat_context
         self._seats: dict[str, Seat] = {}
@@ -116,7 +146,7 @@ class _Builder:
         key = config.model_dump_json(exclude={"perspective"})
         if key not in self._seats:
             try:
-                self._seats[key] = provider(config.provider).build(config, self._seat_context)
+                self._seats[key] = self._replaceable(spec)
             except CouncilError as error:
                 raise CouncilError(f"Seat `{name}`: {error.message}", error.remedy) from None
         seat = self._seats[key]
@@ -125,6 +155,16 @@ class _Builder:
             seat.traits.model,
         )
         return _BuiltSeat(name, spec, seat, identity, config.perspective)
+
+    def _replaceable(self, spec: str) -> Seat:
+        seat = self._new_seat(spec)
+        if others := self._replacements.get(spec):
+            return ReplaceableSeat(seat, [spec, *others], self._new_seat, self._seat_context.emit)
+        return seat
+
+    def _new_seat(self, spec: str) -> Seat:
+        config = seat_config(self._settings, spec)
+        return provider(config.provider).build(config, self._seat_context)
 
 
 def _members(

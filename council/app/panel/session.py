@@ -8,6 +8,7 @@ from typing import Self
 
 from council.app.panel.cost import confirm_if_large, enforce_cap, estimate
 from council.app.panel.named import named_by_user
+from council.app.panel.replaceable import ReplaceableSeat
 from council.app.panel.seat_failures import note_run
 from council.app.panel.seating import seat_panel
 from council.app.panel.snapshot import Snapshot
@@ -104,9 +105,12 @@ class PanelSession:
         subject, visibility = self.evidence_request.subject, self.evidence_request.visibility
         ignored = ignore_rules(self.workspace.repo, subject, visibility)
         inputs = Screen(self.workspace.redact, ignored).inputs(inputs)
-        if settings.max_cost is not None:
+        if (cap := settings.max_cost) is not None:
             expected = estimate(inputs, seating)
-            enforce_cap(expected, settings.max_cost)
+            enforce_cap(expected, cap)
+            for seat in seating.seats:
+                if isinstance(seat, ReplaceableSeat):
+                    seat.check_cost = lambda: enforce_cap(estimate(inputs, seating), cap)
             if expected.unpriced:
                 self._emit(
                     Remark(f"The cap cannot cover {', '.join(expected.unpriced)}: price unknown.")
@@ -137,13 +141,18 @@ class PanelSession:
             self._note_failures(error.absences)
             raise
         self._note_failures(deliberation.replies.absences)
+        self.seating = seating.as_answered()
         deliberation = without_context(deliberation, inputs)
         return PanelResult(self, inputs, deliberation, round(time.monotonic() - started, 2), spool)
 
     def _note_failures(self, absences: Sequence[Absence]) -> None:
         seating = self.seating
         specs = {m.name: seating.specs[m.name] for m in seating.members if not m.info.embedded}
-        note_run(self.workspace.environ, specs, seating.discovered, absences)
+        replaced = [
+            Absence(seat=member.name, stage="opinion", kind="auth", reason="It was replaced.")
+            for member in seating.replaced
+        ]
+        note_run(self.workspace.environ, specs, seating.discovered, [*absences, *replaced])
 
     def _note_seats(self) -> None:
         named = [

@@ -43,9 +43,8 @@ def missing_key(workspace: Workspace, remedy: str) -> str | None:
     """Names a configured seat whose key is not set, which is no reason to fail the job."""
     for spec in configured_panel(workspace.settings):
         seat = seat_config(workspace.settings, spec)
-        offered = provider(seat.provider)
-        names = [seat.api_key_env] if seat.api_key_env else offered.key_variables
-        if offered.kind == "http" and names and not any(map(workspace.environ.get, names)):
+        names = provider(seat.provider).needed_key_variables(seat)
+        if names and not any(map(workspace.environ.get, names)):
             return f"The key of the seat `{spec}` is not set. {remedy}"
     return None
 

@@ -11,6 +11,7 @@ from council.config.keys import TOP_LEVEL, check_key, parse_key, typed_value
 from council.config.load import load, repository_path
 from council.config.sources import REPOSITORY_FILE
 from council.model.errors import CouncilError
+from council.privacy.redaction import MASK
 
 DEFAULT = "default"
 YIELDS = f"in {REPOSITORY_FILE} yields, in whole or part, to your own seats and limits."
@@ -45,6 +46,8 @@ def get_setting(setup: SetupContext, text: str) -> Setting:
     check_key(key := parse_key(text))
     if key[0] == "seats" and key[1] not in setup.settings.seats:
         raise CouncilError(f"No seat is named `{key[1]}`.", "See `council seats`.")
+    if len(key) == 4 and key[3] in (setup.settings.seats[key[1]].headers or {}):
+        return Setting(text, MASK, setup.configuration.origins["seats"])
     unset = Setting(text, None, DEFAULT)
     return next((each for each in list_settings(setup) if each.key == text), unset)
 
@@ -120,6 +123,8 @@ def _overridden(setup: SetupContext, file: SettingsFile, key: str) -> list[str]:
 
 
 def _redacted(setup: SetupContext, value: Any) -> Any:
+    if isinstance(value, dict):  # a seat's headers
+        return dict.fromkeys(value, MASK)
     if isinstance(value, list):
         return [_redacted(setup, each) for each in value]
     return setup.redact(value) if isinstance(value, str) else value

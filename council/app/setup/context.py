@@ -45,7 +45,6 @@ class SetupContext:
 
     @cached_property
     def redact(self) -> Redactor:
-        keys = []
         with suppress(CouncilError):
-            keys = self.settings.key_variables
-        return Redactor(self.environ, keys)
+            return Redactor(self.environ, self.settings.key_variables, self.settings.header_secrets)
+        return Redactor(self.environ)

@@ -77,6 +77,7 @@ class AgentAdapter(Provider):
     secret_prefixes: tuple[str, ...] = ()  # of the other secret variables that it may be given
     any_provider: bool = False  # takes `provider/model`, and is given only that provider's key
     check_login: Callable[["AgentAdapter", Environ], bool | None] | None = None  # None if unknown
+    doubts_login: Callable[[Environ], bool] | None = None  # whether it is likely to be refused
     listing: ModelListing | None = None
     launch: Callable[[AgentCall], Launch]  # may block
     read: Callable[[Event, Transcript], None] | None = None  # None: its output is not JSON lines

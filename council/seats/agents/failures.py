@@ -21,8 +21,11 @@ _BY_STATUS: dict[int | None, FailureKind] = {
     413: "overflow",
     429: "quota",
 }
+_LOGIN_REFUSED = re.compile(r"Error authenticating|IneligibleTier")  # far above the last line
+_PERSONAL_ACCOUNT = "no longer supported for Gemini Code Assist"
 # The first match wins.
 _PATTERNS: tuple[tuple[FailureKind, str], ...] = (
+    ("auth", f"{_LOGIN_REFUSED.pattern}|{_PERSONAL_ACCOUNT}"),
     ("quota", r"usage.limit|quota|rate.?limit|credit balance|out of credits|resource.exhausted"),
     (
         "overflow",
@@ -59,6 +62,7 @@ def explain(reported: AgentFailure | None, ended: Exit, plain: str) -> AgentFail
     lines = _ESCAPE.sub("", ended.stderr.strip() or plain[-2000:]).splitlines()
     lines = [line for line in lines if not _IRRELEVANT_LINE.match(line)]
     cause = next(filter(_ERROR_WORD.search, lines[-12:]), lines[-1] if lines else "")
+    cause = next(filter(_LOGIN_REFUSED.search, lines), cause)
     how = f"It exited with code {ended.code}" if ended.code else "It stopped before it had answered"
     return AgentFailure(f"{how}: {cause}" if cause else how, status)
 
@@ -77,6 +81,8 @@ def to_seat_error(agent: AgentAdapter, reported: AgentFailure, raw: str) -> Seat
         "refused": "Seat another model for this change.",
     }
     remedy = remedies.get(kind, "")
+    if _PERSONAL_ACCOUNT in message:
+        remedy = "Set GEMINI_API_KEY and seat `google`, or seat `antigravity`."
     if agent.upgrade and _OUT_OF_DATE.search(message):
         kind, remedy = "error", f"Upgrade it with `{shlex.join(agent.upgrade)}`."
     return SeatError(kind or "error", f"{clip(message, 300).rstrip('.')}.", remedy, raw)

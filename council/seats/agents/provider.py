@@ -29,7 +29,8 @@ class AgentProvider(AgentAdapter):
         else:
             ready, detail = True, "installed; its sign-in cannot be checked"
         remedy = "" if ready else self.login_remedy
-        return Availability(ready, detail, remedy, True, login, key_present)
+        doubtful = bool(self.doubts_login and self.doubts_login(environ))
+        return Availability(ready, detail, remedy, True, login, key_present, doubtful=doubtful)
 
     def list_models(self, config: SeatConfig, environ: Environ) -> list[str]:
         if not self.listing:

@@ -1,13 +1,17 @@
 """A reply while it streams in."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from council.model.json_text import json_objects
 from council.model.limits import MAX_REPLY_CHARS
-from council.model.seat import FailureKind, Progress, Usage
+from council.model.seat import FailureKind, JsonSchema, Progress, Usage
 from council.seats.http.failures import too_long
 
 Frame = dict[str, Any]
+# Finish reasons by which a server says that the model had not finished.
+_UNFINISHED = re.compile(r"pause|abort|cancel|interrupt|insufficient|fail|error|time|limit", re.I)
 
 
 @dataclass
@@ -23,6 +27,7 @@ class StreamedReply:
     sources: list[str] = field(default_factory=list)
     searches: int = 0
     _pieces: list[str] = field(default_factory=list)
+    _thoughts: list[str] = field(default_factory=list)
     _size: int = 0
 
     @property
@@ -35,12 +40,32 @@ class StreamedReply:
             if self._size > MAX_REPLY_CHARS:
                 raise too_long()
             self._pieces.append(text)
-            self.think(text)
+            self._show_progress(text)
 
     def think(self, text: str | None) -> None:
+        """Take text from outside the reply proper: reasoning, or the arguments of a tool."""
         if text:
-            self.begun = True
-            self.progress(len(text))
+            self._thoughts.append(str(text))
+            self._show_progress(text)
+
+    def _show_progress(self, text: str) -> None:
+        self.begun = True
+        self.progress(len(text))
+
+    def settle(self, schema: JsonSchema) -> None:
+        """Accept a whole answer that was put in the wrong field, or ended in an unusual way.
+
+        One that the server reports as cut off or refused stays a failure.
+        """
+        if self.failure not in (None, "error") or not (self.finish or self.closed):
+            return
+        if _UNFINISHED.search(self.finish or ""):
+            return
+        if not self.text.strip():
+            thoughts = "".join(self._thoughts)[-MAX_REPLY_CHARS:]
+            self._pieces = [_final_answer(thoughts, schema)]
+        if (self.failure or not self.finish) and _final_answer(self.text, schema):
+            self.finish, self.failure = self.finish or "closed", None
 
     def cite(self, url: str | None) -> None:
         if url:
@@ -50,6 +75,15 @@ class StreamedReply:
         """Record how the reply ended. A failure is kept, as a normal finish follows a refusal."""
         if self.failure is None:
             self.finish, self.failure = finish, failure
+
+
+def _final_answer(text: str, schema: JsonSchema) -> str:
+    """Return the object that ends the text if it has every field asked for, or else nothing."""
+    for document, start, end in list(json_objects(text))[-1:]:
+        fields = document["reply"] if isinstance(document.get("reply"), dict) else document
+        if fields.keys() >= set(schema["required"]) and not text[end:].strip("` \t\r\n"):
+            return text[start:end]
+    return ""
 
 
 def present(**fields: Any) -> Frame:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import urlencode
 
+from council.model.providers import REGISTERED
 from council.model.seat import FailureKind, Usage
 from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.endpoint import Endpoint
@@ -38,6 +39,8 @@ class AnthropicSeat(HttpSeat):
     def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
         token = endpoint.key_variable == "ANTHROPIC_AUTH_TOKEN"
         credential = endpoint.bearer if token else {"x-api-key": endpoint.key or ""}
+        if workspace := environ.get("ANTHROPIC_WORKSPACE_ID", "").strip():
+            credential["anthropic-workspace-id"] = workspace
         return {**credential, "anthropic-version": _VERSION}
 
     @classmethod
@@ -50,7 +53,7 @@ class AnthropicSeat(HttpSeat):
 
     def _body(self, features: RequestFeatures) -> Frame:
         request = features.request
-        evidence: Frame = {"type": "text", "text": request.evidence}
+        evidence: Frame = {"type": "text", "text": features.evidence}
         if features.marked:
             evidence["cache_control"] = {"type": "ephemeral"}
         output = present(
@@ -60,7 +63,7 @@ class AnthropicSeat(HttpSeat):
         thinks = features.may("thinking") and request.effort != "none"
         return present(
             model=self.traits.model,
-            system=request.system,
+            system=features.system,
             messages=[
                 {"role": "user", "content": [evidence, {"type": "text", "text": features.task}]}
             ],
@@ -80,10 +83,12 @@ class AnthropicSeat(HttpSeat):
                 _block(frame["content_block"], answer)
             case "content_block_delta":
                 answer.write(frame["delta"].get("text"))
-                answer.think(frame["delta"].get("thinking"))
+                answer.think(frame["delta"].get("thinking") or frame["delta"].get("partial_json"))
             case "message_delta":
                 _count(frame.get("usage") or {}, answer)
                 _stop(frame["delta"], answer)
+            case "message_stop":
+                answer.closed = True
             case "message":  # a gateway that does not stream
                 _start(frame, answer)
                 for block in frame["content"]:
@@ -135,7 +140,7 @@ PROVIDER = HttpProvider(
     label="Anthropic",
     base_url="https://api.anthropic.com",
     url_variables=("ANTHROPIC_BASE_URL",),
-    key_variables=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+    key_variables=REGISTERED["anthropic"].found_by,
     family="anthropic",
     default_model="claude-opus-5-6",
     window=200_000,

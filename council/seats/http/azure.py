@@ -38,7 +38,6 @@ PROVIDER = HttpProvider(
     key_variables=("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
     family="openai",
     can_research=True,
-    on_request=True,
     needs="a deployment's name as its model",
     tidy_url=_azure_url,
 )

@@ -1,5 +1,6 @@
 """The Chat Completions protocol, which most model servers speak."""
 
+import json
 from typing import Any
 
 from council.model.seat import FailureKind, Usage
@@ -13,8 +14,10 @@ _ENDINGS: dict[str, FailureKind | None] = {
     "stop": None,
     "eos": None,  # Together
     "eos_token": None,  # Text Generation Inference
-    "length": "reply",
-    "content_filter": "refused",
+    "end_turn": None,  # gateways pass on the words of the provider behind them
+    **dict.fromkeys(("length", "model_length", "max_tokens", "max_output_tokens"), "reply"),
+    **dict.fromkeys(("content_filter", "refusal", "safety", "recitation"), "refused"),
+    "model_context_window_exceeded": "overflow",
 }
 
 
@@ -37,10 +40,7 @@ class ChatSeat(HttpSeat):
         limit = "max_tokens" if features.may("max_tokens") else "max_completion_tokens"
         return present(
             model=self.traits.model,
-            messages=[
-                {"role": "system", "content": features.request.system},
-                {"role": "user", "content": features.prompt},
-            ],
+            messages=features.messages(features.prompt),
             response_format=response_format(features),
             stream=streamed,
             stream_options=(
@@ -59,13 +59,15 @@ class ChatSeat(HttpSeat):
                 raise reported(self._endpoint, choice.get("error") or "it gave no reason")
             delta = choice.get("delta") or choice.get("message") or {}
             answer.think(delta.get("reasoning_content") or delta.get("reasoning"))
+            for call in delta.get("tool_calls") or ():  # how some gateways enforce a schema
+                answer.think(_text((call.get("function") or {}).get("arguments")))
             answer.write(_text(delta.get("content")))
             for note in delta.get("annotations") or ():
                 answer.cite((note.get("url_citation") or {}).get("url"))
             if delta.get("refusal"):
                 answer.end("refusal", "refused")
             if finish := choice.get("finish_reason"):
-                answer.end(finish, _ENDINGS.get(finish, "error"))
+                answer.end(finish, _ENDINGS.get(finish.lower(), "error"))
 
     def _usage(self, counts: Frame) -> Usage:
         details = counts.get("prompt_tokens_details") or {}
@@ -88,7 +90,9 @@ def _text(content: Any) -> str:
     """Return a message's text. Some servers send a list of parts, with the reasoning as one."""
     if isinstance(content, list):
         return "".join(part["text"] for part in content if part.get("type") == "text")
+    if isinstance(content, dict):  # the answer, already parsed
+        return json.dumps(content)
     return "".join([content or ""])
 
 
-PROVIDER = HttpProvider(name="openai-compatible", seat_type=ChatSeat, on_request=True)
+PROVIDER = HttpProvider(name="openai-compatible", seat_type=ChatSeat)

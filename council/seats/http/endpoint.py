@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
 from council.model.errors import CouncilError
+from council.model.headers import expand, named_variables, secret_parts
 from council.model.hosts import is_loopback
 from council.seats.provider import Environ
 
@@ -39,9 +40,9 @@ class Endpoint:
         return base._replace(path=base.path.rstrip("/") + path, query=query).geturl()
 
     def redact(self, text: str) -> str:
-        """Remove the key and password from a text, since servers quote them in their errors."""
+        """Remove the key, password and headers, since servers quote them in errors."""
         password = unquote(urlsplit(self.base_url).password or "")
-        for secret in (self.key or "", password):
+        for secret in (self.key or "", password, *secret_parts(self.headers.values())):
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "[REDACTED]")
         return _MASKED_KEY.sub("[REDACTED]", text) if "****" in text else text
@@ -62,6 +63,20 @@ def first_set(environ: Environ, variables: Sequence[str]) -> tuple[str, str] | N
     """Return the name and value of the first of these variables that is not blank."""
     values = ((name, environ.get(name, "").strip()) for name in variables)
     return next(((name, value) for name, value in values if value), None)
+
+
+def read_headers(environ: Environ, configured: Mapping[str, str]) -> dict[str, str]:
+    """Return a seat's own headers, with the variables that they name filled in."""
+    headers = {}
+    for name, value in configured.items():
+        for variable in named_variables(value):
+            if not first_set(environ, [variable]):
+                raise CouncilError(f"{variable} is not set.", f"Export it for the header {name}.")
+        headers[name] = expand(value, environ).strip()
+        if not re.fullmatch(r"[ -~]*", headers[name]):
+            cause = f"The header {name} holds a line break or a character outside ASCII."
+            raise CouncilError(cause, "Copy its value again.")
+    return headers
 
 
 def read_key(environ: Environ, variables: Sequence[str]) -> tuple[str, str]:

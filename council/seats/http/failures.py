@@ -14,6 +14,7 @@ from council.model.seat import FailureKind
 from council.model.text import clip
 from council.seats.http.endpoint import Endpoint
 
+_NEEDS_WORKSPACE = "anthropic-workspace-id|not scoped to a workspace"
 # Matched against error bodies only, never against a model's words. The first match wins.
 _PATTERNS: tuple[tuple[FailureKind, str], ...] = (
     (
@@ -22,6 +23,7 @@ _PATTERNS: tuple[tuple[FailureKind, str], ...] = (
         r"|billing_error|payment_required|credit balance is too low|specified \w+ usage limits",
     ),
     ("auth", r"API_KEY_INVALID|API key (not valid|expired)|invalid_api_key|authentication_error"),
+    ("auth", _NEEDS_WORKSPACE),
     (
         "overflow",
         r"context_length_exceeded|exceed_context_size|prompt is too long|maximum context length"
@@ -44,7 +46,8 @@ _BY_STATUS: dict[int, FailureKind] = {
     410: "model",
     413: "overflow",
 }
-_TRANSIENT_WORDS = r"overloaded|rate_limit|slow_down|server_error|\bapi_error|timeout|unavailable"
+_BUSY_WORDS = r"overloaded|rate_limit|slow_down|\bbusy\b"
+_TRANSIENT_WORDS = rf"{_BUSY_WORDS}|server_error|\bapi_error|timeout|unavailable"
 _REMEDIES: dict[FailureKind, str] = {
     "quota": "Add credit or raise the limit with the provider, or seat another model.",
     "model": "Check its `model` against `council seats models`, and its `base_url` if it has one.",
@@ -53,17 +56,22 @@ _REMEDIES: dict[FailureKind, str] = {
 }
 
 
-class Transient(SeatError):
-    """A failure worth another try, after `wait` seconds if the server said how long."""
-
-    wait: float | None = None
-
-
-class Rejected(SeatError):
-    """The server would not take the request. `body_text` is its whole answer, with no key in it."""
+class ServerError(SeatError):
+    """A failure with what the server said. `body_text` is its whole answer, with no key in it."""
 
     status = 0
     body_text = ""
+
+
+class Transient(ServerError):
+    """A failure worth another try, after `wait` seconds if the server said how long."""
+
+    wait: float | None = None
+    busy = False  # the server has no room for the call at present
+
+
+class Rejected(ServerError):
+    """The server would not take the request."""
 
 
 def refusal(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str) -> SeatError:
@@ -77,7 +85,7 @@ def refusal(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: s
         document = "a web page" if body.lstrip().startswith("<") else body
     error = _classify(endpoint, f"HTTP {status}", status, document, headers.get("x-should-retry"))
     if isinstance(error, Transient) and (wait := _retry_after(headers)) is not None:
-        error.wait = wait
+        error.wait, error.busy = wait, True
     return error
 
 
@@ -107,7 +115,9 @@ def _classify(
     endpoint: Endpoint, lead: str, status: int, document: Any, should_retry: str | None
 ) -> SeatError:
     body_text = endpoint.redact(json.dumps(document))
-    message = clip(endpoint.redact(_message(document)), 300).rstrip(".")
+    message = clip(endpoint.redact(_message(document) + _upstream_message(document)), 300).rstrip(
+        "."
+    )
     cause = f"{lead}: {message}." if message else f"{lead}."
     signs = (kind for kind, pattern in _PATTERNS if re.search(pattern, body_text, re.IGNORECASE))
     kind = "auth" if status == 401 else next(signs, _BY_STATUS.get(status, "error"))
@@ -117,18 +127,24 @@ def _classify(
     )
     if kind == "error" and {"true": True, "false": False}.get(should_retry or "", retryable):
         transient = Transient(kind, cause, "Try again later.")
+        transient.status, transient.body_text = status, body_text
+        transient.busy = status in (409, 429, 503, 529) or bool(re.search(_BUSY_WORDS, body_text))
         if delay := re.search(r'"retryDelay": "(\d+(\.\d+)?)s"', body_text):
             transient.wait = float(delay[1])
         return transient
-    error = Rejected(kind, cause, _remedy(kind, endpoint))
+    error = Rejected(kind, cause, _remedy(kind, endpoint, body_text))
     error.status, error.body_text = status, body_text
     return error
 
 
-def _remedy(kind: FailureKind, endpoint: Endpoint) -> str:
+def _remedy(kind: FailureKind, endpoint: Endpoint, body_text: str) -> str:
+    if re.search(_NEEDS_WORKSPACE, body_text):
+        return "Set ANTHROPIC_WORKSPACE_ID to the workspace that the key should use."
     if kind != "auth":
         return _REMEDIES.get(kind, "Check this seat's settings against the server's.")
     if not endpoint.key:
+        if endpoint.headers:
+            return "Check its `headers`."
         return "Set its `api_key_env` to the variable that holds the key."
     return f"Check the key in {endpoint.key_variable or 'its settings'} and what it may use."
 
@@ -146,6 +162,16 @@ def _message(document: Any) -> str:
             names = (name for name in ("error", "message", "detail", "msg") if document.get(name))
             document = document.get(next(names, ""), document)
     return document if isinstance(document, str) else json.dumps(document)
+
+
+def _upstream_message(document: Any) -> str:
+    """Return what the host behind OpenRouter said, which its own message leaves out."""
+    match document:
+        case {"error": {"metadata": {"raw": raw}}} | {"metadata": {"raw": raw}} if raw:
+            with suppress(TypeError, ValueError, RecursionError):
+                raw = json.loads(raw, object_hook=_without_echo)
+            return f": {_message(raw)}"
+    return ""
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

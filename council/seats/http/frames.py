@@ -66,6 +66,8 @@ class FrameReader:
         if line == "[DONE]":
             self.done = True
             return
+        if self._in_events and not self._pending and not line.startswith(("{", "[")):
+            return  # a keep-alive, such as `data: ping`
         self._pending.append(line)
         # An object in events may span a few lines. Parsing a long one at each would be quadratic.
         may_be_whole = len(self._pending) == 1 or (self._in_events and len(self._pending) < 500)

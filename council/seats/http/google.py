@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote, urlencode
 
+from council.model.providers import REGISTERED
 from council.model.seat import FailureKind, Usage
 from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.endpoint import Endpoint
@@ -35,6 +36,7 @@ class GeminiSeat(HttpSeat):
         "schema": r"schema|response.mime.type|controlled generation",
     }
     cache_floor = 4_096
+    native_gemini = True
 
     @classmethod
     def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
@@ -66,9 +68,9 @@ class GeminiSeat(HttpSeat):
             includeThoughts=features.may("thoughts") or None,  # or it is silent while it thinks
         )
         return present(
-            systemInstruction={"parts": [{"text": request.system}]},
+            systemInstruction=features.system and {"parts": [{"text": features.system}]},
             contents=[
-                {"role": "user", "parts": [{"text": request.evidence}, {"text": features.task}]}
+                {"role": "user", "parts": [{"text": features.evidence}, {"text": features.task}]}
             ],
             generationConfig=present(
                 responseMimeType=features.schema and "application/json",
@@ -108,7 +110,7 @@ PROVIDER = HttpProvider(
     label="Google",
     base_url="https://generativelanguage.googleapis.com",
     url_variables=("GOOGLE_GEMINI_BASE_URL",),
-    key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    key_variables=REGISTERED["google"].found_by,
     family="google",
     default_model="gemini-4-carbon",
     window=200_000,

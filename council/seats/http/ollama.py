@@ -80,10 +80,7 @@ class OllamaSeat(HttpSeat):
             features = features.without("schema")
         return present(
             model=self.traits.model,
-            messages=[
-                {"role": "system", "content": features.request.system},
-                {"role": "user", "content": features.prompt},
-            ],
+            messages=features.messages(features.prompt),
             format=features.schema,
             think=_THINK.get(features.effort, features.effort),
             # The same size in every call, as a new one reloads the model.
@@ -138,7 +135,7 @@ class OllamaProvider(HttpProvider):
         endpoint = super().endpoint(config, environ)
         if in_the_cloud(endpoint.base_url, "") and not endpoint.key:
             variable, key = read_key(environ, self.key_variables)
-            return Endpoint(endpoint.base_url, key, variable)
+            return replace(endpoint, key=key, key_variable=variable)
         return endpoint
 
     def traits(self, config: SeatConfig, endpoint: Endpoint) -> Traits:
@@ -189,5 +186,4 @@ PROVIDER = OllamaProvider(
     tidy_url=host_url,
     key_variables=("OLLAMA_API_KEY",),
     needs_key=False,  # the key is sent to ollama.com alone
-    fallback=True,
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from council.model.providers import REGISTERED
 from council.model.seat import FailureKind, Progress, Reply, Request, Usage
 from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.caching import prefix_key
@@ -72,12 +73,12 @@ class OpenAISeat(HttpSeat):
     def _body(self, features: RequestFeatures) -> Frame:
         request = features.request
         explicit = features.may("cache") and charges_for_cache_writes(self.traits.model or "")
-        evidence: Frame = {"type": "input_text", "text": request.evidence}
+        evidence: Frame = {"type": "input_text", "text": features.evidence}
         if explicit and features.marked:
             evidence |= BREAKPOINT
         return present(
             model=self.traits.model,
-            instructions=request.system,
+            instructions=features.system,
             input=[
                 {
                     "role": "user",
@@ -111,6 +112,8 @@ class OpenAISeat(HttpSeat):
                 answer.begun = True
             case "response.output_text.delta":
                 answer.write(frame["delta"])
+            case "response.reasoning_text.delta":
+                answer.think(frame["delta"])
             case "error":
                 raise reported(self._endpoint, frame)
             case "response.completed" | "response.incomplete" | "response.failed":
@@ -158,7 +161,7 @@ PROVIDER = HttpProvider(
     label="OpenAI",
     base_url="https://api.openai.com/v1",
     url_variables=("OPENAI_BASE_URL",),
-    key_variables=("OPENAI_API_KEY",),
+    key_variables=REGISTERED["openai"].found_by,
     family="openai",
     default_model="gpt-6.3-astra",
     window=200_000,

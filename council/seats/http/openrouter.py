@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from council.model.providers import REGISTERED
 from council.model.seat import Traits, Usage
 from council.seats.http.answer import Frame, present
 from council.seats.http.caching import prefix_key
@@ -15,6 +16,7 @@ from council.seats.http.provider import HttpProvider
 class OpenRouterSeat(ChatSeat):
     optional = {
         "effort": r"reasoning|requested parameters",
+        "max_tokens": r"max_completion_tokens|requested parameters",
         "shared_schema": r"schema|grammar",
         "schema": r"grammar is too large",
     }
@@ -32,27 +34,26 @@ class OpenRouterSeat(ChatSeat):
     def _body(self, features: RequestFeatures) -> Frame:
         maker, _, model = (self.traits.model or "").partition("/")
         explicit = maker == "openai" and charges_for_cache_writes(model)
-        evidence: Frame = {"type": "text", "text": features.request.evidence}
+        evidence: Frame = {"type": "text", "text": features.evidence}
         if features.marked and explicit:
             evidence |= BREAKPOINT
         elif features.marked and maker == "anthropic":
             evidence["cache_control"] = {"type": "ephemeral"}
         # Left on, compression silently cuts the middle out of a long prompt.
         plugins: list[Frame] = [{"id": "context-compression", "enabled": False}]
+        # Only hosts that list every parameter are used, and few but Azure list the newer name.
+        limit = "max_tokens" if features.may("max_tokens") else "max_completion_tokens"
         return present(
             model=self.traits.model,
-            messages=[
-                {"role": "system", "content": features.request.system},
-                {"role": "user", "content": [evidence, {"type": "text", "text": features.task}]},
-            ],
+            messages=features.messages([evidence, {"type": "text", "text": features.task}]),
             response_format=features.schema and response_format(features),
             stream=True,
             reasoning=features.effort and {"effort": features.effort},
-            max_completion_tokens=features.limit,
             provider={"require_parameters": True, "data_collection": "deny"},
             plugins=[*plugins, {"id": "web"}] if features.request.research else plugins,
             prompt_cache_key=prefix_key(features.request) if features.marked else None,
             prompt_cache_options={"mode": "explicit"} if explicit else None,
+            **{limit: features.limit},
         )
 
     def _usage(self, counts: Frame) -> Usage:
@@ -76,9 +77,9 @@ PROVIDER = OpenRouterProvider(
     label="OpenRouter and the host it routes to",
     base_url="https://openrouter.ai/api/v1",
     url_variables=("OPENROUTER_BASE_URL",),
-    key_variables=("OPENROUTER_API_KEY",),
+    key_variables=REGISTERED["openrouter"].found_by,
     family="anthropic",
     default_model="anthropic/claude-opus-5.6",
     can_research=True,
-    other_families={"openai": "openai/gpt-6.3-astra", "google": "google/gemini-4-argon"},
+    other_families={"openai": "openai/gpt-6.3-astra", "google": "google/gemini-4-carbon"},
 )

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import genai_prices
-
 from council.model.seat import Usage
 from council.seats.provider import price_at
 
@@ -27,6 +25,8 @@ class Pricing:
 
 
 def _list_price(provider: str, model: str, usage: Usage, searches: int) -> float | None:
+    import genai_prices  # slow to load, and not needed until the first reply has arrived
+
     try:
         counted = genai_prices.Usage(
             input_tokens=usage.input_tokens,

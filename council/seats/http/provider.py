@@ -9,7 +9,7 @@ from typing import Any
 from council.model.errors import CouncilError, SeatError
 from council.model.seat import Seat, Traits
 from council.model.settings import SeatConfig
-from council.seats.http.endpoint import Endpoint, checked_url, first_set, read_key
+from council.seats.http.endpoint import Endpoint, checked_url, first_set, read_headers, read_key
 from council.seats.http.prices import Pricing
 from council.seats.http.seat import HttpSeat
 from council.seats.http.transport import fetch
@@ -52,9 +52,13 @@ class HttpProvider(Provider):
         with checking_model_list(endpoint):
             return [str(model) for model in self.seat_type.models(get)]
 
+    def needed_key_variables(self, config: SeatConfig) -> tuple[str, ...]:
+        if config.api_key_env:
+            return (config.api_key_env,)
+        return self.key_variables if self.needs_key else ()
+
     def endpoint(self, config: SeatConfig, environ: Environ) -> Endpoint:
-        usual = self.key_variables if self.needs_key else ()
-        variables = (config.api_key_env,) if config.api_key_env else usual
+        variables = self.needed_key_variables(config)
         variable, key = read_key(environ, variables) if variables else (None, None)
         source, url = first_set(environ, self.url_variables) or ("", self.base_url)
         if config.base_url:
@@ -65,7 +69,8 @@ class HttpProvider(Provider):
         if not url:
             remedy = "Set it and `model` under [seats.NAME] in your own settings file."
             raise CouncilError(f"An {self.name} seat needs a `base_url`.", remedy)
-        return Endpoint(checked_url(self.tidy_url(url.strip()), source), key, variable)
+        headers = read_headers(environ, config.headers or {})
+        return Endpoint(checked_url(self.tidy_url(url.strip()), source), key, variable, headers)
 
     def traits(self, config: SeatConfig, endpoint: Endpoint) -> Traits:
         if not (model := config.model or self.default_model):

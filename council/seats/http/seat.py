@@ -8,32 +8,29 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import ClassVar
 
-from tenacity import (
-    AsyncRetrying,
-    RetryCallState,
-    retry_if_exception_type,
-    stop_after_attempt,
-    wait_random_exponential,
-)
-
 from council.model.errors import SeatError
 from council.model.events import Remark
-from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
+from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage, sum_usage
 from council.model.settings import SeatConfig
 from council.model.text import clip
 from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.caching import PromptCache
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.failures import Rejected, Transient, ending, reported
+from council.seats.http.failures import Rejected, ServerError, Transient, ending, reported
 from council.seats.http.features import RequestFeatures
 from council.seats.http.prices import Pricing
+from council.seats.http.retries import Retries
 from council.seats.http.transport import Transport
 from council.seats.provider import Environ, SeatContext
 
-_ATTEMPTS = 3
-_FIRST_WAIT = 0.5
-_LONGEST_WAIT = 60
 _MAX_SOURCES = 100
+_SCHEMA_BROKEN = "schema_enforcement_failed"  # Anthropic's finish reason; gateways pass it on
+# These objections come from a model's chat template or from a gateway, under any status.
+_OPTIONAL_EVERYWHERE = {
+    "system": r"\b(system|developer)\W{0,3}(role|message|prompt|instruction)"
+    r"|role\b.{0,40}\bsystem\b|roles must alternate|only user and (assistant|model) roles",
+    "number_enums": r"\benum\b",
+}
 _REMARKS = {
     "effort": "does not take this effort, so it runs at its own default",
     "schema": "does not take a reply schema, so the schema goes in the prompt",
@@ -47,6 +44,7 @@ class HttpSeat(Seat):
     optional: ClassVar[Mapping[str, str]] = {}
     cache_floor: ClassVar[int | None] = None  # None where the server has no priced cache
     comments_show_work: ClassVar[bool] = False
+    native_gemini: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -66,6 +64,9 @@ class HttpSeat(Seat):
         self._seat_context = seat_context
         self._cache = PromptCache(self.cache_floor)
         self._declined: set[str] = set()
+        if "gemini" in (traits.model or "").lower() and not self.native_gemini:
+            self._declined.add("number_enums")
+        self._turns = seat_context.turns[endpoint.host]
         self._remarked: set[str] = set()
         self._transport: Transport | None = None
 
@@ -94,11 +95,23 @@ class HttpSeat(Seat):
             max_output_tokens=request.max_output_tokens or self._config.max_output_tokens,
         )
         cached = self._cache.is_worthwhile(request)
+        retries = Retries(request.timeout, self._turns, progress, self._remark)
+        billed: list[Usage] = []
+
+        async def ask_once(on_begun: Callable[[], None]) -> StreamedReply:
+            answer = await self._ask_adapting(request, cached, progress, on_begun)
+            self._turns.pass_on()
+            billed.append(self._priced(answer))
+            if answer.finish == _SCHEMA_BROKEN:
+                cause = f"Its reply did not fit the schema ({_SCHEMA_BROKEN})."
+                error = Transient("error", cause, "Try again, or seat another model.", answer.text)
+                error.usage = sum_usage(billed)
+                raise error
+            return answer
+
         async with self._cache.turn(request, cached) as on_begun:
-            answer: StreamedReply = await _retrying(progress)(
-                self._ask_adapting, request, cached, progress, on_begun
-            )
-        return self._reply(answer)
+            answer: StreamedReply = await retries.run(ask_once, on_begun)
+        return self._reply(answer, sum_usage(billed))
 
     async def close(self) -> None:
         if transport := self._transport:
@@ -120,7 +133,7 @@ class HttpSeat(Seat):
                 return await self._attempt(
                     features, StreamedReply(progress, features.limit), on_begun
                 )
-            except Rejected as error:
+            except ServerError as error:
                 if not self._adapt(features, error):
                     raise
 
@@ -138,6 +151,7 @@ class HttpSeat(Seat):
         except Transient:
             if answer.finish is None:  # otherwise only the token counts were lost
                 raise
+        answer.settle(features.request.schema)
         if answer.finish is None:
             raise Transient("error", "The reply broke off.", "Try again later.", answer.text)
         return answer
@@ -159,11 +173,14 @@ class HttpSeat(Seat):
             raw = self._endpoint.redact(json.dumps(frame))
             raise SeatError("error", cause, "Check its `provider` and `base_url`.", raw) from None
 
-    def _adapt(self, features: RequestFeatures, error: Rejected) -> bool:
+    def _adapt(self, features: RequestFeatures, error: ServerError) -> bool:
         """Give up the first feature that was sent and that the server names. Nothing was billed."""
-        if error.kind != "error" or error.status not in (400, 404, 422, 501):
+        if error.kind != "error":
             return False
-        for feature, words in self.optional.items():
+        optional = dict(_OPTIONAL_EVERYWHERE)
+        if isinstance(error, Rejected) and error.status in (400, 404, 422, 501):
+            optional |= self.optional
+        for feature, words in optional.items():
             plainer = features.without(feature)
             if re.search(words, error.body_text, re.I) and self._body(plainer) != self._body(
                 features
@@ -174,12 +191,13 @@ class HttpSeat(Seat):
                 return True
         return False
 
-    def _reply(self, answer: StreamedReply) -> Reply:
-        usage = answer.usage
-        if usage.cost_usd is None:
-            usage = usage.model_copy(
-                update={"cost_usd": self._pricing.price(usage, answer.searches)}
-            )
+    def _priced(self, answer: StreamedReply) -> Usage:
+        if answer.usage.cost_usd is not None:
+            return answer.usage
+        cost = self._pricing.price(answer.usage, answer.searches)
+        return answer.usage.model_copy(update={"cost_usd": cost})
+
+    def _reply(self, answer: StreamedReply, usage: Usage) -> Reply:
         text = answer.text
         if answer.failure or not text.strip():
             error = SeatError("reply", "Its reply was empty.", "Try again, or seat another model.")
@@ -204,23 +222,3 @@ class HttpSeat(Seat):
             self._seat_context.emit(
                 Remark(f"{self.traits.model} at {self.traits.recipient} {text}.")
             )
-
-
-def _retrying(progress: Progress) -> AsyncRetrying:
-    """Retry transient failures, after the wait that the server asks for or else a growing one."""
-    back_off = wait_random_exponential(_FIRST_WAIT, min=_FIRST_WAIT / 2)
-
-    def wait(state: RetryCallState) -> float:
-        error = state.outcome and state.outcome.exception()
-        if state.attempt_number == _ATTEMPTS or not isinstance(error, Transient):
-            return 0
-        if error.wait is None:
-            return back_off(state)
-        if error.wait > _LONGEST_WAIT:
-            remedy = f"Try again in {error.wait:,.0f} s, as it asks."
-            raise SeatError("quota", error.message, remedy)
-        progress(0)  # the server has answered, so this is not a silent seat
-        return error.wait
-
-    transient, stop = retry_if_exception_type(Transient), stop_after_attempt(_ATTEMPTS)
-    return AsyncRetrying(retry=transient, stop=stop, wait=wait, reraise=True)

@@ -50,4 +50,4 @@ class LocalProvider(Provider):
         return list(RELEASES)
 
 
-PROVIDER = LocalProvider(name="local", default_model=DEFAULT.name, fallback=True)
+PROVIDER = LocalProvider(name="local", default_model=DEFAULT.name)

@@ -32,7 +32,7 @@ def at(body, path):
             "openrouter",
             "response_format.json_schema.schema",
             "reasoning.effort",
-            "max_completion_tokens",
+            "max_tokens",
         ),
         ("ollama", "format", "think", "options.num_predict"),
         (
@@ -143,7 +143,7 @@ def test_a_prompt_too_long_is_named_as_such(peer, provider):
 
 @pytest.mark.parametrize("provider", MODELS)
 def test_an_unknown_finish_reason_is_a_failure(peer, provider):
-    assert "wandered_off" in failure(peer.seat(provider, says(GOOD, "wandered_off"))).message
+    assert "wandered_off" in failure(peer.seat(provider, says(GOOD[:-3], "wandered_off"))).message
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_an_unknown_finish_reason_is_a_failure(peer, provider):
         ("anthropic", "pause_turn", "error"),
         ("google", "CONTINUATION", "reply"),
         ("google", "RECITATION", "refused"),
-        ("openai-compatible", "tool_calls", "error"),
+        ("openai-compatible", "abort", "error"),
     ],
 )
 def test_other_endings(peer, provider, finish, kind):
@@ -208,7 +208,7 @@ def test_an_ollama_that_truncates_anyway_is_caught(peer):
 
 def test_the_default_output_limit_leaves_a_small_window_room_for_the_prompt(peer):
     ask(peer.seat("openrouter", window=16_000))
-    assert peer.bodies[0]["max_completion_tokens"] == 4_000
+    assert peer.bodies[0]["max_tokens"] == 4_000
 
 
 def test_a_model_name_cannot_change_geminis_path(peer):

@@ -51,7 +51,6 @@ PROVIDER = AgentProvider(
     any_provider=True,
     install=("uv", "tool", "install", "--python", "3.12", "aider-chat"),
     upgrade=("aider", "--upgrade"),
-    on_request=True,  # it has no login of its own, and a key is better spent on an HTTP seat
     launch=_launch,
     finish=_finish,
     reads_files=False,

@@ -25,7 +25,6 @@ PROVIDER = AgentProvider(
     install=npm_install("@ampcode/cli"),
     upgrade=("amp", "update"),
     documented_only=True,
-    on_request=True,
     launch=_launch,
     read=claude.read,
     reads_files=False,

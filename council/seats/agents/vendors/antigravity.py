@@ -50,7 +50,6 @@ PROVIDER = AgentProvider(
     upgrade=("agy", "update"),
     free_tier=True,
     documented_only=True,
-    on_request=True,
     launch=_launch,
     read=_read,
     efforts={"none": "low", "minimal": "low", "xhigh": "high", "max": "high"},

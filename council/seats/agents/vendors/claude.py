@@ -8,7 +8,15 @@ from council.seats.agents.probes import home_folder, read_settings, signed_in, s
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, REFUSED, AgentFailure, Transcript
 
-_CLOUDS = {"CLAUDE_CODE_USE_BEDROCK": "AWS_", "CLAUDE_CODE_USE_VERTEX": "GOOGLE_APPLICATION_"}
+# The switch for each cloud, with the prefix of the credentials that its SDK reads.
+_CLOUDS = {
+    "CLAUDE_CODE_USE_BEDROCK": "AWS_",
+    "CLAUDE_CODE_USE_MANTLE": "AWS_",
+    "CLAUDE_CODE_USE_ANTHROPIC_AWS": "AWS_",
+    "CLAUDE_CODE_USE_VERTEX": "GOOGLE_APPLICATION_",
+    "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD": "GOOGLE_APPLICATION_",
+    "CLAUDE_CODE_USE_FOUNDRY": "AZURE_",
+}
 _KINDS: dict[str | None, FailureKind] = {
     "no_credential": "auth",
     "usage_limit_reached": "quota",

@@ -25,7 +25,6 @@ PROVIDER = AgentProvider(
     title="The command",
     program="",
     recipient="",
-    on_request=True,
     launch=_launch,
     finish=_finish,
     starts_in_snapshot=True,

@@ -27,7 +27,6 @@ PROVIDER = AgentProvider(
     install=script_install("https://cursor.com/install"),
     upgrade=("cursor-agent", "update"),
     documented_only=True,
-    on_request=True,
     launch=_launch,
     read=claude.read,
     starts_in_snapshot=True,

@@ -82,8 +82,18 @@ def chosen_method(folder: Path) -> object:
     return chosen
 
 
+def _folder(environ: Environ) -> Path:
+    return home_folder(environ, "GEMINI_CLI_HOME", "") / ".gemini"
+
+
+def _is_personal_account(environ: Environ) -> bool:
+    """Whether the login is Google's with no Cloud project. It serves only licensed accounts now."""
+    project = environ.get("GOOGLE_CLOUD_PROJECT") or environ.get("GOOGLE_CLOUD_PROJECT_ID")
+    return not project and chosen_method(_folder(environ)) in (None, "oauth-personal")
+
+
 def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
-    folder = home_folder(environ, "GEMINI_CLI_HOME", "") / ".gemini"
+    folder = _folder(environ)
     return bool(chosen_method(folder)) or (folder / "oauth_creds.json").is_file()
 
 
@@ -104,6 +114,7 @@ PROVIDER = AgentProvider(
     install=npm_install("@google/gemini-cli"),
     upgrade=npm_install("@google/gemini-cli@latest"),
     check_login=_check_login,
+    doubts_login=_is_personal_account,
     listing=ModelListing("models --output-format json", _read_models),
     launch=_launch,
     read=_read,

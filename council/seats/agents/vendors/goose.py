@@ -46,7 +46,6 @@ PROVIDER = AgentProvider(
     ),
     upgrade=("goose", "update"),
     documented_only=True,
-    on_request=True,
     launch=_launch,
     finish=_finish,
     reads_files=False,
