@@ -76,10 +76,7 @@ class RestClient(ABC):
 
     @cached_property
     def _client(self) -> httpx2.Client:
-        headers = {
-            **self.headers,
-            "Authorization": f"Bearer {self._token}"
-        }
+        headers = {**self.headers, "Authorization": f"Bearer {self._token}"}
         return network.client(headers, follow_redirects=True, timeout=30)
 
     def _send(self, method: str, url: httpx2.URL, body: object = None) -> httpx2.Response:

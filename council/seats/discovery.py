@@ -112,8 +112,7 @@ def _candidates(name: str, found: Availability) -> Iterator[_Candidate]:
     offered = provider(name)
     spec = f"{name}:{found.model}" if found.model else name
     if offered.kind == "cli":
-        subscribed = found.signed_in and offered.family and not found.doubtful
-        yield _Candidate(spec, offered.family, 0 if subscribed else 2)
+        yield _Candidate(spec, offered.family, 0 if found.signed_in and offered.family else 2)
         return
     yield _Candidate(spec, offered.family, 1)
     for family, model in offered.other_families.items():

@@ -46,7 +46,6 @@ class Availability:
     signed_in: bool | None = None
     key_present: bool | None = None
     model: str | None = None  # the model to seat, where only the probe can tell
-    doubtful: bool = False  # its login is of a kind that the vendor mostly turns away
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -76,7 +76,9 @@ def test_a_read_only_checkout_can_be_read_and_costs_nothing(small, seat):
 def test_uncommitted_edits_are_read_when_only_git_is_read_only(small, seat, tmp_path):
     seat()
     small.git("switch", "-q", "main")
-    small.council("record", "Use SQLite", "--path", "shop", "--tripwire", "text_appears:shop/**:postgres")
+    small.council(
+        "record", "Use SQLite", "--path", "shop", "--tripwire", "text_appears:shop/**:postgres"
+    )
     small.commit("Move on", {"shop/auth.py": "# Refunds\n" + small.read("shop/auth.py")})
     small.git("switch", "-q", "refunds")
     small.council("record", "Keep it small", "--path", "shop")

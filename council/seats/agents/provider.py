@@ -29,8 +29,9 @@ class AgentProvider(AgentAdapter):
         else:
             ready, detail = True, "installed; its sign-in cannot be checked"
         remedy = "" if ready else self.login_remedy
-        doubtful = bool(self.doubts_login and self.doubts_login(environ))
-        return Availability(ready, detail, remedy, True, login, key_present, doubtful=doubtful)
+        if login and self.doubts_login and self.doubts_login(environ):
+            login, detail = None, "signed in, but with a kind of account that it may refuse"
+        return Availability(ready, detail, remedy, True, login, key_present)
 
     def list_models(self, config: SeatConfig, environ: Environ) -> list[str]:
         if not self.listing:
