@@ -39,6 +39,10 @@ def number_of(path: str) -> int | None:
     return int(found[0]) if found else None
 
 
+def is_routine(commit: Commit) -> bool:
+    return bool(_ROUTINE.search(commit.subject))
+
+
 def commits_by_kind(repo: Repository, folders: Sequence[str]) -> dict[str, list[Commit]]:
     """Commits since the first ADR, in a seeded order."""
     first = repo.text("log", "--format=%ct", "--", *folders).split()[-1]
@@ -49,7 +53,7 @@ def commits_by_kind(repo: Repository, folders: Sequence[str]) -> dict[str, list[
         if 0 < len(cited := _cited(commit)) <= _MOST_CITED:
             kinds["citing"].append(commit)
         elif not cited:
-            kinds["routine" if _ROUTINE.search(commit.subject) else "other"].append(commit)
+            kinds["routine" if is_routine(commit) else "other"].append(commit)
     return kinds
 
 

@@ -19,6 +19,7 @@ from benchmarks.harness import COUNCIL, report, report_timing, scratch_home, tim
 from benchmarks.synthetic import build_history
 from council.app.log.read import read_log
 from council.app.workspace import Workspace
+from council.history import History
 from council.repo.objects import find_files, read_blobs
 from council.repo.repository import Repository
 from council.source.kinds import is_source, name_of
@@ -33,6 +34,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="*", type=Path)
     parser.add_argument("--misses", action="store_true", help="name each record that is misjudged")
+    parser.add_argument("--times", action="store_true", help="also time each repository")
     arguments = parser.parse_args()
     total: Counter[tuple[str, bool]] = Counter()
     with scratch_home() as home:
@@ -41,8 +43,16 @@ def main() -> None:
             _time(home / "generated")
         for folder in arguments.repositories:
             print(f"\n{folder.resolve().name}")
-            flagged = _time(folder)
-            for path, label, gone in _labels(Workspace.open(folder)):
+            if arguments.times:
+                _time(folder)
+            due = json.loads(timed([COUNCIL, "due", "--json"], folder).out)
+            flagged = {
+                x["id"] for x in due if any(each["kind"] == "drift" for each in x["reasons"])
+            }
+            workspace = Workspace.open(folder)
+            with History(workspace.repo, workspace.repo.head(), workspace.settings.records) as past:
+                labels = list(_labels(workspace, past))
+            for path, label, gone in labels:
                 total[label, path in flagged] += 1
                 if arguments.misses and (label, path in flagged) in (
                     ("most", False),
@@ -58,18 +68,14 @@ def main() -> None:
             report(f"flagged, where {label} of the named code has gone", measured, target, met)
 
 
-def _time(folder: Path) -> set[str]:
-    """Times the commands from an empty cache, and gives the ADRs that `due` flags for drift."""
+def _time(folder: Path) -> None:
     shutil.rmtree(Repository(folder).cache_dir, ignore_errors=True)
-    first = timed([COUNCIL, "due", "--json"], folder)
-    report_timing("first due", first, 10)
+    report_timing("first due", timed([COUNCIL, "due"], folder), 10)
     report_timing("due", typical([COUNCIL, "due"], folder, 3), 1)
     report_timing("check", typical([COUNCIL, "check", "--base", "HEAD~1"], folder, 3), 1)
-    due = json.loads(first.out)
-    return {each["id"] for each in due if any(x["kind"] == "drift" for x in each["reasons"])}
 
 
-def _labels(workspace: Workspace) -> Iterator[tuple[str, str, list[str]]]:
+def _labels(workspace: Workspace, history: History) -> Iterator[tuple[str, str, list[str]]]:
     """For each ADR in force that names some code: how much of it has gone, and which."""
     repo = workspace.repo
     adrs = [each.path for each in read_log(workspace).decisions if each.adr and each.stands]
@@ -78,8 +84,10 @@ def _labels(workspace: Workspace) -> Iterator[tuple[str, str, list[str]]]:
     now = code.names_at("HEAD")
     file_names = set(map(name_of, find_files(repo, "HEAD")))
     for path in adrs:
-        added, time = repo.text("log", "--follow", "--format=%H %ct", "--", path).split()[-2:]
-        limit = f"--before={int(time) + _IMPLEMENTED_WITHIN}"
+        if not named[path] or not (touches := history.lineage(path)):
+            continue
+        added, time = touches[-1].commit.sha, touches[-1].commit.time
+        limit = f"--before={time + _IMPLEMENTED_WITHIN}"
         later = repo.text("rev-list", "-1", "--first-parent", limit, "HEAD") or added
         if then := named[path] & (code.names_at(added) | code.names_at(later)):
             gone = sorted(name for name in then - now if name_of(name) not in file_names)

@@ -12,21 +12,27 @@ from itertools import islice
 from math import log
 from pathlib import Path, PurePosixPath
 
-from benchmarks.cited_changes import Change, changes, commits_by_kind, number_of
+from benchmarks.cited_changes import Change, changes, commits_by_kind, is_routine, number_of
 from benchmarks.harness import report, scratch_home
-from council.app.check import check
+from council.adrs.cache import Reading
+from council.adrs.sources import CommitTree
+from council.adrs.survey import read_adrs_in
 from council.app.log.read import read_log
-from council.app.requests import SubjectRequest
 from council.app.workspace import Workspace
-from council.repo.diff import read_changes
+from council.model.state import Decision, replay
+from council.repo.diff import FileChange, read_changes
 from council.repo.objects import find_files, read_blobs
+from council.repo.repository import Repository
 from council.source.words import term_counts, terms
+from council.staleness.governance import govern
 
 TARGET = 0.92
 _FIRST = 3
 _ROWS = {
     "check": "cited ADR in the first three: check",
     "bm25": "cited ADR in the first three: BM25",
+    "check, not routine": "  without routine commits: check",
+    "bm25, not routine": "  without routine commits: BM25",
     "routine": "quiet on routine commits",
     "other": "quiet on other commits that cite none",
 }
@@ -47,40 +53,57 @@ def main() -> None:
     _report("all", total)
 
 
+class _ByContent(CommitTree):
+    """Lets an ADR that is the same in many commits be parsed once."""
+
+    def stamp(self, path: str) -> str:
+        return self._tree[path].blob
+
+
 def _results(workspace: Workspace, citing: int, others: int) -> Iterator[tuple[str, bool]]:
+    repo, records, screen = workspace.repo, workspace.settings.records, workspace.screen
     adrs = [each.path for each in read_log(workspace).decisions if each.adr]
     names = [f":(glob)**/{PurePosixPath(path).name}" for path in adrs]
-    for kind, commits in commits_by_kind(workspace.repo, names).items():
-        cases = _cases(workspace, changes(workspace.repo, commits, kind == "citing"))
-        for then, change, known in islice(cases, citing if kind == "citing" else others):
-            facts = check(then, SubjectRequest(subject=change.subject)).facts
+    readings: dict[str, Reading] = {}
+    for kind, commits in commits_by_kind(repo, names).items():
+        cases = _cases(workspace, changes(repo, commits, kind == "citing"), readings)
+        for change, known in islice(cases, citing if kind == "citing" else others):
+            subject = change.subject
+            files = read_changes(repo, subject.base, subject.tree, records)
+            # This is the part of `check` that names decisions.
+            facts = govern(repo, records, screen, subject, files, known, subject.base).facts
             named = [fact.decision for fact in facts if fact.decision]
             if kind != "citing":
                 yield kind, not named
                 continue
-            for ranker, ranked in (("check", named), ("bm25", _bm25(then, change, known))):
-                yield ranker, any(number_of(path) in change.cited for path in ranked[:_FIRST])
+            plain = _bm25(repo, str(subject.base), files, [each.path for each in known])
+            for ranker, ranked in (("check", named), ("bm25", plain)):
+                is_found = any(number_of(path) in change.cited for path in ranked[:_FIRST])
+                yield ranker, is_found
+                if not is_routine(change.commit):
+                    yield f"{ranker}, not routine", is_found
 
 
 def _cases(
-    workspace: Workspace, found: Iterator[Change]
-) -> Iterator[tuple[Workspace, Change, list[str]]]:
+    workspace: Workspace, found: Iterator[Change], readings: dict[str, Reading]
+) -> Iterator[tuple[Change, list[Decision]]]:
     """The changes whose parent has ADRs, a cited one among them."""
+    settings = workspace.settings
     for change in found:
-        then = workspace.at(str(change.subject.base))
-        known = [each.path for each in read_log(then).decisions if each.adr]
-        if known and (not change.cited or change.cited & set(map(number_of, known))):
-            yield then, change, known
+        source = _ByContent(workspace.repo, str(change.subject.base))
+        read = read_adrs_in(source, settings.records, settings.adr_folders, readings, str)
+        readings |= read.readings
+        numbers = {number_of(each.path) for each in read.adrs}
+        if numbers and (not change.cited or change.cited & numbers):
+            yield change, replay([], read.adrs)
 
 
-def _bm25(workspace: Workspace, change: Change, paths: list[str]) -> list[str]:
-    repo, subject = workspace.repo, change.subject
-    assert subject.base
-    files = find_files(repo, subject.base)
+def _bm25(repo: Repository, base: str, changed: list[FileChange], paths: list[str]) -> list[str]:
+    files = find_files(repo, base)
     contents = dict(read_blobs(repo, (files[path].blob for path in paths)))
     counts = {path: term_counts(contents[files[path].blob]) for path in paths}
     asked = set()
-    for file in read_changes(repo, subject.base, subject.tree, workspace.settings.records):
+    for file in changed:
         edited = [line.text for line in [*file.changed("+"), *file.changed("-")]]
         asked.update(terms("\n".join([file.path, *edited])))
     users = Counter(term for each in counts.values() for term in each.keys() & asked)
