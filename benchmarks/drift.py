@@ -46,9 +46,7 @@ def main() -> None:
             if arguments.times:
                 _time(folder)
             due = json.loads(timed([COUNCIL, "due", "--json"], folder).out)
-            flagged = {
-                x["id"] for x in due if any(each["kind"] == "drift" for each in x["reasons"])
-            }
+            flagged = {x["id"] for x in due for each in x["reasons"] if each["kind"] == "drift"}
             workspace = Workspace.open(folder)
             with History(workspace.repo, workspace.repo.head(), workspace.settings.records) as past:
                 labels = list(_labels(workspace, past))

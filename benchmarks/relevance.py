@@ -64,7 +64,7 @@ def _results(workspace: Workspace, citing: int, others: int) -> Iterator[tuple[s
     repo, records, screen = workspace.repo, workspace.settings.records, workspace.screen
     adrs = [each.path for each in read_log(workspace).decisions if each.adr]
     names = [f":(glob)**/{PurePosixPath(path).name}" for path in adrs]
-    readings: dict[str, Reading] = {}
+    readings: dict[str, list[Reading]] = {}
     for kind, commits in commits_by_kind(repo, names).items():
         cases = _cases(workspace, changes(repo, commits, kind == "citing"), readings)
         for change, known in islice(cases, citing if kind == "citing" else others):
@@ -85,7 +85,7 @@ def _results(workspace: Workspace, citing: int, others: int) -> Iterator[tuple[s
 
 
 def _cases(
-    workspace: Workspace, found: Iterator[Change], readings: dict[str, Reading]
+    workspace: Workspace, found: Iterator[Change], readings: dict[str, list[Reading]]
 ) -> Iterator[tuple[Change, list[Decision]]]:
     """The changes whose parent has ADRs, a cited one among them."""
     settings = workspace.settings

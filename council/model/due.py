@@ -29,9 +29,9 @@ class DueReason:
 
     @property
     def fact(self) -> Fact:
-        return Fact(
-            kind="since", text=self.text, path=self.path, line=self.line, commit=self.commit
-        )
+        """The reason as an event in the code, so without a place that is in the record."""
+        path, line = (None, None) if self.names else (self.path, self.line)
+        return Fact(kind="since", text=self.text, path=path, line=line, commit=self.commit)
 
     def as_json(self) -> dict[str, object]:
         return {name: value for name, value in asdict(self).items() if name != "key"}

@@ -2,6 +2,7 @@
 
 import re
 
+from council.model.state import Decision
 from council.source.kinds import folder_of, name_of
 
 _SERIES = ("adr", "rfc", "pep", "kep")
@@ -12,7 +13,6 @@ _BY_NUMBER = {
     for series in _SERIES
 }
 _BY_FILE_NAME = re.compile(rb"\d\d[-_][a-z][a-z\d]*+(?:[-_][a-z\d]++)++")
-_NUMBER = re.compile(r"(?:[a-z]{1,12}[-_ ]?){0,2}(\d{1,5})(?!\d|-\d\d-\d\d)")
 
 
 def citations_in(text: bytes) -> set[str]:
@@ -24,13 +24,11 @@ def citations_in(text: bytes) -> set[str]:
     return found
 
 
-def citation_keys(path: str) -> set[str]:
-    """The keys that stand for the record with this path or id."""
-    name = name_of(path).lower()
-    if name.partition(".")[0] in ("readme", "index", "kep"):
-        name = name_of(folder_of(path)).lower()
+def citation_keys(decision: Decision) -> set[str]:
+    """The keys that stand for a decision: its number, and its file's name or its id."""
+    adr = decision.adr
+    name = name_of(decision.path if adr else decision.id).lower()
+    if name.partition(".")[0] in ("readme", "index"):
+        name = name_of(folder_of(decision.path)).lower()
     keys = {each.decode() for each in _BY_FILE_NAME.findall(name.encode())}
-    if number := _NUMBER.match(name):
-        series = next((each for each in _SERIES if each in path.lower()), "adr")
-        keys.add(f"{series}-{int(number[1])}")
-    return keys
+    return keys | {adr.label.lower()} if adr and adr.label else keys

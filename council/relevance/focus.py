@@ -67,6 +67,10 @@ class Focus:
                 files.append(FocusFile.of(change))
         return cls(files, words, paths)
 
+    @property
+    def is_question(self) -> bool:
+        return bool(self.words) and not self.files
+
     @cached_property
     def names(self) -> dict[str, str]:
         """Each file's path, by that path and by the one that it had before the change."""

@@ -22,7 +22,7 @@ _AS_IT_STOOD = re.compile(
 )
 _WORD = re.compile(r"(?<![\w-])[A-Za-z_]\w{3,59}(?![\w-])", re.ASCII)
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z\d]")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+(?=[^a-z])|[。\uff1b]|;\s")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])|(?<=。)")
 _REMOVING = (
     r"remov(?:e[sd]?|ing|al)|delet(?:e[sd]?|ing|ion)|drop(?:s|ped|ping)?|deprecat\w+|retir\w+"
     r"|replac(?:e[sd]?|ing|ement)|renam\w+|supersed\w+|eliminat\w+|split(?:s|ting)?|merg(?:e|ed|ing)"
@@ -117,10 +117,11 @@ def _outgoing_text(passage: Passage, lead_in: str) -> str:
     if announced or _OUTGOING_HEADING.search(passage.heading):
         return passage.text
     stretches = []
-    for sentence in sentences_of(passage.text):
-        stretches += [found[1] or found[2] or "" for found in _OUTGOING_AFTER.finditer(sentence)]
-        if found := _OUTGOING_BEFORE.search(sentence):
-            stretches.append(sentence[: found.start()])
+    clauses = (each for whole in sentences_of(passage.text) for each in whole.split("; "))
+    for clause in clauses:
+        stretches += [found[1] or found[2] or "" for found in _OUTGOING_AFTER.finditer(clause)]
+        if found := _OUTGOING_BEFORE.search(clause):
+            stretches.append(clause[: found.start()])
     return "\n".join(stretches)
 
 

@@ -33,7 +33,8 @@ _TIE_WEIGHTS = {
 _STRONG = 0.5  # a tie's strength runs from 0 to 1
 _WEAK = 0.3
 _ENOUGH = 0.16  # the score that names a decision with no strong tie
-_ENOUGH_TO_FOLLOW = 0.12  # the same, once another decision has been named
+_ENOUGH_FOR_A_QUESTION = 0.05  # a few words cannot resemble a whole record as a diff can
+_TO_FOLLOW = 0.75  # the share of that score which will do once another decision is named
 _TITLE_REPEATS = 8
 _PADDING = 50  # terms added to a record's length, so that one word cannot carry a short record
 _DIFF_PADDING = 10  # likewise, rare terms added to a change
@@ -70,12 +71,13 @@ def rank(code: DecisionCode, focus: Focus, decisions: Sequence[Decision]) -> lis
     if not decisions:
         return []
     ranked = sorted(_Scorer(code, focus, decisions).scored(), key=lambda each: -each.score)
-    if not any(each.is_tied or each.score >= _ENOUGH for each in ranked):
+    enough = _ENOUGH_FOR_A_QUESTION if focus.is_question else _ENOUGH
+    if not any(each.is_tied or each.score >= enough for each in ranked):
         return []
     return [
         each
         for place, each in enumerate(ranked)
-        if each.is_tied or (place < LEADING and each.score >= _ENOUGH_TO_FOLLOW)
+        if each.is_tied or (place < LEADING and each.score >= enough * _TO_FOLLOW)
     ]
 
 
@@ -119,8 +121,10 @@ class _Scorer:
         weights = {
             term: sqrt(times) * log((len(readings) + 1) / (max(1, users[term]) + 0.5))
             for term, times in asked.items()
+            if users[term] or not self._focus.is_question  # most of a long question is talk
         }
-        padding = _DIFF_PADDING * log((len(readings) + 1) / 1.5) ** 2 if self._focus.files else 0
+        rare = log((len(readings) + 1) / 1.5)
+        padding = rare**2 * (1 if self._focus.is_question else _DIFF_PADDING)
         length = sqrt(sum(each * each for each in weights.values()) + padding)
         return {term: weight / length for term, weight in weights.items()}
 

@@ -1,7 +1,9 @@
 """Ties each decision to its code."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -13,6 +15,7 @@ from council.relevance.index import ReadingIndex, RecordReading
 from council.relevance.mentions import Mention
 from council.relevance.paths import PathResolver
 from council.relevance.records import Record, read_records
+from council.repo.objects import ReadBlob, blob_reader
 from council.repo.source_tree import SourceTree
 from council.source.kinds import is_changelog_or_generated, is_source, role
 
@@ -48,12 +51,13 @@ class DecisionCode:
         self.history, self.files = history, tree.files
         self.records: dict[str, Record] = read_records(tree.repo, decisions, at)
         self.paths = PathResolver(history, tree)
-        self._index = ReadingIndex(tree)
+        self._repo, self._resources = tree.repo, ExitStack()
+        self._index = self._resources.enter_context(closing(ReadingIndex(tree)))
         self._record_paths = {each.path for each in decisions}
         self._holders: dict[str, list[str]] = {}
 
     def close(self) -> None:
-        self._index.close()
+        self._resources.close()
 
     @cached_property
     def readings(self) -> dict[str, RecordReading]:
@@ -104,8 +108,12 @@ class DecisionCode:
 
     def origin(self, decision: Decision) -> PastCommit | None:
         """The commit that added an ADR."""
-        touches = self.history.lineage(decision.path) if decision.adr else []
-        return touches[-1].commit if touches else None
+        touches = self.history.lineage(decision.path)[::-1] if decision.adr else []
+        if decision.adr and decision.adr.anchor:  # its file grew a record at a time
+            heading = self.records[decision.id].text.lstrip().partition("\n")[0].encode()
+            first = bisect_left(touches, True, key=lambda x: heading in self._version(x.after))
+            touches = touches[first:]
+        return touches[0].commit if touches else None
 
     def citing_commits(self, decision: Decision) -> list[PastCommit]:
         return self._citing_commits.get(decision.id, [])
@@ -117,6 +125,13 @@ class DecisionCode:
     @cached_property
     def citations_per_file(self) -> Counter[str]:
         return Counter(path for paths in self._citing_files.values() for path in paths)
+
+    def _version(self, blob: str) -> bytes:
+        return (self._read_blob(blob) if blob else None) or b""
+
+    @cached_property
+    def _read_blob(self) -> ReadBlob:
+        return self._resources.enter_context(blob_reader(self._repo))
 
     def _holding(self, mention: Mention) -> list[str]:
         """A document that still speaks of a name does not keep it alive."""
@@ -145,8 +160,8 @@ class DecisionCode:
     @cached_property
     def _by_citation(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for key in self.records:
-            for citation in citation_keys(key):
+        for key, record in self.records.items():
+            for citation in citation_keys(record.decision):
                 found[citation].append(key)
         return found
 

@@ -1,5 +1,6 @@
 """Works out which of the code that a record names has gone since, and which has arrived."""
 
+from calendar import timegm
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,9 +70,14 @@ class NamedCode:
         return self._relied_on[decision.id]
 
     def _written(self, decision: Decision) -> int | None:
-        """The clock of the commit with which the record came; None if it is not committed."""
+        """The clock of the commit with which the record came; None if it is not committed.
+
+        History shows no such commit for an ADR that a merge added, so its own date stands in.
+        """
         if decision.adr:
             commit = self.code.origin(decision)
+            if not commit and decision.date and decision.path in self.code.files:
+                return timegm(decision.date.timetuple())
         else:
             commit = self._history.commit(self._past.of(decision).landing or "")
         return commit.clock if commit else None

@@ -3,7 +3,7 @@
 import pytest
 
 from council.source.identifiers import declared_names
-from tests.relevance.support import adr, reasons
+from tests.relevance.support import adr, named, reasons
 
 CACHE = "import lru\n\n\nclass OrderCache:\n    store = lru.ForeignStore()\n"
 OPTIONS = "## Considered Options\n\n### Keep `OrderCache`\n\nIt is in `shop/cache.py`.\n"
@@ -130,3 +130,14 @@ def test_declarations_are_found_in_common_languages():
         assert declared_names(line.encode()) == {"TheName"}, line
     for line in ("from lib import TheName", "    return TheName(3)", "x = lib.TheName()"):
         assert not declared_names(line.encode()), line
+
+
+def test_each_record_of_a_log_file_has_its_own_time_and_citations(shop):
+    entry = "## ADR-{}: {}\n\nStatus: Accepted\n\nEvery read goes through `OrderCache`.\n\n"
+    log = "# Decisions\n\n" + entry.format(1, "Cache reads") + entry.format(2, "Cache more")
+    shop.commit("Record", {"DECISIONS.md": log})
+    shop.commit("Drop the cache", {"shop/cache.py": None})
+    shop.commit("Record", {"DECISIONS.md": log + entry.format(3, "Look back")})
+    assert sorted(reasons(shop)) == ["DECISIONS.md#adr-1", "DECISIONS.md#adr-2"]
+    (found,) = named(shop, {"shop/new.py": "# As in ADR 003.\n"})
+    assert found.decision == "DECISIONS.md#adr-3"

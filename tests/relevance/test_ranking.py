@@ -106,3 +106,15 @@ def test_a_folder_that_states_no_statuses_is_in_force(project):
     project.commit("Record", {"docs/adr/0002-mail.md": adr("Mail", "Use a queue.")})
     project.commit("Record", {"docs/adr/0003-logs.md": adr("Logs", "Keep them.")})
     assert "among 2 standing decisions" in project.council("due").out
+
+
+def test_a_long_question_finds_its_decision_and_an_unrelated_one_finds_none(shop, seat):
+    seat()
+
+    def decisions(question):
+        items = shop.council("context", "--json", question).json["evidence"]
+        return [each["path"] for each in items if each["kind"] == "decision"]
+
+    chatty = "Someone wondered at lunch yesterday whether amounts might simply become floats?"
+    assert decisions(chatty) == ["docs/adr/0005-money.md"]
+    assert decisions("Which colour suits our logo?") == []
