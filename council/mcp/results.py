@@ -91,6 +91,7 @@ class Related(Summary):
 class Explained(PagedResult):
     decisions: list[Related] = Field(description="Those that stand come first.")
     line_written_by: str = ""
+    line_history: list[str] = Field(default=[], description="Given if no decision bears on it.")
 
 
 class Overdue(Summary):

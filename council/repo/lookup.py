@@ -2,13 +2,26 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from typing import NamedTuple
 
 from council.repo.repository import Repository, decode, literal, to_os_path
 
 
-def files_containing(repo: Repository, tree: str, text: str, *pathspecs: str) -> list[str]:
+class BlamedLine(NamedTuple):
+    """The commit that last wrote a line, and where the line was in that commit."""
+
+    sha: str  # all zeros if it is not committed
+    path: str
+    line: int
+    text: str
+
+
+def files_containing(
+    repo: Repository, tree: str, text: str, *pathspecs: str, whole_word: bool = False
+) -> list[str]:
     """The paths of the tree's files that hold this literal text."""
-    found = repo.run("grep", "-z", "-l", "-F", "-e", text, tree, "--", *pathspecs, allow=(1,))
+    options = ("-z", "-l", "-F", *["-w"] * whole_word)
+    found = repo.run("grep", *options, "-e", text, tree, "--", *pathspecs, allow=(1,))
     return [name.removeprefix(f"{tree}:") for name in decode(found).split("\0")[:-1]]
 
 
@@ -38,7 +51,9 @@ def first_written(repo: Repository, path: str) -> datetime | None:
     return datetime.fromisoformat(dates.split()[-1]) if dates else None
 
 
-def last_to_change_line(repo: Repository, path: str, line: int) -> str:
-    """The commit that `git blame` names for the line; all zeros if it is not committed."""
+def blame_line(repo: Repository, path: str, line: int) -> BlamedLine:
     options = ("--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}")
-    return repo.text("blame", *options, "--", to_os_path(path)).split()[0]
+    blamed = repo.run("-c", "core.quotePath=false", "blame", *options, "--", to_os_path(path))
+    first, *_, filename, text = decode(blamed).removesuffix("\n").split("\n")
+    sha, number = first.split()[:2]
+    return BlamedLine(sha, filename.removeprefix("filename "), int(number), text[1:])

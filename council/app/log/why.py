@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from council.adrs.sources import Unreadable, WorkTree
 from council.app.due import checker_for
 from council.app.log.alerts import check_for_alerts
+from council.app.log.line_history import LineEvent, line_events
 from council.app.log.removed import read_log_with_removed
 from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
@@ -20,7 +21,7 @@ from council.relevance.explain import rule_sentence, why_matched
 from council.relevance.focus import Focus, FocusFile
 from council.relevance.ranking import Ranked, rank
 from council.repo.gaps import HistoryGap, history_gap
-from council.repo.lookup import last_to_change_line
+from council.repo.lookup import BlamedLine, blame_line
 from council.repo.objects import Commit, read_commits
 from council.repo.repository import GitError, to_os_path
 from council.repo.subject import Subject
@@ -52,13 +53,16 @@ class Explanation:
     damage: list[UnreadableEntry]
     history_gap: HistoryGap | None = None
     warnings: Sequence[str] = ()
+    history: list[LineEvent] = field(default_factory=list)  # of a line that no decision bears on
 
 
-def why(workspace: Workspace, place: str) -> Explanation:
+def why(workspace: Workspace, place: str, with_history: bool = False) -> Explanation:
+    """`with_history` tells a line's history even where decisions bear on it."""
     path, line = _parse(workspace, place)
     repo, log = workspace.repo, read_log_with_removed(workspace)
     head = repo.head()
-    commit = _blame(workspace, path, line) if line else None
+    blamed = _blame(workspace, path, line) if line else None
+    commit = _commit_of(workspace, path, blamed) if blamed else None
     with checker_for(workspace, Subject(head or repo.empty_tree, head, head, "")) as checker:
         exists = (repo.root / to_os_path(path)).exists()
         if not exists and not is_glob(path) and not checker.past.history.paths_matching(path):
@@ -67,6 +71,12 @@ def why(workspace: Workspace, place: str) -> Explanation:
             )
         focus = _focus(workspace, checker, path, line)
         ranked = rank(checker.decision_code(log.decisions), focus, log.decisions)
+        wants_history = with_history or not ranked
+        events = (
+            line_events(workspace, checker.past.history, path, blamed)
+            if blamed and wants_history
+            else []
+        )
         wrote = {
             x.decision.id for x in ranked if commit and _delivered(checker, x.decision, commit)
         }
@@ -74,7 +84,13 @@ def why(workspace: Workspace, place: str) -> Explanation:
     links = [_link(workspace, each, each.decision.id in wrote) for each in ranked]
     warnings = check_for_alerts(workspace, [link.decision for link in links])
     return Explanation(
-        f"{path}:{line}" if line else path, links, commit, log.damage, history_gap(repo), warnings
+        f"{path}:{line}" if line else path,
+        links,
+        commit,
+        log.damage,
+        history_gap(repo),
+        warnings,
+        history=events,
     )
 
 
@@ -86,9 +102,9 @@ def _parse(workspace: Workspace, place: str) -> tuple[str, int | None]:
     return workspace.relative(place), None
 
 
-def _blame(workspace: Workspace, path: str, line: int) -> Commit | None:
+def _blame(workspace: Workspace, path: str, line: int) -> BlamedLine | None:
     try:
-        sha = last_to_change_line(workspace.repo, path, line)
+        blamed = blame_line(workspace.repo, path, line)
     except GitError as error:
         if "has only" in error.stderr:
             raise CouncilError(f"{path} has no line {line}.") from None
@@ -98,9 +114,11 @@ def _blame(workspace: Workspace, path: str, line: int) -> Commit | None:
         ):
             workspace.repo.damage_seen = bool(workspace.repo.head())
         return None
-    if not sha.strip("0"):
-        return None
-    commit = read_commits(workspace.repo, "--no-walk", sha)[0]
+    return blamed if blamed.sha.strip("0") else None
+
+
+def _commit_of(workspace: Workspace, path: str, blamed: BlamedLine) -> Commit:
+    commit = read_commits(workspace.repo, "--no-walk", blamed.sha)[0]
     subject = WITHHELD if workspace.screen.ignored(path) else workspace.redact(commit.subject)
     return Commit(commit.sha, commit.date, subject, "")
 

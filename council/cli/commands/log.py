@@ -98,20 +98,26 @@ def diff(
 @app.command()
 def why(
     place: Annotated[str, Argument(metavar="PATH[:LINE]", help="A file, a folder, or one line.")],
+    history: Annotated[
+        bool, Option("--history", help="Show a line's commits and reverts, and not its decisions.")
+    ] = False,
     as_json: opt.Json = False,
 ) -> None:
     """Show the decisions behind some code."""
     from council.app.log.why import why
     from council.app.workspace import Workspace
     from council.cli import screen
-    from council.cli.views.listing import show_explanation
+    from council.cli.views.listing import show_explanation, show_line_history
 
-    explanation = why(Workspace.open(), place)
+    explanation = why(Workspace.open(), place, history)
     screen.warn_of_damage(explanation.damage, explanation.history_gap)
     for warning in explanation.warnings:
         screen.warn(warning)
     if as_json:
-        screen.as_json([each.as_json() for each in explanation.links])
+        found = explanation.history if history else explanation.links
+        screen.as_json([each.as_json() for each in found])
+    elif history:
+        show_line_history(explanation)
     else:
         show_explanation(explanation)
 

@@ -24,7 +24,21 @@ def _row(decision: Decision) -> list[screen.Piece]:
     ]
 
 
+def show_line_history(explanation: Explanation) -> None:
+    if not explanation.history:
+        screen.line(f"{explanation.place} is not a committed line. Give one as PATH:LINE.")
+    for event in explanation.history:
+        screen.line((event.headline, "warn" if event.is_revert else "bold"))
+        if event.reason:
+            screen.paragraph(event.reason, indent=2)
+
+
 def show_explanation(explanation: Explanation) -> None:
+    if explanation.history and not explanation.links:
+        screen.line(f"No recorded decision bears on {explanation.place}. Its history:")
+        screen.line()
+        show_line_history(explanation)
+        return
     if commit := explanation.commit:
         screen.line(
             (f"Last written by {commit.sha[:10]} on {commit.date}: {commit.subject}", "dim")
