@@ -187,9 +187,9 @@ class Council:
         """What history and standing decisions say about the current change."""
         return check(self._open(), SubjectRequest(base=base, staged=staged))
 
-    def due(self) -> DueReport:
-        """The decisions that need another look."""
-        return due(self._open())
+    def due(self, *, owner: str | None = None) -> DueReport:
+        """The decisions that need another look; with `owner`, only that CODEOWNERS owner's."""
+        return due(self._open(), owner=owner)
 
     def _open(self) -> Workspace:
         return Workspace.open(self.folder)

@@ -8,6 +8,9 @@ from council.model.events import Emit, ignore
 from council.model.seat import Seat
 from council.repo.subject import Subject
 
+REVISITING = "Revisiting"
+"""The label of the progress events that count an audit's revisits."""
+
 
 @dataclass(frozen=True)
 class SubjectRequest:
@@ -72,6 +75,13 @@ class RevisitRequest:
     context: str = ""
     review_by: date | None = None
     author: str | None = None  # in place of git's user, as for a command in a comment
+
+
+@dataclass(frozen=True)
+class AuditRequest:
+    revisit: RevisitRequest  # for every decision, which fills in the reference
+    limit: int | None = None
+    owner: str | None = None
 
 
 @dataclass(frozen=True)

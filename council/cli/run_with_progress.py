@@ -12,8 +12,7 @@ import typer
 
 from council.app.requests import Observer
 from council.cli import screen
-from council.cli.views.board import Board
-from council.cli.views.progress import PlainProgress
+from council.cli.views.bars import AuditProgress, panel_progress
 from council.model.events import Emit, Event, ignore
 from council.seats.registry import agent_variables
 
@@ -22,9 +21,13 @@ T = TypeVar("T")
 INTERRUPTED = "Interrupted. The replies so far are kept; run the same command to resume."
 
 
-def run_with_progress(work: Callable[[Observer], Awaitable[T]], also: Emit = ignore) -> T:
+def run_with_progress(
+    work: Callable[[Observer], Awaitable[T]],
+    also: Emit = ignore,
+    audit_progress: AuditProgress | None = None,
+) -> T:
     """Runs the work and shows its progress. Every event is passed to `also` too."""
-    display = Board() if sys.stderr.isatty() else PlainProgress()
+    display = audit_progress or panel_progress()
 
     async def run(observer: Observer) -> T:
         return await work(observer)

@@ -8,8 +8,10 @@ from typing import Any
 
 from council.history import messages
 from council.model.base import digest
+from council.model.events import Emit, Transfer, ignore
 from council.repo.ancestry import (
     LoggedCommit,
+    count_ancestry,
     read_ancestry,
     read_damaged_ancestry,
     read_edited_lines,
@@ -46,6 +48,7 @@ _LONGEST_BODY = 20_000
 _SEARCHED_BODY = 240
 _BATCH = 300  # rows; writing more at once would keep git waiting
 _TIPS = 200
+_PROGRESS_EVERY = 500  # commits
 
 
 def index_file(repo: Repository, records: str) -> Path:
@@ -59,7 +62,14 @@ def number_of(db: sqlite3.Connection, sha: str) -> int | None:
     return row[0] if row else None
 
 
-def extend(db: sqlite3.Connection, repo: Repository, tip: str, records: str, damaged: bool) -> None:
+def extend(
+    db: sqlite3.Connection,
+    repo: Repository,
+    tip: str,
+    records: str,
+    damaged: bool,
+    emit: Emit = ignore,
+) -> None:
     """Fails on history that git cannot read, unless told that it is `damaged`."""
     if number_of(db, tip):
         return
@@ -69,8 +79,12 @@ def extend(db: sqlite3.Connection, repo: Repository, tip: str, records: str, dam
         known = db.execute("SELECT sha FROM tips ORDER BY id DESC LIMIT ?", [_TIPS]).fetchall()
         writer = _Writer(db, shallow_ends(repo))
         read = read_damaged_ancestry if damaged else read_ancestry
-        for commit in read(repo, tip, [sha for (sha,) in known], records):
+        indexed, total = [sha for (sha,) in known], 0
+        for done, commit in enumerate(read(repo, tip, indexed, records), 1):
             writer.add(commit)
+            if done % _PROGRESS_EVERY == 0 and not damaged:
+                total = total or count_ancestry(repo, tip, indexed)
+                emit(Transfer("Reading commits", done, total))
         writer.flush()
         reverts = {} if repo.partial else writer.reverts
         if damaged:

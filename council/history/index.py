@@ -12,7 +12,7 @@ from council.history import build, messages
 from council.history.definitions import read_definitions
 from council.history.graph import CommitGraph
 from council.history.search import best_matches, ids_with_term, newest
-from council.model.events import Emit
+from council.model.events import Emit, ignore
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
 from council.repo.gaps import history_gap, is_whole_after
@@ -89,6 +89,7 @@ class History:
         self._repo, self._tip, self._records = repo, tip, records
         self._cache = Cache(build.index_file(repo, records), build.SCHEMA, self._fill)
         self._damaged = False
+        self._emit: Emit = ignore
         self._graph = CommitGraph({}, 0)
         self._touches: dict[str, list[Touch]] = {}
         self._matching: dict[str, list[str]] = {}
@@ -99,8 +100,9 @@ class History:
     def __exit__(self, *exception: object) -> None:
         self._cache.close()
 
-    def prepare(self) -> None:
+    def prepare(self, emit: Emit = ignore) -> None:
         """Brings the index up to date now, rather than at the first question."""
+        self._emit = emit
         self._use(lambda db: None)
 
     @property
@@ -324,7 +326,7 @@ class History:
 
     def _fill(self, db: sqlite3.Connection) -> None:
         if self._tip:
-            build.extend(db, self._repo, self._tip, self._records, self._damaged)
+            build.extend(db, self._repo, self._tip, self._records, self._damaged, self._emit)
             query = "SELECT json_group_array(json_array(id, json(parents))) FROM irregular_parents"
             irregular = dict(json.loads(db.execute(query).fetchone()[0]))
             self._graph = CommitGraph(irregular, build.number_of(db, self._tip) or 0)

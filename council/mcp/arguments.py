@@ -120,6 +120,7 @@ class WhyArguments(Arguments):
 
 
 class DueArguments(Arguments):
+    owner: str | None = Field(default=None, description="Only this CODEOWNERS owner's.")
     limit: Limit = 10
     offset: Offset = 0
 

@@ -57,7 +57,8 @@ def _why(workspace: Workspace, asked: arguments.WhyArguments) -> Model:
 
 
 def _due(workspace: Workspace, asked: arguments.DueArguments) -> Model:
-    return present.due(due(workspace), slice(asked.offset, asked.offset + asked.limit))
+    report = due(workspace, owner=asked.owner)
+    return present.due(report, slice(asked.offset, asked.offset + asked.limit))
 
 
 def _list(workspace: Workspace, asked: arguments.ListArguments) -> Model:

@@ -37,10 +37,20 @@ def read_ancestry(
 ) -> Iterator[LoggedCommit]:
     """Parents first, leaving out the ancestors of those `known` commits that still exist, and
     any edit within the `excluded` folder."""
-    revisions = "".join([f"{tip}\n", *(f"^{sha}\n" for sha in known)]).encode()
+    revisions = _revisions(tip, known)
     order = ("--reverse", "--topo-order", "--ignore-missing", "--stdin", "--")
     commits = repo.run("rev-list", *order, stdin=revisions, env=_AS_COMMITTED)
     return _read(repo, commits.decode().split(), excluded, exact_renames=repo.partial)
+
+
+def count_ancestry(repo: Repository, tip: str, known: Iterable[str]) -> int:
+    """How many commits `read_ancestry` gives."""
+    options = ("--count", "--ignore-missing", "--stdin")
+    return int(repo.run("rev-list", *options, stdin=_revisions(tip, known)))
+
+
+def _revisions(tip: str, known: Iterable[str]) -> bytes:
+    return "".join([f"{tip}\n", *(f"^{sha}\n" for sha in known)]).encode()
 
 
 def read_damaged_ancestry(

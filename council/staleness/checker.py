@@ -57,7 +57,7 @@ class StalenessChecker:
     @cached_property
     def past(self) -> HistoryReader:
         history = self._resources.enter_context(History(self._repo, self._head, self.code.records))
-        history.prepare()  # finds damage, which is reported even if no rule reads history
+        history.prepare(self._emit)  # finds damage, which is reported even if no rule reads it
         read_blob = self._resources.enter_context(blob_reader(self._repo))
         return HistoryReader(
             history, lambda folder: self.record_log.arrivals.get(folder), read_blob, self._screen

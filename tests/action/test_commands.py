@@ -146,6 +146,14 @@ def test_a_wrong_command_gets_a_reply(hub, standing, text, said):
     assert said in hub.own_comments[0]
 
 
+def test_the_scheduled_issue_groups_by_owner_and_pings_nobody(hub, standing):
+    hub.on_main({"deploy/app.ini": "workers = 4\n", "CODEOWNERS": "* @acme/shop\ndeploy/ @ops\n"})
+    hub.run(name="schedule", event={})
+    body = hub.github.issues[0]["body"]
+    assert "### `@ops` · 1 due" in body
+    assert body.count("@") == body.count("`@")
+
+
 def test_a_schedule_keeps_one_issue_up_to_date(hub, standing):
     def scheduled(**how):
         hub.run(name="schedule", event={}, **how)

@@ -1,5 +1,8 @@
 """`council due`."""
 
+from contextlib import closing
+from typing import Annotated
+
 import typer
 
 from council.cli.commands import options as opt
@@ -8,19 +11,26 @@ app = typer.Typer()
 
 
 @app.command()
-def due(as_json: opt.Json = False) -> None:
-    """List the decisions that need another look, and why."""
+def due(
+    everything: Annotated[
+        bool, typer.Option("--all", help="Show every one in full, however many screens it takes.")
+    ] = False,
+    owner: opt.Owner = None,
+    as_json: opt.Json = False,
+) -> None:
+    """List the decisions that need another look, strongest first, and why."""
     from council.app.due import due
     from council.app.workspace import Workspace
     from council.cli import screen
-    from council.cli.views.findings import show_due
-    from council.cli.views.progress import PlainProgress
+    from council.cli.views.bars import job_progress
+    from council.cli.views.due import show_due
 
-    report = due(Workspace.open(), PlainProgress())
+    with closing(job_progress()) as progress:
+        report = due(Workspace.open(), progress, owner)
     screen.warn_of_damage(report.damage, report.history_gap)
     for notice in report.unchecked:
         screen.warn(notice)
     if as_json:
         screen.as_json([each.as_json() for each in report.due])
     else:
-        show_due(report)
+        show_due(report, everything)

@@ -24,6 +24,18 @@ Id = Annotated[
         autocompletion=decision_ids,
     ),
 ]
+OptionalId = Annotated[
+    str | None,
+    Argument(
+        metavar="[ID]",
+        help="The full id, any unique part of it, or `last`.",
+        autocompletion=decision_ids,
+    ),
+]
+Owner = Annotated[
+    str | None,
+    Option("--owner", metavar="OWNER", help="Only the due decisions of this owner in CODEOWNERS."),
+]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 NoCommit = Annotated[bool, Option("--no-commit", help="Write the record, but do not commit it.")]
 
