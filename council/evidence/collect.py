@@ -88,10 +88,11 @@ def _pack(context: CollectorContext) -> EvidencePack:
         diff.refuse_if_too_large()
     attached = [*context.additions.items, *added_items(context)]
     facts = [*_given_facts(context), *facts_of(context)]
-    found, not_collected = _run_collectors(context)
     retrieved, failed = command_output(context)
     stated, unstated = _fact_items(context, facts)
     added = context.screen([*stated, *attached, *retrieved])
+    context.space = layout.space_left(context, diff, added)
+    found, not_collected = _run_collectors(context)
     arrange = layout.for_change if context.question is None else layout.for_question
     laid_out = arrange(context, diff, added, context.screen(found))
     omitted = [*triaged.omitted, *laid_out.omitted, *unstated, *failed, *not_collected]

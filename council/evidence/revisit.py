@@ -1,19 +1,24 @@
 """What a revisit shows the seats: the change as it was, and what has been done to it since."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
-from council.evidence.diff.items import diff_item
+from council.evidence.diff.items import describe, diff_item, numbered_without_data
 from council.evidence.diff.views import readable
 from council.model.evidence import Evidence, Omission
 from council.model.text import count, estimate_tokens
-from council.repo.diff import FileChange, compare
+from council.repo.diff import FileChange, Hunk, compare
 from council.repo.objects import blob_reader
 from council.repo.repository import Repository, literal
+from council.source.kinds import READING_ORDER, reading_rank
 from council.staleness.history_reader import DecisionHistory
 
 _COMMITS_LISTED = 25
 _MOST_FILES = 60
 _OMISSIONS_LISTED = 20
+_LINES_A_PIECE = 50
+_SHORTEST_TELLING_LINE = 10
+_TAG_TOKENS = 50
 
 
 def commits_since(span: DecisionHistory, hidden: Callable[[str], bool]) -> list[Evidence]:
@@ -41,6 +46,7 @@ def diff_between(
     repo: Repository, old: str | None, new: str, paths: Sequence[str]
 ) -> list[FileChange]:
     """A change for each path. Those past the limit have no lines, and are marked too large."""
+    paths = sorted(paths, key=reading_rank)
     compared, rest = paths[:_MOST_FILES], paths[_MOST_FILES:]
     changes = compare(repo, old, new, list(map(literal, compared))) if compared else []
     with blob_reader(repo) as read_blob:
@@ -51,26 +57,79 @@ def diff_between(
 
 
 def diff_exhibits(
-    changes: list[FileChange], kind: str, label: str, hidden: Callable[[str], bool], tokens: int
+    changes: list[FileChange],
+    kind: str,
+    label: str,
+    hidden: Callable[[str], bool],
+    tokens: int,
+    decided: Sequence[FileChange] = (),
 ) -> tuple[list[Evidence], list[Omission]]:
-    """The smaller files' diffs, as many as fit in `tokens`."""
-    items, omitted = [], []
-    for change, item in sorted(
-        ((each, diff_item(each)) for each in changes), key=lambda pair: len(pair[1].text)
-    ):
-        if any(map(hidden, filter(None, [change.path, change.old_path]))):
-            omitted.append(Omission(what=change.path, reason="kept from the seats", unread="diff"))
-        elif change.too_large or (tokens := tokens - estimate_tokens(item.text)) < 0:
-            omitted.append(
-                Omission(what=f"{change.path}, {label}", reason="left out to fit", unread="diff")
-            )
-        else:
-            items.append(
-                item.model_copy(
-                    update={"kind": kind, "title": f"{label}: {item.title}", "why": label}
-                )
-            )
+    """As much of the diff as fits in `tokens`: source first, above all where it meets `decided`."""
+    private = {x.path for x in changes if any(map(hidden, filter(None, [x.path, x.old_path])))}
+    omitted = [
+        Omission(what=x, reason="kept from the seats", unread="diff") for x in sorted(private)
+    ]
+    visible = sorted(
+        (x for x in changes if x.path not in private), key=lambda x: reading_rank(x.path)
+    )
+    pieces = {change.path: _pieces(change) for change in visible}
+    kept = _fitting([each for each in visible if not each.too_large], pieces, decided, tokens)
+    items = []
+    for change in visible:
+        shown = [x for at, x in enumerate(pieces[change.path]) if at in kept.get(change.path, ())]
+        cut = len(shown) < len(pieces[change.path])
+        if cut or change.too_large:
+            reason = "cut to fit" if shown else "left out to fit"
+            omitted.append(Omission(what=f"{change.path}, {label}", reason=reason, unread="diff"))
+        if shown:
+            item = diff_item(replace(change, hunks=[hunk for hunk in shown if hunk.lines]))
+            title = f"{label}: {change.path} ({describe(change)})"
+            text = item.text + "\n[cut by council to fit: more of this file changed]" * cut
+            fields = {"kind": kind, "title": title, "why": label, "text": text, "cut": cut}
+            items.append(item.model_copy(update=fields))
     if len(omitted) > _OMISSIONS_LISTED:
         what = f"{count(len(omitted) - _OMISSIONS_LISTED, 'more file')}, {label}"
         omitted[_OMISSIONS_LISTED:] = [Omission(what=what, reason="not shown", unread="diff")]
     return items, omitted
+
+
+def _pieces(change: FileChange) -> list[Hunk]:
+    """A file's hunks, the long ones split. A change with no lines has one empty piece."""
+    pieces = []
+    for hunk in change.hunks:
+        number = hunk.new_start
+        for start in range(0, len(hunk.lines), _LINES_A_PIECE):
+            lines = hunk.lines[start : start + _LINES_A_PIECE]
+            pieces.append(replace(hunk, new_start=number, lines=lines))
+            number += sum(line.mark != "-" for line in lines)
+    return pieces or [Hunk(0, 0, "")]
+
+
+def _fitting(
+    changes: list[FileChange],
+    pieces: Mapping[str, list[Hunk]],
+    decided: Sequence[FileChange],
+    tokens: int,
+) -> dict[str, set[int]]:
+    """Which pieces of each file fit. Once source is left out, no test or document gets in."""
+    written = {(each.path, x.text.strip()) for each in decided for x in each.changed("+")}
+    written = {(path, text) for path, text in written if len(text) >= _SHORTEST_TELLING_LINE}
+    ordered = []
+    for change in changes:
+        was, own = change.old_path or change.path, pieces[change.path]
+        for at, piece in enumerate(own):
+            elsewhere = not any((was, line.text.strip()) in written for line in piece.lines)
+            # A file's tenth piece waits for the first of each other file.
+            ordered.append((reading_rank(change.path), elsewhere, at, change.path, piece))
+    kept: dict[str, set[int]] = {}
+    last_rank = len(READING_ORDER)
+    for rank, _, at, path, piece in sorted(ordered, key=lambda each: each[:4]):
+        size = estimate_tokens(numbered_without_data(piece.lines)) + _TAG_TOKENS * (
+            path not in kept
+        )
+        if size > tokens:
+            last_rank = min(last_rank, rank)
+        elif rank <= last_rank:
+            kept.setdefault(path, set()).add(at)
+            tokens -= size
+    return kept

@@ -20,6 +20,13 @@ _TRAILER = re.compile(r"^(?:[\w-]+-by|Change-Id|Cc|git-svn-id): .*\n?", re.I | r
 _SQUASH_NOISE = re.compile(
     r"^(?:commit [0-9a-f]{40,}\nAuthor: .*\nDate: .*|[ *]*docs\(council\): record .*)\n*", re.M
 )
+_FEWEST_WORDS = 3
+_ROUTINE = re.compile(
+    r"^\W*(?:\w+(?:\(.*\))?: )?(?:initial|first commit|wip|misc|minor|clean|tidy|refactor|lint"
+    r"|(?:re)?format|style|renam|mov(?:e|ing)|bump|release|chore|address|apply suggestion"
+    r"|update \S+(?: \(#\d+\))?$)|\b(?:typos?|whitespace|formatting|type hints?)\b",
+    re.I,
+)
 _BOILERPLATE = re.compile(r"This reverts commit \w+(?:, reversing\s+changes made to \w+)?\.?")
 
 
@@ -42,6 +49,13 @@ def is_fix(subject: str) -> bool:
     return bool(found and not subject[found.end() :][:1].isalpha()) and not _COSMETIC.search(
         subject
     )
+
+
+def says_something(subject: str, body: str) -> bool:
+    """Whether a message tells more than that some file was changed or tidied."""
+    if len(body.split()) >= _FEWEST_WORDS:
+        return True
+    return len(subject.split()) >= _FEWEST_WORDS and not _ROUTINE.search(subject)
 
 
 def stated_reason(body: str) -> str:

@@ -7,6 +7,8 @@ from typing import Literal
 Role = Literal["source", "test", "docs", "changelog", "manifest", "config", "asset"]
 GeneratedKind = Literal["lock file", "vendored", "generated"]
 
+READING_ORDER = ("source", "manifest", "config", "test", "docs", "changelog", "asset")
+
 _LANGUAGES = """
 C c h; C++ cc cpp cxx hh hpp hxx; C# cs; Clojure clj cljs cljc; CSS css scss sass less; Dart dart;
 Elixir ex exs; Elm elm; Erlang erl hrl; F# fs; Fortran f f90; Go go; Groovy groovy; Haskell hs;
@@ -26,6 +28,9 @@ _DOCS = ("md", "mdx", "markdown", "rst", "txt", "adoc", "rdoc", "org", "tex")
 _DOC_NAME = re.compile(r"readme|licen[cs]e|authors|contributors|copying|notice")
 _CHANGELOG = re.compile(
     r"(?:changes|changelog(?:[-_]\w+(?=\.md))?|history|news|release[-_]?notes)(?:\.(?:md|rst|txt))?"
+)
+_LEGAL_NAME = re.compile(
+    r"(?:mit-|un)?licen[cs]e|authors|contributors|copying|notice|code.of.conduct"
 )
 _MANIFEST = re.compile(
     r"(?:package|composer|deno|vcpkg)\.json|(?:pyproject|cargo)\.toml|setup\.(?:py|cfg)|go\.mod"
@@ -70,6 +75,16 @@ def suffix_of(path: str) -> str:
 
 def language(path: str) -> str | None:
     return _LANGUAGE.get(suffix_of(path))
+
+
+def is_legal_notice(path: str) -> bool:
+    """A licence or a list of authors, which holds many common words and no code."""
+    return not is_source(path) and bool(_LEGAL_NAME.match(name_of(path).lower()))
+
+
+def reading_rank(path: str) -> int:
+    """Where a changed file comes among others: 0 for source, and last what nobody wrote by hand."""
+    return READING_ORDER.index("asset" if generated_kind(path) else role(path))
 
 
 def is_source(path: str) -> bool:

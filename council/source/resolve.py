@@ -26,7 +26,10 @@ equals err error exec exists expect extend fetch filter find first flush fmt for
 group has hash hashcode id includes index indexof insert into isempty items iter join key keys last
 len length list lock log map match max merge min name new next ok open parse path pop push put read
 remove replace reset resolve reverse run send set size slice sort split start startswith string
-strip take test text then tostring trim type unlock unwrap update value values wait write"""
+strip take test text then tostring trim type unlock unwrap update value values wait write
+addall asref asstr charat containskey endswith findindex flatmap fromstr getmessage getvalue
+hasownproperty intoiter isarray issome isnone lastindexof maperr parseint replaceall settimeout
+tolist tolowercase toowned touppercase unwrapor valueof"""
 _BUILT_IN_METHODS = frozenset(_BUILT_IN.split())
 _TYPE_NAME = re.compile(r"\b(?:New)?([A-Z]\w*)")
 _SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[^_]_+[^_]")

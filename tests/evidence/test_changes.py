@@ -82,7 +82,6 @@ def test_the_commit_that_wrote_a_line_is_found_past_renames_and_restyling(projec
     (origin,) = of_kind(pack, "origin")
     assert (origin.commit, origin.why) == (wrote, "wrote the removed line 14 of vat.py")
     assert "Books are taxed less." in origin.text
-    assert "vat.py: 1 of its last 4 commits" in of_kind(pack, "fixes")[0].text
 
 
 def test_companions_tests_and_users_are_related(project):

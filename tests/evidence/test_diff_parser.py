@@ -1,5 +1,7 @@
 """The parsed diff, applied to the old files, must give the new ones."""
 
+from itertools import product
+
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -7,6 +9,7 @@ from council.evidence.diff.items import diff_item
 from council.model.evidence import parse_numbered
 from council.repo.diff import read_changes
 from council.repo.repository import Repository
+from council.source.syntax import parse
 from tests.evidence.support import RECORDS
 
 TRICKS = [
@@ -45,8 +48,9 @@ def test_any_change_is_read_exactly(project, old, new, edit):
         for line in change.changed("+"):
             after.insert(line.number - 1, line.text)
         rebuilt[change.path] = after
-        for breadth in ("tight", "plain", "wide"):
-            shown = parse_numbered(diff_item(change, new[change.path], breadth).text)
+        text = new[change.path]
+        for breadth, parsed in product(("tight", "plain", "wide"), (None, parse("a.py", text))):
+            shown = parse_numbered(diff_item(change, text, breadth, parsed).text)
             kept = [line for line in shown if line.mark != "-"]
             assert [line.number for line in kept] == sorted({line.number for line in kept})
             assert all(line.text == after[line.number - 1].rstrip() for line in kept)

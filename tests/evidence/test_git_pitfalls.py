@@ -58,7 +58,7 @@ def test_no_commits_yet_and_then_one(tmp_path, hashes):
     project.write({"a.py": "answer = 41\n"})
     project.git("add", "a.py")
     assert pack_of(project, base=None).items[0].text == "   1 + answer = 41"
-    first = project.commit("Start")
+    first = project.commit("Count the answer from zero")
     project.write({"a.py": "answer = 42\n"})
     assert of_kind(pack_of(project), "origin")[0].commit == first
 
@@ -101,7 +101,8 @@ def test_under_a_hook_the_hooks_index_is_read(project, tmp_path):
 def test_awkward_paths(project):
     names = ["a b.py", "$(touch x).py", "-rf.py", "é.py", 'q"\t\n.py', ":(glob)*.py", "[id].py"]
     names.append(os.fsdecode(b"caf\xe9.py"))
-    first = project.commit("Add", {name: f"value = {n}000\n" for n, name in enumerate(names)})
+    why = "Give values in thousandths"
+    first = project.commit(why, {name: f"value = {n}000\n" for n, name in enumerate(names)})
     propose(
         project,
         {name: f"value = {n}\n" for n, name in enumerate(names)} | {".gitattributes": "*.py -diff"},

@@ -14,7 +14,7 @@ from council.model.state import Decision
 from council.privacy.copies import ChangeRedactor
 from council.privacy.ignore import IGNORE_FILE, ignore_rules
 from council.privacy.redaction import Redactor
-from council.repo.diff import read_changes
+from council.repo.diff import FileChange, read_changes
 from council.repo.rebuild import existing
 from council.staleness.checker import StalenessChecker
 
@@ -43,15 +43,16 @@ def revisit_evidence(
     tokens = min(_MOST_TOKENS, session.budget.window // 4)
     items = _decided(workspace, decision, verdicts[0])
     omitted: list[Omission] = []
+    decided: list[FileChange] = []
     if change := next(
         (e for e in verdicts if decision.change and e.meta.id == decision.change.id), None
     ):
         original, omitted = recorded_request(workspace, change)
-        changes = read_changes(
+        decided = read_changes(
             repo, original.subject.base, original.subject.tree, visibility.records
         )
         items, left_out = diff_exhibits(
-            changes, "earlier-diff", "the change as it was", hidden, tokens
+            decided, "earlier-diff", "the change as it was", hidden, tokens
         )
         items = _redacted(items, original.visibility.redact)
         omitted += left_out
@@ -74,7 +75,9 @@ def revisit_evidence(
                 }
             )
             changes = diff_between(repo, span.landing, subject.tree, names)
-            later, left_out = diff_exhibits(changes, "later-diff", "changed since", hidden, tokens)
+            later, left_out = diff_exhibits(
+                changes, "later-diff", "changed since", hidden, tokens, decided
+            )
             since = ChangeRedactor(workspace.redact, repo, span.landing, subject.tree)
             items += _redacted(later, since)
             omitted += [each.model_copy(update={"unread": None}) for each in left_out]

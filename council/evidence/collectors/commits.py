@@ -1,24 +1,23 @@
-"""Commits as evidence: reverts, the authors of the touched lines, fixes and precedents."""
+"""Commits as evidence: reverts, the origins of removed lines, and precedents."""
 
 from collections.abc import Iterator
 
 from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.past.cochange import is_focused
 from council.evidence.past.provenance import Origin
 from council.evidence.past.reverts import Revert
 from council.evidence.related.to_question import QuestionSearch
 from council.history import PastCommit, messages
 from council.model.evidence import Evidence, Omission
-from council.model.text import clip, count
-from council.source.kinds import generated_kind, role
+from council.model.text import clip
+from council.source.kinds import generated_kind
 
 _BRANCH_COMMITS = 12
 _LATEST_COMMITS = 3
-_ORIGINS = 5
+_ORIGINS = 3
 _PRECEDENTS = 4
 _CLOSE_ENOUGH = 0.3
 _REVERT_LINES = 24
-_RECENT = 30
-_FILES = 8
 
 
 def closest_revert(context: CollectorContext) -> list[Evidence]:
@@ -49,10 +48,14 @@ def _revert_item(context: CollectorContext, revert: Revert) -> Evidence:
 
 
 def origin_commits(context: CollectorContext) -> list[Evidence]:
-    """Shows the commits that wrote the lines which the change edits."""
+    """Shows the commits that wrote the removed lines, where their messages say something."""
     by_commit: dict[PastCommit, list[Origin]] = {}
     for origin in context.origins:
-        if _visible(context, origin.commit):
+        if (
+            origin.removed
+            and _visible(context, origin.commit)
+            and _explains(context, origin.commit)
+        ):
             by_commit.setdefault(origin.commit, []).append(origin)
     items = []
     for commit, written in list(by_commit.items())[:_ORIGINS]:
@@ -102,42 +105,20 @@ def branch_items(context: CollectorContext, most: int = _BRANCH_COMMITS) -> list
     return items
 
 
-def fix_record(context: CollectorContext) -> list[Evidence]:
-    """How often the touched files have needed fixing. A shallow clone cannot tell."""
-    if context.question or not context.history.complete:
-        return []
-    found = []
-    for change in context.visible_changes[:100]:
-        if (
-            change.before
-            and role(change.path) in ("source", "config")
-            and not generated_kind(change.path)
-        ):
-            lineage = context.history.lineage(change.old_path or change.path)
-            recent = list(dict.fromkeys(touch.commit for touch in lineage))[:_RECENT]
-            commits = [commit for commit in recent if _visible(context, commit)]
-            if fixes := [commit for commit in commits if commit.is_fix or commit.is_revert]:
-                found.append((len(fixes), change.path, commits, fixes[0]))
-    rows = [
-        f"{path}: {fixes} of its last {count(len(commits), 'commit')} (since {commits[-1].date}) "
-        f"fixed or reverted something, most recently {last.sha[:10]} on {last.date}: "
-        f"{clip(context.redact(last.subject), 80)}"
-        for fixes, path, commits, last in sorted(found, reverse=True)[:_FILES]
-    ]
-    title, why = "How fix-prone the changed files are", "counted from commit subjects"
-    return [Evidence(kind="fixes", title=title, why=why, text="\n".join(rows))] if rows else []
-
-
 def _visible(context: CollectorContext, commit: PastCommit) -> bool:
     """Whether seats may see a commit: not if it touched only ignored files."""
     return not commit.paths or not all(map(context.was_ignored, commit.paths))
 
 
+def _explains(context: CollectorContext, commit: PastCommit) -> bool:
+    """Whether a commit's message may say why a line was written. A sweeping commit's cannot."""
+    body = context.history.body(commit)
+    return is_focused(commit) and messages.says_something(commit.subject, body)
+
+
 def _place(origin: Origin) -> str:
-    removed = [line for line in origin.lines if line.mark == "-"]
-    numbers = ", ".join(str(line.number) for line in (removed or origin.lines)[:4])
-    which = "removed" if removed else "neighbouring"
-    return f"the {which} line{'s' * (',' in numbers)} {numbers} of {origin.path}"
+    numbers = ", ".join(str(line.number) for line in origin.removed[:4])
+    return f"the removed line{'s' * (',' in numbers)} {numbers} of {origin.path}"
 
 
 def _message(context: CollectorContext, commit: PastCommit, limit: int) -> str:

@@ -1,13 +1,20 @@
 """A few lines on what the project is, for a seat that has never seen it."""
 
+import re
 from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
 
 from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.diff.items import top_folder
-from council.evidence.related.excerpts import excerpt
-from council.model.evidence import Evidence
+from council.evidence.related.excerpts import DECORATION
+from council.evidence.related.passages import lines_item
+from council.model.evidence import Evidence, file_lines
 from council.model.text import count
 from council.source.kinds import language, role
+
+_README_SEARCHED = 100
+_README_LINES = 6
 
 
 def project_profile(context: CollectorContext) -> list[Evidence]:
@@ -27,11 +34,17 @@ def project_profile(context: CollectorContext) -> list[Evidence]:
     return [Evidence(kind="profile", title="Project profile", why=why, text=text)] * bool(text)
 
 
-def readme(context: CollectorContext) -> list[Evidence]:
+def readme(context: CollectorContext) -> Iterator[Evidence]:
+    """Shows the README's first lines of prose, without its badges and pictures."""
     paths = context.corpus.paths if context.question else []
     found = [x for x in paths if x.lower().partition(".")[0] == "readme" and "/" not in x]
-    return [
-        excerpt(context, path, {}, "says what the project is", lines=30, kind="readme")
-        for path in sorted(found, key=len)[:1]
-        if context.corpus.length(path) and path not in context.request.attachments.files
-    ]
+    for path in sorted(found, key=len)[:1]:
+        if context.corpus.length(path) and path not in context.request.attachments.files:
+            prose = (
+                line.number
+                for line in file_lines(context.text_of(path))[:_README_SEARCHED]
+                if re.search(r"\w", line.text) and not DECORATION.match(line.text)
+            )
+            if lines := list(islice(prose, _README_LINES)):
+                item = lines_item(context, path, lines, "says what the project is")
+                yield item.model_copy(update={"kind": "readme"})

@@ -1,10 +1,12 @@
 """What a collector is, and the searches whose results collectors share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
 from council.evidence.context import EvidenceContext
+from council.evidence.diff.parsed import ParsedChange, parse_changes
 from council.evidence.past.branch import branch_commits
 from council.evidence.past.cochange import Companion, companions
 from council.evidence.past.provenance import Origin, origins
@@ -15,12 +17,31 @@ from council.evidence.related.reasons import explain
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import QuestionSearch
 from council.model.evidence import Evidence, Omission
+from council.model.globs import matches
+from council.model.text import estimate_tokens
 from council.repo.objects import Commit
+from council.source.kinds import role
 from council.source.navigator import Navigator
+
+_TAG_TOKENS = 60  # around an item in the prompt
+
+
+@dataclass(frozen=True)
+class Space:
+    """What the diff leaves for the collectors to fill."""
+
+    tokens: int
+    lines_in_diff: Mapping[str, set[int]]  # by path, the lines of the new file that it shows
 
 
 class CollectorContext(EvidenceContext):
     """Adds the searches that several collectors need. Each runs once, when first asked for."""
+
+    space = Space(0, {})  # set before the collectors run
+
+    def tokens_left(self) -> int:
+        used = sum(estimate_tokens(item.text) + _TAG_TOKENS for item in self.collected.values())
+        return max(0, self.space.tokens - used)
 
     @cached_property
     def collected(self) -> dict[str, Evidence]:
@@ -35,6 +56,19 @@ class CollectorContext(EvidenceContext):
     def navigator(self) -> Navigator:
         """Finds definitions and uses in the files that seats may see."""
         return Navigator(self.text_of, lambda name: self.corpus.files_naming(name))
+
+    @cached_property
+    def parsed_changes(self) -> list[ParsedChange]:
+        return parse_changes(self, self.navigator)
+
+    @cached_property
+    def focused(self) -> list[str]:
+        """The files that the use case knows to matter: source first, then those named exactly."""
+        if not (focus := self.additions.focus):
+            return []
+        scores = self.corpus.bm25(dict.fromkeys(self.search.key_terms, 1))
+        paths = [path for path in self.corpus.paths if any(matches(each, path) for each in focus)]
+        return sorted(paths, key=lambda x: (role(x) != "source", x not in focus, -scores.get(x, 0)))
 
     @cached_property
     def branch_commits(self) -> list[Commit]:
@@ -59,7 +93,7 @@ class CollectorContext(EvidenceContext):
     def search(self) -> ChangeSearch | QuestionSearch:
         if self.question:
             return QuestionSearch(self, self.corpus, self.question)
-        return ChangeSearch(self, self.corpus, self.origins)
+        return ChangeSearch(self, self.corpus, self.origins, self.parsed_changes)
 
     @cached_property
     def related(self) -> list[RelatedFile]:

@@ -1,26 +1,35 @@
 """The list of collectors."""
 
-from council.evidence.collectors import commits, decisions, dependencies, files, profile
+from council.evidence.collectors import (
+    code_context,
+    commits,
+    decisions,
+    dependencies,
+    files,
+    profile,
+    question_code,
+)
 from council.evidence.collectors.protocol import Collector
 
 # The most useful come first, since a small window leaves out the last. A file or a commit that
 # several collectors find is shown once, as the first of them gives it.
 COLLECTORS: tuple[Collector, ...] = (
+    question_code.focused_code,
     files.focused_files,
     commits.closest_revert,
     decisions.earlier_decisions,
     commits.latest_branch_commits,
     commits.all_reverts,
     dependencies.dependency_changes,
+    question_code.question_code,
+    code_context.definitions_and_callers,
     commits.origin_commits,
     files.related_file_list,
-    commits.fix_record,
-    files.closest_file,
+    files.closest_files,
     profile.project_profile,
     commits.precedents,
-    files.related_files,
-    profile.readme,
+    files.files_sharing_names,
     files.matching_documents,
-    files.more_related_files,
+    profile.readme,
     commits.all_branch_commits,
 )

@@ -7,7 +7,7 @@ from council.model.evidence import GAP, Evidence, Line, numbered
 from council.model.text import count
 from council.repo.diff import FileChange, Hunk
 from council.source.embedded import without_embedded_data
-from council.source.symbols import enclosing
+from council.source.syntax import SourceFile
 
 Breadth = Literal["tight", "plain", "wide"]
 """Two lines around each edit; five; or all of a short function. Each names the function."""
@@ -19,8 +19,16 @@ _HUNKS_WITH_FUNCTIONS = 60
 _ITEMS_OF_A_LINE = 20
 
 
-def diff_item(change: FileChange, new_text: str = "", breadth: Breadth = "plain") -> Evidence:
-    """A file's diff, not yet redacted. Given its `new_text`, each hunk names its function."""
+def diff_item(
+    change: FileChange,
+    new_text: str = "",
+    breadth: Breadth = "plain",
+    parsed: SourceFile | None = None,
+) -> Evidence:
+    """A file's diff, not yet redacted. Given its `new_text`, each hunk names its function.
+
+    Without the `parsed` new file, that is the line which git guesses to be the function's first.
+    """
     rows = new_text.split("\n") if new_text else []
     blocks: list[list[Line]] = []
     shown = 0  # the last line of the new file shown so far
@@ -29,8 +37,10 @@ def diff_item(change: FileChange, new_text: str = "", breadth: Breadth = "plain"
             change.hunks[index + 1].new_start if index + 1 < len(change.hunks) else len(rows)
         )
         own = _trimmed(hunk) if breadth == "tight" else [(hunk.new_start, hunk.lines)]
-        if rows and index < _HUNKS_WITH_FUNCTIONS:
-            own = _with_function(own, hunk, rows, range(shown + 1, following), breadth == "wide")
+        if rows and own and index < _HUNKS_WITH_FUNCTIONS:
+            free = range(shown + 1, following)
+            above, below = _function_lines(own, hunk, rows, parsed, breadth == "wide")
+            own = [*_block(rows, above, free), *own, *_block(rows, below, free)]
         for first, lines in own:
             if blocks and first == shown + 1:
                 blocks[-1] += lines
@@ -119,25 +129,33 @@ def _trimmed(hunk: Hunk) -> list[Block]:
     return blocks
 
 
-def _with_function(
-    blocks: list[Block], hunk: Hunk, rows: list[str], free: range, whole: bool
-) -> list[Block]:
-    """Adds lines of the enclosing function, from those that no other hunk shows."""
+def _block(rows: list[str], numbers: range, free: range) -> list[Block]:
+    """Unchanged lines, from those that no other hunk shows."""
+    lines = [Line(number, "|", rows[number - 1]) for number in numbers if number in free]
+    return [(lines[0].number, lines)] if lines else []
 
-    def block(numbers: range) -> list[Block]:
-        lines = [Line(number, "|", rows[number - 1]) for number in numbers if number in free]
-        return [(lines[0].number, lines)] if lines else []
 
-    if not blocks:
-        return blocks
+def _function_lines(
+    blocks: list[Block], hunk: Hunk, rows: list[str], parsed: SourceFile | None, whole: bool
+) -> tuple[range, range]:
+    """The lines of the enclosing function to add above a hunk's blocks, and below them."""
+    top, (start, lines) = blocks[0][0], blocks[-1]
+    bottom = start + sum(line.mark != "-" for line in lines)
+    above = below = range(0)
+    if parsed is None:
+        return _heading_line(hunk, rows), below
     first, last = hunk.edited_span
-    before: list[Block] = []
-    after: list[Block] = []
-    if span := enclosing(rows, first - 1):
-        lead = range(span[0] + 1, blocks[0][0])
-        before = block(lead if whole and len(lead) <= _MOST_ADDED else lead[:1])
-    if whole and (span := enclosing(rows, last - 1)):
-        start, lines = blocks[-1]
-        trail = range(start + sum(line.mark != "-" for line in lines), span[1] + 2)
-        after = block(trail) if len(trail) <= _MOST_ADDED else []
-    return [*before, *blocks, *after]
+    if function := parsed.enclosing(first):
+        above = range(function.first, top)
+        if not whole or len(above) > _MOST_ADDED:
+            above = range(function.line, min(function.line + 1, top))
+    if whole and (function := parsed.enclosing(last)) and function.last - bottom < _MOST_ADDED:
+        below = range(bottom, function.last + 1)
+    return above, below
+
+
+def _heading_line(hunk: Hunk, rows: list[str]) -> range:
+    """Finds the line that git quotes at the top of a hunk."""
+    numbers = range(min(hunk.new_start - 1, len(rows)), 0, -1) if hunk.heading else ()
+    found = next((n for n in numbers if rows[n - 1].startswith(hunk.heading)), None)
+    return range(found, found + 1) if found else range(0)

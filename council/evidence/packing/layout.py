@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from council.evidence.context import EvidenceContext
+from council.evidence.collectors.protocol import CollectorContext, Space
 from council.evidence.diff.items import Breadth, describe, diff_item, one_line_items
 from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
 from council.evidence.packing.masked import hides_behaviour
 from council.evidence.packing.triage import Triage
 from council.model.errors import CouncilError
-from council.model.evidence import Evidence, Omission
+from council.model.evidence import Evidence, Omission, parse_numbered
 from council.model.text import CHARS_PER_TOKEN, count
 from council.repo.diff import FileChange
 from council.source.embedded import without_embedded_data
@@ -47,9 +47,10 @@ class Layout:
 class Diff:
     """The diff's items at each breadth, redacted."""
 
-    def __init__(self, context: EvidenceContext, triage: Triage) -> None:
+    def __init__(self, context: CollectorContext, triage: Triage) -> None:
         self._context, self._triage = context, triage
         self._items: dict[Breadth, list[Evidence]] = {}
+        self._parsed = {each.change.path: each.new for each in context.parsed_changes}
         self._masked: set[str] = set()
 
     def at(self, breadth: Breadth) -> list[Evidence]:
@@ -65,7 +66,7 @@ class Diff:
     def _item(self, change: FileChange, with_functions: bool, breadth: Breadth) -> Evidence:
         edited = with_functions and change.before and is_source(change.path)
         text = self._context.text(change.after) if edited and change.after else ""
-        item = diff_item(change, text, breadth)
+        item = diff_item(change, text, breadth, self._parsed.get(change.path))
         redacted = self._context.screen(item)
         if hides_behaviour(change, item.text, redacted.text):
             self._masked.add(change.path)
@@ -111,8 +112,27 @@ class Diff:
             raise _too_large(parts)
 
 
+def space_left(context: CollectorContext, diff: Diff, added: list[Evidence]) -> Space:
+    """Foresees what the layout will leave for found evidence, so that collectors can fit it."""
+    window = _usable(context)
+    if context.question is not None:  # its diff may yet be cut, so none of it counts as shown
+        beside = min(_DIFF_BESIDE_A_QUESTION, window // 2, size_of(diff.at("plain")))
+        left = max(window // 5, window - size_of(added) - beside)
+        return Space(min(_SUPPORT_FOR_A_QUESTION, left), {})
+    whole = diff.widest(window - _reserved(added, window))
+    if whole is None:
+        tokens = _support_for_a_part(window)
+    else:
+        tokens = min(_SUPPORT_FOR_A_CHANGE, window - size_of([*whole, *added]))
+    shown = ((item.path, parse_numbered(item.text)) for item in whole or diff.at("tight"))
+    numbers = {
+        path: {x.number for x in lines if x.mark != "-"} for path, lines in shown if path and lines
+    }
+    return Space(tokens, numbers)
+
+
 def for_question(
-    context: EvidenceContext, diff: Diff, added: list[Evidence], found: list[Evidence]
+    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
 ) -> Layout:
     layout, window = Layout(), _usable(context)
     layout.add(fit_fairly(added, window - min(window // 5, size_of([*found, *diff.at("plain")]))))
@@ -123,11 +143,10 @@ def for_question(
 
 
 def for_change(
-    context: EvidenceContext, diff: Diff, added: list[Evidence], found: list[Evidence]
+    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
 ) -> Layout:
     layout, window = Layout(), _usable(context)
-    reserved = min(size_of(added), window // 3)
-    if (whole := diff.widest(window - reserved)) is None:
+    if (whole := diff.widest(window - _reserved(added, window))) is None:
         layout = _in_parts(context, diff, added, found)
     else:
         layout.items += whole
@@ -138,12 +157,12 @@ def for_change(
 
 
 def _in_parts(
-    context: EvidenceContext, diff: Diff, added: list[Evidence], found: list[Evidence]
+    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
 ) -> Layout:
     """Splits the diff across several calls. Each repeats the other items, so those are few."""
     shared, window = Layout(), _usable(context)
     shared.add(fit_fairly(added, window // 3))
-    support = min(_SUPPORT_FOR_A_PART, window // 12)
+    support = _support_for_a_part(window)
     shared.items += fit_in_order([diff.overview()], support).kept
     shared.add_support(found, support)
     items = diff.at("tight" if window < _SMALL_WINDOW else "plain")
@@ -165,7 +184,15 @@ def _in_parts(
     return Layout(layout.items + shared.items, layout.omitted + shared.omitted)
 
 
-def _usable(context: EvidenceContext) -> int:
+def _reserved(added: list[Evidence], window: int) -> int:
+    return min(size_of(added), window // 3)
+
+
+def _support_for_a_part(window: int) -> int:
+    return min(_SUPPORT_FOR_A_PART, window // 12)
+
+
+def _usable(context: CollectorContext) -> int:
     """The window, less some room for the list of omissions."""
     return context.budget.window - min(800, context.budget.window // 16)
 

@@ -15,9 +15,15 @@ from council.repo.diff import FileChange
 from council.repo.objects import TreeFile, blob_start
 from council.repo.repository import to_os_path
 from council.source.embedded import embeds_unknown_data, without_embedded_data
-from council.source.kinds import generated_kind, is_executable_code, name_of, role, suffix_of
+from council.source.kinds import (
+    READING_ORDER,
+    generated_kind,
+    is_executable_code,
+    name_of,
+    role,
+    suffix_of,
+)
 
-_READING_ORDER = ("source", "manifest", "config", "test", "docs", "changelog", "asset")
 _ATTRIBUTES = ".gitattributes"
 _GENERATED = re.compile(
     r"(?im)^\W{1,8}(?:@generated|.{0,60}generated\b.{0,200}do not (?:edit|modify))"
@@ -77,7 +83,7 @@ def triage(context: EvidenceContext) -> Triage:
             result.summarise(change, "said to be generated", reason, unread=True)
         else:
             result.read.append(change)
-    result.read.sort(key=lambda change: _READING_ORDER.index(role(change.path)))
+    result.read.sort(key=lambda change: READING_ORDER.index(role(change.path)))
     _sort_bulk(context, bulky, result)
     for change in result.read:
         _note_unreadable_content(context, change, result)

@@ -33,6 +33,10 @@ class Origin:
     lines: list[Line]  # removed lines, or those next to an insertion
 
     @property
+    def removed(self) -> list[Line]:
+        return [line for line in self.lines if line.mark == "-"]
+
+    @property
     def weight(self) -> int:
         return sum(3 if line.mark == "-" else 1 for line in self.lines)
 

@@ -7,12 +7,14 @@ from council.evidence.past.cochange import Companion
 from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import RelatedFile
 from council.evidence.related.to_change import ChangeSearch
-from council.source.kinds import module_name, name_of, role
+from council.source.kinds import is_legal_notice, module_name, name_of, role
+from council.source.resolve import is_built_in
 from council.source.words import names, whole_term
 
 _BEST = 6
 _OUTRANKED = 3
-_RARE = 40  # files; a name in more than these picks out none of them
+_FILES_WITH_A_NAME = 40
+_FILES_WITH_A_WORD = 6
 
 
 def explain(
@@ -27,7 +29,7 @@ def explain(
     tested = {
         module_name(x.path): x.path for x in context.visible_changes if role(x.path) == "source"
     }
-    symbols = [name for name in search.symbols if len(corpus.files_with(whole_term(name))) <= _RARE]
+    symbols = [name for name in search.symbols if _is_distinctive(name, corpus)]
     use = re.compile(rf"\b(?:{'|'.join(map(re.escape, symbols))})\b")
     found: dict[str, str] = {}
     for place, each in enumerate(ranked):
@@ -40,9 +42,17 @@ def explain(
         if place < _BEST:
             reasons += _from_history(each, companions.get(path))
             reasons = reasons or _shared_names(context, corpus, search, path)
-        if reasons and len(found) < _BEST + _OUTRANKED:
+        if reasons and not is_legal_notice(path) and len(found) < _BEST + _OUTRANKED:
             found[path] = "; ".join(reasons)
     return found
+
+
+def _is_distinctive(name: str, corpus: Corpus) -> bool:
+    """Whether a file that holds this name probably means the changed symbol."""
+    term = whole_term(name)
+    most = _FILES_WITH_A_NAME if "_" in term else _FILES_WITH_A_WORD
+    is_common = is_built_in(name) or term.startswith("test")
+    return not is_common and len(corpus.files_with(term)) <= most
 
 
 def _from_history(related: RelatedFile, companion: Companion | None) -> list[str]:
@@ -62,7 +72,7 @@ def _shared_names(
     shared = sorted(
         (len(corpus.files_with(term)), name)
         for name in spelled
-        if "_" in (term := whole_term(name)) and term in search.key_terms
+        if (term := whole_term(name)) in search.rare_names
     )
-    rare = [name for files, name in shared[:3] if files <= _RARE]
+    rare = [name for _, name in shared[:3]]
     return [f"shares the name{'s' * (len(rare) > 1)} {', '.join(rare)}"] * bool(rare)

@@ -8,6 +8,7 @@ from heapq import nlargest
 from math import expm1, log1p, sqrt
 
 from council.evidence.context import EvidenceContext
+from council.evidence.diff.parsed import ParsedChange
 from council.evidence.past.cochange import focused_commits, present_names
 from council.evidence.past.provenance import Origin
 from council.evidence.related import ranking
@@ -22,17 +23,26 @@ from council.source.kinds import (
     module_name,
     role,
 )
-from council.source.symbols import defined_on, enclosing
+from council.source.resolve import is_built_in
 from council.source.words import term_counts, terms, whole_term
 
 _FILES = 40
 _LINES_A_FILE = 600
 _TERMS = 160
+_RARE = 15  # files
+_SEVERAL_WORDS = re.compile(r"[a-z]{2}_[a-z]{2}")
 _FRAGMENT = re.compile(r"\w[\w.:/@=<>-]{2,120}\w")
 
 
 class ChangeSearch:
-    def __init__(self, context: EvidenceContext, corpus: Corpus, origins: list[Origin]) -> None:
+    def __init__(
+        self,
+        context: EvidenceContext,
+        corpus: Corpus,
+        origins: list[Origin],
+        parsed: list[ParsedChange],
+    ) -> None:
+        self._parsed = parsed
         self._context, self._corpus, self._origins = context, corpus, origins
         self._changes = [each for each in context.visible_changes if not generated_kind(each.path)][
             :_FILES
@@ -56,14 +66,10 @@ class ChangeSearch:
 
     @cached_property
     def symbols(self) -> list[str]:
-        """The functions and types whose definition or body the change edits."""
-        found = [defined_on(row) for row in [*self._removed, *self._added]]
-        for change in self._changes:
-            if change.after and change.before and self._corpus.length(change.path):
-                rows = self._context.text(change.after).split("\n")
-                spans = (enclosing(rows, hunk.edited_span[0] - 1) for hunk in change.hunks[:20])
-                found += [defined_on(rows[span[0]]) for span in spans if span]
-        named = (name for name in found if name and len(name) > 2 and not name.startswith("__"))
+        """The functions, types and constants whose definition or body the change edits."""
+        changed = (x for each in self._parsed for x in (*each.removed, *each.touched))
+        found = (x.name for x in changed if x.kind != "value" or x.name[0].isupper())
+        named = (name for name in found if len(name) > 2 and not name.startswith("__"))
         return list(dict.fromkeys(named))[:_TERMS]
 
     @cached_property
@@ -71,6 +77,16 @@ class ChangeSearch:
         """What to look for in a related file, with each term's weight."""
         found = {term: self._corpus.rarity(term) / 3 for term in self._edited}
         return found | {term: 2 * self._corpus.rarity(term) for term in self._symbol_terms}
+
+    @cached_property
+    def rare_names(self) -> dict[str, float]:
+        """The key terms that are names of several words, found in few files and in no library."""
+        return {
+            term: weight
+            for term, weight in self.key_terms.items()
+            if _SEVERAL_WORDS.search(term) and not is_built_in(term)
+            if len(self._corpus.files_with(term)) <= _RARE
+        }
 
     @cached_property
     def _symbol_terms(self) -> dict[str, float]:

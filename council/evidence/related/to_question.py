@@ -15,8 +15,16 @@ from council.evidence.related.ranking import RelatedFile, Scores, Signals, dampe
 from council.evidence.related.usage import WordUsage
 from council.evidence.related.weights import QUESTION_WEIGHTS
 from council.history import PastCommit
-from council.source.kinds import Role, folder_of, is_source, module_name, name_of, role
-from council.source.symbols import defined_names
+from council.source.kinds import (
+    Role,
+    folder_of,
+    is_legal_notice,
+    is_source,
+    module_name,
+    name_of,
+    role,
+)
+from council.source.prefilter import may_define
 from council.source.words import matching_rows, names, terms, terms_of, whole_term
 
 # The fitted cases have only code for answers, so they cannot teach this: a document or a setting
@@ -49,7 +57,7 @@ class QuestionSearch:
         self.key_terms = {term: corpus.rarity(term) for term in present}
         self._usage = WordUsage(context, corpus, dict.fromkeys([*self._asked, *self.key_terms]))
         self._weights = {term: self._usage.weights[term] for term in self.key_terms}
-        self._worth = {x: self._weights[x] * rarity for x, rarity in self.key_terms.items()}
+        self.worth = {x: self._weights[x] * rarity for x, rarity in self.key_terms.items()}
         self._about_tests = bool(_ABOUT_TESTS.search(question))
 
     def ranked(self) -> list[RelatedFile]:
@@ -61,16 +69,26 @@ class QuestionSearch:
         weights = QUESTION_WEIGHTS | UNFITTED_WEIGHTS
         return ranking.rank(broad, self._read, weights, self._eligible, self._prior)
 
+    @cached_property
+    def code_names(self) -> list[str]:
+        """The words of the question that are written like identifiers."""
+        found = _LOOKS_LIKE_CODE.finditer(self._question[:2_000])
+        return list(dict.fromkeys(each[0] for each in found))
+
     def explain(self, ranked: list[RelatedFile]) -> dict[str, str]:
         """Says why each file matches, leaving out those that only history put in the ranking."""
         matching = (x.path for x in ranked if x.signals.get("words") or x.signals.get("named"))
-        return self._with_reasons(matching)
+        return self._with_reasons(x for x in matching if self._is_worth_showing(x))
+
+    def _is_worth_showing(self, path: str) -> bool:
+        return not is_legal_notice(path) or "licens" in self._asked or "licenc" in self._asked
 
     def best_of(self, kind: Role) -> dict[str, str]:
         """The files of one kind that match well, the best first, each with the reason."""
         scores = self._word_scores
         good = max(scores.values(), default=0) / 2
         found = [x for x in scores if role(x) == kind and scores[x] >= good and x in self._eligible]
+        found = [x for x in found if self._is_worth_showing(x)]
         return self._with_reasons(sorted(found, key=lambda path: (-scores[path], path)))
 
     @cached_property
@@ -149,18 +167,23 @@ class QuestionSearch:
         rows = text.split("\n")
         passages: dict[int, set[str]] = defaultdict(set)
         in_code: set[str] = set()
-        for index, found in matching_rows(text, self._worth).items():
+        for index, found in matching_rows(text, self.worth).items():
             passages[index // _PASSAGE] |= found
             passages[index // _PASSAGE - 1] |= found
             if not rows[index].lstrip().startswith(_NOT_CODE):
                 in_code |= found
-        defined = defined_names(text) if in_code and is_source(path) else []
-        exact = self._whole.intersection(map(whole_term, defined))
+        exact = self._defined_terms(text) if in_code and is_source(path) else set()
         return {
             "passage": max(map(self._score, set(map(frozenset, passages.values()))), default=0),
             "in_code": self._score(in_code),
             "defines": log1p(sum(self.key_terms.get(term, 0) for term in sorted(exact))),
         }
 
+    def _defined_terms(self, text: str) -> set[str]:
+        """The words of the question that a file seems to define."""
+        spelled = (name.decode(errors="replace") for name in set(names(text)))
+        asked = (name for name in spelled if whole_term(name) in self._whole)
+        return {whole_term(name) for name in asked if may_define(text, name)}
+
     def _score(self, found: Iterable[str]) -> float:
-        return log1p(sum(self._worth[term] for term in sorted(found)))
+        return log1p(sum(self.worth[term] for term in sorted(found)))

@@ -1,0 +1,82 @@
+"""The two sides of each changed source file, parsed, and the definitions that a change edits."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+from council.evidence.context import EvidenceContext
+from council.repo.diff import FileChange
+from council.source.grammars import grammar_of
+from council.source.kinds import generated_kind, role
+from council.source.navigator import Navigator
+from council.source.syntax import Definition, SourceFile, parse
+
+_FILES = 40
+_LINES_A_FILE = 400
+_MOST_CHARACTERS = 1_000_000
+
+
+@dataclass(frozen=True)
+class ParsedChange:
+    change: FileChange
+    new: SourceFile | None
+    old: SourceFile | None  # parsed only if lines were removed from it
+
+    def lines(self, mark: str) -> list[int]:
+        return [line.number for line in self.change.changed(mark)[:_LINES_A_FILE]]
+
+    @cached_property
+    def touched(self) -> list[Definition]:
+        """The functions whose code changed, and whatever is defined on an added line."""
+        if not self.new:
+            return []
+        added = set(self.lines("+"))
+        lines = sorted(added.union(self._lines_above_removals()[:_LINES_A_FILE]))
+        around = dict.fromkeys(each for line in lines for each in self.new.around(line))
+        return [x for x in around if x.kind == "function" or (x.line in added and not x.scope)]
+
+    @cached_property
+    def edited(self) -> list[Definition]:
+        """Those of the touched definitions that existed before, so that other code may use them."""
+        added = set(self.lines("+"))
+        return [
+            each
+            for each in self.touched
+            if not added.issuperset(range(each.first, each.last + 1))
+            or (self.old and self.old.definitions_of(each.name))
+        ]
+
+    @cached_property
+    def removed(self) -> list[Definition]:
+        """What the file no longer defines. These have no lines in the new file, so those are 0."""
+        on_removed_lines = self.old.definitions_on(self.lines("-")) if self.old else []
+        return [
+            replace(each, line=0, first=0, last=0)
+            for each in on_removed_lines
+            if not each.scope and not (self.new and self.new.definitions_of(each.name))
+        ]
+
+    def _lines_above_removals(self) -> list[int]:
+        pairs = (pair for hunk in self.change.hunks for pair in pairwise(hunk.lines))
+        return [above.number for above, line in pairs if above.mark == "|" and line.mark == "-"]
+
+
+def parse_changes(context: EvidenceContext, navigator: Navigator) -> list[ParsedChange]:
+    """The changed source files, tests last, as far as they can be parsed in a moment."""
+    changes = [
+        each
+        for each in context.visible_changes
+        if each.hunks and grammar_of(each.path) and not each.submodule
+        if not (generated_kind(each.path) or context.private(each.path))
+    ]
+    changes.sort(key=lambda change: role(change.path) == "test")
+    parsed, characters = [], 0
+    for change in changes[:_FILES]:
+        new = navigator.file(change.path) if change.path in context.files else None
+        before = change.before if change.changed("-") else None
+        old = parse(change.path, context.text(before)) if before else None
+        parsed.append(ParsedChange(change, new, old))
+        characters += sum(len(file.text) for file in (new, old) if file)
+        if characters > _MOST_CHARACTERS:
+            break
+    return parsed
