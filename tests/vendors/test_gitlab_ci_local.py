@@ -5,8 +5,9 @@ import os
 import subprocess
 
 import pytest
+import yaml
 
-from council.forges.gitlab.run import REPORT
+from council.app.setup.gitlab_job import JOB
 from tests.action.conftest import FIXED, critics  # noqa: F401
 from tests.action.runner import install_environment
 from tests.forges.conftest import lab  # noqa: F401
@@ -24,7 +25,8 @@ def test_the_job_gates_and_leaves_what_the_next_push_needs(lab, critics, seat, v
     package = lab.folder / "package"
     variables = lab.start_job() | {"COUNCIL_PACKAGE": package, "COUNCIL_GATE": "true"}
     variables["COUNCIL_PANEL"] = ",".join(critics.scripts)  # so that no real seat is looked for
-    del variables["CI_PROJECT_DIR"], variables["CI_JOB_NAME"]  # the runner sets these
+    # For a job with an image, gitlab-ci-local names the container's folder even in a shell.
+    variables["CI_PROJECT_DIR"] = "."
     command = [install("node", vendor_store), install("gitlab-ci-local", vendor_store)]
     command += ["--force-shell-executor", "--shell-isolation", "--no-artifacts-to-source"]
     command += [f"--variable={name}={value}" for name, value in variables.items()]
@@ -34,10 +36,12 @@ def test_the_job_gates_and_leaves_what_the_next_push_needs(lab, critics, seat, v
     print(log)
     assert done.returncode == 1
     assert "The gate did not pass" in log
-    artifacts = lab.checkout.root / ".gitlab-ci-local/artifacts/council"
-    (report,) = artifacts.rglob(REPORT)
+    state = lab.checkout.root / ".gitlab-ci-local"
+    # gitlab-ci-local exports no Code Quality report, so it is read where the job declares it.
+    declared = yaml.safe_load(lab.project.read(JOB))["council"]["artifacts"]["reports"]
+    report = state / "builds/council" / declared["codequality"]
     assert [each["severity"] for each in json.loads(report.read_text())] == ["blocker"]
-    lab.upload(artifacts)
+    lab.upload(state / "artifacts/council")
 
     seat()
     lab.push(FIXED)
