@@ -44,6 +44,7 @@ class Earlier:
 
     date: str
     synthesis: Synthesis
+    claims: Sequence[str] = ()  # of an ADR; they are also the last of the synthesis's assumptions
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,7 @@ class Meta(MetaCore):
     earlier: str | None = None  # the verdict entry that this one is measured against
     watched: dict[str, str] = {}  # a fingerprint of the content under each governed path
     vanished: list[str] = []  # fingerprints of earlier findings whose quoted code is gone
+    claims: list[str] = []  # of an ADR, which a revisit judged after the earlier assumptions
 
     @property
     def usage(self) -> Usage:

@@ -13,8 +13,8 @@ from council.source.words import terms
 _LONGEST_RULE = 280
 _SHORTEST_RULE = 20
 _LONGEST_PASSAGE = 700
-_MARKER = re.compile(r"^[\s>]*(?:[-*+] +|\d{1,3}[.)] +)?")
-_RULE = re.compile(
+LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+] +|\d{1,3}[.)] +)?")
+RULE_WORDS = re.compile(
     r"(?i)\b(?:must|shall|never|always|only|do not|don't|may not|should|chosen option"
     r"|we(?: will|'ll| have)? (?:decided?|choose|chose|adopt|use|propose)|we will"
     r"|doit|devons|muss|debe|deve)\b"
@@ -33,7 +33,7 @@ class Excerpt:
 
 def rule_of(passages: list[Passage], wanted: Mapping[str, float]) -> Excerpt | None:
     """From the decision section if there is one. Among its rules, the nearest to what is wanted."""
-    prose = [x for x in passages if _is_prose(x) and x.part != "alternative"]
+    prose = [x for x in passages if is_prose(x) and x.part != "alternative"]
     for parts in (("decision",), ("other",), ("context",)):
         if sentences := _sentences([each for each in prose if each.part in parts]):
             break
@@ -43,7 +43,7 @@ def rule_of(passages: list[Passage], wanted: Mapping[str, float]) -> Excerpt | N
     best = max(matches) or 1
 
     def worth(number: int) -> float:
-        is_rule = bool(_RULE.search(sentences[number].text))
+        is_rule = bool(RULE_WORDS.search(sentences[number].text))
         return is_rule + 0.75 * (number == 0) + matches[number] / best
 
     chosen = sentences[max(range(len(sentences)), key=worth)]
@@ -69,16 +69,16 @@ def passages_about(
     return sorted(chosen, key=lambda each: each.line)
 
 
-def _is_prose(passage: Passage) -> bool:
+def is_prose(passage: Passage) -> bool:
     is_heading = passage.rows == [passage.heading]
     return not (
-        passage.is_code or is_heading or _NOT_A_RULE.match(_MARKER.sub("", passage.rows[0]))
+        passage.is_code or is_heading or _NOT_A_RULE.match(LIST_MARKER.sub("", passage.rows[0]))
     )
 
 
 def _sentences(passages: list[Passage]) -> list[Excerpt]:
     """One that ends in a colon takes the start of what it introduces."""
-    texts = [plain(_MARKER.sub("", each.text)) for each in passages]
+    texts = [plain(LIST_MARKER.sub("", each.text)) for each in passages]
     found = []
     for number, passage in enumerate(passages):
         for sentence in sentences_of(texts[number]):

@@ -14,7 +14,7 @@ option or a link to a fixed version; `outgoing` is what it removes, replaces or 
 
 _USES: tuple[Use, ...] = ("outgoing", "decision", "prose", "example", "background", "aside")
 _MOST_MENTIONS = 600
-_CODE_SPAN = re.compile(r"`+([^`\n]{1,200})`+")
+CODE_SPAN = re.compile(r"`+([^`\n]{1,200})`+")
 _URL = re.compile(r"\w{2,10}://[^\s)>\]]+")
 _FIXED_VERSION = re.compile(r"/(?:blob|tree)/(?!(?:main|master|develop|trunk|HEAD)/)[^\s)>\]]+")
 _AS_IT_STOOD = re.compile(
@@ -63,7 +63,7 @@ def mentions_of(passages: list[Passage]) -> list[Mention]:
             lead_in = passage.rows[-1] if passage.rows[-1].rstrip("*").endswith(":") else ""
         for line, row in enumerate(passage.rows, passage.line):
             for name, is_path in _names_in(row, passage.is_code):
-                use = "outgoing" if _has_name(outgoing, name) else _use(passage, row, name)
+                use = "outgoing" if has_name(outgoing, name) else _use(passage, row, name)
                 found[name].append(Mention(name, is_path, line, use))
     firmest = [min(each, key=lambda x: _USES.index(x.use)) for each in found.values()]
     if not _moves_on(passages, firmest):
@@ -80,7 +80,7 @@ def _names_in(row: str, is_code: bool) -> Iterator[tuple[str, bool]]:
     paths = mentions_in(row) if "." in row or "/" in row or "file" in row else []
     yield from ((path, True) for path in paths)
     row = _URL.sub(" ", row)
-    marked = set() if is_code else set(_WORD.findall(" ".join(_CODE_SPAN.findall(row))))
+    marked = set() if is_code else set(_WORD.findall(" ".join(CODE_SPAN.findall(row))))
     in_paths = {word for path in paths if "/" in path for word in _WORD.findall(path)}
     for word in _WORD.findall(row):
         is_type = word in marked and word.istitle()
@@ -125,5 +125,5 @@ def _outgoing_text(passage: Passage, lead_in: str) -> str:
     return "\n".join(stretches)
 
 
-def _has_name(text: str, name: str) -> bool:
+def has_name(text: str, name: str) -> bool:
     return name in text and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))

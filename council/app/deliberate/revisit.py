@@ -1,5 +1,10 @@
 """`council revisit`: the same question on today's repository, then against now."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+
+from council.app.deliberate.adr_claims import adr_claims, claim_evidence, judged_on_code
 from council.app.deliberate.assumptions import following_renames
 from council.app.deliberate.recorded_evidence import copies_of_verdict, user_evidence_so_far
 from council.app.deliberate.reuse import input_key, material_key, repeats, reuse
@@ -11,6 +16,7 @@ from council.app.evidence_request import evidence_request_for, review_date, subj
 from council.app.log.read import Log, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
 from council.app.log.removed import find_or_restore
+from council.app.panel.cost import Estimate, estimate
 from council.app.panel.session import PanelSession
 from council.app.requests import Observer, RevisitRequest, SubjectRequest
 from council.app.workspace import Workspace
@@ -21,17 +27,61 @@ from council.model.deliberation import DeliberationInput, Earlier
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.state import Decision
+from council.model.synthesis import Assumption, Synthesis
+from council.relevance.claims import Claim
 
 _MOST_FOCUSED = 50
+_CHECK_CLAIMS = "Check each of its claims against the code, and cite the code."
+
+
+class CannotRevisit(CouncilError):
+    """This one decision cannot be put to a panel, whoever sits on it."""
+
+
+@dataclass(frozen=True)
+class _Ready:
+    """A revisit with its panel seated and its evidence collected."""
+
+    session: PanelSession
+    inputs: DeliberationInput
+    decision: Decision
+    timeline: list[Entry]
+    details: VerdictDetails
 
 
 async def revisit(workspace: Workspace, request: RevisitRequest, observer: Observer) -> Recorded:
+    async with _prepared(workspace, request, observer) as ready:
+        if isinstance(ready, Recorded):
+            return ready
+        ensure_writable(workspace)
+        result = judged_on_code(await ready.session.run(ready.inputs))
+    # A revisit that could not rule has not dealt with anything.
+    ruled = result.deliberation.synthesis.ruling
+    details = ready.details if ruled else replace(ready.details, settles=[])
+    return record_verdict(result, ready.decision, ready.timeline, details)
+
+
+async def estimate_revisit(
+    workspace: Workspace, request: RevisitRequest, observer: Observer
+) -> Estimate | Recorded:
+    """What the revisit would cost, or the record that already answers it."""
+    async with _prepared(workspace, request, observer) as ready:
+        if isinstance(ready, Recorded):
+            return ready
+        return estimate(ready.inputs, ready.session.seating)
+
+
+@asynccontextmanager
+async def _prepared(
+    workspace: Workspace, request: RevisitRequest, observer: Observer
+) -> AsyncIterator[_Ready | Recorded]:
+    """Gives the last revisit's record instead, if nothing has changed since."""
     review_date(request.review_by)
     log, decision = find_or_restore(workspace, request.reference)
     timeline, _ = load_timeline(workspace, decision)
     verdicts = [entry for entry in timeline if entry.synthesis]
     if not verdicts:
-        raise CouncilError(
+        raise CannotRevisit(
             f"No verdict of {decision.id} can be read.", "Restore its files with git."
         )
     operative, last = decision.operative, verdicts[-1]
@@ -55,11 +105,18 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
             if repeats(last, key, request.panel) and not (due and last.verdict.ruling):
                 earlier = next((e for e in verdicts if e.meta.id == last.meta.earlier), None)
                 commit, review_by = request.panel.commit, request.review_by
-                return reuse(workspace, decision, last, commit, earlier, review_by, request.author)
+                yield reuse(workspace, decision, last, commit, earlier, review_by, request.author)
+                return
             paths = checker.present_paths(decision)
             since = checker.since(decision)
             synthesis_then = following_renames(then.verdict, checker.renamed)
-            later_evidence, omitted = revisit_evidence(session, checker, decision, verdicts)
+            try:
+                later_evidence, omitted = revisit_evidence(session, checker, decision, verdicts)
+            except CouncilError as error:
+                raise CannotRevisit(str(error)) from error
+            claims = adr_claims(workspace, decision, then.verdict, due)
+            near = [*paths, *(name.path for reason in due for name in reason.names)]
+            later_evidence += claim_evidence(session, checker.code, claims, near)
             focus = [fact.path for fact in since if fact.path]
             focus += [path for pattern in paths for path in checker.code.paths.matching(pattern)]
         others = other_decisions(log, decision, verdicts[0].meta.question)
@@ -68,30 +125,34 @@ async def revisit(workspace: Workspace, request: RevisitRequest, observer: Obser
         if ballot != "change":  # nothing is being approved, so nothing counts as unread
             omitted = [each.model_copy(update={"unread": None}) for each in omitted]
         inputs = DeliberationInput(
-            question=question,
+            question=f"{question} {_CHECK_CLAIMS}" if claims else question,
             ballot=ballot,
             pack=pack.model_copy(update={"omitted": [*pack.omitted, *omitted]}),
             seed=digest(key, request.panel.fresh and last.meta.id),
             options=options,
             mode=session.mode,
             research=request.panel.research,
-            earlier=Earlier(then.meta.time.date().isoformat(), synthesis_then),
+            earlier=_earlier(then, synthesis_then, claims),
         )
-        ensure_writable(workspace)
-        panel_result = await session.run(inputs)
-    # A revisit that could not rule has not dealt with anything.
-    settled = due if panel_result.deliberation.synthesis.ruling else []
-    details = VerdictDetails(
-        "revisit",
-        request.author,
-        key,
-        earlier=then,
-        paths=paths,
-        review_by=request.review_by,
-        settles=[reason.key for reason in settled],
-        since=since,
-    )
-    return record_verdict(panel_result, decision, timeline, details)
+        details = VerdictDetails(
+            "revisit",
+            request.author,
+            key,
+            earlier=then,
+            paths=paths,
+            review_by=request.review_by,
+            settles=[reason.key for reason in due],
+            since=since,
+        )
+        yield _Ready(session, inputs, decision, timeline, details)
+
+
+def _earlier(then: Entry, synthesis: Synthesis, claims: list[Claim]) -> Earlier:
+    """What the chair is told of the decision. It judges an ADR's claims as it does assumptions."""
+    texts = [claim.text for claim in claims]
+    assumptions = [*synthesis.assumptions, *(Assumption(text=text) for text in texts)]
+    synthesis = synthesis.model_copy(update={"assumptions": assumptions})
+    return Earlier(then.meta.time.date().isoformat(), synthesis, texts)
 
 
 def _ballot(decision: Decision, first: Entry) -> tuple[str, QuestionKind, tuple[str, ...]]:

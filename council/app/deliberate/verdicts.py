@@ -116,6 +116,7 @@ def _entry(
         nudge_key=details.nudge_key,
         earlier=details.earlier.meta.id if details.earlier else None,
         watched=watched,
+        claims=[*inputs.earlier.claims] if inputs.earlier else [],
         vanished=vanished(code, [each for entry in verdicts for each in entry.verdict.findings]),
     )
     opinions = [replies.opinions[name] for name in seated if name in replies.opinions]
@@ -162,6 +163,8 @@ def _grounded(panel_result: PanelResult, code: SourceTree, verdicts: list[Entry]
     assumptions = (
         carried_forward(earlier.synthesis, synthesis) if earlier else synthesis.assumptions
     )
+    if earlier:  # an ADR's claims are read from it afresh each time
+        assumptions = [x for x in assumptions if x.tripwires or x.text not in earlier.claims]
     named = dict.fromkeys(path.strip().removeprefix("./").rstrip("/") for path in synthesis.paths)
     paths = [path for path in named if path.strip("*/.") and code.paths.matching(path)]
     before = [*(entry.verdict for entry in verdicts), *([earlier.synthesis] if earlier else [])]

@@ -95,4 +95,6 @@ def find_or_restore(workspace: Workspace, reference: str) -> tuple[Log, Decision
     repo, folder = workspace.repo, gone.decision.path
     write_folder(repo.root, folder, files_at(repo, gone.last_seen, folder), repo.worktree_cache)
     log = read_log(workspace)
-    return log, log.find(gone.decision.id)
+    restored = log.find(gone.decision.id)
+    restored.merged = True  # its record is no longer on the default branch to show that it was
+    return log, restored

@@ -50,7 +50,17 @@ def estimate(inputs: DeliberationInput, seating: Seating) -> Estimate:
     )
 
 
-def enforce_cap(expected: Estimate, cap: float) -> None:
+def combined(estimates: list[Estimate]) -> Estimate:
+    return Estimate(
+        calls=sum(each.calls for each in estimates),
+        evidence_tokens=sum(each.evidence_tokens for each in estimates),
+        cost_usd=sum(each.cost_usd for each in estimates),
+        unpriced=sorted({seat for each in estimates for seat in each.unpriced}),
+        unbounded=sorted({seat for each in estimates for seat in each.unbounded}),
+    )
+
+
+def enforce_cap(expected: Estimate, cap: float, to_spend_less: str = "--quick") -> None:
     if expected.unbounded:
         seats = ", ".join(expected.unbounded)
         raise CouncilError(
@@ -60,7 +70,7 @@ def enforce_cap(expected: Estimate, cap: float) -> None:
         )
     if expected.cost_usd > cap:
         cause = f"This run could cost {money(expected.cost_usd)}, over the cap of {money(cap)}."
-        raise CouncilError(cause, "Use --quick or fewer seats, or raise `max_cost`.")
+        raise CouncilError(cause, f"Use {to_spend_less} or fewer seats, or raise `max_cost`.")
 
 
 def confirm_if_large(inputs: DeliberationInput, seating: Seating, observer: Observer) -> None:

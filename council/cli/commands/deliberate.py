@@ -11,6 +11,7 @@ from council.cli.commands import options as opt
 
 if TYPE_CHECKING:
     from council.app.log.recording import Recorded
+    from council.app.requests import AuditRequest
 
 app = typer.Typer()
 
@@ -52,8 +53,15 @@ def decide(
 @app.command()
 @opt.with_groups
 def revisit(
-    reference: opt.Id,
     panel: opt.SeatOptions,
+    reference: opt.OptionalId = None,
+    due: Annotated[
+        bool, Option("--due", help="Revisit the due decisions in order, and commit once.")
+    ] = False,
+    limit: Annotated[
+        int | None, Option("--limit", metavar="N", min=1, help="With --due: at most N of them.")
+    ] = None,
+    owner: opt.Owner = None,
     files: opt.Files = None,
     notes: opt.Notes = None,
     context: opt.Context = None,
@@ -66,12 +74,22 @@ def revisit(
 ) -> None:
     """Deliberate again on today's code, and show then against now."""
     from council.app.deliberate.revisit import revisit
-    from council.app.requests import RevisitRequest
+    from council.app.requests import AuditRequest, RevisitRequest
+    from council.model.errors import CouncilError
 
+    if due == (reference is not None):
+        raise CouncilError("Name one decision, or give --due for all that are due, but not both.")
+    if not due and (limit or owner is not None):
+        raise CouncilError("--limit and --owner choose among the due decisions.", "Add --due.")
+    if due and live:
+        raise CouncilError("--live follows one deliberation, so it cannot be used with --due.")
     chosen = panel.request(research, fresh, not no_commit)
     added = (files or (), notes or (), opt.read_context(context))
-    request = RevisitRequest(reference, chosen, *added, opt.day(review_by))
-    _deliberate(revisit, request, live, as_json)
+    request = RevisitRequest(reference or "", chosen, *added, opt.day(review_by))
+    if due:
+        _audit(AuditRequest(request, limit, owner), as_json)
+    else:
+        _deliberate(revisit, request, live, as_json)
 
 
 @app.command()
@@ -98,6 +116,27 @@ def nudge(
 
     panel = PanelRequest(chair=chair, quick=quick, deep=deep, fresh=fresh, commit=not no_commit)
     _deliberate(nudge, NudgeRequest(reference, correction, seats or (), panel), live, as_json)
+
+
+def _audit(request: "AuditRequest", as_json: bool) -> None:
+    from council.app.deliberate.audit import audit
+    from council.app.workspace import Workspace
+    from council.cli import screen
+    from council.cli.run_with_progress import run_with_progress
+    from council.cli.views.audit import show_audit
+    from council.cli.views.bars import AuditProgress
+    from council.model.errors import NoVerdict
+
+    work = partial(audit, Workspace.open(), request)
+    result = run_with_progress(work, audit_progress=AuditProgress())
+    if as_json:
+        screen.as_json(result.as_json())
+    else:
+        show_audit(result)
+    if result.committed and result.committed.advice:
+        screen.warn(f"The records are saved but not committed: {result.committed.advice}")
+    if result.failed:
+        raise typer.Exit(NoVerdict.exit_code)
 
 
 def _deliberate(

@@ -1,0 +1,193 @@
+"""`council revisit --due`: revisits the due decisions in order, and commits the records once."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from council.app.deliberate.revisit import CannotRevisit, estimate_revisit, revisit
+from council.app.due import Due, due
+from council.app.log.read import load_timeline, read_log
+from council.app.log.recording import Recorded, ensure_writable
+from council.app.panel.cost import Estimate, combined, enforce_cap
+from council.app.requests import REVISITING, AuditRequest, Observer, RevisitRequest
+from council.app.workspace import Workspace
+from council.model.errors import CouncilError, NoVerdict
+from council.model.events import Remark, Transfer
+from council.model.state import Decision
+from council.model.text import clip, count
+from council.repo import memo
+from council.repo.commit import Committed, commit_paths, is_committed
+
+_UNFINISHED = "audit"  # the memo that says when an audit which has not ended began
+_MOST_FAILURES_IN_A_ROW = 2
+
+
+@dataclass(frozen=True)
+class Audited:
+    decision: Decision
+    recorded: Recorded | None = None
+    error: str = ""  # why there is no record
+
+    def as_json(self) -> dict[str, Any]:
+        if self.recorded:
+            return self.recorded.as_json()
+        return {"id": self.decision.id, "path": None, "verdict": None, "error": self.error}
+
+
+@dataclass
+class Audit:
+    results: list[Audited] = field(default_factory=list)
+    not_reached: int = 0  # due decisions that were left for another run
+    estimate: Estimate | None = None
+    committed: Committed | None = None
+
+    @property
+    def written(self) -> list[Recorded]:
+        return [x.recorded for x in self.results if x.recorded and not x.recorded.reused]
+
+    @property
+    def failed(self) -> list[Audited]:
+        return [each for each in self.results if not each.recorded]
+
+    def as_json(self) -> dict[str, Any]:
+        committed = self.committed or Committed(None)
+        return {
+            "revisits": [each.as_json() for each in self.results],
+            "not_reached": self.not_reached,
+            "estimate": self.estimate and asdict(self.estimate),
+            "commit": committed.sha,
+            "not_committed": committed.advice or None,
+        }
+
+
+async def audit(workspace: Workspace, request: AuditRequest, observer: Observer) -> Audit:
+    """Nothing is committed until the end. After an interruption, the next audit carries on."""
+    began = memo.recall(workspace.repo, _UNFINISHED).get("began")
+    result = Audit(_left_uncommitted(workspace, datetime.fromisoformat(began)) if began else [])
+    if result.results:
+        kept = count(len(result.results), "revisit")
+        observer.emit(Remark(f"Carrying on from an interrupted audit, with its {kept}."))
+    finished = {each.decision.id for each in result.results}
+    report = due(workspace, observer.emit, request.owner)
+    waiting = [each for each in report.due if each.decision.id not in finished]
+    chosen = await _choose(workspace, request, observer, waiting, result)
+    if chosen:
+        _announce(workspace, observer, chosen, result)
+        began = began or datetime.now(UTC).replace(microsecond=0).isoformat()
+        memo.remember(workspace.repo, _UNFINISHED, {"began": began})
+        await _revisit_each(workspace, request, observer, [each for each, _ in chosen], result)
+    result.not_reached = len(waiting) + len(finished) - len(result.results)
+    if result.written and request.revisit.panel.commit and workspace.settings.commit:
+        result.committed = _commit(workspace, result.written)
+    memo.remember(workspace.repo, _UNFINISHED, {})
+    return result
+
+
+def _commit(workspace: Workspace, written: list[Recorded]) -> Committed:
+    """Takes each decision's whole folder, since a revisit also updates or restores the rest."""
+    folders = [each.entry.path.rpartition("/")[0] for each in written]
+    decisions = "\n".join(each.entry.meta.decision for each in written)
+    message = f"docs(council): record {count(len(written), 'revisit')}\n\n{decisions}"
+    return commit_paths(workspace.repo, folders, message)
+
+
+def _left_uncommitted(workspace: Workspace, began: datetime) -> list[Audited]:
+    found = []
+    for decision in read_log(workspace).decisions:
+        last = decision.latest
+        if not (last and last.kind == "revisit" and last.time >= began):
+            continue
+        entries = {each.meta.id: each for each in load_timeline(workspace, decision)[0]}
+        if (entry := entries.get(last.id)) and not is_committed(workspace.repo, entry.path):
+            recorded = Recorded(entry, entries.get(entry.meta.earlier or ""))
+            found.append((last.time, Audited(decision, recorded)))
+    return [each for _, each in sorted(found, key=lambda pair: pair[0])]
+
+
+async def _choose(
+    workspace: Workspace,
+    request: AuditRequest,
+    observer: Observer,
+    waiting: list[Due],
+    result: Audit,
+) -> list[tuple[Due, Estimate]]:
+    """Prices the first decisions that need a panel. The others do not count towards the limit."""
+    room = len(waiting) if request.limit is None else request.limit - len(result.results)
+    chosen: list[tuple[Due, Estimate]] = []
+    for each in waiting:
+        if len(chosen) >= room:
+            break
+        observer.emit(Transfer("Estimating", len(chosen), min(room, len(waiting))))
+        try:
+            with _restored_for_now(workspace, each):
+                found = await estimate_revisit(workspace, _request_for(request, each), observer)
+        except CannotRevisit as error:
+            result.results.append(Audited(each.decision, error=str(error)))
+            continue
+        if isinstance(found, Estimate):
+            chosen.append((each, found))
+        else:
+            result.results.append(Audited(each.decision, found))
+    return chosen
+
+
+def _announce(
+    workspace: Workspace,
+    observer: Observer,
+    chosen: list[tuple[Due, Estimate]],
+    result: Audit,
+) -> None:
+    """Gives the estimate, and stops if it is over the cap or the user declines."""
+    ensure_writable(workspace)
+    total = result.estimate = combined([estimate for _, estimate in chosen])
+    size = f"up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of evidence"
+    many = count(len(chosen), "decision")
+    observer.emit(Remark(f"Estimate for {many}: {size}. Cost: {total.price}."))
+    if workspace.settings.max_cost is not None:
+        enforce_cap(total, workspace.settings.max_cost, "--limit")
+    if observer.attended and not observer.confirm("Go ahead?"):
+        raise CouncilError("The audit was declined, and nothing was sent.", "--limit shortens it.")
+
+
+async def _revisit_each(
+    workspace: Workspace,
+    request: AuditRequest,
+    observer: Observer,
+    chosen: list[Due],
+    result: Audit,
+) -> None:
+    failures = 0
+    for done, each in enumerate(chosen):
+        observer.emit(Transfer(REVISITING, done, len(chosen)))
+        observer.emit(Remark(f"Revisiting: {clip(each.decision.title, 80)}"))
+        try:
+            with _restored_for_now(workspace, each):
+                recorded = await revisit(workspace, _request_for(request, each), observer)
+        except NoVerdict as error:
+            result.results.append(Audited(each.decision, error=str(error)))
+            if (failures := failures + 1) == _MOST_FAILURES_IN_A_ROW:
+                return
+        else:
+            result.results.append(Audited(each.decision, recorded))
+            failures = 0
+    observer.emit(Transfer(REVISITING, len(chosen), len(chosen)))
+
+
+def _request_for(request: AuditRequest, due: Due) -> RevisitRequest:
+    panel = replace(request.revisit.panel, commit=False)
+    return replace(request.revisit, reference=due.decision.id, panel=panel)
+
+
+@contextmanager
+def _restored_for_now(workspace: Workspace, due: Due) -> Iterator[None]:
+    """Takes away again a deleted record that a revisit restored, unless it gained an entry."""
+    folder = workspace.repo.root / due.decision.path
+    was_deleted = not due.decision.adr and not folder.exists()
+    try:
+        yield
+    finally:
+        if was_deleted and len([*folder.rglob("meta.json")]) == len(due.decision.entries):
+            shutil.rmtree(folder)
