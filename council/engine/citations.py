@@ -81,24 +81,34 @@ class Citations:
         if refutes and line and not any(abs(each - line) <= _FARTHEST_LINE for each in numbers):
             return _failed("its line is not in the evidence")
         matches = [
-            (abs(lines[at].number - (line or 0)), lines[at].mark == "-", file, item, lines, at)
+            (self._preference(item, lines[at], line), file, item, lines, at)
             for file, item, lines in sources
             for at in sorted(locate(quote, lines))
         ]
         if not matches:
             return _failed(f"its quotation is not in {'that file' if path else 'the evidence'}")
-        _, removed, file, item, lines, index = min(matches, key=lambda match: match[:2])
+        (outdated, _, removed), file, item, lines, index = min(matches, key=lambda match: match[0])
         if refutes and is_trivial(quote, lines[index].text):
             return _failed("it quotes too little")
         return Citation(
             verified=True,
             evidence=item or None,
             path=file,
-            line=lines[index].number,
-            side="old" if removed else "new",
+            line=None if outdated else lines[index].number,
+            side="old" if removed or outdated else "new",
             quoted=one_line(lines[index].text)[:_EXCERPT_WIDTH],
             excerpt=_excerpt(lines, index),
         )
+
+    def _preference(self, item_id: str, found: Line, cited: int | None) -> tuple[bool, int, bool]:
+        """Orders the matches of a quotation: today's code first, then the nearest, then the kept.
+
+        A revisit also shows past versions, whose numbers lead nowhere in the files that it records.
+        """
+        kind = item.kind if (item := self._item(item_id)) else ""
+        removed = found.mark == "-"
+        outdated = kind == "earlier-diff" or (kind == "later-diff" and removed)
+        return outdated, abs(found.number - (cited or 0)), removed
 
     def _item(self, written: str) -> Evidence | None:
         return self._by_id.get(written.strip("[] ").lower())

@@ -9,7 +9,9 @@ from council.model.evidence import Line
 
 _IGNORED = re.compile("[\\s`'\"\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb\u200b]")
 _FENCE = re.compile(r"^[ \t]*(?:(?:```|~~~)[\w+#-]*[ \t]*$|@@ .*)", re.MULTILINE)
-_GUTTER = re.compile(r"^[ \t`\"']*(?:L?\d+(?: ?[-+|:\u2192]|\t)[ \t]*[-+]?|[-+|>])", re.MULTILINE)
+_GUTTER = re.compile(
+    r"^[ \t`\"']*(?:(?:old |L)?\d+(?: ?[-+|:\u2192]|\t)[ \t]*[-+]?|[-+|>])", re.MULTILINE
+)
 _GAP = re.compile(r"\[?(?:\.{3}|\u2026)\]?|\n")
 _SHORTEST = 3
 _LONG_ENOUGH = 20

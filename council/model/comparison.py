@@ -246,7 +246,7 @@ def _same_finding(later: PooledFinding, earlier: PooledFinding) -> bool:
 
 
 def same_problem(first: PooledFinding, second: PooledFinding) -> bool:
-    same_file = first.place.partition(":")[0] == second.place.partition(":")[0]
+    same_file = (first.citation.path or first.path) == (second.citation.path or second.path)
     return first.fingerprint == second.fingerprint or (
         same_file and same_wording(first.title, second.title)
     )

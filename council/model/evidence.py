@@ -14,10 +14,11 @@ ObjectId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{7,64}$")]
 NOT_UTF8 = "not UTF-8 text, so some characters are shown as byte escapes"
 """The reason of an omission that a notice repeats."""
 
-GUTTER = r" *+(\d++) ([-+|])(?: |$)"
+GUTTER = r" *+(?:old )?+(\d++) ([-+|])(?: |$)"
 """Matches the number and the mark that `numbered` puts before a line."""
 GAP = "@@"
 """The row that stands between two stretches of numbered lines."""
+_NUMBER_WIDTH = 4
 _NUMBERED = re.compile(rf"^{GUTTER}(.*)$", re.MULTILINE)
 
 
@@ -30,7 +31,10 @@ class Line(NamedTuple):
 
 
 def numbered(lines: Iterable[Line]) -> str:
-    return "\n".join(f"{line.number:>4} {line.mark} {line.text}".rstrip() for line in lines)
+    """A removed line's number is written as `old 12`, so that nobody takes it for today's."""
+    labelled = [(f"old {x.number}" if x.mark == "-" else str(x.number), x) for x in lines]
+    width = max([_NUMBER_WIDTH, *(len(label) for label, _ in labelled)])
+    return "\n".join(f"{label:>{width}} {x.mark} {x.text}".rstrip() for label, x in labelled)
 
 
 def parse_numbered(text: str) -> list[Line]:
@@ -110,6 +114,10 @@ class Anchor(Model):
     uncommitted: bool = False  # the tree held edits that were in no commit yet
     files: list[AnchoredFile] = []
     subjects: list[str] = []  # fingerprints of the branch's commit subjects, which a rebase keeps
+
+    def path_before(self, path: str) -> str:
+        """The name that a file has at the base."""
+        return next((x.old_path for x in self.files if x.path == path and x.old_path), path)
 
     def had(self, subject: str) -> bool:
         return subject_fingerprint(subject) in self.subjects

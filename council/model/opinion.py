@@ -55,6 +55,8 @@ class Finding(FindingDraft):
     @property
     def place(self) -> str:
         path, line = self.citation.path or self.path, self.citation.line or self.line
+        if self.citation.side == "old":  # editors would open `path:line` in today's file
+            return f"{path} (old line {line})" if self.citation.line else f"{path} (old code)"
         return f"{path}:{line}" if path and line else path
 
 

@@ -8,6 +8,7 @@ from council.app.backtest.changes import backtest_changes
 from council.app.backtest.request import BacktestRequest
 from council.app.requests import Observer
 from council.app.workspace import Workspace
+from council.model.evidence import parse_numbered
 from tests.support.scripts import Script, finding, stage_of
 
 
@@ -29,7 +30,7 @@ class Judge(Script):
     synthesis: dict = field(default_factory=dict)
 
     def reply(self, prompt):
-        added = [row.partition(" + ")[2] for row in prompt.splitlines() if row[4:7] == " + "]
+        added = [line.text for line in parse_numbered(prompt) if line.mark == "+"]
         if self.down_for and any(self.down_for in row for row in added):
             return "I cannot say."
         hit = next((row for row in added if any(word in row for word in self.dislikes)), None)

@@ -73,8 +73,11 @@ class VerdictSection:
         """Links to the cited line on the forge, where a commit is known to hold it."""
         anchor = self.entry.meta.anchor
         head = None if anchor.uncommitted else anchor.head
-        revision = anchor.base if citation.side == "old" else head
-        return self.project.urls.file(revision, citation.path, citation.line)
+        if citation.side == "old" and citation.path:
+            return self.project.urls.file(
+                anchor.base, anchor.path_before(citation.path), citation.line
+            )
+        return self.project.urls.file(head, citation.path, citation.line)
 
 
 @dataclass(frozen=True)
