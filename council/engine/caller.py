@@ -3,16 +3,17 @@
 import asyncio
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from council.engine.claims import blockers_in
+from council.engine.claims import blockers_in, claim_of
 from council.engine.replies import explain, find_document, map_strings
 from council.model.base import Stage, digest
 from council.model.deliberation import Member, Panel, Replies, SpooledReply
 from council.model.errors import SeatError
 from council.model.events import CallState, CallUpdate, Emit
+from council.model.evidence import Evidence
 from council.model.limits import MAX_REPLY_CHARS
 from council.model.opinion import FindingDraft
 from council.model.seat import Absence, Call, Reply, Request
@@ -21,6 +22,7 @@ from council.model.text import CHARS_PER_TOKEN, clip
 T = TypeVar("T")
 _RAW_KEPT = 8_000
 _UPDATE_EVERY = 0.1
+_EARLIER_RUNS = ""  # stands for the requests of runs in which the seat failed
 
 
 @dataclass
@@ -35,6 +37,7 @@ class SeatTask:
     answered: bool = False  # it gave a reply, usable or not
     calls: list[Call] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
+    fetched: list[Evidence] = field(default_factory=list)  # shown to it beyond the pack
 
     @property
     def seconds(self) -> float:
@@ -49,7 +52,8 @@ class Caller:
         self._replies = replies
         self._emit = emit
         self.dropped: set[str] = set()
-        self._blockers: dict[str, list[FindingDraft]] = {}
+        # By seat, then by the request that they came in answer to.
+        self._blockers: dict[str, dict[str, set[FindingDraft]]] = {}
 
     def begin(self, member: Member, stage: Stage) -> SeatTask:
         seat_task = SeatTask(member, stage)
@@ -76,11 +80,27 @@ class Caller:
         self._report(seat_task, "failed", f"{absence.reason} {absence.remedy}".strip())
 
     def blockers(self, member: Member) -> list[FindingDraft]:
-        """Every blocker that this member has delivered on this input, in any reply or attempt."""
-        if member.name not in self._blockers:
-            spooled = self._services.spool.recall(_blockers_key(member))
-            self._blockers[member.name] = spooled.blockers if spooled else []
-        return self._blockers[member.name]
+        """Every blocker that this member has delivered on this input and not taken back."""
+        # Sorted, because parts arrive in any order and a resumed run must repeat its prompts.
+        return sorted(set().union(*self._delivered(member).values()), key=repr)
+
+    def release_blockers(
+        self, seat_task: SeatTask, replaced: Sequence[tuple[Request, dict[str, Any]]]
+    ) -> None:
+        """Forgets the blockers in replies that asked for lookups, once a valid one replaces them.
+
+        A blocker that only an unusable attempt held stays, as the seat was never shown it again.
+        """
+        delivered = self._delivered(seat_task.member)
+        for request, reply in replaced:
+            released = set(map(claim_of, self._blockers_in(seat_task, json.dumps(reply))))
+            for key in (_EARLIER_RUNS, _request_key(request)):
+                delivered[key] = {x for x in delivered[key] if claim_of(x) not in released}
+
+    def report_lookups(self, seat_task: SeatTask, listed: str) -> None:
+        """Reports what a seat has asked for. That is progress, so it is not dropped as silent."""
+        seat_task.last_progress = time.monotonic()
+        self._report(seat_task, "streaming", f"looking up {listed}")
 
     async def ask(
         self, seat_task: SeatTask, request: Request, read: Callable[[dict[str, Any]], T]
@@ -94,7 +114,7 @@ class Caller:
         except SeatError as error:
             # Other raw text is the server's own error, and no part of a reply.
             if '"findings"' in error.raw or '"checks"' in error.raw:
-                self._note_reply(seat_task, self._blockers_in(seat_task, error.raw))
+                self._note_reply(seat_task, request, self._blockers_in(seat_task, error.raw))
             if seat_task.stage == "opinion" and (blockers := self.blockers(seat_task.member)):
                 # The next run asks again, and must not be a way to shed them.
                 kept = SpooledReply(reply=Reply(text=""), seconds=0, blockers=blockers)
@@ -142,7 +162,7 @@ class Caller:
             model=spooled.reply.model,
             resumed=resumed,
         )
-        self._note_reply(seat_task, spooled.blockers)
+        self._note_reply(seat_task, request, spooled.blockers)
         seat_task.calls.append(call)
         seat_task.sources += spooled.reply.sources
         self._replies.calls.append(call)
@@ -181,12 +201,17 @@ class Caller:
         cleaned = [map_strings(each.model_dump(), self._clean) for each in found]
         return [FindingDraft(**each | {"severity": "blocker"}) for each in cleaned]
 
-    def _note_reply(self, seat_task: SeatTask, blockers: list[FindingDraft]) -> None:
+    def _note_reply(
+        self, seat_task: SeatTask, request: Request, blockers: list[FindingDraft]
+    ) -> None:
         seat_task.answered = True
-        # Sorted, because parts arrive in any order and a resumed run must repeat its prompts.
-        self._blockers[seat_task.member.name] = sorted(
-            {*self.blockers(seat_task.member), *blockers}, key=repr
-        )
+        self._delivered(seat_task.member).setdefault(_request_key(request), set()).update(blockers)
+
+    def _delivered(self, member: Member) -> dict[str, set[FindingDraft]]:
+        if member.name not in self._blockers:
+            spooled = self._services.spool.recall(_blockers_key(member))
+            self._blockers[member.name] = {_EARLIER_RUNS: set(spooled.blockers if spooled else ())}
+        return self._blockers[member.name]
 
     def _redacted(self, reply: Reply, request: Request) -> Reply:
         """Redact inside the JSON's strings: escapes would hide a secret from a plain search."""
@@ -217,6 +242,11 @@ class Caller:
         self._emit(
             CallUpdate(seat_task.member.name, seat_task.stage, state, seconds, tokens, detail)
         )
+
+
+def _request_key(request: Request) -> str:
+    """The same for a request and for its repair."""
+    return digest(request.evidence, request.task.removesuffix(request.repair).rstrip())
 
 
 def _blockers_key(member: Member) -> str:

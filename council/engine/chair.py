@@ -6,6 +6,7 @@ from typing import Any
 
 from council.engine.anonymizer import reading_order
 from council.engine.caller import SeatTask
+from council.engine.lookups import ask_with_lookups
 from council.engine.replies import match_choice
 from council.engine.state import DeliberationState
 from council.engine.tally import count_vote, position_key, rank
@@ -26,7 +27,8 @@ async def synthesize(
         seat_task = state.caller.begin(member, "synthesis")
         request = _request(state, member, findings)
         try:
-            draft = await state.caller.ask(seat_task, request, partial(_read, state, seat_task))
+            read = partial(_read, state, seat_task)
+            draft = await ask_with_lookups(state, seat_task, request, read)
         except SeatError as error:
             state.caller.fail(seat_task, error)
         else:
@@ -86,8 +88,9 @@ def _read(
         verdict = _named_position(draft)
     if inputs.earlier and draft.ruling is None:
         raise ValueError("ruling is missing")
+    citations = state.citations_for(seat_task)
     checks = [
-        check.model_copy(update={"evidence": state.citations.known_ids(check.evidence)})
+        check.model_copy(update={"evidence": citations.known_ids(check.evidence)})
         for check in draft.assumption_checks
     ]
     title = clip(draft.title or inputs.question, _TITLE_CHARS)

@@ -65,6 +65,11 @@ def read_finding(written: dict[str, Any]) -> FindingDraft:
     )
 
 
+def claim_of(finding: FindingDraft) -> tuple[object, ...]:
+    """What makes a finding the same one in two replies of a seat."""
+    return finding.title, finding.path, finding.line, finding.quote
+
+
 def blockers_in(reply: str) -> list[FindingDraft]:
     """Every blocker in a reply, even one that is cut short, invalid or not JSON at all."""
     reply = _REASONING.sub("", reply)

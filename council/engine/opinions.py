@@ -2,11 +2,11 @@
 
 import asyncio
 from functools import partial
-from operator import attrgetter
 from typing import Any
 
 from council.engine.caller import SeatTask
-from council.engine.claims import read_finding
+from council.engine.claims import claim_of, read_finding
+from council.engine.lookups import ask_with_lookups
 from council.engine.replies import match_choice
 from council.engine.state import DeliberationState
 from council.engine.tally import position_key
@@ -39,7 +39,7 @@ async def form_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion
             if failures:
                 return
             try:
-                drafts[part] = await state.caller.ask(seat_task, request, read)
+                drafts[part] = await ask_with_lookups(state, seat_task, request, read)
             except SeatError as error:
                 failures.append(error)
 
@@ -109,8 +109,9 @@ def _checked(state: DeliberationState, seat_task: SeatTask, draft: OpinionDraft)
     findings = [
         _cited(state, seat_task, each, f"{label}{number}") for number, each in enumerate(kept, 1)
     ]
+    citations = state.citations_for(seat_task)
     reasons = [
-        reason.model_copy(update={"evidence": state.citations.known_ids(reason.evidence)})
+        reason.model_copy(update={"evidence": citations.known_ids(reason.evidence)})
         for reason in draft.reasons
     ]
     fields: dict[str, Any] = dict(draft) | {"findings": findings, "reasons": reasons}
@@ -127,16 +128,15 @@ def _with_dropped_blockers(
     findings: list[FindingDraft], delivered: list[FindingDraft]
 ) -> list[FindingDraft]:
     """Adds the blockers that a seat delivered and that its final replies omit or soften."""
-    claim = attrgetter("title", "path", "line", "quote")
-    present = {claim(each) for each in findings if each.severity == "blocker"}
-    dropped = {claim(each): each for each in delivered if claim(each) not in present}
+    present = {claim_of(each) for each in findings if each.severity == "blocker"}
+    dropped = {claim_of(each): each for each in delivered if claim_of(each) not in present}
     return [*findings, *dropped.values()]
 
 
 def _cited(state: DeliberationState, seat_task: SeatTask, draft: FindingDraft, key: str) -> Finding:
-    snapshot = state.snapshot_for(seat_task.member)
-    citation = state.citations.check(draft.path, draft.line, draft.quote, snapshot)
-    path, line = state.citations.place(draft.path, draft.line)
+    snapshot, citations = state.snapshot_for(seat_task.member), state.citations_for(seat_task)
+    citation = citations.check(draft.path, draft.line, draft.quote, snapshot)
+    path, line = citations.place(draft.path, draft.line)
     fields: dict[str, Any] = dict(draft) | {"path": citation.path or path, "line": line}
     return Finding(**fields, id=key, citation=citation)
 

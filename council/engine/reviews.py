@@ -6,8 +6,8 @@ from council.engine.anonymizer import reading_order
 from council.engine.caller import SeatTask
 from council.engine.citations import Citations
 from council.engine.claims import read_place
+from council.engine.lookups import ask_with_lookups
 from council.engine.state import DeliberationState
-from council.model.deliberation import Member
 from council.model.evidence import Evidence
 from council.model.opinion import Check, Citation, Finding, Opinion, Review, ReviewDraft
 
@@ -31,7 +31,7 @@ async def review_peers(
         argue_against=argue_against and state.anonymizer.text(argue_against),
     )
     try:
-        draft = await state.caller.ask(seat_task, request, _read)
+        draft = await ask_with_lookups(state, seat_task, request, _read)
     finally:
         if seat_task.answered:  # an answer that cannot be used may have confirmed a finding
             replies.shown_to[member.name] = labels
@@ -41,7 +41,7 @@ async def review_peers(
     return Review(
         seat=member.name,
         shown=voters,
-        checks=_checks(state, member, draft, findings, excerpts),
+        checks=_checks(state, seat_task, draft, findings, excerpts),
         scores=list(scores.values()),
         ranking=[label for label in draft.ranking if label not in unfinished],
         challenge=draft.challenge if argue_against else "",
@@ -60,7 +60,8 @@ def _excerpt(state: DeliberationState, finding: Finding) -> Evidence | None:
     citation, split = finding.citation, bool(state.inputs.pack.parts)
     if not citation.verified:
         return state.citations.around(finding.path, finding.line) if split else None
-    if not citation.excerpt or (citation.evidence and not split):
+    in_pack = state.citations.known_ids([citation.evidence or ""])
+    if not citation.excerpt or (in_pack and not split):
         return None
     cited = citation.evidence or ""
     return Evidence(id=cited, kind="file", title="", path=citation.path, text=citation.excerpt)
@@ -68,18 +69,18 @@ def _excerpt(state: DeliberationState, finding: Finding) -> Evidence | None:
 
 def _checks(
     state: DeliberationState,
-    member: Member,
+    seat_task: SeatTask,
     draft: ReviewDraft,
     findings: list[Finding],
     excerpts: dict[str, Evidence],
 ) -> list[Check]:
     """Checks the citation of each ruling on a finding against what this reviewer was given."""
     pack, by_id = state.inputs.pack, {finding.id: finding for finding in findings}
-    given = Citations([*pack.shown_in(None), *excerpts.values()])
+    given = Citations([*pack.shown_in(None), *seat_task.fetched, *excerpts.values()])
     # A reviewer that gives a finding two verdicts has not refuted it.
     refutations_first = sorted(draft.checks, key=lambda check: check.verdict != "refuted")
     drafts = {check.finding: check for check in refutations_first if check.finding in by_id}
-    snapshot, checks = state.snapshot_for(member), []
+    snapshot, checks = state.snapshot_for(seat_task.member), []
     for key, check in drafts.items():
         if pack.parts and not (snapshot or key in excerpts or by_id[key].citation.verified):
             citation = Citation(verified=False, problem="it never saw that part of the diff")

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from council.model.base import ABSTAIN, INCONCLUSIVE, Stage
 from council.model.deliberation import DeliberationInput
+from council.model.lookups import Lookup
 from council.model.opinion import OpinionDraft, ReviewDraft
 from council.model.portable_schema import portable_schema
 from council.model.seat import JsonSchema
@@ -18,6 +19,7 @@ _DRAFTS: dict[Stage, JsonSchema] = {
     "review": portable_schema(ReviewDraft),
     "synthesis": portable_schema(SynthesisDraft),
 }
+_LOOKUPS: JsonSchema = {"type": "array", "items": portable_schema(Lookup)}
 # A model writes fields in order, and should find its grounds before it takes a side.
 _FIRST = ("findings", "groups")
 
@@ -45,7 +47,8 @@ def stage_schema(inputs: DeliberationInput, stage: Stage, labels: Sequence[str])
     }
     wanted["severity"] = stage == "opinion"
     unused = {name for name in wanted if not wanted[name]}
-    return _strict(_DRAFTS[stage], "", enums, unused)
+    lookups = {"lookups": _LOOKUPS} if inputs.lookup_rounds(stage) else {}
+    return _strict({"properties": _DRAFTS[stage]["properties"] | lookups}, "", enums, unused)
 
 
 def shared_schema(inputs: DeliberationInput, labels: Sequence[str]) -> JsonSchema:

@@ -5,8 +5,9 @@ from functools import partial
 from typing import Any
 
 from council.engine.anonymizer import Anonymizer, assign_labels
-from council.engine.caller import Caller
+from council.engine.caller import Caller, SeatTask
 from council.engine.citations import Citations, ReadFile
+from council.engine.fetched import FetchedEvidence
 from council.engine.schemas import shared_schema, stage_schema
 from council.model.base import Stage, digest
 from council.model.deliberation import DeliberationInput, Member, Panel, Replies
@@ -22,6 +23,7 @@ class DeliberationState:
         self.caller = Caller(panel, self.replies, emit)
         self.labels = assign_labels(panel.members, inputs.seed)
         self.citations = Citations(inputs.pack.items)
+        self.fetched = FetchedEvidence(inputs.pack, self.replies, panel.services.spool)
         self.opinion_seconds: dict[str, float] = {}  # seconds each seat took over its opinion
         self._prefixes = {part: self._prefix(part) for part in [None, *inputs.pack.parts]}
         self._system = panel.services.prompt("system")
@@ -68,6 +70,11 @@ class DeliberationState:
             wants_challenge=bool(argue_against),
             shorten=lambda short: task(short=short),
         )
+
+    def citations_for(self, seat_task: SeatTask) -> Citations:
+        """Checks citations against the pack and the fetched items that this seat was shown."""
+        fetched = sorted(seat_task.fetched, key=lambda item: item.id)  # parts come in any order
+        return Citations([*self.inputs.pack.items, *fetched]) if fetched else self.citations
 
     def snapshot_for(self, member: Member) -> ReadFile | None:
         """Reads the files that this member can cite beside the evidence, if it can cite any."""

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, cached_property
 
 from council.evidence.collect import changes_of
@@ -10,6 +10,7 @@ from council.evidence.context import EvidenceContext
 from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.privacy.secrets.paths import holds_credentials, is_key_store
+from council.repo.diff import FileChange
 from council.repo.objects import list_tree, objects_within, read_blobs
 from council.repo.repository import Repository
 
@@ -40,13 +41,14 @@ class ReadableFiles:
     def __init__(self, repo: Repository, request: EvidenceRequest) -> None:
         self._repo = repo
         self._request = request
+        self._fold = cache(_fold)
 
     def __iter__(self) -> Iterator[tuple[str, bytes]]:
-        if len(self._blobs) > MAX_FILES:
+        if len(self.blobs) > MAX_FILES:
             remedy = "Name the folders that do not matter in .councilignore."
             raise CouncilError(f"The repository has over {MAX_FILES:,} files to copy.", remedy)
         paths: dict[str, list[str]] = {}
-        for path, blob in self._blobs.items():
+        for path, blob in self.blobs.items():
             paths.setdefault(blob, []).append(path)
         for blob, content in read_blobs(self._repo, paths):
             for path in paths[blob]:
@@ -54,7 +56,7 @@ class ReadableFiles:
                     yield path, redacted
 
     def get(self, path: str) -> bytes | None:
-        for _, content in read_blobs(self._repo, filter(None, [self._blobs.get(path)])):
+        for _, content in read_blobs(self._repo, filter(None, [self.blobs.get(path)])):
             return self._redacted(path, content)
         return None
 
@@ -65,33 +67,37 @@ class ReadableFiles:
         return text.encode(errors="surrogateescape")
 
     @cached_property
-    def _blobs(self) -> dict[str, str]:
-        tree, records = (
-            self._request.subject.tree,
-            self._request.visibility.records.strip("/") + "/",
-        )
-        # The changes say which files moved out of an ignored place, and with no base none did.
-        changes = changes_of(self._repo, self._request) if self._request.subject.base else []
-        with EvidenceContext(self._repo, self._request, changes) as context:
-            ignored = context.ignored
-        fold, available = cache(_fold), objects_within(self._repo, tree, MAX_FILE_BYTES)
-
-        def withheld(path: str) -> bool:
-            names = [fold(name) for name in path.split("/")]
-            return (
-                any(not name or _WITHHELD_NAME.fullmatch(name) for name in names)
-                or bool(_COPILOT_FOLDER.search("/".join(names)))
-                or path.startswith(records)
-                or holds_credentials(path)
-                or is_key_store("/".join(names))
-                or ignored(path)
-            )
-
+    def blobs(self) -> dict[str, str]:
+        """Each file's blob, by its path. Binary files are known only once they are read."""
+        tree = self._request.subject.tree
+        available = objects_within(self._repo, tree, MAX_FILE_BYTES)
         return {
             path: file.blob
             for path, file in list_tree(self._repo, tree).items()
-            if file.regular and file.blob in available and not withheld(path)
+            if file.regular and file.blob in available and not self.withholds(path)
         }
+
+    def withholds(self, path: str) -> bool:
+        """Whether a path is kept from seats, whether or not the subject has such a file."""
+        names = [self._fold(name) for name in path.split("/")]
+        return (
+            any(not name or _WITHHELD_NAME.fullmatch(name) for name in names)
+            or bool(_COPILOT_FOLDER.search("/".join(names)))
+            or path.startswith(self._request.visibility.records.strip("/") + "/")
+            or holds_credentials(path)
+            or is_key_store("/".join(names))
+            or self._ignored(path)
+        )
+
+    @cached_property
+    def changes(self) -> list[FileChange]:
+        """They say which files moved out of an ignored place, and with no base none did."""
+        return changes_of(self._repo, self._request) if self._request.subject.base else []
+
+    @cached_property
+    def _ignored(self) -> Callable[[str], bool]:
+        with EvidenceContext(self._repo, self._request, self.changes) as context:
+            return context.ignored
 
 
 def _fold(name: str) -> str:

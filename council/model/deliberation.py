@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from council.model.base import CHANGE_STANCES, Mode, Model, QuestionKind
-from council.model.evidence import EvidencePack
+from council.model.base import CHANGE_STANCES, Mode, Model, QuestionKind, Stage
+from council.model.evidence import Evidence, EvidencePack
 from council.model.limits import MIN_SEATS
+from council.model.lookups import LookUp, LookupLimits, RecordedLookup, find_nothing
 from council.model.opinion import FindingDraft, Opinion, Review
 from council.model.seat import Absence, Call, Reply, Seat, SeatInfo
 from council.model.synthesis import PooledFinding, Synthesis
@@ -36,6 +37,7 @@ class EngineServices:
     redact: Callable[[str], str]
     read_snapshot: Callable[[str], str | None]
     spool: ReplyStore
+    look_up: LookUp = find_nothing
 
 
 @dataclass(frozen=True)
@@ -68,11 +70,17 @@ class DeliberationInput:
     research: bool = False
     earlier: Earlier | None = None
     correction: Correction | None = None
+    lookups: LookupLimits = field(default_factory=LookupLimits)
 
     @property
     def choices(self) -> tuple[str, ...]:
         """The positions a seat may take; empty on an open question."""
         return CHANGE_STANCES if self.ballot == "change" else self.options
+
+    def lookup_rounds(self, stage: Stage) -> int:
+        """How many times a seat may be asked again at this stage, with what it looked up."""
+        rounds = {"opinion": self.lookups.opinion, "review": self.lookups.review}
+        return 0 if self.mode == "quick" else rounds.get(stage, 0)
 
 
 @dataclass(frozen=True)
@@ -112,6 +120,8 @@ class Replies:
     shown_to: dict[str, list[str]] = field(default_factory=dict)  # labels, by reviewer that replied
     calls: list[Call] = field(default_factory=list)
     absences: list[Absence] = field(default_factory=list)
+    lookups: list[RecordedLookup] = field(default_factory=list)
+    fetched: list[Evidence] = field(default_factory=list)  # what the lookups brought
 
     @property
     def for_review(self) -> list[Opinion]:

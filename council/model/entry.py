@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, Field
 from council.model.base import ABSTAIN, INCONCLUSIVE, Mode, Model, QuestionKind
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, EvidenceRef, Fact, Omission
+from council.model.lookups import RecordedLookup
 from council.model.opinion import Opinion, Review
 from council.model.seat import Absence, Call, SeatInfo, Usage, total_usage
 from council.model.synthesis import Synthesis
@@ -50,6 +51,7 @@ class Meta(MetaCore):
     panel: list[SeatInfo] = []
     outside_chair: SeatInfo | None = None  # a named chair that gave no opinion of its own
     evidence: list[EvidenceRef] = []
+    lookups: list[RecordedLookup] = []  # their answers are among the evidence
     omitted: list[Omission] = []
     facts: list[Fact] = []
     calls: list[Call] = []

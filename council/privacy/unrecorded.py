@@ -56,6 +56,8 @@ class _Copies:
     def removed(self, text: str, holder: Any, field: str) -> str:
         if field == "raw" and isinstance(holder, Absence):
             return ""  # its escapes could disguise a copy
+        if field == "target" and self._quotes_context(_words(text)):
+            return MARK  # a seat searched for it
         if field in QUOTING_FIELDS:
             citation = getattr(holder, "citation", holder)
             found_in_a_file = citation.verified and citation.path

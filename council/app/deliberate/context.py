@@ -6,7 +6,7 @@ from typing import Any
 from council.app.deliberate.plan import DecisionPlan
 from council.app.evidence_request import evidence_request_for
 from council.app.log.read import read_log
-from council.app.panel.cost import Estimate, estimate
+from council.app.panel.cost import Estimate, estimate, with_lookups_capped
 from council.app.panel.session import PanelSession
 from council.app.requests import DecideRequest, Observer
 from council.app.workspace import Workspace
@@ -46,5 +46,6 @@ def preview(workspace: Workspace, request: DecideRequest, observer: Observer) ->
         pack = collect(workspace.repo, evidence_request, additions=additions)
         return Preview(pack, [], [], None)
     inputs = DecisionPlan(session, request.options).inputs
+    inputs = with_lookups_capped(inputs, session.seating, workspace.settings.max_cost)
     members = [member.info for member in session.seating.members]
     return Preview(inputs.pack, members, session.recipients, estimate(inputs, session.seating))

@@ -16,6 +16,7 @@ from council.model.evidence import (
     file_lines,
     numbered,
 )
+from council.model.lookups import LOOKED_UP
 from council.model.state import Decision
 from council.model.text import clip
 from council.privacy.ignore import ignore_rules
@@ -27,7 +28,7 @@ from council.repo.repository import Repository, decode, excluding, to_os_path
 
 USER_KINDS = ("note", "correction", "outcome")
 """Kinds of evidence that people gave, which a record keeps in full."""
-_PROSE = (":(glob)**/*.md", ":(glob)**/*.html")
+_COPIES = (":(glob)**/*.md", ":(glob)**/*.html", ":(glob)**/*.json", ":(glob)**/search/*.js")
 
 
 def recorded_request(
@@ -53,8 +54,8 @@ def recorded_request(
 
 
 def copies_of_verdict(workspace: Workspace, tree: str, decision: Decision) -> list[str]:
-    """The decision's ADR, and exported pages that name it. Records are never evidence anyway."""
-    where = (*_PROSE, excluding(workspace.settings.records))
+    """The decision's ADR, and the pages and data that name it. No record is evidence."""
+    where = (*_COPIES, excluding(workspace.settings.records))
     pages = files_containing(workspace.repo, tree, decision.id, *where)
     return [*pages, *([decision.adr.path] if decision.adr else [])]
 
@@ -72,7 +73,7 @@ def recorded_pack(
     ignored = ignore_rules(repo, evidence_request.subject, evidence_request.visibility)
     unmatched = list(again.items)
     items, omitted = [], [each for each in again.omitted if each.unread]
-    for ref in meta.evidence:
+    for ref in (each for each in meta.evidence if each.kind != LOOKED_UP):
         if twin := next((each for each in unmatched if _same_item(ref, each)), None):
             unmatched.remove(twin)
             items.append(twin.model_copy(update={"id": ref.id}))
@@ -97,8 +98,7 @@ def extended(
     pack: EvidencePack, items: Sequence[Evidence], omitted: Sequence[Omission] = ()
 ) -> EvidencePack:
     """The pack with more items, numbered after its own."""
-    last = max((int(each.id[1:]) for each in pack.items if each.id[1:].isdecimal()), default=0)
-    more = [each.model_copy(update={"id": f"E{n}"}) for n, each in enumerate(items, last + 1)]
+    more = [x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(items, pack.next_number)]
     return pack.model_copy(
         update={"items": pack.items + more, "omitted": [*pack.omitted, *omitted]}
     )

@@ -1,11 +1,13 @@
 """What a deliberation may cost, worked out before any call."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from council.app.panel.seating import Seating
 from council.app.requests import Observer
+from council.model.base import Stage
 from council.model.deliberation import DeliberationInput, Member
 from council.model.errors import CouncilError
+from council.model.lookups import ROUND_TOKENS
 from council.model.seat import Usage
 from council.model.text import count, estimate_tokens
 from council.render.units import money
@@ -17,6 +19,7 @@ _REPLY_TOKENS = {"quick": 2_500, "standard": 2_500, "deep": 8_000}  # reasoning 
 _RESEARCH_TOKENS = 25_000  # the pages that five searches bring in
 _RESEARCH_FEES = 0.07
 _ASK_ABOVE_TOKENS = 1_000_000
+_FEWER_ROUNDS = ((2, 2), (2, 1), (1, 1), (1, 0), (0, 0))  # for an opinion, and for a review
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class Estimate:
     cost_usd: float  # of the seats whose price is known
     unpriced: list[str]
     unbounded: list[str] = field(default_factory=list)  # unpriced, yet billed by the token
+    lookup_calls: int = 0  # more, if every seat uses every round of lookups
+    lookup_cost_usd: float = 0
 
     @property
     def price(self) -> str:
@@ -41,12 +46,15 @@ class Estimate:
 def estimate(inputs: DeliberationInput, seating: Seating) -> Estimate:
     prices = [(member, _price(inputs, member, size)) for member, size in _calls(inputs, seating)]
     unpriced = [member for member, price in prices if price is None]
+    lookup_calls, lookup_cost = _lookups(inputs, seating)
     return Estimate(
         calls=len(prices),
         evidence_tokens=sum(estimate_tokens(item.text) for item in inputs.pack.items),
         cost_usd=sum(price for _, price in prices if price),
         unpriced=sorted({member.name for member in unpriced}),
         unbounded=sorted({member.name for member in unpriced if member.seat.traits.metered}),
+        lookup_calls=lookup_calls,
+        lookup_cost_usd=lookup_cost,
     )
 
 
@@ -57,7 +65,30 @@ def combined(estimates: list[Estimate]) -> Estimate:
         cost_usd=sum(each.cost_usd for each in estimates),
         unpriced=sorted({seat for each in estimates for seat in each.unpriced}),
         unbounded=sorted({seat for each in estimates for seat in each.unbounded}),
+        lookup_calls=sum(each.lookup_calls for each in estimates),
+        lookup_cost_usd=sum(each.lookup_cost_usd for each in estimates),
     )
+
+
+def with_lookups_capped(
+    inputs: DeliberationInput, seating: Seating, cap: float | None
+) -> DeliberationInput:
+    """Leaves as many rounds of lookups as would fit under the cap if every seat used them all.
+
+    This is settled before any call, so that no seat's spending decides what another may ask.
+    """
+    if cap is None:
+        return inputs
+    limits = inputs.lookups
+    for opinion, review in _FEWER_ROUNDS:
+        fewer = replace(
+            limits, opinion=min(opinion, limits.opinion), review=min(review, limits.review)
+        )
+        inputs = replace(inputs, lookups=fewer)
+        expected = estimate(inputs, seating)
+        if expected.cost_usd + expected.lookup_cost_usd <= cap:
+            break
+    return inputs
 
 
 def enforce_cap(expected: Estimate, cap: float, to_spend_less: str = "--quick") -> None:
@@ -89,17 +120,40 @@ def confirm_if_large(inputs: DeliberationInput, seating: Seating, observer: Obse
 
 
 def _calls(inputs: DeliberationInput, seating: Seating) -> list[tuple[Member, int]]:
-    """Every call that the run could make, with the tokens of its prompt."""
+    """Every call that the run could make without lookups, with the tokens of its prompt."""
+    return [call for calls in _calls_by_stage(inputs, seating).values() for call in calls]
+
+
+def _calls_by_stage(
+    inputs: DeliberationInput, seating: Seating
+) -> dict[Stage, list[tuple[Member, int]]]:
     members, correction = seating.members, inputs.correction
     kept = correction.opinions.keys() - correction.asked if correction else set()
     parts: list[int | None] = [*inputs.pack.parts] or [None]
     sizes = [_prompt_tokens(inputs, part) for part in parts]
-    calls = [(member, size) for size in sizes for member in members if member.name not in kept]
+    opinions = [(member, size) for size in sizes for member in members if member.name not in kept]
     if inputs.mode == "quick":
-        return calls
+        return {"opinion": opinions}
     later = _prompt_tokens(inputs, None) + _OPINION_TOKENS * len(members)
     chair = seating.chair or max(members, key=lambda each: _price(inputs, each, later) or 0)
-    return calls + [(member, later) for member in [*members, chair]]
+    reviews = [(member, later) for member in members]
+    return {"opinion": opinions, "review": reviews, "synthesis": [(chair, later)]}
+
+
+def _lookups(inputs: DeliberationInput, seating: Seating) -> tuple[int, float]:
+    """The most calls and dollars that lookups can add."""
+    calls, cost = 0, 0.0
+    for stage, first_calls in _calls_by_stage(inputs, seating).items():
+        rounds = inputs.lookup_rounds(stage)
+        # Reviewers and the chair are also shown what other seats looked up.
+        passed_on = ROUND_TOKENS if stage != "opinion" and inputs.lookup_rounds("opinion") else 0
+        for member, size in first_calls:
+            sizes = [size + passed_on]
+            sizes += [sizes[0] + _OPINION_TOKENS + ROUND_TOKENS * (n + 1) for n in range(rounds)]
+            calls += rounds
+            cost += sum(_price(inputs, member, each) or 0 for each in sizes)
+            cost -= _price(inputs, member, size) or 0
+    return calls, cost
 
 
 def _prompt_tokens(inputs: DeliberationInput, part: int | None) -> int:

@@ -3,10 +3,10 @@
 import asyncio
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
-from council.app.panel.cost import confirm_if_large, enforce_cap, estimate
+from council.app.panel.cost import confirm_if_large, enforce_cap, estimate, with_lookups_capped
 from council.app.panel.named import named_by_user
 from council.app.panel.replaceable import ReplaceableSeat
 from council.app.panel.seat_failures import note_run
@@ -15,13 +15,14 @@ from council.app.panel.snapshot import Snapshot
 from council.app.requests import Observer, PanelRequest
 from council.app.workspace import Workspace
 from council.engine.deliberate import deliberate
+from council.evidence.lookups import Lookups
 from council.evidence.request import Budget, EvidenceRequest
 from council.model.base import Mode
 from council.model.deliberation import Deliberation, DeliberationInput, EngineServices, Panel
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Convened, Remark
 from council.model.seat import Absence, SeatInfo
-from council.model.text import estimate_tokens
+from council.model.text import count, estimate_tokens
 from council.privacy.ignore import ignore_rules
 from council.privacy.screen import Screen
 from council.privacy.unrecorded import without_context
@@ -64,6 +65,7 @@ class PanelSession:
         self._observer = observer
         self._emit = observer.emit
         self._snapshot = Snapshot(workspace.repo, evidence_request)
+        self.lookups = Lookups(workspace.repo, evidence_request)
         seat_context = SeatContext(
             workspace.environ,
             observer.emit,
@@ -96,8 +98,8 @@ class PanelSession:
     def recipients(self) -> list[str]:
         return list(dict.fromkeys(seat.traits.recipient for seat in self.seating.seats))
 
-    async def run(self, inputs: DeliberationInput) -> PanelResult:
-        """Screens the input, checks its cost, and deliberates.
+    async def run(self, inputs: DeliberationInput, spent: float = 0) -> PanelResult:
+        """Screens the input, checks its cost, and deliberates. `spent` counts against the cap.
 
         Replies are spooled under the input's seed until the caller clears the spool.
         """
@@ -105,16 +107,8 @@ class PanelSession:
         subject, visibility = self.evidence_request.subject, self.evidence_request.visibility
         ignored = ignore_rules(self.workspace.repo, subject, visibility)
         inputs = Screen(self.workspace.redact, ignored).inputs(inputs)
-        if (cap := settings.max_cost) is not None:
-            expected = estimate(inputs, seating)
-            enforce_cap(expected, cap)
-            for seat in seating.seats:
-                if isinstance(seat, ReplaceableSeat):
-                    seat.check_cost = lambda: enforce_cap(estimate(inputs, seating), cap)
-            if expected.unpriced:
-                self._emit(
-                    Remark(f"The cap cannot cover {', '.join(expected.unpriced)}: price unknown.")
-                )
+        if settings.max_cost is not None:
+            inputs = self._within_cap(inputs, settings.max_cost, spent)
         confirm_if_large(inputs, seating, self._observer)
         for seat in seating.seats:
             await seat.prepare()
@@ -123,7 +117,11 @@ class PanelSession:
         panel = Panel(
             members=seating.members,
             services=EngineServices(
-                render_prompt, self.workspace.redact, self._snapshot.read, spool
+                render_prompt,
+                self.workspace.redact,
+                self._snapshot.read,
+                spool,
+                self.lookups.answer,
             ),
             chair=seating.chair,
             timeout=settings.timeout,
@@ -144,6 +142,30 @@ class PanelSession:
         self.seating = seating.as_answered()
         deliberation = without_context(deliberation, inputs)
         return PanelResult(self, inputs, deliberation, round(time.monotonic() - started, 2), spool)
+
+    def _within_cap(self, inputs: DeliberationInput, cap: float, spent: float) -> DeliberationInput:
+        """Refuses a run that is over the cap, and takes away the lookups that could pass it."""
+        expected = estimate(inputs, self.seating)
+        enforce_cap(expected, cap)
+        if expected.unpriced:
+            names = ", ".join(expected.unpriced)
+            self._emit(Remark(f"The cap cannot cover {names}: price unknown."))
+        capped = with_lookups_capped(inputs, self.seating, cap - spent)
+        if expected.lookup_calls and (limits := capped.lookups) != inputs.lookups:
+            rounds = (
+                f"{count(limits.opinion, 'round')} for an opinion, {limits.review} for a review"
+            )
+            self._emit(Remark(f"The cap limits lookups: {rounds}."))
+
+        def check_with_new_seat() -> None:
+            """The rounds are settled by then, so they must fit as well."""
+            now = estimate(capped, self.seating)
+            enforce_cap(replace(now, cost_usd=now.cost_usd + now.lookup_cost_usd), cap)
+
+        for seat in self.seating.seats:
+            if isinstance(seat, ReplaceableSeat):
+                seat.check_cost = check_with_new_seat
+        return capped
 
     def _note_failures(self, absences: Sequence[Absence]) -> None:
         seating = self.seating

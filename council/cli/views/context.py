@@ -5,6 +5,7 @@ from council.cli import screen
 from council.cli.views.verdict import points
 from council.model.evidence import Evidence, Omission
 from council.model.text import clip, count, estimate_tokens
+from council.render.units import money
 
 _RELATED = 5
 _CONSEQUENCE = {None: "", "diff": " (unread: no approval)", "untracked": " (unread: fails --gate)"}
@@ -38,6 +39,9 @@ def show_preview(preview: Preview, full: bool) -> None:
     screen.line(f"The evidence would go to {', '.join(preview.recipients)}.", indent=2)
     calls = count(expected.calls, "call")
     screen.line(f"Up to {calls}. Estimated cost: {expected.price}.", indent=2)
+    if expected.lookup_calls:
+        cost = f" and {money(expected.lookup_cost_usd)}" if expected.lookup_cost_usd else ""
+        screen.line(f"Lookups could add {count(expected.lookup_calls, 'call')}{cost}.", indent=2)
 
 
 def _title(item: Evidence) -> str:

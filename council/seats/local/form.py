@@ -18,7 +18,7 @@ _NEVER = {"assumptions.tripwires", "assumption_checks.evidence", "checks.duplica
 _WHEN_ROOMY = {
     *("tradeoffs", "assumptions", "would_change_mind", "findings.detail"),
     *("checks.path", "checks.line", "checks.quote", "scores"),
-    *("consensus", "divergence", "options", "evidence_needed", "paths"),
+    *("consensus", "divergence", "options", "evidence_needed", "paths", "lookups"),
 }
 _WORDS = {
     "title": 12,
@@ -29,7 +29,7 @@ _WORDS = {
 }
 _OTHER_WORDS = 28
 _NAMES = {"title", "stance"}  # short however much room there is
-_VERBATIM = {"path": 200, "paths": 200, "quote": 100}
+_VERBATIM = {"path": 200, "paths": 200, "quote": 100, "target": 100}
 _AT_LEAST_ONE = {"reasons", "reasons.evidence"}
 # Given the choice, a small model abstains on everything. A duplicate needs `duplicate_of`.
 _WITHHELD = {"stance": ABSTAIN, "checks.verdict": "duplicate"}

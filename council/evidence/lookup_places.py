@@ -1,0 +1,199 @@
+"""Finds the lines that answer a lookup, among the files that seats may read."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import zip_longest
+from typing import NamedTuple
+
+from council.evidence.collectors.protocol import CollectorContext
+from council.model.text import count
+from council.repo.lookup import files_containing
+from council.repo.repository import excluding
+from council.source.kinds import generated_kind, role
+from council.source.syntax import Definition
+
+_NO_SUCH_FILE = "no such file, or seats may not read it"
+
+_RANGE = re.compile(r"(?::|#L| lines? )L?(\d{1,9})(?: ?([-\u2013:,]) ?L?(\d{1,9})?)?$")
+_NAME = re.compile(r"[\w$]+[?!]?(?:(?:\.|::|#|->|\\)[\w$]+[?!]?)*")
+_AROUND_A_LINE = 30  # for `path:line`
+_AROUND_A_USE = 5
+_AROUND_A_MATCH = 2
+_DEFINITIONS = 4
+_FILES_SHOWN = 8
+_FILES_SEARCHED = 40
+_NAMES_LISTED = 40
+_ROLES = ("source", "config", "manifest", "test", "docs", "changelog", "asset")
+
+
+class Place(NamedTuple):
+    path: str
+    lines: list[int]
+
+
+@dataclass(frozen=True)
+class Places:
+    """The places that answer a lookup, the most useful first."""
+
+    places: list[Place] = field(default_factory=list)
+    note: str = ""
+
+
+class PlaceFinder:
+    """Matches only redacted text, so that a seat cannot test its guesses at a secret."""
+
+    def __init__(self, context: CollectorContext, readable: Collection[str]) -> None:
+        self._context = context
+        self._readable = readable
+        self.rows = cache(self._redacted_rows)
+
+    def file(self, target: str) -> Places:
+        written, first, last = self.split_range(target)
+        if len(paths := self.paths_meant(written)) > 1:
+            return Places(note=f"several files have that name: {_listed(paths)}")
+        if not paths:
+            return self._folder(written)
+        if not (length := len(self.rows(paths[0]))):
+            return Places(note=_NO_SUCH_FILE)
+        if first > length:
+            return Places(note=f"it has {count(length, 'line')}")
+        return Places([self._place(paths[0], first, last or length)])
+
+    def definition(self, target: str) -> Places:
+        found = self.definitions(target)
+        if not found:
+            return self._mentions(target, "no definition was recognised")
+        others = [f"{each.path}:{each.line}" for each in found[_DEFINITIONS:]]
+        note = f"also defined at {_listed(others)}" if others else ""
+        return Places([self.whole(each) for each in found[:_DEFINITIONS]], note)
+
+    def uses(self, target: str) -> Places:
+        name = _name_in(target)
+        uses = self._context.navigator.uses_of(name) if name else []
+        found = [(x.path, x.line) for x in uses if self._shows(x.path, x.line, x.name)]
+        if not found:
+            return self._mentions(target, "no use was recognised")
+        return self._around(found, _AROUND_A_USE)
+
+    def search(self, text: str) -> Places:
+        context = self._context
+        holding = files_containing(
+            context.repo, context.subject.tree, text, excluding(context.records)
+        )
+        paths = sorted((path for path in holding if path in self._readable), key=_source_first)
+        found = [
+            (path, number)
+            for path in paths[:_FILES_SEARCHED]
+            for number, row in enumerate(self.rows(path), 1)
+            if text in row
+        ]
+        if not found:
+            return Places(note="nothing that seats may read holds this exact text")
+        places = self._around(found, _AROUND_A_MATCH)
+        more = "; further files were not searched" * (len(paths) > _FILES_SEARCHED)
+        return replace(places, note=places.note + more)
+
+    def definitions(self, target: str) -> list[Definition]:
+        name = _name_in(target)
+        found = self._context.navigator.definitions_of(name) if name else []
+        return [each for each in found if self._shows(each.path, each.line, each.name)]
+
+    def whole(self, definition: Definition) -> Place:
+        """A definition's lines, with the heading of its type."""
+        owner = self._context.navigator.type_around(definition)
+        path, lines = self._place(definition.path, definition.first, definition.last)
+        return Place(path, [owner.line, *lines] if owner else lines)
+
+    def split_range(self, target: str) -> tuple[str, int, int | None]:
+        """The path in a target, and the first and last line that it asks for."""
+        target = target.strip("`'\" ")
+        if target in self._readable or not (found := _RANGE.search(target)):
+            return target, 1, None
+        path, first = target[: found.start()], int(found[1])
+        if not found[2]:
+            return path, first - _AROUND_A_LINE, first + _AROUND_A_LINE
+        if not found[3]:
+            return path, first, None
+        first, last = sorted([first, int(found[3])])
+        return path, first, max(last, 1)
+
+    def paths_meant(self, written: str) -> list[str]:
+        """The readable files that a path may mean. It may lack folders, or have a diff's prefix."""
+        path = plain_path(written)
+        spellings = (written, path, re.sub(r"^[ab]/", "", path))
+        if exact := [each for each in spellings if each in self._readable]:
+            return exact[:1]
+        return sorted(each for each in self._readable if each.endswith(f"/{path}"))
+
+    def _folder(self, written: str) -> Places:
+        prefix = f"{plain_path(written)}/".removeprefix("./")
+        inside = (x.removeprefix(prefix) for x in self._readable if x.startswith(prefix))
+        names = sorted({"".join(path.partition("/")[:2]) for path in inside})
+        return Places(note=f"a folder that holds {_listed(names)}" if names else _NO_SUCH_FILE)
+
+    def _mentions(self, target: str, problem: str) -> Places:
+        """The lines that hold a name, for languages and forms that the parser does not know."""
+        words = re.findall(r"[\w$-]+", _name_in(target) or target)
+        found = self.search(words[-1]) if words else Places()
+        if not found.places:
+            return Places(note="nothing that seats may read holds this name")
+        return replace(found, note=f"{problem}, so this is a search for the name; {found.note}")
+
+    def _around(self, found: list[tuple[str, int]], reach: int) -> Places:
+        """The lines around each match, with one match from each file before a second from any."""
+        by_file: dict[str, list[int]] = {}
+        for path, line in dict.fromkeys(found):
+            by_file.setdefault(path, []).append(line)
+        paths = list(by_file)
+        turns = zip_longest(*([(x, line) for line in by_file[x]] for x in paths[:_FILES_SHOWN]))
+        places = [self._in_function(*each, reach) for turn in turns for each in turn if each]
+        total = sum(map(len, by_file.values()))
+        note = f"found {count(total, 'line')} in {count(len(paths), 'file')}"
+        if rest := paths[_FILES_SHOWN:]:
+            note += f"; not shown: {_listed(f'{path}:{by_file[path][0]}' for path in rest)}"
+        return Places(places, note)
+
+    def _in_function(self, path: str, line: int, reach: int) -> Place:
+        """The lines around one, under the line that names their function."""
+        file = self._context.navigator.file(path)
+        if not (function := file and file.enclosing(line)):
+            return self._place(path, line - reach, line + reach)
+        first, last = max(function.first, line - reach), min(function.last, line + reach)
+        return Place(path, [function.line, *self._place(path, first, last).lines])
+
+    def _place(self, path: str, first: int, last: int) -> Place:
+        return Place(path, list(range(max(first, 1), min(last, len(self.rows(path))) + 1)))
+
+    def _shows(self, path: str, line: int, name: str) -> bool:
+        """Whether a seat may read that line, and redaction has left the name on it."""
+        return path in self._readable and name in "".join(self.rows(path)[line - 1 : line])
+
+    def _redacted_rows(self, path: str) -> list[str]:
+        """A file's lines; none if it is binary, where a secret would go unseen."""
+        text = self._context.text_of(path)
+        if "\0" in text:
+            return []
+        return self._context.redact(text, path).removesuffix("\n").split("\n")
+
+
+def plain_path(written: str) -> str:
+    return posixpath.normpath(written.replace("\\", "/").lstrip("/") or ".")
+
+
+def _name_in(target: str) -> str:
+    """The name in a target such as `def Cart.total(self)`; empty if there is none."""
+    heading = re.sub(r"^func +\([^)]*\)", "", target).partition("(")[0]
+    return next(reversed(_NAME.findall(heading)), "")
+
+
+def _source_first(path: str) -> tuple[bool, int, str]:
+    return generated_kind(path) is not None, _ROLES.index(role(path)), path
+
+
+def _listed(names: Iterable[str]) -> str:
+    names = list(names)
+    more = len(names) - _NAMES_LISTED
+    return ", ".join(names[:_NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,195 @@
+"""Answers the seats' lookups from the subject's tree and its history, as evidence."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
+
+from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.lookup_places import PlaceFinder, Places, plain_path
+from council.evidence.named_code import places_named_in
+from council.evidence.packing.budget import size_of
+from council.evidence.readable import ReadableFiles
+from council.evidence.request import EvidenceRequest
+from council.history import PastCommit
+from council.model.errors import CouncilError
+from council.model.evidence import GAP, Evidence, EvidenceRef, Line, numbered
+from council.model.lookups import LOOKED_UP, ROUND_TOKENS, Lookup, LookupAnswer
+from council.model.text import clip, count, estimate_tokens
+from council.repo.repository import Repository
+
+_GUTTER_TOKENS = 2
+_ITEM_TOKENS = 60  # an item's tags and its closing remark
+_WIDEST_LINE = 240
+_COMMITS = 15
+_MESSAGE_CHARS = 600
+_FILES_OF_A_FOLDER = 200
+_WHY = "looked up by a seat"
+_NO_ROOM = "no room was left for it"
+
+_Cut = Callable[[int], LookupAnswer]
+"""Gives as much of one answer as fits in a number of tokens."""
+
+
+class Lookups:
+    """A lookup reaches only what a CLI seat's snapshot holds, and commits behind the subject.
+
+    Each method reads git for itself, so that threads need not wait for each other.
+    """
+
+    def __init__(self, repo: Repository, request: EvidenceRequest) -> None:
+        self._repo = repo
+        self._request = request
+        self._readable = ReadableFiles(repo, request)
+
+    def answer(self, lookups: Sequence[Lookup], tokens: int) -> list[LookupAnswer]:
+        """Answers each lookup. Short answers stay whole, and long ones share the other tokens."""
+        with self._context() as context:
+            finder = PlaceFinder(context, self._readable.blobs)
+            return _shared([self._find(context, finder, each) for each in lookups], tokens)
+
+    def named_in(self, text: str, tokens: int) -> list[Evidence]:
+        """The files and the definitions that a person's text names."""
+        with self._context() as context:
+            finder = PlaceFinder(context, self._readable.blobs)
+            cuts = [partial(_lines, context, finder, x) for x in places_named_in(text, finder)]
+            items = [item for answer in _shared(cuts, tokens) for item in answer.items]
+        return [item.model_copy(update={"why": "named in a correction"}) for item in items]
+
+    def recover(self, refs: Sequence[EvidenceRef]) -> list[Evidence]:
+        """The recorded answers that seats may still see, and whose files are as they were."""
+        found: list[tuple[EvidenceRef, Evidence]] = []
+        with self._context() as context:
+            finder = PlaceFinder(context, self._readable.blobs)
+            for ref in refs:
+                if not (path := ref.path):
+                    continue
+                if not ref.blob:
+                    answer = self._history(context, finder, path)(ROUND_TOKENS)
+                    found += [(ref, item) for item in answer.items]
+                elif self._readable.blobs.get(path) == ref.blob and (rows := finder.rows(path)):
+                    spans = ref.spans or [(1, len(rows))]
+                    lines = [
+                        n for n in range(1, len(rows) + 1) if any(a <= n <= b for a, b in spans)
+                    ]
+                    found.append((ref, _item(context, finder, path, lines)))
+        return [item.model_copy(update={"id": ref.id, "why": ref.why}) for ref, item in found]
+
+    def _context(self) -> CollectorContext:
+        return CollectorContext(self._repo, self._request, self._readable.changes)
+
+    def _find(self, context: CollectorContext, finder: PlaceFinder, lookup: Lookup) -> _Cut:
+        finders = {
+            "file": finder.file,
+            "definition": finder.definition,
+            "uses": finder.uses,
+            "search": finder.search,
+        }
+        try:
+            if lookup.kind == "history":
+                return self._history(context, finder, lookup.target)
+            return partial(_lines, context, finder, finders[lookup.kind](lookup.target))
+        except CouncilError:  # as in a damaged or partial clone; the seat can still answer
+            return lambda tokens: LookupAnswer(note="git could not read it in this clone")
+
+    def _history(self, context: CollectorContext, finder: PlaceFinder, target: str) -> _Cut:
+        """The messages of the commits to a file or a folder, under its earlier names too."""
+        written = finder.split_range(target)[0]
+        meant = finder.paths_meant(written)
+        path = meant[0] if len(meant) == 1 else plain_path(written)
+        old_name = next((x.old_path for x in context.changes if x.path == path), None)
+        commits = sorted(self._commits_to(context, old_name or path), reverse=True)
+        gap = "" if context.history.complete else "this clone lacks older commits"
+        if not commits or self._readable.withholds(path):
+            note = "; ".join(filter(None, ["no earlier commit that seats may read", gap]))
+            return lambda tokens: LookupAnswer(note=note)
+        reverts = [each for each in commits[_COMMITS:] if each.is_revert][: _COMMITS // 3]
+        chosen = [*commits[: _COMMITS - len(reverts)], *reverts]
+        messages = [_message(context, each) for each in chosen]
+        return partial(_messages, path, messages, len(commits), gap)
+
+    def _commits_to(self, context: CollectorContext, path: str) -> set[PastCommit]:
+        history = context.history
+
+        def is_open(name: str) -> bool:
+            return not (self._readable.withholds(name) or context.was_ignored(name))
+
+        # Only whole names, as a pattern could spell out the name of a withheld file by trial.
+        paths = [x for x in history.paths_matching(path) if f"{x}/".startswith(f"{path}/")]
+        touches = (
+            touch
+            for each in [*filter(is_open, paths)][:_FILES_OF_A_FOLDER]
+            for touch in history.lineage(each)
+        )
+        return {x.commit for x in touches if is_open(x.path) and is_open(x.other or x.path)}
+
+
+def _shared(cuts: Sequence[_Cut], tokens: int) -> list[LookupAnswer]:
+    answers = [cut(tokens) for cut in cuts]
+    shortest_first = sorted(range(len(cuts)), key=lambda index: _size(answers[index]))
+    for done, index in enumerate(shortest_first):
+        if _size(answers[index]) > (share := tokens // (len(cuts) - done)):
+            answers[index] = cuts[index](share - estimate_tokens(answers[index].note))
+        tokens -= _size(answers[index])
+    return answers
+
+
+def _size(answer: LookupAnswer) -> int:
+    return size_of(answer.items) + estimate_tokens(answer.note)
+
+
+def _lines(
+    context: CollectorContext, finder: PlaceFinder, found: Places, tokens: int
+) -> LookupAnswer:
+    """Takes lines in order until the tokens run out, and makes one item of each file's."""
+    chosen: dict[str, set[int]] = {}
+    cut = ""
+    for path, line in ((path, line) for path, lines in found.places for line in lines):
+        if line in chosen.get(path, ()):
+            continue
+        tokens -= estimate_tokens(finder.rows(path)[line - 1][:_WIDEST_LINE]) + _GUTTER_TOKENS
+        tokens -= 0 if path in chosen else _ITEM_TOKENS + 2 * estimate_tokens(path)
+        if tokens < 0:
+            cut = (
+                f"cut to fit at {path}:{line}; ask for less, or for a range" if chosen else _NO_ROOM
+            )
+            break
+        chosen.setdefault(path, set()).add(line)
+    items = [_item(context, finder, path, sorted(lines)) for path, lines in chosen.items()]
+    return LookupAnswer(items, "; ".join(filter(None, [found.note, cut])))
+
+
+def _item(context: CollectorContext, finder: PlaceFinder, path: str, lines: list[int]) -> Evidence:
+    rows = finder.rows(path)
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(lines), lambda x: x[1] - x[0])]
+    blocks = [numbered(Line(n, "|", rows[n - 1][:_WIDEST_LINE]) for n in run) for run in runs]
+    return Evidence(
+        kind=LOOKED_UP,
+        title=path,
+        why=_WHY,
+        path=path,
+        blob=context.files[path].blob,
+        spans=[(run[0], run[-1]) for run in runs],
+        text=f"\n{GAP}\n".join(blocks) + f"\n[the file has {len(rows):,} lines]",
+    )
+
+
+def _message(context: CollectorContext, commit: PastCommit) -> str:
+    message = context.redact(f"{commit.subject}\n\n{context.history.body(commit)}")
+    return f"{commit.sha[:10]}, {commit.date}: {clip(message, _MESSAGE_CHARS)}"
+
+
+def _messages(path: str, messages: list[str], total: int, note: str, tokens: int) -> LookupAnswer:
+    tokens -= _ITEM_TOKENS + 2 * estimate_tokens(path)
+    shown = []
+    for message in messages:
+        if (tokens := tokens - estimate_tokens(message) - 1) < 0:
+            break
+        shown.append(message)
+    if not shown:
+        return LookupAnswer(note=_NO_ROOM)
+    heading = f"{len(shown)} of {count(total, 'earlier commit')}, the newest first:"
+    text = "\n\n".join([heading, *shown])
+    title = f"History of {path}"
+    return LookupAnswer(
+        [Evidence(kind=LOOKED_UP, title=title, why=_WHY, path=path, text=text)], note
+    )
