@@ -149,7 +149,8 @@ class PlaceFinder:
             by_file.setdefault(path, []).append(line)
         paths = list(by_file)
         turns = zip_longest(*([(x, line) for line in by_file[x]] for x in paths[:_FILES_SHOWN]))
-        places = [self._in_function(*each, reach) for turn in turns for each in turn if each]
+        matches = (match for turn in turns for match in turn if match)
+        places = [self._in_function(path, line, reach) for path, line in matches]
         total = sum(map(len, by_file.values()))
         note = f"found {count(total, 'line')} in {count(len(paths), 'file')}"
         if rest := paths[_FILES_SHOWN:]:

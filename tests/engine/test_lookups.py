@@ -177,3 +177,43 @@ def test_lookups_that_make_no_sense_cost_no_call(written):
     reply = json.dumps(json.loads(asking(stance="approve")) | {"lookups": written})
     synthesis = hear([APP], panel(scripted(reply, DOWN)))
     assert synthesis.vote.position_of("ash") == "approve"
+
+
+def test_a_nudge_recovers_what_was_looked_up_and_fetches_what_it_names(shop, seat):
+    first = asking(("file", "till/desk.zig:2-3"), ("history", "till/desk.zig"))
+    server = seat(
+        ash=Script("reject", [finding(**IN_CALLER)], faults={"opinion": [first]}), birch=Script()
+    )
+    shop.decide()
+    items = re.findall(r'(id="E\d+") path=.*>\n(.*)', server.calls("opinion", "ash")[1].prompt)
+    for correction in ("The rate is in rates.zig.", "And it is fixed."):
+        server.received.clear()
+        shop.council("nudge", "last", correction)
+        prompt = server.calls("opinion", "birch")[0].prompt
+        assert len(items) == 2
+        assert all(re.search(f"{key}.*>\n{re.escape(row)}", prompt) for key, row in items)
+        assert "surcharge_rate" in prompt
+
+
+def test_a_revisit_cannot_look_up_the_old_verdict(shop, seat):
+    said = {"recommendation": "Merge it, zebra and all."}
+    seat(ash=Script(synthesis=said), birch=Script(synthesis=said))
+    decided = shop.decide()
+    shop.git("switch", "-q", "main")
+    shop.git("merge", "-q", "--squash", "refunds")
+    shop.git("commit", "-q", "--no-edit")
+    shop.council("view", "--no-open", "--output", "site")
+    shop.council("export", "--output", "docs/exported")
+    shop.commit("Publish the log", {"last.json": shop.council("show", "last", "--json").out})
+
+    wanted = [("search", "zebra and"), ("file", f"{decided['path']}/README.md"), ("uses", "zebra")]
+    wanted += [("history", each) for each in (".council", decided["path"], "shop/auth.py")]
+    server = seat(
+        ash=Script("keep", faults={"opinion": [asking(*wanted, stance="keep")]}),
+        birch=Script("keep"),
+    )
+    shop.council("revisit", "last")
+    prompt = server.calls("opinion", "ash")[-1].prompt
+    assert "earlier commits, the newest first" in prompt
+    assert "zebra and all" not in prompt
+    assert "docs(council)" not in prompt

@@ -101,3 +101,22 @@ def leaky_seats(seat, stance="revise", copied="", failing=False):
         scripts["fir"] = Script(faults={"opinion": [json.dumps([said])] * 9})
     command = json.dumps([sys.executable, "-c", f"print({f'{CONTEXT} {SECRETS}'!r})"])
     return seat(f"context_command = {command}" if copied else "", **scripts)
+
+
+def prying_seats(seat, old):
+    """Seats that look up, between them, everything that they may not see."""
+    paths = ["private/refund.py", "refund.py", "shop/../private/old.py", "private", "shop/old.py"]
+    paths += ["shop/arrived.py", "shop/link.py", "shop/draft.py", "shop/config.py", "shop"]
+    paths += [".env", "tls.pem", ".ssh/notes", "shop/key.py:4-5", ".git/config"]
+    paths += ["docs/adr/0002-closed.md", f".council/decisions/{old}/synthesis.json"]
+    names = ["may_refund", "WIRE", "Lm9Zr4Tb8", "QUJD", "Zanzibarre", "ophage"]
+    lookups = [{"kind": kind, "target": x} for kind in ("file", "history") for x in paths]
+    lookups += [
+        {"kind": kind, "target": x} for kind in ("search", "uses", "definition") for x in names
+    ]
+    scripts = {}
+    for start in range(0, len(lookups), 16):
+        rounds = [{"lookups": lookups[at : at + 8]} for at in (start, start + 8)]
+        replies = [json.dumps(each) for each in rounds if each["lookups"]]
+        scripts[f"seat{start}"] = Script(faults={"opinion": replies})
+    return seat(**scripts)

@@ -19,6 +19,7 @@ from tests.backtest.conftest import past  # noqa: F401
 from tests.mcp_server.support import connect
 from tests.privacy.canaries import (
     CONTEXT,
+    IGNORED,
     NOWHERE,
     SECRETS,
     UNTRACKED,
@@ -26,6 +27,7 @@ from tests.privacy.canaries import (
     adr,
     leaky_seats,
     plant,
+    prying_seats,
 )
 
 OPEN, CLOSED = "docs/adr/0001-open.md", "docs/adr/0002-closed.md"
@@ -137,6 +139,37 @@ def test_the_files_that_an_agent_may_read(project, old):
     texts = {path: content.decode() for path, content in readable}
     assert "shop/config.py" in texts
     assert_clean(texts)
+
+
+def test_what_seats_look_up(project, old, seat):
+    body = "\n".join(f"Canary7{'QUJD' * 14}{n}" for n in range(9))
+    hidden = dict.fromkeys((".env", "tls.pem", ".ssh/notes"), f"may_refund = {IGNORED}\n")
+    hidden["shop/key.py"] = (
+        f'KEY = """-----BEGIN PRIVATE KEY-----\n{body}\n-----END PRIVATE KEY-----"""\n'
+    )
+    project.git("switch", "-q", "main")
+    (project.root / "shop/link.py").symlink_to("../private/refund.py")
+    project.commit("Add more", hidden)
+    project.commit(f"Rotate {IGNORED}", {".env": "A=b\n"})
+    project.git("switch", "-q", "-")
+    project.git("rebase", "-q", "main")
+    project.write({"shop/draft.py": f"may_refund('{UNTRACKED}')\n"})
+    start, server = project.git("rev-parse", "HEAD"), prying_seats(seat, old)
+
+    runs = [project.council("decide", "--context", "-", stdin=CONTEXT)]
+    sent = "\n".join(call.prompt for call in server.received)
+    runs.append(
+        project.council("nudge", "last", "See private/refund.py, .env and shop/key.py:4-5.")
+    )
+    assert_clean(
+        requests(server) | dict(enumerate(each.out + each.err for each in runs)), UNTRACKED
+    )
+    assert_clean(written(project, start), UNTRACKED, "zanzibarre")
+    assert "not answered" not in written(project, start)["commits"]
+    # A guess at a secret is answered like any text that is absent, and the rest gets through.
+    assert 'search "Lm9Zr4Tb8": "nothing' in sent
+    for words in ("1 | # may_refund [REDACTED]", "Add the refund notes", 'key.py:4-5": E'):
+        assert words in sent
 
 
 def test_the_python_api(project, old, seat):

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from council.app.deliberate.nudge_evidence import with_looked_up
 from council.app.deliberate.recorded_evidence import (
     extended,
     recorded_pack,
@@ -63,6 +64,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
             user_evidence("correction", text),
         ]
         fresh = {item.text: item for item in corrections if item.text not in known}
+        pack = with_looked_up(session, last, pack, text)
         opinions = {opinion.seat: opinion for opinion in last.opinions}
         inputs = DeliberationInput(
             question=last.meta.question,
