@@ -13,6 +13,7 @@ from council.model.text import count
 from council.repo.lookup import files_containing
 from council.repo.repository import excluding
 from council.source.kinds import generated_kind, role
+from council.source.navigator import Navigator
 from council.source.syntax import Definition
 
 _NO_SUCH_FILE = "no such file, or seats may not read it"
@@ -23,7 +24,7 @@ _AROUND_A_LINE = 30  # for `path:line`
 _AROUND_A_USE = 5
 _AROUND_A_MATCH = 2
 _DEFINITIONS = 4
-_FILES_SHOWN = 8
+_FILES_SHOWN = 12
 _FILES_SEARCHED = 40
 _NAMES_LISTED = 40
 _ROLES = ("source", "config", "manifest", "test", "docs", "changelog", "asset")
@@ -65,25 +66,47 @@ class PlaceFinder:
     def definition(self, target: str) -> Places:
         found = self.definitions(target)
         if not found:
-            return self._mentions(target, "no definition was recognised")
+            return self._mentions(target, self._readable, "no definition was recognised")
         others = [f"{each.path}:{each.line}" for each in found[_DEFINITIONS:]]
         note = f"also defined at {_listed(others)}" if others else ""
         return Places([self.whole(each) for each in found[:_DEFINITIONS]], note)
 
     def uses(self, target: str) -> Places:
-        name = _name_in(target)
-        uses = self._context.navigator.uses_of(name) if name else []
+        written, scope = self._split_scope(target)
+        name, context = _name_in(written), self._context
+
+        def holding(word: str) -> list[str]:
+            return [path for path in context.corpus.files_naming(word) if path in scope]
+
+        uses = Navigator(context.text_of, holding).uses_of(name) if name else []
         found = [(x.path, x.line) for x in uses if self._shows(x.path, x.line, x.name)]
         if not found:
-            return self._mentions(target, "no use was recognised")
-        return self._around(found, _AROUND_A_USE)
+            return self._mentions(written, scope, "no use was recognised")
+        # The parser reads only so many files, and a seat must not take its list for complete.
+        word, using = re.compile(rf"\b{re.escape(uses[0].name)}\b"), {x.path for x in uses}
+        others = sorted(set(holding(uses[0].name)) - using, key=_source_first)
+        naming = [x for x in others[:_FILES_SEARCHED] if any(map(word.search, self.rows(x)))]
+        notes = [f"the name is also in {_listed(naming)}"] * bool(naming)
+        return self._around(found, _AROUND_A_USE, notes, len(others) > _FILES_SEARCHED)
 
-    def search(self, text: str) -> Places:
+    def search(self, target: str) -> Places:
+        whole = self._search(target, self._readable)
+        text, scope = self._split_scope(target)
+        return whole if whole.places or text == target else self._search(text, scope)
+
+    def _split_scope(self, target: str) -> tuple[str, Collection[str]]:
+        """Reads `NAME in FOLDER` or `NAME in FILE` as a name, and the files to look in."""
+        name, _, place = target.rpartition(" in ")
+        prefix = f"{plain_path(place)}/"
+        scope = {path for path in self._readable if f"{path}/".startswith(prefix)}
+        return (name, scope) if name and scope else (target, self._readable)
+
+    def _search(self, text: str, scope: Collection[str]) -> Places:
         context = self._context
         holding = files_containing(
             context.repo, context.subject.tree, text, excluding(context.records)
         )
-        paths = sorted((path for path in holding if path in self._readable), key=_source_first)
+        paths = sorted((path for path in holding if path in scope), key=_source_first)
         found = [
             (path, number)
             for path in paths[:_FILES_SEARCHED]
@@ -92,9 +115,7 @@ class PlaceFinder:
         ]
         if not found:
             return Places(note="nothing that seats may read holds this exact text")
-        places = self._around(found, _AROUND_A_MATCH)
-        more = "; further files were not searched" * (len(paths) > _FILES_SEARCHED)
-        return replace(places, note=places.note + more)
+        return self._around(found, _AROUND_A_MATCH, [], len(paths) > _FILES_SEARCHED)
 
     def definitions(self, target: str) -> list[Definition]:
         name = _name_in(target)
@@ -134,15 +155,17 @@ class PlaceFinder:
         names = sorted({"".join(path.partition("/")[:2]) for path in inside})
         return Places(note=f"a folder that holds {_listed(names)}" if names else _NO_SUCH_FILE)
 
-    def _mentions(self, target: str, problem: str) -> Places:
+    def _mentions(self, target: str, scope: Collection[str], problem: str) -> Places:
         """The lines that hold a name, for languages and forms that the parser does not know."""
         words = re.findall(r"[\w$-]+", _name_in(target) or target)
-        found = self.search(words[-1]) if words else Places()
+        found = self._search(words[-1], scope) if words else Places()
         if not found.places:
             return Places(note="nothing that seats may read holds this name")
         return replace(found, note=f"{problem}, so this is a search for the name; {found.note}")
 
-    def _around(self, found: list[tuple[str, int]], reach: int) -> Places:
+    def _around(
+        self, found: list[tuple[str, int]], reach: int, notes: list[str], has_more: bool
+    ) -> Places:
         """The lines around each match, with one match from each file before a second from any."""
         by_file: dict[str, list[int]] = {}
         for path, line in dict.fromkeys(found):
@@ -152,10 +175,11 @@ class PlaceFinder:
         matches = (match for turn in turns for match in turn if match)
         places = [self._in_function(path, line, reach) for path, line in matches]
         total = sum(map(len, by_file.values()))
-        note = f"found {count(total, 'line')} in {count(len(paths), 'file')}"
+        summary = [f"found {count(total, 'line')} in {count(len(paths), 'file')}"]
         if rest := paths[_FILES_SHOWN:]:
-            note += f"; not shown: {_listed(f'{path}:{by_file[path][0]}' for path in rest)}"
-        return Places(places, note)
+            summary.append(f"not shown: {_listed(f'{path}:{by_file[path][0]}' for path in rest)}")
+        more = ["further files were not read"] * has_more
+        return Places(places, "; ".join([*summary, *notes, *more]))
 
     def _in_function(self, path: str, line: int, reach: int) -> Place:
         """The lines around one, under the line that names their function."""

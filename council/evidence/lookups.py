@@ -175,7 +175,9 @@ def _item(context: CollectorContext, finder: PlaceFinder, path: str, lines: list
 
 def _message(context: CollectorContext, commit: PastCommit) -> str:
     message = context.redact(f"{commit.subject}\n\n{context.history.body(commit)}")
-    return f"{commit.sha[:10]}, {commit.date}: {clip(message, _MESSAGE_CHARS)}"
+    subject, _, body = message.partition("\n")
+    heading = f"{commit.sha[:10]}, {commit.date}: {clip(subject, _MESSAGE_CHARS)}"
+    return f"{heading}\n{clip(body, _MESSAGE_CHARS)}".strip()
 
 
 def _messages(path: str, messages: list[str], total: int, note: str, tokens: int) -> LookupAnswer:

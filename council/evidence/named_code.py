@@ -20,7 +20,7 @@ def places_named_in(text: str, finder: PlaceFinder) -> list[Places]:
     words.sort(key=lambda word: not (_LOOKS_LIKE_CODE.search(word) or "/" in word))
     found: list[Places] = []
     for word in words[:_WORDS_TRIED]:
-        places = _files(word, finder) or _definitions(word, finder)
+        places = _files(word, finder) or _definitions(word, text, finder)
         found += [each for each in places if each not in found]
     return found[:_MOST_NAMED]
 
@@ -35,12 +35,16 @@ def _files(word: str, finder: PlaceFinder) -> list[Places]:
     return [finder.file(path + lines) for path in paths]
 
 
-def _definitions(word: str, finder: PlaceFinder) -> list[Places]:
+def _definitions(word: str, text: str, finder: PlaceFinder) -> list[Places]:
     if "/" in word or "-" in word:
         return []
     found = finder.definitions(word.strip("`("))
+    found = [each for each in found if each.kind != "signature"] or found
     if not _LOOKS_LIKE_CODE.search(word):
         # An ordinary word is taken for a name only where it can mean just one function or type.
         found = [x for x in found if x.kind in ("function", "type") and role(x.path) != "test"]
+        # Methods are often named by everyday verbs, such as `read`.
+        is_method = f"{word} method" in text or f"method {word}" in text
+        found = [x for x in found if is_method or not x.owner]
         found = found if len(found) == 1 else []
     return [Places([finder.whole(each)]) for each in found[:_NAMESAKES]]

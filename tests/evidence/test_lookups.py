@@ -20,6 +20,7 @@ FILES = {
         + "    return cart.total()\n"
     ),
     "shop/long.py": "".join(f"LINE_{number} = {number}\n" for number in range(1, 3001)),
+    **{f"more/m{number}.py": "wait()\n" for number in range(10, 45)},
     "app/Till.kt": "fun openTill() = drawer.unlock()\n",
     "app/cart.py": "OTHER = 1\n",
     "app/odd line 1": "--an option-like line\n",
@@ -50,7 +51,7 @@ def test_each_kind_of_target(lookups):
         ("file", "shop/cart.py:50-60", "it has 9 lines", "|"),
         ("file", "cart.py", "app/cart.py, shop/cart.py", "|"),
         ("file", "app/odd line 1", "option-like", "no such"),
-        ("file", "/", "README.md, app/, shop/", "untracked"),
+        ("file", "/", "README.md, app/, more/, shop/", "untracked"),
         ("file", "untracked.py", "no such file", "openTill"),
         ("file", "app/logo.bin", "no such file", "openTill"),
         ("file", "../shop/.git/config", "no such file", "core"),
@@ -60,6 +61,10 @@ def test_each_kind_of_target(lookups):
         ("definition", "absent", "nothing", "|"),
         ("definition", "()", "nothing", "|"),
         ("uses", "total", "4 | def check_out(cart: Cart):\n@@", "sum("),
+        ("uses", "openTill in shop", "nothing", "drawer"),
+        ("uses", "wait", "more/m39.py", "further"),
+        ("uses", "wait in more/m39.py", "found 1 line in 1 file", "desk"),
+        ("search", "= 1 in app/", "OTHER = 1", "LINE_1"),
         ("search", "--an option", "1 | --an option-like", "nothing"),
         ("search", "LINE_1.*", "nothing", "|"),
         ("search", "LINE_", "found 3,000 lines in 1 file; cut to fit", "LINE_3000"),
@@ -90,6 +95,8 @@ def test_what_a_correction_names(lookups):
         "It is only called from `check_out`.": [("shop/desk.py", "cart.total()")],
         "Cart.total() is exact": [("shop/cart.py", "sum(")],
         "No: sanitize has already run.": [("shop/cart.py", "strip")],
+        "The total method is exact.": [("shop/cart.py", "sum(")],
+        "The total is exact.": [],
         "The rate is fine, e.g. for the shop and/or app.": [],
     }
     for text, expected in cases.items():
