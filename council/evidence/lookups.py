@@ -1,18 +1,18 @@
 """Answers the seats' lookups from the subject's tree and its history, as evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import groupby
 
 from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.lookup_places import PlaceFinder, Places, plain_path
 from council.evidence.named_code import places_named_in
 from council.evidence.packing.budget import size_of
 from council.evidence.readable import ReadableFiles
+from council.evidence.related.passages import lines_item
 from council.evidence.request import EvidenceRequest
 from council.history import PastCommit
 from council.model.errors import CouncilError
-from council.model.evidence import GAP, Evidence, EvidenceRef, Line, numbered
+from council.model.evidence import Evidence, EvidenceRef
 from council.model.lookups import LOOKED_UP, ROUND_TOKENS, Lookup, LookupAnswer
 from council.model.text import clip, count, estimate_tokens
 from council.repo.repository import Repository
@@ -71,7 +71,7 @@ class Lookups:
                     lines = [
                         n for n in range(1, len(rows) + 1) if any(a <= n <= b for a, b in spans)
                     ]
-                    found.append((ref, _item(context, finder, path, lines)))
+                    found.append((ref, _item(context, path, lines)))
         return [item.model_copy(update={"id": ref.id, "why": ref.why}) for ref, item in found]
 
     def _context(self) -> CollectorContext:
@@ -154,23 +154,12 @@ def _lines(
             )
             break
         chosen.setdefault(path, set()).add(line)
-    items = [_item(context, finder, path, sorted(lines)) for path, lines in chosen.items()]
+    items = [_item(context, path, lines) for path, lines in chosen.items()]
     return LookupAnswer(items, "; ".join(filter(None, [found.note, cut])))
 
 
-def _item(context: CollectorContext, finder: PlaceFinder, path: str, lines: list[int]) -> Evidence:
-    rows = finder.rows(path)
-    runs = [[n for _, n in run] for _, run in groupby(enumerate(lines), lambda x: x[1] - x[0])]
-    blocks = [numbered(Line(n, "|", rows[n - 1][:_WIDEST_LINE]) for n in run) for run in runs]
-    return Evidence(
-        kind=LOOKED_UP,
-        title=path,
-        why=_WHY,
-        path=path,
-        blob=context.files[path].blob,
-        spans=[(run[0], run[-1]) for run in runs],
-        text=f"\n{GAP}\n".join(blocks) + f"\n[the file has {len(rows):,} lines]",
-    )
+def _item(context: CollectorContext, path: str, lines: Iterable[int]) -> Evidence:
+    return lines_item(context, path, lines, _WHY).model_copy(update={"kind": LOOKED_UP})
 
 
 def _message(context: CollectorContext, commit: PastCommit) -> str:
