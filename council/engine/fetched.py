@@ -8,6 +8,7 @@ from posixpath import basename
 from council.model.base import digest
 from council.model.deliberation import Replies, ReplyStore, SpooledReply
 from council.model.evidence import Evidence, EvidencePack
+from council.model.lookups import next_item_number
 from council.model.opinion import Citation, Opinion, Review
 from council.model.seat import Reply
 
@@ -22,7 +23,7 @@ class FetchedEvidence:
     """
 
     def __init__(self, pack: EvidencePack, replies: Replies, spool: ReplyStore) -> None:
-        self._first = pack.next_number
+        self._first = next_item_number(pack)
         self._replies = replies
         self._spool = spool
         spooled = spool.recall(_SPOOL_KEY)

@@ -141,10 +141,5 @@ class EvidencePack(Model):
         """The parts of a split review; empty when one call holds everything."""
         return sorted({item.part for item in self.items if item.part is not None})
 
-    @property
-    def next_number(self) -> int:
-        """The number in the id of the first item that is added to these."""
-        return 1 + max((int(x.id[1:]) for x in self.items if x.id[1:].isdecimal()), default=0)
-
     def shown_in(self, part: int | None) -> list[Evidence]:
         return [item for item in self.items if item.part in (None, part)]

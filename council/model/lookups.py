@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from council.model.base import Model, Stage
-from council.model.evidence import Evidence
+from council.model.evidence import Evidence, EvidencePack
 
 LookupKind = Literal["file", "definition", "uses", "search", "history"]
 LOOKUP_KINDS: tuple[LookupKind, ...] = get_args(LookupKind)
@@ -56,3 +56,8 @@ class LookupLimits:
 
 
 NO_LOOKUPS = LookupLimits(0, 0)
+
+
+def next_item_number(pack: EvidencePack) -> int:
+    """The number in the id of the first item that is added to a pack."""
+    return 1 + max((int(x.id[1:]) for x in pack.items if x.id[1:].isdecimal()), default=0)

@@ -21,7 +21,6 @@ from council.model.base import digest
 from council.model.deliberation import DeliberationInput
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import CallUpdate, Convened, Event, Remark, Transfer
-from council.model.lookups import LOOKUP_KINDS, LookupLimits
 from council.model.seat import SeatInfo, total_usage
 from council.model.text import clip, count
 from council.render.units import duration, money
@@ -97,8 +96,7 @@ class BacktestRunner:
         inputs = plan.inputs
         if not self._request.history:
             bare = collect(repo, evidence_request, session.budget, with_history=False)
-            kinds = tuple(kind for kind in LOOKUP_KINDS if kind != "history")
-            inputs = replace(inputs, pack=bare, lookups=LookupLimits(kinds=kinds))
+            inputs = replace(inputs, pack=bare)
         shown = digest([item.text for item in inputs.pack.items])  # the evidence is what is tested
         inputs = replace(inputs, seed=input_key(session, ("backtest", inputs.question), shown))
         expected = estimate(inputs, session.seating)
@@ -160,7 +158,7 @@ class BacktestRunner:
             if failures == _MOST_FAILURES:
                 return f"{failures} cases in a row had no verdict"
             self._progress = Transfer("Backtest", number, len(pending))
-            case.result = result = await self._run_case(case, spent)
+            case.result = result = await self._run_case(case)
             synthesis = result.synthesis
             failures = 0 if synthesis else failures + 1
             paid = total_usage([call for call in result.calls if not call.resumed]).cost_usd
@@ -175,12 +173,12 @@ class BacktestRunner:
             self._observer.emit(replace(self._progress, done=number + 1))
         return ""
 
-    async def _run_case(self, case: BacktestCase, spent: float) -> CaseResult:
+    async def _run_case(self, case: BacktestCase) -> CaseResult:
         self._stances = {}
         repo, key = self._workspace.repo, case.inputs.seed
         try:
             async with case.session as session:
-                panel_result = await session.run(case.inputs, spent)
+                panel_result = await session.run(case.inputs)
         except NoVerdict as error:
             result = CaseResult(stances=self._stances, failure=error.message)
             if case.result and case.result.synthesis:  # a retry must not lose a verdict

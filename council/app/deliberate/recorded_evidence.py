@@ -16,7 +16,7 @@ from council.model.evidence import (
     file_lines,
     numbered,
 )
-from council.model.lookups import LOOKED_UP
+from council.model.lookups import LOOKED_UP, next_item_number
 from council.model.state import Decision
 from council.model.text import clip
 from council.privacy.ignore import ignore_rules
@@ -98,7 +98,9 @@ def extended(
     pack: EvidencePack, items: Sequence[Evidence], omitted: Sequence[Omission] = ()
 ) -> EvidencePack:
     """The pack with more items, numbered after its own."""
-    more = [x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(items, pack.next_number)]
+    more = [
+        x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(items, next_item_number(pack))
+    ]
     return pack.model_copy(
         update={"items": pack.items + more, "omitted": [*pack.omitted, *omitted]}
     )
