@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -69,6 +70,19 @@ def flow(pieces: Iterable[tuple[str, str]], indent: int = 0, lead: Piece = "") -
             *([Segment(" " * margin), *row.render(console)] for row in rest),
         ]
     )
+
+
+def side_by_side(texts: Mapping[str, str], indent: int = 0) -> None:
+    """Prints prose in columns under its labels; in a pipe or a narrow terminal, in turn."""
+    console = _console()
+    width = (min(_WIDEST, console.width) - indent) // len(texts) - 2
+    if not sys.stdout.isatty() or width < _NARROWEST:
+        for label, text in texts.items():
+            paragraph(text, indent=indent, lead=(label.ljust(max(map(len, texts)) + 2), "dim"))
+        return
+    wrapped = (Text(plain(text)).wrap(console, width) for text in texts.values())
+    columns = [[row.plain.rstrip() for row in column] for column in wrapped]
+    table([[(label, "dim") for label in texts], *zip_longest(*columns, fillvalue="")], indent)
 
 
 def heading(text: str) -> None:

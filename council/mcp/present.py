@@ -196,18 +196,13 @@ def _changes(comparison: Comparison) -> list[str]:
         for each in comparison.seats
         if each.then and each.now and each.then != each.now
     ]
-    broken = [
-        f"Assumption broken: {each.text} {each.reason}"
-        for each in comparison.assumptions
-        if each.state == "broken"
-    ]
     gone = [
         f"Finding {each.state}: {each.title}"
         for each in comparison.findings
         if each.state in ("fixed", "not raised again")
     ]
     verdicts = f"Then ({then.date}): {then.verdict}. Now: {now.verdict}."
-    return _few([verdicts, *comparison.causes[:2], *broken, *moves, *gone], 10)
+    return _few([verdicts, *comparison.causes, *moves, *gone], 10)
 
 
 def _summary(decision: Decision, but: str = "") -> dict[str, Any]:

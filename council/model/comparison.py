@@ -1,18 +1,30 @@
 """Then against now: what differs between two verdicts, computed from their entries alone."""
 
-from collections.abc import Collection
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from datetime import date
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 from council.model.entry import Entry
-from council.model.synthesis import EarlierFinding, EarlierState, PooledFinding, Synthesis
+from council.model.steps import Steps
+from council.model.synthesis import (
+    AssumptionCheck,
+    EarlierFinding,
+    EarlierState,
+    PooledFinding,
+    Synthesis,
+)
 from council.model.text import count, word_overlap
 
 _SAME_WORDING = 0.6
+_MOSTLY_SHARED = 0.5
 _LONGEST_DIFFED = 2_000  # words; matching is quadratic
 _PATHS_NAMED = 4
+_WORD = re.compile(r"(?:`[^`\n]*`|\S)+")  # a code span is never split
 
 # "not raised again" is for two verdicts of which the later never ruled on the finding.
 FindingState = EarlierState | Literal["new", "not raised again"]
@@ -31,6 +43,7 @@ class Side:
     verdict: str
     confidence: str
     vote: str
+    recommendation: str
 
 
 @dataclass(frozen=True)
@@ -69,6 +82,8 @@ class Comparison:
     code_changes: list[str]  # governed paths whose content differs, and those that tripped a wire
     panel_changes: list[str]
     correction: str
+    events: list[str]  # nudges, notes, outcomes and the like, in sentences
+    broken: list[str]  # a sentence for each assumption that broke on the way
     seats: list[SeatChange]
     assumptions: list[AssumptionChange]
     findings: list[FindingChange]
@@ -76,14 +91,28 @@ class Comparison:
 
     @property
     def causes(self) -> list[str]:
-        """What could explain a difference, in sentences."""
-        paths = self.code_changes
-        more = f" and {count(len(paths) - _PATHS_NAMED, 'other')}" * (len(paths) > _PATHS_NAMED)
-        named = ", ".join(paths[:_PATHS_NAMED])
-        code = f"changed: {named}{more}" if paths else "it governs is the same"
-        panel = f"changed: {'; '.join(self.panel_changes)}" if self.panel_changes else "is the same"
-        told = [f"The panel was told: {self.correction}"] if self.correction else []
-        return [f"The code {code}.", f"The panel {panel}.", *told]
+        """What could explain a difference, in sentences, and then what stayed the same."""
+        paths, changed, same = self.code_changes, [], []
+        if paths:
+            rest = paths[_PATHS_NAMED:]
+            more = f" and {count(len(rest), 'other')}" if rest else ""
+            changed.append(f"The code changed: {', '.join(paths[:_PATHS_NAMED])}{more}.")
+        else:
+            same.append("The code it governs is the same.")
+        if self.panel_changes:
+            changed.append(f"The panel changed: {'; '.join(self.panel_changes)}.")
+        else:
+            same.append("The panel is the same.")
+        return [*self.events, *self.broken, *changed, *same]
+
+    @property
+    def reworded(self) -> bool:
+        """Whether the recommendations share too little for marking the changed words to help."""
+        words = Counter[str]()
+        for run in self.recommendation:
+            words[run.change] += len(run.text.split())
+        shared = 2 * words["same"]
+        return shared < _MOSTLY_SHARED * (shared + words["removed"] + words["added"])
 
     def as_json(self) -> dict[str, Any]:
         dates = {
@@ -94,6 +123,7 @@ class Comparison:
             asdict(self)
             | dates
             | {
+                "causes": self.causes,
                 "code_changed": bool(self.code_changes),
                 "panel_changed": bool(self.panel_changes),
                 "recommendation": [words._asdict() for words in self.recommendation],
@@ -101,26 +131,43 @@ class Comparison:
         )
 
 
-def compare(then: Entry, now: Entry) -> Comparison:
+def compare(then: Entry, now: Entry, timeline: Sequence[Entry] = ()) -> Comparison:
+    """Compares two verdicts, with the reasons from each entry of the `timeline` between them."""
     before, after = then.verdict, now.verdict
-    follows = now.meta.earlier == then.meta.id
+    steps = Steps.between(then, now, timeline)
+    judged = steps.judged
+    pairs = [(steps.start, steps.verdicts[-1]), *pairwise(steps.verdicts)]
     return Comparison(
         then=_side(then),
         now=_side(now),
-        ruling=after.ruling if follows else None,
-        code_changes=_code_changes(then, now),
+        ruling=after.ruling if now.meta.earlier == then.meta.id else None,
+        code_changes=sorted({path for old, new in pairs for path in _code_changes(old, new)}),
         panel_changes=_panel_changes(then, now),
-        correction=now.meta.text if now.meta.kind == "nudge" else "",
-        seats=_seats(then, now),
-        assumptions=_assumptions(before, after, follows),
-        findings=compare_findings(before.findings, after, now.meta.vanished),
+        correction=" ".join(steps.corrections),
+        events=steps.events,
+        broken=[f"An assumption broke: {x}" for x in judged if judged[x].state == "broken"],
+        seats=_seats(then, now, steps),
+        assumptions=_assumptions(before, after, judged),
+        findings=compare_findings(before.findings, _with_rulings(now, steps), now.meta.vanished),
         recommendation=word_diff(before.recommendation, after.recommendation),
     )
 
 
+def _with_rulings(now: Entry, steps: Steps) -> Synthesis:
+    """The synthesis, with the findings that the verdicts on the way to it closed."""
+    if now is steps.start:
+        return now.verdict
+    ruled = {x.id: x for entry in steps.verdicts[1:-1] for x in entry.verdict.earlier_findings}
+    closed = {key: each for key, each in ruled.items() if each.closed}
+    standing = {each.id for each in now.verdict.findings}
+    rulings = {key: closed[key] for key in closed if key not in standing}
+    rulings |= {each.id: each for each in now.verdict.earlier_findings}
+    return now.verdict.model_copy(update={"earlier_findings": list(rulings.values())})
+
+
 def word_diff(old: str, new: str) -> list[Words]:
     """Compares two texts word by word. Texts with little in common are replaced whole."""
-    before, after = old.split(), new.split()
+    before, after = _WORD.findall(old), _WORD.findall(new)
     steps = [("replace", 0, len(before), 0, len(after))]
     if max(len(before), len(after)) <= _LONGEST_DIFFED:
         matcher = SequenceMatcher(None, before, after, autojunk=False)
@@ -148,6 +195,7 @@ def _side(entry: Entry) -> Side:
         synthesis.verdict,
         synthesis.confidence,
         synthesis.vote.summary,
+        synthesis.recommendation,
     )
 
 
@@ -156,7 +204,7 @@ def _code_changes(then: Entry, now: Entry) -> list[str]:
     changed = {path for path in before.keys() & after.keys() if before[path] != after[path]}
     if now.meta.kind == "decide" and now.meta.ballot == "change":
         changed |= set(now.meta.paths) - before.keys()
-    if now.meta.kind == "revisit" and now.meta.earlier == then.meta.id:
+    if now.meta.kind == "revisit" and now is not then:
         # A tripwire can trip far from the governed paths.
         changed |= {
             fact.path for fact in now.meta.facts if fact.kind == "since" and fact.line and fact.path
@@ -182,8 +230,9 @@ def _panel_changes(then: Entry, now: Entry) -> list[str]:
     return changes
 
 
-def _seats(then: Entry, now: Entry) -> list[SeatChange]:
-    moved = {opinion.seat: opinion.moved_by for opinion in now.opinions}
+def _seats(then: Entry, now: Entry, steps: Steps) -> list[SeatChange]:
+    opinions = (opinion for entry in steps.entries for opinion in entry.opinions)
+    moved = {opinion.seat: opinion.moved_by for opinion in opinions if opinion.moved_by}
     before, after = then.stances, now.stances
     return [
         SeatChange(seat, before.get(seat), after.get(seat), moved.get(seat, ""))
@@ -191,14 +240,16 @@ def _seats(then: Entry, now: Entry) -> list[SeatChange]:
     ]
 
 
-def _assumptions(before: Synthesis, after: Synthesis, follows: bool) -> list[AssumptionChange]:
-    judged = {check.number: check for check in after.assumption_checks} if follows else {}
+def _assumptions(
+    before: Synthesis, after: Synthesis, judged: Mapping[str, AssumptionCheck]
+) -> list[AssumptionChange]:
     changes = []
-    for number, old in enumerate(before.assumptions, 1):
-        if check := judged.get(number):
-            changes.append(
-                AssumptionChange(old.text, check.state, check.reason, (*check.evidence,))
-            )
+    for old in before.assumptions:
+        alike = (judged[text] for text in reversed([*judged]) if same_wording(old.text, text))
+        if check := judged.get(old.text) or next(alike, None):
+            # An evidence id means something only in the verdict that used it.
+            evidence = check.evidence if check in after.assumption_checks else []
+            changes.append(AssumptionChange(old.text, check.state, check.reason, (*evidence,)))
         else:
             kept = any(same_wording(old.text, new.text) for new in after.assumptions)
             changes.append(AssumptionChange(old.text, "kept" if kept else "dropped"))

@@ -143,9 +143,8 @@ def diff(
         remedy = f"Run `council revisit {timeline.decision.id}` for a second."
         raise CouncilError("This decision has only one verdict.", remedy)
     after = _pick(verdicts, now) if now else verdicts[-1]
-    if then:
-        return compare(_pick(verdicts, then), after)
-    return compare(timeline.earlier(after) or verdicts[max(0, verdicts.index(after) - 1)], after)
+    previous = timeline.earlier(after) or verdicts[max(0, verdicts.index(after) - 1)]
+    return compare(_pick(verdicts, then) if then else previous, after, timeline.entries)
 
 
 def stats(workspace: Workspace) -> tuple[list[SeatScore], list[UnreadableEntry]]:

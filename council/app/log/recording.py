@@ -33,7 +33,9 @@ class Recorded:
 
     @property
     def comparison(self) -> Comparison | None:
-        return compare(self.earlier, self.entry) if self.earlier and self.entry.synthesis else None
+        if not (self.earlier and self.entry.synthesis):
+            return None
+        return compare(self.earlier, self.entry, self.timeline)
 
     @property
     def readme(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from council.cli import screen
-from council.model.comparison import Comparison
+from council.model.comparison import Comparison, FindingChange
 
 _MARKS = {"same": "{}", "removed": "[-{}-]", "added": "{{+{}+}}"}
 
@@ -26,15 +26,23 @@ def show_comparison(comparison: Comparison) -> None:
 
     screen.line()
     screen.line(("Recommendation", "bold"), indent=2)
-    runs = comparison.recommendation
-    screen.flow([(_MARKS[run.change].format(run.text), run.change) for run in runs], indent=4)
+    if comparison.reworded:
+        screen.side_by_side({"then": then.recommendation, "now": now.recommendation}, indent=4)
+    else:
+        runs = comparison.recommendation
+        screen.flow([(_MARKS[run.change].format(run.text), run.change) for run in runs], indent=4)
     assumptions = [
         (each.state, " ".join(filter(None, [each.text, each.reason and f"({each.reason})"])))
         for each in comparison.assumptions
     ]
     _states("Assumptions", assumptions)
-    findings = [(f.state, f"{f.severity}: {f.title} {f.place}") for f in comparison.findings]
-    _states("Findings", findings)
+    _states("Findings", [(each.state, _finding(each)) for each in comparison.findings])
+
+
+def _finding(change: FindingChange) -> str:
+    why = " ".join(filter(None, [change.reason, change.cited]))
+    parts = [change.id, f"{change.severity}:", change.title, change.place, why and f"({why})"]
+    return " ".join(filter(None, parts))
 
 
 def _states(heading: str, rows: Sequence[tuple[str, str]]) -> None:

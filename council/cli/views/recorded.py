@@ -11,7 +11,7 @@ def show_recorded(recorded: Recorded, as_json: bool) -> None:
     if as_json:
         screen.as_json(recorded.as_json())
     else:
-        show_entry(entry, recorded.earlier)
+        show_entry(entry, recorded.earlier, recorded.timeline)
         screen.line()
         where = f"  committed as {committed.sha[:7]}" if committed and committed.sha else ""
         screen.line("Record  ", (f"{entry.path}/README.md", "id"), (where, "dim"))

@@ -1,5 +1,7 @@
 """Prints entries of every kind, alone or as a decision's whole timeline."""
 
+from collections.abc import Sequence
+
 from council.app.log.browse import Timeline
 from council.cli import screen
 from council.cli.views.alerts import show_alerts, status_of
@@ -32,16 +34,18 @@ def show_timeline(timeline: Timeline) -> None:
         screen.line((f"── {meta.time.date()} · {meta.kind} · {meta.author} ──", "id"))
         if meta.kind == "decide":
             screen.paragraph(meta.question, "dim")
-        show_entry(entry, timeline.earlier(entry), full=True)
+        show_entry(entry, timeline.earlier(entry), timeline.entries, full=True)
 
 
-def show_entry(entry: Entry, earlier: Entry | None, full: bool = False) -> None:
+def show_entry(
+    entry: Entry, earlier: Entry | None, timeline: Sequence[Entry], full: bool = False
+) -> None:
     meta, synthesis = entry.meta, entry.synthesis
     if synthesis and meta.panel:
         show_verdict(entry, synthesis, full)
         if earlier:
             screen.heading("Then against now")
-            show_comparison(compare(earlier, entry))
+            show_comparison(compare(earlier, entry, timeline))
         if synthesis.next_step:
             screen.line()
             screen.paragraph(synthesis.next_step, lead=("Next step  ", "bold"))

@@ -105,14 +105,16 @@ def decision_html(page_data: DecisionPageData, project: Project, in_site: bool =
         "wires": dict(zip(wires, page_data.health.wires, strict=False)),
         "latest": from_panels[-1] if from_panels else None,
         "earlier": from_panels[-2::-1],
-        "pairs": _pairs(verdicts, by_id),
+        "pairs": _pairs(verdicts, by_id, page_data.entries),
     }
     if in_site:
         return site_page("decision.html", "../", **context)
     return standalone("decision.html", "base.css decision.css", "page.js", "", **context)
 
 
-def _pairs(verdicts: list[VerdictSection], by_id: dict[str, VerdictSection]) -> list[Pair]:
+def _pairs(
+    verdicts: list[VerdictSection], by_id: dict[str, VerdictSection], timeline: list[Entry]
+) -> list[Pair]:
     """Lists the verdicts to compare, starting with the newest and the one that it answers."""
     last = len(verdicts) - 1
     if last < 1:
@@ -125,4 +127,4 @@ def _pairs(verdicts: list[VerdictSection], by_id: dict[str, VerdictSection]) -> 
         wanted += [pair for n in range(1, last) for pair in ((0, n), (n - 1, n), (n, last))]
         wanted.append((0, last))
     chosen = ((verdicts[then], verdicts[now]) for then, now in dict.fromkeys(wanted))
-    return [Pair(then, now, compare(then.entry, now.entry)) for then, now in chosen]
+    return [Pair(then, now, compare(then.entry, now.entry, timeline)) for then, now in chosen]
