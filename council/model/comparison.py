@@ -231,9 +231,13 @@ def _panel_changes(then: Entry, now: Entry) -> list[str]:
 
 
 def _seats(then: Entry, now: Entry, steps: Steps) -> list[SeatChange]:
-    opinions = (opinion for entry in steps.entries for opinion in entry.opinions)
-    moved = {opinion.seat: opinion.moved_by for opinion in opinions if opinion.moved_by}
     before, after = then.stances, now.stances
+    moved = {
+        opinion.seat: opinion.moved_by
+        for entry in steps.verdicts[1:]
+        for opinion in entry.opinions
+        if opinion.moved_by and entry.stances.get(opinion.seat) == after.get(opinion.seat)
+    }
     return [
         SeatChange(seat, before.get(seat), after.get(seat), moved.get(seat, ""))
         for seat in before | after
