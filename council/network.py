@@ -1,17 +1,20 @@
 """Builds every HTTP client, so that all of them follow the same proxies and certificates.
 
 Certificates are the system's, unless SSL_CERT_FILE or SSL_CERT_DIR names others. The proxy is
-chosen for each request, as httpx2 would parse every variable first and fail on one that is unused.
+chosen for each request, as httpx would parse every variable first and fail on one that is unused.
 """
 
 import ipaddress
+import os
 import re
+import ssl
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 from urllib.request import getproxies, getproxies_environment, proxy_bypass
 
-import httpx2
+import httpx
+import truststore
 
 from council.model.hosts import is_loopback
 from council.version import VERSION
@@ -21,25 +24,25 @@ _USER_AGENT = {"User-Agent": f"git-council/{VERSION}"}
 _USUAL_PORTS = {"http": 80, "https": 443}
 
 
-class SetupError(httpx2.TransportError):
+class SetupError(httpx.TransportError):
     """A proxy or certificate variable cannot be used, so trying again is of no use."""
 
 
-def client(headers: dict[str, str] | None = None, **options: Any) -> httpx2.Client:
-    return httpx2.Client(transport=_Transport(), headers=_headers(headers), **options)
+def client(headers: dict[str, str] | None = None, **options: Any) -> httpx.Client:
+    return httpx.Client(transport=_Transport(), headers=_headers(headers), **options)
 
 
-def async_client(headers: dict[str, str] | None = None, **options: Any) -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(transport=_AsyncTransport(), headers=_headers(headers), **options)
+def async_client(headers: dict[str, str] | None = None, **options: Any) -> httpx.AsyncClient:
+    return httpx.AsyncClient(transport=_AsyncTransport(), headers=_headers(headers), **options)
 
 
-def _headers(given: dict[str, str] | None) -> httpx2.Headers:
-    headers = httpx2.Headers(_USER_AGENT)
+def _headers(given: dict[str, str] | None) -> httpx.Headers:
+    headers = httpx.Headers(_USER_AGENT)
     headers.update(given)
     return headers
 
 
-def proxy_for(url: httpx2.URL) -> str | None:
+def proxy_for(url: httpx.URL) -> str | None:
     """Return the URL of the proxy through which to reach this URL; None to connect directly."""
     proxies = getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
@@ -53,7 +56,7 @@ def proxy_for(url: httpx2.URL) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-def _exempts(entry: str, url: httpx2.URL) -> bool:
+def _exempts(entry: str, url: httpx.URL) -> bool:
     """Whether an entry of NO_PROXY covers the URL: `*`, a domain, an address or a range."""
     name = entry.lower().rpartition("://")[2].rstrip("/")
     if with_port := re.fullmatch(r"(\[.*\]|[^:]*):(\d+)", name):
@@ -66,6 +69,12 @@ def _exempts(entry: str, url: httpx2.URL) -> bool:
     return name == "*" or f".{url.host.rstrip('.')}".endswith(f".{name.strip('*.')}")
 
 
+def _certificates() -> ssl.SSLContext:
+    if os.environ.get("SSL_CERT_FILE") or os.environ.get("SSL_CERT_DIR"):
+        return httpx.create_ssl_context()  # which reads those variables
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
 class _Routes(Generic[T]):
     """The connection pools of one client: one for each scheme and proxy that it has used."""
 
@@ -73,25 +82,26 @@ class _Routes(Generic[T]):
         self._open_pool = open_pool
         self.pools: dict[tuple[str, str | None], T] = {}
 
-    def pool_for(self, url: httpx2.URL) -> T:
+    def pool_for(self, url: httpx.URL) -> T:
         scheme, proxy = route = url.scheme, proxy_for(url)
         if route not in self.pools:
             try:
                 # Plain HTTP has no certificate to check, so it need not load any.
-                self.pools[route] = self._open_pool(proxy=proxy, verify=scheme != "http")
+                verify = scheme != "http" and _certificates()
+                self.pools[route] = self._open_pool(proxy=proxy, verify=verify)
             except OSError:
                 raise SetupError("SSL_CERT_FILE names no file of certificates") from None
-            except (ValueError, httpx2.InvalidURL):  # its text may quote the proxy's password
+            except (ValueError, httpx.InvalidURL):  # its text may quote the proxy's password
                 names = f"{scheme.upper()}_PROXY or ALL_PROXY"
                 raise SetupError(f"{names} is not an http, https or socks5 URL") from None
         return self.pools[route]
 
 
-class _Transport(httpx2.BaseTransport):
+class _Transport(httpx.BaseTransport):
     def __init__(self) -> None:
-        self._routes = _Routes(httpx2.HTTPTransport)
+        self._routes = _Routes(httpx.HTTPTransport)
 
-    def handle_request(self, request: httpx2.Request) -> httpx2.Response:
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
         return self._routes.pool_for(request.url).handle_request(request)
 
     def close(self) -> None:
@@ -99,11 +109,11 @@ class _Transport(httpx2.BaseTransport):
             pool.close()
 
 
-class _AsyncTransport(httpx2.AsyncBaseTransport):
+class _AsyncTransport(httpx.AsyncBaseTransport):
     def __init__(self) -> None:
-        self._routes = _Routes(httpx2.AsyncHTTPTransport)
+        self._routes = _Routes(httpx.AsyncHTTPTransport)
 
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         return await self._routes.pool_for(request.url).handle_async_request(request)
 
     async def aclose(self) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 from time import sleep
 from typing import TypeVar
 
-import httpx2
+import httpx
 from pydantic import TypeAdapter, ValidationError
 from tenacity import RetryCallState, Retrying, retry_if_exception
 
@@ -41,11 +41,11 @@ class RestClient(ABC):
         self._limited: Refused | None = None
 
     @abstractmethod
-    def refusal(self, response: httpx2.Response) -> Refused:
+    def refusal(self, response: httpx.Response) -> Refused:
         """Explains an unsuccessful response. `RateLimited` means that it is worth waiting."""
 
     def get(self, kind: type[T], path: str, **query: str | int) -> T:
-        return self._parsed(kind, self._send("GET", httpx2.URL(self._root + path, params=query)))
+        return self._parsed(kind, self._send("GET", httpx.URL(self._root + path, params=query)))
 
     def find(self, kind: type[T], path: str) -> T | None:
         """Like `get`, but returns None for something that does not exist."""
@@ -58,28 +58,28 @@ class RestClient(ABC):
 
     def each(self, kind: type[T], path: str, **query: str | int) -> Iterator[T]:
         """Lists items, fetching each page only when the one before has been used up."""
-        url = httpx2.URL(self._root + path, params={**query, "per_page": 100})
+        url = httpx.URL(self._root + path, params={**query, "per_page": 100})
         while True:
             response = self._send("GET", url)
             yield from self._parsed(list[kind], response)  # type: ignore[valid-type]
             if "next" not in response.links:
                 return
             # The host stays ours whatever the link says, since the token goes with the request.
-            url = url.copy_with(raw_path=httpx2.URL(response.links["next"]["url"]).raw_path)
+            url = url.copy_with(raw_path=httpx.URL(response.links["next"]["url"]).raw_path)
 
     def write(self, kind: type[T], method: str, path: str, **body: object) -> T:
-        return self._parsed(kind, self._send(method, httpx2.URL(self._root + path), body))
+        return self._parsed(kind, self._send(method, httpx.URL(self._root + path), body))
 
     def download(self, path: str) -> bytes:
-        """Downloads a file. httpx2 drops the token when a redirect leads to another host."""
-        return self._send("GET", httpx2.URL(self._root + path)).content
+        """Downloads a file. httpx drops the token when a redirect leads to another host."""
+        return self._send("GET", httpx.URL(self._root + path)).content
 
     @cached_property
-    def _client(self) -> httpx2.Client:
+    def _client(self) -> httpx.Client:
         headers = {**self.headers, "Authorization": f"Bearer {self._token}"}
         return network.client(headers, follow_redirects=True, timeout=30)
 
-    def _send(self, method: str, url: httpx2.URL, body: object = None) -> httpx2.Response:
+    def _send(self, method: str, url: httpx.URL, body: object = None) -> httpx.Response:
         if not self._token:
             raise Refused(f"There is no token for {self.name}.", self.token_remedy)
         if self._limited:  # carrying on while limited can get a token banned
@@ -97,18 +97,18 @@ class RestClient(ABC):
             self._limited = error
             raise
 
-    def _send_once(self, method: str, url: httpx2.URL, body: object) -> httpx2.Response:
+    def _send_once(self, method: str, url: httpx.URL, body: object) -> httpx.Response:
         try:
             response = self._client.request(method, url, json=body)
         except network.SetupError as error:
             raise Refused(f"{url.host} could not be reached: {error}.") from None
-        except httpx2.RequestError as error:
+        except httpx.RequestError as error:
             raise Refused(f"{url.host} could not be reached ({type(error).__name__}).") from None
         if not response.is_success:
             raise self.refusal(response)
         return response
 
-    def _parsed(self, kind: type[T], response: httpx2.Response) -> T:
+    def _parsed(self, kind: type[T], response: httpx.Response) -> T:
         try:
             return TypeAdapter(kind).validate_json(response.content)
         except ValidationError:
@@ -138,7 +138,7 @@ def _wait(state: RetryCallState) -> float:
     return retries + 0.5
 
 
-def retry_after(response: httpx2.Response) -> int | None:
+def retry_after(response: httpx.Response) -> int | None:
     """The seconds that a response asks to wait, if it says."""
     seconds = response.headers.get("retry-after", "")
     return int(seconds) if seconds.isdecimal() else None

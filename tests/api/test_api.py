@@ -154,7 +154,7 @@ def test_the_api_loads_only_when_it_is_used():
         "import sys, council; from council import version\n"
         "assert 'council.api' not in sys.modules and 'pydantic' not in sys.modules\n"
         "from council import *\n"
-        "assert Council and 'mcp' not in sys.modules and 'httpx2' not in sys.modules\n"
+        "assert Council and 'mcp' not in sys.modules and 'httpx' not in sys.modules\n"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
     assert "Seat" in dir(council)

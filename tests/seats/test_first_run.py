@@ -119,12 +119,12 @@ def test_a_local_ollama_needs_no_key_on_a_runner():
     assert "openai" in missing("openai")
 
 
-@pytest.mark.parametrize(("key", "loaded"), [("", ""), ("key", "httpx2")])
+@pytest.mark.parametrize(("key", "loaded"), [("", ""), ("key", "httpx")])
 def test_finding_seats_loads_only_what_it_needs(gemini, key, loaded):
     code = (
         "import os, sys; from council.seats import discovery, provider\n"
         "discovery.discover(provider.SeatContext(os.environ), 3)\n"
-        "print(*{'httpx2', 'genai_prices', 'filelock'} & set(sys.modules))"
+        "print(*{'httpx', 'genai_prices', 'filelock'} & set(sys.modules))"
     )
     env = {**os.environ, "OPENAI_API_KEY": key}
     assert subprocess.check_output([sys.executable, "-c", code], env=env).decode().strip() == loaded

@@ -2,7 +2,7 @@
 
 from time import time
 
-import httpx2
+import httpx
 
 from council.app.pull_request.forge import Refused
 from council.forges.rest import RateLimited, RestClient, retry_after
@@ -15,11 +15,11 @@ class GitHubClient(RestClient):
     url_variable = "GITHUB_API_URL"
     headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
-    def refusal(self, response: httpx2.Response) -> Refused:
+    def refusal(self, response: httpx.Response) -> Refused:
         return _rate_limit(response) or _refusal(response)
 
 
-def _rate_limit(response: httpx2.Response) -> RateLimited | None:
+def _rate_limit(response: httpx.Response) -> RateLimited | None:
     """Recognizes a rate limit. A 403 without these signs is about permission."""
     status, headers = response.status_code, response.headers
     if status not in (403, 429):
@@ -34,7 +34,7 @@ def _rate_limit(response: httpx2.Response) -> RateLimited | None:
     return None
 
 
-def _refusal(response: httpx2.Response) -> Refused:
+def _refusal(response: httpx.Response) -> Refused:
     status = response.status_code
     try:
         document = response.json()

@@ -1,6 +1,6 @@
 """GitLab's REST API: its refusals in plain words."""
 
-import httpx2
+import httpx
 
 from council.app.pull_request.forge import Refused
 from council.forges.gitlab.variables import TOKEN_VARIABLE
@@ -17,7 +17,7 @@ class GitLabClient(RestClient):
     token_remedy = f"Set the variable {TOKEN_VARIABLE}, masked but not protected."
     url_variable = "CI_API_V4_URL"
 
-    def refusal(self, response: httpx2.Response) -> Refused:
+    def refusal(self, response: httpx.Response) -> Refused:
         status = response.status_code
         if status == 429:
             return RateLimited(self.name, status, retry_after(response))
@@ -25,7 +25,7 @@ class GitLabClient(RestClient):
         return Refused(cause, _REMEDIES.get(status, ""), status)
 
 
-def _message(response: httpx2.Response) -> str:
+def _message(response: httpx.Response) -> str:
     try:
         document = response.json()
         return str(

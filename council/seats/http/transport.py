@@ -4,7 +4,7 @@ import json
 from collections.abc import AsyncGenerator, Iterator, Mapping
 from contextlib import contextmanager
 
-import httpx2
+import httpx
 
 from council import network
 from council.model.errors import SeatError
@@ -19,7 +19,7 @@ class Transport:
 
     def __init__(self, endpoint: Endpoint, headers: Mapping[str, str]) -> None:
         self._endpoint = endpoint
-        timeout = httpx2.Timeout(None, connect=10)  # the engine times the whole call
+        timeout = httpx.Timeout(None, connect=10)  # the engine times the whole call
         with _translated(endpoint):
             self._client = network.async_client(_headers(endpoint, headers), timeout=timeout)
 
@@ -87,12 +87,12 @@ def _translated(endpoint: Endpoint) -> Iterator[None]:
     except network.SetupError as error:
         cause = f"No connection to {endpoint.host} could be set up: {error}."
         raise SeatError("unreachable", cause, "Correct that variable, or unset it.") from None
-    except httpx2.LocalProtocolError:  # its text quotes the header, which may be the key
+    except httpx.LocalProtocolError:  # its text quotes the header, which may be the key
         raise SeatError("auth", "A header could not be sent.", "Copy its key again.") from None
-    except (httpx2.ReadError, httpx2.RemoteProtocolError):
+    except (httpx.ReadError, httpx.RemoteProtocolError):
         cause = f"The connection to {endpoint.host} broke off."
         raise Transient("unreachable", cause, "Try again later.") from None
-    except httpx2.RequestError as error:
+    except httpx.RequestError as error:
         detail = endpoint.redact(str(error)) or type(error).__name__
         cause = f"{endpoint.host} could not be reached ({detail})."
         if "certificate" in detail.lower():
@@ -100,12 +100,12 @@ def _translated(endpoint: Endpoint) -> Iterator[None]:
             raise SeatError("unreachable", cause, remedy) from None
         remedy = "Start the server." if endpoint.loopback else "Check the network and any proxy."
         raise Transient("unreachable", cause, remedy) from None
-    except (httpx2.InvalidURL, OSError, ValueError) as error:
+    except (httpx.InvalidURL, OSError, ValueError) as error:
         cause = f"No connection to {endpoint.host} could be set up ({type(error).__name__})."
         raise SeatError("unreachable", cause, "Check its URL and headers.") from None
 
 
-async def _error_text(response: httpx2.Response) -> str:
+async def _error_text(response: httpx.Response) -> str:
     content = bytearray()
     async for chunk in response.aiter_bytes():
         content += chunk

@@ -6,7 +6,7 @@ import ssl
 import subprocess
 import threading
 
-import httpx2
+import httpx
 import pytest
 
 from council import network
@@ -48,7 +48,7 @@ def remote(monkeypatch):
 def test_no_proxy(monkeypatch, no_proxy, url, direct):
     monkeypatch.setenv("HTTPS_PROXY", "proxy.example:3128")
     monkeypatch.setenv("NO_PROXY", no_proxy)
-    assert network.proxy_for(httpx2.URL(url)) == (None if direct else "http://proxy.example:3128")
+    assert network.proxy_for(httpx.URL(url)) == (None if direct else "http://proxy.example:3128")
 
 
 @pytest.mark.parametrize("unused", ["socks5://127.0.0.1:1", "socks4://127.0.0.1:1", "http://["])

@@ -28,7 +28,7 @@ def test_settings_and_agents_load_without_an_http_client_or_a_price_list():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "council.seats.agents.vendors.claude" in loaded
-    assert not {"httpx2", "genai_prices"} & set(loaded)
+    assert not {"httpx", "httpx2", "genai_prices"} & set(loaded)
 
 
 @pytest.mark.parametrize("name", KEYED)

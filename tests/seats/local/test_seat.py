@@ -7,7 +7,7 @@ import signal
 import time
 from dataclasses import replace
 
-import httpx2
+import httpx
 import psutil
 import pytest
 
@@ -89,7 +89,7 @@ def test_the_server_starts_with_the_first_call_needs_its_key_and_ends_on_close(t
             (port,) = [each for each in servers()[0].net_connections() if each.status == "LISTEN"]
             assert port.laddr.ip == "127.0.0.1"
             url = f"http://127.0.0.1:{port.laddr.port}/v1/chat/completions"
-            assert httpx2.post(url, json={}).status_code == 401
+            assert httpx.post(url, json={}).status_code == 401
             with pytest.raises(SeatError, match="does not fit the embedded model's window"):
                 await seat.ask(replace(REQUEST, evidence="x" * 5_000), lambda size: None)
         finally:
