@@ -18,6 +18,7 @@ from pathlib import Path
 from benchmarks.harness import report, scratch_home
 from council.app.backtest.figures import share
 from council.app.backtest.sampler import DAY, reversals
+from council.app.due import checker_for
 from council.app.log.read import read_log
 from council.app.log.recording import start_entry
 from council.app.workspace import Workspace
@@ -29,7 +30,6 @@ from council.model.evidence import Anchor, AnchoredFile, subject_fingerprint
 from council.model.synthesis import Synthesis
 from council.repo.diff import read_changes
 from council.repo.repository import Repository
-from council.staleness.checker import StalenessChecker
 from council.store.entries import entry_files
 
 RECORDS = ".council/decisions"
@@ -112,7 +112,7 @@ class Rewrite:
         reverts = {change.revert for change in changes.values()}
         mainline = set(source.text("rev-list", "--first-parent", "HEAD").split())
         order = ("--reverse", "--topo-order", "-z", "--format=%H %T %ct %P%n%B")
-        with self.workspace.repo.converse("fast-import", "--quiet", "--force") as self._pipes:
+        with self.workspace.repo.interactive("fast-import", "--quiet", "--force") as self._pipes:
             for row in source.run("log", *order).split(b"\0")[:-1]:
                 heading, _, message = row.partition(b"\n")
                 sha, tree, time, *old = heading.decode().split()
@@ -205,7 +205,7 @@ class Rewrite:
         decisions = [each for each in read_log(self.workspace).decisions if each.id in wanted]
         if sum(each.stands for each in decisions) != len(wanted):
             raise RuntimeError("A record is missing, or its change does not count as merged.")
-        with StalenessChecker(self.workspace) as checker:
+        with checker_for(self.workspace) as checker:
             found = checker.reasons(decisions)
         return {
             sha: [x for x in found.get(self.decisions[sha], []) if x.kind in _CODE_REASONS]

@@ -12,11 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.cases import RECORDS, Cases, Trial, scratch_clone
-from council.evidence.context import EvidenceContext
-from council.evidence.past.provenance import origins
-from council.evidence.related.corpus import Corpus
-from council.evidence.related.to_change import ChangeSearch
-from council.evidence.related.to_question import UNFITTED_WEIGHTS, QuestionSearch
+from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.related.to_question import UNFITTED_WEIGHTS
 from council.repo.diff import read_changes
 from council.repo.repository import Repository
 
@@ -33,11 +30,8 @@ def example(repo: Repository, trial: Trial) -> Example:
         if evidence_request.with_diff
         else []
     )
-    with EvidenceContext(repo, evidence_request, changes) as case:
-        if evidence_request.question:
-            ranked = QuestionSearch(case, Corpus(case), evidence_request.question).ranked()
-        else:
-            ranked = ChangeSearch(case, Corpus(case), origins(case)).ranked()
+    with CollectorContext(repo, evidence_request, changes) as case:
+        ranked = case.search.ranked()
     return [(each.signals, each.path in trial.answers) for each in ranked]
 
 

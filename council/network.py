@@ -36,6 +36,11 @@ def async_client(headers: dict[str, str] | None = None, **options: Any) -> httpx
     return httpx.AsyncClient(transport=_AsyncTransport(), headers=_headers(headers), **options)
 
 
+def settings_for(url: str) -> dict[str, Any]:
+    """The same proxy and certificates, for a library that needs a client of its own kind."""
+    return {"proxy": proxy_for(httpx.URL(url)), "verify": _certificates(), "trust_env": False}
+
+
 def _headers(given: dict[str, str] | None) -> httpx.Headers:
     headers = httpx.Headers(_USER_AGENT)
     headers.update(given)

@@ -16,7 +16,17 @@ from tests.generate_docs import DOCS, GENERATED, commands
 from tests.support.scripts import Script, finding
 
 ROOT = Path(__file__).parent.parent
-HEAVY = {"httpx", "httpx2", "jinja2", "markdown_it", "rich", "asyncio", "genai_prices", "mcp", "numpy"}
+HEAVY = {
+    "httpx",
+    "httpx2",
+    "jinja2",
+    "markdown_it",
+    "rich",
+    "asyncio",
+    "genai_prices",
+    "mcp",
+    "numpy",
+}
 
 
 def loaded(project, *arguments):

@@ -43,8 +43,8 @@ def test_a_large_run_needs_a_yes_only_from_a_person(
     async def hear():
         evidence_request = evidence_request_for(workspace, SubjectRequest())
         observer = Observer(confirm=confirm, attended=attended)
-        async with PanelSession(workspace, PanelRequest(), evidence_request, observer) as hearing:
-            await hearing.hear(inputs)
+        async with PanelSession(workspace, PanelRequest(), evidence_request, observer) as session:
+            await session.run(inputs)
 
     with nullcontext() if runs else pytest.raises(CouncilError, match="nothing was sent"):
         asyncio.run(hear())

@@ -104,7 +104,7 @@ def ensure_writable(workspace: Workspace) -> None:
     """Fails if no record can be written. It runs before any call, so that nothing is wasted."""
     folder = workspace.repo.root / workspace.settings.records
     nearest = next(each for each in (folder, *folder.parents) if each.exists())
-    for place in (nearest, workspace.repo.git_dir):
+    for place in (nearest, workspace.repo.git_dir, workspace.repo.objects_dir):
         if not (place.is_dir() and os.access(place, os.W_OK)):
             cause = f"No record can be written: {place} is read-only, or not a folder."
             raise CouncilError(cause, "Run council in a writable clone.")

@@ -77,7 +77,7 @@ def fetch(
 def _headers(endpoint: Endpoint, usual: Mapping[str, str]) -> dict[str, str]:
     """Merge the provider's headers with the user's own, which win."""
     pairs = [("Accept-Encoding", "identity"), *usual.items(), *endpoint.headers.items()]
-    return {name.lower(): value for name, value in pairs}
+    return dict({name.lower(): (name, value) for name, value in pairs}.values())
 
 
 @contextmanager

@@ -24,11 +24,13 @@ class _StepProgress:
 
 
 def _download(release: Release, folder: Path, meter: _StepProgress) -> None:
+    import httpx2  # the library that huggingface_hub is built on
     from huggingface_hub import constants, hf_hub_download, set_client_factory
     from huggingface_hub.utils.tqdm import tqdm
 
     constants.HF_HUB_DISABLE_XET = True  # Xet would bring an HTTP client of its own
-    set_client_factory(lambda: network.client(follow_redirects=True, timeout=None))
+    settings = network.settings_for(constants.ENDPOINT)
+    set_client_factory(lambda: httpx2.Client(**settings, follow_redirects=True, timeout=None))
 
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
