@@ -54,7 +54,8 @@ class Steps:
         found: dict[str, AssumptionCheck] = {}
         for entry in self.verdicts[1:]:
             if earlier := entry.earlier_among(self.verdicts):
-                texts = dict(enumerate((each.text for each in earlier.verdict.assumptions), 1))
+                assumed = [each.text for each in earlier.verdict.assumptions]
+                texts = dict(enumerate([*assumed, *entry.meta.claims], 1))
                 checks = entry.verdict.assumption_checks
                 found |= {texts[each.number]: each for each in checks if each.number in texts}
         return found
