@@ -58,6 +58,8 @@ class BackgroundRun:
             case Remark():
                 self.remarks.append(event.text)
                 self.progress.append(event.text)
+            case CallUpdate(state="streaming") if event.detail:
+                self.progress.append(f"{event.seat}: {event.detail}")
             case CallUpdate(state="started" | "done" | "resumed" | "failed"):
                 detail = f" ({event.detail})" if event.detail else ""
                 self.progress.append(f"{event.seat}: {event.stage} {event.state}{detail}")

@@ -60,6 +60,8 @@ def test_a_finding_can_rest_on_what_was_looked_up(shop, seat):
         "till/rates.zig",
     ]
     assert "no such file" in nowhere["note"]
+    assert "ash: looking up file till/desk.zig, search surcharge_rate" in run.err
+    assert "ash looked up file `till/desk.zig`" in shop.read(f"{run.json['path']}/README.md")
     cited = {
         name: json.loads(shop.read(f"{run.json['path']}/opinions/{name}.json"))["findings"][0][
             "citation"

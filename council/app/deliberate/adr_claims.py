@@ -88,6 +88,8 @@ def judged_on_code(result: PanelResult) -> PanelResult:
     if not (earlier and earlier.claims):
         return result
     of_code = {item.id for item in result.inputs.pack.items if item.kind not in _NOT_CODE}
+    fetched = (each for each in result.deliberation.replies.fetched if each.blob and each.path)
+    of_code |= {item.id for item in fetched if role(item.path or "") != "docs"}
     assumed = len(earlier.synthesis.assumptions) - len(earlier.claims)
 
     def judged(check: AssumptionCheck) -> AssumptionCheck:

@@ -78,7 +78,7 @@ async def audit(workspace: Workspace, request: AuditRequest, observer: Observer)
         _announce(workspace, observer, chosen, result)
         began = began or datetime.now(UTC).replace(microsecond=0).isoformat()
         memo.remember(workspace.repo, _UNFINISHED, {"began": began})
-        await _revisit_each(workspace, request, observer, [each for each, _ in chosen], result)
+        await _revisit_each(workspace, request, observer, chosen, result)
     result.not_reached = len(waiting) + len(finished) - len(result.results)
     if result.written and request.revisit.panel.commit and workspace.settings.commit:
         result.committed = _commit(workspace, result.written)
@@ -156,16 +156,20 @@ async def _revisit_each(
     workspace: Workspace,
     request: AuditRequest,
     observer: Observer,
-    chosen: list[Due],
+    chosen: list[tuple[Due, Estimate]],
     result: Audit,
 ) -> None:
     failures = 0
-    for done, each in enumerate(chosen):
+    # What the estimates leave of the cap is shared equally, for lookups.
+    cap = workspace.settings.max_cost or 0
+    share = (cap - sum(expected.cost_usd for _, expected in chosen)) / len(chosen)
+    for done, (each, expected) in enumerate(chosen):
+        reserved = cap - expected.cost_usd - share
         observer.emit(Transfer(REVISITING, done, len(chosen)))
         observer.emit(Remark(f"Revisiting: {clip(each.decision.title, 80)}"))
         try:
             with _restored_for_now(workspace, each):
-                recorded = await revisit(workspace, _request_for(request, each), observer)
+                recorded = await revisit(workspace, _request_for(request, each), observer, reserved)
         except NoVerdict as error:
             result.results.append(Audited(each.decision, error=str(error)))
             if (failures := failures + 1) == _MOST_FAILURES_IN_A_ROW:

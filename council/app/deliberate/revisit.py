@@ -49,12 +49,15 @@ class _Ready:
     details: VerdictDetails
 
 
-async def revisit(workspace: Workspace, request: RevisitRequest, observer: Observer) -> Recorded:
+async def revisit(
+    workspace: Workspace, request: RevisitRequest, observer: Observer, reserved: float = 0
+) -> Recorded:
+    """`reserved` is the part of the cost cap that belongs to other deliberations."""
     async with _prepared(workspace, request, observer) as ready:
         if isinstance(ready, Recorded):
             return ready
         ensure_writable(workspace)
-        result = judged_on_code(await ready.session.run(ready.inputs))
+        result = judged_on_code(await ready.session.run(ready.inputs, reserved))
     # A revisit that could not rule has not dealt with anything.
     ruled = result.deliberation.synthesis.ruling
     details = ready.details if ruled else replace(ready.details, settles=[])

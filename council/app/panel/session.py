@@ -98,9 +98,10 @@ class PanelSession:
     def recipients(self) -> list[str]:
         return list(dict.fromkeys(seat.traits.recipient for seat in self.seating.seats))
 
-    async def run(self, inputs: DeliberationInput, spent: float = 0) -> PanelResult:
-        """Screens the input, checks its cost, and deliberates. `spent` counts against the cap.
+    async def run(self, inputs: DeliberationInput, reserved: float = 0) -> PanelResult:
+        """Screens the input, checks its cost, and deliberates.
 
+        `reserved` is the part of the cost cap that belongs to other deliberations.
         Replies are spooled under the input's seed until the caller clears the spool.
         """
         settings, seating = self.workspace.settings, self.seating
@@ -108,7 +109,7 @@ class PanelSession:
         ignored = ignore_rules(self.workspace.repo, subject, visibility)
         inputs = Screen(self.workspace.redact, ignored).inputs(inputs)
         if settings.max_cost is not None:
-            inputs = self._within_cap(inputs, settings.max_cost, spent)
+            inputs = self._within_cap(inputs, settings.max_cost, reserved)
         confirm_if_large(inputs, seating, self._observer)
         for seat in seating.seats:
             await seat.prepare()
@@ -143,14 +144,16 @@ class PanelSession:
         deliberation = without_context(deliberation, inputs)
         return PanelResult(self, inputs, deliberation, round(time.monotonic() - started, 2), spool)
 
-    def _within_cap(self, inputs: DeliberationInput, cap: float, spent: float) -> DeliberationInput:
+    def _within_cap(
+        self, inputs: DeliberationInput, cap: float, reserved: float
+    ) -> DeliberationInput:
         """Refuses a run that is over the cap, and takes away the lookups that could pass it."""
         expected = estimate(inputs, self.seating)
         enforce_cap(expected, cap)
         if expected.unpriced:
             names = ", ".join(expected.unpriced)
             self._emit(Remark(f"The cap cannot cover {names}: price unknown."))
-        capped = with_lookups_capped(inputs, self.seating, cap - spent)
+        capped = with_lookups_capped(inputs, self.seating, cap - reserved)
         if expected.lookup_calls and (limits := capped.lookups) != inputs.lookups:
             rounds = (
                 f"{count(limits.opinion, 'round')} for an opinion, {limits.review} for a review"

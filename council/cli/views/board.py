@@ -41,6 +41,8 @@ class Board:
                 self._seats.setdefault(event.seat, {})[event.stage] = (event, began)
                 if event.state == "failed":
                     self._console.print(Text(plain(f"{event.seat}: {event.detail}"), "yellow"))
+                elif event.state == "streaming" and event.detail:
+                    self._console.print(Text(plain(f"{event.seat}: {event.detail}"), "dim"))
         self._live.start()
 
     def close(self) -> None:

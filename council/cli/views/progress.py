@@ -27,6 +27,8 @@ class PlainProgress:
             ):
                 self._tenths[event.label] = tenth
                 screen.line(f"{event.label}: {tenth * 10}%", err=True)
+            case CallUpdate(state="streaming") if event.detail:
+                screen.line(f"{event.seat}: {event.detail}", err=True)
             case CallUpdate(state="done" | "resumed" | "failed"):
                 screen.line(f"{event.seat}: {event.stage} {_outcome(event)}", err=True)
 
