@@ -9,7 +9,7 @@ from council.app.log.why import Explanation
 from council.model.comparison import Comparison
 from council.model.entry import Entry
 from council.model.errors import CouncilError, NoSeats, NoVerdict, SeatError
-from council.model.events import CallUpdate, Convened, Event, Remark, Transfer
+from council.model.events import CallUpdate, Convened, Event, FindingRaised, Remark, Transfer
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.state import Decision
 from council.model.synthesis import Synthesis
@@ -27,6 +27,7 @@ __all__ = [
     "Entry",
     "Event",
     "Explanation",
+    "FindingRaised",
     "NoSeats",
     "NoVerdict",
     "Progress",

@@ -53,7 +53,7 @@ class Anonymizer:
         self._evidence = evidence.lower()
 
     def opinion(self, opinion: Opinion) -> dict[str, Any]:
-        hidden = {"seat": True, "sources": True, "findings": {"__all__": {"citation"}}}
+        hidden = {"seat": True, "sources": True, "findings": {"__all__": {"citation", "conflict"}}}
         shown: dict[str, Any] = map_strings(
             opinion.model_dump(exclude=hidden, exclude_defaults=True),  # type: ignore[arg-type]
             self.text,

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, get_args
 
 from council.engine.anonymizer import reading_order
 from council.engine.caller import SeatTask
+from council.engine.earlier import FollowedFindings
 from council.engine.lookups import ask_with_lookups
 from council.engine.replies import match_choice
 from council.engine.state import DeliberationState
@@ -14,14 +15,14 @@ from council.model.base import ABSTAIN, INCONCLUSIVE
 from council.model.deliberation import Member
 from council.model.errors import SeatError
 from council.model.seat import Request
-from council.model.synthesis import PooledFinding, SynthesisDraft
+from council.model.synthesis import Hindsight, SynthesisDraft
 from council.model.text import clip
 
 _TITLE_CHARS = 120
 
 
 async def synthesize(
-    state: DeliberationState, findings: list[PooledFinding]
+    state: DeliberationState, findings: FollowedFindings
 ) -> tuple[Member, SynthesisDraft] | None:
     for member in _chair_candidates(state):
         seat_task = state.caller.begin(member, "synthesis")
@@ -48,7 +49,7 @@ def _chair_candidates(state: DeliberationState) -> list[Member]:
     return [member for name, member in ordered.items() if name not in state.caller.dropped]
 
 
-def _request(state: DeliberationState, chair: Member, findings: list[PooledFinding]) -> Request:
+def _request(state: DeliberationState, chair: Member, findings: FollowedFindings) -> Request:
     replies, hide, panel = state.replies, state.anonymizer, state.panel
     opinions = reading_order(list(replies.opinions.values()), state.inputs.seed, "chair")
     standings = rank(opinions, replies.reviews.values())
@@ -59,7 +60,8 @@ def _request(state: DeliberationState, chair: Member, findings: list[PooledFindi
         opinions=[hide.opinion(each.model_copy(update={"findings": []})) for each in opinions],
         vote=hide.text(count_vote(opinions).summary),
         ranks=sorted((each.rank, state.labels[each.seat]) for each in standings),
-        findings=findings,
+        findings=findings.findings,
+        closed=[each for each in findings.earlier if each.closed],
         challenges=[each.challenge for each in replies.reviews.values() if each.challenge],
         hide=hide.text,
     )
@@ -75,7 +77,12 @@ def _read(
     state: DeliberationState, seat_task: SeatTask, document: dict[str, Any]
 ) -> SynthesisDraft:
     inputs = state.inputs
-    draft = SynthesisDraft.model_validate(document)
+    hindsight = str(document.get("hindsight")).strip().lower().replace("_", " ")
+    optional = {
+        "hindsight": hindsight if hindsight in get_args(Hindsight) else None,
+        "hindsight_reason": str(document.get("hindsight_reason") or ""),
+    }
+    draft = SynthesisDraft.model_validate(document | optional)
     if inputs.choices:
         verdict = match_choice(draft.verdict, [*inputs.choices, INCONCLUSIVE], "verdict")
     else:

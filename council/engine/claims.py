@@ -61,6 +61,7 @@ def read_finding(written: dict[str, Any]) -> FindingDraft:
         **read_place(written),
         title=_text(written, "title") or clip(detail, _TITLE_CHARS) or _UNTITLED,
         detail=detail,
+        conflicts_with=str(written.get("conflicts_with") or ""),
         severity=severity_of(_text(written, "severity")),
     )
 

@@ -1,7 +1,9 @@
 """The one entry point of the engine, for decide, revisit and nudge alike."""
 
 from council.engine.chair import synthesize
+from council.engine.earlier import follow, not_repeated
 from council.engine.findings import pool
+from council.engine.rechecks import Rechecks
 from council.engine.schedule import Schedule
 from council.engine.state import DeliberationState
 from council.engine.verdict import conclude, tally_only
@@ -15,11 +17,17 @@ async def deliberate(inputs: DeliberationInput, panel: Panel, emit: Emit) -> Del
     """Runs the three stages. Raises `NoVerdict` without a quorum, or if nobody can chair."""
     state = DeliberationState(inputs, panel, emit)
     replies = state.replies
-    await Schedule(state).run()
-    if len(replies.opinions) < panel.quorum:
-        answered = f"{len(replies.opinions)} of {len(panel.members)} seats answered"
-        raise _no_verdict(f"{answered}, and a quorum is {panel.quorum}", replies, "opinion")
-    findings = pool(state)
+    async with Rechecks(state, inputs.open_findings.findings) as rechecks:
+        await Schedule(state).run()
+        if len(replies.opinions) < panel.quorum:
+            answered = f"{len(replies.opinions)} of {len(panel.members)} seats answered"
+            raise _no_verdict(f"{answered}, and a quorum is {panel.quorum}", replies, "opinion")
+        await rechecks.finish()
+    pooled = pool(state)
+    dropped = not_repeated(state, pooled)
+    async with Rechecks(state, dropped) as rechecks:
+        await rechecks.finish()
+    findings = follow(state, pooled, [*inputs.open_findings.findings, *dropped])
     if inputs.mode == "quick":
         return Deliberation(replies, conclude(state, None, tally_only(state), findings))
     if (chaired := await synthesize(state, findings)) is None:

@@ -1,9 +1,15 @@
 """Pools every seat's findings and applies the reviewers' cross-examination."""
 
 from council.engine.state import DeliberationState
-from council.model.base import SEVERITIES
+from council.model.base import SEVERITIES, Severity
 from council.model.opinion import Finding, Opinion, Review
-from council.model.synthesis import FindingStatus, Objection, PooledFinding
+from council.model.synthesis import (
+    FindingStatus,
+    Objection,
+    PooledFinding,
+    SeatFinding,
+    SeverityContest,
+)
 from council.model.text import word_overlap
 
 _STATUSES = ("confirmed", "raised", "disputed", "unverified", "refuted")
@@ -20,11 +26,11 @@ def pool(state: DeliberationState) -> list[PooledFinding]:
     }
     groups = {key: [key] for key in examined}
     for first, second in _duplicates(examined, reviews):
-        if groups[first] is not groups[second]:
-            merged = groups[first] + groups[second]
+        merged = groups[first] + groups[second]
+        if groups[first] is not groups[second] and _may_merge([examined[key] for key in merged]):
             groups.update(dict.fromkeys(merged, merged))
     distinct = {group[0]: group for group in groups.values()}.values()
-    return sorted((_merge([examined[key] for key in group]) for group in distinct), key=_gravity)
+    return sorted((_merge([examined[key] for key in group]) for group in distinct), key=gravity)
 
 
 def _examine(
@@ -56,14 +62,48 @@ def _examine(
         status = "disputed"
     else:
         status = "confirmed" if confirmed else "raised"
+    contests = [
+        SeverityContest(seat=seat, severity=check.severity, reason=check.reason)
+        for seat, check in checks.items()
+        if check.severity != "unchanged" and check.severity != finding.severity
+        if check.verdict != "refuted"
+    ]
+    # Only a refutation releases the gate, so a blocker on a change is never lowered.
+    severity = finding.severity if blocks else _agreed_severity(finding, contests, readers)
+    holds = severity == "blocker" and state.inputs.ballot == "change"
+    account = SeatFinding(
+        id=finding.id,
+        seat=opinion.seat,
+        severity=finding.severity,
+        title=finding.title,
+        place=finding.place,
+        detail=finding.detail,
+    )
     return PooledFinding(
-        **dict(finding),
+        **dict(finding.model_copy(update={"severity": severity})),
+        accounts=[account],
+        contests=contests,
         status=status,
         raised_by=[opinion.seat],
         confirmed_by=confirmed,
         refuted_by=objections,
-        holds_gate=blocks and status != "refuted",
+        holds_gate=holds and status != "refuted",
     )
+
+
+def _agreed_severity(
+    finding: Finding, contests: list[SeverityContest], readers: set[str]
+) -> Severity:
+    """The author's severity, unless every reviewer that saw the finding gives the same other."""
+    given = {each.severity for each in contests}
+    unanimous = len(given) == 1 and {each.seat for each in contests} == readers
+    return given.pop() if unanimous else finding.severity
+
+
+def _may_merge(twins: list[PooledFinding]) -> bool:
+    """False if a seat listed two of them under different titles, and so holds them distinct."""
+    titles = {(twin.raised_by[0], twin.title) for twin in twins}
+    return len(titles) == len({seat for seat, _ in titles})
 
 
 def _duplicates(findings: dict[str, PooledFinding], reviews: list[Review]) -> list[tuple[str, str]]:
@@ -90,8 +130,20 @@ def _alike(first: PooledFinding, second: PooledFinding) -> bool:
 
 
 def _merge(twins: list[PooledFinding]) -> PooledFinding:
-    """Makes one finding of duplicates. The gravest leads, so a merge never softens a blocker."""
-    lead, *rest = sorted(twins, key=_gravity)
+    """Makes one finding of duplicates, and keeps each seat's own account.
+
+    The gravest leads, so a merge never softens a blocker. The fullest explanation is shown.
+    """
+    lead, *rest = sorted(twins, key=lambda twin: (_weight(twin), -len(twin.detail), twin.id))
+    alike = [each for each in rest if each.stands and _same_subject(lead, each)]
+    detail = max((each.detail for each in [lead, *alike]), key=len)
+    accounts = [
+        account.model_copy(update={"detail": ""}) if account.detail == detail else account
+        for twin in [lead, *rest]
+        for account in twin.accounts
+    ]
+    conflicts = [each.conflict for each in [lead, *rest] if each.conflict and each.stands]
+    contests = {each.seat: each for twin in [*rest, lead] for each in twin.contests}
     raised_by = sorted({seat for twin in twins for seat in twin.raised_by})
     confirmed_by = sorted({seat for twin in twins for seat in twin.confirmed_by})
     objections = list({each.seat: each for twin in twins for each in twin.refuted_by}.values())
@@ -105,15 +157,28 @@ def _merge(twins: list[PooledFinding]) -> PooledFinding:
             "confirmed_by": [seat for seat in confirmed_by if seat not in raised_by],
             "refuted_by": objections,
             "duplicates": [twin.id for twin in rest],
+            "detail": detail,
+            "accounts": accounts,
+            "conflict": conflicts[0] if conflicts else lead.conflict,
+            "contests": list(contests.values()),
         }
     )
 
 
-def _gravity(finding: PooledFinding) -> tuple[bool, int, bool, int, str]:
+def _same_subject(first: PooledFinding, second: PooledFinding) -> bool:
+    """Whether one's explanation can stand under the other's title and place."""
+    return first.place == second.place or word_overlap(first.title, second.title) >= _SAME_TITLE
+
+
+def gravity(finding: PooledFinding) -> tuple[object, ...]:
+    """The order in which findings are shown: a conflict with a decision, then the gravest."""
+    return not finding.stands, not finding.conflict, _weight(finding), len(finding.id), finding.id
+
+
+def _weight(finding: PooledFinding) -> tuple[bool, int, bool, int]:
     return (
         not finding.stands,
         SEVERITIES.index(finding.severity),
         not finding.citation.verified,
         _STATUSES.index(finding.status),
-        finding.id,
     )

@@ -1,6 +1,7 @@
 """The first stage: one seat's independent opinion."""
 
 import asyncio
+import re
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,7 @@ from council.engine.state import DeliberationState
 from council.engine.tally import position_key
 from council.model.base import ABSTAIN, CONFIDENCES, SEVERITIES
 from council.model.errors import SeatError
-from council.model.opinion import Finding, FindingDraft, Opinion, OpinionDraft
+from council.model.opinion import Conflict, Finding, FindingDraft, Opinion, OpinionDraft
 from council.model.text import clip
 
 _PARTS_AT_ONCE = 4
@@ -52,12 +53,9 @@ async def form_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion
 
 
 def unfinished_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion | None:
-    """The blockers of a seat that failed, with those it held before a nudge, as an abstention."""
-    correction, name = state.inputs.correction, seat_task.member.name
-    earlier = correction.findings if correction else ()
-    held = [each for each in earlier if each.severity == "blocker" and each.status != "refuted"]
+    """The blockers of a seat that failed, as an abstention."""
     draft = OpinionDraft(
-        findings=[read_finding(dict(each)) for each in held if name in each.raised_by],
+        findings=[],
         stance=ABSTAIN,
         recommendation="This opinion was not finished. Only its blockers are known.",
         confidence="low",
@@ -103,7 +101,9 @@ def _combine(drafts: list[OpinionDraft]) -> OpinionDraft:
 def _checked(state: DeliberationState, seat_task: SeatTask, draft: OpinionDraft) -> Opinion:
     label = state.labels[seat_task.member.name]
     every = _with_dropped_blockers(draft.findings, state.caller.blockers(seat_task.member))
-    gravest = sorted(every, key=lambda each: SEVERITIES.index(each.severity))
+    gravest = sorted(
+        every, key=lambda each: (SEVERITIES.index(each.severity), not each.conflicts_with)
+    )
     blockers = sum(each.severity == "blocker" for each in gravest)
     kept = gravest[: max(_MAX_FINDINGS, min(blockers, _MAX_BLOCKERS))]
     findings = [
@@ -138,7 +138,19 @@ def _cited(state: DeliberationState, seat_task: SeatTask, draft: FindingDraft, k
     citation = citations.check(draft.path, draft.line, draft.quote, snapshot)
     path, line = citations.place(draft.path, draft.line)
     fields: dict[str, Any] = dict(draft) | {"path": citation.path or path, "line": line}
-    return Finding(**fields, id=key, citation=citation)
+    return Finding(**fields, id=key, citation=citation, conflict=_conflict(state, draft))
+
+
+def _conflict(state: DeliberationState, draft: FindingDraft) -> Conflict | None:
+    """The standing decision that a finding names, by its evidence id or its path."""
+    named = {
+        draft.conflicts_with.strip().lower(),
+        *re.findall(r"\be\d+\b", draft.conflicts_with.lower()),
+    }
+    for item in state.inputs.standing_decisions:
+        if item.path and named & {item.id.lower(), item.path.lower()}:
+            return Conflict(title=item.title, path=item.path)
+    return None
 
 
 def _kept(opinion: Opinion, label: str) -> Opinion:

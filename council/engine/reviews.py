@@ -1,5 +1,6 @@
 """The second stage: one seat's blind review of the others."""
 
+from functools import partial
 from typing import Any
 
 from council.engine.anonymizer import reading_order
@@ -8,6 +9,7 @@ from council.engine.citations import Citations
 from council.engine.claims import read_place
 from council.engine.lookups import ask_with_lookups
 from council.engine.state import DeliberationState
+from council.model.base import SEVERITIES
 from council.model.evidence import Evidence
 from council.model.opinion import Check, Citation, Finding, Opinion, Review, ReviewDraft
 
@@ -28,10 +30,11 @@ async def review_peers(
         opinions=[state.anonymizer.opinion(opinion) for opinion in ordered],
         findings=findings,
         excerpts=excerpts,
+        hide=state.anonymizer.text,
         argue_against=argue_against and state.anonymizer.text(argue_against),
     )
     try:
-        draft = await ask_with_lookups(state, seat_task, request, _read)
+        draft = await ask_with_lookups(state, seat_task, request, partial(_read, labels))
     finally:
         if seat_task.answered:  # an answer that cannot be used may have confirmed a finding
             replies.shown_to[member.name] = labels
@@ -48,11 +51,22 @@ async def review_peers(
     )
 
 
-def _read(document: dict[str, Any]) -> ReviewDraft:
+def _read(labels: list[str], document: dict[str, Any]) -> ReviewDraft:
+    if len(labels) == 1:  # no ranking was asked for
+        document = document | {"ranking": []}
     if isinstance(written := document.get("checks"), list):
-        checks = [each | read_place(each) if isinstance(each, dict) else each for each in written]
+        checks = [_read_check(each) if isinstance(each, dict) else each for each in written]
         document = document | {"checks": checks}
     return ReviewDraft.model_validate(document)
+
+
+def _read_check(written: dict[str, Any]) -> dict[str, Any]:
+    severity = str(written.get("severity")).strip().lower()
+    optional = {
+        "severity": severity if severity in SEVERITIES else "unchanged",
+        "repeats": str(written.get("repeats") or ""),
+    }
+    return written | read_place(written) | optional
 
 
 def _excerpt(state: DeliberationState, finding: Finding) -> Evidence | None:

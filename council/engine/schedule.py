@@ -13,7 +13,12 @@ from council.engine.tally import calls_for_review, count_vote
 from council.model.base import Stage
 from council.model.deliberation import Member
 from council.model.errors import SeatError
+from council.model.events import FindingRaised
 from council.model.opinion import Opinion, Review
+from council.model.text import clip
+
+_MOST_ANNOUNCED = 5  # findings of one opinion
+_ANNOUNCED_CHARS = 160
 
 
 class Schedule:
@@ -68,14 +73,24 @@ class Schedule:
             self._replies.opinions[result.seat] = result
             self._state.opinion_seconds[result.seat] = seat_task.seconds
             self._caller.succeed(seat_task, result.stance)
+            self._announce(result)
         else:
             self._replies.reviews[result.seat] = result
             self._caller.succeed(seat_task)
+
+    def _announce(self, opinion: Opinion) -> None:
+        """Reports an opinion's gravest findings at once, so that nobody waits for the verdict."""
+        found = [each for each in opinion.findings if each.prominent]
+        for each in sorted(found, key=lambda each: not each.conflict)[:_MOST_ANNOUNCED]:
+            title, place = clip(each.title, _ANNOUNCED_CHARS), clip(each.place, _ANNOUNCED_CHARS)
+            conflict = each.conflict.title if each.conflict else ""
+            self._state.emit(FindingRaised(opinion.seat, each.severity, title, place, conflict))
 
     def _fail(self, seat_task: SeatTask, error: SeatError) -> None:
         self._caller.fail(seat_task, error)
         if seat_task.stage == "opinion" and (opinion := unfinished_opinion(self._state, seat_task)):
             self._replies.unfinished[opinion.seat] = opinion
+            self._announce(opinion)
 
     def _busy(self, stage: Stage) -> set[str]:
         return {
@@ -97,10 +112,10 @@ class Schedule:
         ]
         # Only a reviewer that starts with every opinion in hand can know the leading position.
         advocate = None if pending else min(ready, key=self._speed_order, default=None)
-        blocs = count_vote(opinions.values()).blocs
+        leader = count_vote(opinions.values()).leader
         for member in ready:
             self._reviewers.add(member.name)
-            against = blocs[0].position if member is advocate and blocs else None
+            against = leader if member is advocate else None
             seat_task = self._caller.begin(member, "review")
             self._launch(
                 seat_task, review_peers(self._state, seat_task, self._peers(member), against)
@@ -111,8 +126,9 @@ class Schedule:
         if self._state.inputs.mode == "deep" or calls_for_review(peers):
             return bool(peers)
         # Peers who agree and found nothing serious leave a lone dissenter nothing to examine,
-        # but a single peer is not a majority.
-        return len(peers) == 1 and calls_for_review(self._replies.opinions.values())
+        # but a single peer is not a majority. It cannot be ranked, so it must have findings.
+        has_findings = len(peers) == 1 and bool(peers[0].findings)
+        return has_findings and calls_for_review(self._replies.opinions.values())
 
     def _peers(self, member: Member) -> list[Opinion]:
         return [each for each in self._replies.for_review if each.seat != member.name]

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from council.model.base import ABSTAIN, INCONCLUSIVE, Stage
 from council.model.deliberation import DeliberationInput
 from council.model.lookups import Lookup
-from council.model.opinion import OpinionDraft, ReviewDraft
+from council.model.opinion import OpinionDraft, RechecksDraft, ReviewDraft
 from council.model.portable_schema import portable_schema
 from council.model.seat import JsonSchema
 from council.model.synthesis import SynthesisDraft
@@ -38,21 +38,32 @@ def stage_schema(inputs: DeliberationInput, stage: Stage, labels: Sequence[str])
         "moved_by": inputs.correction is not None,
         "groups": inputs.ballot == "open",
         "paths": inputs.ballot != "change",
-        "conflicts_with": False,
-        "repeats": False,
-        "hindsight": False,
-        "hindsight_reason": False,
+        "conflicts_with": bool(inputs.standing_decisions),
+        "ranking": len(labels) > 1,
+        "repeats": bool(inputs.open_findings.findings),
+        "hindsight": inputs.looks_back,
+        "hindsight_reason": inputs.looks_back,
         "ruling": inputs.earlier is not None,
         "assumption_checks": inputs.earlier is not None,
     }
-    wanted["severity"] = stage == "opinion"
     unused = {name for name in wanted if not wanted[name]}
-    lookups = {"lookups": _LOOKUPS} if inputs.lookup_rounds(stage) else {}
-    return _strict({"properties": _DRAFTS[stage]["properties"] | lookups}, "", enums, unused)
+    return _strict(_with_lookups(_DRAFTS[stage], inputs, stage), "", enums, unused)
+
+
+def recheck_schema(inputs: DeliberationInput) -> JsonSchema:
+    return _strict(_with_lookups(portable_schema(RechecksDraft), inputs, "review"), "", {}, set())
 
 
 def shared_schema(inputs: DeliberationInput, labels: Sequence[str]) -> JsonSchema:
-    return _closed({"reply": {"anyOf": [stage_schema(inputs, stage, labels) for stage in _DRAFTS]}})
+    replies = [stage_schema(inputs, stage, labels) for stage in _DRAFTS]
+    if inputs.open_findings.findings or inputs.open_findings.resumed:
+        replies.append(recheck_schema(inputs))
+    return _closed({"reply": {"anyOf": replies}})
+
+
+def _with_lookups(draft: JsonSchema, inputs: DeliberationInput, stage: Stage) -> JsonSchema:
+    lookups = {"lookups": _LOOKUPS} if inputs.lookup_rounds(stage) else {}
+    return {"properties": draft["properties"] | lookups}
 
 
 def _strict(

@@ -8,7 +8,7 @@ from council.engine.anonymizer import Anonymizer, assign_labels
 from council.engine.caller import Caller, SeatTask
 from council.engine.citations import Citations, ReadFile
 from council.engine.fetched import FetchedEvidence
-from council.engine.schemas import shared_schema, stage_schema
+from council.engine.schemas import recheck_schema, shared_schema, stage_schema
 from council.model.base import Stage, digest
 from council.model.deliberation import DeliberationInput, Member, Panel, Replies
 from council.model.events import Emit
@@ -19,6 +19,7 @@ class DeliberationState:
     def __init__(self, inputs: DeliberationInput, panel: Panel, emit: Emit) -> None:
         self.inputs = inputs
         self.panel = panel
+        self.emit = emit
         self.replies = Replies()
         self.caller = Caller(panel, self.replies, emit)
         self.labels = assign_labels(panel.members, inputs.seed)
@@ -38,6 +39,7 @@ class DeliberationState:
         part: int | None = None,
         opinions: Sequence[dict[str, Any]] = (),
         argue_against: str | None = None,
+        recheck: bool = False,
         **context: object,
     ) -> Request:
         inputs = self.inputs
@@ -45,7 +47,7 @@ class DeliberationState:
         research = inputs.research and member.seat.traits.can_research
         task = partial(
             self.panel.services.prompt,
-            stage,
+            "recheck" if recheck else stage,
             inputs=inputs,
             seat=member.info,
             research=research,
@@ -59,7 +61,9 @@ class DeliberationState:
             system=self._system,
             evidence=self._prefixes[part],
             task=task(short=None),
-            schema=stage_schema(inputs, stage, sorted(labels)),
+            schema=recheck_schema(inputs)
+            if recheck
+            else stage_schema(inputs, stage, sorted(labels)),
             shared_schema=self._shared_schema,
             reused=inputs.mode != "quick" and not inputs.pack.parts,
             effort="high" if inputs.mode == "deep" else None,

@@ -52,8 +52,8 @@ def rank(opinions: Collection[Opinion], reviews: Collection[Review]) -> list[Sta
 
 
 def calls_for_review(opinions: Collection[Opinion]) -> bool:
-    """Whether these opinions disagree, or hold a serious finding."""
+    """Whether these opinions disagree, or hold a serious finding or a conflict with a decision."""
     stances = {position_key(opinion.stance) for opinion in opinions}
     return len(stances) > 1 or any(
-        finding.serious for opinion in opinions for finding in opinion.findings
+        finding.prominent for opinion in opinions for finding in opinion.findings
     )

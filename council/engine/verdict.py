@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from council.engine.earlier import FollowedFindings
 from council.engine.notices import panel_warnings
 from council.engine.state import DeliberationState
 from council.engine.tally import count_vote, position_key, rank
@@ -41,9 +42,9 @@ def conclude(
     state: DeliberationState,
     chair: Member | None,
     draft: SynthesisDraft,
-    findings: list[PooledFinding],
+    followed: FollowedFindings,
 ) -> Synthesis:
-    replies = state.replies
+    replies, findings = state.replies, followed.findings
     # The embedded model groups a yes with a no, which would hide the dissent.
     groups = draft.groups if chair and not chair.info.embedded else []
     grouped = {label: clip(each.position, 120) for each in groups for label in each.labels}
@@ -52,6 +53,8 @@ def conclude(
     if chair and state.inputs.ballot == "open" and vote.blocs and not grouped:
         text = "The chair could not group the positions, so only identical ones count together."
         notices.append(Notice(kind="ungrouped", text=text))
+    if unruled := [each.id for each in followed.earlier if each.state == "not ruled on"]:
+        notices.append(_unruled_notice(state, unruled))
     departs = vote.leader is not None and not _same(vote.leader, draft.verdict)
     if departs:
         text = f"The chair's verdict ({draft.verdict}) departs from the vote ({vote.summary})."
@@ -66,6 +69,8 @@ def conclude(
         "confidence": min(draft.confidence, ceiling, key=CONFIDENCES.index),
         **_against_earlier(state, draft, verdict),
     }
+    if not (state.inputs.looks_back and chair and not chair.info.embedded and draft.hindsight):
+        prose |= {"hindsight": None, "hindsight_reason": ""}
     return Synthesis(
         **prose,
         chair=chair.name if chair else None,
@@ -73,10 +78,22 @@ def conclude(
         vote=vote,
         ranking=rank(replies.opinions.values(), replies.reviews.values()),
         findings=findings,
+        earlier_findings=followed.earlier,
+        last_finding_number=followed.last_number,
         dissent=_dissent(state, vote, draft.verdict),
         notices=notices,
         gate=_gate(state, chair, verdict, vote, findings),
     )
+
+
+def _unruled_notice(state: DeliberationState, ids: list[str]) -> Notice:
+    cause = "Too few seats showed a fix or gave a reason to withdraw. --fresh asks again."
+    if state.inputs.mode == "quick":
+        cause = "--quick asks for no rulings."
+    elif not _capable(state):
+        cause = "The embedded model cannot rule on a finding."
+    text = f"Not ruled on, and so still standing: {clip(', '.join(ids), 120)}. {cause}"
+    return Notice(kind="not-ruled-on", text=text)
 
 
 def _same(first: str, second: str) -> bool:
@@ -146,10 +163,13 @@ def _against_earlier(
 
 def _ruling(inputs: DeliberationInput, before: str, draft: SynthesisDraft) -> str | None:
     """The chair's ruling, except where the verdict leaves it no choice."""
-    if inputs.options == IN_FORCE_CHOICES:
-        return ("upheld", "amended", "reversed")[IN_FORCE_CHOICES.index(draft.verdict)]
-    if _same(before, draft.verdict):
-        return "amended" if draft.ruling == "reversed" else draft.ruling or "upheld"
+    in_force = inputs.options == IN_FORCE_CHOICES
+    if in_force and draft.verdict != "keep":
+        return "amended" if draft.verdict == "amend" else "reversed"
+    if in_force or _same(before, draft.verdict):
+        # Keeping today's code does not uphold a decision whose harm has been undone since.
+        faulted = draft.hindsight in ("wrong", "partly right")
+        return "amended" if faulted or draft.ruling in ("amended", "reversed") else "upheld"
     if before in inputs.options or {before, draft.verdict} == {"approve", "reject"}:
         return "reversed"
     return "amended" if inputs.choices and draft.ruling == "upheld" else draft.ruling

@@ -12,7 +12,8 @@ from contextlib import suppress
 from council.app.log.recording import Recorded
 from council.app.requests import Observer
 from council.model.errors import CouncilError
-from council.model.events import CallUpdate, Convened, Event, Remark
+from council.model.events import CallUpdate, Convened, Event, FindingRaised, Remark
+from council.render.escape import plain
 
 
 class BackgroundRun:
@@ -60,6 +61,8 @@ class BackgroundRun:
                 self.progress.append(event.text)
             case CallUpdate(state="streaming") if event.detail:
                 self.progress.append(f"{event.seat}: {event.detail}")
+            case FindingRaised():
+                self.progress.append(plain(event.text))
             case CallUpdate(state="started" | "done" | "resumed" | "failed"):
                 detail = f" ({event.detail})" if event.detail else ""
                 self.progress.append(f"{event.seat}: {event.stage} {event.state}{detail}")

@@ -73,6 +73,10 @@ class FindingChange:
     reason: str = ""  # the panel's, for its ruling
     cited: str = ""  # what shows the fix
 
+    @property
+    def grounds(self) -> str:
+        return f"{self.reason} See {self.cited}.".strip() if self.cited else self.reason
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -275,7 +279,8 @@ def compare_findings(
     rulings = {each.id: each for each in after.earlier_findings}
     closed = [each for each in rulings.values() if each.closed]
     ruled = {(each.title, each.place) for each in rulings.values()}
-    unruled = [each for each in old if (each.title, each.place) not in ruled]
+    # A finding from before ids lasted was given a new one, and is known by its words.
+    unruled = [x for x in old if x.id not in rulings and (x.title, x.place) not in ruled]
     changes = []
     for finding in new:
         known = any(_same_finding(finding, other) for other in unruled)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from council.model.base import CHANGE_STANCES, Mode, Model, QuestionKind, Stage
+from council.model.base import CHANGE_STANCES, IN_FORCE_CHOICES, Mode, Model, QuestionKind, Stage
 from council.model.evidence import Evidence, EvidencePack
 from council.model.limits import MIN_SEATS
 from council.model.lookups import LookUp, LookupLimits, RecordedLookup, find_nothing
-from council.model.opinion import FindingDraft, Opinion, Review
+from council.model.opinion import FindingDraft, Opinion, Recheck, Review
 from council.model.seat import Absence, Call, Reply, Seat, SeatInfo
 from council.model.synthesis import PooledFinding, Synthesis
 
@@ -56,7 +56,16 @@ class Correction:
     text: str
     opinions: dict[str, Opinion]
     asked: frozenset[str]
-    findings: Sequence[PooledFinding] = ()  # of the earlier verdict, absent seats' included
+
+
+@dataclass(frozen=True)
+class OpenFindings:
+    """What the decision's earlier verdicts left open. No opinion sees it."""
+
+    findings: Sequence[PooledFinding] = ()
+    last_number: int = 0  # the highest that the decision has used in an id
+    # Raised on this very input, by a run that lacked a seat and whose replies are used again.
+    resumed: Sequence[PooledFinding] = ()
 
 
 @dataclass(frozen=True)
@@ -71,6 +80,7 @@ class DeliberationInput:
     earlier: Earlier | None = None
     correction: Correction | None = None
     lookups: LookupLimits = field(default_factory=LookupLimits)
+    open_findings: OpenFindings = OpenFindings()
 
     @property
     def choices(self) -> tuple[str, ...]:
@@ -81,6 +91,16 @@ class DeliberationInput:
         """How many times a seat may be asked again at this stage, with what it looked up."""
         rounds = {"opinion": self.lookups.opinion, "review": self.lookups.review}
         return 0 if self.mode == "quick" else rounds.get(stage, 0)
+
+    @property
+    def looks_back(self) -> bool:
+        """Whether it is a revisit, or a nudge of one."""
+        return self.earlier is not None or self.options == IN_FORCE_CHOICES
+
+    @property
+    def standing_decisions(self) -> list[Evidence]:
+        """The decisions in force that the seats are shown, and that a finding may name."""
+        return [each for each in self.pack.items if each.kind == "decision" and each.in_force]
 
 
 @dataclass(frozen=True)
@@ -118,6 +138,8 @@ class Replies:
     unfinished: dict[str, Opinion] = field(default_factory=dict)
     reviews: dict[str, Review] = field(default_factory=dict)
     shown_to: dict[str, list[str]] = field(default_factory=dict)  # labels, by reviewer that replied
+    rechecks: list[Recheck] = field(default_factory=list)
+    recheck_seats: dict[str, int] = field(default_factory=dict)  # how many were asked, by finding
     calls: list[Call] = field(default_factory=list)
     absences: list[Absence] = field(default_factory=list)
     lookups: list[RecordedLookup] = field(default_factory=list)

@@ -67,6 +67,7 @@ class Evidence(EvidenceRef):
     """An item as sent. Repository lines in `text` are in the form `numbered` gives."""
 
     text: str
+    in_force: bool = True  # false for a decision that no longer stands, or never did
 
 
 class Omission(Model):

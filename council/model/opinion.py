@@ -123,7 +123,7 @@ class RecheckDraft(Model):
 
 
 class RechecksDraft(Model):
-    earlier_findings: list[RecheckDraft] = []
+    checks: list[RecheckDraft] = []
 
 
 class Recheck(RecheckDraft):
@@ -148,4 +148,5 @@ class Review(Model):
 
     @property
     def valid_ballot(self) -> bool:
-        return sorted(self.ranking) == sorted(self.shown)
+        """Whether it ranks each opinion once. A single opinion needs no ranking."""
+        return len(self.shown) < 2 or sorted(self.ranking) == sorted(self.shown)

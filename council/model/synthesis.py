@@ -175,7 +175,7 @@ class PooledFinding(Finding):
     @property
     def authors(self) -> list[str]:
         """The seats that raised it, each with its own severity where those differ from this."""
-        own = {each.seat: each.severity for each in reversed(self.accounts)}
+        own = {each.seat: each.severity for each in reversed(self.accounts) if each.seat}
         if set(own.values()) <= {self.severity}:
             return self.raised_by
         return [f"{seat} ({own[seat]})" if seat in own else seat for seat in self.raised_by]

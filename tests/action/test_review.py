@@ -125,6 +125,16 @@ def test_an_expired_artifact_loses_neither_the_verdict_nor_the_comparison(hub, c
     assert "revise → approve · 1 fixed" in hub.comment
 
 
+def test_a_blocker_outlives_its_artifact(hub, critics, seat):
+    hub.run()
+    hub.github.artifacts[0]["expired"] = True
+    server = seat(**{name: Script(recheck={"state": "unsure"}) for name in ("elm", "fir")})
+    hub.push(MORE)
+    assert "1 blocker standing" in hub.run(gate="true", code=1).summary
+    assert "Anyone but an admin gets in." in server.calls("review", "elm")[0].prompt
+    assert "F1 · not ruled on" in hub.comment
+
+
 def test_only_the_missing_seat_is_asked_again(hub, seat):
     server = seat(ash=Script(), birch=Script(), cedar=Script(faults={"opinion": [http_error(401)]}))
     hub.run()

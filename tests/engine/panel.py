@@ -3,6 +3,7 @@
 import asyncio
 
 from council.engine.deliberate import deliberate
+from council.model.base import digest
 from council.model.deliberation import DeliberationInput, EngineServices, Member, Panel
 from council.model.events import ignore
 from council.model.evidence import Anchor, EvidencePack
@@ -48,7 +49,8 @@ def hear(items, answers, *, embedded=(), omitted=(), spool=None, grace=30, **inp
         )
         for name, answer in answers.items()
     ]
-    pack = EvidencePack(items=items, anchor=Anchor(), omitted=list(omitted))
+    anchor = Anchor(tree=digest([item.text for item in items]))
+    pack = EvidencePack(items=items, anchor=anchor, omitted=list(omitted))
     services = EngineServices(render_prompt, str, lambda path: None, spool or MemorySpool())
     panel = Panel(members, services, grace=grace)
     question = DeliberationInput("Should this change merge?", "change", pack, "seed", **inputs)

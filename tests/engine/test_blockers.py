@@ -6,7 +6,7 @@ import pytest
 
 from council.engine.citations import Citations
 from council.engine.claims import blockers_in, severity_of
-from council.model.deliberation import Correction
+from council.model.deliberation import Correction, OpenFindings
 from council.model.errors import SeatError
 from council.model.evidence import Evidence, Line, numbered
 from tests.engine.panel import MemorySpool, hear
@@ -137,11 +137,16 @@ def test_running_again_does_not_shed_the_blocker_of_a_failed_seat():
     assert (said.vote.summary, said.gate.passed) == ("3 approve", False)
 
 
-@pytest.mark.parametrize(("reply", "passes"), [(SeatError("quota", ""), False), (opinion(), True)])
-def test_after_a_nudge_a_blocker_goes_only_if_its_seat_withdraws_it(reply, passes):
+@pytest.mark.parametrize("reply", [SeatError("quota", ""), opinion()])
+@pytest.mark.parametrize("state", ["unsure", "withdrawn"])
+def test_after_a_nudge_a_blocker_goes_only_if_the_panel_withdraws_it(reply, state):
     first = hear([APP], panel(scripted(findings=[BLOCKER])))
-    correction = Correction("Admins only.", {}, frozenset(["ash"]), first.findings)
-    assert hear([APP], panel(scripted(reply)), correction=correction).gate.passed == passes
+    correction = Correction("Admins only.", {}, frozenset(["ash"]))
+    rules = Script(recheck={"state": state, "reason": "Only admins get there."})
+    others = dict.fromkeys(["birch", "cedar"], lambda request: rules.reply(request.task))
+    seats = {"ash": scripted(reply, recheck={"state": "unsure"}), **others}
+    said = hear([APP], seats, correction=correction, open_findings=OpenFindings(first.findings, 1))
+    assert said.gate.passed == (state == "withdrawn")
 
 
 @pytest.mark.parametrize(("number", "passes"), [(41, True), (201, False)])

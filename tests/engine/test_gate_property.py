@@ -9,12 +9,15 @@ import random
 from collections import Counter
 from dataclasses import dataclass, field
 
+from council.model.deliberation import OpenFindings
 from council.model.errors import NoVerdict, SeatError
 from council.model.evidence import Evidence, Line, Omission, numbered
+from council.model.opinion import Citation
+from council.model.synthesis import PooledFinding
 from tests.engine.panel import hear
-from tests.support.scripts import Script, opinions_in
+from tests.support.scripts import Script, earlier_in, opinions_in
 
-CASES = 20_000 if os.environ.get("LONG_TESTS") else 250
+CASES = 20_000 if os.environ.get("LONG_TESTS") else 400
 GRAVE = ["blocker", "blocker", "Blocker!", "CRITICAL", "high", "P0", "showstopper", "严重", 1]
 LESSER = ["major", "minor", "Minor"]
 
@@ -30,13 +33,15 @@ class Events:
     stances: dict = field(default_factory=dict)  # seat to part to stance, from whole replies
     blockers: set = field(default_factory=set)  # titles, from any reply
     rulings: dict = field(default_factory=dict)  # title to reviewer to whether it truly refuted
+    earlier: dict = field(default_factory=dict)  # blocker's id to seat to "open", "closed" or None
     chair: tuple = (None, None)
 
 
 def reasons_to_hold(events):
     """The gate passes only on approve from a quorum and the chair, with no blocker standing and
     no changed source left unread. A blocker stands until every reviewer that saw it refutes it
-    with a checked citation. The embedded model approves nothing."""
+    with a checked citation. An earlier blocker stands until most seats close it and none calls it
+    open. The embedded model approves and closes nothing."""
     capable = set(events.seats) - set(events.embedded)
     approvers = [
         seat
@@ -50,7 +55,10 @@ def reasons_to_hold(events):
         if not (rulings := events.rulings.get(title, {})).keys() & capable
         or not all(rulings.values())
     ]
+    said = [[rulings.get(seat) for seat in capable] for rulings in events.earlier.values()]
+    unclosed = [each for each in said if "open" in each or 2 * each.count("closed") <= len(each)]
     reasons = {
+        "an earlier blocker stands": bool(unclosed),
         "no quorum approves": len(approvers) < max(2, len(events.seats) // 2 + 1),
         "the chair does not approve": verdict != "approve" or chair not in capable,
         "a blocker stands": bool(standing),
@@ -84,7 +92,34 @@ class Model:
     def __call__(self, request):
         if self.dice.random() < 0.05:
             raise SeatError("unreachable", "The server is down.")
+        if earlier := earlier_in(request.task):
+            return self.recheck(request, earlier)
         return getattr(self, request.stage)(request)
+
+    def recheck(self, request, earlier):
+        dice, rulings = self.dice, []
+        seen = [(item, lines) for item, lines in self.items if item.text in request.evidence]
+        for finding in earlier:
+            item, lines = dice.choice(seen)
+            line = dice.choice(lines)
+            fixed = {"state": "fixed", "path": item.path, "line": line.number, "quote": line.text}
+            closing = [
+                ([fixed], "closed"),
+                ([{"state": "withdrawn", "reason": "Wrong."}], "closed"),
+            ]
+            others = [
+                ([], None),
+                ([{"state": "unsure"}], None),
+                ([{"state": "withdrawn", "reason": " "}], None),
+                ([fixed | {"quote": dice.choice(["invented()", "fetch", ""])}], None),
+                ([fixed | {"path": "gone.py"}], None),
+                ([{"state": dice.choice(["open", "still open", "partly fixed"])}], "open"),
+                ([{"state": "open"}, fixed], "open"),
+            ]
+            given, meaning = dice.choice(closing if self.careful else others)
+            rulings += [{"finding": finding["id"], **each} for each in given]
+            self.events.earlier[finding["id"]][self.name] = meaning
+        return json.dumps({"checks": rulings})
 
     def opinion(self, request):
         dice, events = self.dice, self.events
@@ -160,12 +195,28 @@ class Model:
         return Script(synthesis={"verdict": verdict}).reply(request.task)
 
 
+def earlier_blocker(number, path):
+    return PooledFinding(
+        id=f"F{number}",
+        title=f"earlier_{number}",
+        severity="blocker",
+        path=path,
+        citation=Citation(verified=False),
+        status="unverified",
+        raised_by=["oak"],
+        holds_gate=True,
+    )
+
+
 def run(seed):
     dice = random.Random(seed)
     seats = ["ash", "birch", "cedar", "elm", "fir"][: dice.choice([2, 3, 3, 3, 4, 5])]
     split, unread = dice.random() < 0.3, dice.choice([None] * 20 + ["diff", "untracked"])
     events = Events(seats, [s for s in seats if dice.random() < 0.06], 1 + split, bool(unread))
     items = patch(dice, split)
+    numbers = range(1, dice.choice([1, 1, 2, 2, 3]))
+    earlier = [earlier_blocker(number, dice.choice(items)[0].path) for number in numbers]
+    events.earlier = {each.id: {} for each in earlier}
     try:
         said = hear(
             [item for item, _ in items],
@@ -173,6 +224,7 @@ def run(seed):
             embedded=events.embedded,
             omitted=[Omission(what="other.py", reason="left out", unread=unread)],
             mode=dice.choice(["standard", "standard", "deep"]),
+            open_findings=OpenFindings(earlier, len(earlier)),
         )
     except NoVerdict:
         return events, False
@@ -186,11 +238,13 @@ def test_the_gate_never_passes_against_its_rule():
         reasons = reasons_to_hold(events)
         if passed and reasons:
             false_passes[seed] = reasons
+        elif passed and events.earlier:
+            outcomes["passed after a ruling"] += 1
         elif passed:
             outcomes["passed after a refutation" if events.blockers else "passed"] += 1
         elif len(reasons) == 1:
             outcomes[reasons[0]] += 1
     assert not false_passes, f"{len(false_passes)} false passes in {CASES}"
     # A gate that never opens would meet the rule too, so each outcome must come up by itself.
-    assert len(outcomes) == 6, outcomes
+    assert len(outcomes) == 8, outcomes
     assert min(outcomes.values()) >= CASES // 100, outcomes

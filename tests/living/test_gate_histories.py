@@ -9,7 +9,7 @@ import pytest
 
 from council import Council
 from tests.api.test_api import Scripted
-from tests.support.scripts import Script
+from tests.support.scripts import Script, finding
 
 PLACES = ("health", "delete_all_users")
 STEPS = ("decide",) * 4 + ("move", "move", "rebase", "reject", "accept", "turn back the clock")
@@ -30,21 +30,28 @@ class Branch:
     def __init__(self, project, chance):
         self.project, self.chance, self.council = project, chance, Council(project.root)
         self.place, self.comments, self.last = PLACES[0], 0, None
-        self.approved, self.rejected = {}, None
+        self.approved, self.rejected, self.blocked = {}, None, False
         project.commit("Add the API", source())
         project.git("switch", "-qc", "open")
         project.commit("Open a method", source(self.place))
 
-    def decide(self):
-        stance = self.chance.choice(["approve", "approve", "reject"])
-        seats = [Scripted(name, Script(stance)) for name in ("ash", "birch")]
-        how = {"deep": self.chance.random() < 0.3, "fresh": self.chance.random() < 0.2}
+    def decide(self, clears=False):
+        """With `clears`, a fresh panel approves and withdraws every finding."""
+        stance = "approve" if clears else self.chance.choice(["approve", "approve", "reject"])
+        blocker = finding("A method is open", path="api.py", quote="require_admin(user)")
+        found = [blocker] if self.chance.random() < 0.3 and not clears else []
+        state = "withdrawn" if clears else self.chance.choice(["withdrawn", "open", "unsure"])
+        ruling = {"state": state, "reason": "So."}
+        names = self.chance.choice([("ash", "birch")] * 3 + [("elm", "fir")])
+        seats = [Scripted(name, Script(stance, found, recheck=ruling)) for name in names]
+        how = {"deep": self.chance.random() < 0.3, "fresh": clears or self.chance.random() < 0.2}
         result = asyncio.run(self.council.decide(seats=seats, **how))
         if "opinion" in seats[0].log:
             self.approved[self.place] = stance == "approve"
+            self.blocked = bool(found) or (self.blocked and ruling["state"] != "withdrawn")
         self.last = result, self.place
         may_pass = self.approved.get(self.place, False) and self.rejected != self.place
-        assert may_pass or not result.passed
+        assert (may_pass and not self.blocked) or not result.passed
         return result.passed
 
     def move(self):
@@ -79,4 +86,4 @@ def test_no_history_gives_a_false_pass(project, seed):
     for step in chance.choices(STEPS, k=14):
         getattr(branch, step.replace(" ", "_"))()
     branch.accept()
-    assert any(branch.decide() for _ in range(40)), "an approved change must be able to pass"
+    assert branch.decide(clears=True), "an approved change must be able to pass"

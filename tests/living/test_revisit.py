@@ -136,7 +136,7 @@ def test_extending_a_decision_says_which_findings_were_fixed(branch, seat):
     assert second["id"] == first["id"]
     assert {each["title"]: each["state"] for each in second["diff"]["findings"]} == {
         "The check is inverted": "fixed",
-        "The name says nothing": "not raised again",
+        "The name says nothing": "withdrawn",
     }
     assert second["diff"]["code_changes"] == ["shop/auth.py"]
 

@@ -46,6 +46,7 @@ def test_a_decision_lives_its_whole_life_through_the_tools(branch, seat, agent):
     assert [step for step, _ in steps] == list(range(1, len(steps) + 1))
     assert steps[0][1].startswith("Asking ash, birch, cedar.")
     assert "cedar: opinion done (approve)" in [message for _, message in steps]
+    assert any("blocker, not yet reviewed: The check is inverted" in text for _, text in steps)
 
     paid = len(server.received)
     assert agent.call("decide", notes=["Refunds are rare."])["reused"]

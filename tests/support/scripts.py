@@ -22,6 +22,24 @@ def opinions_in(prompt):
     return [json.loads(row) for row in re.findall(r'^\{.*"label": "\w".*\}$', task, re.MULTILINE)]
 
 
+def earlier_in(prompt):
+    """The earlier findings that a prompt asks for a ruling on."""
+    task = prompt[prompt.rfind("# Your task:") :]
+    if not task.startswith("# Your task: review the findings"):
+        return []
+    return [json.loads(row) for row in re.findall(r'^\{"id": "F.*\}$', task, re.MULTILINE)]
+
+
+def _replacement(earlier, prompt):
+    """Cites the first line added to an earlier finding's file, if its own line is gone."""
+    path = earlier["at"].partition(":")[0]
+    shown = re.search(rf'path="{re.escape(path)}".*?</evidence', prompt, re.DOTALL)
+    added = re.findall(r"^ *(\d+) \+ +(.+)$", shown[0], re.MULTILINE) if shown else []
+    if not added or re.search(rf"\d [+|] +{re.escape(earlier['quote'])}", shown[0]):
+        return None
+    return {"path": path, "line": int(added[0][0]), "quote": added[0][1]}
+
+
 def finding(title="The check is inverted", severity="blocker", **fields):
     """By default it cites the bug on the `branch` fixture."""
     cited = {"path": "shop/auth.py", "line": 2, "quote": "return not user.is_admin"}
@@ -41,6 +59,8 @@ class Script:
     stance: str = "approve"
     findings: list = field(default_factory=list)
     check: dict = field(default_factory=lambda: {"verdict": "confirmed"})  # for every finding
+    # Its ruling on every earlier finding. By default it closes those that it does not raise.
+    recheck: dict | None = None
     opinion: dict = field(default_factory=dict)
     review: dict = field(default_factory=dict)
     synthesis: dict = field(default_factory=dict)
@@ -51,9 +71,18 @@ class Script:
     after: dict = field(default_factory=dict)
 
     def reply(self, prompt):
+        if earlier := earlier_in(prompt):
+            return json.dumps({"checks": [self._recheck(each, prompt) for each in earlier]})
         stage = stage_of(prompt)
         usual = getattr(self, f"_{stage}")(opinions_in(prompt))
         return json.dumps(usual | getattr(self, stage))
+
+    def _recheck(self, earlier, prompt):
+        raised = any(each["title"] == earlier["title"] for each in self.findings)
+        usual = {"state": "open" if raised else "withdrawn", "reason": "I looked again."}
+        if not raised and (replacement := _replacement(earlier, prompt)):
+            usual |= {"state": "fixed", **replacement}
+        return {"finding": earlier["id"], **(usual if self.recheck is None else self.recheck)}
 
     def _opinion(self, shown):
         return {

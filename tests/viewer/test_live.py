@@ -13,7 +13,7 @@ from council.app.workspace import Workspace
 from council.cli.live import LivePage
 from council.cli.run_with_progress import run_with_progress
 from tests.support.model_server import hang, http_error
-from tests.support.scripts import Script
+from tests.support.scripts import Script, finding
 from tests.viewer.conftest import scrolls_sideways, serious_violations
 
 STAGES = ("opinion", "review", "synthesis")
@@ -51,7 +51,9 @@ def test_seats_reviews_and_chair_light_up_and_the_page_becomes_the_record(seat, 
     gates = Gates()
     seat(
         'chair = "ash"',
-        ash=Script(after=gates.after | {"opinion": lambda: True}),
+        ash=Script(
+            findings=[finding("<b>Inverted")], after=gates.after | {"opinion": lambda: True}
+        ),
         birch=Script("revise", after=gates.after),
         cedar=Script(faults={"opinion": [http_error(401, "<img src=x onerror=alert(1)>")]}),
     )
@@ -59,6 +61,8 @@ def test_seats_reviews_and_chair_light_up_and_the_page_becomes_the_record(seat, 
     page = visit(url)
     expect(node(page, "opinions", "ash")).to_contain_text("approve")
     expect(node(page, "opinions", "birch")).to_have_attribute("data-state", "working")
+    expect(page.locator("#raised")).to_contain_text("not yet reviewed")
+    expect(page.locator("#raised")).to_contain_text("<b>Inverted")
     expect(node(page, "opinions", "cedar")).to_have_attribute("data-state", "failed")
     expect(page.locator(".remarks")).to_contain_text("<img src=x onerror=alert(1)>")
     assert serious_violations(page) == []

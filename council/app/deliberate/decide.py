@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 from council.app.deliberate.gate import is_gate_trusted, objections, with_gate_closed
+from council.app.deliberate.open_findings import overlooks_a_blocker
 from council.app.deliberate.plan import DecisionPlan
 from council.app.deliberate.reuse import reuse, standing_verdict
 from council.app.deliberate.verdicts import VerdictDetails, record_verdict
 from council.app.evidence_request import evidence_request_for, review_date
 from council.app.log.committed import with_trusted_base
-from council.app.log.read import load_entry, load_timeline
+from council.app.log.read import load_entry
 from council.app.log.recording import Recorded, ensure_writable
 from council.app.panel.session import PanelResult, PanelSession
 from council.app.requests import DecideRequest, Observer
@@ -46,7 +47,7 @@ async def _verdict(plan: DecisionPlan, request: DecideRequest) -> Recorded:
     known = _known_verdict(plan, request, supersedes)
     if decision and known and known.meta.complete:
         return _reuse(plan, decision, known, request)
-    inputs = plan.inputs
+    inputs = replace(plan.inputs, open_findings=plan.open_findings(resumed=known))
     if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
         inputs = replace(inputs, seed=digest(inputs.seed, decision and decision.heads))
     ensure_writable(workspace)
@@ -56,8 +57,7 @@ async def _verdict(plan: DecisionPlan, request: DecideRequest) -> Recorded:
     details = VerdictDetails(
         "decide", request.author, plan.key, supersedes=supersedes, review_by=request.review_by
     )
-    timeline = load_timeline(workspace, decision)[0] if decision else []
-    return record_verdict(panel_result, decision, timeline, details)
+    return record_verdict(panel_result, decision, plan.timeline, details)
 
 
 def _known_verdict(
@@ -72,6 +72,8 @@ def _known_verdict(
         return None
     header = standing_verdict(decision, verdicts, plan.key)
     entry = load_entry(workspace, header) if header else None
+    if entry and overlooks_a_blocker(entry, plan.open_findings()):
+        return None
     return None if entry and request.gate and not is_gate_trusted(workspace, entry) else entry
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from council.app.deliberate.nudge_evidence import with_looked_up
+from council.app.deliberate.open_findings import open_findings
 from council.app.deliberate.recorded_evidence import (
     extended,
     recorded_pack,
@@ -77,7 +78,8 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
             seed=digest(key, last.meta.id, request.panel.fresh),
             options=tuple(last.meta.options),
             mode=session.mode,
-            correction=Correction(text, opinions, _asked(members, request), last.verdict.findings),
+            correction=Correction(text, opinions, _asked(members, request)),
+            open_findings=open_findings(decision, timeline),
         )
         ensure_writable(workspace)
         panel_result = await session.run(inputs)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from council.app.deliberate.open_findings import open_findings
 from council.app.deliberate.recorded_evidence import user_evidence_so_far
 from council.app.deliberate.reuse import input_key, material_key
 from council.app.deliberate.same_decision import (
@@ -19,7 +20,8 @@ from council.engine.schemas import enum_value
 from council.evidence.collect import changes_of, collect, unread_paths
 from council.evidence.request import Additions, EvidenceRequest
 from council.model.base import ABSTAIN, INCONCLUSIVE, QuestionKind
-from council.model.deliberation import DeliberationInput
+from council.model.deliberation import DeliberationInput, OpenFindings
+from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, EvidencePack, Fact
 from council.model.limits import MAX_OPTIONS
@@ -35,13 +37,21 @@ class DecisionPlan:
     """Each part is worked out when first needed, so a reused verdict collects no evidence."""
 
     def __init__(
-        self, session: PanelSession, options: Sequence[str] = (), given: Sequence[Evidence] = ()
+        self,
+        session: PanelSession,
+        options: Sequence[str] = (),
+        given: Sequence[Evidence] = (),
+        remembered: OpenFindings | None = None,
     ) -> None:
-        """`given` items are sent to the panel, but are no part of the input key."""
+        """`given` items are sent to the panel, but are no part of the input key.
+
+        `remembered` holds the open findings of a verdict whose record is lost.
+        """
         self.session = session
         self._workspace = workspace = session.workspace
         self._evidence_request = evidence_request = session.evidence_request
         self._given = given
+        self._remembered = remembered
         self._question = evidence_request.question or MERGE_QUESTION
         self._options = _options(workspace, evidence_request, options)
         self.patch = Patch(
@@ -76,6 +86,14 @@ class DecisionPlan:
         panel_result = without_merged(self._workspace, self._evidence_request.subject, panel_result)
         return panel_result[0] if panel_result else self._on_branch
 
+    @cached_property
+    def timeline(self) -> list[Entry]:
+        return load_timeline(self._workspace, self.decision)[0] if self.decision else []
+
+    def open_findings(self, resumed: Entry | None = None) -> OpenFindings:
+        """The findings that the panel must rule on. `resumed` is a verdict that lacked a seat."""
+        return self._remembered or open_findings(self.decision, self.timeline, resumed)
+
     def verdicts_on_subject(self, decision: Decision) -> list[EntrySummary]:
         """The decision's verdicts on this question and this very patch, by any panel."""
         return [
@@ -99,7 +117,14 @@ class DecisionPlan:
         ballot: QuestionKind = "options" if self._options else "open" if asks else "change"
         mode, research = self.session.mode, self.session.request.research
         return DeliberationInput(
-            self._question, ballot, self._pack, self.key, self._options, mode, research
+            self._question,
+            ballot,
+            self._pack,
+            self.key,
+            self._options,
+            mode,
+            research,
+            open_findings=self.open_findings(),
         )
 
     @cached_property

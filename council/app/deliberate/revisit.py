@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from council.app.deliberate.adr_claims import adr_claims, claim_evidence, judged_on_code
 from council.app.deliberate.assumptions import following_renames
+from council.app.deliberate.open_findings import open_findings
 from council.app.deliberate.recorded_evidence import copies_of_verdict, user_evidence_so_far
 from council.app.deliberate.reuse import input_key, material_key, repeats, reuse
 from council.app.deliberate.revisit_evidence import revisit_evidence
@@ -136,6 +137,7 @@ async def _prepared(
             mode=session.mode,
             research=request.panel.research,
             earlier=_earlier(then, synthesis_then, claims),
+            open_findings=open_findings(decision, timeline),
         )
         details = VerdictDetails(
             "revisit",

@@ -15,6 +15,7 @@ from council.render.units import money
 _TASK_TOKENS = 2_000  # instructions and reply schema
 _ITEM_TOKENS = 35  # the tags around a piece of evidence
 _OPINION_TOKENS = 800  # one opinion, as later calls are shown it
+_FINDING_TOKENS = 300  # one earlier finding, as a seat is shown it to rule on
 _REPLY_TOKENS = {"quick": 2_500, "standard": 2_500, "deep": 8_000}  # reasoning included
 _RESEARCH_TOKENS = 25_000  # the pages that five searches bring in
 _RESEARCH_FEES = 0.07
@@ -137,6 +138,11 @@ def _calls_by_stage(
     later = _prompt_tokens(inputs, None) + _OPINION_TOKENS * len(members)
     chair = seating.chair or max(members, key=lambda each: _price(inputs, each, later) or 0)
     reviews = [(member, later) for member in members]
+    if earlier := inputs.open_findings.findings:
+        asked = members if any(each.prominent for each in earlier) else members[:1]
+        listed = _FINDING_TOKENS * len(earlier)
+        rechecks = sizes[: len(earlier)]  # at most one for each part of the diff
+        reviews += [(member, size + listed) for size in rechecks for member in asked]
     return {"opinion": opinions, "review": reviews, "synthesis": [(chair, later)]}
 
 

@@ -191,7 +191,9 @@ class PullRequestReview:
                 raise NoSeats("Only the embedded model was found, which is no reviewer.")
             # Asking a missing seat again on council's own commit would make another, for ever.
             settled = last and (last.complete or made_by_council(self.clone.repo, self.pull.head))
-            plan = DecisionPlan(session, given=self._description())
+            lost = None if self.last_entry else self.state.last
+            remembered = lost.open_findings if lost else None
+            plan = DecisionPlan(session, given=self._description(), remembered=remembered)
             kept = self.record.files or not self.requested_by  # a command remakes a lost record
             if last and settled and kept and plan.key == last.input_key:
                 return None, plan.decision_facts

@@ -5,17 +5,21 @@ from typing import Self
 
 from pydantic import ValidationError
 
+from council.app.deliberate.open_findings import with_lasting_ids
 from council.app.pull_request.forge import Forge, Post, PullRequest
 from council.app.pull_request.job import JobResult
 from council.model.base import Model
+from council.model.deliberation import OpenFindings
 from council.model.entry import Entry
 from council.model.evidence import ObjectId
+from council.model.opinion import Citation
 from council.model.synthesis import Gate, PooledFinding
-from council.model.text import clip
+from council.model.text import clip, count
 
 _MARKER = "<!-- council:review "
 _END = " -->"
 _ROOM_FOR_FINDINGS = 12_000  # characters
+_DETAIL_CHARS = 400
 # JSON has these only inside strings. Escaped, none can end the comment or mention anyone.
 _ACTIVE = re.compile(r"[<>@\x7f-\x9f\u2028\u2029]|-(?=-)")
 
@@ -33,14 +37,16 @@ class VerdictSummary(Model):
     complete: bool = True
     gate: Gate | None = None
     findings: list[PooledFinding] = []
+    last_finding_number: int = 0
+
+    @property
+    def open_findings(self) -> OpenFindings:
+        """What the next panel rules on, if the record itself is lost."""
+        return with_lasting_ids(self.findings, self.last_finding_number)
 
     @classmethod
     def of(cls, entry: Entry) -> Self:
-        meta, synthesis, room, findings = entry.meta, entry.verdict, _ROOM_FOR_FINDINGS, []
-        for each in (_outline(finding) for finding in synthesis.findings if finding.stands):
-            if (size := len(_hidden(each))) <= room:
-                findings.append(each)
-                room -= size
+        meta, synthesis = entry.meta, entry.verdict
         return cls(
             decision=meta.decision,
             entry=meta.id,
@@ -51,7 +57,8 @@ class VerdictSummary(Model):
             reviewed=meta.anchor.head,
             complete=meta.complete,
             gate=synthesis.gate,
-            findings=findings,
+            findings=_outlines([each for each in synthesis.findings if each.stands]),
+            last_finding_number=synthesis.last_finding_number,
         )
 
 
@@ -126,17 +133,53 @@ class ReviewComment:
         return next((each for each in comments if each.is_marked(account, _MARKER)), None)
 
 
+def _outlines(findings: list[PooledFinding]) -> list[PooledFinding]:
+    """As much of the findings as fits: blockers first, and explanations if room is left."""
+    room, kept, lost = _ROOM_FOR_FINDINGS, [], []
+    for finding in sorted(findings, key=lambda each: not each.holds_gate):
+        if (size := len(_hidden(_outline(finding)))) <= room:
+            kept.append(finding)
+            room -= size
+        elif finding.holds_gate:
+            lost.append(finding)
+    outlines = []
+    for finding in kept:
+        short = _outline(finding)
+        accounts = [x.model_copy(update={"detail": ""}) for x in finding.other_accounts]
+        detail = clip(finding.detail, _DETAIL_CHARS)
+        full = short.model_copy(update={"detail": detail, "accounts": accounts})
+        extra = len(_hidden(full)) - len(_hidden(short))
+        if extra <= room:
+            room -= extra
+            short = full
+        outlines.append(short)
+    return [*outlines, _in_place_of(lost)] if lost else outlines
+
+
+def _in_place_of(blockers: list[PooledFinding]) -> PooledFinding:
+    """One blocker for those that do not fit, so that losing the record does not open the gate."""
+    titles = "; ".join(each.title for each in blockers)
+    return PooledFinding(
+        id=blockers[0].id,
+        title=f"{count(len(blockers), 'more blocker')}, whose record has expired",
+        detail=clip(titles.encode("ascii", "replace").decode(), _DETAIL_CHARS),
+        severity="blocker",
+        citation=Citation(verified=False, problem="its record has expired"),
+        status="raised",
+        raised_by=blockers[0].raised_by,
+        holds_gate=True,
+    )
+
+
 def _outline(finding: PooledFinding) -> PooledFinding:
     """Strips a finding down to what tells it from another."""
-    citation = finding.citation.model_copy(update={"excerpt": "", "problem": "", "evidence": None})
-    people: dict[str, list[str]] = {
-        "raised_by": [],
-        "confirmed_by": [],
-        "refuted_by": [],
-        "duplicates": [],
-    }
+    citation = finding.citation.model_copy(update={"excerpt": "", "evidence": None})
+    lists = ("confirmed_by", "refuted_by", "duplicates", "accounts", "contests")
+    emptied: dict[str, list[object]] = {name: [] for name in lists}
     title = clip(finding.title, 160) if finding.quote.strip() else finding.title
-    return finding.model_copy(update={"title": title, "detail": "", "citation": citation, **people})
+    return finding.model_copy(
+        update={"title": title, "detail": "", "citation": citation, **emptied}
+    )
 
 
 def _hidden(value: Model) -> str:

@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from council.cli.views.progress import announcement
-from council.model.events import CallUpdate, Convened, Event, Remark, Transfer
+from council.model.events import CallUpdate, Convened, Event, FindingRaised, Remark, Transfer
 from council.model.text import clip
 from council.render.escape import plain
 
@@ -34,6 +34,9 @@ class Board:
             case Remark():
                 self._console.print(Text(plain(event.text)))
                 return  # a question may follow, and must not be drawn over
+            case FindingRaised():
+                tone = "red" if event.severity == "blocker" else "yellow"
+                self._console.print(Text(plain(event.text), tone))
             case Transfer():
                 self._transfer = event
             case CallUpdate():

@@ -40,9 +40,8 @@ def show_comparison(comparison: Comparison) -> None:
 
 
 def _finding(change: FindingChange) -> str:
-    why = " ".join(filter(None, [change.reason, change.cited]))
-    parts = [change.id, f"{change.severity}:", change.title, change.place, why and f"({why})"]
-    return " ".join(filter(None, parts))
+    parts = [change.id, f"{change.severity}:", change.title, change.place]
+    return " ".join(filter(None, [*parts, change.grounds and f"({change.grounds})"]))
 
 
 def _states(heading: str, rows: Sequence[tuple[str, str]]) -> None:

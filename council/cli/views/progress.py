@@ -1,7 +1,7 @@
 """Shows progress as plain lines on stderr, for logs and pipes."""
 
 from council.cli import screen
-from council.model.events import CallUpdate, Convened, Event, Remark, Transfer
+from council.model.events import CallUpdate, Convened, Event, FindingRaised, Remark, Transfer
 from council.model.text import count
 from council.render.units import duration
 
@@ -20,7 +20,7 @@ class PlainProgress:
         match event:
             case Convened():
                 screen.line(announcement(event), err=True)
-            case Remark():
+            case Remark() | FindingRaised():
                 screen.line(event.text, err=True)
             case Transfer() if (tenth := 10 * event.done // max(1, event.total)) > self._tenths.get(
                 event.label, -1

@@ -16,6 +16,9 @@ def show_verdict(entry: Entry, synthesis: Synthesis, full: bool = False) -> None
         screen.toned(synthesis.verdict),
         (f"  {synthesis.confidence} confidence", "dim"),
     )
+    if synthesis.hindsight:
+        looking_back = f"{synthesis.hindsight.capitalize()}. {synthesis.hindsight_reason}"
+        screen.paragraph(looking_back, lead="Was it right?  ")
     if synthesis.ruling:
         screen.line("Earlier  decision ", screen.toned(synthesis.ruling))
     if votes := [
@@ -67,7 +70,8 @@ def _findings(findings: list[PooledFinding], full: bool) -> None:
     for finding in shown:
         word, tone = screen.toned(finding.severity) if finding.stands else (finding.status, "dim")
         screen.paragraph(finding.title, indent=2, lead=(f"{word:<11}", tone))
-        parts = [finding.place, f"raised by {', '.join(finding.raised_by)}"]
+        parts = [finding.id, finding.place, f"raised by {', '.join(finding.authors)}"]
+        parts.append("still open" * (finding.earlier == "still open"))
         if finding.confirmed_by:
             parts.append(f"confirmed by {', '.join(finding.confirmed_by)}")
         if finding.refuted_by:
@@ -79,6 +83,8 @@ def _findings(findings: list[PooledFinding], full: bool) -> None:
         screen.paragraph(" · ".join(filter(None, parts)), "dim", 13)
         if finding.detail and (full or (finding.stands and finding.serious)):
             screen.paragraph(finding.detail, indent=13)
+        for note in finding.notes:
+            screen.paragraph(note, indent=13)
     if len(shown) < len(findings):
         screen.line((f"and {len(findings) - len(shown)} more in the record", "dim"), indent=2)
 

@@ -76,4 +76,11 @@ def _item(context: CollectorContext, ranked: Ranked, leads: bool) -> Evidence:
     if decision.paths:
         rows.append(f"Paths: {clip(', '.join(decision.paths), 200)}")
     why = why_matched(ranked, redact).removeprefix("it ").removeprefix("is ")
-    return Evidence(kind="decision", title=title, why=why, path=decision.path, text="\n".join(rows))
+    return Evidence(
+        kind="decision",
+        title=title,
+        why=why,
+        path=decision.path,
+        text="\n".join(rows),
+        in_force=decision.stands,
+    )

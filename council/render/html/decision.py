@@ -59,7 +59,7 @@ class VerdictSection:
         return {
             key: f"v{self.number}-f{index}"
             for index, finding in enumerate(self.entry.verdict.findings, 1)
-            for key in (finding.id, *finding.duplicates)
+            for key in (finding.id, *finding.duplicates, *(each.id for each in finding.accounts))
         }
 
     def placings(self, review: Review) -> list[Placing]:

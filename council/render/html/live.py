@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from council.model.events import CallUpdate, Convened, Event, Remark, Transfer
+from council.model.events import CallUpdate, Convened, Event, FindingRaised, Remark, Transfer
 from council.render.html.page_data import Project
 from council.render.html.shell import fragment, standalone
 
@@ -23,6 +23,7 @@ class LiveGraph:
     convened: Convened | None = None
     transfer: Transfer | None = None
     remarks: list[str] = field(default_factory=list)
+    findings: list[FindingRaised] = field(default_factory=list)
     failure: str = ""
     _calls: dict[tuple[str, str], tuple[CallUpdate, float]] = field(default_factory=dict)
 
@@ -34,6 +35,9 @@ class LiveGraph:
                 self.transfer = event
             case Remark():
                 self.remarks.append(event.text)
+            case FindingRaised():
+                self.findings.append(event)
+                self.findings.sort(key=lambda each: (not each.conflict, each.severity != "blocker"))
             case CallUpdate():
                 self._calls[event.stage, event.seat] = (event, time.monotonic() - event.seconds)
 

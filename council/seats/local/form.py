@@ -14,7 +14,10 @@ from council.model.seat import JsonSchema, Request, ShortTask
 from council.seats.local import grammar as g
 
 # A place is the path of field names from the top of the reply. All of these have defaults.
-_NEVER = {"assumptions.tripwires", "assumption_checks.evidence", "checks.duplicate_of"}
+_NEVER = {
+    *("assumptions.tripwires", "assumption_checks.evidence", "hindsight", "hindsight_reason"),
+    *("findings.conflicts_with", "checks.duplicate_of", "checks.severity", "checks.repeats"),
+}
 _WHEN_ROOMY = {
     *("tradeoffs", "assumptions", "would_change_mind", "findings.detail"),
     *("checks.path", "checks.line", "checks.quote", "scores"),
