@@ -13,7 +13,7 @@ from council.mcp import results
 from council.model.comparison import Comparison
 from council.model.entry import Entry, UnreadableEntry
 from council.model.state import Decision
-from council.model.synthesis import Synthesis
+from council.model.synthesis import PooledFinding, Synthesis
 from council.model.text import clip, count
 from council.render.escape import plain
 from council.repo.gaps import HistoryGap
@@ -162,20 +162,27 @@ def uri(decision: Decision) -> str:
 def _verdict(synthesis: Synthesis) -> results.Verdict:
     # An unverified blocker is worth more of an agent's attention than a refuted one.
     findings = [each for each in synthesis.findings if each.status != "refuted"]
-    findings.sort(key=lambda each: (not each.serious, not each.stands))
+    findings.sort(
+        key=lambda each: (not (each.conflict and each.stands), not each.serious, not each.stands)
+    )
+    hindsight = f"{synthesis.hindsight}. {synthesis.hindsight_reason}"
     return results.Verdict(
         verdict=_short(synthesis.verdict),
         confidence=synthesis.confidence,
         vote=_short(synthesis.vote.summary, 400),
+        hindsight=_short(hindsight, 400) if synthesis.hindsight else "",
         recommendation=_short(synthesis.recommendation, 800),
         findings=[
             results.FindingResult(
+                id=_short(each.id),
+                earlier=each.earlier or "",
+                notes=_few(_notes(each), 4, 240),
                 severity=each.severity,
                 status=each.status,
                 holds_gate=each.holds_gate,
                 title=_short(each.title),
                 place=_short(each.place),
-                detail=_short(each.detail, 300) if each.serious else "",
+                detail=_short(each.detail, 300) if each.prominent else "",
             )
             for each in findings[:_MOST_FINDINGS]
         ],
@@ -189,6 +196,12 @@ def _verdict(synthesis: Synthesis) -> results.Verdict:
     )
 
 
+def _notes(finding: PooledFinding) -> list[str]:
+    if finding.authors == finding.raised_by:
+        return finding.notes
+    return [*finding.notes, f"Raised by {', '.join(finding.authors)}."]
+
+
 def _changes(comparison: Comparison) -> list[str]:
     then, now = comparison.then, comparison.now
     moves = [
@@ -199,7 +212,7 @@ def _changes(comparison: Comparison) -> list[str]:
     gone = [
         f"Finding {each.state}: {each.title}"
         for each in comparison.findings
-        if each.state in ("fixed", "not raised again")
+        if each.state in ("fixed", "withdrawn", "not raised again")
     ]
     verdicts = f"Then ({then.date}): {then.verdict}. Now: {now.verdict}."
     return _few([verdicts, *comparison.causes, *moves, *gone], 10)

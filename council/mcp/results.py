@@ -8,18 +8,24 @@ from council.model.base import Model
 
 
 class FindingResult(Model):
+    id: str = Field(default="", description="The same in every verdict of the decision.")
     severity: str
     status: str
     holds_gate: bool = Field(default=False, description="A blocker that nobody has refuted.")
     title: str
     place: str = ""
     detail: str = ""
+    earlier: str = Field(
+        default="", description="If an earlier verdict had it, the panel's ruling."
+    )
+    notes: list[str] = []
 
 
 class Verdict(Model):
     verdict: str
     confidence: str
     vote: str = ""
+    hindsight: str = Field(default="", description="On a revisit, whether the decision was right.")
     recommendation: str = ""
     findings: list[FindingResult] = []
     findings_left_out: int = Field(default=0, description="Refuted, or beyond the limit.")
