@@ -93,6 +93,9 @@ def explained(explanation: Explanation, limit: int) -> results.Explained:
             )
             for link in explanation.links[:limit]
         ],
+        line_history=[
+            _short(f"{each.headline}. {each.reason}".strip(), 800) for each in explanation.history
+        ],
         line_written_by=_short(f"{commit.sha[:10]} {commit.date} {commit.subject}")
         if commit
         else "",

@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 from council.model.entry import Entry
 from council.model.steps import Steps
 from council.model.synthesis import (
+    Assumption,
     AssumptionCheck,
     EarlierFinding,
     EarlierState,
@@ -140,6 +141,8 @@ def compare(then: Entry, now: Entry, timeline: Sequence[Entry] = ()) -> Comparis
     before, after = then.verdict, now.verdict
     steps = Steps.between(then, now, timeline)
     judged = steps.judged
+    claims = [Assumption(text=text) for text in now.meta.claims if text in judged]
+    before = before.model_copy(update={"assumptions": [*before.assumptions, *claims]})
     pairs = [(steps.start, steps.verdicts[-1]), *pairwise(steps.verdicts)]
     return Comparison(
         then=_side(then),

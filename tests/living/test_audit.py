@@ -124,14 +124,15 @@ def test_an_adr_s_claims_are_checked_and_its_rules_then_enforced(project, seat):
     ]
     for script in scripts.values():
         script.synthesis["assumption_checks"] = checks
-    result = project.council("revisit", "0002", "--json").json
-    claims = json.loads(project.read(f"{result['path']}/meta.json"))["claims"]
-    states = [each["state"] for each in result["assumption_checks"]]
-    assert [*zip(claims, states, strict=True)] == [
+    diff = project.council("revisit", "0002", "--json").json["diff"]
+    assert [(each["text"], each["state"]) for each in diff["assumptions"]] == [
         ("Every refund must go through may_refund. (ADR line 15)", "held"),
         ("Do not bring back config.py. (ADR line 15)", "unknown"),
         ("The SettingsLoader class reads all the settings. (ADR line 15)", "broken"),
+        ("No settings module.", "new"),
     ]
     project.git("switch", "-qc", "settings")
     project.commit("Add settings", {"config.py": "DEBUG = 1\n"})
     assert "config.py" in project.council("check", "--gate", code=1).out
+    project.commit("Reword", {"docs/adr/0002-settings.md": ADR.replace("Every", "Any")})
+    assert project.council("diff", "0002", "--json").json["assumptions"] == diff["assumptions"]

@@ -48,7 +48,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
     async with PanelSession(workspace, panel, evidence_request, observer) as session:
         key = input_key(session, (decision.id, text, sorted(request.seats)), material="")
         if repeats(last, key, request.panel):
-            earlier = next((each for each in timeline if each.meta.id == last.meta.earlier), None)
+            earlier = last.earlier_among(timeline)
             return reuse(workspace, decision, last, request.panel.commit, earlier)
         members = session.seating.members
         others = [each for each in log.decisions if each is not decision]

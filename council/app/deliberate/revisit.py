@@ -107,7 +107,7 @@ async def _prepared(
             )
             key = input_key(session, (decision.id, question), material)
             if repeats(last, key, request.panel) and not (due and last.verdict.ruling):
-                earlier = next((e for e in verdicts if e.meta.id == last.meta.earlier), None)
+                earlier = last.earlier_among(verdicts)
                 commit, review_by = request.panel.commit, request.review_by
                 yield reuse(workspace, decision, last, commit, earlier, review_by, request.author)
                 return
