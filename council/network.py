@@ -29,11 +29,11 @@ class SetupError(httpx.TransportError):
 
 
 def client(headers: dict[str, str] | None = None, **options: Any) -> httpx.Client:
-    return httpx.Client(transport=_Transport(), headers=_headers(headers), **options)
+    return httpx.Client(transport=_ProxyTransport(), headers=_headers(headers), **options)
 
 
 def async_client(headers: dict[str, str] | None = None, **options: Any) -> httpx.AsyncClient:
-    return httpx.AsyncClient(transport=_AsyncTransport(), headers=_headers(headers), **options)
+    return httpx.AsyncClient(transport=_AsyncProxyTransport(), headers=_headers(headers), **options)
 
 
 def settings_for(url: str) -> dict[str, Any]:
@@ -102,7 +102,7 @@ class _Routes(Generic[T]):
         return self.pools[route]
 
 
-class _Transport(httpx.BaseTransport):
+class _ProxyTransport(httpx.BaseTransport):
     def __init__(self) -> None:
         self._routes = _Routes(httpx.HTTPTransport)
 
@@ -114,7 +114,7 @@ class _Transport(httpx.BaseTransport):
             pool.close()
 
 
-class _AsyncTransport(httpx.AsyncBaseTransport):
+class _AsyncProxyTransport(httpx.AsyncBaseTransport):
     def __init__(self) -> None:
         self._routes = _Routes(httpx.AsyncHTTPTransport)
 

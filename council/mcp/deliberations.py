@@ -122,7 +122,10 @@ def _expired(shared: _SharedRun) -> bool:
 
 
 def _answers(shared: _SharedRun, request: Request, wanted: Attempt) -> bool:
-    """A question is the same after an edit, but a change under review is not."""
+    """Whether a run under way answers this call.
+
+    A question is the same after an edit, but a change under review is not.
+    """
     if shared.delivered or shared.run.stopping:
         return False
     on_a_change = isinstance(request, Decide) and request.question is None

@@ -64,5 +64,7 @@ def _is_text(holder: object, name: str) -> bool:
     if name == "path":
         return not isinstance(holder, Entry | EntrySummary | Adr)  # where the record itself is
     if name == "earlier":
-        return not isinstance(getattr(holder, name), str)  # an id in a record, a verdict in a brief
+        return not isinstance(
+            getattr(holder, name), str
+        )  # an id in a record, a verdict in an input
     return name not in _NOT_TEXT

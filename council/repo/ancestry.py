@@ -97,7 +97,10 @@ def _surviving(read_object: ReadBlob, tip: str, known: set[str]) -> dict[str, Lo
 def _read(
     repo: Repository, shas: list[str], excluded: str | None, exact_renames: bool
 ) -> Iterator[LoggedCommit]:
-    """Finding a file that was both renamed and edited takes its content, which may not be here."""
+    """Reads the commits and the files that each touched.
+
+    Finding a file that was both renamed and edited takes its content, which may not be here.
+    """
     commits = "".join(f"{sha}\n" for sha in shas).encode()
     renames = "-M100%" if exact_renames else "-M"
     # Given a path, `git log` would compare every commit twice, and choose among them.

@@ -27,7 +27,7 @@ class Cache:
         self._failures = 0
 
     def use(self, read: Callable[[sqlite3.Connection], T]) -> T:
-        """A damaged file is rebuilt; one that cannot be written is bypassed."""
+        """Runs a query. A damaged file is rebuilt, and one that cannot be written is bypassed."""
         while True:
             try:
                 return read(self._db or self._open())
@@ -66,7 +66,7 @@ class Cache:
 
 
 def _drop_outdated(file: Path) -> None:
-    """A file's name is its kind, then a stamp of all that its content depends on."""
+    """Deletes older versions of the index, whose names differ only after the first dash."""
     for other in file.parent.glob(f"{file.name.partition('-')[0]}-*.sqlite"):
         if other != file:
             with suppress(OSError):
@@ -75,7 +75,7 @@ def _drop_outdated(file: Path) -> None:
 
 @contextmanager
 def writing(db: sqlite3.Connection) -> Iterator[None]:
-    """One writer at a time. An interrupted update leaves nothing behind."""
+    """Locks the database for one update, which is undone if it is interrupted."""
     db.execute("BEGIN IMMEDIATE")
     with db:
         yield

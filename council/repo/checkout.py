@@ -31,13 +31,13 @@ class Checkout(NamedTuple):
 
 
 def read_checkout(repo: Repository, records: str) -> Checkout:
-    """Only the edited files are hashed, and laid over the tree of HEAD."""
-    said: dict[str, str] = {}
+    """Makes a tree of the work tree, by laying the edited files over the tree of HEAD."""
+    headers: dict[str, str] = {}
     files: dict[str, Placed | None] = {}
     edited: dict[str, Placed] = {}
     for row in repo.names(*_STATUS, *skipping_default_records(records)):
         if row.startswith("#"):
-            _, name, said[name] = row.split(" ", 2)
+            _, name, headers[name] = row.split(" ", 2)
             continue
         if row.startswith("u"):  # in conflict; our side stands in for the staged one
             _, state, _, _, staged_mode, _, mode, _, blob, _, path = row.split(" ", 10)
@@ -49,8 +49,8 @@ def read_checkout(repo: Repository, records: str) -> Checkout:
             edited[path] = mode, blob
         else:
             files[path] = None
-    head = said["branch.oid"] if said["branch.oid"] != "(initial)" else None
-    branch = said["branch.head"] if said["branch.head"] != "(detached)" else None
+    head = headers["branch.oid"] if headers["branch.oid"] != "(initial)" else None
+    branch = headers["branch.head"] if headers["branch.head"] != "(detached)" else None
     if files or edited:
         files |= dict.fromkeys(edited) | _hashed(repo, edited)
         return Checkout(head, branch, overlay(repo, head, files))
@@ -58,7 +58,7 @@ def read_checkout(repo: Repository, records: str) -> Checkout:
 
 
 def staged_tree(repo: Repository) -> str:
-    """Under a hook, the index is the one that `GIT_INDEX_FILE` names."""
+    """Makes a tree of the index. Under a hook, that is the one that `GIT_INDEX_FILE` names."""
     index = repo.root / os.environ.get("GIT_INDEX_FILE", repo.git_dir / "index")
     if not index.exists():
         return repo.empty_tree

@@ -33,7 +33,7 @@ _BLOBLESS = HistoryGap(
 
 
 def history_gap(repo: Repository) -> HistoryGap | None:
-    """None if history is complete. Ask after reading it, since only reading finds damage."""
+    """Says what history is missing, if any. Ask after reading it, as only that finds damage."""
     if repo.shallow:
         return _SHALLOW
     if repo.treeless:

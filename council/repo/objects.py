@@ -31,7 +31,7 @@ class TreeFile(NamedTuple):
 
     @property
     def regular(self) -> bool:
-        """Neither a link nor a submodule."""
+        """Whether it is a plain file, rather than a link or a submodule."""
         return self.mode.startswith("100")
 
 

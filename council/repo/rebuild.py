@@ -33,7 +33,7 @@ def existing(repo: Repository, ids: Iterable[str | None]) -> set[str]:
 
 
 def rebuild(repo: Repository, anchor: Anchor, records: str, folder: str) -> Rebuilt:
-    """`folder` is the entry's, which arrived together with the change."""
+    """Rebuilds the anchor's trees. `folder` is the entry's, which arrived with the change."""
     blobs = [blob for file in anchor.files for blob in (file.before, file.after)]
     have = existing(repo, [anchor.base, anchor.head, anchor.tree, *blobs])
     head = anchor.head if anchor.head in have else None

@@ -17,7 +17,10 @@ class RecordLog:
 
 
 def read_record_log(repo: Repository, tip: str | None, records: str) -> RecordLog:
-    """Where git cannot read the whole line, only what came after the last unreadable commit."""
+    """Finds the commits that added and deleted each entry.
+
+    Where git cannot read the whole line, only what came after the last unreadable commit.
+    """
     if not tip:
         return RecordLog({}, {})
     with skipping_unreadable_history(repo):

@@ -77,7 +77,10 @@ def excluding(path: str) -> str:
 
 
 def is_default_records_dir(records: str) -> bool:
-    """Skipping the records saves much time, but a folder that a repository chose could be any."""
+    """Whether the records are under `.council/`, where git may skip them.
+
+    Skipping the records saves much time, but a folder that a repository chose could be any.
+    """
     return records.startswith(".council/")
 
 
@@ -86,7 +89,7 @@ def skipping_default_records(records: str) -> list[str]:
 
 
 def skipping_entries(records: str) -> tuple[str, ...]:
-    """`ls-files` options. Only an ignore pattern keeps git from walking thousands of entries."""
+    """`ls-files` options that skip the entries, of which there may be thousands."""
     return (
         ("-x", re.sub(r"[][*?\\]", r"\\\g<0>", f"/{to_os_path(records)}/") + "*/")
         if records
@@ -95,7 +98,7 @@ def skipping_entries(records: str) -> tuple[str, ...]:
 
 
 def _raise_if_failed(command: str, process: Any) -> None:
-    """Only once all its output has been read."""
+    """Raises git's error. Call it only once all the output has been read."""
     if not process.stdout.read(1):
         stderr = process.stderr.read()
         if process.proc.wait():  # GitPython's own `wait` raises an error of its own
@@ -240,11 +243,11 @@ class Repository:
         return self.text("rev-parse", f"{commit}^{{tree}}") if commit else self.empty_tree
 
     def head(self) -> str | None:
-        """None before the first commit."""
+        """The id of HEAD, or None before the first commit."""
         return self.resolve("HEAD")
 
     def branch(self) -> str | None:
-        """None on a detached HEAD."""
+        """The current branch, or None on a detached HEAD."""
         ref = self.text("symbolic-ref", "-q", "HEAD", allow=(1,))
         return ref.removeprefix("refs/heads/") or None
 
@@ -264,12 +267,12 @@ class Repository:
 
     @property
     def partial(self) -> bool:
-        """In a partial clone, reading an object that is not here makes git fetch it."""
+        """Whether this is a partial clone, where git fetches an absent object when it is read."""
         return bool(self._promisor_config)
 
     @property
     def treeless(self) -> bool:
-        """A partial clone that lacks old trees as well as old files."""
+        """Whether this is a partial clone that lacks old trees as well as old files."""
         return "tree:" in self._promisor_config
 
     @cached_property

@@ -114,7 +114,7 @@ def _merge_base(repo: Repository, head: str | None, refs: Sequence[str]) -> str:
 
 
 def paths_touched(repo: Repository, subject: Subject, records: str) -> set[str]:
-    """By any commit since the base, even where a later one undid the edit."""
+    """The paths that any commit since the base touched, even if a later one undid the edit."""
     options = ("-z", "--format=", "--name-only", "--no-renames", "--full-history")
     commits = f"{subject.base}..{subject.head}"
     return set(repo.names("log", *options, commits, "--", excluding(records)))

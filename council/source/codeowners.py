@@ -15,7 +15,7 @@ _RULE = re.compile(r"((?:\\.|\S)+)(.*)")
 _OWNER = re.compile(r"@@?[\w./-]+|[^@\s]+@[^@\s]+")
 
 
-class _Rule:
+class _OwnerRule:
     def __init__(self, pattern: str, owners: list[str], gitlab: bool) -> None:
         self.owners = owners
         self.excludes = pattern.startswith("!")
@@ -40,7 +40,7 @@ class CodeOwners:
         rows = [row.strip() for row in text.removeprefix("\ufeff").splitlines()]
         rows = [row for row in rows if row and not row.startswith("#")]
         gitlab = gitlab or any(map(_SECTION.fullmatch, rows))
-        self._sections: dict[str, list[_Rule]] = defaultdict(list)
+        self._sections: dict[str, list[_OwnerRule]] = defaultdict(list)
         section = ""
         defaults: list[str] = []
         for row in rows:
@@ -49,7 +49,7 @@ class CodeOwners:
             elif rule := _RULE.match(row):
                 owners = _owners_in(rule[2]) or defaults
                 with suppress(ValueError):  # the forges skip a bad line too
-                    self._sections[section].append(_Rule(rule[1], owners, gitlab))
+                    self._sections[section].append(_OwnerRule(rule[1], owners, gitlab))
 
     @property
     def everyone(self) -> list[str]:

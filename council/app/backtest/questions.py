@@ -40,7 +40,7 @@ class Answered:
 
 
 @dataclass(frozen=True)
-class SeatScore:
+class SeatCoverage:
     seat: str
     seat_covered: Figure  # of all the expected considerations
     verdict_covered: Figure
@@ -57,7 +57,7 @@ class SeatScore:
 class QuestionsReport:
     run: BacktestProgress
     questions: list[Answered]
-    scores: list[SeatScore]
+    scores: list[SeatCoverage]
     seconds: Figure  # of the whole panel, a question
     cost_usd: Figure
 
@@ -142,12 +142,12 @@ def _verdict_words(synthesis: Synthesis) -> list[str]:
     return words_of(" ".join(parts))
 
 
-def _score(seat: str, answered: list[Answered], results: list[CaseResult]) -> SeatScore:
+def _score(seat: str, answered: list[Answered], results: list[CaseResult]) -> SeatCoverage:
     expected = sum(len(each.expected) for each in answered)
     matches = [each.matches[seat] for each in answered if each.matches[seat].words]
     leads = [len(match.verdict) - len(match.seat) for match in matches]
     expenses = [result.of_opinions(seat) for result in results]
-    return SeatScore(
+    return SeatCoverage(
         seat=seat,
         seat_covered=share(sum(len(match.seat) for match in matches), expected),
         verdict_covered=share(sum(len(match.verdict) for match in matches), expected),

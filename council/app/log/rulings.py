@@ -41,7 +41,10 @@ def rule(
     author: str | None = None,
     settle: bool = True,
 ) -> Recorded:
-    """With `settle`, accepting with a reason also settles whatever the decision is due for."""
+    """Records an acceptance, a rejection or a retirement.
+
+    With `settle`, accepting with a reason also settles whatever the decision is due for.
+    """
     text = user_text(workspace, why, "The reason") if why.strip() else ""
     log, decision = find_or_restore(workspace, reference)
     settled = []
@@ -104,7 +107,7 @@ def record(
     reasons = [user_text(workspace, each, "The reason") for each in (why, *notes) if each.strip()]
     code = checker_for(workspace).code
     governed = [workspace.relative(path) for path in paths]
-    said = Synthesis(
+    synthesis = Synthesis(
         title=title,
         verdict=title,
         recommendation="\n".join(reasons),
@@ -123,7 +126,7 @@ def record(
         watched={pattern: code.fingerprint(pattern) for pattern in governed},
     )
     namesakes = [each for each in log.decisions if each.title == title]
-    return _add(workspace, Entry(path, meta, said), namesakes, None, commit)
+    return _add(workspace, Entry(path, meta, synthesis), namesakes, None, commit)
 
 
 def _verdict(workspace: Workspace, decision: Decision, header: EntrySummary | None) -> Entry | None:
@@ -133,7 +136,10 @@ def _verdict(workspace: Workspace, decision: Decision, header: EntrySummary | No
 
 
 def _superseded(log: Log, references: Sequence[str], title: str) -> list[str]:
-    """Their ids. On a rerun, `last` or a word of the title must not find the first run's record."""
+    """Finds the ids of the decisions that a new record supersedes.
+
+    On a rerun, `last` or a word of the title must not find the first run's record.
+    """
 
     def is_first_run(decision: Decision) -> bool:
         supersedes = any(entry.supersedes for entry in decision.entries)

@@ -57,7 +57,10 @@ class Explanation:
 
 
 def why(workspace: Workspace, place: str, with_history: bool = False) -> Explanation:
-    """`with_history` tells a line's history even where decisions bear on it."""
+    """Finds the decisions behind a file, a folder or a line.
+
+    `with_history` tells a line's history even where decisions bear on it.
+    """
     path, line = _parse(workspace, place)
     repo, log = workspace.repo, read_log_with_removed(workspace)
     head = repo.head()
@@ -137,7 +140,7 @@ def _focus(workspace: Workspace, checker: StalenessChecker, path: str, line: int
 
 
 def _rows_of(workspace: Workspace, path: str) -> list[str]:
-    """Empty for anything but a text file that seats may see."""
+    """Reads a file's lines, if it is a text file that seats may see."""
     with suppress(Unreadable):
         if not workspace.screen.ignored(path):
             return WorkTree(workspace.repo).text(path).split("\n")

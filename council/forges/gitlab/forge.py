@@ -8,12 +8,12 @@ from council.app.pull_request.forge import Post, PullRequest, Refused
 from council.forges.gitlab.client import GitLabClient
 from council.forges.gitlab.payloads import (
     Discussion,
-    Issue,
+    GitLabIssue,
+    GitLabUser,
     MergeRequest,
     Note,
     Pipeline,
     PipelineJob,
-    User,
 )
 from council.forges.gitlab.variables import read_token, target_project
 from council.model.evidence import Anchor
@@ -81,15 +81,17 @@ class GitLab:
 
     def issues(self) -> Iterator[Post]:
         path = f"{self._project}/issues"
-        listed = self._api.each(Issue, path, author_id=self._user.id, order_by="updated_at")
-        return map(Issue.to_post, listed)
+        listed = self._api.each(GitLabIssue, path, author_id=self._user.id, order_by="updated_at")
+        return map(GitLabIssue.to_post, listed)
 
     def add_issue(self, title: str, body: str) -> None:
-        self._api.write(Issue, "POST", f"{self._project}/issues", title=title, description=body)
+        self._api.write(
+            GitLabIssue, "POST", f"{self._project}/issues", title=title, description=body
+        )
 
     def edit_issue(self, number: int, body: str, is_open: bool) -> None:
         path, event = f"{self._project}/issues/{number}", "reopen" if is_open else "close"
-        self._api.write(Issue, "PUT", path, description=body, state_event=event)
+        self._api.write(GitLabIssue, "PUT", path, description=body, state_event=event)
 
     def artifacts(self, name: str, most_bytes: int) -> Iterator[bytes]:
         """A job cannot name its archive while it runs, so these are all of them, newest first."""
@@ -104,8 +106,8 @@ class GitLab:
                     raise
 
     @cached_property
-    def _user(self) -> User:
-        return self._api.get(User, "/user")
+    def _user(self) -> GitLabUser:
+        return self._api.get(GitLabUser, "/user")
 
     def _earlier_jobs(self) -> Iterator[PipelineJob]:
         """Lists this job's runs for the merge request, in this project, with those retried."""

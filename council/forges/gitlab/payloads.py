@@ -5,7 +5,7 @@ from council.model.base import Model
 from council.model.evidence import ObjectId
 
 
-class User(Model):
+class GitLabUser(Model):
     id: int
     username: str
 
@@ -20,7 +20,7 @@ class MergeRequest(Model):
     iid: int
     title: str = ""
     description: str | None = None
-    author: User | None = None
+    author: GitLabUser | None = None
     state: str
     draft: bool = False
     labels: list[str] = []
@@ -29,7 +29,7 @@ class MergeRequest(Model):
     target_branch: str
     source_project_id: int | None = None  # None once a fork has been deleted
     target_project_id: int
-    merge_user: User | None = None
+    merge_user: GitLabUser | None = None
     diff_refs: DiffRefs | None = None
 
     def to_pull_request(self) -> PullRequest:
@@ -53,7 +53,7 @@ class MergeRequest(Model):
 class Note(Model):
     id: int
     body: str | None = None
-    author: User | None = None
+    author: GitLabUser | None = None
     system: bool = False  # GitLab's own account of an event, under the name of who caused it
 
     def to_post(self) -> Post:
@@ -64,11 +64,11 @@ class Discussion(Model):
     id: str
 
 
-class Issue(Model):
+class GitLabIssue(Model):
     iid: int
     state: str
     description: str | None = None
-    author: User | None = None
+    author: GitLabUser | None = None
 
     def to_post(self) -> Post:
         is_open = self.state == "opened"
@@ -90,5 +90,5 @@ class PipelineJob(Model):
     artifacts_file: Archive | None = None
 
 
-def _username(user: User | None) -> str:
+def _username(user: GitLabUser | None) -> str:
     return user.username if user else ""

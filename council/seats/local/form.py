@@ -55,7 +55,7 @@ class Form:
     def __init__(self, request: Request, room: int) -> None:
         self._room = room
         self._request = request
-        self._grammar = g.Grammar()
+        self._grammar = g.ReplyGrammar()
         self._word_limits: dict[str, int] = {}
         stances = sorted((opinion["label"], opinion["stance"]) for opinion in request.opinions)
         self._voters = {label: stance for label, stance in stances if stance != ABSTAIN}

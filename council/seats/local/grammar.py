@@ -52,7 +52,7 @@ def several(item: str, fewest: int, most: int) -> str:
     return f'"[" ({item}{more}){"" if fewest else "?"} "]"'
 
 
-class Grammar:
+class ReplyGrammar:
     def __init__(self) -> None:
         self._rules = dict(_BASICS)
 
