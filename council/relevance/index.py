@@ -15,18 +15,20 @@ from council.relevance.records import Record
 from council.repo.cache import Cache, writing
 from council.repo.objects import absent_blobs, blob_sizes, read_blobs
 from council.repo.source_tree import SourceTree
-from council.source.identifiers import identifiers_in
+from council.source.identifiers import declared_names, identifiers_in
 from council.source.kinds import generated_kind, role
 from council.source.words import term_counts
 from council.version import VERSION
 
-# Identifiers are stored in hexadecimal, since the tokenizer would fold their case.
+# Identifiers are stored in hexadecimal, since the tokenizer would fold their case. One that
+# a file declares is stored once more, with a mark.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS records (digest TEXT PRIMARY KEY, reading TEXT);
 CREATE TABLE IF NOT EXISTS files (id INTEGER PRIMARY KEY, blob TEXT UNIQUE, citations TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS identifiers USING fts5(
     names, content = '', detail = none, columnsize = 0, tokenize = ascii)
 """
+_DECLARED = "x"
 _LARGEST_FILE = 2_000_000
 
 
@@ -46,7 +48,7 @@ class ReadingIndex:
 
     def __init__(self, tree: SourceTree) -> None:
         self._tree = tree
-        file = tree.repo.cache_dir / f"readings-{VERSION}.sqlite"
+        file = tree.repo.cache_dir / f"readings-{VERSION}-1.sqlite"
         self._cache = Cache(file, _SCHEMA, self._fill)
         self._rows: list[_FileRow] = []
         self._by_number: dict[int, list[str]] = {}
@@ -70,12 +72,13 @@ class ReadingIndex:
 
         return self._cache.use(read)
 
-    def files_with(self, identifier: str) -> list[str]:
-        """The files that have the identifier outside a comment."""
+    def files_with(self, identifier: str, declared: bool = False) -> list[str]:
+        """The files that have the identifier outside a comment or, if asked, that declare it."""
+        token = identifier.encode().hex() + _DECLARED * declared
 
         def read(db: sqlite3.Connection) -> list[str]:
             query = "SELECT json_group_array(rowid) FROM identifiers WHERE identifiers MATCH ?"
-            (numbers,) = db.execute(query, [identifier.encode().hex()]).fetchone()
+            (numbers,) = db.execute(query, [token]).fetchone()
             return [path for each in json.loads(numbers) for path in self._by_number.get(each, ())]
 
         return sorted(self._cache.use(read))
@@ -118,7 +121,8 @@ class ReadingIndex:
         for blob, content in read_blobs(repo, (x for x, n in sizes.items() if n <= _LARGEST_FILE)):
             text = b"" if b"\0" in content else content
             number = db.execute(insert, [blob, " ".join(citations_in(text))]).lastrowid
-            names = " ".join(map(bytes.hex, identifiers_in(text)))
+            declared = (name.encode().hex() + _DECLARED for name in declared_names(text))
+            names = " ".join([*map(bytes.hex, identifiers_in(text)), *declared])
             db.execute("INSERT INTO identifiers (rowid, names) VALUES (?, ?)", [number, names])
 
 

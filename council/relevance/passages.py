@@ -30,6 +30,7 @@ _CONTEXT = re.compile(
 )
 _MARKED_CHOSEN = re.compile(r"(?<!not )\b(?:chosen|selected|preferred|recommended|adopted)\b")
 _CHOICE = re.compile(r"(?i)(?:chosen|selected|preferred) (?:option|approach)\W+(.{1,200})")
+_LEADING_NUMBER = re.compile(r"\W*(\d{1,2}|[a-f])(?:[.):]| [-\u2013\u2014]|\W*$)")
 _OPTION_NUMBER = re.compile(r"(?i)\b(?:option|approach|alternative) #?(\d{1,2}|[a-f])\b")
 
 
@@ -110,7 +111,8 @@ def _part(heading: str, parent: Part, choice: str) -> Part:
 def _is_chosen(heading: str, choice: str) -> bool:
     if _MARKED_CHOSEN.search(heading.lower()):
         return True
-    numbers = [_OPTION_NUMBER.search(each.lower()) for each in (heading, choice)]
+    texts = (heading.lower(), choice.lower())
+    numbers = [_OPTION_NUMBER.search(each) or _LEADING_NUMBER.match(each) for each in texts]
     if numbers[0] and numbers[1]:
         return numbers[0][1] == numbers[1][1]
     return len(heading.split()) > 1 and word_overlap(heading, choice) > 0.8

@@ -106,6 +106,10 @@ class DecisionCode:
             x for path in self.paths_meant(decision, mention) for x in self.paths.files_now(path)
         ]
 
+    def is_declared(self, identifier: str) -> bool:
+        """Whether this repository's source declares the name, and does not merely use it."""
+        return any(map(is_source, self._index.files_with(identifier, declared=True)))
+
     def origin(self, decision: Decision) -> PastCommit | None:
         """The commit that added an ADR."""
         touches = self.history.lineage(decision.path)[::-1] if decision.adr else []

@@ -14,8 +14,12 @@ _DECLARATION = re.compile(
         |rpc|service|record|object|protocol|const|\#define)\ (?:\([^)\n]*+\)\ |self\.)?(\w++)
     | (?:public|private|protected|internal|pub|export|static)\ [^=(){};\n]{0,200}?
       (\w++)(?:<[\w, ]*+>)?\ ?(?:[(={;]|:\ |\r?$)
-    | ([A-Z]\w++)(?:\ *+=\ |:\ \w++\ =|\ ++[\w*\[][\w.*\[\]]*+(?:\ ++[`/=]|$)
-      |\([^()\n]*+\)\ [\w(*\[])
+    | ([A-Z]\w++)(?:
+        (?::\ \w++|\ ++(?:[A-Z]\w++|string|byte|u?int\d*+|float\d++))?
+        \ *+=\ (?:\d|[^\n]*+(?<![,;\r]))  # a constant
+      | \ ++[\w*\[][\w.*\[\]]*+(?:\ ++[`/]|$)  # a field in Go
+      | \([^()\n]*+\)\ [\w(*\[]  # a method of an interface in Go
+      )
     | (?:async\ |void\ )(\w++)\(
     )""",
     re.VERBOSE | re.MULTILINE,

@@ -38,7 +38,9 @@ class NamedCode:
         self._relied_on: dict[str, list[tuple[Mention, list[str]]]] = {}
 
     def present(self, decision: Decision) -> list[Mention]:
-        return [each for each, files in self._named(decision) if any(map(is_code, files))]
+        """The repository's own code among what the record relies on."""
+        found = (each for each, files in self._named(decision) if any(map(is_code, files)))
+        return [each for each in found if each.is_path or self.code.is_declared(each.name)]
 
     def absent(self, decision: Decision) -> list[Mention]:
         return [each for each, files in self._named(decision) if not files]

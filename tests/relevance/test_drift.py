@@ -6,6 +6,7 @@ from council.source.identifiers import declared_names
 from tests.relevance.support import adr, named, reasons
 
 CACHE = "import lru\n\n\nclass OrderCache:\n    store = lru.ForeignStore()\n"
+FOREIGN = [f"LibraryType{n}" for n in range(12)]
 OPTIONS = "## Considered Options\n\n### Keep `OrderCache`\n\nIt is in `shop/cache.py`.\n"
 RELIES = {
     "class": adr("Cache", "Every read goes through `OrderCache`."),
@@ -14,6 +15,8 @@ RELIES = {
     "unmarked": adr("Cache", "Every read goes through OrderCache."),
     "context": adr("Cache", "We keep it as it is.", context="Reads use `shop/cache.py`."),
     "successor": adr("Cache", "We replace `PlainDict` with `OrderCache`."),
+    "among-others": adr("Cache", f"`OrderCache` wraps {', '.join(FOREIGN)}."),
+    "chosen": adr("Cache", "Chosen option 2.", more=OPTIONS.replace("Keep", "2. Keep")),
     "protected": adr("Cache", "Do not remove `OrderCache`."),
 }
 DOES_NOT_RELY = {
@@ -38,7 +41,7 @@ def record(project, **records):
 
 @pytest.fixture
 def shop(project):
-    project.commit("Add a cache", {"shop/cache.py": CACHE})
+    project.commit("Add a cache", {"shop/cache.py": CACHE, "shop/uses.py": ", ".join(FOREIGN)})
     return project
 
 
@@ -125,10 +128,12 @@ def test_declarations_are_found_in_common_languages():
         "pub(crate) async fn TheName() {",
         "message TheName {",
         "TheName: int = 3",
+        "\tTheName int64 = 223",
     ]
     for line in declarations:
         assert declared_names(line.encode()) == {"TheName"}, line
-    for line in ("from lib import TheName", "    return TheName(3)", "x = lib.TheName()"):
+    uses = ["from lib import TheName", "    return TheName(3)", "x = lib.TheName()"]
+    for line in [*uses, "    TheName builder = Create();", "    TheName = options.Name,"]:
         assert not declared_names(line.encode()), line
 
 

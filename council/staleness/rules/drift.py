@@ -30,7 +30,7 @@ def drift(context: RuleContext) -> Iterator[DueReason]:
     enough = _ENOUGH_IF_DECIDED if gone[0].mention.use == "decision" else _ENOUGH
     if share < (enough if decision.stands else _ENOUGH_IF_PROPOSED) or (present and lost < 1):
         return
-    lead = "The code that it names is gone."
+    lead = "Code that it names is gone."
     if present:
         verb = "is" if len(gone) == 1 else "are"
         lead = (
