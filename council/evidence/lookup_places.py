@@ -9,6 +9,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.related.passages import definition_passage
 from council.model.text import count
 from council.repo.lookup import files_containing
 from council.repo.repository import excluding
@@ -24,6 +25,7 @@ _AROUND_A_LINE = 30  # for `path:line`
 _AROUND_A_USE = 5
 _AROUND_A_MATCH = 2
 _DEFINITIONS = 4
+_LIKELY_BODY = 80  # lines of a definition whose end the parser could not find
 _FILES_SHOWN = 12
 _FILES_SEARCHED = 40
 _NAMES_LISTED = 40
@@ -32,6 +34,7 @@ _ROLES = ("source", "config", "manifest", "test", "docs", "changelog", "asset")
 
 class Place(NamedTuple):
     path: str
+    line: int  # the one that matched
     lines: list[int]
 
 
@@ -54,21 +57,23 @@ class PlaceFinder:
     def file(self, target: str) -> Places:
         written, first, last = self.split_range(target)
         if len(paths := self.paths_meant(written)) > 1:
-            return Places(note=f"several files have that name: {_listed(paths)}")
+            return Places(note=f"several files have that name: {listed(paths)}")
         if not paths:
             return self._folder(written)
         if not (length := len(self.rows(paths[0]))):
             return Places(note=_NO_SUCH_FILE)
         if first > length:
             return Places(note=f"it has {count(length, 'line')}")
-        return Places([self._place(paths[0], first, last or length)])
+        return Places([Place(paths[0], first, self._lines(paths[0], first, last or length))])
 
     def definition(self, target: str) -> Places:
         found = self.definitions(target)
-        if not found:
-            return self._mentions(target, self._readable, "no definition was recognised")
+        if all(each.kind == "signature" for each in found):
+            mentions = self._mentions(target, self._readable, "no definition was recognised")
+            return replace(mentions, places=[*self._likely_definitions(mentions), *mentions.places])
+        found = [each for each in found if each.kind != "signature"]
         others = [f"{each.path}:{each.line}" for each in found[_DEFINITIONS:]]
-        note = f"also defined at {_listed(others)}" if others else ""
+        note = f"also defined at {listed(others)}" if others else ""
         return Places([self.whole(each) for each in found[:_DEFINITIONS]], note)
 
     def uses(self, target: str) -> Places:
@@ -86,7 +91,7 @@ class PlaceFinder:
         word, using = re.compile(rf"\b{re.escape(uses[0].name)}\b"), {x.path for x in uses}
         others = sorted(set(holding(uses[0].name)) - using, key=_source_first)
         naming = [x for x in others[:_FILES_SEARCHED] if any(map(word.search, self.rows(x)))]
-        notes = [f"the name is also in {_listed(naming)}"] * bool(naming)
+        notes = [f"the name is also in {listed(naming)}"] * bool(naming)
         return self._around(found, _AROUND_A_USE, notes, len(others) > _FILES_SEARCHED)
 
     def search(self, target: str) -> Places:
@@ -123,10 +128,11 @@ class PlaceFinder:
         return [each for each in found if self._shows(each.path, each.line, each.name)]
 
     def whole(self, definition: Definition) -> Place:
-        """A definition's lines, with the heading of its type."""
-        owner = self._context.navigator.type_around(definition)
-        path, lines = self._place(definition.path, definition.first, definition.last)
-        return Place(path, [owner.line, *lines] if owner else lines)
+        """A definition's lines, with its comment and the heading of its type."""
+        longest = definition_passage(self._context.navigator, definition, 0).sizes[-1]
+        path, spans = definition.path, [*longest, (definition.first, definition.last)]
+        lines = {line for span in spans for line in self._lines(path, *span)}
+        return Place(path, definition.line, sorted(lines))
 
     def split_range(self, target: str) -> tuple[str, int, int | None]:
         """The path in a target, and the first and last line that it asks for."""
@@ -153,7 +159,7 @@ class PlaceFinder:
         prefix = f"{plain_path(written)}/".removeprefix("./")
         inside = (x.removeprefix(prefix) for x in self._readable if x.startswith(prefix))
         names = sorted({"".join(path.partition("/")[:2]) for path in inside})
-        return Places(note=f"a folder that holds {_listed(names)}" if names else _NO_SUCH_FILE)
+        return Places(note=f"a folder that holds {listed(names)}" if names else _NO_SUCH_FILE)
 
     def _mentions(self, target: str, scope: Collection[str], problem: str) -> Places:
         """The lines that hold a name, for languages and forms that the parser does not know."""
@@ -177,7 +183,7 @@ class PlaceFinder:
         total = sum(map(len, by_file.values()))
         summary = [f"found {count(total, 'line')} in {count(len(paths), 'file')}"]
         if rest := paths[_FILES_SHOWN:]:
-            summary.append(f"not shown: {_listed(f'{path}:{by_file[path][0]}' for path in rest)}")
+            summary.append(f"not shown: {listed(f'{path}:{by_file[path][0]}' for path in rest)}")
         more = ["further files were not read"] * has_more
         return Places(places, "; ".join([*summary, *notes, *more]))
 
@@ -185,12 +191,22 @@ class PlaceFinder:
         """The lines around one, under the line that names their function."""
         file = self._context.navigator.file(path)
         if not (function := file and file.enclosing(line)):
-            return self._place(path, line - reach, line + reach)
+            return Place(path, line, self._lines(path, line - reach, line + reach))
         first, last = max(function.first, line - reach), min(function.last, line + reach)
-        return Place(path, [function.line, *self._place(path, first, last).lines])
+        return Place(path, line, [function.line, *self._lines(path, first, last)])
 
-    def _place(self, path: str, first: int, last: int) -> Place:
-        return Place(path, list(range(max(first, 1), min(last, len(self.rows(path))) + 1)))
+    def _likely_definitions(self, mentions: Places) -> list[Place]:
+        """What follows the mentions that are not indented, and that do not end a statement."""
+        likely = []
+        for path, line, _ in mentions.places:
+            row = self.rows(path)[line - 1].rstrip()
+            if role(path) == "source" and row[:1].isalpha() and not row.endswith(";"):
+                lines = self._lines(path, line - _AROUND_A_MATCH, line + _LIKELY_BODY)
+                likely.append(Place(path, line, lines))
+        return likely[:_DEFINITIONS]
+
+    def _lines(self, path: str, first: int, last: int) -> list[int]:
+        return list(range(max(first, 1), min(last, len(self.rows(path))) + 1))
 
     def _shows(self, path: str, line: int, name: str) -> bool:
         """Whether a seat may read that line, and redaction has left the name on it."""
@@ -218,7 +234,7 @@ def _source_first(path: str) -> tuple[bool, int, str]:
     return generated_kind(path) is not None, _ROLES.index(role(path)), path
 
 
-def _listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str]) -> str:
     names = list(names)
     more = len(names) - _NAMES_LISTED
     return ", ".join(names[:_NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from council.evidence.collectors.protocol import CollectorContext
-from council.evidence.lookup_places import PlaceFinder, Places, plain_path
+from council.evidence.lookup_places import PlaceFinder, Places, listed, plain_path
 from council.evidence.named_code import places_named_in
 from council.evidence.packing.budget import size_of
 from council.evidence.readable import ReadableFiles
@@ -143,15 +143,15 @@ def _lines(
     """Takes lines in order until the tokens run out, and makes one item of each file's."""
     chosen: dict[str, set[int]] = {}
     cut = ""
-    for path, line in ((path, line) for path, lines in found.places for line in lines):
+    wanted = ((at, x.path, line) for at, x in enumerate(found.places) for line in x.lines)
+    for at, path, line in wanted:
         if line in chosen.get(path, ()):
             continue
         tokens -= estimate_tokens(finder.rows(path)[line - 1][:_WIDEST_LINE]) + _GUTTER_TOKENS
         tokens -= 0 if path in chosen else _ITEM_TOKENS + 2 * estimate_tokens(path)
         if tokens < 0:
-            cut = (
-                f"cut to fit at {path}:{line}; ask for less, or for a range" if chosen else _NO_ROOM
-            )
+            rest = [f"{each.path}:{each.line}" for each in found.places[at + 1 :]]
+            cut = f"cut to fit at {path}:{line}" + f", without {listed(rest)}" * bool(rest)
             break
         chosen.setdefault(path, set()).add(line)
     items = [_item(context, path, lines) for path, lines in chosen.items()]
