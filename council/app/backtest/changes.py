@@ -4,9 +4,10 @@ from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import Any
 
+from council.app.backtest.comparison import BareDiffComparison, compare
 from council.app.backtest.judges import Judged, JudgeScore, caveats, judgements_of, score_judges
 from council.app.backtest.request import BacktestRequest
-from council.app.backtest.runner import BacktestProgress, BacktestRunner
+from council.app.backtest.runner import BacktestCase, BacktestProgress, BacktestRunner
 from council.app.backtest.sampler import DAY, PROVEN, BacktestSampler, PastChange
 from council.app.evidence_request import visibility_for
 from council.app.requests import Observer
@@ -33,6 +34,7 @@ class ChangesReport:
     cases: list[Judged]  # the finished ones
     scores: list[JudgeScore]
     notes: list[str]
+    comparison: BareDiffComparison | None = None
 
     def as_json(self) -> dict[str, Any]:
         cases = [
@@ -41,7 +43,9 @@ class ChangesReport:
             for change, result in self.cases
         ]
         scores = [asdict(score) for score in self.scores]
-        return asdict(self.run) | {"scores": scores, "cases": cases, "notes": self.notes}
+        results = {"scores": scores, "cases": cases, "notes": self.notes}
+        bare = {"bare_diff": asdict(self.comparison)} if self.comparison else {}
+        return asdict(self.run) | results | bare
 
 
 async def backtest_changes(
@@ -64,13 +68,25 @@ async def backtest_changes(
             name = f"{change.sha[:10]} {clip(change.subject, 48)} [{change.label}]"
             evidence_request = EvidenceRequest(subject, visibility_for(workspace, subject, hidden))
             runner.add(name, evidence_request, as_of=change.base)
+            if request.compare:
+                runner.add(f"{name}, bare diff", evidence_request, as_of=change.base, bare=True)
         run = await runner.run()
-    pairs = zip(changes, runner.cases, strict=True)
-    judged = [Judged(change, case.result) for change, case in pairs if case.result]
+    judged, bare = (_judged(changes, runner.cases, each) for each in (False, True))
+    comparison = None
+    if request.compare:  # both tables score the same changes
+        both = {each.change.sha for each in judged} & {each.change.sha for each in bare}
+        judged, bare = ([x for x in arm if x.change.sha in both] for arm in (judged, bare))
+        comparison = compare(run, judged, bare, runner.cases)
     notes = caveats(run, judged)
     if len(changes) < wanted:
         notes.insert(0, f"History gave {len(changes)} of the {wanted} cases asked for.")
-    return ChangesReport(run, judged, score_judges(run, judged), notes)
+    return ChangesReport(run, judged, score_judges(run, judged), notes, comparison)
+
+
+def _judged(changes: list[PastChange], cases: list[BacktestCase], bare: bool) -> list[Judged]:
+    """The finished cases of one sort, each with its change."""
+    pairs = zip(changes, (case for case in cases if case.bare == bare), strict=False)
+    return [Judged(change, case.result) for change, case in pairs if case.result]
 
 
 def _sample(

@@ -13,3 +13,4 @@ class BacktestRequest:
     history: bool = True  # False leaves past commits and decisions out of the evidence
     minutes: float | None = None  # no case starts after this long
     report_only: bool = False  # score what earlier runs finished, and call no model
+    compare: bool = False  # also put each change to the panel as a bare diff

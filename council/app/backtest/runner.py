@@ -15,6 +15,7 @@ from council.app.panel.cost import Estimate, enforce_cap, estimate
 from council.app.panel.session import PanelSession
 from council.app.requests import Observer
 from council.app.workspace import Workspace
+from council.evidence.bare_diff import bare_diff
 from council.evidence.collect import collect
 from council.evidence.request import EvidenceRequest
 from council.model.base import digest
@@ -35,6 +36,7 @@ class BacktestCase:
     inputs: DeliberationInput
     expected: Estimate
     result: CaseResult | None
+    bare: bool = False  # the panel gets the diff and nothing else
 
     @property
     def pending(self) -> bool:
@@ -90,18 +92,26 @@ class BacktestRunner:
             )
         return self._opened.push_async_exit(session)
 
-    def add(self, name: str, evidence_request: EvidenceRequest, as_of: str | None = None) -> None:
+    def add(
+        self,
+        name: str,
+        evidence_request: EvidenceRequest,
+        as_of: str | None = None,
+        bare: bool = False,
+    ) -> None:
         repo, session = self._workspace.repo, self.session(evidence_request, as_of)
         plan = DecisionPlan(session)
         inputs = plan.inputs
-        if not self._request.history:
-            bare = collect(repo, evidence_request, session.budget, with_history=False)
-            inputs = replace(inputs, pack=bare)
+        if bare:
+            inputs = replace(inputs, pack=bare_diff(repo, evidence_request, inputs.pack))
+        elif not self._request.history:
+            pack = collect(repo, evidence_request, session.budget, with_history=False)
+            inputs = replace(inputs, pack=pack)
         shown = digest([item.text for item in inputs.pack.items])  # the evidence is what is tested
         inputs = replace(inputs, seed=input_key(session, ("backtest", inputs.question), shown))
         expected = estimate(inputs, session.seating)
         result = results.recall(repo, inputs.seed)
-        self.cases.append(BacktestCase(name, session, inputs, expected, result))
+        self.cases.append(BacktestCase(name, session, inputs, expected, result, bare))
 
     async def run(self) -> BacktestProgress:
         pending = [case for case in self.cases if case.pending]

@@ -26,6 +26,9 @@ Questions = Annotated[
 NoHistory = Annotated[
     bool, Option("--no-history", help="Leave past commits and decisions out of the evidence.")
 ]
+Compare = Annotated[
+    bool, Option("--compare", help="Also score each change from its bare diff; doubles the calls.")
+]
 Minutes = Annotated[
     float | None, Option("--minutes", metavar="N", min=0, help="Start no case after this long.")
 ]
@@ -42,6 +45,7 @@ def backtest(
     max_lines: MaxLines = 400,
     questions: Questions = None,
     no_history: NoHistory = False,
+    compare: Compare = False,
     minutes: Minutes = None,
     report_only: Report = False,
     as_json: opt.Json = False,
@@ -55,11 +59,13 @@ def backtest(
     from council.cli import screen
     from council.cli.run_with_progress import run_with_progress
     from council.cli.views.backtest import show_backtest
-    from council.model.errors import NoVerdict
+    from council.model.errors import CouncilError, NoVerdict
 
+    if compare and questions:
+        raise CouncilError("--compare cannot go with --questions, as a question has no diff.")
     workspace = Workspace.open()
     request = BacktestRequest(
-        panel.request(), cases, max_lines, not no_history, minutes, report_only
+        panel.request(), cases, max_lines, not no_history, minutes, report_only, compare
     )
 
     async def work(observer: Observer) -> ChangesReport | QuestionsReport:

@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from council.app.backtest.changes import ChangesReport
+from council.app.backtest.comparison import BareDiffComparison
 from council.app.backtest.figures import Figure
+from council.app.backtest.judges import JudgeScore
 from council.app.backtest.questions import QuestionsReport
 from council.app.backtest.runner import BacktestProgress
 from council.cli import screen
@@ -31,17 +33,9 @@ def _show_changes(report: ChangesReport) -> None:
     labels = Counter(case.change.label for case in report.cases)
     drawn = f"{labels['reverted']} reverted, {labels['fixed']} quickly fixed, {labels['kept']} kept"
     _title(report.run, f"{count(len(report.cases), 'change')} ({drawn})")
-    _table(
-        ["caught", "false alarms", "margin", "inconclusive", "failed"],
-        [
-            [
-                *(each.judge, _share(each.caught), _share(each.false_alarms), _points(each.margin)),
-                *(str(each.inconclusive), str(each.failed)),
-            ]
-            for each in report.scores
-        ],
-    )
-    _expenses([(each.judge, each.seconds, each.cost_usd) for each in report.scores])
+    _show_scores(report.scores)
+    if report.comparison:
+        _show_comparison(report.comparison)
     for note in report.notes:
         screen.paragraph(note)
     screen.paragraph(
@@ -49,6 +43,38 @@ def _show_changes(report: ChangesReport) -> None:
         "interval includes 0, these cases do not show that the judge beats a guess. Inconclusive "
         "and failed cases count as not flagged.",
         "dim",
+    )
+
+
+def _show_scores(scores: list[JudgeScore]) -> None:
+    _table(
+        ["caught", "false alarms", "margin", "inconclusive", "failed"],
+        [
+            [
+                *(each.judge, _share(each.caught), _share(each.false_alarms), _points(each.margin)),
+                *(str(each.inconclusive), str(each.failed)),
+            ]
+            for each in scores
+        ],
+    )
+    _expenses([(each.judge, each.seconds, each.cost_usd) for each in scores])
+
+
+def _show_comparison(comparison: BareDiffComparison) -> None:
+    screen.paragraph("The same changes, with the bare diff", "bold")
+    screen.line()
+    _show_scores(comparison.scores)
+    _table(
+        ["right only with the evidence", "right only with the bare diff"],
+        [
+            [each.judge, str(each.only_with_evidence), str(each.only_with_bare_diff)]
+            for each in comparison.disagreements
+        ],
+    )
+    full, bare = (x.value or 0 for x in (comparison.evidence_tokens, comparison.bare_diff_tokens))
+    screen.paragraph(
+        f"A case has {full:,.0f} tokens of evidence on average, and its bare diff {bare:,.0f}. "
+        "A seat that reads files for itself can do so in both."
     )
 
 
