@@ -1,7 +1,8 @@
 """How often definitions and callers reach the prompt: `python -m benchmarks.code_context REPO...`.
 
-The cases are each repository's newest commits that edit code in its main language, tests aside,
-and change at most 400 lines. An oracle says what each needs, and `council context` is run on it.
+The cases are each repository's newest commits that edit code in its main language, other than
+tests and vendor/, and change at most 400 lines. An oracle says what each needs, and
+`council context` is run on it.
 """
 
 import argparse
@@ -41,12 +42,16 @@ def judged_commits(root: Path, size: int) -> dict[str, Truth]:
     return truths
 
 
+def _is_own(path: str, suffixes: tuple[str, ...]) -> bool:
+    return path.endswith(suffixes) and not path.startswith("vendor/")
+
+
 def _commits(root: Path, suffixes: tuple[str, ...]) -> Iterator[str]:
     for commit in git(root, "rev-list", "--min-parents=1", "--no-merges", "HEAD").split():
         listed = git(root, "diff-tree", "-r", "--numstat", f"{commit}^", commit)
         rows = [row.split("\t") for row in listed.splitlines()]
         lines = sum(int(added) + int(removed) for added, removed, _ in rows if added != "-")
-        code = [path for _, _, path in rows if path.endswith(suffixes) and not TEST.search(path)]
+        code = [path for _, _, path in rows if _is_own(path, suffixes) and not TEST.search(path)]
         if code and lines <= _MOST_LINES:
             yield commit
 
@@ -54,7 +59,7 @@ def _commits(root: Path, suffixes: tuple[str, ...]) -> Iterator[str]:
 def _outside_the_diff(root: Path, suffixes: tuple[str, ...]) -> Truth:
     """Leaves out definitions on added lines, which any prompt has, and uncalled functions."""
     listed = git(root, "ls-files").splitlines()
-    files = [x for x in listed if x.endswith(suffixes) and (root / x).is_file()]
+    files = [x for x in listed if _is_own(x, suffixes) and (root / x).is_file()]
     edits = Edits(files, {}, {})
     for path in set(git(root, "diff", "--name-only", "HEAD^").splitlines()).intersection(files):
         hunks = _HUNK.findall(git(root, "diff", "-U0", "HEAD^", "--", path))

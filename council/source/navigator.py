@@ -9,7 +9,16 @@ from council.source.grammars import grammar_of
 from council.source.imports import plain
 from council.source.kinds import folder_of, module_name, role
 from council.source.prefilter import may_define
-from council.source.resolve import CERTAIN, LIKELY, LOCAL, POSSIBLE, STRONG, Resolver, is_built_in
+from council.source.resolve import (
+    CERTAIN,
+    LIKELY,
+    LOCAL,
+    POSSIBLE,
+    STRONG,
+    Resolver,
+    is_built_in,
+    is_named_after,
+)
 from council.source.syntax import Definition, SourceFile, Use, parse
 
 _FILES_READ = 150  # for one name
@@ -125,16 +134,20 @@ class Navigator:
     def _nearest(self, name: str, user: SourceFile, use: Use) -> list[str]:
         """The other files that may define what `use` means, the likeliest first."""
         resolver = self._resolver(user)
-        named = {plain(each) for each in (name, *resolver.receiver_types(use))}
+        types = [plain(each) for each in resolver.receiver_types(use) if len(each) > 2]
+
+        def promise(path: str) -> int:
+            module = plain(module_name(path))
+            named = module == plain(name) or module.startswith(tuple(types))
+            hinted = is_named_after(use.qualifier or "", module)
+            return resolver.closeness(use, path) + 3 * (named or hinted)
+
         paths = [
             path
             for path in self._candidates(name, user)
             if path != user.path and resolver.may_be_in(use, path)
         ]
-        return sorted(
-            paths,
-            key=lambda x: (-resolver.closeness(use, x) - 3 * (plain(module_name(x)) in named), x),
-        )
+        return sorted(paths, key=lambda path: (-promise(path), path))
 
     def _bases_of(self, name: str, user: SourceFile) -> set[str]:
         """The capitalised words in the heading of a type, among which are those that it extends."""

@@ -70,7 +70,7 @@ class Resolver:
 
     def receiver_types(self, use: Use) -> list[str]:
         """Guesses at the type of what precedes the dot: its own name, and the capitalised words on
-        the lines that first mention it."""
+        the lines that last assign to it and first mention it."""
         if not use.qualifier or use.qualifier in SELF:
             return [use.owner] if use.owner else []
         if use not in self._receiver_types:
@@ -150,6 +150,8 @@ class Resolver:
             return 0
         if owner and self._extends(self.receiver_types(use), owner):
             return STRONG
+        if owner and is_named_after(qualifier, owner) and definition.kind != "value":
+            return LIKELY + 10
         return self._by_name_alone(definition)
 
     def _by_name_alone(self, definition: Definition) -> int:
@@ -169,7 +171,9 @@ class Resolver:
         function = self._file.enclosing(use.line)
         rows = self._file.rows
         nearby = rows[function.first - 1 : use.line] if function else []
-        found = []
+        declaration = re.compile(rf"\b{re.escape(variable)}\s*(?::|=(?![=>]))")
+        above = (row for row in reversed(rows[: use.line]) if variable in row)
+        found = _TYPE_NAME.findall(next(filter(declaration.search, above), ""))
         for part in (nearby, rows):
             mentions = (row for row in part if variable in row and mention.search(row))
             found += _TYPE_NAME.findall(" ".join(islice(mentions, _DECLARATION_LINES)))
@@ -200,6 +204,14 @@ class Resolver:
     @cached_property
     def _plain_words(self) -> set[str]:
         return plain_words(self._file.text)
+
+
+def is_named_after(variable: str, type_name: str) -> bool:
+    """As `router` is after `TrieRouter`, and `c` after `Context`."""
+    variable, type_name = plain(variable), plain(type_name)
+    if len(variable) == 1:
+        return type_name.startswith(variable)
+    return len(variable) > 3 and type_name.endswith(variable)
 
 
 def is_built_in(name: str) -> bool:
