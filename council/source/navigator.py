@@ -14,6 +14,7 @@ from council.source.resolve import (
     LIKELY,
     LOCAL,
     POSSIBLE,
+    SEVERAL_WORDS,
     STRONG,
     Resolver,
     is_built_in,
@@ -87,7 +88,8 @@ class Navigator:
                     break
         best = max(scores.values(), default=0)
         rivals = {x.owner for x, score in scores.items() if score and x.kind != "signature"}
-        if not best or (best < LIKELY and len(rivals) > _MOST_GUESSES):
+        is_fair_guess = len(rivals) <= _MOST_GUESSES and SEVERAL_WORDS.search(name)
+        if not best or (best < LIKELY and not is_fair_guess):
             return []
         if use.qualifier is None and best < LOCAL and file.has_parameter(use.name, use.line):
             return []

@@ -22,17 +22,17 @@ POSSIBLE = 10  # nothing speaks for it but the name
 # Methods of the built-in types of several languages. The name alone proves nothing about these.
 _BUILT_IN = """add all any append apply at begin bind build bytes call catch clear clone close
 collect concat contains copy count create data decode default delete each empty encode end entries
-equals err error exec exists expect extend fetch filter find first flush fmt foreach format from get
-group has hash hashcode id includes index indexof insert into isempty items iter join key keys last
-len length list lock log map match max merge min name new next ok open parse path pop push put read
-remove replace reset resolve reverse run send set size slice sort split start startswith string
-strip take test text then tostring trim type unlock unwrap update value values wait write
-addall asref asstr charat containskey endswith findindex flatmap fromstr getmessage getvalue
-hasownproperty intoiter isarray issome isnone lastindexof maperr parseint replaceall settimeout
-tolist tolowercase toowned touppercase unwrapor valueof"""
+equals err error exec exists expect extend fetch filter find first flush fmt foreach format from
+get group has hash hashcode id includes index indexof insert into isempty items iter join key keys
+last len length list load lock log map match max merge min name new next ok open parse path pop
+push put read remove replace reset resolve reverse run send set size slice sort split start
+startswith store string strip take test text then tostring trim type unlock unwrap update value
+values wait write addall asref asstr charat containskey endswith findindex flatmap fromstr
+getmessage getvalue hasownproperty intoiter isarray issome isnone lastindexof maperr parseint
+replaceall settimeout tolist tolowercase toowned touppercase unwrapor valueof"""
 _BUILT_IN_METHODS = frozenset(_BUILT_IN.split())
 _TYPE_NAME = re.compile(r"\b(?:New)?([A-Z]\w*)")
-_SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[^_]_+[^_]")
+SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[^_]_+[^_]")
 _DECLARATION_LINES = 2
 _INHERITANCE_DEPTH = 3
 _TYPES_FOLLOWED = 3
@@ -159,7 +159,7 @@ class Resolver:
         is_function = definition.kind in ("function", "signature")
         is_telling = is_function and role(definition.path) != "test"
         if is_built_in(definition.name) or not (
-            is_telling or _SEVERAL_WORDS.search(definition.name)
+            is_telling or SEVERAL_WORDS.search(definition.name)
         ):
             return 0
         holder = definition.owner or module_name(definition.path)

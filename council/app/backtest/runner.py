@@ -22,6 +22,7 @@ from council.model.base import digest
 from council.model.deliberation import DeliberationInput
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import CallUpdate, Convened, Event, Remark, Transfer
+from council.model.lookups import NO_LOOKUPS
 from council.model.seat import SeatInfo, total_usage
 from council.model.text import clip, count
 from council.render.units import duration, money
@@ -103,7 +104,8 @@ class BacktestRunner:
         plan = DecisionPlan(session)
         inputs = plan.inputs
         if bare:
-            inputs = replace(inputs, pack=bare_diff(repo, evidence_request, inputs.pack))
+            pack = bare_diff(repo, evidence_request, inputs.pack)
+            inputs = replace(inputs, pack=pack, lookups=NO_LOOKUPS)
         elif not self._request.history:
             pack = collect(repo, evidence_request, session.budget, with_history=False)
             inputs = replace(inputs, pack=pack)

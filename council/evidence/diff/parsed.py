@@ -27,13 +27,17 @@ class ParsedChange:
 
     @cached_property
     def touched(self) -> list[Definition]:
-        """The functions whose code changed, and whatever is defined on an added line."""
+        """The functions whose code changed, and whatever a reworded line defines."""
         if not self.new:
             return []
         added = set(self.lines("+"))
         lines = sorted(added.union(self._lines_above_removals()[:_LINES_A_FILE]))
         around = dict.fromkeys(each for line in lines for each in self.new.around(line))
-        return [x for x in around if x.kind == "function" or (x.line in added and not x.scope)]
+        before = {tuple(line.text.split()) for line in self.change.changed("-")}
+        reworded = {
+            x.number for x in self.change.changed("+") if tuple(x.text.split()) not in before
+        }
+        return [x for x in around if x.kind == "function" or (x.line in reworded and not x.scope)]
 
     @cached_property
     def edited(self) -> list[Definition]:
