@@ -80,6 +80,7 @@ def _read(
     hindsight = str(document.get("hindsight")).strip().lower().replace("_", " ")
     optional = {
         "hindsight": hindsight if hindsight in get_args(Hindsight) else None,
+        "same_findings": _id_pairs(document.get("same_findings")),
         "hindsight_reason": str(document.get("hindsight_reason") or ""),
     }
     draft = SynthesisDraft.model_validate(document | optional)
@@ -104,6 +105,12 @@ def _read(
     return draft.model_copy(
         update={"verdict": verdict, "title": title, "assumption_checks": checks}
     )
+
+
+def _id_pairs(written: object) -> list[list[str]]:
+    pairs = written if isinstance(written, list) else []
+    pairs = [pair for pair in pairs if isinstance(pair, list) and len(pair) == 2]
+    return [[str(key).strip().lower() for key in pair] for pair in pairs]
 
 
 def _check_groups(state: DeliberationState, draft: SynthesisDraft) -> None:

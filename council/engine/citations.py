@@ -161,6 +161,9 @@ def _check_prose(item: Evidence, quote: str, refutes: bool) -> Citation:
 
 def _excerpt(lines: list[Line], index: int) -> str:
     around = lines[max(0, index - _EXCERPT_RADIUS) : index + _EXCERPT_RADIUS + 1]
+    if (cited := lines[index]).mark != "-":  # an item's next stretch may be far away
+        near = range(cited.number - _EXCERPT_RADIUS, cited.number + _EXCERPT_RADIUS + 1)
+        around = [line for line in around if line.mark == "-" or line.number in near]
     return numbered(
         line._replace(text=line.text[: _EXCERPT_WIDTH - 1] + "…")
         if len(line.text) > _EXCERPT_WIDTH

@@ -2,7 +2,7 @@
 
 from council.engine.chair import synthesize
 from council.engine.earlier import follow, not_repeated
-from council.engine.findings import pool
+from council.engine.findings import chairs_duplicates, pool
 from council.engine.rechecks import Rechecks
 from council.engine.schedule import Schedule
 from council.engine.state import DeliberationState
@@ -27,12 +27,16 @@ async def deliberate(inputs: DeliberationInput, panel: Panel, emit: Emit) -> Del
     dropped = not_repeated(state, pooled)
     async with Rechecks(state, dropped) as rechecks:
         await rechecks.finish()
-    findings = follow(state, pooled, [*inputs.open_findings.findings, *dropped])
+    earlier = [*inputs.open_findings.findings, *dropped]
+    findings = follow(state, pooled, earlier)
     if inputs.mode == "quick":
         return Deliberation(replies, conclude(state, None, tally_only(state), findings))
     if (chaired := await synthesize(state, findings)) is None:
         raise _no_verdict("no seat could chair", replies, "synthesis")
-    return Deliberation(replies, conclude(state, *chaired, findings))
+    chair, draft = chaired
+    if same := chairs_duplicates(state, draft.same_findings, findings.findings):
+        findings = follow(state, pool(state, same), earlier)
+    return Deliberation(replies, conclude(state, chair, draft, findings))
 
 
 def _no_verdict(cause: str, replies: Replies, stage: Stage) -> NoVerdict:

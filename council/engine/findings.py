@@ -1,5 +1,7 @@
 """Pools every seat's findings and applies the reviewers' cross-examination."""
 
+from collections.abc import Sequence
+
 from council.engine.state import DeliberationState
 from council.model.base import SEVERITIES, Severity
 from council.model.opinion import Finding, Opinion, Review
@@ -16,8 +18,11 @@ _STATUSES = ("confirmed", "raised", "disputed", "unverified", "refuted")
 _SAME_TITLE = 0.8
 
 
-def pool(state: DeliberationState) -> list[PooledFinding]:
-    """Merges all seats' findings, the most serious first and those that do not count last."""
+def pool(state: DeliberationState, same: Sequence[tuple[str, str]] = ()) -> list[PooledFinding]:
+    """Merges all seats' findings, the most serious first and those that do not count last.
+
+    `same` holds pairs of findings to merge, beside those that reviewers called duplicates.
+    """
     reviews = sorted(state.replies.reviews.values(), key=lambda review: review.seat)
     examined = {
         finding.id: _examine(state, finding, opinion, reviews)
@@ -25,12 +30,25 @@ def pool(state: DeliberationState) -> list[PooledFinding]:
         for finding in opinion.findings
     }
     groups = {key: [key] for key in examined}
-    for first, second in _duplicates(examined, reviews):
+    for first, second in [*_duplicates(examined, reviews), *same]:
         merged = groups[first] + groups[second]
         if groups[first] is not groups[second] and _may_merge([examined[key] for key in merged]):
             groups.update(dict.fromkeys(merged, merged))
     distinct = {group[0]: group for group in groups.values()}.values()
     return sorted((_merge([examined[key] for key in group]) for group in distinct), key=gravity)
+
+
+def chairs_duplicates(
+    state: DeliberationState, named: list[list[str]], findings: list[PooledFinding]
+) -> list[tuple[str, str]]:
+    """The pairs that the chair may merge: new findings that stand, on a panel of two.
+
+    There, each reviewer sees only the other's findings, so nobody else can compare them.
+    """
+    new = [each for each in findings if each.stands and not each.earlier]
+    known = {account.id for each in new for account in each.accounts}
+    pairs = [(first, second) for first, second in named if {first, second} <= known]
+    return pairs if len(state.replies.opinions) == 2 else []
 
 
 def _examine(

@@ -36,6 +36,7 @@ def stage_schema(inputs: DeliberationInput, stage: Stage, labels: Sequence[str])
         enums["verdict"] = [*choices, INCONCLUSIVE]
     wanted = {
         "moved_by": inputs.correction is not None,
+        "same_findings": len(labels) == 2,
         "groups": inputs.ballot == "open",
         "paths": inputs.ballot != "change",
         "conflicts_with": bool(inputs.standing_decisions),

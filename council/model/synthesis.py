@@ -86,6 +86,7 @@ class Prose(Model):
 
 class SynthesisDraft(Prose):
     groups: list[GroupDraft] = []
+    same_findings: list[list[str]] = []  # pairs of ids that no reviewer saw side by side
 
 
 class Bloc(Model):

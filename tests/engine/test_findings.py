@@ -2,6 +2,8 @@ import pytest
 
 from council.engine.citations import Citations
 from council.model.evidence import Evidence, Line, numbered
+from tests.engine.panel import hear
+from tests.engine.test_blockers import APP, BLOCKER, scripted
 from tests.support.scripts import Script, finding
 
 CITED = {"verdict": "refuted", "path": "shop/auth.py", "line": 1, "quote": "def may_refund(user):"}
@@ -96,3 +98,27 @@ def test_different_problems_on_one_line_stay_apart(branch, seat):
         birch=Script(findings=[finding("Missing auth check")]),
     )
     assert len(branch.decide()["findings"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("named", "seats", "merged"),
+    [([["A1", "b1"]], 2, True), ([["a1", "z9"], "a1"], 2, False), ([["a1", "b1"]], 3, False)],
+)
+def test_the_chair_merges_what_no_reviewer_could_compare(named, seats, merged):
+    said = [BLOCKER, BLOCKER | {"title": "Anyone can wipe a user", "severity": "minor"}]
+    said.append(BLOCKER | {"title": "It logs too much"})
+    answers = {
+        name: scripted(findings=[each], synthesis={"same_findings": named})
+        for name, each in zip("xyz"[:seats], said, strict=False)
+    }
+    findings = hear([APP], answers).findings
+    assert [each.id for each in findings] == ["F1", "F2", "F3"][: seats - merged]
+    assert findings[0].holds_gate
+    assert sum(len(each.accounts) for each in findings) == seats
+
+
+def test_an_excerpt_does_not_join_distant_lines():
+    text = "   1 | def far():\n@@\n  50 |     wipe(user)\n  51 |     done()"
+    item = APP.model_copy(update={"text": text})
+    excerpt = Citations([item]).check("src/app.py", 50, "wipe(user)", None).excerpt
+    assert excerpt == text.partition("@@\n")[2]

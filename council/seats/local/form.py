@@ -17,6 +17,7 @@ from council.seats.local import grammar as g
 _NEVER = {
     *("assumptions.tripwires", "assumption_checks.evidence", "hindsight", "hindsight_reason"),
     *("findings.conflicts_with", "checks.duplicate_of", "checks.severity", "checks.repeats"),
+    "same_findings",
 }
 _WHEN_ROOMY = {
     *("tradeoffs", "assumptions", "would_change_mind", "findings.detail"),
