@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.scripts import Script
+
 RECORDS = ".council/decisions"
 
 
@@ -53,3 +55,18 @@ def test_they_can_be_viewed_and_exported(recorded):
     for command in (("view", "--no-open"), ("export",), ("stats",), ("due",)):
         assert recorded.council(*command).err == ""
     assert len(list((recorded.root / "doc/adr").iterdir())) == 3
+
+
+def test_they_can_be_nudged_and_revisited_and_their_entries_stay_as_written(recorded, seat):
+    keeps = Script("keep", opinion={"moved_by": "Staff are not admins."})
+    seat(ash=keeps, birch=keeps)
+    start = recorded.git("rev-parse", "HEAD")
+    for command in (("nudge", "jvx2wy", "Staff are not admins."), ("revisit", "jvx2wy")):
+        assert recorded.council(*command, "--json").json["verdict"] == "keep"
+    recorded.council("revisit", "cwfscv")
+    shown = recorded.council("show", "jvx2wy", "--json").json
+    assert [entry["kind"] for entry in shown["entries"]][-2:] == ["nudge", "revisit"]
+    assert recorded.git("diff", "--name-only", "--diff-filter=a", start, "--", "*.json") == ""
+    page = recorded.root / "page.html"
+    recorded.council("view", "jvx2wy", "--no-open", "--output", str(page))
+    assert "Staff are not admins." in page.read_text(encoding="utf-8")

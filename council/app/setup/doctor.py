@@ -42,7 +42,7 @@ class SeatCheck:
     documented_only: bool
     configured: bool = False
     on_panel: bool = False
-    quarantined: bool = False
+    resting: bool = False  # left out for a day after repeated failures
     ping: Ping | None = None
 
 
@@ -89,7 +89,7 @@ def run_doctor(setup: SetupContext) -> Report:
         replace(
             check,
             on_panel=check.spec in (*panel, settings.chair),
-            quarantined=check.spec in failing,
+            resting=check.spec in failing,
         )
         if check in meant
         else check

@@ -44,7 +44,7 @@ async def ping(setup: SetupContext, report: Report, emit: Emit, named: bool) -> 
 
     def in_use(check: SeatCheck) -> bool:
         findable = finding and not check.on_request and check.kind != "local"
-        return findable or check.configured or check.on_panel or check.quarantined
+        return findable or check.configured or check.on_panel or check.resting
 
     called = [check for check in report.seats if check.ready and (named or in_use(check))]
     specs = ", ".join(check.spec for check in called)
@@ -60,7 +60,7 @@ async def ping(setup: SetupContext, report: Report, emit: Emit, named: bool) -> 
         )
         pings = await asyncio.gather(*(_ping(setup, check, seat_context) for check in called))
     results = {
-        check: replace(check, ping=result, quarantined=check.quarantined and not result.ok)
+        check: replace(check, ping=result, resting=check.resting and not result.ok)
         for check, result in zip(called, pings, strict=True)
     }
     note_recovery(

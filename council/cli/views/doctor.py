@@ -50,7 +50,7 @@ def _row(check: SeatCheck) -> list[screen.Piece]:
     sentences = [f"{check.detail}.", check.remedy]
     if (check.on_panel or check.configured) and not check.ready:
         state = ("broken", "bad")
-    if check.quarantined:
+    if check.resting:
         state = ("resting", "warn")
         sentences.append("It failed its last three runs; `council doctor --ping` wakes it.")
     if check.ping and check.ping.ok:
