@@ -27,7 +27,7 @@ def record_schema():
 
 
 def commands(group=None, prefix="council"):
-    """Every command's full name and definition, in the order that --help shows them."""
+    """Every command's full name and definition."""
     for name, command in (group or get_command(build_app())).commands.items():
         yield f"{prefix} {name}", command
         if hasattr(command, "commands"):

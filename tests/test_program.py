@@ -43,6 +43,14 @@ def test_help_loads_nothing_heavy(project, arguments):
     assert modules & {*HEAVY, "pydantic", "git"} == set()
 
 
+def test_help_lists_every_command_once_under_its_job(project):
+    shown = project.council("--help").out
+    listed = re.findall(r"^  ([a-z]+)  +[A-Z]", shown, re.MULTILINE)
+    assert sorted(listed) == sorted({name.split()[1] for name, _ in commands()})
+    assert re.search(r"needs no model\):\n  check ", shown)
+    assert "...\n" not in shown.partition("\n")[2]
+
+
 def test_reading_the_log_loads_nothing_that_only_a_deliberation_needs(project):
     project.council("record", "Use SQLite", "--path", "shop")
     for arguments in (["show", "last"], ["list"], ["why", "shop"], ["due"]):

@@ -8,11 +8,12 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
+from council.cli.help import CommandsByJob
 from council.cli.streams import prepare_streams
 from council.model.errors import CouncilError
 from council.version import VERSION
 
-# Module to its commands, in the order that --help shows them.
+# Module to its commands, in the order of the command reference.
 _COMMANDS = {
     "deliberate": "decide revisit nudge",
     "rulings": "outcome accept reject retire record",
@@ -40,8 +41,11 @@ def build_app(command: str | None = None) -> typer.Typer:
     owners = [module for module, names in _COMMANDS.items() if command in names.split()]
     app = typer.Typer(
         name="council",
+        cls=CommandsByJob,
         help="A panel of models weighs a change or a question against this repository's history, "
         "and the deliberation is committed as a decision record.",
+        epilog="Start with `council doctor`, then `council decide` on a branch. "
+        "`council COMMAND --help` lists a command's options.",
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,

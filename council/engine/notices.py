@@ -42,11 +42,12 @@ def _panel_limits(state: DeliberationState) -> list[tuple[str, str]]:
     found = []
     if all(member.info.embedded for member in present):
         text = (
-            "Only the embedded model sat. It is a demonstration that has approved planted bugs "
-            "and rejected harmless changes, so it cannot approve and its confidence is always low."
+            "Only the embedded model sat, so the opinions are not independent. It is a "
+            "demonstration that has approved planted bugs and rejected harmless changes: it "
+            "cannot approve, and its confidence is always low."
         )
         found.append(("embedded", text))
-    if len({id(member.seat) for member in present}) == 1:
+    elif len({id(member.seat) for member in present}) == 1:
         views = ", ".join(member.info.perspective or member.name for member in present)
         text = (
             f"One model ({present[0].info.spec}) sat in {len(present)} perspectives ({views}), "

@@ -1,5 +1,6 @@
 """Turns the chair's draft into the verdict. Whatever can be counted is counted here."""
 
+import re
 from typing import Any
 
 from council.engine.earlier import FollowedFindings
@@ -50,7 +51,7 @@ def conclude(
     grouped = {label: clip(each.position, 120) for each in groups for label in each.labels}
     vote = count_vote(replies.opinions.values(), None if state.inputs.choices else grouped)
     notices = panel_warnings(state, chair)
-    if chair and state.inputs.ballot == "open" and vote.blocs and not grouped:
+    if chair and state.inputs.ballot == "open" and vote.blocs and not grouped and _capable(state):
         text = "The chair could not group the positions, so only identical ones count together."
         notices.append(Notice(kind="ungrouped", text=text))
     if unruled := [each.id for each in followed.earlier if each.state == "not ruled on"]:
@@ -65,6 +66,7 @@ def conclude(
         verdict, notices = INCONCLUSIVE, [Notice(kind="withheld", text=text), *notices]
     ceiling = "low" if departs or obstacle else _ceiling(state, vote, notices)
     prose: dict[str, Any] = {name: getattr(draft, name) for name in Prose.model_fields} | {
+        "title": _title(state.inputs, chair, draft),
         "verdict": verdict,
         "confidence": min(draft.confidence, ceiling, key=CONFIDENCES.index),
         **_against_earlier(state, draft, verdict),
@@ -84,6 +86,20 @@ def conclude(
         notices=notices,
         gate=_gate(state, chair, verdict, vote, findings),
     )
+
+
+def _title(inputs: DeliberationInput, chair: Member | None, draft: SynthesisDraft) -> str:
+    """The chair's title, or the question where that title could contradict the answer.
+
+    "Use Postgres" reads as a decision to do so, even above the verdict "No". The embedded
+    model restates the question in that way whatever it answers.
+    """
+    if inputs.ballot == "change" or inputs.options == IN_FORCE_CHOICES:
+        return draft.title
+    answers_no = re.match(r"no\b", draft.verdict.strip(), re.IGNORECASE)
+    if answers_no or (chair and chair.info.embedded):
+        return clip(inputs.question, 120)
+    return draft.title
 
 
 def _unruled_notice(state: DeliberationState, ids: list[str]) -> Notice:

@@ -10,6 +10,8 @@ from council.model.evidence import Anchor, EvidencePack
 from council.model.seat import Reply, Seat, SeatInfo, Traits
 from council.render.templates import render_prompt
 
+CHANGE = ("Should this change merge?", "change")
+
 
 class FunctionSeat(Seat):
     """`answer` takes the request and returns the reply's text, or None to stay silent."""
@@ -39,7 +41,7 @@ class MemorySpool:
         self._spool.pop(key, None)
 
 
-def hear(items, answers, *, embedded=(), omitted=(), spool=None, grace=30, **inputs):
+def hear(items, answers, *, asked=CHANGE, embedded=(), omitted=(), spool=None, grace=30, **inputs):
     """The synthesis of a vote on a change. `answers` maps each seat's name to its function."""
     members = [
         Member(
@@ -53,5 +55,5 @@ def hear(items, answers, *, embedded=(), omitted=(), spool=None, grace=30, **inp
     pack = EvidencePack(items=items, anchor=anchor, omitted=list(omitted))
     services = EngineServices(render_prompt, str, lambda path: None, spool or MemorySpool())
     panel = Panel(members, services, grace=grace)
-    question = DeliberationInput("Should this change merge?", "change", pack, "seed", **inputs)
+    question = DeliberationInput(*asked, pack, "seed", **inputs)
     return asyncio.run(deliberate(question, panel, ignore)).synthesis

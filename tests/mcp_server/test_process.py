@@ -97,4 +97,5 @@ def test_a_missing_sdk_is_one_clear_line(project, tmp_path):
     paths = ":".join([str(tmp_path), *sys.path])
     failed = project.council("mcp", code=2, env={"PYTHONPATH": paths})
     assert failed.out == ""
-    assert failed.err.endswith("Install it with `pip install 'git-council[mcp]'`.\n")
+    for installer in ("pip install", "pipx install --force", "uv tool install"):
+        assert f'`{installer} ".[mcp]"`' in failed.err

@@ -18,7 +18,7 @@ def due(
     owner: opt.Owner = None,
     as_json: opt.Json = False,
 ) -> None:
-    """List the decisions that need another look, strongest first, and why."""
+    """List the decisions that need another look, and why."""
     from council.app.due import due
     from council.app.workspace import Workspace
     from council.cli import screen

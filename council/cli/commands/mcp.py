@@ -27,12 +27,13 @@ def mcp(
 ) -> None:
     """Serve this repository to a coding agent over MCP (stdio)."""
     from council.model.errors import CouncilError
+    from council.model.extras import install_hint
 
     try:
         from council.mcp.server import serve
     except ImportError as error:
         if (error.name or "").partition(".")[0] != "mcp":
             raise
-        remedy = "Install it with `pip install 'git-council[mcp]'`."
+        remedy = install_hint("mcp")
         raise CouncilError("The MCP server needs the MCP SDK, 2.4 or later.", remedy) from None
     serve(repo.resolve(), wait)

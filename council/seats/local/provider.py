@@ -4,13 +4,14 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from council.model.errors import CouncilError
+from council.model.extras import install_hint
 from council.model.seat import Seat
 from council.model.settings import SeatConfig
 from council.seats.local.catalog import DEFAULT, RELEASES, Release, gigabytes
 from council.seats.local.seat import LocalSeat
 from council.seats.provider import Availability, Environ, Provider, SeatContext
 
-_INSTALL = "Install it with `pip install 'git-council[local]'`."
+_INSTALL = install_hint("local")
 
 
 def _has_extra() -> bool:
