@@ -30,6 +30,7 @@ _CONTEXT = re.compile(
 )
 _MARKED_CHOSEN = re.compile(r"(?<!not )\b(?:chosen|selected|preferred|recommended|adopted)\b")
 _CHOICE = re.compile(r"(?i)(?:chosen|selected|preferred) (?:option|approach)\W+(.{1,200})")
+_OUTCOME = re.compile(r"(?i)\n[#=]+ decision(?: outcome)? *\n")
 _LEADING_NUMBER = re.compile(r"\W*(\d{1,2}|[a-f])(?:[.):]| [-\u2013\u2014]|\W*$)")
 _OPTION_NUMBER = re.compile(r"(?i)\b(?:option|approach|alternative) #?(\d{1,2}|[a-f])\b")
 
@@ -49,7 +50,7 @@ class Passage:
 
 def passages_of(path: str, text: str) -> list[Passage]:
     rows = [row[:_LONGEST_LINE].rstrip() for row in text.split("\n")]
-    choice = found[1].partition("because")[0] if (found := _CHOICE.search(text)) else ""
+    choice = _choice(text)
     passages: list[Passage] = []
     sections: list[tuple[int, str, Part]] = [(0, "", "other")]
     current: Passage | None = None
@@ -106,6 +107,15 @@ def _part(heading: str, parent: Part, choice: str) -> Part:
     if DECISION.fullmatch(key):
         return "decision"
     return "context" if _CONTEXT.search(key) else parent
+
+
+def _choice(text: str) -> str:
+    """The words that name the chosen option; failing those, the first that the decision names."""
+    if stated := _CHOICE.search(text):
+        return stated[1].partition("because")[0]
+    outcome = _OUTCOME.search(text)
+    named = outcome and _OPTION_NUMBER.search(text, outcome.end(), outcome.end() + 200)
+    return named[0] if named else ""
 
 
 def _is_chosen(heading: str, choice: str) -> bool:

@@ -17,6 +17,7 @@ RELIES = {
     "successor": adr("Cache", "We replace `PlainDict` with `OrderCache`."),
     "among-others": adr("Cache", f"`OrderCache` wraps {', '.join(FOREIGN)}."),
     "chosen": adr("Cache", "Chosen option 2.", more=OPTIONS.replace("Keep", "2. Keep")),
+    "picked": adr("Cache", "Go with option B.", more=OPTIONS.replace("Keep", "Option B: keep")),
     "protected": adr("Cache", "Do not remove `OrderCache`."),
 }
 DOES_NOT_RELY = {
