@@ -15,6 +15,7 @@ SUITE = {
     "action": ([], []),
     "viewer": ([], ["--large"]),
     "adrs": ([], []),
+    "drift": ([], []),
     "snapshot": ([], []),
     "caching": ([], []),
 }
