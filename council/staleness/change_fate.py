@@ -130,11 +130,13 @@ class ChangeFate:
         hashes = [*_NAMED.findall(f"{commit.subject}\n{body}".lower()), commit.reverts]
         if any(sha.startswith(name) for name in hashes if name for sha in own):
             return True
-        if reverted_numbers(commit.subject, body) & self._pull_numbers(own):
+        quoted, reverts_another = quoted_subject(commit), self._reverts_another(commit)
+        # The other commit may well have had the same subject, and so the same number.
+        subject = "" if quoted and reverts_another else commit.subject
+        if reverted_numbers(subject, body) & self._pull_numbers(own):
             return True
-        if self._reverts_another(commit):  # which may well have had the same subject
+        if reverts_another:
             return False
-        quoted = quoted_subject(commit)
         return any(f'"{x}"' in commit.subject or bare_subject(x) == quoted for x in subjects)
 
     def _pull_numbers(self, shas: list[str]) -> set[str]:

@@ -45,7 +45,7 @@ def test_the_documented_examples_run(branch, seat, monkeypatch, capsys):
     printed = capsys.readouterr()
     for line in [
         " revise False\nblocker shop/auth.py:2 The check is inverted\n",
-        "upheld ['The code",
+        "upheld ['The team",
         "Tighten the admin check ['decide', 'revisit', 'accept']",
         "its change wrote this line",
         "{'tests-rule': 'revise', 'ash': 'revise', 'birch': 'revise'}",

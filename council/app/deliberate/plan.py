@@ -131,7 +131,9 @@ class DecisionPlan:
     def _pack(self) -> EvidencePack:
         timeline = load_timeline(self._workspace, self._on_branch)[0] if self._on_branch else []
         given = [*self._given, *user_evidence_so_far(timeline, ["correction"])]
-        additions = Additions(self._others, given, self.decision_facts)
+        additions = Additions(
+            self._others, given, self.decision_facts, decisions_at=self._workspace.read_at_commit
+        )
         repo, budget = self._workspace.repo, self.session.budget
         return collect(repo, self._evidence_request, budget, additions, changes=self.patch.changes)
 
