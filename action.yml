@@ -62,7 +62,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v7
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: ">=3.11 <3.15"
         update-environment: false
@@ -78,6 +78,10 @@ runs:
         cd "$(mktemp -d "$RUNNER_TEMP/council-XXXXXX")"
         unset ${!PYTHON@} VIRTUAL_ENV
         python="${BASE_PYTHON:-python3}"
+        # Outside GitHub's own images, setup-python's build cannot start without its library path.
+        if [ -n "$BASE_PYTHON" ]; then
+          export LD_LIBRARY_PATH="${BASE_PYTHON%/*/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        fi
         uv="$(command -v uv)" || {
           "$python" -I -m pip install --quiet --disable-pip-version-check --only-binary :all: --target uv "uv>=0.8,<1"
           uv=uv/bin/uv
@@ -86,11 +90,12 @@ runs:
         "$uv" pip install --quiet --python env --compile-bytecode "$GITHUB_ACTION_PATH"
         if [ -d env/Scripts ]; then scripts=Scripts; else scripts=bin; fi
         echo "python=$PWD/env/$scripts/python" >> "$GITHUB_OUTPUT"
+        echo "library-path=$LD_LIBRARY_PATH" >> "$GITHUB_OUTPUT"
 
     # "Re-run all jobs" deletes the run's artifacts, so the cache keeps a spare copy for it.
     # Like any copy, that counts only if it has the hash in council's comment.
     - if: github.run_attempt != '1'
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         path: ${{ runner.temp }}/council-record
@@ -102,6 +107,7 @@ runs:
       shell: bash
       env:
         INSTALLED_PYTHON: ${{ steps.install.outputs.python }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.library-path }}
         INPUT_SEATS: ${{ inputs.seats }}
         INPUT_CHAIR: ${{ inputs.chair }}
         INPUT_MODE: ${{ inputs.mode }}
@@ -123,7 +129,7 @@ runs:
 
     # GitHub Enterprise Server does not support this version, which must not fail the review.
     - if: always() && steps.council.outputs.artifact-name != ''
-      uses: actions/upload-artifact@v7
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       continue-on-error: true
       with:
         name: ${{ steps.council.outputs.artifact-name }}
@@ -132,7 +138,7 @@ runs:
         overwrite: true
 
     - if: always() && steps.council.outputs.artifact-name != ''
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       continue-on-error: true
       with:
         path: ${{ runner.temp }}/council-record

@@ -2,31 +2,35 @@ name: council
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, ready_for_review, closed]
+    types: [opened, synchronize, reopened, ready_for_review, edited, closed]
+  merge_group:
   issue_comment:
     types: [created]
   schedule:
     - cron: "17 6 * * 1"
 
-permissions:
-  contents: write # the record, after a merge
-  pull-requests: write
-  issues: write
-  actions: read
+permissions: {}
 
 jobs:
   council:
     if: github.event_name != 'issue_comment' || startsWith(github.event.comment.body, '/council')
     runs-on: ubuntu-latest
     timeout-minutes: 20
-    concurrency: council-${{ github.event.pull_request.number || github.event.issue.number }}
+    permissions:
+      contents: write # the record, after a merge
+      pull-requests: write
+      issues: write
+      actions: read
+    concurrency:
+      group: council-${{ github.event.pull_request.number || github.event.issue.number || github.ref }}
+      queue: max
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
           persist-credentials: false
       # The Action as it is on the default branch, so that no pull request reviews itself.
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           ref: ${{ github.event.repository.default_branch }}
           path: .council-action

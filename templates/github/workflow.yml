@@ -2,7 +2,8 @@ name: council
 
 on:
   pull_request:
-    types: [opened, synchronize, reopened, ready_for_review]
+    types: [opened, synchronize, reopened, ready_for_review, edited] # edited: a new base branch
+  merge_group: # a merge queue waits for every required check
 
 permissions:
   contents: read
@@ -10,15 +11,18 @@ permissions:
   actions: read # the previous push's record
 
 # Runs take turns, so a reply that has been paid for is never cancelled.
-concurrency: council-${{ github.event.pull_request.number }}
+concurrency:
+  group: council-${{ github.event.pull_request.number || github.ref }}
+  queue: max
 
 jobs:
   council:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           fetch-depth: 0
+          persist-credentials: false
       - uses: COUNCIL_ACTION
         env: # one key is enough; each further one adds a vendor to the panel
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -56,10 +56,14 @@ def test_a_fork_gets_a_summary_and_later_a_maintainers_verdict(hub, seat):
     assert hub.run(gate="true", code=1).outputs["verdict"] == "none"
 
 
-def test_dependabot_gets_the_check(hub, critics):
-    hub.run(env={"GITHUB_ACTOR": "dependabot[bot]"})
+def test_dependabot_gets_the_check_until_its_secrets_hold_a_key(hub, server):
+    server.scripts = defaultdict(Script)
+    env = {"GITHUB_ACTOR": "dependabot[bot]", "OPENROUTER_BASE_URL": server.url}
+    hub.run(env=env | {"OPENROUTER_API_KEY": ""})
     assert "Dependabot" in hub.comment
-    assert not critics.received
+    assert not server.received
+    run = hub.run(env=env | {"OPENROUTER_API_KEY": "sk-or-local-only"}, gate="true")
+    assert run.outputs["verdict"] == "approve"
 
 
 def test_one_secret_is_enough_although_the_others_arrive_empty(hub, server):

@@ -4,14 +4,17 @@ import json
 import re
 import shutil
 import subprocess
+import sysconfig
 
 import pytest
+import yaml
 
 from council.app.setup.workflow_file import PLACEHOLDER, WORKFLOW, action_reference, write_workflow
 from council.forges.github.inputs import Inputs
 from council.model.errors import CouncilError
 from tests.action.runner import ACTION, ROOT, install_environment
-from tests.action.tools import actionlint
+from tests.action.tools import actionlint, program
+from tests.support.scripts import Script, finding
 
 MANUAL = (ROOT / "docs/github-action.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
@@ -24,8 +27,56 @@ def test_actionlint_passes_every_workflow(project):
     for number, text in enumerate(EXAMPLES):
         local = text.replace(PLACEHOLDER, "./.council-action")
         project.write({f".github/workflows/example-{number}.yml": local})
-    done = subprocess.run([actionlint()], cwd=project.root, capture_output=True, text=True)
+    command = [actionlint(), "-ignore", 'unexpected key "queue"']  # newer than actionlint 1.7.12
+    done = subprocess.run(command, cwd=project.root, capture_output=True, text=True)
     assert (done.returncode, done.stdout + done.stderr) == (0, "")
+
+
+def test_zizmor_passes_the_action_and_every_workflow(project):
+    shutil.copytree(ROOT / ".github", project.root / ".github")
+    shutil.copy(ROOT / "action.yml", project.root)
+    for number, text in enumerate(EXAMPLES):
+        pinned = text.replace(PLACEHOLDER, f"acme/council@{'a' * 40}")
+        project.write({f".github/workflows/example-{number}.yml": pinned})
+    zizmor = shutil.which("zizmor", path=sysconfig.get_path("scripts")) or program("zizmor")
+    command = [zizmor, "--offline", "--strict-collection", project.root]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("text", [*EXAMPLES, (ROOT / WORKFLOW).read_text()], ids=range(3))
+def test_workflows_serve_merge_queues_and_new_bases_and_drop_no_run(text):
+    workflow = yaml.load(text, yaml.BaseLoader)
+    assert "merge_group" in workflow["on"]
+    assert "edited" in workflow["on"]["pull_request"]["types"]
+    assert (workflow | workflow["jobs"]["council"])["concurrency"]["queue"] == "max"
+
+
+def test_a_merge_queue_is_not_blocked(hub):
+    run = hub.run(name="merge_group", event={"action": "checks_requested"}, gate="true")
+    assert run.outputs["verdict"] == "skipped"
+
+
+def test_a_new_base_is_judged_again_but_a_new_title_is_not(hub, seat):
+    """The pull request is first stacked on its own first commit, which has the bug."""
+    hub.project.git("push", "-q", "hub", "HEAD:refs/heads/stack")
+    hub.pull["base"]["ref"] = "stack"
+    head = hub.push({"shop/limit.py": "LIMIT = 3\n"})
+    stale = hub.remote.git("commit-tree", f"{head}^{{tree}}", "-p", "stack", "-p", head, "-m", "M")
+    hub.remote.git("branch", "stale-test-merge", stale)
+    how = {"gate": "true", "env": {"GITHUB_SHA": stale}}
+    seat()
+    first = hub.run(**how)
+    assert first.outputs["verdict"] == "approve"
+
+    server = seat(ash=Script("revise", [finding()]), birch=Script("revise", [finding()]))
+    old_event, hub.pull["base"]["ref"] = hub.event, "main"
+    edited = old_event | {"action": "edited", "before": None, "pull_request": hub.pull}
+    assert hub.run(event=edited, code=1, **how).outputs["verdict"] == "revise"
+    server.received.clear()
+    assert hub.run(event=edited, code=1, **how).outputs["verdict"] == "revise"
+    hub.run(event=old_event, again=first, code=1, **how)
+    assert not server.received
 
 
 def test_inputs_agree_between_the_action_the_code_and_the_manual():

@@ -58,7 +58,7 @@ class PullRequestReview:
         if reason := path_filter(job.options, self.changes):
             return self.result.skip(reason)
         if self._outdated():
-            self.result.skip("the pull request has a newer commit, which has its own run.")
+            self.result.skip("the pull request has a newer commit or base, which has its own run.")
             return self._conclude(self.judged)
         if not (reason := job.secrets_withheld or missing_key(self.workspace, job.remedies.no_key)):
             try:
@@ -255,7 +255,7 @@ class PullRequestReview:
         return self.patch.is_rebase_of(verdict.patch, verdict.base)
 
     def _outdated(self) -> bool:
-        """Whether the pull request has a newer head than this job's."""
+        """Whether the pull request has a newer head or base branch than this job's."""
         if self.state.head and self.state.head == self.job.previous_head:
             return False  # this push is next in line, which saves asking
         with self.result.attempt("The pull request's present head is unknown."):

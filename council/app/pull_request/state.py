@@ -110,8 +110,9 @@ class ReviewComment:
         return self._post.body.partition("\n")[2].replace("\r\n", "\n") if self._post else ""
 
     def is_current(self) -> bool:
-        """Whether this run is for the pull request's present head."""
-        return self._forge.pull_request(self._pull.number).head == self._pull.head
+        """Whether this run is for the pull request's present head and base branch."""
+        now = self._forge.pull_request(self._pull.number)
+        return (now.head, now.base_branch) == (self._pull.head, self._pull.base_branch)
 
     def overtaken(self) -> bool:
         """Whether a run for a newer head has written the comment since it was read."""

@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from council.app.pull_request.job import Job, JobOptions, Remedies, split_list
@@ -19,6 +20,11 @@ _REMEDIES = Remedies(
     no_push="It needs `contents: write`.",
     no_push_from_fork="To commit it, handle `closed` under `pull_request_target`.",
 )
+_DEPENDABOT_REMEDIES = replace(
+    _REMEDIES,
+    no_key="A run that Dependabot starts gets only Dependabot's secrets, so add it there too.",
+)
+_FORK = "GitHub gives no secrets to a pull request from a fork."
 
 
 class Inputs(JobOptions):
@@ -37,11 +43,15 @@ def read_inputs(environ: Mapping[str, str]) -> Inputs:
 
 def read_job(environ: Mapping[str, str], inputs: Inputs, event: Event, observer: Observer) -> Job:
     on_test_merge = environ["GITHUB_EVENT_NAME"] == "pull_request"
+    from_fork = event.pull_request and event.pull_request.from_fork
+    # After an edit, the test merge may still be with the former base branch.
+    merge_is_current = on_test_merge and event.action != "edited"
+    by_dependabot = environ.get("GITHUB_ACTOR") == "dependabot[bot]"
     # A scheduled run's event may not name the repository, but it runs on the default branch.
     default_branch = event.repository and event.repository.default_branch
     return Job(
         options=inputs,
-        remedies=_REMEDIES,
+        remedies=_DEPENDABOT_REMEDIES if by_dependabot else _REMEDIES,
         observer=observer,
         environ=_with_settings(environ),
         folder=Path(environ.get("GITHUB_WORKSPACE") or "."),
@@ -51,21 +61,13 @@ def read_job(environ: Mapping[str, str], inputs: Inputs, event: Event, observer:
         actor=login(event.sender),
         default_branch=default_branch or environ.get("GITHUB_REF_NAME", ""),
         previous_head=event.before or "",
-        test_merge=environ.get("GITHUB_SHA", "") if on_test_merge else "",
-        secrets_withheld=_secrets_withheld(environ, event) if on_test_merge else "",
+        test_merge=environ.get("GITHUB_SHA", "") if merge_is_current else "",
+        secrets_withheld=_FORK if on_test_merge and from_fork else "",
     )
 
 
 def server_url(environ: Mapping[str, str]) -> str:
     return (environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
-
-
-def _secrets_withheld(environ: Mapping[str, str], event: Event) -> str:
-    if event.pull_request and event.pull_request.from_fork:
-        return "GitHub gives no secrets to a pull request from a fork."
-    if environ.get("GITHUB_ACTOR") == "dependabot[bot]":
-        return "GitHub gives none of the repository's secrets to a run that Dependabot starts."
-    return ""
 
 
 def _with_settings(environ: Mapping[str, str]) -> dict[str, str]:
