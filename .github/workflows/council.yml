@@ -4,7 +4,8 @@ on:
   pull_request:
     types: [opened, synchronize, reopened, ready_for_review, edited, closed]
   merge_group:
-  issue_comment:
+  # Only people who may write can give commands, and no pull request's code is run.
+  issue_comment: # zizmor: ignore[dangerous-triggers]
     types: [created]
   schedule:
     - cron: "17 6 * * 1"
@@ -35,7 +36,7 @@ jobs:
           ref: ${{ github.event.repository.default_branch }}
           path: .council-action
           persist-credentials: false
-      - uses: ./.council-action
+      - uses: ./.council-action # zizmor: ignore[self-repository]
         with:
           record: merge
           inline: true

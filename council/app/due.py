@@ -79,7 +79,7 @@ def checker_for(
 
 def due(workspace: Workspace, emit: Emit = ignore, owner: str | None = None) -> DueReport:
     """Finds the due decisions. In a sparse checkout, records and settings are read from HEAD."""
-    head = workspace.repo.head() if workspace.repo.sparse else None
+    head = workspace.repo.head() if workspace.repo.sparse and not workspace.pinned else None
     if head:
         workspace = with_records_of(workspace, head)
     with checker_for(workspace, emit=emit) as checker:

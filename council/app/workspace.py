@@ -26,6 +26,7 @@ class PinnedCommit:
     commit: str  # the decisions and the ignore rules come from here
     entries: Sequence[Entry] = ()  # further entries that the caller trusts
     code: Subject | None = None  # the code that the decisions are checked against
+    folder: str = ""  # if set, the log holds only the decision in this folder
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,12 @@ class Workspace:
 
     def trusting(self, entries: Sequence[Entry]) -> "Workspace":
         """Adds entries to a pinned commit's log. A work tree already holds its own."""
-        return self.at(self.pinned.commit, entries, self.pinned.code) if self.pinned else self
+        return replace(self, pinned=replace(self.pinned, entries=entries)) if self.pinned else self
+
+    def narrowed_to(self, folder: str) -> "Workspace":
+        """Leaves only the decision in this folder in a pinned commit's log."""
+        assert self.pinned
+        return replace(self, pinned=replace(self.pinned, folder=folder))
 
     @property
     def read_at_commit(self) -> str | None:
@@ -83,7 +89,8 @@ class Workspace:
     def pinned_summaries(self) -> tuple[Sequence[EntrySummary], Sequence[UnreadableEntry]]:
         """The entries of the pinned commit. They cannot change, so they are read once."""
         assert self.pinned
-        return headers_at(self.repo, self.pinned.commit, self.settings.records)
+        folder = self.pinned.folder or self.settings.records
+        return headers_at(self.repo, self.pinned.commit, folder)
 
     @cached_property
     def default_branches(self) -> dict[str, str]:

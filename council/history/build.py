@@ -53,8 +53,13 @@ _PROGRESS_EVERY = 500  # commits
 
 def index_file(repo: Repository, records: str) -> Path:
     """Deepening a shallow clone gives old commits new parents, so it starts a new index."""
-    stamp = digest(_FORMAT, records, sorted(shallow_ends(repo)), repo.partial)
+    ends = sorted(shallow_ends(repo) | _unread(repo))
+    stamp = digest(_FORMAT, records, ends, repo.partial)
     return repo.cache_dir / f"history-{stamp[:12]}.sqlite"
+
+
+def _unread(repo: Repository) -> set[str]:
+    return {repo.unread_history} if repo.unread_history else set()
 
 
 def number_of(db: sqlite3.Connection, sha: str) -> int | None:
@@ -79,7 +84,7 @@ def extend(
         known = db.execute("SELECT sha FROM tips ORDER BY id DESC LIMIT ?", [_TIPS]).fetchall()
         writer = _Writer(db, shallow_ends(repo))
         read = read_damaged_ancestry if damaged else read_ancestry
-        indexed, total = [sha for (sha,) in known], 0
+        indexed, total = [*(sha for (sha,) in known), *_unread(repo)], 0
         for done, commit in enumerate(read(repo, tip, indexed, records), 1):
             writer.add(commit)
             if done % _PROGRESS_EVERY == 0 and not damaged:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from graphlib import TopologicalSorter
 from typing import IO, NamedTuple
 
@@ -47,6 +48,16 @@ def count_ancestry(repo: Repository, tip: str, known: Iterable[str]) -> int:
     """How many commits `read_ancestry` gives."""
     options = ("--count", "--ignore-missing", "--stdin")
     return int(repo.run("rev-list", *options, stdin=_revisions(tip, known)))
+
+
+def commit_behind(repo: Repository, tip: str, count: int) -> str | None:
+    """The newest commit that is not among the last `count`. None if history has no more."""
+    return repo.text("rev-list", "-1", f"--skip={count}", tip, "--") or None
+
+
+def commit_before(repo: Repository, tip: str, time: datetime) -> str | None:
+    """The newest commit that was made before this time, if there is one."""
+    return repo.text("rev-list", "-1", f"--before={time.isoformat()}", tip, "--") or None
 
 
 def _revisions(tip: str, known: Iterable[str]) -> bytes:

@@ -25,6 +25,11 @@ DAMAGED = HistoryGap(
     "what that part would show",
     "`git fsck` names the missing objects.",
 )
+RECENT_ONLY = HistoryGap(
+    "only the recent part of a very long history was read",
+    "what older commits would show",
+    "`council check` on your own clone reads it all.",
+)
 _SHALLOW = HistoryGap("this clone is shallow", _ANYTHING, "Run `git fetch --unshallow`.")
 _TREELESS = HistoryGap("this is a partial clone without old trees", _ANYTHING, _CLONE_AGAIN)
 _BLOBLESS = HistoryGap(
@@ -40,6 +45,8 @@ def history_gap(repo: Repository) -> HistoryGap | None:
         return _TREELESS
     if repo.damage_seen:
         return DAMAGED
+    if repo.unread_history:
+        return RECENT_ONLY
     return _BLOBLESS if repo.partial else None
 
 
@@ -56,7 +63,8 @@ def is_whole_after(repo: Repository, start: str, tip: str) -> bool:
         commits = repo.run("rev-list", f"{start}..{tip}")
         repo.run("diff-tree", "--stdin", "-r", stdin=commits)
         # Where a shallow clone ends, everything seems to start.
-        return shallow_ends(repo).isdisjoint([start, *commits.decode().split()])
+        ends = {*shallow_ends(repo), repo.unread_history}
+        return ends.isdisjoint([start, *commits.decode().split()])
     return False
 
 

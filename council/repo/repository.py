@@ -133,6 +133,7 @@ class Repository:
         self.cache_dir = self.common_dir / "council"  # disposable, and shared by worktrees
         self.worktree_cache = self.git_dir / "council"  # likewise, but this worktree's own
         self.damage_seen = False  # some history could not be read, and was done without
+        self.unread_history: str | None = None  # this commit and its ancestors are not indexed
         self.empty_tree = hashlib.new(object_format, b"tree 0\0").hexdigest()
         self.cached_names = lru_cache(maxsize=4)(self.names)  # for output that cannot change
         self._git = load_gitpython().Git(self.root)

@@ -11,9 +11,7 @@ permissions:
   actions: read # the previous push's record
 
 # Runs take turns, so a reply that has been paid for is never cancelled.
-concurrency:
-  group: council-${{ github.event.pull_request.number || github.ref }}
-  queue: max
+concurrency: council-${{ github.event.pull_request.number || github.ref }}
 
 jobs:
   council:

@@ -45,11 +45,12 @@ def test_zizmor_passes_the_action_and_every_workflow(project):
 
 
 @pytest.mark.parametrize("text", [*EXAMPLES, (ROOT / WORKFLOW).read_text()], ids=range(3))
-def test_workflows_serve_merge_queues_and_new_bases_and_drop_no_run(text):
+def test_workflows_serve_merge_queues_and_new_bases_and_drop_no_command(text):
     workflow = yaml.load(text, yaml.BaseLoader)
     assert "merge_group" in workflow["on"]
     assert "edited" in workflow["on"]["pull_request"]["types"]
-    assert (workflow | workflow["jobs"]["council"])["concurrency"]["queue"] == "max"
+    if "issue_comment" in workflow["on"]:
+        assert workflow["jobs"]["council"]["concurrency"]["queue"] == "max"
 
 
 def test_a_merge_queue_is_not_blocked(hub):

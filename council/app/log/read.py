@@ -82,7 +82,8 @@ def read_log(workspace: Workspace) -> Log:
     else:
         indexed, damage = index.headers()
         headers = workspace.screen.indexed_headers(indexed)
-    adrs, unreadable = read_adrs(workspace)
+    narrowed = workspace.pinned and workspace.pinned.folder
+    adrs, unreadable = ([], []) if narrowed else read_adrs(workspace)
     decisions = replay(headers, adrs, merged_decisions(workspace, headers))
     return Log(decisions, [*damage, *unreadable], index)
 

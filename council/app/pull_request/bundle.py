@@ -115,7 +115,12 @@ class RecordArtifact:
             self._result.outputs |= {"artifact-name": name, "artifact-path": str(self._folder)}
 
     def write_with_page(
-        self, record: RecordBundle, name: str, entry: Entry, workspace: Workspace
+        self,
+        record: RecordBundle,
+        name: str,
+        entry: Entry,
+        workspace: Workspace,
+        check_code: bool = True,
     ) -> None:
         """Lays out the artifact with an HTML page of the entry's decision."""
         self.write(record, name)
@@ -123,8 +128,9 @@ class RecordArtifact:
             return
         if f"{entry.path}/meta.json" in record.files:
             self._result.outputs["path"] = str(self._folder / entry.path)
+        workspace = workspace.trusting(record.entries)
         try:
-            page = decision_page(workspace.trusting(record.entries), entry.meta.decision)
+            page = decision_page(workspace, entry.meta.decision, check_code)
         except CouncilError as error:  # the verdict must still be posted
             self._result.warn(f"The artifact has no HTML page. {error}")
         else:

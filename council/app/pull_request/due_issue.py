@@ -7,6 +7,7 @@ from council.app.pull_request.job import Job, JobResult
 from council.app.pull_request.text import render_within_limit
 from council.model.base import digest
 from council.model.text import count
+from council.repo.subject import commit_subject
 
 _MARKER = "<!-- council:due "
 _TITLE = "Decisions that need another look"
@@ -15,8 +16,8 @@ _TITLE = "Decisions that need another look"
 def on_schedule(forge: Forge, job: Job, result: JobResult) -> None:
     clone = RunnerClone(job, result)
     tip = clone.remote.tip(clone.default_branch(), refresh=job.clone_is_reused)
-    with clone.workspace(tip, with_files=True) as workspace:
-        report = due(workspace)
+    with clone.workspace(tip) as workspace:
+        report = due(workspace.at(tip, code=commit_subject(workspace.repo, None, tip)))
     result.summary = render_within_limit("due", forge, report=report, remedies=job.remedies)
     result.headline = f"{count(len(report.due), 'decision')} due."
     result.outputs["verdict"] = "none"

@@ -27,27 +27,28 @@ def on_merge(forge: Forge, job: Job, result: JobResult, pull: PullRequest) -> No
     result.outputs |= {"verdict": last.verdict, "id": last.decision}
     clone, artifact = RunnerClone(job, result), RecordArtifact(forge, job, result)
     tip = clone.remote.tip(pull.base_branch, refresh=True)
-    with clone.workspace(tip) as workspace:
-        known = [each for each in read_log(workspace).decisions if each.id == last.decision]
-    if any(entry.kind == "accept" for decision in known for entry in decision.entries):
-        return result.skip("the record is on the base branch already.")
-    record = artifact.load(clone.repo, state, tip)
-    if not record.files:
-        result.warn("No record was committed: its artifact has expired or cannot be read.")
-        return result.skip("the record is gone, and a merge never pays for a deliberation.")
-
-    why = f"Merged in pull request {pull.number}."
-    if (state.head, state.patch) != (pull.head, last.patch):
-        why += f" The merged head, {pull.head[:10]}, is not the one that the panel last saw."
     author = pull.merged_by or job.actor or forge.account
-    with clone.workspace_with(tip, record) as workspace:
+    with clone.workspace(tip) as whole:
+        workspace = whole.narrowed_to(state.folder)
+        known = [each for each in read_log(workspace).decisions if each.id == last.decision]
+        if any(entry.kind == "accept" for decision in known for entry in decision.entries):
+            return result.skip("the record is on the base branch already.")
+        record = artifact.load(clone.repo, state, tip)
+        if not record.files:
+            result.warn("No record was committed: its artifact has expired or cannot be read.")
+            return result.skip("the record is gone, and a merge never pays for a deliberation.")
+
+        why = f"Merged in pull request {pull.number}."
+        if (state.head, state.patch) != (pull.head, last.patch):
+            why += f" The merged head, {pull.head[:10]}, is not the one that the panel last saw."
+        workspace = workspace.trusting(record.entries)
         # Whoever merged has not looked at what tripped on the base meanwhile.
         accepted = rule(
             workspace, "accept", last.decision, why, commit=False, author=author, settle=False
         ).entry
         record = record.with_new_files(workspace)
         name = record.hashed_into(state, state.folder).artifact_name
-        artifact.write_with_page(record, name, accepted, workspace)
+        artifact.write_with_page(record, name, accepted, workspace, check_code=False)
     result.headline = f"Accepted by {author}."
     if job.secrets_withheld:
         remedy = job.remedies.no_push_from_fork

@@ -19,6 +19,7 @@ from council.app.pull_request.forge import Forge, PullRequest
 from council.app.pull_request.job import Job, JobResult
 from council.app.pull_request.policy import gate_failures, missing_key, path_filter, pull_filter
 from council.app.pull_request.publish import Publisher
+from council.app.pull_request.recent_history import limit_history
 from council.app.pull_request.state import CommentState, ReviewComment, VerdictSummary
 from council.app.pull_request.text import render_within_limit, since, without_footer
 from council.app.requests import DecideRequest, SubjectRequest
@@ -304,6 +305,7 @@ def on_push(forge: Forge, job: Job, result: JobResult, pull: PullRequest) -> Non
         result.skip(reason)
         return
     with open_review(forge, job, result, RunnerClone(job, result), pull) as review:
+        limit_history(review.workspace, review.subject.base or pull.head)
         review.run()
 
 

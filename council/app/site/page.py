@@ -6,12 +6,14 @@ from pathlib import Path
 from council.app.log.read import read_log
 from council.app.site import output
 from council.app.site.page_data import PageLoader, describe_project
-from council.app.site.staleness import check_staleness
+from council.app.site.staleness import StalenessReport, check_staleness
 from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
 from council.render.html.decision import decision_html
 from council.render.html.links import page_name
+
+_NOT_CHECKED = StalenessReport(caveat="Today's code was not checked. `council view` does that.")
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Page:
     damage: list[UnreadableEntry]
 
 
-def decision_page(workspace: Workspace, reference: str) -> str:
-    return _page(workspace, reference).html
+def decision_page(workspace: Workspace, reference: str, check_code: bool = True) -> str:
+    return _page(workspace, reference, check_code).html
 
 
 def write_page(workspace: Workspace, reference: str, file: Path | None = None) -> tuple[Page, Path]:
@@ -39,10 +41,10 @@ def write_page(workspace: Workspace, reference: str, file: Path | None = None) -
     return page, target
 
 
-def _page(workspace: Workspace, reference: str) -> Page:
+def _page(workspace: Workspace, reference: str, check_code: bool = True) -> Page:
     log = read_log(workspace)
     decision = log.find(reference)
-    staleness = check_staleness(workspace, log, only=decision)
+    staleness = check_staleness(workspace, log, only=decision) if check_code else _NOT_CHECKED
     project = describe_project(workspace, staleness.caveat)
     page = PageLoader(workspace, log, project, staleness.health).load(decision)
     return Page(decision.id, decision_html(page, project), page.damage)
