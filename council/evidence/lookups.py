@@ -11,16 +11,20 @@ from council.evidence.readable import ReadableFiles
 from council.evidence.related.passages import lines_item
 from council.evidence.request import EvidenceRequest
 from council.history import PastCommit
+from council.history.index import Touch
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, EvidenceRef
 from council.model.lookups import LOOKED_UP, ROUND_TOKENS, Lookup, LookupAnswer
 from council.model.text import clip, count, estimate_tokens
+from council.repo.objects import all_to_change_text
 from council.repo.repository import Repository
 
 _GUTTER_TOKENS = 2
 _ITEM_TOKENS = 60  # an item's tags and its closing remark
 _WIDEST_LINE = 240
 _COMMITS = 15
+_TRACED = 500  # commits that are searched for a text
+_HISTORY_OF = "History of "  # starts the title of a history, and its target follows
 _MESSAGE_CHARS = 600
 _FILES_OF_A_FOLDER = 200
 _WHY = "looked up by a seat"
@@ -64,7 +68,9 @@ class Lookups:
                 if not (path := ref.path):
                     continue
                 if not ref.blob:
-                    answer = self._history(context, finder, path)(ROUND_TOKENS)
+                    answer = self._history(context, finder, ref.title.removeprefix(_HISTORY_OF))(
+                        ROUND_TOKENS
+                    )
                     found += [(ref, item) for item in answer.items]
                 elif self._readable.blobs.get(path) == ref.blob and (rows := finder.rows(path)):
                     spans = ref.spans or [(1, len(rows))]
@@ -92,12 +98,26 @@ class Lookups:
             return lambda tokens: LookupAnswer(note="git could not read it in this clone")
 
     def _history(self, context: CollectorContext, finder: PlaceFinder, target: str) -> _Cut:
-        """The messages of the commits to a file or a folder, under its earlier names too."""
-        written = finder.split_range(target)[0]
+        """The messages of the commits to a file or a folder, under its earlier names too.
+
+        `TEXT in FILE` keeps the commits that added or removed that text.
+        """
+        text, _, place = target.rpartition(" in ")
+        if finder.paths_meant(target):
+            text, place = "", target
+        written = finder.split_range(place)[0]
         meant = finder.paths_meant(written)
         path = meant[0] if len(meant) == 1 else plain_path(written)
         old_name = next((x.old_path for x in context.changes if x.path == path), None)
-        commits = sorted(self._commits_to(context, old_name or path), reverse=True)
+        touches = self._touches(context, old_name or path)
+        commits = sorted({touch.commit for touch in touches}, reverse=True)
+        if text and commits:
+            # History is not redacted, so only text that a seat can see may be traced through it.
+            if len(meant) != 1 or not any(text in row for row in finder.rows(path)):
+                return lambda tokens: LookupAnswer(note="no such file holds this exact text today")
+            shas, names = [each.sha for each in commits[:_TRACED]], {x.path for x in touches}
+            changing = all_to_change_text(self._repo, text, shas, names)
+            commits = [each for each in commits if each.sha in changing]
         gap = "" if context.history.complete else "this clone lacks older commits"
         if not commits or self._readable.withholds(path):
             note = "; ".join(filter(None, ["no earlier commit that seats may read", gap]))
@@ -105,9 +125,9 @@ class Lookups:
         reverts = [each for each in commits[_COMMITS:] if each.is_revert][: _COMMITS // 3]
         chosen = [*commits[: _COMMITS - len(reverts)], *reverts]
         messages = [_message(context, each) for each in chosen]
-        return partial(_messages, path, messages, len(commits), gap)
+        return partial(_messages, path, text, messages, len(commits), gap)
 
-    def _commits_to(self, context: CollectorContext, path: str) -> set[PastCommit]:
+    def _touches(self, context: CollectorContext, path: str) -> list[Touch]:
         history = context.history
 
         def is_open(name: str) -> bool:
@@ -120,7 +140,7 @@ class Lookups:
             for each in [*filter(is_open, paths)][:_FILES_OF_A_FOLDER]
             for touch in history.lineage(each)
         )
-        return {x.commit for x in touches if is_open(x.path) and is_open(x.other or x.path)}
+        return [x for x in touches if is_open(x.path) and is_open(x.other or x.path)]
 
 
 def _shared(cuts: Sequence[_Cut], tokens: int) -> list[LookupAnswer]:
@@ -169,7 +189,9 @@ def _message(context: CollectorContext, commit: PastCommit) -> str:
     return f"{heading}\n{clip(body, _MESSAGE_CHARS)}".strip()
 
 
-def _messages(path: str, messages: list[str], total: int, note: str, tokens: int) -> LookupAnswer:
+def _messages(
+    path: str, traced: str, messages: list[str], total: int, note: str, tokens: int
+) -> LookupAnswer:
     tokens -= _ITEM_TOKENS + 2 * estimate_tokens(path)
     shown = []
     for message in messages:
@@ -180,7 +202,7 @@ def _messages(path: str, messages: list[str], total: int, note: str, tokens: int
         return LookupAnswer(note=_NO_ROOM)
     heading = f"{len(shown)} of {count(total, 'earlier commit')}, the newest first:"
     text = "\n\n".join([heading, *shown])
-    title = f"History of {path}"
+    title = _HISTORY_OF + " in ".join(filter(None, [traced, path]))
     return LookupAnswer(
         [Evidence(kind=LOOKED_UP, title=title, why=_WHY, path=path, text=text)], note
     )

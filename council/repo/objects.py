@@ -45,9 +45,15 @@ def first_to_change_text(
     repo: Repository, text: str, commits: Iterable[str], paths: Iterable[str]
 ) -> str | None:
     """The first of these commits that adds the text to one of the files, or removes it."""
+    return next(iter(all_to_change_text(repo, text, commits, paths)), None)
+
+
+def all_to_change_text(
+    repo: Repository, text: str, commits: Iterable[str], paths: Iterable[str]
+) -> list[str]:
+    """Those of these commits that add the text to one of the files, or remove it."""
     search = ("--no-walk=unsorted", "--format=%H", f"-S{text}", *commits)
-    found = repo.text("log", *search, "--", *map(literal, paths)).split()
-    return found[0] if found else None
+    return repo.text("log", *search, "--", *map(literal, paths)).split()
 
 
 def list_tree(repo: Repository, tree: str, *pathspecs: str) -> dict[str, TreeFile]:

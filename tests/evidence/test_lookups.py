@@ -33,6 +33,8 @@ FILES = {
 @pytest.fixture
 def lookups(project):
     project.commit("Add the cart\n\nTotals must never be rounded.", FILES)
+    project.commit("Round", {"shop/cart.py": FILES["shop/cart.py"] + "GONE = 1\n"})
+    project.commit("Round no more", {"shop/cart.py": FILES["shop/cart.py"]})
     project.git("mv", "shop/orders.py", "shop/store.py")
     project.commit("Rename the orders")
     project.git("switch", "-qc", "work")
@@ -74,7 +76,10 @@ def test_each_kind_of_target(lookups):
         ("history", "shop/cart.py:4", "never be rounded", "Start the shop"),
         ("history", "store.py", "Start the shop", "Add the cart"),
         ("history", "shop/orders.py", "Start the shop", "Add the cart"),
-        ("history", "shop/", "3 of 3 earlier commits", "Edit"),
+        ("history", "shop/", "5 of 5 earlier commits", "Edit"),
+        ("history", "sqlite3 in store.py", "Start the shop", "Add the cart"),
+        ("history", "Cart in shop/cart.py", "1 of 1 earlier commit", "Round"),
+        ("history", "GONE in shop/cart.py", "no such file holds", "Round"),
         ("history", "*", "no earlier commit", "Start"),
     ]
     for kind, target, holds, lacks in cases:
