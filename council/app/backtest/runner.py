@@ -22,7 +22,7 @@ from council.model.base import digest
 from council.model.deliberation import DeliberationInput
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import CallUpdate, Convened, Event, Remark, Transfer
-from council.model.lookups import NO_LOOKUPS
+from council.model.lookups import LOOKUP_KINDS, NO_LOOKUPS, LookupLimits
 from council.model.seat import SeatInfo, total_usage
 from council.model.text import clip, count
 from council.render.units import duration, money
@@ -108,7 +108,8 @@ class BacktestRunner:
             inputs = replace(inputs, pack=pack, lookups=NO_LOOKUPS)
         elif not self._request.history:
             pack = collect(repo, evidence_request, session.budget, with_history=False)
-            inputs = replace(inputs, pack=pack)
+            kinds = tuple(kind for kind in LOOKUP_KINDS if kind != "history")
+            inputs = replace(inputs, pack=pack, lookups=LookupLimits(kinds=kinds))
         shown = digest([item.text for item in inputs.pack.items])  # the evidence is what is tested
         inputs = replace(inputs, seed=input_key(session, ("backtest", inputs.question), shown))
         expected = estimate(inputs, session.seating)
@@ -147,6 +148,7 @@ class BacktestRunner:
             + (f", {done} kept from earlier runs" if done else "")
             + f": up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of "
             f"evidence, sent to {', '.join(session.recipients)}. Estimated cost: {total.price}."
+            + total.about_lookups
         )
         if (cap := self._workspace.settings.max_cost) is not None:
             try:
@@ -170,7 +172,7 @@ class BacktestRunner:
             if failures == _MOST_FAILURES:
                 return f"{failures} cases in a row had no verdict"
             self._progress = Transfer("Backtest", number, len(pending))
-            case.result = result = await self._run_case(case)
+            case.result = result = await self._run_case(case, spent)
             synthesis = result.synthesis
             failures = 0 if synthesis else failures + 1
             paid = total_usage([call for call in result.calls if not call.resumed]).cost_usd
@@ -185,12 +187,12 @@ class BacktestRunner:
             self._observer.emit(replace(self._progress, done=number + 1))
         return ""
 
-    async def _run_case(self, case: BacktestCase) -> CaseResult:
+    async def _run_case(self, case: BacktestCase, spent: float) -> CaseResult:
         self._stances = {}
         repo, key = self._workspace.repo, case.inputs.seed
         try:
             async with case.session as session:
-                panel_result = await session.run(case.inputs)
+                panel_result = await session.run(case.inputs, reserved=spent)
         except NoVerdict as error:
             result = CaseResult(stances=self._stances, failure=error.message)
             if case.result and case.result.synthesis:  # a retry must not lose a verdict

@@ -145,7 +145,7 @@ def _announce(
     total = result.estimate = combined([estimate for _, estimate in chosen])
     size = f"up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of evidence"
     many = count(len(chosen), "decision")
-    observer.emit(Remark(f"Estimate for {many}: {size}. Cost: {total.price}."))
+    observer.emit(Remark(f"Estimate for {many}: {size}. Cost: {total.price}.{total.about_lookups}"))
     if workspace.settings.max_cost is not None:
         enforce_cap(total, workspace.settings.max_cost, "--limit")
     if observer.attended and not observer.confirm("Go ahead?"):

@@ -27,6 +27,7 @@ from council.model.base import IN_FORCE_CHOICES, QuestionKind, digest
 from council.model.deliberation import DeliberationInput, Earlier
 from council.model.entry import Entry
 from council.model.errors import CouncilError
+from council.model.evidence import EvidencePack
 from council.model.state import Decision
 from council.model.synthesis import Assumption, Synthesis
 from council.relevance.claims import Claim
@@ -131,6 +132,8 @@ async def _prepared(
             decisions_at=workspace.read_at_commit,
         )
         pack = collect(workspace.repo, evidence_request, session.budget, additions)
+        if options == IN_FORCE_CHOICES and verdicts[0].meta.ballot == "change":
+            pack = _without_word_matches(pack, focus)
         if ballot != "change":  # nothing is being approved, so nothing counts as unread
             omitted = [each.model_copy(update={"unread": None}) for each in omitted]
         inputs = DeliberationInput(
@@ -165,6 +168,13 @@ def _earlier(then: Entry, synthesis: Synthesis, claims: list[Claim]) -> Earlier:
     return Earlier(then.meta.time.date().isoformat(), synthesis, texts)
 
 
+def _without_word_matches(pack: EvidencePack, focus: list[str]) -> EvidencePack:
+    """Drops the excerpts of other files, which matched only the words of a stock question."""
+    excerpts = ("code", "test", "docs", "readme")
+    items = [each for each in pack.items if each.kind not in excerpts or each.path in focus]
+    return pack.model_copy(update={"items": items})
+
+
 def _ballot(decision: Decision, first: Entry) -> tuple[str, QuestionKind, tuple[str, ...]]:
     """The question to ask again, its kind and its options.
 
@@ -177,7 +187,8 @@ def _ballot(decision: Decision, first: Entry) -> tuple[str, QuestionKind, tuple[
     if meta.ballot is None:
         lead = f'The team decided on {meta.time.date()}: "{decision.title}".'
     elif decision.merged or decision.status not in ("proposed", "rejected"):
-        lead = f"A change to {', '.join(meta.paths[:5])} went ahead after {meta.time.date()}."
+        paths = decision.change.paths if decision.change else meta.paths  # as last pushed
+        lead = f"A change to {', '.join(paths[:5])} went ahead after {meta.time.date()}."
     else:
         return meta.question, "change", ()
     return (

@@ -43,6 +43,13 @@ class Estimate:
         unknown = f"unknown for {', '.join(self.unpriced)}"
         return f"{known}, and {unknown}" if self.cost_usd else unknown
 
+    @property
+    def about_lookups(self) -> str:
+        """A sentence to follow the estimate, with its leading space; empty without lookups."""
+        cost = f" and {money(self.lookup_cost_usd)}" if self.lookup_cost_usd else ""
+        more = f" Lookups could add {count(self.lookup_calls, 'call')}{cost}."
+        return more if self.lookup_calls else ""
+
 
 def estimate(inputs: DeliberationInput, seating: Seating) -> Estimate:
     prices = [(member, _price(inputs, member, size)) for member, size in _calls(inputs, seating)]

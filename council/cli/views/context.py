@@ -38,10 +38,7 @@ def show_preview(preview: Preview, full: bool) -> None:
     screen.table([[each.name, each.spec, each.perspective or ""] for each in preview.members], 2)
     screen.line(f"The evidence would go to {', '.join(preview.recipients)}.", indent=2)
     calls = count(expected.calls, "call")
-    screen.line(f"Up to {calls}. Estimated cost: {expected.price}.", indent=2)
-    if expected.lookup_calls:
-        cost = f" and {money(expected.lookup_cost_usd)}" if expected.lookup_cost_usd else ""
-        screen.line(f"Lookups could add {count(expected.lookup_calls, 'call')}{cost}.", indent=2)
+    screen.line(f"Up to {calls}. Estimated cost: {expected.price}.{expected.about_lookups}", indent=2)
 
 
 def _title(item: Evidence) -> str:
