@@ -192,3 +192,15 @@ class TestDrawing:
     def test_an_odd_number_is_refused(self, past):
         with pytest.raises(CouncilError, match="pairs"):
             self.drawn(past, cases=3)
+
+
+@pytest.mark.parametrize("history", [True, False])
+def test_lookups_cannot_reach_the_future(past, seat, history):
+    wanted = {"search": "With hind", "file": "README.md", "history": "shop"}
+    asks = {"lookups": [{"kind": kind, "target": target} for kind, target in wanted.items()]}
+    server = seat(ash=Script(opinion=asks), birch=Script())
+    run(past, history=history)
+    answered = [call.prompt for call in server.calls() if "# Your lookups" in call.prompt]
+    assert len(answered) == 4 * 2
+    assert not any("hindsight" in prompt for prompt in answered)
+    assert {"the newest first" in prompt for prompt in answered} == {history}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 
 import pytest
 
@@ -13,6 +14,7 @@ from tests.support.scripts import Script, finding
 
 CALLER = "def pay_back(order, user):\n    if may_refund(user):\n        order.wire_money_out()\n"
 IN_CALLER = {"path": "till/desk.zig", "line": 3, "quote": "order.wire_money_out()"}
+CHAIRS = Script().reply("# Your task: chair")
 
 
 def asking(*lookups, stance="revise", findings=(), stage="an independent"):
@@ -217,5 +219,19 @@ def test_a_revisit_cannot_look_up_the_old_verdict(shop, seat):
     shop.council("revisit", "last")
     prompt = server.calls("opinion", "ash")[-1].prompt
     assert "earlier commits, the newest first" in prompt
+    assert 'kind="readme"' not in prompt  # it matches only the words of the stock question
     assert "zebra and all" not in prompt
     assert "docs(council)" not in prompt
+
+
+def test_a_program_asks_in_the_same_way(shop, home):
+    first, second = asking(("search", "surcharge_rate")), asking(stance="approve")
+    code = f"import sys; print({second!r} if '= 17' in sys.stdin.read() else {first!r})"
+    (program := home / "seat.py").write_text(code)
+    command = json.dumps([sys.executable, str(program)])
+    seats = "".join(f'[seats.{x}]\nprovider = "command"\ncommand = {command}\n' for x in "ab")
+    chair = json.dumps([sys.executable, "-c", f"print({CHAIRS!r})"])
+    seats += f'[seats.c]\nprovider = "command"\ncommand = {chair}\n'
+    (home / "council.toml").write_text(seats)
+    meta = meta_of(shop, shop.decide("--seat", "a", "--seat", "b", "--chair", "c"))
+    assert [call["stage"] for call in meta["calls"]] == ["opinion"] * 4 + ["synthesis"]

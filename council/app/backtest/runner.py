@@ -11,7 +11,7 @@ from council.app.backtest.request import BacktestRequest
 from council.app.backtest.results import CaseResult
 from council.app.deliberate.plan import DecisionPlan
 from council.app.deliberate.reuse import input_key
-from council.app.panel.cost import Estimate, enforce_cap, estimate
+from council.app.panel.cost import Estimate, combined, enforce_cap, estimate
 from council.app.panel.session import PanelSession
 from council.app.requests import Observer
 from council.app.workspace import Workspace
@@ -136,12 +136,7 @@ class BacktestRunner:
         )
 
     def _confirm(self, pending: list[BacktestCase]) -> bool:
-        total = replace(
-            pending[0].expected,
-            calls=sum(case.expected.calls for case in pending),
-            evidence_tokens=sum(case.expected.evidence_tokens for case in pending),
-            cost_usd=sum(case.expected.cost_usd for case in pending),
-        )
+        total = combined([case.expected for case in pending])
         session, done = pending[0].session, len(self.cases) - len(pending)
         self._say(
             f"{count(len(pending), 'case')} to hear"
