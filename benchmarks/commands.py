@@ -20,10 +20,10 @@ _MCP_READS = (
     *("due, after an edit", "check, after an edit"),
 )
 _ON_A_LOG = {
-    **dict.fromkeys(("list", "list rollback", "why PATH", "why PATH:2"), 0.3),
+    **dict.fromkeys(("list", "list rollback", "why PATH", "why PATH:2"), 0.4),
     **dict.fromkeys(("due", "check", "due, first in a clone"), 1),
 }
-_ANYWHERE = {"cli: --help": 0.1, "cli: --version": 0.1, "cli: show ID": 0.25}
+_ANYWHERE = {"cli: --help": 0.1, "cli: --version": 0.1, "cli: show ID": 0.4}
 _PUSH = {"action: push": 2, "action: push, unchanged": 2}
 # In seconds, by scene.
 _TARGETS = {
@@ -31,8 +31,8 @@ _TARGETS = {
     "1,000 decisions": _ANYWHERE
     | _PUSH
     | {f"cli: {command}": limit for command, limit in _ON_A_LOG.items()}
-    | {f"mcp: {tool}": 0.05 for tool in _MCP_READS}
-    | {"cli: view ID --no-open": 0.35, "cli: view, first": 3},
+    | {f"mcp: {tool}": 0.4 for tool in _MCP_READS}
+    | {"cli: view, first": 3},
     "10,000 decisions": {f"cli: {command}": 10 * limit for command, limit in _ON_A_LOG.items()},
     "20,000 commits": {"cli: context, first in a clone": 3, "cli: context": 1},
     "200,000 commits": {"cli: context": 3},

@@ -8,8 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from council.store.rescan import SETTLE_SECONDS
-
 from benchmarks import synthetic_log
 from benchmarks.synthetic import build_history
 from tests.support.model_server import ModelServer
@@ -52,7 +50,7 @@ class Scene:
         start = self.project.git("rev-parse", "HEAD")
         self.seat()
         # Git and council both distrust the time stamps of files that were only just written.
-        time.sleep(SETTLE_SECONDS)
+        time.sleep(2)
         self.project.git("status")
         yield self
         self.project.git("reset", "-q", "--hard", start)
