@@ -5,7 +5,6 @@ from council.cli import screen
 from council.cli.views.verdict import points
 from council.model.evidence import Evidence, Omission
 from council.model.text import clip, count, estimate_tokens
-from council.render.units import money
 
 _RELATED = 5
 _CONSEQUENCE = {None: "", "diff": " (unread: no approval)", "untracked": " (unread: fails --gate)"}
@@ -38,7 +37,9 @@ def show_preview(preview: Preview, full: bool) -> None:
     screen.table([[each.name, each.spec, each.perspective or ""] for each in preview.members], 2)
     screen.line(f"The evidence would go to {', '.join(preview.recipients)}.", indent=2)
     calls = count(expected.calls, "call")
-    screen.line(f"Up to {calls}. Estimated cost: {expected.price}.{expected.about_lookups}", indent=2)
+    screen.line(
+        f"Up to {calls}. Estimated cost: {expected.price}.{expected.about_lookups}", indent=2
+    )
 
 
 def _title(item: Evidence) -> str:
