@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from council.model.own_output import is_own_output
 from council.relevance.citations import citations_in
 from council.relevance.mentions import Mention, mentions_of
 from council.relevance.passages import passages_of
@@ -119,7 +120,8 @@ class ReadingIndex:
         sizes = blob_sizes(repo, blobs)
         db.executemany(insert, [(blob, "") for blob, n in sizes.items() if n > _LARGEST_FILE])
         for blob, content in read_blobs(repo, (x for x, n in sizes.items() if n <= _LARGEST_FILE)):
-            text = b"" if b"\0" in content else content
+            is_own = all(is_own_output(path, content) for path in self._by_blob[blob])
+            text = b"" if is_own or b"\0" in content else content
             number = db.execute(insert, [blob, " ".join(citations_in(text))]).lastrowid
             declared = (name.encode().hex() + _DECLARED for name in declared_names(text))
             names = " ".join([*map(bytes.hex, identifiers_in(text)), *declared])

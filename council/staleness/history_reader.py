@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from council.history import History, PastCommit, Touch
+from council.model.own_output import is_own_output, may_be_own_output
 from council.model.state import Decision, EntrySummary
 from council.model.text import clip
 from council.privacy.screen import Screen
@@ -63,6 +64,11 @@ class HistoryReader:
     def lines_if_kept(self, blob: str | None) -> Lines:
         """Like `lines`, but empty if git lacks the file, as it may after a squash."""
         return (self._lines_of(blob) if blob else None) or Counter()
+
+    def is_own_output(self, touch: Touch) -> bool:
+        """Whether council wrote the file that a commit left, or that it deleted."""
+        blob = (touch.after or touch.before) if may_be_own_output(touch.path) else ""
+        return bool(blob) and is_own_output(touch.path, self._read_blob(blob) or b"")
 
     def _lines_of(self, blob: str) -> Lines | None:
         if blob not in self._lines:
@@ -173,6 +179,8 @@ class DecisionHistory:
         """Lines added plus lines removed, between the start and today."""
         total = 0
         for touches in self.touches.values():
+            if self.past.is_own_output(touches[0]):
+                continue
             before, after = self.past.lines(touches[-1].before), self.past.lines(touches[0].after)
             total += (before - after).total() + (after - before).total()
         return total

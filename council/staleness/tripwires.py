@@ -8,6 +8,7 @@ from datetime import date
 
 from council.model.base import digest
 from council.model.due import DueReason
+from council.model.own_output import is_own_output, may_be_own_output
 from council.model.state import Decision
 from council.model.synthesis import Assumption, Tripwire
 from council.model.text import clip
@@ -84,14 +85,18 @@ class WireChecker:
             return None
         if wire.kind == "date":
             return Trip() if date.fromisoformat(wire.value) < date.today() else None
-        if wire.kind.startswith("text"):
-            found = self._found[wire]
-        else:
-            files = self._code.paths.matching(wire.glob)
-            found = Trip(files[0]) if files else None
+        found = self._found[wire] if wire.kind.startswith("text") else self._first_file(wire.glob)
         if wire.kind.endswith("appears"):
             return found
         return None if found else Trip()
+
+    def _first_file(self, glob: str) -> Trip | None:
+        """Finds a file that the glob matches and that council did not write."""
+        files = self._code.paths.matching(glob)
+        if all(map(may_be_own_output, files)):
+            own = {path for path, content in self._code.read(files) if is_own_output(path, content)}
+            return next((Trip(path) for path in files if path not in own), None)
+        return next(Trip(path) for path in files if not may_be_own_output(path))
 
     def _search(self, wires: set[Tripwire]) -> None:
         """Looks for the text of each wire, reading every file once."""
@@ -113,6 +118,8 @@ class WireChecker:
 
     def _search_file(self, path: str, content: bytes, pending: dict[Tripwire, bytes]) -> None:
         """Notes where each pending text is found, and removes its wire from `pending`."""
+        if is_own_output(path, content):
+            return
         may_be_wide = content.startswith(_WIDE_MARKS) or b"\0" in content
         for wire, text in list(pending.items()):
             if (offset := content.find(text)) >= 0:
