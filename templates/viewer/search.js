@@ -5,8 +5,9 @@
   const byId = (id) => document.getElementById(id);
   const form = byId("filters");
   const results = byId("results");
-  const texts = new Map(); // by page
+  const texts = new Map(); // by address
   let rows = [], found = [], words = [], unloaded = [], loading = 0, lost = 0;
+  let limit = history.state?.limit ?? SHOWN_AT_ONCE; // kept in the history, so that Back finds its place
 
   // Case and accents are ignored. Positions survive, so a match can be marked in the original.
   const fold = (text) => /[^\0-\x7f]/.test(text)
@@ -25,7 +26,21 @@
   function covers(pattern, path) {
     pattern = pattern.replace(/^\.(\/|$)|\/$/g, "");
     if (!/[*?]/.test(pattern)) return !pattern || `${path}/`.startsWith(`${pattern}/`);
-    return [pattern, pattern.replaceAll("**/", "")].some((glob) => fits(glob, path));
+    return [pattern, pattern.replaceAll("**/", "")].some((glob) => fits(glob, path) || fits(`${glob}/*`, path));
+  }
+
+  // Folders and files match whole. A bare word that is no whole name matches part of one.
+  function pathTest(place) {
+    const whole = (path) => `/${path}/`.includes(`/${place.replace(/^\/|\/$/g, "")}/`);
+    const partial = !place.includes("/") && !rows.some((row) => row.paths.some(whole));
+    return (path) => (partial ? path.includes(place) : whole(path)) || covers(path, place) || covers(place, path);
+  }
+
+  // Whether the query cites this row by number, as "ADR-16", "adr 0016" and "16" do.
+  function cites(query, row) {
+    const [, kind, number] = query.match(/^([a-z]*)[ #_-]*0*(\d+)$/) ?? [];
+    const [ownKind, ownNumber] = row.label.toLowerCase().split(/[ -]/);
+    return number && +number === +ownNumber && [ownKind, ""].includes(kind);
   }
 
   // Wildcards by hand: a regular expression made from a record's glob could run for hours.
@@ -45,21 +60,23 @@
     const place = path.trim().replace(/^\.\//, "");
     words = fold(q.normalize()).match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
     if (words.length) loadTexts();
-    const byTitle = [], byText = [];
+    const byNumber = [], byTitle = [], byText = [];
+    const inPlace = place && pathTest(place), query = q.trim().toLowerCase();
     for (const row of rows) {
-      if (status && (status === "due" ? !row.due : row.status !== status)) continue;
+      if (status && !row.states.includes(status)) continue;
       if (seat && !row.seats.includes(seat)) continue;
       if ((since || until) && !(row.date && row.date >= since && row.date <= (until || "~"))) continue;
-      if (place && !row.paths.some((each) =>
-        each.includes(place) || covers(each, place) || covers(place, each))) continue;
+      if (place && !row.paths.some(inPlace)) continue;
       const elsewhere = words.filter((word) => position(row.folded, word) < 0);
-      const text = texts.get(`decisions/${row.page}`)?.folded ?? "";
-      if (!elsewhere.length) byTitle.push(row);
+      const text = texts.get(row.address)?.folded ?? "";
+      if (cites(query, row)) byNumber.push(row);
+      else if (!elsewhere.length) byTitle.push(row);
       else if (elsewhere.every((word) => position(text, word) >= 0)) byText.push(row);
     }
-    found = byTitle.concat(byText);
+    found = byNumber.concat(byTitle, byText);
     results.replaceChildren();
-    showMore();
+    showRows();
+    byId("unfold").classList.toggle("in-use", [status, seat, path, since, until].some(Boolean));
     report([q, status, seat, path, since, until].some(Boolean));
   }
 
@@ -69,42 +86,53 @@
     const doubt = loading ? ", still searching…" : lost ? ". Part of the search index is missing." : "";
     byId("count").textContent = filtered ? share + (words.length ? doubt : "") : total;
     byId("clear").hidden = !filtered;
+    byId("attention")?.toggleAttribute("hidden", filtered);
+  }
+
+  function showRows() {
+    results.append(...found.slice(results.children.length, limit).map(item));
+    byId("more").hidden = limit >= found.length;
   }
 
   function showMore() {
-    const shown = results.children.length;
-    results.append(...found.slice(shown, shown + SHOWN_AT_ONCE).map(item));
-    byId("more").hidden = results.children.length === found.length;
-    return results.children[shown];
+    limit += SHOWN_AT_ONCE;
+    history.replaceState({ limit }, "");
+    showRows();
+    results.children[limit - SHOWN_AT_ONCE].querySelector(".title").focus();
   }
 
   function item(row) {
     const node = byId("blank").content.firstElementChild.cloneNode(true);
     const part = (selector) => node.querySelector(selector);
-    const link = (anchor, page, title) => {
-      anchor.href = `decisions/${page}`;
+    const link = (anchor, address, title) => {
+      anchor.href = address;
       anchor.append(...marked(title));
     };
     part("time").textContent = row.date;
-    link(part(".title"), row.page, row.title);
+    link(part(".title"), row.address, row.title);
+    part(".number").append(...marked(row.label));
     part(".summary").append(...marked(snippet(row)));
-    part(".status").textContent = part(".status").dataset.tone = row.status;
-    part(".origin").textContent = row.origin;
+    part(".marks").prepend(...row.tags.flatMap(([word, tone]) => {
+      const tag = Object.assign(document.createElement("span"), { className: "tag", textContent: word });
+      tag.dataset.tone = tone;
+      return [tag, " "];
+    }));
+    part(".origin")?.append(row.origin);
     if (row.successor) link(part(".successor a"), ...row.successor);
     else part(".successor").remove();
-    if (!row.due) part(".due").remove();
     return node;
   }
 
   // The summary, or else the passage that explains why the decision was found.
   function snippet(row) {
-    const shown = fold(`${row.title} ${row.summary}`);
+    const shown = fold(`${row.label} ${row.title} ${row.summary}`);
     const unseen = words.find((word) => position(shown, word) < 0);
-    const { text, folded } = texts.get(`decisions/${row.page}`) ?? {};
-    if (!unseen || !text) return row.summary;
-    const at = position(folded, unseen);
+    const { text, folded } = texts.get(row.address) ?? {};
+    const at = unseen && text ? position(folded, unseen) : -1;
+    if (at < 0) return row.summary;
     const start = at < 70 ? 0 : Math.min(at, text.indexOf(" ", at - 70) + 1 || at);
-    const end = Math.min(at + 160, text.indexOf(" ", at + 120) + 1 || Infinity);
+    const space = `${text} `.lastIndexOf(" ", at + 160);
+    const end = space > at ? space : at + 160; // some scripts have no spaces
     return `${start ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
   }
 
@@ -136,6 +164,7 @@
   }
 
   function changed() {
+    limit = SHOWN_AT_ONCE;
     search();
     const query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value));
     history.replaceState(null, "", location.pathname + (query.size ? `?${query}` : ""));
@@ -158,7 +187,8 @@
   function start(catalog) {
     rows = catalog.rows.map((values) => {
       const row = Object.fromEntries(catalog.fields.map((name, index) => [name, values[index]]));
-      return Object.assign(row, { folded: fold(row.title) });
+      const states = [row.status, ...row.tags.slice(1).map(([word]) => word), row.due && "due"];
+      return Object.assign(row, { states, folded: fold(`${row.label} ${row.title}`) });
     });
     unloaded = catalog.texts;
     const asked = new URLSearchParams(location.search);
@@ -166,14 +196,15 @@
       const distinct = new Set([...values, asked.get(select.name)].filter(Boolean).sort());
       select.append(...[...distinct].map((value) => new Option(value)));
     };
-    offer(form.status, rows.flatMap((row) => [row.status, row.due && "due"]));
-    offer(form.seat, new Set(rows.flatMap((row) => row.seats)));
+    offer(form.status, new Set(rows.flatMap((row) => row.states)));
+    if (form.seat) offer(form.seat, new Set(rows.flatMap((row) => row.seats)));
     for (const field of form.querySelectorAll("[name]")) field.value = asked.get(field.name) ?? field.value;
     form.oninput = changed;
     form.onsubmit = (event) => event.preventDefault();
     form.onreset = () => setTimeout(() => { changed(); form.q.focus(); });
     form.q.onfocus = loadTexts;
-    byId("more").onclick = () => showMore().querySelector(".title").focus();
+    byId("more").onclick = showMore;
+    byId("unfold").onclick = ({ target }) => { target.ariaExpanded = target.ariaExpanded !== "true"; };
     byId("pages")?.remove();
     addEventListener("keydown", moveFocus);
     search();

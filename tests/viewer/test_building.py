@@ -50,7 +50,7 @@ def test_a_second_build_writes_only_what_changed(shop, story):
     assert build_site(Workspace.open(shop.root)).written == 0
     site = build(shop)
     before = {file: file.stat().st_ino for file in site.glob("decisions/*")}
-    shop.council("accept", story.eight)
+    shop.council("accept", story.eight, "--no-commit")  # every page names the commit
     build(shop)
     assert [f for f in before if f.stat().st_ino != before[f]] == [page_of(site, story.eight)]
 

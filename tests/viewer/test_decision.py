@@ -161,7 +161,7 @@ def test_every_page_is_accessible_and_fits(story, visit, scheme, width):
     size = {"width": width, "height": 800}
     page = visit(story.site / "index.html", color_scheme=scheme, viewport=size)
     files = sorted(story.site.rglob("*.html"))
-    assert len(files) == 10
+    assert len(files) == 11
     for file in (each for each in files if "sessions" not in each.name):  # the two plainest
         page.goto(file.as_uri() + "?q=price" * (file.name == "index.html"))
         unfold(page)

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import synthetic_log
+from tests.living.conftest import merge, panel
 from tests.support.project import Project
 from tests.viewer.conftest import build
 
@@ -51,6 +52,8 @@ def test_filters_combine_and_are_kept_in_the_url(index, visit):
         "status=retired": [],
         "seat=rowan": [QUEUE],
         "path=shop/prices.py": [QUEUE, CACHE],
+        "path=shop/price": [],
+        "path=price": [CACHE],
         "path=shop/m*": [RECEIPTS],
         "since=2024-03-04&until=2024-03-04": [SQLITE],
     }.items():
@@ -130,6 +133,9 @@ def test_a_long_log_is_paged_without_javascript_and_searched_whole_with_it(tmp_p
     expect(titles(page)).to_have_count(50)
     page.get_by_role("button", name="Show more").click()
     expect(titles(page).nth(50)).to_be_focused()
+    titles(page).nth(80).click()
+    page.go_back()
+    expect(titles(page).nth(80)).to_be_in_viewport()
     page.get_by_role("searchbox").fill(log.ids[0][-6:])
     expect(titles(page)).to_have_text(listed[-1:])
 
@@ -140,3 +146,38 @@ def test_an_empty_log_says_how_to_begin(project, visit):
     for name in ("Due", "Timeline", "Seats"):
         page.get_by_role("link", name=name).click()
         expect(page.locator(".empty")).to_be_visible()
+
+
+def test_a_returning_reader_gets_the_new_list_from_behind_a_cache(shop, browser):
+    class Caching(SimpleHTTPRequestHandler):
+        def end_headers(self):
+            self.send_header("Cache-Control", "no-store" if ".html" in self.path else "max-age=600")
+            super().end_headers()
+
+    handler = partial(Caching, directory=build(shop))
+    # Not `visit`, whose routing turns the browser's cache off.
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as web, browser.new_page() as page:
+        threading.Thread(target=web.serve_forever, args=(0.01,), daemon=True).start()
+        page.goto(f"http://127.0.0.1:{web.server_port}/index.html?q=quokka")
+        expect(page.get_by_role("status")).to_have_text("No decision matches")
+        head = shop.commit("Add an ADR", {"doc/adr/0003-zoo.md": "# 3. Zoo\n\nKeep a quokka.\n"})
+        build(shop)
+        page.reload()
+        expect(titles(page)).to_have_text(["Zoo"])
+        expect(page.locator("footer")).to_contain_text(f"Built from commit {head[:10]}.")
+        web.shutdown()
+
+
+def test_a_decision_that_a_revert_deleted_is_due_and_not_green(project, seat, visit):
+    project.git("switch", "-qc", "cache")
+    project.commit("Cache orders", {"shop/cache.py": "CACHE = {}\n"})
+    seat(**panel(title="Adopt the cache", recommendation="**Merge** [it](x):\n- `CACHE` is small"))
+    project.decide()
+    project.git("revert", "--no-edit", merge(project, "squash"))
+    page = visit(f"{(build(project) / 'index.html').as_uri()}?status=due")
+    expect(page.locator("#results .summary")).to_have_text("Merge it: CACHE is small")
+    expect(page.locator("#results .tag")).to_have_text(["accepted", "reverted"])
+    expect(page.locator("[data-tone=accepted]")).to_have_count(0)
+    titles(page).click()
+    expect(page.locator(":target")).to_contain_text("also deleted its record")
+    expect(page.locator("[data-tone=accepted]")).to_have_count(0)

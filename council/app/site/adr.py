@@ -7,7 +7,7 @@ from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from council.app.workspace import Workspace
-from council.model.adr import Adr
+from council.model.adr import Adr, adr_id
 from council.model.errors import CouncilError
 from council.render.html.links import page_name
 from council.render.urls import RepositoryUrls
@@ -20,6 +20,7 @@ _IMAGE_TYPES = {name: name for name in ("png", "gif", "webp", "avif", "jpeg")} |
 }
 _MOST_IMAGE_BYTES = 16_000_000  # on one page
 _MOST_IMAGES = 200
+_MOST_ANCHOR_WORDS = 30
 
 
 class AdrResources:
@@ -56,11 +57,15 @@ class AdrResources:
 
     def link(self, address: str) -> str | None:
         """Returns the address of the linked ADR's page, or of the linked file on the forge."""
-        if not (path := self._path(address)):
+        file, _, section = address.partition("#")
+        if not (path := self._path(file) if file else self._adr.path):
             return None
+        words = section.split("-")[:_MOST_ANCHOR_WORDS]
+        for length in range(len(words), 0, -1):  # `#adr-3-use-x` leads to the record `#adr-3`
+            if (record := adr_id(path, "-".join(words[:length]))) in self._pages and section:
+                return page_name(record)
         if path not in self._pages:
-            return self._urls.file("HEAD", path)
-        section = address.partition("#")[2]
+            return self._urls.file("HEAD", path) if file else None
         return page_name(path) + (f"#adr-{section}" if section else "")
 
     def _path(self, address: str) -> str | None:

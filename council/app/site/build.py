@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from zlib import crc32
 
@@ -10,20 +10,22 @@ from council.app.log.read import Log, read_log
 from council.app.log.stats import score_seats
 from council.app.site import output
 from council.app.site.page_data import PageLoader, describe_project
-from council.app.site.staleness import check_staleness
+from council.app.site.staleness import StalenessReport, check_staleness
 from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
-from council.model.scoreboard import SeatScore
 from council.render.escape import visible
-from council.render.html import log as log_pages
 from council.render.html.decision import decision_html
-from council.render.html.links import page_name
-from council.render.html.page_data import DecisionPageData, DueRow, Project
-from council.render.html.shell import site_assets
+from council.render.html.folders import folder_of
+from council.render.html.log import LogPages, data_script
+from council.render.html.page_data import DecisionPageData, Project
+from council.render.html.rows import page_address
+from council.render.html.shell import site_assets, versioned
+from council.render.html.snippets import markdown_text
 from council.store.index import searchable_text
 
 _SUBFOLDERS = ("assets", "decisions", "search")
+_CATALOG = "search/catalog.js"
 _PAGES_PER_TEXT_FILE = 64  # roughly: the number of files is a power of two
 _MOST_TEXT_FILES = 32
 
@@ -44,28 +46,34 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
     _check_folders(top)
     log = read_log(workspace)
     staleness = check_staleness(workspace, log)
-    project = describe_project(workspace, staleness.caveat)
-    decisions = {f"decisions/{page_name(each.id)}": each for each in log.decisions}
+    project = describe_project(workspace, staleness.caveat, staleness.edited)
+    has_seats = any(entry.seats for each in log.decisions for entry in each.entries)
+    project = replace(project, shows_seats=has_seats or not log.decisions)
+    decisions = {page_address(each): each for each in log.decisions}
     text_files = _text_files(list(decisions))
-    shared = _shared_files(
-        log, project, staleness.due, score_seats(workspace, log), list(text_files)
-    )
-    wanted = {top / name for name in (*decisions, *text_files, *shared)}
+    lists = _log_pages(workspace, log, project, staleness)
+    names = (*decisions, *text_files, *lists.names, *site_assets(), _CATALOG)
+    wanted = {top / name for name in names}
     if folder:
         output.refuse_foreign(sorted(wanted))
     for name in _SUBFOLDERS:
         (top / name).mkdir(parents=True, exist_ok=True)
 
     loader = PageLoader(workspace, log, project, staleness.health, in_site=True)
-    written, damage = 0, list(log.damage)
-    for text_file, names in text_files.items():
+    written, damage, text_addresses = 0, list(log.damage), []
+    for text_file, pages in text_files.items():
         texts = {}
-        for name in names:
+        for name in pages:
             page = loader.load(decisions[name])
             written += output.write(top / name, decision_html(page, project, in_site=True), "site")
             texts[name] = _search_text(page)
             damage += page.damage
-        written += output.write(top / text_file, log_pages.data_script("texts", texts), "site")
+        script = data_script("texts", texts)
+        written += output.write(top / text_file, script, "site")
+        text_addresses.append(versioned(text_file, script))
+    catalog = lists.catalog_script(text_addresses)
+    # The pages come last, so that none names a version of a file that is not there yet.
+    shared = {**site_assets(), _CATALOG: catalog, **lists.render(versioned(_CATALOG, catalog))}
     written += sum(output.write(top / name, text, "site") for name, text in shared.items())
     _remove_outdated(top, wanted)
     return BuiltSite(top / "index.html", len(decisions), written, list(dict.fromkeys(damage)))
@@ -88,17 +96,18 @@ def _text_files(pages: list[str]) -> dict[str, list[str]]:
     return files
 
 
-def _shared_files(
-    log: Log, project: Project, due: list[DueRow], scores: list[SeatScore], text_files: list[str]
-) -> dict[str, str]:
-    """Returns, by name, the text of each file that covers the whole log."""
-    rows = log_pages.list_rows(log.decisions, {each.id for each in due})
-    events = log_pages.timeline_events(log.decisions)
-    return {
-        **log_pages.index_pages(project, rows, events, due, scores, log.damage),
-        **site_assets(),
-        "search/catalog.js": log_pages.catalog_script(rows, text_files),
-    }
+def _log_pages(
+    workspace: Workspace, log: Log, project: Project, staleness: StalenessReport
+) -> LogPages:
+    paths, folders = {}, {}
+    for each in log.decisions:
+        tied = health.code if (health := staleness.health.get(each.id)) else []
+        paths[each.id] = list(dict.fromkeys([*each.paths, *(code.path for code in tied)]))
+        folders[each.id] = [folder_of(code.path, code.is_folder) for code in tied] + [
+            folder_of(path, path in staleness.folders) for path in each.recorded_paths
+        ]
+    scores = score_seats(workspace, log)
+    return LogPages(project, log.decisions, staleness.due, scores, log.damage, paths, folders)
 
 
 def _search_text(page: DecisionPageData) -> str:
@@ -109,8 +118,8 @@ def _search_text(page: DecisionPageData) -> str:
         for opinion in entry.opinions:
             texts += [opinion.recommendation, *(reason.text for reason in opinion.reasons)]
             texts += [opinion.would_change_mind, *opinion.tradeoffs, *opinion.assumptions]
-    lines = dict.fromkeys("\n".join([*texts, page.adr_text, page.decision.id]).split("\n"))
-    return visible(" ".join(filter(None, lines)).replace("`", ""))
+    lines = map(markdown_text, dict.fromkeys("\n".join(texts).split("\n")))
+    return visible(" ".join(filter(None, [page.adr_text, *lines, page.decision.id])))
 
 
 def _remove_outdated(top: Path, wanted: Container[Path]) -> None:

@@ -8,15 +8,17 @@ from council.app.workspace import Workspace
 from council.model.entry import DamagedEntry, UnreadableEntry
 from council.model.state import Decision
 from council.render.html.document import document_html
+from council.render.html.drift import with_drift
 from council.render.html.page_data import DecisionPageData, Health, Project, Relative
+from council.render.html.snippets import html_text
 from council.render.urls import RepositoryUrls
 from council.repo.listing import origin_url
 
 
-def describe_project(workspace: Workspace, caveat: str = "") -> Project:
+def describe_project(workspace: Workspace, caveat: str = "", edited: bool = False) -> Project:
     urls = RepositoryUrls.of(origin_url(workspace.repo))
     name = urls.home.removesuffix("/-").rpartition("/")[2] or workspace.repo.root.name
-    return Project(name, urls, caveat)
+    return Project(name, urls, caveat, workspace.repo.head(), edited)
 
 
 class PageLoader:
@@ -41,19 +43,22 @@ class PageLoader:
     def load(self, decision: Decision) -> DecisionPageData:
         workspace = self._workspace
         entries, damage = load_timeline(workspace, decision) if decision.entries else ([], [])
+        health = self._health.get(decision.id, Health([], []))
         text = html = ""
         if adr := decision.adr:
             resources = AdrResources(workspace, adr, self._project.urls, self._pages)
             try:
-                text = read_adr_text(workspace, adr)
-                html = document_html(adr, text, resources.image, resources.link)
+                source = read_adr_text(workspace, adr)
+                html = document_html(adr, source, resources.image, resources.link)
+                text = html_text(html)
+                html = with_drift(html, source, health.notes, self._project.urls)
             except DamagedEntry as error:
                 damage.append(error.unreadable)
         return DecisionPageData(
             decision,
             entries,
             damage=self._known_damage(decision) + damage,
-            health=self._health.get(decision.id, Health([], [])),
+            health=health,
             relatives=self._relatives.get(decision.id, []),
             adr_text=text,
             adr_html=html,
@@ -70,8 +75,10 @@ def _relatives(decisions: list[Decision]) -> dict[str, list[Relative]]:
     by_id, found = {each.id: each for each in decisions}, defaultdict(list)
     for each in decisions:
         if successor := by_id.get(each.superseded_by or ""):
-            found[each.id].append(Relative("Superseded by", successor.id, successor.title))
-            found[successor.id].append(Relative("Supersedes", each.id, each.title))
+            found[each.id].append(
+                Relative("Superseded by", successor.id, successor.title, successor.label)
+            )
+            found[successor.id].append(Relative("Supersedes", each.id, each.title, each.label))
         if each.status == "proposed":
             named = dict.fromkeys(key for entry in each.entries for key in entry.supersedes)
             found[each.id] += [

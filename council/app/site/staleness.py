@@ -4,12 +4,15 @@ from dataclasses import dataclass, field, replace
 
 from council.app.due import checker_for, due_among
 from council.app.log.read import Log
+from council.app.site.tied_code import tied_code
 from council.app.workspace import Workspace
 from council.model.due import DueReason
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
-from council.render.html.page_data import DueRow, Health, WireState
+from council.render.html.page_data import DriftNote, DueRow, Health, TiedCode, WireState
+from council.repo.gaps import skipping_unreadable_history
+from council.staleness.checker import StalenessChecker
 from council.staleness.tripwires import Trip, wire_reason
 
 _QUIET, _SETTLED, _UNCHECKED = WireState("quiet"), WireState("settled"), WireState("unchecked")
@@ -20,6 +23,8 @@ class StalenessReport:
     due: list[DueRow] = field(default_factory=list)  # most urgent first
     health: dict[str, Health] = field(default_factory=dict)  # by decision
     caveat: str = ""
+    edited: bool = False  # the code that was checked has uncommitted edits
+    folders: frozenset[str] = frozenset()  # those of the decisions' paths that are folders today
 
 
 def check_staleness(
@@ -36,18 +41,46 @@ def check_staleness(
             proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
             trips = checker.tripped([*proposed, *(each for each in log.decisions if each.stands)])
             report = due_among(workspace, checker, log, record_log)
+            notes = {each.decision.id: _notes(checker, each.reasons) for each in report.due}
+            code = _code_of_adrs(workspace, checker, log)
+            edited = checker.code.id != workspace.repo.tree_of(workspace.repo.head())
+            paths = {path for each in log.decisions for path in each.recorded_paths}
+            folders = frozenset(x for x in paths if checker.code.paths.matching(x) not in ([], [x]))
     except CouncilError as error:
         return StalenessReport(caveat=workspace.redact(f"Today's code was not checked. {error}"))
     reasons = {each.decision.id: each.reasons for each in report.due}
-    health = {each.id: Health([], _proposed_wires(each, trips)) for each in proposed}
+    health = {}
     for each in log.decisions:
+        found, wires = reasons.get(each.id, []), []
         if each.stands:
-            found = reasons.get(each.id, [])
-            health[each.id] = Health(found, _standing_wires(each, found, report.history_known))
-    logged = {each.id for each in log.decisions}
-    decisions = (each.decision for each in report.due)
-    rows = [DueRow(d.id, d.title, d.status, reasons[d.id], d.id in logged) for d in decisions]
-    return StalenessReport(rows, health, report.history_gap.notice if report.history_gap else "")
+            wires = _standing_wires(each, found, report.history_known)
+        elif each.status == "proposed":
+            wires = _proposed_wires(each, trips)
+        health[each.id] = Health(found, wires, notes.get(each.id, []), code.get(each.id, []))
+    rows = [DueRow(each.decision, each.reasons, each.decision.id in health) for each in report.due]
+    caveat = report.history_gap.notice if report.history_gap else ""
+    return StalenessReport(rows, health, caveat, edited, folders)
+
+
+def _notes(checker: StalenessChecker, reasons: list[DueReason]) -> list[DriftNote]:
+    return [
+        DriftNote(x.name, x.line, x.commit, checker.past.named(commit), reason.kind == "shipped")
+        for reason in reasons
+        for x in reason.names
+        if (commit := checker.past.history.commit(x.commit))
+    ]
+
+
+def _code_of_adrs(
+    workspace: Workspace, checker: StalenessChecker, log: Log
+) -> dict[str, list[TiedCode]]:
+    found = {}
+    if adrs := [each for each in log.decisions if each.adr]:
+        code = checker.decision_code(adrs)
+        for each in adrs:
+            with skipping_unreadable_history(workspace.repo):
+                found[each.id] = tied_code(code, each, workspace.screen)
+    return found
 
 
 def _standing_wires(

@@ -109,7 +109,9 @@ def decision_html(page_data: DecisionPageData, project: Project, in_site: bool =
     }
     if in_site:
         return site_page("decision.html", "../", **context)
-    return standalone("decision.html", "base.css decision.css", "page.js", "", **context)
+    return standalone(
+        "decision.html", "base.css decision.css document.css", "page.js", "", **context
+    )
 
 
 def _pairs(

@@ -1,4 +1,4 @@
-"""An existing ADR's Markdown as sanitized HTML."""
+"""An existing ADR as sanitized HTML."""
 
 import re
 from collections.abc import Callable
@@ -11,16 +11,21 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from council.model.adr import Adr
 from council.model.text import word_overlap
+from council.render.html.asciidoc import as_markdown
 from council.render.html.links import web_address
+from council.render.html.rst import rst_html
+from council.render.html.snippets import html_text
 
 Resolve = Callable[[str], str | None]
 
 _MARKDOWN = (".md", ".markdown", ".mdx")
+_ASCIIDOC = (".adoc", ".asciidoc", ".asc")
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
 _TAGS = nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside", "article"}
 _ATTRIBUTES = {
     "a": {"href", "title"},
     "img": {"src", "alt", "title", "width"},
+    "blockquote": {"id"},
     "ol": {"start"},
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan"},
@@ -28,43 +33,65 @@ _ATTRIBUTES = {
 }
 # These match only what nh3 has written, in which every `<`, `>` and quote in text is escaped.
 _IMAGE = re.compile(r"<img(?: [a-z]+=\"[^\"]*\")*>")
+_TASK = re.compile(r"<li>(\s*<p>)?\[([ xX])\] ")
+_FIRST_HEADING = re.compile(
+    r"(?s)\A(\s*(?:<pre><code>[^<]*</code></pre>\s*)?)<h(\d)\b[^<>]*>(.*?)</h\2>"
+)
 _ALT = re.compile(r' alt="([^"<>]*)"')
 
 
 def document_html(adr: Adr, text: str, image: Resolve, link: Resolve) -> str:
     """Renders an ADR. `image` and `link` resolve its relative addresses, or give None."""
-    if not adr.path.lower().endswith(_MARKDOWN):
+    if (html := _unsanitized(adr.path.lower(), text)) is None:
         return f'<pre class="source">{escape(text)}</pre>'
 
     def vetted(tag: str, name: str, value: str) -> str | None:
         if name == "src":
             return image(value)
         if name == "href" and value.startswith("#"):
-            return f"#adr-{value[1:]}"
+            return (adr.anchor and link(value)) or f"#adr-{value[1:]}"
         if name == "href":
             return web_address(value) or link(value)
         return f"adr-{value}" if name == "id" else value
 
+    clean = nh3.clean(html, _TAGS, attributes=_ATTRIBUTES, attribute_filter=vetted)
+    clean = _TASK.sub(_ticked, _IMAGE.sub(_described, _without_title(clean, adr)))
+    return re.sub(r"(</?)h1\b", r"\1h2", clean).replace("<table>", '<table tabindex="0">')
+
+
+def _unsanitized(path: str, text: str) -> str | None:
+    """Returns None for a format that is shown as source."""
+    if path.endswith(_MARKDOWN):
+        return _markdown_html(text)
+    if path.endswith(_ASCIIDOC):
+        return _markdown_html(as_markdown(text))
+    return rst_html(text) if path.endswith(".rst") else None
+
+
+def _markdown_html(text: str) -> str:
+    """Shows front matter as code, and gives headings GitHub's anchors."""
     tokens = _PARSER.parse(text)
     if tokens and tokens[0].type == "front_matter":
         tokens[0] = Token("fence", "code", 0, content=f"{tokens[0].content}\n")
-    html = _PARSER.renderer.render(_with_headings(tokens, adr.title), _PARSER.options, {})
-    clean = nh3.clean(html, _TAGS, attributes=_ATTRIBUTES, attribute_filter=vetted)
-    return _IMAGE.sub(_described, clean).replace("<table>", '<table tabindex="0">')
-
-
-def _with_headings(tokens: list[Token], title: str) -> list[Token]:
-    """Gives headings GitHub's anchors, and drops the title, which the page shows already."""
-    first = next((i for i, token in enumerate(tokens[:3]) if token.tag == "h1"), None)
-    if first is not None and word_overlap(tokens[first + 1].content, title) == 1:
-        del tokens[first : first + 3]
     for index, token in enumerate(tokens):
         if token.type == "heading_open":
             words = re.sub(r"[^\w\- ]", "", tokens[index + 1].content.lower())
             token.attrSet("id", words.replace(" ", "-"))
-        if token.tag == "h1":
-            token.tag = "h2"
-    return tokens
+    return str(_PARSER.renderer.render(tokens, _PARSER.options, {}))
+
+
+def _without_title(html: str, adr: Adr) -> str:
+    """Drops the title, which the page shows already. In a file of several it has any level."""
+    found = _FIRST_HEADING.match(html)
+    may_be_title = found and (found[2] == "1" or adr.anchor)
+    if found and may_be_title and word_overlap(html_text(found[3]), adr.title) == 1:
+        return found[1] + html[found.end() :]
+    return html
+
+
+def _ticked(item: re.Match[str]) -> str:
+    state = "to do" if item[2] == " " else "done"
+    return f'<li class="task">{item[1] or ""}<i class="tick" role="img" aria-label="{state}"></i>'
 
 
 def _described(tag: re.Match[str]) -> str:

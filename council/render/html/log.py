@@ -1,113 +1,120 @@
 """The pages and data that cover the whole log."""
 
 import json
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from council.model.entry import UnreadableEntry
 from council.model.scoreboard import SeatScore, left_out
 from council.model.state import Decision
-from council.model.text import clip
-from council.render.escape import visible
+from council.render.html.folders import folder_rows
 from council.render.html.links import page_name
 from council.render.html.page_data import DueRow, Project
+from council.render.html.rows import ListRow, list_row, timeline_events
 from council.render.html.shell import site_page
 
 T = TypeVar("T")
+Page = tuple[str, dict[str, Any]]  # its tab, and what its template is given
 
 _PER_PAGE = 100
-_SUMMARY_CHARS = 220
 
 
-class ListRow(NamedTuple):
-    """A decision in a list. The search script is given the same fields."""
+class Attention(NamedTuple):
+    """A decision that somebody should look at, and why."""
 
-    page: str
-    title: str
-    status: str
-    date: str
-    origin: str  # the panel's verdict, or how else the decision came about
-    summary: str
-    paths: list[str]
-    seats: list[str]
-    due: bool
-    successor: tuple[str, str] | None  # its page and title
+    row: ListRow
+    why: str
 
 
-class TimelineEvent(NamedTuple):
-    date: str
-    page: str
-    title: str
-    kind: str
-    word: str | None
-    author: str
-    text: str
+@dataclass
+class LogPages:
+    project: Project
+    decisions: list[Decision]
+    due: list[DueRow]
+    scores: list[SeatScore]
+    damage: list[UnreadableEntry]
+    paths: Mapping[str, list[str]]  # by decision: those that it governs or is tied to
+    folders: Mapping[str, list[str]]  # by decision
 
+    @property
+    def names(self) -> list[str]:
+        return list(self._pages)
 
-def list_rows(decisions: Sequence[Decision], due: Container[str]) -> list[ListRow]:
-    """Makes a row for each decision. `due` holds the ids of those that need another look."""
-    by_id, rows = {each.id: each for each in decisions}, []
-    for each in decisions:
-        latest, successor = each.latest, by_id.get(each.superseded_by or "")
-        summary = (latest.recommendation if latest else each.summary)[: 2 * _SUMMARY_CHARS]
-        no_panel = "existing ADR" if each.adr else "no panel"
-        row = ListRow(
-            page=page_name(each.id),
-            title=visible(each.title),
-            status=each.status,
-            date=each.date.isoformat() if each.date else "",
-            origin=visible(f"panel: {latest.verdict}") if latest and latest.seats else no_panel,
-            summary=visible(clip(summary.replace("`", ""), _SUMMARY_CHARS)),
-            paths=each.paths,
-            seats=sorted({visible(seat) for entry in each.entries for seat in entry.seats}),
-            due=each.id in due,
-            successor=(page_name(successor.id), visible(successor.title)) if successor else None,
-        )
-        rows.append(row)
-    return rows
+    def render(self, catalog: str) -> dict[str, str]:
+        """Renders each page, by file name. `catalog` is the address of the search's list."""
+        shared = {"project": self.project, "catalog": catalog}
+        return {
+            name: site_page(f"{tab}.html", "", tab=tab, **shared, **context)
+            for name, (tab, context) in self._pages.items()
+        }
 
+    def catalog_script(self, texts: list[str]) -> str:
+        """Lists the decisions for the search. `texts` are the addresses of their full text."""
+        rows = list(self._rows.values())
+        return data_script("catalog", {"fields": ListRow._fields, "rows": rows, "texts": texts})
 
-def timeline_events(decisions: Sequence[Decision]) -> list[TimelineEvent]:
-    """Lists every entry and every ADR that states a date, newest first."""
-    timed = []
-    for each in decisions:
-        page = page_name(each.id)
-        if each.adr and each.date:
-            day = each.date.isoformat()
-            timed.append((day, 0.0, TimelineEvent(day, page, each.title, "record", None, "", "")))
-        for entry in each.entries:
-            day = entry.time.date().isoformat()
-            word = (entry.ruling or entry.verdict) if entry.seats else entry.rating
-            text = clip(entry.text, _SUMMARY_CHARS) if entry.text else ""
-            event = TimelineEvent(day, page, each.title, entry.kind, word, entry.author, text)
-            timed.append((day, entry.time.timestamp(), event))
-    timed.sort(key=lambda each: each[:2], reverse=True)
-    return [event for _, _, event in timed]
+    @cached_property
+    def _pages(self) -> dict[str, Page]:
+        rows = list(self._rows.values())
+        first = {
+            "total": len(rows),
+            "due": len(self.due),
+            "damage": self.damage,
+            "attention": self._attention(),
+        }
+        pages = {
+            **_paged("index", _from_the_end(rows), first),
+            **_paged("timeline", _from_the_end(timeline_events(self.decisions)), {}),
+            **self._due_pages,
+            "map.html": ("map", self._map()),
+        }
+        if self.project.shows_seats:
+            titles = {page_name(key): row.title for key, row in self._rows.items()}
+            scores = {"scores": self.scores, "left_out": left_out(self.scores), "titles": titles}
+            pages["seats.html"] = ("seats", scores)
+        return pages
 
+    @cached_property
+    def _due_pages(self) -> dict[str, Page]:
+        return _paged("due", _in_pages(self.due) or [[]], {"total": len(self.due)})
 
-def index_pages(
-    project: Project,
-    rows: list[ListRow],
-    events: list[TimelineEvent],
-    due: list[DueRow],
-    scores: list[SeatScore],
-    damage: list[UnreadableEntry],
-) -> dict[str, str]:
-    """Renders the list, the timeline, the due decisions and the seats' scores, by file name."""
-    totals = {"total": len(rows), "due": len(due), "damage": damage}
-    by_urgency = [due[start : start + _PER_PAGE] for start in range(0, len(due), _PER_PAGE)]
-    return {
-        **_paged(project, "index", _from_the_end(rows), totals),
-        **_paged(project, "timeline", _from_the_end(events), {}),
-        **_paged(project, "due", by_urgency or [[]], {"total": len(due)}),
-        "seats.html": _seats_page(project, rows, scores),
-    }
+    @cached_property
+    def _rows(self) -> dict[str, ListRow]:
+        """By id, newest first. A decision whose record a revert deleted leads to its due page."""
+        by_id = {each.id: each for each in self.decisions}
+        due = {each.decision.id for each in self.due}
+        rows = [(x, list_row(x, self.paths[x.id], x.id in due, by_id)) for x in self.decisions]
+        for name, (_, context) in self._due_pages.items():
+            for removed in (each.decision for each in context["items"] if not each.in_log):
+                row = list_row(removed, removed.paths, True, by_id)
+                address = f"{name}#{page_name(removed.id)}"
+                rows.append((removed, row._replace(address=address, origin="record deleted")))
+        rows.sort(key=lambda each: each[0].date or date.min, reverse=True)
+        return {decision.id: row for decision, row in rows}
 
+    def _attention(self) -> list[Attention]:
+        """What is due, then what stands though it went badly, then what awaits a ruling."""
+        found = {each.decision.id: each.reasons[0].text for each in self.due}
+        for each in self.decisions:
+            if each.stands and each.alerts:
+                found.setdefault(each.id, each.alerts[0].text)
+        for each in self.decisions:
+            if each.status == "contested":
+                found.setdefault(each.id, f"It needs a ruling: {each.why_status}.")
+        for each in self.decisions:
+            if each.status == "proposed":
+                since = f" since {each.date}" if each.date else ""
+                found.setdefault(each.id, f"It has been waiting for a ruling{since}.")
+        return [Attention(self._rows[key], why) for key, why in found.items()]
 
-def _seats_page(project: Project, rows: list[ListRow], scores: list[SeatScore]) -> str:
-    titles = {row.page: row.title for row in rows}
-    context = {"scores": scores, "left_out": left_out(scores), "titles": titles}
-    return site_page("seats.html", "", project=project, tab="seats", **context)
+    def _map(self) -> dict[str, Any]:
+        """Leaves out the decisions that have ended, since they govern nothing."""
+        current = {each.id: self.folders[each.id] for each in self.decisions if not each.has_ended}
+        unplaced = [key for key, folders in current.items() if not folders]
+        return {"folders": folder_rows(current), "unplaced": unplaced, "rows": self._rows}
 
 
 def data_script(kind: str, data: object) -> str:
@@ -115,32 +122,27 @@ def data_script(kind: str, data: object) -> str:
     return f"councilLoaded({json.dumps([kind, data], separators=(',', ':'))})"
 
 
-def catalog_script(rows: list[ListRow], texts: list[str]) -> str:
-    """Lists the decisions for the search. `texts` names the scripts with their full text."""
-    return data_script("catalog", {"fields": ListRow._fields, "rows": rows, "texts": texts})
+def _in_pages(items: list[T]) -> list[list[T]]:
+    return [items[start : start + _PER_PAGE] for start in range(0, len(items), _PER_PAGE)]
 
 
 def _from_the_end(newest_first: list[T]) -> list[list[T]]:
-    """Cuts a list into pages from its oldest end, so that a new entry changes only the first."""
-    first = min(len(newest_first), _PER_PAGE + len(newest_first) % _PER_PAGE)
-    starts = range(first, len(newest_first), _PER_PAGE)
-    return [newest_first[:first], *(newest_first[start : start + _PER_PAGE] for start in starts)]
+    """Cuts a list into pages from its oldest end, so that an item keeps its page."""
+    first = _PER_PAGE + len(newest_first) % _PER_PAGE
+    return [newest_first[:first], *_in_pages(newest_first[first:])]
 
 
 def _paged(
-    project: Project, tab: str, pages: Sequence[Sequence[object]], first_only: dict[str, Any]
-) -> dict[str, str]:
-    """Renders one tab's pages, by file name. `first_only` adds to the first page's context."""
-    rendered = {}
+    tab: str, pages: Sequence[Sequence[object]], first_only: dict[str, Any]
+) -> dict[str, Page]:
+    """Names one tab's pages. `first_only` adds to the first page's context."""
+    named = {}
     names = [f"{tab}.html", *(f"{tab}-{number}.html" for number in range(len(pages) - 1, 0, -1))]
     for place, items in enumerate(pages):
-        context: dict[str, Any] = {
-            "project": project,
-            "tab": tab,
+        context = {
             "items": items,
             "before": names[place - 1] if place else None,
             "after": names[place + 1] if place + 1 < len(names) else None,
         }
-        extra = {} if place else first_only
-        rendered[names[place]] = site_page(f"{tab}.html", "", **context, **extra)
-    return rendered
+        named[names[place]] = (tab, context if place else context | first_only)
+    return named

@@ -1,5 +1,6 @@
 """What the pages are given to show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -14,6 +15,9 @@ class Project:
     name: str
     urls: RepositoryUrls
     caveat: str = ""  # why today's code could not be checked, or only in part
+    commit: str | None = None  # the one that the pages were built from
+    edited: bool = False  # they were built with uncommitted edits
+    shows_seats: bool = True  # False for a log in which no panel has sat
 
 
 class WireState(NamedTuple):
@@ -22,17 +26,33 @@ class WireState(NamedTuple):
     place: str = ""
 
 
+class DriftNote(NamedTuple):
+    """A name in an ADR, and the commit that removed it or added it."""
+
+    name: str
+    line: int | None
+    commit: str
+    commit_text: str
+    added: bool
+
+
+class TiedCode(NamedTuple):
+    path: str
+    why: str
+    is_folder: bool
+
+
 class Health(NamedTuple):
     """How a decision holds up against today's code."""
 
     reasons: list[DueReason]
     wires: list[WireState]  # in the order of `Decision.wires`; empty if they are not watched
+    notes: Sequence[DriftNote] = ()
+    code: Sequence[TiedCode] = ()  # of an existing ADR
 
 
 class DueRow(NamedTuple):
-    id: str
-    title: str
-    status: str
+    decision: Decision
     reasons: list[DueReason]
     in_log: bool  # False where a revert has deleted the record
 
@@ -42,6 +62,7 @@ class Relative:
     relation: Literal["Superseded by", "Supersedes", "Would supersede"]
     id: str
     title: str
+    label: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,5 +74,5 @@ class DecisionPageData:
     damage: list[UnreadableEntry]
     health: Health
     relatives: list[Relative]
-    adr_text: str  # empty unless the decision is an existing ADR
+    adr_text: str  # without markup; empty unless the decision is an existing ADR
     adr_html: str  # sanitized

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from council.render.escape import visible
 from council.render.html import links, prose
+from council.render.html.tags import status_tags
 from council.render.templates import environment
 
 _FOLDER = Path(import_module("council.templates").__path__[0], "viewer")
@@ -18,7 +19,7 @@ _NOTHING_ELSE = "default-src 'none'; img-src data:; base-uri 'none'; form-action
 # Browsers differ on whether 'self' covers a page that was opened from disk.
 _SITE_POLICY = f"{_NOTHING_ELSE}; style-src 'self' file:; script-src 'self' file:"
 _SITE_ASSETS = {
-    "site.css": ("base.css", "decision.css", "log.css"),
+    "site.css": ("base.css", "decision.css", "document.css", "log.css"),
     "page.js": ("page.js",),
     "search.js": ("search.js",),
 }
@@ -45,6 +46,16 @@ def site_assets() -> dict[str, str]:
     return {f"assets/{name}": _joined(*parts) for name, parts in _SITE_ASSETS.items()}
 
 
+def versioned(name: str, content: str) -> str:
+    """A file's address, which changes with its content so that no cache serves an old copy."""
+    return f"{name}?v={sha256(content.encode(errors='replace')).hexdigest()[:12]}"
+
+
+@cache
+def _asset_address(name: str) -> str:
+    return versioned(name, site_assets()[name])
+
+
 @cache
 def _joined(*names: str) -> str:
     return "".join((_FOLDER / name).read_text(encoding="utf-8") for name in names)
@@ -58,6 +69,8 @@ def _allowed(source: str) -> str:
 def _environment() -> Environment:
     env = environment()
     env.filters.update(
+        asset=_asset_address,
+        status_tags=status_tags,
         page_name=links.page_name,
         web_address=links.web_address,
         listing=prose.listing,
