@@ -129,6 +129,7 @@ def rendered(suffix, text):
     ("suffix", "text", "html"),
     [
         ("rst", "Use queues\n==========\n\nWhy\n---\n", '<h2 id="adr-why">Why</h2>'),
+        ("rst", ".. _a:\n\nUse queues\n==========\n\nSo.", "<span></span><p>So.</p>"),
         ("rst", "* ``a`` :class:`B`", "<ul><li><p><code>a</code><code>B</code></p></li></ul>"),
         ("rst", ".. mermaid::\n\n   a < b", "<pre>.. mermaid::\n\n   a &lt; b</pre>"),
         ("rst", "`x <javascript:alert(1)>`_", "<p><a>x</a></p>"),

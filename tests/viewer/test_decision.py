@@ -130,7 +130,7 @@ def test_an_existing_adr_keeps_its_image_table_and_links(story, visit):
     expect(page.locator(":target")).to_have_text("Decision")
     expect(page.locator(".eyebrow .tag")).to_have_text("superseded")
     page.get_by_role("link", name="Keep sessions in the database").click()
-    expect(page.locator(".facts")).to_contain_text(re.compile(r"Supersedes\s*Keep sessions in co"))
+    expect(page.locator(".facts")).to_contain_text(re.compile(r"Supersedes\s*ADR-2 Keep sess"))
 
 
 def test_it_reads_without_javascript(story, visit):

@@ -34,8 +34,9 @@ _ATTRIBUTES = {
 # These match only what nh3 has written, in which every `<`, `>` and quote in text is escaped.
 _IMAGE = re.compile(r"<img(?: [a-z]+=\"[^\"]*\")*>")
 _TASK = re.compile(r"<li>(\s*<p>)?\[([ xX])\] ")
+# Front matter or the labels of reStructuredText may come before it.
 _FIRST_HEADING = re.compile(
-    r"(?s)\A(\s*(?:<pre><code>[^<]*</code></pre>\s*)?)<h(\d)\b[^<>]*>(.*?)</h\2>"
+    r"(?s)((?:\s|<span></span>)*(?:<pre><code>[^<]*</code></pre>\s*)?)<h(\d)[^<>]*>(.*?)</h\2>"
 )
 _ALT = re.compile(r' alt="([^"<>]*)"')
 
