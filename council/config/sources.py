@@ -74,7 +74,7 @@ def split(text: str) -> list[str]:
 
 
 def suggestion(given: str, known: Collection[str]) -> str:
-    close = difflib.get_close_matches(given[:100], known, n=1)
+    close = difflib.get_close_matches(given[:100].lower(), known, n=1)
     return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
 
 

@@ -83,7 +83,7 @@ def _reason(ranked: Ranked, hits: list[Hit]) -> str:
         case "origin":
             return f"commit {tie.name[:10]} added it and changed {path}"
         case "record":
-            return "this is its own file"
+            return "its record is kept here"
 
 
 def _as_now(named: str, path: str | None) -> str:

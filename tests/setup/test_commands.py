@@ -42,7 +42,9 @@ def test_doctor_lists_every_provider_and_calls_none(council, seat, program, monk
     assert not seats["openai"]["on_panel"]
     assert seats["ash"]["on_panel"]
     text = council("doctor").out
-    assert "Known from its documentation only" in text
+    assert "Known from documentation only, and seated only on request: antigravity" in text
+    assert "Not installed: claude, gemini, " in text
+    assert "codex login" in text
     assert "a-secret" not in text + result.out
     assert server.received == []
 

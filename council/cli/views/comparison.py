@@ -40,7 +40,7 @@ def show_comparison(comparison: Comparison) -> None:
 
 
 def _finding(change: FindingChange) -> str:
-    parts = [change.id, f"{change.severity}:", change.title, change.place]
+    parts = [change.id, f"{change.severity}:", change.title, change.place and f"· {change.place}"]
     return " ".join(filter(None, [*parts, change.grounds and f"({change.grounds})"]))
 
 

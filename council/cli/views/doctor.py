@@ -7,6 +7,7 @@ from council.cli import screen
 from council.render.units import duration
 from council.seats.discovery import WAYS_TO_GET_A_SEAT
 
+_DOCUMENTED_ONLY = "Known from documentation only, and seated only on request"
 _GROUPS = {
     "configured": "Your seats",
     "cli": "Coding agents",
@@ -34,11 +35,28 @@ def show_report(report: Report, whole: bool, as_json: bool) -> None:
     for group, title in _GROUPS.items():
         if checks := [each for each in report.seats if _group(each) == group]:
             screen.heading(title)
-            screen.table([_row(check) for check in checks], indent=2)
+            _show_group(checks)
     if not report.panel:
         screen.heading("To get a seat")
         for way in WAYS_TO_GET_A_SEAT:
             screen.line(f"- {way}", indent=2)
+
+
+def _show_group(checks: list[SeatCheck]) -> None:
+    """Agents that are neither installed nor wanted share one line."""
+    absent = [each for each in checks if _is_absent_agent(each)]
+    screen.table([_row(check) for check in checks if check not in absent], indent=2)
+    if absent:
+        names = ", ".join(each.spec for each in absent)
+        screen.paragraph(f"Not installed: {names}.", indent=2)
+        screen.line(("`council seats install` shows how to install each.", "dim"), indent=2)
+    if untried := ", ".join(each.spec for each in absent if each.documented_only):
+        screen.paragraph(f"{_DOCUMENTED_ONLY}: {untried}.", "dim", indent=2)
+
+
+def _is_absent_agent(check: SeatCheck) -> bool:
+    wanted = check.configured or check.on_panel or check.resting or check.ping
+    return check.kind == "cli" and check.installed is False and not wanted
 
 
 def _group(check: SeatCheck) -> str:
@@ -58,7 +76,7 @@ def _row(check: SeatCheck) -> list[screen.Piece]:
     elif check.ping:
         state, sentences = ("failed", "bad"), [check.ping.detail, check.ping.remedy]
     if check.documented_only:
-        sentences.append("Known from its documentation only, and seated only on request.")
+        sentences.append(f"{_DOCUMENTED_ONLY}.")
     elif check.on_request and check.ready and not check.configured:
         sentences.append("Seated only on request.")
     return [(check.spec, "bold" if check.ready else ""), state, " ".join(filter(None, sentences))]

@@ -50,6 +50,8 @@ def _nothing_due(report: DueReport) -> str:
     standing = count(report.standing, "standing decision")
     if report.history_gap or report.damage or report.unchecked:
         return f"Not everything could be checked. What could shows no sign against {standing}."
+    if not report.standing and not report.contested:
+        return "Nothing is due, since no decision is in force yet."
     whose = f" for {report.owner}" if report.owner else ""
     return f"Nothing {'else ' * bool(report.contested)}is due{whose} among {standing}."
 

@@ -7,21 +7,21 @@ from council.model.state import Decision
 from council.model.text import clip
 from council.relevance.ranking import LEADING
 
-
-def show_decisions(decisions: list[Decision]) -> None:
-    screen.table([_row(decision) for decision in decisions])
+_LONG_ID = 70
 
 
-def _row(decision: Decision) -> list[screen.Piece]:
+def show_decisions(decisions: list[Decision], indent: int = 0) -> None:
+    """An ADR's id is its path. Where one would push the titles off the screen, ids come last."""
+    id_last = any(decision.adr and len(decision.id) > _LONG_ID for decision in decisions)
+    screen.table([_row(decision, id_last) for decision in decisions], indent)
+
+
+def _row(decision: Decision, id_last: bool) -> list[screen.Piece]:
     latest = decision.latest
     advice = clip(latest.verdict or "", 24) if latest and latest.seats else ""
-    return [
-        (decision.label, "bold"),
-        (decision.id, "id"),
-        status_of(decision),
-        screen.toned(advice),
-        decision.title,
-    ]
+    label, its_id = (decision.label, "bold"), (decision.id, "id")
+    summary: list[screen.Piece] = [status_of(decision), screen.toned(advice), decision.title]
+    return [label, *summary, its_id] if id_last else [label, its_id, *summary]
 
 
 def show_line_history(explanation: Explanation) -> None:
@@ -57,4 +57,4 @@ def show_explanation(explanation: Explanation) -> None:
             screen.paragraph(link.advice, indent=2)
     if rest := explanation.links[LEADING:]:
         screen.heading("Also")
-        screen.table([_row(link.decision) for link in rest], indent=2)
+        show_decisions([link.decision for link in rest], indent=2)
