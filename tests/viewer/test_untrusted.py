@@ -25,6 +25,7 @@ def poisoned(value, key=""):
     """Every free text in a record, ids, names and paths included, made hostile."""
     if isinstance(value, dict):
         fixed = {*_ENUMS.split(), *_OBJECT_IDS.split(), *["verdict"] * ("finding" in value)}
+        fixed |= {"earlier"} if "severity" in value else set()  # a finding's, not an entry's
         return {k: v if k in fixed else poisoned(v, k) for k, v in value.items()}
     if isinstance(value, list):
         return [poisoned(each, key) for each in value]
