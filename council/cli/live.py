@@ -14,6 +14,7 @@ from socketserver import ThreadingTCPServer
 from council.app.log.recording import Recorded
 from council.app.requests import Observer
 from council.app.site import write_page
+from council.app.site.page import pages_folder
 from council.app.site.page_data import describe_project
 from council.app.workspace import Workspace
 from council.cli import screen
@@ -21,11 +22,18 @@ from council.cli.browser import open_browser, write_redirect
 from council.cli.run_with_progress import INTERRUPTED, run_with_progress
 from council.model.errors import CouncilError
 from council.model.events import Event
-from council.render.html.live import LiveGraph, graph_html, live_html
+from council.render.html.live import (
+    LiveGraph,
+    ended_worker,
+    graph_html,
+    live_html,
+    with_saved_notice,
+)
 
 _FRAME_SECONDS = 0.2
 # How long the end waits for a page to hear of it. One without JavaScript asks every 2 s.
 _LINGER_SECONDS = 5.0
+_RELOAD_SECONDS = 15.0  # the most that an open tab gets to fetch the record
 _HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "frame-ancestors 'none'",
@@ -60,10 +68,12 @@ class LivePage(ThreadingTCPServer):
         self._workspace = workspace
         workspace.repo.cache_dir.mkdir(exist_ok=True)
         self.project = describe_project(workspace)
+        self.pages = pages_folder(workspace)
         super().__init__(("127.0.0.1", 0), _Handler)
         self.host = f"127.0.0.1:{self.server_address[1]}"
         self.secret = f"/{secrets.token_urlsafe(24)}/"
-        self.lock = threading.Lock()  # for the graph
+        self.lock = threading.Lock()  # for the graph and the count of tabs
+        self.tabs = 0  # those that follow the run, and have yet to be sent its end
         self.graph = LiveGraph()
         self.record: str | None = None
         self.ended, self.end_was_sent = threading.Event(), threading.Event()
@@ -89,13 +99,18 @@ class LivePage(ThreadingTCPServer):
             self.show_failure(failure)
             return
         screen.line("Page  ", (str(file), "id"), err=True)
-        self.record = page.html
+        self.record = with_saved_notice(page.html, file)
         self._end(_LINGER_SECONDS)
 
     def show_failure(self, failure: str, interrupted: bool = False) -> None:
         with self.lock:
             self.graph.failure = self._workspace.redact(failure)
+            self.graph.interrupted = interrupted
         self._end(2 * _FRAME_SECONDS if interrupted else _LINGER_SECONDS)
+
+    def count_tabs(self, change: int) -> None:
+        with self.lock:
+            self.tabs += change
 
     def close(self) -> None:
         """Answers the requests that have arrived, since closing the socket would reset them."""
@@ -110,9 +125,14 @@ class LivePage(ThreadingTCPServer):
 
     def _end(self, timeout: float) -> None:
         self.ended.set()
-        deadline = time.monotonic() + timeout
-        while self._watched() and time.monotonic() < deadline and not self.end_was_sent.wait(0.02):
-            pass
+        start = time.monotonic()
+        while time.monotonic() - start < timeout and self._watched():
+            if self.end_was_sent.wait(0.02):
+                break
+        # Every tab that followed the run is told of its end, and not only the first.
+        longest = _RELOAD_SECONDS if self.record else timeout
+        while time.monotonic() - start < longest and self.tabs > 0:
+            time.sleep(0.02)
 
     def _watched(self) -> bool:
         """Whether a page is open, or a browser is on its way."""
@@ -137,25 +157,40 @@ class _Handler(BaseHTTPRequestHandler):
         live = self.server
         secret, rest = self.path[: len(live.secret)], self.path[len(live.secret) :]
         known = secrets.compare_digest(secret.encode(), live.secret.encode())
-        if not known or self.headers["Host"] != live.host or rest not in ("", "events"):
-            self.send_error(HTTPStatus.NOT_FOUND)
-        elif rest:
-            self._stream()
+        answers = {"": self._page, "events": self._stream, "ended.js": self._worker}
+        answer = answers.get(rest.partition("?")[0])
+        if known and answer and self.headers["Host"] == live.host:
+            answer()
         else:
-            self._page()
+            self.send_error(HTTPStatus.NOT_FOUND)
+
+    def _worker(self) -> None:
+        self._begin("text/javascript; charset=utf-8")
+        self.wfile.write(ended_worker(self.server.project, self.server.pages).encode())
 
     def _page(self) -> None:
         live = self.server
         live.last_visit = time.monotonic()
         with live.lock:
             final = live.record or live.graph.failure
-            html = live.record or live_html(live.graph, live.project)
+            html = live.record or live_html(live.graph, live.project, live.pages)
         self._begin("text/html; charset=utf-8")
         self.wfile.write(html.encode())
+        if live.record and final:
+            live.count_tabs(-1)
         if final:
             live.end_was_sent.set()
 
     def _stream(self) -> None:
+        live = self.server
+        live.count_tabs(+1)
+        try:
+            self._send_events()
+        finally:
+            if not live.record:  # or the tab still has to fetch the record
+                live.count_tabs(-1)
+
+    def _send_events(self) -> None:
         live = self.server
         self._begin("text/event-stream")
         while not live.ended.is_set():

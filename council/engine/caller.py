@@ -5,6 +5,7 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from council.engine.claims import blockers_in, claim_of
@@ -171,7 +172,7 @@ class Caller:
     async def _call(self, seat_task: SeatTask, request: Request) -> Reply:
         seat = seat_task.member.seat
         limit = seat.traits.timeout or self._panel.timeout
-        request = replace(request, timeout=limit)
+        request = replace(request, timeout=limit, on_wait=partial(self._report_wait, seat_task))
         try:
             async with asyncio.timeout(limit):
                 reply = await seat.ask(request, lambda size: self._progress(seat_task, size))
@@ -235,13 +236,17 @@ class Caller:
             seat_task.last_progress = now
             self._report(seat_task, "streaming")
 
-    def _report(self, seat_task: SeatTask, state: CallState, detail: str = "") -> None:
+    def _report_wait(self, seat_task: SeatTask, seconds: float, cause: str) -> None:
+        self._report(seat_task, "streaming", cause, seconds)
+
+    def _report(
+        self, seat_task: SeatTask, state: CallState, detail: str = "", retry_in: float = 0
+    ) -> None:
         counted = sum(call.usage.output_tokens or 0 for call in seat_task.calls)
         tokens = counted or int(seat_task.characters / CHARS_PER_TOKEN)
         seconds = time.monotonic() - seat_task.started
-        self._emit(
-            CallUpdate(seat_task.member.name, seat_task.stage, state, seconds, tokens, detail)
-        )
+        name, stage = seat_task.member.name, seat_task.stage
+        self._emit(CallUpdate(name, stage, state, seconds, tokens, detail, retry_in))
 
 
 def _request_key(request: Request) -> str:

@@ -85,7 +85,14 @@ def diff_exhibits(
             item = diff_item(replace(change, hunks=[hunk for hunk in shown if hunk.lines]))
             title = f"{label}: {change.path} ({describe(change)})"
             text = item.text + "\n[cut by council to fit: more of this file changed]" * cut
-            fields = {"kind": kind, "title": title, "why": label, "text": text, "cut": cut}
+            fields: dict[str, object] = {
+                "kind": kind,
+                "title": title,
+                "why": label,
+                "text": text,
+                "cut": cut,
+            }
+            fields["before"] = None if change.submodule else change.before
             items.append(item.model_copy(update=fields))
     if len(omitted) > _OMISSIONS_LISTED:
         what = f"{count(len(omitted) - _OMISSIONS_LISTED, 'more file')}, {label}"

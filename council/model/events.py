@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from council.model.base import Stage
+from council.model.base import Mode, Stage
 from council.model.seat import SeatInfo
 
 CallState = Literal["started", "streaming", "done", "resumed", "failed"]
@@ -19,6 +19,7 @@ class Convened:
     recipients: list[str]
     evidence_items: int
     evidence_tokens: int
+    mode: Mode | None = None
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,8 @@ class CallUpdate:
     state: CallState
     seconds: float = 0.0
     tokens: int = 0  # output so far; an estimate while streaming
-    detail: str = ""  # a stance, or the cause of a failure
+    detail: str = ""  # a stance, or the cause of a failure or of a wait
+    retry_in: float = 0.0  # seconds for which the call waits, before it is sent again
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,15 @@ def file_lines(text: str, first: int = 1) -> list[Line]:
     return [Line(number, "|", row.rstrip("\r")) for number, row in enumerate(rows, first)]
 
 
+def spans_of(numbers: Iterable[int]) -> list[tuple[int, int]]:
+    """The first and last of each run of consecutive numbers."""
+    spans: list[tuple[int, int]] = []
+    for number in sorted(set(numbers)):
+        first = spans.pop()[0] if spans and spans[-1][1] == number - 1 else number
+        spans.append((first, number))
+    return spans
+
+
 class EvidenceRef(Model):
     """An item as recorded: where it came from, and its text only where git cannot give it back."""
 
@@ -57,6 +66,7 @@ class EvidenceRef(Model):
     path: str | None = None
     commit: ObjectId | None = None
     blob: ObjectId | None = None
+    before: ObjectId | None = None  # the blob that a diff starts from, if no anchor names it
     spans: list[tuple[int, int]] = []  # first and last lines shown, when not the whole file
     part: int | None = None  # set when only one part of a split review sees the item
     cut: bool = False

@@ -1,6 +1,6 @@
 """Reaches every piece of text in a value, however deeply its models and lists are nested."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
@@ -20,7 +20,7 @@ _NOT_TEXT = frozenset(
     {
         *("id", "decision", "parents", "supersedes", "superseded_by", "settles"),
         *("input_key", "nudge_key", "seed", "vanished", "watched", "subjects", "patch"),
-        *("commit", "blob", "base", "head", "tree", "files", "paths"),
+        *("commit", "blob", "before", "base", "head", "tree", "files", "paths"),
         *("panel", "outside_chair", "chair", "seat", "seats", "raised_by", "confirmed_by"),
         *("abstained", "kind", "stage", "mode", "ballot", "rating", "ruling", "status", "state"),
         *("severity", "confidence", "side", "unread", "hindsight", "raised_on"),
@@ -28,20 +28,28 @@ _NOT_TEXT = frozenset(
 )
 
 
-def rewritten(value: T, rewrite: Rewrite, holder: Any = None, field: str = "") -> T:
-    """A copy of the value with each text rewritten."""
-    result: Any = value
-    if isinstance(value, str):
-        result = rewrite(value, holder, field) if value else value
-    elif isinstance(value, list | tuple):
-        result = type(value)(rewritten(each, rewrite, holder, field) for each in value)
-    elif isinstance(value, dict):
-        result = {key: rewritten(each, rewrite, holder, field) for key, each in value.items()}
-    elif isinstance(value, Model):
-        result = value.model_copy(update=_fields(value, list(type(value).model_fields), rewrite))
-    elif is_dataclass(value) and not isinstance(value, type):
-        result = replace(value, **_fields(value, [each.name for each in fields(value)], rewrite))
-    return result  # type: ignore[no-any-return]
+def rewritten(value: T, rewrite: Rewrite, every_field: bool = False) -> T:
+    """A copy of the value with each text rewritten. `every_field` takes in ids and names too."""
+
+    def copied(value: Any, holder: Any, field: str) -> Any:
+        if isinstance(value, str):
+            return rewrite(value, holder, field) if value else value
+        if isinstance(value, list | tuple):
+            return type(value)(copied(each, holder, field) for each in value)
+        if isinstance(value, dict):
+            return {key: copied(each, holder, field) for key, each in value.items()}
+        if isinstance(value, Model):
+            return value.model_copy(update=copied_fields(value, type(value).model_fields))
+        if is_dataclass(value) and not isinstance(value, type):
+            return replace(value, **copied_fields(value, [each.name for each in fields(value)]))
+        return value
+
+    def copied_fields(holder: Any, names: Iterable[str]) -> dict[str, Any]:
+        texts = [name for name in names if every_field or _is_text(holder, name)]
+        return {name: copied(getattr(holder, name), holder, name) for name in texts}
+
+    result: T = copied(value, None, "")
+    return result
 
 
 def texts_in(value: object) -> list[str]:
@@ -53,11 +61,6 @@ def texts_in(value: object) -> list[str]:
 
     rewritten(value, note)
     return found
-
-
-def _fields(holder: Any, names: list[str], rewrite: Rewrite) -> dict[str, Any]:
-    texts = [name for name in names if _is_text(holder, name)]
-    return {name: rewritten(getattr(holder, name), rewrite, holder, name) for name in texts}
 
 
 def _is_text(holder: object, name: str) -> bool:

@@ -3,18 +3,29 @@
 import re
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from operator import itemgetter
 
+from council.model.evidence import Anchor
 from council.privacy.redaction import Redactor
 from council.privacy.secrets.find import file_values
 from council.privacy.secrets.manifests import manifest_secrets
 from council.privacy.secrets.paths import content_of, holds_credentials
 from council.privacy.secrets.spans import Span, rows_of, without_gutter
-from council.repo.objects import TreeFile, blob_sizes, find_files, list_tree, read_blobs
+from council.repo.objects import (
+    MissingBlob,
+    ReadBlob,
+    TreeFile,
+    blob_sizes,
+    find_files,
+    list_tree,
+    read_blobs,
+)
 from council.repo.repository import Repository, decode
+from council.repo.tree_lookup import TreeLookup
 
 _LARGEST_FILE = 2_000_000
 _SHARE_OF_A_COPY = 0.4  # git calls a file renamed from a half
@@ -71,7 +82,7 @@ class ChangeRedactor(Redactor):
             lines = _lines(text)
             for each in originals:
                 if each.was_copied_to(path, lines):
-                    found[path].learn(each.text, file_values(each.text, content_of(each.path)))
+                    found[path].learn(each.text, each.secrets)
         return found
 
     def _texts(self, files: Iterable[TreeFile]) -> Iterator[tuple[str, str]]:
@@ -102,7 +113,45 @@ class _Original:
         self.path, self.text, self._lines = path, text, _lines(text)
         self._size = sum(map(len, self._lines))
 
+    @cached_property
+    def secrets(self) -> list[Span]:
+        return list(file_values(self.text, content_of(self.path)))
+
     def was_copied_to(self, path: str, lines: set[str]) -> bool:
         """Whether another file is named after this one, or shares much of it."""
         shared = sum(map(len, lines & self._lines))
         return path.startswith(self.path) or shared > self._size * _SHARE_OF_A_COPY
+
+
+class CredentialFiles:
+    """Finds the credentials files of many recorded changes, without starting git for each."""
+
+    def __init__(self, repo: Repository, read: ReadBlob) -> None:
+        self._read = read
+        self._files_at = TreeLookup(repo, read).search(holds_credentials)
+
+    def redactor(self, redact: Redactor, anchors: Sequence[Anchor]) -> Redactor:
+        """A redactor of whole files, which knows those that were copied from a credentials file."""
+        changed = [file for anchor in anchors for file in anchor.files]
+        files = {(file.old_path or file.path, file.before) for file in changed}
+        commits = {commit for anchor in anchors for commit in (anchor.base, anchor.head) if commit}
+        for commit in ("HEAD", *commits):
+            with suppress(MissingBlob):  # a squash erases commits, and a shallow clone lacks them
+                files.update(self._files_at(commit).items())
+        stores = [(path, self._read(x)) for path, x in files if x and holds_credentials(path)]
+        small = [(path, x) for path, x in stores if x and len(x) <= _LARGEST_FILE]
+        return _CopyRedactor(redact, [_Original(path, decode(x)) for path, x in small])
+
+
+class _CopyRedactor(Redactor):
+    def __init__(self, redact: Redactor, originals: list[_Original]) -> None:
+        self._redact, self._originals = redact, originals
+
+    def spans(self, text: str, path: str | None) -> Iterator[Span]:
+        yield from self._redact.spans(text, path)
+        values, lines = _Values(), _lines(text)
+        for each in self._originals:
+            if each.was_copied_to(path or "", lines):
+                values.learn(each.text, each.secrets)
+        if values.lines:
+            yield from values.found_in(text)

@@ -1,6 +1,8 @@
 """Finds single paths in many commits, through one git process."""
 
 import re
+from collections.abc import Callable
+from functools import cache
 
 from council.repo.objects import MissingBlob, ReadBlob
 from council.repo.repository import Repository, decode
@@ -25,6 +27,26 @@ class TreeLookup:
         """Returns the id of the file's content, or None if the commit has no such file."""
         return self._find(commit, path, "")
 
+    def search(self, wanted: Callable[[str], bool]) -> Callable[[str], dict[str, str]]:
+        """Gives a function from a commit to the blobs of its wanted files, by path.
+
+        A folder that several commits share is searched once.
+        """
+
+        is_wanted = cache(wanted)
+
+        @cache
+        def files_in(tree: str, folder: str = "") -> dict[str, str]:
+            found: dict[str, str] = {}
+            for name, child in self._read_children(tree).items():
+                if name.endswith("/"):
+                    found |= files_in(child, folder + name)
+                elif is_wanted(folder + name):
+                    found[folder + name] = child
+            return found
+
+        return lambda commit: files_in(f"{commit}^{{tree}}")
+
     def _find(self, commit: str, path: str, suffix: str) -> str | None:
         *parents, name = path.split("/")
         children = self._children(f"{commit}^{{tree}}")
@@ -37,10 +59,13 @@ class TreeLookup:
     def _children(self, tree: str) -> dict[str, str]:
         """Maps the names in a tree to their ids. A folder's name ends with a slash."""
         if tree not in self._folders:
-            if (content := self._read_object(tree)) is None:
-                raise MissingBlob(tree)
-            self._folders[tree] = {
-                decode(name) + ("/" if int(mode) == 40000 else ""): child.hex()
-                for mode, name, child in self._row.findall(content)
-            }
+            self._folders[tree] = self._read_children(tree)
         return self._folders[tree]
+
+    def _read_children(self, tree: str) -> dict[str, str]:
+        if (content := self._read_object(tree)) is None:
+            raise MissingBlob(tree)
+        return {
+            decode(name) + ("/" if int(mode) == 40000 else ""): child.hex()
+            for mode, name, child in self._row.findall(content)
+        }

@@ -1,5 +1,6 @@
 // Follows a deliberation. Each message is the whole graph, as the server rendered it.
 addEventListener("DOMContentLoaded", () => {
+  navigator.serviceWorker?.register("ended.js").catch(() => {}); // the page works without it
   const graph = document.getElementById("graph");
   if ("over" in graph.dataset) return;
 
@@ -30,7 +31,7 @@ addEventListener("DOMContentLoaded", () => {
   events.addEventListener("failed", (event) => {
     events.close();
     draw(event);
-    document.title = "No verdict";
+    document.title = graph.querySelector("[role=status]").textContent;
   });
   events.onerror = () => {
     events.close();

@@ -20,6 +20,7 @@
     const links = sections.map(({ id, dataset, textContent }) => Object.assign(
       document.createElement("a"), { href: `#${id}`, textContent: dataset.name ?? textContent }));
     nav.append(...links);
+    offerMenu(byId("menu"));
     const follow = () => {
       const passed = sections.findLastIndex((each) => each.getBoundingClientRect().top < 160);
       links.forEach((link, index) => {
@@ -30,12 +31,30 @@
     follow();
   }
 
+  // On a narrow screen the contents open from a button, and close at the next click.
+  function offerMenu(button) {
+    if (!button) return;
+    button.hidden = false;
+    addEventListener("click", ({ target }) => {
+      button.ariaExpanded = target === button && button.ariaExpanded === "false";
+    });
+    addEventListener("keydown", ({ key }) => {
+      if (key === "Escape") button.ariaExpanded = false;
+    });
+  }
+
+  // The address alone says which two verdicts are compared: `#compare-1-3`, or else `?compare=1-3`.
   function pickPairs(then, now) {
+    const usual = all(".pair")[0].dataset.pair;
+    const inFragment = () => location.hash.match(/^#compare-(\d+-\d+)$/)?.[1];
     const show = () => {
-      const pair = `${then.value}-${now.value}`;
+      const asked = inFragment() ?? new URLSearchParams(location.search).get("compare") ?? "";
+      const [first, second] = asked.split("-").map(Number);
+      const exists = first > 0 && first < second && second <= now.length;
+      const pair = exists ? `${first}-${second}` : usual;
+      [then.value, now.value] = pair.split("-");
       for (const each of all(".pair")) each.open = each.dataset.pair === pair;
       byId("no-pair").hidden = all(".pair[open]").length > 0;
-      return pair;
     };
     const pick = ({ target }) => {
       // "Then" always comes before "now": the other picker gives way.
@@ -43,23 +62,29 @@
         if (target === then) now.selectedIndex = then.selectedIndex + 1;
         else then.selectedIndex = now.selectedIndex - 1;
       }
-      history.replaceState(null, "", `#compare-${show()}`);
+      history.pushState(null, "", `${location.pathname}#compare-${then.value}-${now.value}`);
+      show();
+    };
+    // A link within the page replaces the fragment, but keeps the query.
+    const keepInQuery = ({ target }) => {
+      if (!inFragment() || !target.closest("a[href^='#']")) return;
+      history.replaceState(null, "", `?compare=${inFragment()}${location.hash}`);
     };
     then.options[then.length - 1].disabled = now.options[0].disabled = true;
     then.onchange = now.onchange = pick;
-    const [, first, second] = location.hash.match(/^#compare-(\d+)-(\d+)$/) ?? [];
-    if (+first > 0 && +first < +second && +second <= now.length) {
-      [then.value, now.value] = [first, second];
-      byId("then-and-now").scrollIntoView();
-    }
+    addEventListener("click", keepInQuery);
+    addEventListener("popstate", show);
     show();
   }
 
   function revealTarget() {
+    if (location.hash.startsWith("#compare-")) return byId("then-and-now")?.scrollIntoView();
     const target = byId(location.hash.slice(1) || "-");
     if (!target?.closest("details")) return;
     for (let node = target; node; node = node.parentElement.closest("details")) node.open = true;
+    target.querySelector(":scope > details.seen")?.setAttribute("open", "");
     target.scrollIntoView();
+    target.querySelector(":scope > .seen mark")?.scrollIntoView({ block: "nearest" });
   }
 
   addEventListener("hashchange", revealTarget);

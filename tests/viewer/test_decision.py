@@ -108,6 +108,23 @@ def test_any_two_verdicts_can_be_compared_and_linked_to(reversal, visit):
     expect(reversal.get_by_label("Now", exact=True)).to_have_value("3")
 
 
+def test_the_comparison_survives_links_reload_back_and_a_pasted_address(reversal):
+    verdicts, address = reversal.locator(".pair:visible .verdict"), reversal.url
+    reversal.get_by_label("Then", exact=True).select_option("1")
+    reversal.locator("#contents").get_by_text("Timeline").click()
+    reversal.reload()
+    expect(verdicts).to_have_text(["Revise", "Undo"])
+    expect(reversal.locator("#timeline")).to_be_in_viewport()
+    reversal.go_back()
+    reversal.go_back()
+    expect(verdicts).to_have_text(["Approve", "Undo"])
+    reversal.goto(f"{address}#compare-1-2")
+    expect(verdicts).to_have_text(["Revise", "Approve"])
+    expect(reversal.get_by_label("Now", exact=True)).to_be_in_viewport()
+    reversal.goto(f"{address}#compare-3-9")
+    expect(verdicts).to_have_text(["Approve", "Undo"])
+
+
 def test_the_timeline_and_citations_lead_to_their_targets(reversal):
     steps = reversal.locator("#timeline > ol > li b")
     expect(steps).to_have_text(["Deliberated", "Nudged", "Revisited", "Outcome"])

@@ -12,6 +12,9 @@ from playwright.sync_api import expect
 from council.app.workspace import Workspace
 from council.cli.live import LivePage
 from council.cli.run_with_progress import run_with_progress
+from council.model.events import CallUpdate, Convened
+from council.model.seat import SeatInfo
+from council.render.html.live import LiveGraph, graph_html
 from tests.support.model_server import hang, http_error
 from tests.support.scripts import Script, finding
 from tests.viewer.conftest import scrolls_sideways, serious_violations
@@ -116,7 +119,47 @@ def test_a_run_without_a_verdict_says_why(seat, live, visit, ending, code):
         process.send_signal(signal.SIGINT)
     expect(page.locator("#graph [role=alert]")).to_contain_text(ending)
     expect(page.locator("[data-state=working]")).to_have_count(0)
+    expect(page.locator("[data-state=waiting].node")).to_have_count(0)
+    expect(page.locator(".node[data-state=failed], [data-tone=bad]")).to_have_count(
+        0 if code == 130 else 3
+    )
     assert process.wait(30) == code
+
+
+@pytest.mark.browser
+def test_a_quick_run_and_a_rate_limit_each_say_so(seat, live, visit):
+    limited = http_error(429, headers={"Retry-After": "100"})
+    seat(ash=Script(), cedar=Script(faults={"opinion": [limited]}))
+    page = visit(live("decide", "--quick")[1])
+    expect(node(page, "opinions", "cedar")).to_contain_text("rate limited or busy · trying again")
+    expect(node(page, "reviews", "ash")).to_contain_text("not asked · a quick run")
+    expect(page.locator("#chair")).to_contain_text("not asked · a quick run")
+
+
+@pytest.mark.browser
+def test_every_tab_gets_the_record_and_a_reload_names_the_saved_page(seat, live, visit):
+    gates = Gates()
+    seat(ash=Script(after=gates.after), birch=Script())
+    process, url = live("decide", "--quick")
+    tabs = [visit(url), visit(url)]
+    for tab in tabs:
+        tab.evaluate("navigator.serviceWorker.ready.then(() => true)")
+    gates["opinion"].set()
+    for tab in tabs:
+        expect(tab.locator("#saved")).to_be_visible()
+    decision = json.loads(process.communicate(timeout=60)[0])["id"]
+    expect(tabs[1].locator("#saved")).to_contain_text(f"pages/{decision}.html")
+    tabs[0].reload()
+    expect(tabs[0].locator("main")).to_contain_text("council view last")
+
+
+def test_the_review_that_a_dropped_seat_began_is_stopped():
+    graph = LiveGraph()
+    graph.take(Convened("Why?", [SeatInfo(name="ash", provider="openai")], [], 1, 1))
+    graph.take(CallUpdate("ash", "review", "started"))
+    assert graph.column("review")[0].state == "working"
+    graph.take(CallUpdate("ash", "opinion", "failed"))
+    assert "stopped · the seat was dropped" in graph_html(graph)
 
 
 def test_it_answers_only_on_loopback_to_its_own_name_and_secret(seat, live):

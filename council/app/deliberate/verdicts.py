@@ -17,6 +17,8 @@ from council.model.evidence import (
     EvidencePack,
     EvidenceRef,
     Fact,
+    parse_numbered,
+    spans_of,
     subject_fingerprint,
 )
 from council.model.state import Decision
@@ -191,4 +193,11 @@ def vanished(code: SourceTree, findings: Sequence[PooledFinding]) -> list[str]:
 
 
 def _reference(item: Evidence) -> EvidenceRef:
-    return EvidenceRef(**{name: getattr(item, name) for name in EvidenceRef.model_fields})
+    """What a record keeps of an item. Of a file's diff, that includes which lines were shown."""
+    kept = {name: getattr(item, name) for name in EvidenceRef.model_fields}
+    if item.path and item.kind.endswith("diff"):
+        if lines := parse_numbered(item.text):
+            kept["spans"] = spans_of(line.number for line in lines if line.mark != "-")
+        else:
+            kept["excerpt"] = item.text  # the file was only described, in a line
+    return EvidenceRef(**kept)

@@ -132,7 +132,9 @@ class PanelSession:
         )
         items, members = inputs.pack.items, [member.info for member in seating.members]
         tokens = sum(estimate_tokens(item.text) for item in items)
-        self._emit(Convened(inputs.question, members, self.recipients, len(items), tokens))
+        self._emit(
+            Convened(inputs.question, members, self.recipients, len(items), tokens, inputs.mode)
+        )
         started = time.monotonic()
         try:
             deliberation = await deliberate(inputs, panel, self._emit)

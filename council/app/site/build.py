@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from zlib import crc32
@@ -61,16 +62,18 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
 
     loader = PageLoader(workspace, log, project, staleness.health, in_site=True)
     written, damage, text_addresses = 0, list(log.damage), []
-    for text_file, pages in text_files.items():
-        texts = {}
-        for name in pages:
-            page = loader.load(decisions[name])
-            written += output.write(top / name, decision_html(page, project, in_site=True), "site")
-            texts[name] = _search_text(page)
-            damage += page.damage
-        script = data_script("texts", texts)
-        written += output.write(top / text_file, script, "site")
-        text_addresses.append(versioned(text_file, script))
+    with closing(loader):
+        for text_file, pages in text_files.items():
+            texts = {}
+            for name in pages:
+                page = loader.load(decisions[name])
+                html = decision_html(page, project, in_site=True)
+                written += output.write(top / name, html, "site")
+                texts[name] = _search_text(page)
+                damage += page.damage
+            script = data_script("texts", texts)
+            written += output.write(top / text_file, script, "site")
+            text_addresses.append(versioned(text_file, script))
     catalog = lists.catalog_script(text_addresses)
     # The pages come last, so that none names a version of a file that is not there yet.
     shared = {**site_assets(), _CATALOG: catalog, **lists.render(versioned(_CATALOG, catalog))}

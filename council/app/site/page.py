@@ -1,5 +1,6 @@
 """One decision as a page that needs no other file."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,6 +28,10 @@ def decision_page(workspace: Workspace, reference: str, check_code: bool = True)
     return _page(workspace, reference, check_code).html
 
 
+def pages_folder(workspace: Workspace) -> Path:
+    return workspace.repo.worktree_cache / "pages"
+
+
 def write_page(workspace: Workspace, reference: str, file: Path | None = None) -> tuple[Page, Path]:
     """Writes the page to `file`, or else under the git directory, where nothing is committed."""
     target = file and output.destination(workspace, file)
@@ -35,7 +40,7 @@ def write_page(workspace: Workspace, reference: str, file: Path | None = None) -
     page = _page(workspace, reference)
     if target:
         output.refuse_foreign([target])
-    target = target or workspace.repo.worktree_cache / "pages" / page_name(page.id)
+    target = target or pages_folder(workspace) / page_name(page.id)
     target.parent.mkdir(parents=True, exist_ok=True)
     output.write(target, page.html, "page")
     return page, target
@@ -46,5 +51,6 @@ def _page(workspace: Workspace, reference: str, check_code: bool = True) -> Page
     decision = log.find(reference)
     staleness = check_staleness(workspace, log, only=decision) if check_code else _NOT_CHECKED
     project = describe_project(workspace, staleness.caveat, staleness.edited)
-    page = PageLoader(workspace, log, project, staleness.health).load(decision)
+    with closing(PageLoader(workspace, log, project, staleness.health)) as loader:
+        page = loader.load(decision)
     return Page(decision.id, decision_html(page, project), page.damage)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from council.app.log.read import Log, load_timeline, read_adr_text
 from council.app.site.adr import AdrResources
+from council.app.site.excerpts import CitedEvidence
 from council.app.workspace import Workspace
 from council.model.entry import DamagedEntry, UnreadableEntry
 from council.model.state import Decision
@@ -35,10 +36,14 @@ class PageLoader:
         self._workspace, self._project, self._health = workspace, project, health
         self._pages = {each.id for each in log.decisions} if in_site else set()
         self._relatives = _relatives(log.decisions)
+        self._evidence = CitedEvidence(workspace, log.decisions)
         self._damage = defaultdict(list)  # by the damaged folder, and by its parent
         for item in log.damage:
             for folder in (item.path, item.path.rpartition("/")[0]):
                 self._damage[folder].append(item)
+
+    def close(self) -> None:
+        self._evidence.close()
 
     def load(self, decision: Decision) -> DecisionPageData:
         workspace = self._workspace
@@ -60,6 +65,7 @@ class PageLoader:
             damage=self._known_damage(decision) + damage,
             health=health,
             relatives=self._relatives.get(decision.id, []),
+            excerpts=self._evidence.of(entries),
             adr_text=text,
             adr_html=html,
         )

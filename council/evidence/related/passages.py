@@ -8,7 +8,7 @@ from functools import cache
 from itertools import takewhile
 
 from council.evidence.context import EvidenceContext
-from council.model.evidence import GAP, Evidence, Line, numbered
+from council.model.evidence import GAP, Evidence, Line, numbered, spans_of
 from council.model.text import CHARS_PER_TOKEN
 from council.source.kinds import role
 from council.source.navigator import Navigator
@@ -110,7 +110,7 @@ def lines_item(context: EvidenceContext, path: str, lines: Iterable[int], why: s
     """Shows some lines of a file. It is redacted whole, as half a secret is not recognised."""
     blob = context.files[path].blob
     rows = _rows(context.redact(context.text(blob), path))
-    spans = _spans(number for number in lines if 1 <= number <= len(rows))
+    spans = spans_of(number for number in lines if 1 <= number <= len(rows))
     blocks = [
         numbered(Line(n, "|", _narrow(rows[n - 1])) for n in range(first, last + 1))
         for first, last in spans
@@ -126,14 +126,6 @@ def lines_item(context: EvidenceContext, path: str, lines: Iterable[int], why: s
         spans=[] if whole else spans,
         text=f"\n{GAP}\n".join(blocks) + note,
     )
-
-
-def _spans(lines: Iterable[int]) -> list[Span]:
-    spans: list[Span] = []
-    for line in sorted(lines):
-        first = spans.pop()[0] if spans and spans[-1][1] == line - 1 else line
-        spans.append((first, line))
-    return spans
 
 
 def _joined(reasons: Iterable[str]) -> str:

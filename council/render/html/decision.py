@@ -8,8 +8,9 @@ from council.model.comparison import Comparison, compare
 from council.model.entry import Entry
 from council.model.evidence import EvidenceRef
 from council.model.opinion import Citation, Opinion, Review, Score
-from council.render.html.page_data import DecisionPageData, Project
+from council.render.html.page_data import DecisionPageData, Excerpt, Project
 from council.render.html.prose import ProseWriter
+from council.render.html.seat_names import as_displayed
 from council.render.html.shell import site_page, standalone
 
 # Pairs grow with the square. Past this many verdicts, each is set only against the one before
@@ -33,6 +34,7 @@ class VerdictSection:
     number: int
     entry: Entry
     project: Project
+    excerpts: dict[str, Excerpt]  # of the items that it cites, by id
 
     @cached_property
     def evidence(self) -> list[tuple[str, EvidenceRef]]:
@@ -88,9 +90,11 @@ class Pair:
 
 
 def decision_html(page_data: DecisionPageData, project: Project, in_site: bool = False) -> str:
-    with_verdicts = (entry for entry in page_data.entries if entry.synthesis)
+    entries = as_displayed(page_data.entries)
+    with_verdicts = (entry for entry in entries if entry.synthesis)
     verdicts = [
-        VerdictSection(number, entry, project) for number, entry in enumerate(with_verdicts, 1)
+        VerdictSection(number, entry, project, page_data.excerpts[entry.meta.id])
+        for number, entry in enumerate(with_verdicts, 1)
     ]
     by_id = {verdict.entry.meta.id: verdict for verdict in verdicts}
     # An existing ADR can be compared with a verdict, but is shown in its own words.
@@ -99,13 +103,14 @@ def decision_html(page_data: DecisionPageData, project: Project, in_site: bool =
     wires = (wire for _, wire in page_data.decision.wires)
     context = {
         **vars(page_data),
+        "entries": entries,
         "project": project,
         "verdicts": verdicts,
         "by_id": by_id,
         "wires": dict(zip(wires, page_data.health.wires, strict=False)),
         "latest": from_panels[-1] if from_panels else None,
         "earlier": from_panels[-2::-1],
-        "pairs": _pairs(verdicts, by_id, page_data.entries),
+        "pairs": _pairs(verdicts, by_id, entries),
     }
     if in_site:
         return site_page("decision.html", "../", **context)

@@ -1,21 +1,25 @@
 """The live page: a deliberation's events, folded into a graph of who is doing what."""
 
+import json
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from council.model.events import CallUpdate, Convened, Event, FindingRaised, Remark, Transfer
 from council.render.html.page_data import Project
+from council.render.html.seat_names import short_names
 from council.render.html.shell import fragment, standalone
 
 
 @dataclass(frozen=True)
 class Node:
     seat: str
-    state: str  # waiting, working, done, failed or skipped
+    state: str  # waiting, working, paused, done, failed, stopped or skipped
     seconds: float | None = None
     tokens: int = 0
     detail: str = ""
     kept: bool = False  # answered by an earlier run
+    retry_in: float = 0
 
 
 @dataclass
@@ -25,6 +29,7 @@ class LiveGraph:
     remarks: list[str] = field(default_factory=list)
     findings: list[FindingRaised] = field(default_factory=list)
     failure: str = ""
+    interrupted: bool = False  # the failure is only that the user stopped the run
     _calls: dict[tuple[str, str], tuple[CallUpdate, float]] = field(default_factory=dict)
 
     def take(self, event: Event) -> None:
@@ -50,25 +55,62 @@ class LiveGraph:
         """Lists the chairs, of which there are several if one has failed."""
         return [self._node(stage, seat) for stage, seat in self._calls if stage == "synthesis"]
 
+    @property
+    def quick(self) -> bool:
+        return bool(self.convened and self.convened.mode == "quick")
+
+    @property
+    def missing_chair(self) -> Node:
+        """What stands in the chair's place until one is asked."""
+        return self._not_begun("Synthesis", over=False)
+
+    def name(self, seat: str) -> str:
+        return short_names(self.convened.members if self.convened else []).get(seat, seat)
+
     def _node(self, stage: str, seat: str) -> Node:
+        opinion = self._calls.get(("opinion", seat))
+        dropped = bool(stage == "review" and opinion and opinion[0].state == "failed")
         if (stage, seat) not in self._calls:
-            over = self.failure or any(stage == "synthesis" for stage, _ in self._calls)
-            return Node(seat, "skipped" if over else "waiting")
+            chaired = any(stage == "synthesis" for stage, _ in self._calls)
+            return self._not_begun(seat, over=dropped or chaired, stage=stage)
         call, began = self._calls[stage, seat]
         if call.state not in ("started", "streaming"):
             state = "failed" if call.state == "failed" else "done"
             return Node(
                 seat, state, call.seconds, call.tokens, call.detail, call.state == "resumed"
             )
-        if self.failure:
-            return Node(seat, "failed", detail="Stopped.")
-        return Node(seat, "working", time.monotonic() - began, call.tokens)
+        if dropped or self.failure:
+            return Node(seat, "stopped", detail="the seat was dropped" if dropped else "")
+        seconds = time.monotonic() - began
+        if call.retry_in:
+            left = max(0.0, call.seconds + call.retry_in - seconds)
+            return Node(seat, "paused", detail=call.detail, retry_in=left)
+        return Node(seat, "working", seconds, call.tokens)
+
+    def _not_begun(self, seat: str, over: bool, stage: str = "synthesis") -> Node:
+        if self.quick and stage != "opinion":
+            return Node(seat, "skipped", detail="a quick run")
+        return Node(seat, "skipped" if over or self.failure else "waiting")
 
 
 def graph_html(graph: LiveGraph) -> str:
     return fragment("graph.html", graph=graph)
 
 
-def live_html(graph: LiveGraph, project: Project) -> str:
-    assets = ("base.css live.css", "page.js live.js", "; connect-src 'self'")
-    return standalone("live.html", *assets, graph=graph, project=project)
+def live_html(graph: LiveGraph, project: Project, pages: Path) -> str:
+    """`pages` is the folder in which the record's page will be saved."""
+    policy = "; connect-src 'self'; worker-src 'self'"
+    assets = ("base.css live.css", "page.js live.js", policy)
+    return standalone("live.html", *assets, graph=graph, project=project, pages=pages)
+
+
+def with_saved_notice(record: str, file: Path) -> str:
+    """The record's page, opening with where it is saved, since its address is about to close."""
+    start = '<main id="main">'
+    return record.replace(start, start + fragment("saved.html", file=file), 1)
+
+
+def ended_worker(project: Project, pages: Path) -> str:
+    """A service worker that says where the saved page is, once the server no longer answers."""
+    page = standalone("ended.html", "base.css live.css", "page.js", project=project, pages=pages)
+    return fragment("ended.js", page=json.dumps(page))

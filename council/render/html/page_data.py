@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from council.model.due import DueReason
 from council.model.entry import Entry, UnreadableEntry
+from council.model.evidence import Line
 from council.model.state import Decision
 from council.render.urls import RepositoryUrls
 
@@ -66,6 +67,16 @@ class Relative:
 
 
 @dataclass(frozen=True)
+class Excerpt:
+    """A cited item of evidence, as far as it can be rebuilt. It is already redacted."""
+
+    blocks: Sequence[Sequence[Line]] = ()  # stretches of a file or of a diff
+    cited: frozenset[tuple[int, str]] = frozenset()  # the number and mark of each line cited
+    text: str = ""  # what is not code
+    note: str = ""  # what is gone, withheld or left out
+
+
+@dataclass(frozen=True)
 class DecisionPageData:
     """Everything on one decision's page."""
 
@@ -74,5 +85,6 @@ class DecisionPageData:
     damage: list[UnreadableEntry]
     health: Health
     relatives: list[Relative]
+    excerpts: dict[str, dict[str, Excerpt]]  # by the entry's id, and then by the item's
     adr_text: str  # without markup; empty unless the decision is an existing ADR
     adr_html: str  # sanitized

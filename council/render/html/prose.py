@@ -18,8 +18,9 @@ from pygments.lexers import find_lexer_class_for_filename
 from pygments.lexers.special import TextLexer
 from pygments.token import Comment, Keyword, Number, String, _TokenType
 
-from council.model.evidence import parse_numbered
+from council.model.evidence import Line, parse_numbered
 from council.model.opinion import Citation
+from council.render.html.page_data import Excerpt
 
 _INLINE = re.compile(
     r"`(?P<code>[^`\n]+)`"
@@ -82,12 +83,25 @@ def listing(citation: Citation) -> Markup:
     rows = []
     for line in parse_numbered(citation.excerpt):
         cited = line.number == citation.line and (line.mark == "-") == (citation.side == "old")
-        code = _highlighted(line.text, lexer)
-        rows.append(
-            f'<span class="{_LINE_KINDS[line.mark]}"><i>{line.number} {line.mark.strip("|") or " "}'
-            f"</i>{f'<mark>{code}</mark>' if cited else f'<span>{code}</span>'}</span>"
-        )
+        rows.append(_row(line, _highlighted(line.text, lexer), cited))
     return Markup("".join(rows))
+
+
+def excerpt_listing(excerpt: Excerpt) -> Markup:
+    """Shows an item of evidence. It is not coloured, which would take most of a site's build."""
+    blocks = (
+        "".join(
+            _row(x, escape(x.text, quote=False), (x.number, x.mark) in excerpt.cited) for x in block
+        )
+        for block in excerpt.blocks
+    )
+    return Markup('<span class="gap"><i>⋯</i></span>'.join(blocks))
+
+
+def _row(line: Line, code: str, cited: bool) -> str:
+    gutter = f"<i>{line.number} {line.mark.strip('|') or ' '}</i>"
+    tag = "mark" if cited else "span"
+    return f'<span class="{_LINE_KINDS[line.mark]}">{gutter}<{tag}>{code}</{tag}></span>'
 
 
 def _highlighted(line: str, lexer: Lexer) -> str:

@@ -74,6 +74,7 @@ def _environment() -> Environment:
         page_name=links.page_name,
         web_address=links.web_address,
         listing=prose.listing,
+        excerpt_listing=prose.excerpt_listing,
         prose=prose.ProseWriter().line,
     )
     return env

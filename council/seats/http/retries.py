@@ -6,7 +6,7 @@ from collections.abc import Callable
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, wait_random_exponential
 
 from council.model.errors import SeatError
-from council.model.seat import Progress
+from council.model.seat import Progress, Request
 from council.seats.http.failures import Transient
 from council.seats.turns import Turns
 
@@ -24,9 +24,10 @@ class Retries:
     """
 
     def __init__(
-        self, timeout: float | None, turns: Turns, progress: Progress, remark: Callable[[str], None]
+        self, request: Request, turns: Turns, progress: Progress, remark: Callable[[str], None]
     ) -> None:
-        self._timeout, self._turns = timeout, turns
+        self._timeout, self._turns = request.timeout, turns
+        self._on_wait = request.on_wait or (lambda seconds, cause: None)
         self._progress, self._remark = progress, remark
         self._back_off = wait_random_exponential(
             _FIRST_WAIT, min=_FIRST_WAIT / 2, max=_LONGEST_BACK_OFF
@@ -56,7 +57,9 @@ class Retries:
         if error.busy and state.attempt_number == _ATTEMPTS:
             self._remark(f"is busy ({error.message.rstrip('.')}), so calls to it wait")
         self._waits_for_turn = error.busy and not error.wait
+        self._on_wait(seconds, "rate limited or busy" if error.busy else "the call failed")
         return seconds
 
     async def _sleep(self, seconds: float) -> None:
         await (self._turns.wait(seconds) if self._waits_for_turn else asyncio.sleep(seconds))
+        self._on_wait(0, "")

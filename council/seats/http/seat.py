@@ -95,7 +95,7 @@ class HttpSeat(Seat):
             max_output_tokens=request.max_output_tokens or self._config.max_output_tokens,
         )
         cached = self._cache.is_worthwhile(request)
-        retries = Retries(request.timeout, self._turns, progress, self._remark)
+        retries = Retries(request, self._turns, progress, self._remark)
         billed: list[Usage] = []
 
         async def ask_once(on_begun: Callable[[], None]) -> StreamedReply:
