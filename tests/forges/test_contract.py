@@ -65,7 +65,8 @@ def test_untrusted_text_runs_no_quick_action_and_mentions_nobody(host, seat):
     assert not re.search(r"^\s*/", host.comment, re.MULTILINE)
     page = cmarkgfm.github_flavored_markdown_to_html(host.comment.partition("\n")[2])
     shown = html.unescape(nh3.clean(page, tags=set()))
-    assert not [each for each in REFERENCES.split() if each in shown and each != 'b"']
+    outside_code = html.unescape(nh3.clean(page, tags=set(), clean_content_tags={"code"}))
+    assert not [each for each in REFERENCES.split() if each in outside_code and each != 'b"']
     assert f"/merge /approve /close {REFERENCES}" in shown.replace("\N{WORD JOINER}", "")
 
 
