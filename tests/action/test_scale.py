@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from council.repo.gaps import RECENT_ONLY
 from council.store import history
 
 NOT_READ = "and the commits before it were not read"
@@ -42,16 +43,16 @@ def test_a_push_reads_recent_history_and_says_so(hub, long_history, seat):
     assert f"{steps[1]}) {NOT_READ}" in hub.comment
 
     server = seat()
-    hub.run()
-    assert NOT_READ in hub.comment
+    hub.run(gate="true")
+    assert RECENT_ONLY.cause in hub.comment
     prompt = server.calls("opinion")[0].prompt
     assert "Explain rule 2" in prompt
     assert "Explain rule 1" not in prompt
-    assert "only the recent part of a very long history" in prompt
+    assert RECENT_ONLY.cause in prompt
 
     hub.say("/council decide --fresh")
     assert "Explain rule 1" in server.calls("opinion")[-1].prompt
-    assert NOT_READ not in hub.comment
+    assert RECENT_ONLY.cause not in hub.comment
 
 
 def test_a_tripwire_follows_a_rename_that_is_not_recent(hub, long_history):

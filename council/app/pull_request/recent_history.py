@@ -6,7 +6,7 @@ from council.history.build import index_file
 from council.repo.ancestry import commit_before, commit_behind
 from council.repo.gaps import skipping_unreadable_history
 
-RECENT_COMMITS = 20_000
+RECENT_COMMITS = 10_000
 
 
 def limit_history(workspace: Workspace, base: str) -> None:
