@@ -130,7 +130,7 @@ def test_bad_names_and_a_missing_extra_are_explained(tmp_path, monkeypatch):
     assert "on first use (6.2 GB)" in LOCAL.probe(os.environ).detail
     monkeypatch.setattr(provider, "find_spec", lambda name: None)
     assert not LOCAL.probe(os.environ).ready
-    with pytest.raises(CouncilError, match=r"git-council\[local\]"):
+    with pytest.raises(CouncilError, match=r"pip install.*\[local\].*pipx.*uv tool"):
         build("smollm3-3b")
 
 
