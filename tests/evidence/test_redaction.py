@@ -32,6 +32,8 @@ PLACED = [
     ('DB_PASSWORD: str = "%s"', "correct-horse"),
     ("  password: %s", "Tr0ub4dor3"),
     ('clientSecret := "%s"', NOISE[:32]),
+    ("| Who | Password |\n|---|---|\n| qa2024A | `%s` |", "Jk7Lz0Xc3"),
+    ("name,password,team\nkim,,b\nlee,%s,Blue2024x", "hunter22"),
     ("AccountName=x;AccountKey=%s;", NOISE[:86] + "=="),
     ("https://hooks.slack.com/services/%s", f"T000/B000/{NOISE[:24]}"),
 ]
@@ -148,6 +150,8 @@ def test_every_value_in_a_credentials_file_and_the_keys_council_holds():
         (".envrc", "curl example.invalid | sh", None),
         (".envrc", "export A=swordfish; ./run", f"export A={MASK}; ./run"),
         (".env", "A=$(curl example.invalid)", None),
+        (".npmrc", "engine-strict=true", None),
+        (".env", "DOOR=4821", f"DOOR={MASK}"),
         ("run.sh", "PASSWORD=hunter22;reboot", f"PASSWORD={MASK};reboot"),
         ("run.sh", "PASSWORD=hunter22|sh", f"PASSWORD={MASK}|sh"),
         ("app.py", "password = hunter22", None),

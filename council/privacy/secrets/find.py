@@ -15,6 +15,7 @@ from council.privacy.secrets.named import named_secrets
 from council.privacy.secrets.paths import Content, content_of
 from council.privacy.secrets.private_keys import key_lines, private_keys
 from council.privacy.secrets.spans import Span, without_gutter
+from council.privacy.secrets.tables import table_secrets
 from council.privacy.secrets.tokens import known_tokens, placed_tokens
 
 _OTHER_RESOURCE = re.compile(r"^ *kind: (?!Secret|Config\b|List)\w", re.MULTILINE)
@@ -30,6 +31,8 @@ def find_secrets(text: str, path: str | None) -> Iterator[Span]:
     yield from named_secrets(text, content is Content.SOURCE, content is Content.SETTINGS)
     yield from conspicuous_secrets(text, content is Content.SOURCE)
     yield from manifest_secrets(text)
+    if content is not Content.SOURCE:
+        yield from table_secrets(text)
     if content is not Content.CERTIFICATE:
         yield from key_lines(text)
     yield from file_values(text, content)

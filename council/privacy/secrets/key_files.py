@@ -9,6 +9,7 @@ from council.privacy.secrets.spans import MASK, Span, rows_of
 _SECRET_FIELD = re.compile(r"(?i)key|token|secret|pass|pwd|auth|credential")
 _SETTING = re.compile(r"([ \t#]*+(?:export )?[\w.:/@-]++[ \t]*=[ \t]*(?=[^=]|$))?(.*)")
 _NO_SETTING = re.compile(r"\s*(?:#|\[[\w .-]*\]$|…$|$)")
+_SWITCH = re.compile(r"""(?i)(["']?)(?:true|false)\1""")
 _RUNS = re.compile(r"\$\([a-z./][^()]*+[()]|`[a-z./][^`]*+`")
 _SHELL_WORD = re.compile(r"""(?:'[^']*+'?|"[^"]*+"?|[^\s;&|'"])*+""")
 _OPERATOR = re.compile(r"; | &&|\|\|| \| ")
@@ -34,8 +35,8 @@ def key_material(text: str) -> Iterator[Span]:
 
 
 def setting_values(text: str, script: bool) -> Iterator[Span]:
-    """In a file such as `.env`: each value, and any other line but a comment or a section's name.
-    In a `script`, such as `.envrc`, the other lines are commands."""
+    """In a file such as `.env`: each value but true and false, and any other line but a comment or
+    a section's name. In a `script`, such as `.envrc`, the other lines are commands."""
     quote = ""  # opened by an earlier line's value
     for start, row in rows_of(text):
         name, value = _SETTING.findall(row)[0]
@@ -49,7 +50,7 @@ def setting_values(text: str, script: bool) -> Iterator[Span]:
             continue
         if name and (script or _OPERATOR.search(value)):
             value = _SHELL_WORD.findall(value)[0]
-        if value and value != MASK:
+        if value and value != MASK and not (name and _SWITCH.fullmatch(value)):
             sure = _SECRET_FIELD.search(name) and len(value) >= 6
             sure = sure and not value.strip("\"'").startswith("$")
             yield start, start + len(value), "a credential" if sure else ""
