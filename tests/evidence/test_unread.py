@@ -135,6 +135,14 @@ def test_only_plain_data_and_assets_may_go_unseen(project):
     assert sorted(unread(pack_of(project))) == sorted(unseen)
 
 
+def test_a_git_lfs_pointer_is_unread_unless_it_stands_for_data(project):
+    pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize 12\n"
+    project.commit("Add", {"edited.jar": pointer % ("a" * 64)})
+    files = dict.fromkeys(["edited.jar", "new.dll", "logo.png"], pointer % ("c" * 64))
+    propose(project, files)
+    assert unread(pack_of(project)) == ["edited.jar", "new.dll"]
+
+
 def test_a_large_table_hides_no_folder_that_replaces_it(project):
     project.commit("Add", {"a b*.csv": "1,2\n" * 60_000})
     project.git("switch", "-qc", "proposal")
@@ -203,6 +211,8 @@ def test_untracked_and_git_ignored_files_go_only_when_named(branch):
 def test_untracked_configuration_counts_and_leftovers_do_not(branch):
     counted = ["deploy/prod.yaml", "hook", "vendor/views.py"]
     leftovers = ["notes.md", "out.csv", "shot.png", "a.py~", "__pycache__/a.pyc"]
+    leftovers += [".idea/workspace.xml", ".vscode/settings.json", "shop/#a.py#", "shop/.#a.py"]
+    leftovers += [".coverage", "nohup.out", ".history/a_1.py"]
     packages = [f"node_modules/m{n}.js" for n in range(30)]
     branch.write(dict.fromkeys(counted + leftovers + packages, "x\n") | {"result.json": ""})
     assert unread(pack_of(branch)) == [*counted, "30 files in node_modules/"]

@@ -37,7 +37,17 @@ _BULK_TOKENS = 150_000  # for all lock, vendored and generated files together
 _BULK_PARTS = 8
 _LONGEST_DELETION_SHOWN = 2_000
 _SCRIPTED = re.compile(r"(?i)\bscript\b|javascript:|\bon[a-z]+ *=|foreignObject")
-_LEFTOVER = re.compile(r"^\.council|(?:^|/)__pycache__/|(?:\.(?:sw[op]|orig|rej|bak)|~)$")
+_LEFTOVER = re.compile(
+    r"""^\.council
+    | (?:^|/)(?:__pycache__|\.(?:idea|vscode|vs|zed|fleet|settings|claude|cursor))/
+    | (?:^|/)(?:\#[^/]*\#|nohup\.out|desktop\.ini|tags|TAGS|Session\.vim|coverage\.xml
+        |\.(?:coverage|project|classpath|directory|eslintcache))$
+    | (?:\.(?:sw[m-p]|orig|rej|bak|tmp|iml|sublime-\w+|code-workspace)|~)$""",
+    re.VERBOSE,
+)
+# An editor's lock or copy of a file keeps that file's suffix.
+_EDITORS_COPY = re.compile(r"(?:^|/)(?:\.[#_][^/]*$|\.(?:history|ipynb_checkpoints)/)")
+_LFS_POINTER = "version https://git-lfs.github.com/spec/"
 _ESCAPED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
@@ -74,6 +84,8 @@ def triage(context: EvidenceContext) -> Triage:
         change = readable(change, context.read_blob)
         if not change.hunks or change.submodule:
             _sort_without_lines(context, change, result)
+        elif _points_to_lfs(change) and not is_data(change.path):
+            result.summarise(change, "in Git LFS", "its content is in Git LFS", unread=True)
         elif _length(change) > _LONGEST_DATA_SHOWN and _plainly_data(context, change):
             result.summarise(change, "data", "data, so described in a line", unread=False)
         elif kind := _bulk_kind(context, change, declared):
@@ -92,6 +104,8 @@ def triage(context: EvidenceContext) -> Triage:
 
 def could_belong_to_change(context: EvidenceContext, path: str) -> bool:
     """Whether an untracked file is more than data, prose, a leftover or council's own."""
+    if _EDITORS_COPY.search(path):
+        return False
     if path.startswith(f"{context.records}/") or _LEFTOVER.search(path):
         return is_executable_code(path)
     if is_data(path) or role(path) in ("docs", "changelog"):
@@ -123,6 +137,12 @@ def _stops_being_data(change: FileChange) -> bool:
         return False
     made_to_run = change.old_mode == _ORDINARY_FILE != change.new_mode
     return not is_data(change.path) or (made_to_run and is_table(change.path))
+
+
+def _points_to_lfs(change: FileChange) -> bool:
+    """Whether the new version is only a pointer to content that Git LFS holds."""
+    first = next((line for line in change.hunks[0].lines if line.mark != "-"), None)
+    return first is not None and first.number == 1 and first.text.startswith(_LFS_POINTER)
 
 
 def _sort_without_lines(context: EvidenceContext, change: FileChange, result: Triage) -> None:
