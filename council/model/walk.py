@@ -1,16 +1,18 @@
 """Reaches every piece of text in a value, however deeply its models and lists are nested."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass, replace
+from functools import cache
 from typing import Any, TypeVar
 
 from council.model.adr import Adr
 from council.model.base import Model
-from council.model.entry import Entry
+from council.model.entry import Entry, Meta
 from council.model.state import EntrySummary
 
 T = TypeVar("T")
 
+PlacedText = tuple[str, Any, str]
 Rewrite = Callable[[str, Any, str], str]
 """Given a text, the object that holds it and the field's name, returns the text to keep."""
 
@@ -38,36 +40,43 @@ def rewritten(value: T, rewrite: Rewrite, every_field: bool = False) -> T:
             return type(value)(copied(each, holder, field) for each in value)
         if isinstance(value, dict):
             return {key: copied(each, holder, field) for key, each in value.items()}
-        if isinstance(value, Model):
-            return value.model_copy(update=copied_fields(value, type(value).model_fields))
-        if is_dataclass(value) and not isinstance(value, type):
-            return replace(value, **copied_fields(value, [each.name for each in fields(value)]))
-        return value
-
-    def copied_fields(holder: Any, names: Iterable[str]) -> dict[str, Any]:
-        texts = [name for name in names if every_field or _is_text(holder, name)]
-        return {name: copied(getattr(holder, name), holder, name) for name in texts}
+        if not (names := _field_names(value.__class__, every_field)):
+            return value
+        changed = {name: copied(getattr(value, name), value, name) for name in names}
+        is_model = isinstance(value, Model)
+        return value.model_copy(update=changed) if is_model else replace(value, **changed)
 
     result: T = copied(value, None, "")
     return result
 
 
+def placed_texts(value: Any, holder: Any = None, field: str = "") -> Iterator[PlacedText]:
+    """Each text in the value, with the object that holds it and the field's name."""
+    if isinstance(value, str):
+        yield value, holder, field
+    elif isinstance(value, list | tuple | dict):
+        for each in value.values() if isinstance(value, dict) else value:
+            yield from placed_texts(each, holder, field)
+    else:
+        for name in _field_names(value.__class__):
+            if inner := getattr(value, name):
+                yield from placed_texts(inner, value, name)
+
+
 def texts_in(value: object) -> list[str]:
-    found: list[str] = []
-
-    def note(text: str, holder: object, field: str) -> str:
-        found.append(text)
-        return text
-
-    rewritten(value, note)
-    return found
+    return [text for text, _, _ in placed_texts(value) if text]
 
 
-def _is_text(holder: object, name: str) -> bool:
-    if name == "path":
-        return not isinstance(holder, Entry | EntrySummary | Adr)  # where the record itself is
-    if name == "earlier":
-        return not isinstance(
-            getattr(holder, name), str
-        )  # an id in a record, a verdict in an input
-    return name not in _NOT_TEXT
+@cache
+def _field_names(kind: type, every_field: bool = False) -> list[str]:
+    """The fields of a model or a dataclass that may hold text; none for any other type."""
+    if issubclass(kind, Model):
+        names = list(kind.model_fields)
+    else:
+        names = [each.name for each in fields(kind)] if is_dataclass(kind) else []
+    skipped = set(_NOT_TEXT)
+    if issubclass(kind, Entry | EntrySummary | Adr):
+        skipped.add("path")  # where the record itself is
+    if issubclass(kind, Meta):
+        skipped.add("earlier")  # an id here, but a whole verdict in a panel's input
+    return [name for name in names if every_field or name not in skipped]

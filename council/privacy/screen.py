@@ -12,10 +12,11 @@ from typing import Any, TypeVar
 
 from council.model.adr import Adr
 from council.model.deliberation import DeliberationInput
+from council.model.entry import Entry
 from council.model.evidence import Evidence, Omission
 from council.model.state import EntrySummary
 from council.model.synthesis import Tripwire
-from council.model.walk import rewritten
+from council.model.walk import placed_texts, rewritten
 from council.privacy.redaction import Redactor
 
 T = TypeVar("T")
@@ -33,6 +34,14 @@ class Screen:
         """The value without secrets, and without quotations from ignored files."""
         redact_once = cache(self.redact)  # half the texts of an entry are repeats
         return rewritten(value, partial(self._text, redact_once))
+
+    def stored(self, entry: Entry) -> Entry:
+        """Screens an entry that was read back. Most are clean, which one search can tell."""
+        placed = list(placed_texts(entry))
+        quoting = (holder for _, holder, field in placed if field in QUOTING_FIELDS)
+        joined = "\n\n".join(dict.fromkeys(text for text, _, _ in placed))
+        is_clean = self.redact(joined) == joined and not any(map(self._is_of_ignored_file, quoting))
+        return entry if is_clean else self(entry)
 
     def inputs(self, inputs: DeliberationInput) -> DeliberationInput:
         """Items from ignored files are taken out, and listed as omitted."""

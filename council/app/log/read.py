@@ -110,8 +110,10 @@ def load_entry(workspace: Workspace, header: EntrySummary, whole: bool = True) -
         return trusted_entries
     try:
         if workspace.read_at_commit:
-            return workspace.screen(entry_at(workspace.repo, workspace.read_at_commit, header.path))
-        return workspace.screen(read_entry(workspace.repo.root, header.path, whole))
+            return workspace.screen.stored(
+                entry_at(workspace.repo, workspace.read_at_commit, header.path)
+            )
+        return workspace.screen.stored(read_entry(workspace.repo.root, header.path, whole))
     except DamagedEntry as error:
         raise DamagedEntry(header.path, error.unreadable.problem, "Restore it with git.") from None
 
