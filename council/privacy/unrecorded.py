@@ -7,7 +7,7 @@ sent. Case, spacing and punctuation are disregarded. A paraphrase cannot be reco
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from council.model.base import ABSTAIN, INCONCLUSIVE
 from council.model.deliberation import Deliberation, DeliberationInput
@@ -16,6 +16,8 @@ from council.model.synthesis import Synthesis
 from council.model.text import clip
 from council.model.walk import rewritten, texts_in
 from council.privacy.screen import QUOTING_FIELDS
+
+T = TypeVar("T")
 
 MARK = "[from the context]"
 
@@ -31,15 +33,21 @@ Words = tuple[str, ...]
 
 
 def without_context(deliberation: Deliberation, inputs: DeliberationInput) -> Deliberation:
+    cleared = without_copies(deliberation, inputs)
+    if cleared is deliberation:
+        return deliberation
+    return replace(cleared, synthesis=_still_usable(cleared.synthesis, inputs))
+
+
+def without_copies(value: T, inputs: DeliberationInput) -> T:
+    """Marks whatever the value's texts copied from the context."""
     context = [item.text for item in inputs.pack.items if item.kind == "context"]
     if not context:
-        return deliberation
+        return value
     recordable = [item.text for item in inputs.pack.items if item.kind != "context"]
     recordable += [item.title for item in inputs.pack.items]
     recordable += [inputs.question, *inputs.choices, *_FIXED_WORDS]
-    copies = _Copies(context, recordable, texts_in(deliberation))
-    cleared = rewritten(deliberation, copies.removed)
-    return replace(cleared, synthesis=_still_usable(cleared.synthesis, inputs))
+    return rewritten(value, _Copies(context, recordable, texts_in(value)).removed)
 
 
 class _Copies:

@@ -20,12 +20,12 @@ from council.evidence.request import Budget, EvidenceRequest
 from council.model.base import Mode
 from council.model.deliberation import Deliberation, DeliberationInput, EngineServices, Panel
 from council.model.errors import CouncilError, NoVerdict
-from council.model.events import Convened, Remark
+from council.model.events import Convened, Event, FindingRaised, Remark
 from council.model.seat import Absence, SeatInfo
 from council.model.text import count, estimate_tokens
 from council.privacy.ignore import ignore_rules
 from council.privacy.screen import Screen
-from council.privacy.unrecorded import without_context
+from council.privacy.unrecorded import without_context, without_copies
 from council.render.templates import render_prompt
 from council.repo import memo
 from council.seats.provider import INSIDE_A_SEAT, SeatContext
@@ -135,9 +135,14 @@ class PanelSession:
         self._emit(
             Convened(inputs.question, members, self.recipients, len(items), tokens, inputs.mode)
         )
+
+        def emit(event: Event) -> None:
+            is_reply = isinstance(event, FindingRaised)  # progress may end up in a public CI log
+            self._emit(without_copies(event, inputs) if is_reply else event)
+
         started = time.monotonic()
         try:
-            deliberation = await deliberate(inputs, panel, self._emit)
+            deliberation = await deliberate(inputs, panel, emit)
         except NoVerdict as error:
             self._note_failures(error.absences)
             raise

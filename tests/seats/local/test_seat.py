@@ -56,7 +56,9 @@ def test_every_reply_is_valid_at_the_first_attempt(branch, seated, toy, window, 
     meta = json.loads((entry / "meta.json").read_text())
     seats = len(meta["panel"])
     assert not meta.get("absences")
-    assert len(meta["calls"]) == 2 * seats + 1
+    # A large window is offered lookups, and each round of them is one more call.
+    assert len(meta["calls"]) >= 2 * seats + 1
+    assert len(meta["calls"]) <= 2 * seats * (3 if window > 12_000 else 1) + 1
     assert all(call["usage"]["cached_tokens"] > 400 for call in meta["calls"][1:])
     for file in (entry / "reviews").iterdir():
         review = json.loads(file.read_text())
