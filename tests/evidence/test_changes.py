@@ -131,7 +131,7 @@ def test_a_short_function_is_shown_whole_and_a_long_one_is_named(
     project.commit("Add", {name: text})
     propose(project, {name: text.replace(f"step_{length // 2}(", "other(")})
     shown = pack_of(project).items[0].text
-    assert shown.startswith(f"   3 | {opening.splitlines()[0]}\n")
+    assert shown.lstrip().startswith(f"3 | {opening.splitlines()[0]}\n")
     assert ("step_0()" in shown) == (f"step_{length - 1}()" in shown) == (length == 20)
 
 

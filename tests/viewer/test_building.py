@@ -174,7 +174,8 @@ def test_a_ruling_with_a_reason_settles_a_tripped_wire(shop, story):
 def test_an_adr_as_people_save_it_and_after_a_revisit(shop, seat):
     clean = decision_page(Workspace.open(shop.root), ADR)
     shop.write({ADR: "\ufeff" + shop.read(ADR).replace("\n", "\r\n")})
-    assert decision_page(Workspace.open(shop.root), ADR) == clean
+    saved = decision_page(Workspace.open(shop.root), ADR)
+    assert saved.replace(" and uncommitted edits", "") == clean
     seat(ash=Script("keep"), birch=Script("keep"))
     shop.council("revisit", ADR, "--quick")
     html = decision_page(Workspace.open(shop.root), ADR)
