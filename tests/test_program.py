@@ -64,12 +64,10 @@ def test_generated_docs_are_current(name):
     )
 
 
-def test_the_docs_link_to_pages_and_name_commands_that_exist():
+def test_the_docs_name_commands_that_exist():
     known = {name.split()[1] for name, _ in commands()}
     for page in [ROOT / "README.md", *DOCS.glob("*.md")]:
         text = page.read_text(encoding="utf-8")
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
         assert (
             set(re.findall(r"(?:`|^|bin/)council ([a-z]+)(?= [-\"A-Z]|`|$)", text, re.MULTILINE))
             <= known

@@ -1,1 +1,1 @@
-"""One module for each coding agent. docs/cli-seats.md says how each was verified."""
+"""One module for each coding agent. docs/providers.md says how each was verified."""
