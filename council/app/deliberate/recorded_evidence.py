@@ -133,11 +133,9 @@ def user_evidence(kind: str, text: str) -> Evidence:
 def _same_item(ref: EvidenceRef, item: Evidence) -> bool:
     if (ref.kind, ref.path, ref.commit) != (item.kind, item.path, item.commit):
         return False
-    return ref.kind == "diff" or (ref.title, ref.blob, ref.spans) == (
-        item.title,
-        item.blob,
-        item.spans,
-    )
+    if ref.kind.endswith("diff"):  # its spans are worked out only when it is recorded
+        return ref.kind == "diff" or (ref.title, ref.blob) == (item.title, item.blob)
+    return (ref.title, ref.blob, ref.spans) == (item.title, item.blob, item.spans)
 
 
 def _recovered(repo: Repository, ref: EvidenceRef) -> str | None:

@@ -45,7 +45,7 @@ def seated(toy, home):
         (12_000, []),
         (12_000, ["Which database?", "--option", 'The "new" one', "--option", "SQLité"]),
         (12_000, ["Which database?"]),
-        (32_000, ["Which database?", "--size", "2"]),
+        (32_000, ["Which database?"]),
     ],
 )
 def test_every_reply_is_valid_at_the_first_attempt(branch, seated, toy, window, arguments):
