@@ -32,7 +32,7 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
 _MONTH = r"(?P<month>[^\W\d_]{3,10})"
 _GAP = r"[ ,./-]{1,3}(?:(?:of|de) )?"
 _FORMS = [
-    re.compile(rf"(?<![^\W_]){form}(?!\d)")
+    rf"(?<![^\W_]){form}(?!\d)"
     for form in (
         rf"{_YEAR} ?[-/._年년\u2010-\u2013] ?(?P<month>\d\d?) ?[-/._月월\u2010-\u2013] ?{_DAY}",
         rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
@@ -48,7 +48,7 @@ _FORMS = [
 def date_in(text: str) -> Date | None:
     """The first date in the text."""
     folded = fold(text[:200])
-    found = [match for form in _FORMS for match in form.finditer(folded)]
+    found = [match for form in _FORMS for match in re.finditer(form, folded)]
     dates = (_date(match.groupdict()) for match in sorted(found, key=re.Match.start))
     return next(filter(None, dates), None)
 

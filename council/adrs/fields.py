@@ -6,17 +6,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from council.adrs.outline import Outline, Section, plain
+from council.adrs.headings import CONTEXT, DECISION, heading_key
+from council.adrs.markup import plain
+from council.adrs.outline import Outline, Section
 from council.adrs.status import opens_with_status
-from council.adrs.vocabulary import CONTEXT, DECISION, LABELS
-from council.adrs.words import fold
+from council.adrs.vocabulary import LABELS
 
 _HEADER_SECTIONS = 4
 _HEADER_LINES = 80
 _LONGEST_LABEL = 40
 _SEPARATOR = re.compile(r"::?|\uff1a|=|\t| [-\u2013\u2014] |(?<=\w)(?:\*\*|__)(?= |$)")
 _NEXT_FIELD = re.compile(r"(?:<br ?/?>| [|·•] | (?=\*\*[\w ]{2,20}(?::\*\*|\*\*:)))")
-_DECORATION = re.compile(r"^[\W\d_]+")
 # A line of front matter, and then its comment.
 _SETTING = re.compile(r"""^((?:"[^"]*"|[^#"]|(?<=\S)#|#(?=\d))*+)#.*""")
 # HTML tables and reStructuredText list tables are rewritten as rows of pipes.
@@ -41,12 +41,6 @@ def fields_of(record: Outline) -> Fields:
     if not found["status"] and any(opens_with_status(plain(x), True) for x in found["stage"][:1]):
         found["status"] = found["stage"]
     return found
-
-
-@lru_cache(maxsize=512)  # records share their headings
-def heading_key(text: str) -> str:
-    """Returns the heading in lower case, without accents, markup, numbering or emoji."""
-    return _DECORATION.sub("", fold(plain(text[:200]))).rstrip(" :*_?\uff1a")
 
 
 @lru_cache(maxsize=512)

@@ -12,40 +12,40 @@ from council.model.adr import adr_id
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".asc", ".txt", ".org")
 
-_ADR_FOLDER = re.compile(
+# Left uncompiled, since a repository without ADRs needs few of them.
+_ADR_FOLDER = (
     r"(?:.*-)?(?:m?adrs?|(?:architectur(?:e|al)|arch|design|technical|tech)-?decisions?"
     r"|decisions?-?(?:records?|logs?)|architecture-?decision-?(?:records?|logs?))"
     r"|adrs?-(?:docs?|logs?|records?)"
 )
-_DECISIONS_FOLDER = re.compile(
+_DECISIONS_FOLDER = (
     "(?:.*-)?"
     + any_of("decisions?, decisiones, decisoes, decisioni, .*entscheidungen, beslut, besluiten")
     + "|rfcs|peps|keps"
 )
-_LOG_FILE = re.compile(
-    r"(?:(?:architectur(?:e|al)|design|technical|tech|project)-)?(?:decisions|decisions?-?(?:log|records))|adrs?"
+_LOG_FILE = (
+    r"(?:(?:architectur(?:e|al)|design|technical|tech|project)-)?"
+    r"(?:decisions|decisions?-?(?:log|records))|adrs?"
 )
-_DESIGN_FOLDER = re.compile(r"docs?|documentation|.*architectur.*|arch|design.*|records")
-_FOREIGN_FOLDER = re.compile(
-    any_of(
-        "node-modules, bower-components, vendor, vendored, third-?party, 3rd-?party, site-packages,"
-        "v?env, pods, tests?, testdata, test-data, (?:test-?)?fixtures?, snapshots, mocks,"
-        "(?:integration|e2e|unit)-tests?, versioned-docs, i18n"
-    )
+_DESIGN_FOLDER = r"docs?|documentation|.*architectur.*|arch|design.*|records"
+_FOREIGN_FOLDER = any_of(
+    "node-modules, bower-components, vendor, vendored, third-?party, 3rd-?party, site-packages,"
+    "v?env, pods, tests?, testdata, test-data, (?:test-?)?fixtures?, snapshots, mocks,"
+    "(?:integration|e2e|unit)-tests?, versioned-docs, i18n"
 )
 _FOREIGN_INSIDE = ("node-modules", "site-packages")
-_ASSETS_FOLDER = re.compile(r"assets?|images?|img|attachments?|diagrams?|templates?|includes?")
-_INDEX = re.compile(r"(?:0+-)?(?:readme|index|toc|summary|contents|sidebar)(?:-[a-z]{2}){0,2}")
-_ABOUT_RECORDS = re.compile(r"contributing|changelog|licen[cs]e|process|agents|claude|adrs")
+_ASSETS_FOLDER = r"assets?|images?|img|attachments?|diagrams?|templates?|includes?"
+_INDEX = r"(?:0+-)?(?:readme|index|toc|summary|contents|sidebar)(?:-[a-z]{2}){0,2}"
+_ABOUT_RECORDS = r"contributing|changelog|licen[cs]e|process|agents|claude|adrs"
 _TEMPLATE = any_of("templates?, tpl, vorlage, plantilla, modele, gabarit, skeleton")
-_TEMPLATE_NAME = re.compile(
+_TEMPLATE_NAME = (
     rf"(?:(?:m?adr|architecture|decision|record)-)*{_TEMPLATE}(?:-(?:m?adr|bare|minimal|full))*"
 )
-_PLACEHOLDER_NAME = re.compile(rf"(?:^|-)(?:{_TEMPLATE}|x{{3,}}|n{{3,}}|yyyy(?:mmdd)?)(?:-|$)")
-_ADR_NUMBER = re.compile(r"(?:^|-)adr-?(?:[a-z]+-)?(\d{1,14})(?!\d)")
-_LEADING_NUMBER = re.compile(r"(\d{1,14})(?!\d)(?=[a-z]?(?:-|$))|[a-z]{1,5}-?(\d{3,5})(?=-|$)")
-_SERIAL = re.compile(r"\d{3,5}-(?!\d\d-)")
-_WORTH_A_LOOK = re.compile(r"(?i)^\d{3}|adr")
+_PLACEHOLDER_NAME = rf"(?:^|-)(?:{_TEMPLATE}|x{{3,}}|n{{3,}}|yyyy(?:mmdd)?)(?:-|$)"
+_ADR_NUMBER = r"(?:^|-)adr-?(?:[a-z]+-)?(\d{1,14})(?!\d)"
+_LEADING_NUMBER = r"(\d{1,14})(?!\d)(?=[a-z]?(?:-|$))|[a-z]{1,5}-?(\d{3,5})(?=-|$)"
+_SERIAL = r"\d{3,5}-(?!\d\d-)"
+_WORTH_A_LOOK = r"(?i)^\d{3}|adr"
 
 
 class Proof(Enum):
@@ -68,7 +68,7 @@ class Name:
     @classmethod
     def of(cls, text: str) -> "Name":
         key = _key(text)
-        found = _LEADING_NUMBER.match(key) or _ADR_NUMBER.search(key)
+        found = re.match(_LEADING_NUMBER, key) or re.search(_ADR_NUMBER, key)
         if not found:
             return cls(text, key, None, key)
         return cls(text, key, int(found[found.lastindex or 1]), key[found.end() :].strip("-"))
@@ -77,8 +77,8 @@ class Name:
     def is_template(self) -> bool:
         """`0007-use-jinja-templates` is a record; `0000-template` and `xxxx-title` are not."""
         if self.number:
-            return bool(_TEMPLATE_NAME.fullmatch(self.words))
-        return bool(_PLACEHOLDER_NAME.search(self.words))
+            return bool(re.fullmatch(_TEMPLATE_NAME, self.words))
+        return bool(re.search(_PLACEHOLDER_NAME, self.words))
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def candidates(
             where = place(folder)
             if where.foreign or file.startswith("."):
                 continue
-            if _LOG_FILE.fullmatch(key := _key(file.rpartition(".")[0])) and not where.home:
+            if re.fullmatch(_LOG_FILE, key := _key(file.rpartition(".")[0])) and not where.home:
                 found.append(Candidate(path, Name.of(key), path, Proof.NOTHING, is_log=True))
             elif where.home is not None:
                 found.append(_in_records_folder(path, where.home, where.certain))
@@ -146,11 +146,11 @@ def candidates(
 
 def is_foreign(folder: str) -> bool:
     """Tells whether a folder holds vendored code or test fixtures, whose ADRs are not ours."""
-    return any(_FOREIGN_FOLDER.fullmatch(_key(part)) for part in folder.split("/"))
+    return any(re.fullmatch(_FOREIGN_FOLDER, _key(part)) for part in folder.split("/"))
 
 
 def names_records(folder: str) -> bool:
-    return bool(_ADR_FOLDER.fullmatch(_key(posixpath.basename(folder))))
+    return bool(re.fullmatch(_ADR_FOLDER, _key(posixpath.basename(folder))))
 
 
 def _descend(parent: _FolderRole, folder: str, key: str) -> _FolderRole:
@@ -158,25 +158,25 @@ def _descend(parent: _FolderRole, folder: str, key: str) -> _FolderRole:
         return _FolderRole(None, foreign=True)
     if parent.home:  # any name can be a category, even `tests`
         return parent
-    if "{{" in folder or _FOREIGN_FOLDER.fullmatch(key):
+    if "{{" in folder or re.fullmatch(_FOREIGN_FOLDER, key):
         return _FolderRole(None, foreign=True)
-    if _ADR_FOLDER.fullmatch(key):
+    if re.fullmatch(_ADR_FOLDER, key):
         return _FolderRole(folder, certain=True)
-    return _FolderRole(folder) if _DECISIONS_FOLDER.fullmatch(key) else parent
+    return _FolderRole(folder) if re.fullmatch(_DECISIONS_FOLDER, key) else parent
 
 
 def _in_records_folder(path: str, home: str, certain: bool) -> Candidate | None:
     *below, file = path.removeprefix(home).lstrip("/").split("/")
     name = Name.of(file.rpartition(".")[0])
     folder = Name.of(below[-1]) if below else None
-    if name.is_template or _ABOUT_RECORDS.fullmatch(name.key):
+    if name.is_template or re.fullmatch(_ABOUT_RECORDS, name.key):
         return None
-    if _INDEX.fullmatch(name.key) or (folder and name.key in ("adr", "decision", "record")):
+    if re.fullmatch(_INDEX, name.key) or (folder and name.key in ("adr", "decision", "record")):
         if folder is None or folder.is_template:
             return None
         own_folder = folder.number is not None and (folder.words or folder.key[:2] != "20")
         return Candidate(path, folder, home, Proof.NOTHING if own_folder else Proof.BOTH)
-    if path.lower().endswith(".txt") or any(_ASSETS_FOLDER.fullmatch(_key(p)) for p in below):
+    if path.lower().endswith(".txt") or any(re.fullmatch(_ASSETS_FOLDER, _key(p)) for p in below):
         return Candidate(path, name, home, Proof.BOTH) if name.number else None
     if name.number is not None:
         return Candidate(path, name, home, Proof.NOTHING)
@@ -191,18 +191,18 @@ def _outside_records_folder(path: str, dedicated: bool) -> Candidate | None:
     stem = file.rpartition(".")[0]
     if stem.lower() in ("readme", "index"):
         folder, _, stem = folder.rpartition("/")
-        stem = "" if _DESIGN_FOLDER.fullmatch(stem) and "-" not in stem else stem
-    if not stem or not (dedicated or _WORTH_A_LOOK.search(stem)):
+        stem = "" if re.fullmatch(_DESIGN_FOLDER, stem) and "-" not in stem else stem
+    if not stem or not (dedicated or re.search(_WORTH_A_LOOK, stem)):
         return None
     name = Name.of(stem)
-    if name.is_template or "template" in folder.lower() or _ABOUT_RECORDS.fullmatch(name.key):
+    if name.is_template or "template" in folder.lower() or re.fullmatch(_ABOUT_RECORDS, name.key):
         return None
-    if _ADR_NUMBER.match(name.key) or (dedicated and _SERIAL.match(name.key)):
+    if re.match(_ADR_NUMBER, name.key) or (dedicated and re.match(_SERIAL, name.key)):
         return Candidate(path, name, folder, Proof.NOTHING)
-    if _ADR_NUMBER.search(name.key):
+    if re.search(_ADR_NUMBER, name.key):
         return Candidate(path, name, folder, Proof.EITHER)
-    among_docs = not folder or _DESIGN_FOLDER.fullmatch(_key(posixpath.basename(folder)))
-    if dedicated or (among_docs and _SERIAL.match(name.key)):
+    among_docs = not folder or re.fullmatch(_DESIGN_FOLDER, _key(posixpath.basename(folder)))
+    if dedicated or (among_docs and re.match(_SERIAL, name.key)):
         return Candidate(path, name, folder, Proof.BOTH)
     return None
 

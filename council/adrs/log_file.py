@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from council.adrs.cache import Reading
 from council.adrs.dates import date_in
-from council.adrs.fields import fields_of, heading_key, label_of
-from council.adrs.outline import Outline, Section, outline, plain
+from council.adrs.fields import fields_of, label_of
+from council.adrs.headings import CONTEXT, DECISION, heading_key
+from council.adrs.markup import plain
+from council.adrs.outline import Outline, Section, outline
 from council.adrs.parse import read_record, section_named
-from council.adrs.vocabulary import CONTEXT, DECISION
 from council.model.text import slug
 
 _NUMBERED = re.compile(

@@ -3,7 +3,6 @@
 Every pattern is anchored or bounded, and lines are cut, so time grows with a file's length.
 """
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,9 +11,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from council.model.text import one_line
+from council.adrs.markup import LONGEST_LINE
 
-_LONGEST_LINE = 2000
 _MOST_LINES = 20_000
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline").use(front_matter_plugin)
 # Spellings that people use and CommonMark does not know, with what it should read instead.
@@ -39,23 +37,6 @@ _SYNTAX = {
 _RST_HIDDEN = re.compile(r"\.\.(?: (?:code|sourcecode|literalinclude|raw|toctree)|$| (?!.*::))")
 _HTML_HEADING = re.compile(r"(?im)^ {0,3}<h([1-6])\b[^<>\n]*>(.*)</h\1>$")
 
-_LINKS = re.compile(
-    r"!?\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])"
-    r"|(?::\w{1,20}:)?`([^`<>]*)<[^`<>]*>`_{0,2}(?![^\s.,;:)|*])(?<=_)"
-    r"|:\w{1,20}:`([^`<>]*)(?:<[^`<>]*>)?`"
-    r"|\b(?:link:|xref:|https?://)[^\s\[\]]{1,300}\[([^\[\]]*)\]"
-    r"|<<(?:[^<>,]*,)?([^<>,]*)>>"
-)
-_CODE_SPAN = re.compile(r"(?<!`)(`++[^`]++`+)")
-_TAG = re.compile(
-    r"</?(?:a|b|i|u|s|p|br|em|strong|span|div|font|img|sup|sub|code|small|center|t[dhr]|table"
-    r"|tbody|thead)\b[^<>]*>|\{#[\w-]+\}",
-    re.IGNORECASE,
-)
-_EMPHASIS = re.compile(r"(?<![\w*\\])[*_]{1,3}(?=[^\s*_/.])|(?<=[^\s*_/\\])[*_]{1,3}(?![\w*])")
-_MARKUP = re.compile(r"[\[`<{*_\\&]")  # `plain` changes nothing without one of these
-_ESCAPE = re.compile(r"\\([^\w\s]|_)")
-
 
 @dataclass
 class Section:
@@ -76,7 +57,7 @@ def outline(path: str, text: str) -> Outline:
     syntax = _SYNTAX.get(path.rpartition(".")[2].lower(), "markdown")
     written = re.split(r"\r\n?|\n", text.lstrip())[:_MOST_LINES]
     skipped = text.count("\n", 0, len(text) - len(text.lstrip()))
-    lines = [line[:_LONGEST_LINE].rstrip() for line in written]
+    lines = [line[:LONGEST_LINE].rstrip() for line in written]
     tokens = _MARKDOWN.parse(_as_commonmark("\n".join(lines)))
     front: list[str] = []
     if tokens and tokens[0].type == "front_matter":  # site generators allow it in any syntax
@@ -90,20 +71,6 @@ def outline(path: str, text: str) -> Outline:
     for section in sections:
         section.line += skipped
     return Outline(front, sections)
-
-
-def plain(text: str) -> str:
-    """Returns the words without their markup."""
-    if not _MARKUP.search(text := one_line(text[:_LONGEST_LINE])):
-        return text
-    text = _LINKS.sub(lambda link: link[link.lastindex or 1], text)
-    pieces = (
-        piece.strip("`")
-        if index % 2
-        else html.unescape(_ESCAPE.sub(r"\1", _EMPHASIS.sub("", _TAG.sub(" ", piece))))
-        for index, piece in enumerate(_CODE_SPAN.split(text))
-    )
-    return one_line("".join(pieces))
 
 
 def _as_commonmark(text: str) -> str:

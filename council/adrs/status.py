@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from council.adrs.dates import date_in
-from council.adrs.outline import plain
+from council.adrs.markup import plain
 from council.adrs.vocabulary import IN_PART, STATUS, STATUS_WORDS, SUCCEEDS
 from council.adrs.words import fold
 from council.model.adr import Status

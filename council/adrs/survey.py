@@ -9,11 +9,8 @@ from dataclasses import dataclass, field, replace
 from council.adrs.cache import Reading
 from council.adrs.dates import date_in
 from council.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
-from council.adrs.kep import KEP_FILE, with_kep_fields
 from council.adrs.layout import Candidate, Name, Proof, candidates
-from council.adrs.log_file import read_log_file
 from council.adrs.mentions import MentionResolver
-from council.adrs.parse import read_record
 from council.adrs.sources import Gone, Source, Unreadable
 from council.adrs.succession import ReferenceResolver
 from council.model.adr import Adr
@@ -45,7 +42,7 @@ def read_adrs_in(
     found = FoundAdrs(damage=damage + folders_elsewhere(source))
     source.prepare(each.path for each in possible)
     read: dict[str, list[_Read]] = {}
-    keps = {posixpath.dirname(path): path for path in source.files if path.endswith(f"/{KEP_FILE}")}
+    keps = {posixpath.dirname(path): path for path in source.files if path.endswith("/kep.yaml")}
     unread = []
     for each in sorted(possible, key=lambda each: each.path):
         try:
@@ -79,10 +76,12 @@ def _readings(
     stamp = " ".join(stamps) if all(stamps) else ""
     if stamp and (earlier := known.get(file.path)) and earlier[0].stamp == stamp:
         return earlier
+    # Loading the parser is slow, and most runs have no new or edited ADR to parse.
+    from council.adrs.read_file import read_file
+
     text = redact(source.text(file.path))
-    readings = read_log_file(file.path, text) if file.is_log else [read_record(file.path, text)]
-    if kep:
-        readings = [with_kep_fields(readings[0], redact(source.text(kep)))]
+    kep_yaml = redact(source.text(kep)) if kep else None
+    readings = read_file(file.path, text, file.is_log, kep_yaml)
     return [reading.model_copy(update={"stamp": stamp}) for reading in readings]
 
 

@@ -1,4 +1,4 @@
-"""The words that records use for their parts and statuses. Patterns apply to folded text."""
+"""The words that records use for their labels and statuses. Patterns apply to folded text."""
 
 import re
 
@@ -85,23 +85,4 @@ SUCCEEDED = re.compile(_SUPERSEDED)
 SUCCEEDS = re.compile(
     r"\b(?:super[sc]edes|replaces|obsoletes)\b"
     r"|\b(?:remplace|ersetzt) (?!(?:en partie |\w+ )?(?:par |durch|von)|le \d|am )"
-)
-DECISION = re.compile(
-    any_of(
-        "(?:the |proposed |final |our |architectur(?:e|al) )?decisions?(?: outcomes?| made| taken)?"
-        "(?: (?:and|&|et) .*| ?[:(/-].*)?, outcome, chosen (?:option|solution),"
-        "recommendation, resolution,"
-        "entscheidung(?:sergebnis)?, ergebnis(?: der entscheidung)?, decisao, decisione,"
-        "beslissing, besluit, beslut(?:ning)?, decyzja, resultado d[ea] (?:la )?decis.*,"
-        "resultat de la decision,"
-        "решение, 決定(?:事項|内容|結果)?, 决策(?:结果)?, 决定, 결정(?: 사항)?"
-    )
-)
-GIST = re.compile(
-    any_of(
-        "tl;? ?dr, summary, abstract, what, (?:proposed )?solution, proposal, conclusion, resume"
-    )
-)
-CONTEXT = re.compile(
-    any_of("context[eo]?(?: .*)?, kontext.*, background, problem.*, consequences, options, 背景")
 )

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from council.adrs.outline import plain
+from council.adrs.markup import plain
 from council.model.text import clip
 from council.relevance.excerpts import LIST_MARKER, RULE_WORDS, is_prose
 from council.relevance.mentions import CODE_SPAN, Mention, has_name, mentions_of, sentences_of

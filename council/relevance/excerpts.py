@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from council.adrs.outline import plain
+from council.adrs.markup import plain
 from council.model.text import clip
 from council.relevance.mentions import sentences_of
 from council.relevance.passages import Passage

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from council.adrs.fields import heading_key
-from council.adrs.vocabulary import DECISION
+from council.adrs.headings import DECISION, heading_key
 from council.model.text import word_overlap
 
 Part = Literal["decision", "context", "alternative", "other"]

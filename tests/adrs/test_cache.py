@@ -1,6 +1,8 @@
 """The cache may save time, but never change an answer."""
 
 import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -76,3 +78,13 @@ def test_a_damaged_cache_is_rebuilt(recorded, damage):
 def test_a_cache_that_cannot_be_written_is_done_without(recorded):
     recorded.write({".git/council": "in the way"})
     assert len(found(recorded)) == 2
+
+
+def test_the_parser_is_not_loaded_when_every_record_is_cached(recorded):
+    warm(recorded)
+    code = (
+        "import sys, pathlib, council.adrs.find as f, council.repo.repository as r\n"
+        "adrs, _ = f.find_adrs(r.Repository(pathlib.Path(sys.argv[1])), '.council/decisions', [])\n"
+        "assert len(adrs) == 2 and 'markdown_it' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, recorded.root], check=True)

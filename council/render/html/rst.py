@@ -7,7 +7,7 @@ from docutils.core import publish_parts
 from docutils.parsers.rst import Parser
 from docutils.writers.html5_polyglot import HTMLTranslator, Writer
 
-from council.adrs.outline import plain
+from council.adrs.markup import plain
 
 _LONGEST_LINE = 10_000
 _SETTINGS = {

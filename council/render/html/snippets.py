@@ -6,7 +6,7 @@ from textwrap import wrap
 
 import nh3
 
-from council.adrs.outline import plain
+from council.adrs.markup import plain
 from council.model.text import clip, one_line
 
 _LINE_MARKS = re.compile(r"^\s*(?:(?:#{1,6}|>|[-*+]|\[[ xX]\]) +)*(?:(?:```|~~~)\w*$)?")

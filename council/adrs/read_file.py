@@ -1,17 +1,23 @@
-"""Kubernetes enhancement proposals, whose title, status and date are in a file beside the text."""
+"""Reads the records in one file, whether it holds one, a whole log or a Kubernetes proposal."""
 
 import re
 
 from council.adrs.cache import Reading
 from council.adrs.dates import date_in
+from council.adrs.log_file import read_log_file
+from council.adrs.parse import read_record
 from council.adrs.status import status_of, unquoted
 from council.adrs.succession import references_in
 
-KEP_FILE = "kep.yaml"
 _FIELD = re.compile(r"(?m)^([\w-]+):[ \t]*(.*(?:\n[ \t-]+.*)*)")
 
 
-def with_kep_fields(reading: Reading, kep_yaml: str) -> Reading:
+def read_file(path: str, text: str, is_log: bool, kep_yaml: str | None) -> list[Reading]:
+    readings = read_log_file(path, text) if is_log else [read_record(path, text)]
+    return readings if kep_yaml is None else [_with_kep_fields(readings[0], kep_yaml)]
+
+
+def _with_kep_fields(reading: Reading, kep_yaml: str) -> Reading:
     """Replaces what was read from the text with what `kep.yaml` declares."""
     uncommented = re.sub(r"(?m)(?:^|\s)#.*", "", kep_yaml)
     fields = {name: " ".join(value.split()) for name, value in _FIELD.findall(uncommented)}
