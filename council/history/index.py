@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
 from typing import Any, NamedTuple, Self, TypeVar
 
@@ -91,8 +91,10 @@ class History:
         self._damaged = False
         self._emit: Emit = ignore
         self._graph = CommitGraph({}, 0)
-        self._touches: dict[str, list[Touch]] = {}
-        self._matching: dict[str, list[str]] = {}
+        # The same files are asked about again and again.
+        self.touches = cache(self._touches)
+        self.lineage = cache(self._lineage)
+        self.paths_matching = cache(self._paths_matching)
 
     def __enter__(self) -> Self:
         return self
@@ -139,7 +141,7 @@ class History:
         start = since.timestamp() if since else -1
         return sorted((commit for commit in commits if commit.time > start), reverse=True)
 
-    def lineage(self, path: str) -> list[Touch]:
+    def _lineage(self, path: str) -> list[Touch]:
         """Everything done to a file, under this name and those it had before."""
         found, followed = list(self.touches(path)), set()
         for arrival in found:  # grows as earlier names are found
@@ -170,28 +172,24 @@ class History:
     def body(self, commit: PastCommit) -> str:
         return str(self._rows("SELECT id, body FROM commits WHERE sha = ?", commit.sha)[0][1])
 
-    def touches(self, path: str) -> list[Touch]:
+    def _touches(self, path: str) -> list[Touch]:
         """Everything done under exactly this name."""
-        if path not in self._touches:
-            columns = f"id, status, other, before, after, {_COMMIT}"
-            query = f"SELECT {columns} FROM edits JOIN commits USING (id) WHERE path = ?"
-            touches = [
-                Touch(PastCommit(*commit), path, status, other, before.hex(), after.hex())
-                for _, status, other, before, after, *commit in self._rows(query, path)
-            ]
-            self._touches[path] = sorted(touches, reverse=True)
-        return self._touches[path]
+        columns = f"id, status, other, before, after, {_COMMIT}"
+        query = f"SELECT {columns} FROM edits JOIN commits USING (id) WHERE path = ?"
+        touches = [
+            Touch(PastCommit(*commit), path, status, other, before.hex(), after.hex())
+            for _, status, other, before, after, *commit in self._rows(query, path)
+        ]
+        return sorted(touches, reverse=True)
 
-    def paths_matching(self, pattern: str) -> list[str]:
+    def _paths_matching(self, pattern: str) -> list[str]:
         """Every path, present or past, that a file, folder or glob names."""
-        if pattern not in self._matching:
-            plain = normal(pattern)
-            start = stem(plain)
-            query = "SELECT DISTINCT path FROM edits WHERE path BETWEEN ? AND ?"
-            ends = [start, start + (_LAST_CHARACTER if is_glob(plain) or not start else "0")]
-            rows = self._use(lambda db: db.execute(query, ends).fetchall())
-            self._matching[pattern] = [path for (path,) in rows if matches(pattern, path)]
-        return self._matching[pattern]
+        plain = normal(pattern)
+        start = stem(plain)
+        query = "SELECT DISTINCT path FROM edits WHERE path BETWEEN ? AND ?"
+        ends = [start, start + (_LAST_CHARACTER if is_glob(plain) or not start else "0")]
+        rows = self._use(lambda db: db.execute(query, ends).fetchall())
+        return [path for (path,) in rows if matches(pattern, path)]
 
     def recent(self, count: int) -> list[PastCommit]:
         """The newest commits that touched a file."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from council.model.evidence import AnchoredFile
-from council.repo.delivery import line_counts
+from council.repo.line_edits import LineEdit, line_counts
 from council.repo.objects import ReadBlob
 from council.repo.repository import Repository
 from council.repo.tree_lookup import TreeLookup
@@ -47,4 +47,4 @@ class ReviewedEdits:
         if target == merged:  # rebased, so the edit came in an earlier commit
             lost, kept = (after - before) - (merged - before), (before - after) & (merged - after)
             return not (lost or kept)
-        return (merged - target, target - merged) == (after - before, before - after)
+        return LineEdit.between(target, merged) == LineEdit.between(before, after)

@@ -1,9 +1,9 @@
 """Whether the edits that a panel reviewed reached a branch."""
 
-from collections import Counter
 from functools import cached_property
 
 from council.model.evidence import Anchor, AnchoredFile
+from council.repo.line_edits import LineEdit, line_counts
 from council.repo.objects import read_blobs
 from council.repo.record_log import read_record_log
 from council.repo.repository import Repository, literal
@@ -63,18 +63,13 @@ class Delivery:
         if any(each and each not in contents for each in blobs):
             return None
         before, after, there = (line_counts(contents.get(each or "", b"")) for each in blobs)
-        added, removed = after - before, before - after
-        done = (added & (there - before)).total() + (removed & (before - there)).total()
-        whole = added.total() + removed.total()
-        if whole and not done:
+        reviewed = LineEdit.between(before, after)
+        done = reviewed.shared_with(*LineEdit.between(before, there))
+        if reviewed.size and not done:
             return False
-        return done * 2 > whole or None
+        return done * 2 > reviewed.size or None
 
 
 def _before(edit: AnchoredFile) -> str | None:
     """The blob that was at the edit's path."""
     return None if edit.old_path else edit.before
-
-
-def line_counts(content: bytes) -> Counter[bytes]:
-    return Counter(filter(None, map(bytes.strip, content.splitlines())))

@@ -9,8 +9,9 @@ from council.history import PastCommit, Touch
 from council.history.pull_numbers import merged_numbers, reverted_numbers
 from council.model.evidence import AnchoredFile
 from council.repo.gaps import skipping_unreadable_history
+from council.repo.line_edits import LineEdit, Lines
 from council.repo.repository import Repository
-from council.staleness.history_reader import DecisionHistory, Lines, bare_subject, quoted_subject
+from council.staleness.history_reader import DecisionHistory, bare_subject, quoted_subject
 
 MOSTLY = 0.6  # the share that counts as "most"
 MOST_EXAMINED = 30  # commits whose lines a rule reads, for one decision
@@ -46,7 +47,7 @@ class ChangeFate:
         now: Lines = Counter()
         for touches in self._span.touches.values():
             now += self._past.lines(touches[0].after)
-        return sum((self._added[path] - now).total() for path in self._touched)
+        return sum((edit.added - now).total() for edit in self._own.values())
 
     @cached_property
     def _landed(self) -> dict[str, tuple[str, str]]:
@@ -65,31 +66,22 @@ class ChangeFate:
                 landed[path] = file.before or "", reviewed or self._touched[path][-1].before
         return landed
 
-    def _landed_lines(self, path: str) -> tuple[Lines, Lines]:
-        """The file before and after the change. A blob that was never committed may be absent."""
-        held = {blob for t in self._past.history.lineage(path) for blob in (t.before, t.after)}
-        before, after = (
-            self._past.lines(blob) if blob in held else self._past.lines_if_kept(blob)
-            for blob in self._landed[path]
-        )
-        return before, after
-
     @cached_property
-    def _added(self) -> dict[str, Lines]:
-        versions = {path: self._landed_lines(path) for path in self._landed}
-        return {path: after - before for path, (before, after) in versions.items()}
-
-    @cached_property
-    def _removed(self) -> dict[str, Lines]:
-        versions = {path: self._landed_lines(path) for path in self._landed}
-        return {path: before - after for path, (before, after) in versions.items()}
+    def _own(self) -> dict[str, LineEdit]:
+        """What the change did to those files. A blob that was never committed may be absent."""
+        past, edits = self._past, {}
+        for path, blobs in self._landed.items():
+            held = {blob for t in past.history.lineage(path) for blob in (t.before, t.after)}
+            versions = (past.lines(x) if x in held else past.lines_if_kept(x) for x in blobs)
+            edits[path] = LineEdit.between(*versions)
+        return edits
 
     @property
     def total_added(self) -> int:
         untouched = sum(
             file.added for path, file in self._files.items() if path not in self._touched
         )
-        return untouched + sum(lines.total() for lines in self._added.values())
+        return untouched + sum(edit.added.total() for edit in self._own.values())
 
     @cached_property
     def _edits(self) -> dict[PastCommit, dict[str, Touch]]:
@@ -105,9 +97,8 @@ class ChangeFate:
         return len(self._edits[commit]) * 2 >= len(commit.paths)
 
     def lines_removed_by(self, commit: PastCommit) -> int:
-        lines = self._past.lines
         return sum(
-            ((lines(touch.before) - lines(touch.after)) & self._added[path]).total()
+            (self._past.edit(touch.before, touch.after).removed & self._own[path].added).total()
             for path, touch in self._edits[commit].items()
         )
 
@@ -176,14 +167,13 @@ class ChangeFate:
 
     def _mirroring(self, commit: PastCommit) -> tuple[float, float]:
         """The share of the change that a commit undoes, and the share of the commit that does."""
-        lines, undone, done = self._past.lines, 0, 0
+        undone = done = 0
         for path, touch in self._edits[commit].items():
-            before, after = lines(touch.before), lines(touch.after)
-            out, back = before - after, after - before
-            undone += (out & self._added[path]).total() + (back & self._removed[path]).total()
-            done += out.total() + back.total()
+            backwards = self._past.edit(touch.after, touch.before)
+            undone += backwards.shared_with(*self._own[path])
+            done += backwards.size
         removed = sum(
-            self._removed[path].total() if path in self._touched else file.removed
+            self._own[path].removed.total() if path in self._touched else file.removed
             for path, file in self._files.items()
         )
         return undone / max(1, self.total_added + removed), undone / max(1, done)

@@ -130,7 +130,8 @@ class StalenessChecker:
         if decisions:
             trips = self.tripped(decisions)
             named = NamedCode(self.decision_code(decisions), self.past, decisions, self._emit)
-            for decision in decisions:
+            # Decisions on the same files read the same old versions, so they go together.
+            for decision in sorted(decisions, key=lambda each: each.paths):
                 yield RuleContext(decision, self.code, self.past, trips, named)
 
     def _run(self, rules: Iterable[Rule], context: RuleContext) -> list[DueReason]:

@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from council.history import History, PastCommit, Touch
 from council.model.own_output import is_own_output, may_be_own_output
 from council.model.state import Decision, EntrySummary
 from council.model.text import clip
 from council.privacy.screen import Screen
+from council.repo.line_edits import LineEdit, Lines, line_counts
 from council.repo.objects import MissingBlob, ReadBlob
 
-Lines = Counter[bytes]
 _SHORTEST_LINE = 4  # braces and `end` say nothing about whose code it is
 _PULL_NUMBER = re.compile(r" \(#\d+\)$")
 _QUOTING = re.compile(r'(?:\w+: )?revert:? "(.+)"', re.IGNORECASE)
@@ -44,7 +44,7 @@ class HistoryReader:
         self.arrival = arrival  # the commit that brought an entry's folder to this line of history
         self._read_blob = read_blob
         self._screen = screen
-        self._lines: dict[str, Lines | None] = {}
+        self._lines_of = lru_cache(maxsize=200)(self._read_lines)
 
     def named(self, commit: PastCommit) -> str:
         """Describes a commit briefly. Its subject is left out if it touched only ignored files."""
@@ -55,7 +55,7 @@ class HistoryReader:
         return f'{commit.sha[:10]} ({commit.date}, "{subject}")'
 
     def lines(self, blob: str | None) -> Lines:
-        """Counts a file's stripped lines, so that moving or re-indenting code changes nothing."""
+        """Counts a file's lines. It fails if git lacks the file."""
         found = self._lines_of(blob) if blob else None
         if blob and found is None and not self.history.is_submodule(blob):
             raise MissingBlob(blob)
@@ -65,20 +65,17 @@ class HistoryReader:
         """Like `lines`, but empty if git lacks the file, as it may after a squash."""
         return (self._lines_of(blob) if blob else None) or Counter()
 
+    def edit(self, before: str | None, after: str | None) -> LineEdit:
+        return LineEdit.between(self.lines(before), self.lines(after))
+
     def is_own_output(self, touch: Touch) -> bool:
         """Whether council wrote the file that a commit left, or that it deleted."""
         blob = (touch.after or touch.before) if may_be_own_output(touch.path) else ""
         return bool(blob) and is_own_output(touch.path, self._read_blob(blob) or b"")
 
-    def _lines_of(self, blob: str) -> Lines | None:
-        if blob not in self._lines:
-            if len(self._lines) > 200:
-                self._lines.clear()
-            content = self._read_blob(blob)
-            rows = map(bytes.strip, (content or b"").split(b"\n"))
-            lines = Counter(row for row in rows if len(row) >= _SHORTEST_LINE)
-            self._lines[blob] = None if content is None else lines
-        return self._lines[blob]
+    def _read_lines(self, blob: str) -> Lines | None:
+        content = self._read_blob(blob)
+        return None if content is None else line_counts(content, _SHORTEST_LINE)
 
     def has_text(self, blob: str, text: str) -> bool | None:
         """Whether an old version of a file has the text; None if git lacks that version."""
@@ -177,13 +174,8 @@ class DecisionHistory:
 
     def changed_lines(self) -> int:
         """Lines added plus lines removed, between the start and today."""
-        total = 0
-        for touches in self.touches.values():
-            if self.past.is_own_output(touches[0]):
-                continue
-            before, after = self.past.lines(touches[-1].before), self.past.lines(touches[0].after)
-            total += (before - after).total() + (after - before).total()
-        return total
+        files = (each for each in self.touches.values() if not self.past.is_own_output(each[0]))
+        return sum(self.past.edit(touches[-1].before, touches[0].after).size for touches in files)
 
     @cached_property
     def _after_base(self) -> list[PastCommit]:

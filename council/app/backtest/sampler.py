@@ -10,9 +10,10 @@ from typing import Literal
 
 from council.history import History, PastCommit, Touch
 from council.repo.commit_sizes import CommitSize, commit_sizes, merged_commits
+from council.repo.line_edits import Lines
 from council.repo.repository import Repository
 from council.source.kinds import generated_kind, role
-from council.staleness.history_reader import HistoryReader, Lines, bare_subject, quoted_subject
+from council.staleness.history_reader import HistoryReader, bare_subject, quoted_subject
 
 Label = Literal["reverted", "fixed", "kept"]
 

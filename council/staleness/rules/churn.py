@@ -39,9 +39,9 @@ def _paths_rewritten(span: DecisionHistory, governed: int) -> Iterator[DueReason
         return
     then = changed = 0
     for touches in older.values():
-        before, after = span.past.lines(touches[-1].before), span.past.lines(touches[0].after)
-        then += before.total()
-        changed += max((before - after).total(), (after - before).total() // 3)
+        edit = span.past.edit(touches[-1].before, touches[0].after)
+        then += span.past.lines(touches[-1].before).total()
+        changed += max(edit.removed.total(), edit.added.total() // 3)
     share = changed / max(1, then) * len(older) / max(files, len(older))
     if changed >= _FEWEST_LINES and share >= MOSTLY:
         last = span.since[0]
