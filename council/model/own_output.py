@@ -1,20 +1,42 @@
 """Recognises the pages and exports that council wrote. They quote decisions, and are not code."""
 
 import re
+from hashlib import sha256
 
-_NAME = re.compile(
-    r"(?i).*\.(?:html?|md)|(?:.*/)?(?:assets/(?:site\.css|page\.js|search\.js)"
+from council.model.base import digest
+from council.model.seal import Seal
+
+PAGE_SEAL = Seal(
+    "\n<!-- council {label} {checksum} -->\n",
+    re.compile(
+        r"\n(?:<!--|/\*) council (?P<label>page|site) (?P<checksum>[0-9a-f]{16}) (?:-->|\*/)\n\Z"
+    ),
+    lambda text: sha256(text.encode(errors="replace")).hexdigest()[:16],
+)
+EXPORT_SEAL = Seal(
+    "\n\n<!-- council export: {label} {checksum} -->\n",
+    re.compile(r"(?m)^<!-- council export: (?P<label>\S+) (?P<checksum>[0-9a-f]{12}) -->[ \t\r]*$"),
+    lambda text: digest(text.split())[:12],  # wrapping lines anew is not an edit
+)
+_PAGE_NAME = re.compile(
+    r"(?i).*\.html?|(?:.*/)?(?:assets/(?:site\.css|page\.js|search\.js)"
     r"|search/(?:catalog|text-\d+-of-\d+)\.js)"
 )
-_SEAL = re.compile(
-    rb"\n(?:<!--|/\*) council (?:page|site|export: \S+) [0-9a-f]{12,16} (?:-->|\*/)\s*?(?:\n|\Z)"
-)
+_EXPORT_NAME = re.compile(r"(?:.*/)?\d+-[^/]*\.md")
+
+
+def is_page_name(path: str) -> bool:
+    return bool(_PAGE_NAME.fullmatch(path))
 
 
 def may_be_own_output(path: str) -> bool:
-    return bool(_NAME.fullmatch(path))
+    return is_page_name(path) or bool(_EXPORT_NAME.fullmatch(path))
 
 
 def is_own_output(path: str, content: bytes) -> bool:
-    """The name counts as well, so that a seal pasted into source code hides nothing."""
-    return may_be_own_output(path) and bool(_SEAL.search(content))
+    """Whether the file has a name that council gives, and a seal that fits its content."""
+    if not may_be_own_output(path):
+        return False
+    seal = PAGE_SEAL if is_page_name(path) else EXPORT_SEAL
+    sealed = seal.read(content.decode("utf-8-sig", errors="replace"))
+    return sealed is not None and not sealed.edited

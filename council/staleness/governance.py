@@ -102,7 +102,7 @@ class _AppliedChange:
             return
         wires = [wire for _, _, wire in near]
         already = self._before.wires.tripped(wires)
-        after = WireChecker(self._tree_after(), self._renamed)
+        after = WireChecker(self._tree_after(), self._renamed, proposed=self._names)
         trips = after.tripped(wire for wire in wires if wire not in already)
         for decision, assumption, wire in near:
             key = decision.id, wire

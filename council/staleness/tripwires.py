@@ -2,13 +2,13 @@
 
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE, BOM_UTF32_BE
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from datetime import date
 
 from council.model.base import digest
 from council.model.due import DueReason
-from council.model.own_output import is_own_output, may_be_own_output
+from council.model.own_output import is_own_output, is_page_name, may_be_own_output
 from council.model.state import Decision
 from council.model.synthesis import Assumption, Tripwire
 from council.model.text import clip
@@ -67,10 +67,13 @@ class WireChecker:
     """Finds the wires that one tree trips.
 
     `renamed` gives a file's present name, so that text in a moved file has not vanished.
+    `proposed` holds the paths that a change under review edits.
     """
 
-    def __init__(self, code: SourceTree, renamed: Callable[[str], str] = str) -> None:
-        self._code, self._renamed = code, renamed
+    def __init__(
+        self, code: SourceTree, renamed: Callable[[str], str] = str, proposed: Container[str] = ()
+    ) -> None:
+        self._code, self._renamed, self._proposed = code, renamed, proposed
         self._found: dict[Tripwire, Trip | None] = {}  # where each wire's text was first found
         # The text wires that have no answer, each with the UTF-16 files that may hold its text.
         self.unchecked: dict[Tripwire, list[str]] = {}
@@ -85,18 +88,28 @@ class WireChecker:
             return None
         if wire.kind == "date":
             return Trip() if date.fromisoformat(wire.value) < date.today() else None
-        found = self._found[wire] if wire.kind.startswith("text") else self._first_file(wire.glob)
+        found = self._found[wire] if wire.kind.startswith("text") else self._first_file(wire)
         if wire.kind.endswith("appears"):
             return found
         return None if found else Trip()
 
-    def _first_file(self, glob: str) -> Trip | None:
+    def _first_file(self, wire: Tripwire) -> Trip | None:
         """Finds a file that the glob matches and that council did not write."""
-        files = self._code.paths.matching(glob)
+        files = self._code.paths.matching(wire.glob)
         if all(map(may_be_own_output, files)):
-            own = {path for path, content in self._code.read(files) if is_own_output(path, content)}
+            sealed = [
+                each for each, content in self._code.read(files) if is_own_output(each, content)
+            ]
+            own = {path for path in sealed if self._trusts_seal(wire, path)}
             return next((Trip(path) for path in files if path not in own), None)
         return next(Trip(path) for path in files if not may_be_own_output(path))
+
+    def _trusts_seal(self, wire: Tripwire, path: str) -> bool:
+        """Anyone can compute a seal and a page can run, so a change hides nothing in one.
+
+        A forged export gains nothing: it is Markdown, and a real one quotes the wire's text too.
+        """
+        return not (wire.kind.endswith("appears") and path in self._proposed and is_page_name(path))
 
     def _search(self, wires: set[Tripwire]) -> None:
         """Looks for the text of each wire, reading every file once."""
@@ -118,10 +131,11 @@ class WireChecker:
 
     def _search_file(self, path: str, content: bytes, pending: dict[Tripwire, bytes]) -> None:
         """Notes where each pending text is found, and removes its wire from `pending`."""
-        if is_own_output(path, content):
-            return
+        sealed = is_own_output(path, content)
         may_be_wide = content.startswith(_WIDE_MARKS) or b"\0" in content
         for wire, text in list(pending.items()):
+            if sealed and self._trusts_seal(wire, path):
+                continue
             if (offset := content.find(text)) >= 0:
                 self._found[wire] = Trip(path, content.count(b"\n", 0, offset) + 1)
                 self.unchecked.pop(wire, None)

@@ -1,28 +1,19 @@
 """Writes the viewer's files, each sealed with a checksum, and touches no other file."""
 
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError
-from council.model.seal import Seal
+from council.model.own_output import PAGE_SEAL
 from council.repo.files import inside, is_inside, write_whole
 
 OutputKind = Literal["page", "site"]
 
-_HTML_SEAL = Seal(
-    "\n<!-- council {label} {checksum} -->\n",
-    re.compile(
-        r"\n(?:<!--|/\*) council (?P<label>page|site) (?P<checksum>[0-9a-f]{16}) (?:-->|\*/)\n\Z"
-    ),
-    lambda text: sha256(text.encode(errors="replace")).hexdigest()[:16],
-)
-_SCRIPT_SEAL = replace(_HTML_SEAL, footer="\n/* council {label} {checksum} */\n")
+_SCRIPT_SEAL = replace(PAGE_SEAL, footer="\n/* council {label} {checksum} */\n")
 
 
 def destination(workspace: Workspace, wanted: Path) -> Path:
@@ -38,7 +29,7 @@ def destination(workspace: Workspace, wanted: Path) -> Path:
 
 def written_as(file: Path) -> str | None:
     """Returns the kind of a file that council wrote and nobody has edited, and otherwise None."""
-    found = _HTML_SEAL.read(_content(file).decode(errors="replace"))
+    found = PAGE_SEAL.read(_content(file).decode(errors="replace"))
     return found.label if found and not found.edited else None
 
 
@@ -52,7 +43,7 @@ def refuse_foreign(files: Iterable[Path]) -> None:
 
 def write(file: Path, text: str, kind: OutputKind) -> bool:
     """Writes the sealed text unless the file holds it already, and returns whether it wrote."""
-    seal = _SCRIPT_SEAL if file.name.endswith((".js", ".css")) else _HTML_SEAL
+    seal = _SCRIPT_SEAL if file.name.endswith((".js", ".css")) else PAGE_SEAL
     content = seal.add(text, kind).encode(errors="replace")
     if _content(file) == content:
         return False
