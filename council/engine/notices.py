@@ -63,7 +63,8 @@ def _panel_limits(state: DeliberationState) -> list[tuple[str, str]]:
 def _evidence_limits(state: DeliberationState) -> list[tuple[str, str]]:
     pack, found = state.inputs.pack, []
     if unread := [f"{each.what} ({each.reason})" for each in pack.omitted if each.unread]:
-        found.append(("unread", f"Not read by the panel: {_some(unread)}."))
+        text = f"Not read by the panel: {_some(unread)}. A person must review what was not read."
+        found.append(("unread", text))
     if escaped := [each.what for each in pack.omitted if each.reason == NOT_UTF8]:
         text = f"Not UTF-8, so the panel saw some characters as byte escapes: {_some(escaped)}."
         found.append(("not-utf8", text))

@@ -177,6 +177,15 @@ def test_a_masked_value_that_runs_is_told_from_a_password(value, hidden):
     assert hides_behaviour(change, f"   1 + PASS={value}", "   1 + PASS=[REDACTED]") == hidden
 
 
+def test_a_hidden_setting_fails_the_gate_and_says_what_to_do(project, seat):
+    seat()
+    propose(project, {"prod.tfvars": 'size = "large"\n', ".env.test": 'DEBUG=true\nNAME=""\n'})
+    shown = " ".join(project.council("decide", "--gate", code=1).out.split())
+    assert "prod.tfvars (its values are hidden as secrets, so keep other settings" in shown
+    assert ".env.test (" not in shown
+    assert "A person must review" in shown
+
+
 def test_text_in_another_encoding_is_named_or_refused(project):
     propose(project, {"gbk.py": "# 中文\n".encode("gbk"), "plain.py": "x = '\\xd6'\n"})
     assert [(x.what, x.reason) for x in pack_of(project).omitted] == [("gbk.py", NOT_UTF8)]

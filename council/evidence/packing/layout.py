@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from council.evidence.collectors.protocol import CollectorContext, Space
 from council.evidence.diff.items import Breadth, describe, diff_item, one_line_items
 from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
-from council.evidence.packing.masked import hides_behaviour
+from council.evidence.packing.masked import hides_behaviour, why_masked
 from council.evidence.packing.triage import Triage
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission, parse_numbered
@@ -74,8 +74,10 @@ class Diff:
 
     def masked(self) -> list[Omission]:
         """The files, of those laid out so far, in which redaction hid what the change does."""
-        reason = "redaction hid what a changed line does"
-        return [Omission(what=path, reason=reason, unread="diff") for path in sorted(self._masked)]
+        return [
+            Omission(what=path, reason=why_masked(path), unread="diff")
+            for path in sorted(self._masked)
+        ]
 
     def widest(self, room: int) -> list[Evidence] | None:
         """The diff with as many lines around each edit as there is room for; None if none fits."""

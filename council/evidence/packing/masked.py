@@ -32,6 +32,12 @@ def hides_behaviour(change: FileChange, text: str, redacted: str) -> bool:
     return False
 
 
+def why_masked(path: str) -> str:
+    if is_key_store(path):
+        return "its values are hidden as secrets, so keep other settings in another file"
+    return "redaction hid what a changed line does"
+
+
 def _hidden_pieces(row: str, shown: str) -> Iterator[str]:
     first, *rest = shown.split(MASK)
     row = row.removeprefix(first)

@@ -9,7 +9,7 @@ from council.privacy.secrets.spans import MASK, Span, rows_of
 _SECRET_FIELD = re.compile(r"(?i)key|token|secret|pass|pwd|auth|credential")
 _SETTING = re.compile(r"([ \t#]*+(?:export )?[\w.:/@-]++[ \t]*=[ \t]*(?=[^=]|$))?(.*)")
 _NO_SETTING = re.compile(r"\s*(?:#|\[[\w .-]*\]$|…$|$)")
-_SWITCH = re.compile(r"""(?i)(["']?)(?:true|false)\1""")
+_SWITCH = re.compile(r"""(?i)(["']?)(?:true|false|)\1""")
 _RUNS = re.compile(r"\$\([a-z./][^()]*+[()]|`[a-z./][^`]*+`")
 _SHELL_WORD = re.compile(r"""(?:'[^']*+'?|"[^"]*+"?|[^\s;&|'"])*+""")
 _OPERATOR = re.compile(r"; | &&|\|\|| \| ")
