@@ -80,6 +80,10 @@ class Caller:
             self.dropped.add(absence.seat)
         self._report(seat_task, "failed", f"{absence.reason} {absence.remedy}".strip())
 
+    def abandon(self, seat_task: SeatTask) -> None:
+        """Reports that a dropped seat's other work has been stopped."""
+        self._report(seat_task, "failed", "Its review was stopped too.")
+
     def blockers(self, member: Member) -> list[FindingDraft]:
         """Every blocker that this member has delivered on this input and not taken back."""
         # Sorted, because parts arrive in any order and a resumed run must repeat its prompts.

@@ -46,8 +46,9 @@ class Rechecks:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        for task in self._running:
-            task.cancel()
+        for task, seat_task in self._running.items():
+            if task.cancel() and not self._is_present(seat_task):
+                self._state.caller.abandon(seat_task)
         await asyncio.gather(*self._running, return_exceptions=True)
 
     async def finish(self) -> None:
@@ -62,6 +63,7 @@ class Rechecks:
                 await task
             else:
                 task.cancel()
+                await asyncio.gather(task, return_exceptions=True)
                 reason = "Silent on the earlier findings, so the panel went on without it."
                 remedy = "Raise the `grace` setting to wait longer."
                 caller.fail(seat_task, SeatError("timeout", reason, remedy))

@@ -173,4 +173,4 @@ class Schedule:
         absent = {each.seat for each in self._replies.absences if each.stage == "opinion"}
         for task, seat_task in list(self._running.items()):
             if seat_task.member.name in absent:
-                self._cancel(task)  # the review it began early
+                self._caller.abandon(self._cancel(task))  # the review it began early

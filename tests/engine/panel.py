@@ -41,7 +41,18 @@ class MemorySpool:
         self._spool.pop(key, None)
 
 
-def hear(items, answers, *, asked=CHANGE, embedded=(), omitted=(), spool=None, grace=30, **inputs):
+def hear(
+    items,
+    answers,
+    *,
+    asked=CHANGE,
+    embedded=(),
+    omitted=(),
+    spool=None,
+    grace=30,
+    emit=ignore,
+    **inputs,
+):
     """The synthesis of a vote on a change. `answers` maps each seat's name to its function."""
     members = [
         Member(
@@ -56,4 +67,4 @@ def hear(items, answers, *, asked=CHANGE, embedded=(), omitted=(), spool=None, g
     services = EngineServices(render_prompt, str, lambda path: None, spool or MemorySpool())
     panel = Panel(members, services, grace=grace)
     question = DeliberationInput(*asked, pack, "seed", **inputs)
-    return asyncio.run(deliberate(question, panel, ignore)).synthesis
+    return asyncio.run(deliberate(question, panel, emit)).synthesis

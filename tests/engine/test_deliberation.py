@@ -174,3 +174,12 @@ def test_an_untracked_source_file_is_named_and_fails_the_gate(branch, seat):
     assert "shop/backdoor.py" in result.out
     assert "unread" in result.err
     assert not any("UNSEEN" in call.prompt for call in server.calls())
+
+
+def test_the_record_and_the_terminal_name_seats_in_place_of_labels(branch, seat):
+    said = {"recommendation": "Opinion A is right.", "risks": ["Opinions A and B differ."]}
+    seat(**{name: Script(synthesis=said) for name in ("ash", "birch")})
+    shown = branch.council("decide").out
+    for text in (shown, (branch.entries()[0] / "README.md").read_text(encoding="utf-8")):
+        assert "ash is right." in text or "birch is right." in text
+        assert "A and B" not in text

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from tests.engine.panel import hear
 from tests.support.model_server import hang, http_error
 from tests.support.scripts import Script, finding
 
@@ -84,6 +85,17 @@ def test_a_silent_seat_is_dropped_after_the_grace_and_not_asked_again(branch, se
     assert result["verdict"] == "approve"
     assert "cedar gave no opinion. Silent for" in result["notices"][0]["text"]
     assert len(server.calls(model="cedar")) == 1
+
+
+def test_every_call_of_a_dropped_seat_is_reported_as_ended():
+    def saying(stance):
+        return lambda request: Script(stance).reply(request.task)
+
+    events = []
+    answers = {"ash": saying("approve"), "birch": saying("reject"), "cedar": lambda request: None}
+    hear([], answers, grace=0.05, emit=events.append)
+    last = {(each.seat, each.stage): each.state for each in events}
+    assert last["cedar", "opinion"] == last["cedar", "review"] == "failed"
 
 
 def test_a_hung_reviewer_does_not_hold_up_the_verdict(branch, seat):

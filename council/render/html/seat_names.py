@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from council.model.entry import Entry
+from council.model.labels import without_labels
 from council.model.seat import SeatInfo
 from council.model.text import slug
 from council.model.walk import rewritten
@@ -14,8 +14,6 @@ from council.privacy.screen import QUOTING_FIELDS
 
 _LONG_NAME = 16
 _MODEL_SUFFIX = re.compile(r"(?:[-:](?:instruct|latest|free|\d{8}))+$", re.IGNORECASE)
-_CODE = r"```.*?```|`[^`\n]+`"
-_AND = r"(?:,? and |,? or |, | ?& ?|/)"
 
 
 def short_names(seats: Iterable[SeatInfo]) -> dict[str, str]:
@@ -27,7 +25,7 @@ def short_names(seats: Iterable[SeatInfo]) -> dict[str, str]:
 
 def as_displayed(entries: Sequence[Entry]) -> list[Entry]:
     """The entries with short names throughout, and a seat's name for each "Opinion A"."""
-    named = [_without_labels(entry) for entry in entries]
+    named = [without_labels(entry) for entry in entries]
     seats = (seat for x in entries for seat in (*x.meta.panel, x.meta.outside_chair) if seat)
     if not (names := short_names(seats)):
         return named
@@ -46,30 +44,3 @@ def _short_name(seat: SeatInfo) -> str:
     if not seat.model or len(seat.name) <= _LONG_NAME or seat.name not in made_from_model:
         return seat.name
     return _MODEL_SUFFIX.sub("", seat.model.rpartition("/")[2]) or seat.name
-
-
-def _without_labels(entry: Entry) -> Entry:
-    """Reviewers and the chair know the opinions only by letter, and sometimes say so."""
-    seats = {x.label: x.seat for x in entry.opinions if re.fullmatch("[a-z]", x.label)}
-    if not seats:
-        return entry
-    capital = f"[{''.join(seats).upper()}]\\b"
-    letter = f"(?i:{capital})"
-    mention = re.compile(
-        rf"{_CODE}|\b(?:[Oo]pinions (?P<several>{letter}(?:{_AND}{letter})*)"
-        rf"|(?:[Oo]pinion|[Rr]eviewer|[Ss]eat)s? (?P<capitals>{capital}(?:{_AND}{capital})*)"
-        # "In my opinion a cache is wrong" names nobody.
-        rf"|(?<![Mm]y )(?<![Oo]ur )(?<![Ii]ts )(?<!heir )[Oo]pinion (?P<one>{letter}))",
-        re.DOTALL,
-    )
-
-    def seats_named(found: re.Match[str]) -> str:
-        if not found.lastgroup:
-            return found[0]
-        return re.sub(rf"\b{letter}", lambda label: seats[label[0].lower()], found[found.lastgroup])
-
-    def named(text: str, holder: Any, field: str) -> str:
-        return text if field in QUOTING_FIELDS else mention.sub(seats_named, text)
-
-    synthesis, reviews = rewritten((entry.synthesis, entry.reviews), named)
-    return replace(entry, synthesis=synthesis, reviews=reviews)
