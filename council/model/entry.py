@@ -41,6 +41,7 @@ class MetaCore(Model):
     review_by: date | None = None
     settles: list[str] = []  # keys of the reasons for being due that this entry saw
     input_key: str | None = None
+    sources_key: str | None = None  # for a question with no patch: all that its evidence came from
     anchor: Anchor = Field(default_factory=Anchor)
 
 

@@ -21,8 +21,8 @@ Rewrite = Callable[[str, Any, str], str]
 _NOT_TEXT = frozenset(
     {
         *("id", "decision", "parents", "supersedes", "superseded_by", "settles"),
-        *("input_key", "nudge_key", "seed", "vanished", "watched", "subjects", "patch"),
-        *("commit", "blob", "before", "base", "head", "tree", "files", "paths"),
+        *("input_key", "nudge_key", "sources_key", "seed", "vanished", "watched", "subjects"),
+        *("commit", "blob", "before", "base", "head", "tree", "files", "paths", "patch"),
         *("panel", "outside_chair", "chair", "seat", "seats", "raised_by", "confirmed_by"),
         *("abstained", "kind", "stage", "mode", "ballot", "rating", "ruling", "status", "state"),
         *("severity", "confidence", "side", "unread", "hindsight", "raised_on"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from typing import NamedTuple
 
-from council.repo.repository import Repository, decode, literal, to_os_path
+from council.repo.repository import Repository, decode, excluding, literal, to_os_path
 
 
 class BlamedLine(NamedTuple):
@@ -43,6 +43,11 @@ def blob_content(repo: Repository, blob: str) -> bytes:
 def paths_changed_by(repo: Repository, commit: str) -> list[str]:
     """The paths that differ between a commit and its first parent."""
     return repo.names("diff-tree", "-r", "-z", "--name-only", f"{commit}^", commit)
+
+
+def last_commit_outside(repo: Repository, tip: str, folder: str) -> str:
+    """The newest commit behind `tip` that changed anything outside the folder, or else empty."""
+    return repo.text("rev-list", "-1", tip, "--", excluding(folder), allow=(128,))
 
 
 def first_written(repo: Repository, path: str) -> datetime | None:

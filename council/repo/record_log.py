@@ -1,5 +1,6 @@
 """When each entry folder reached this line of history, and when one left it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from council.repo import memo
@@ -77,3 +78,20 @@ def _replay(log: RecordLog, oldest_first: list[tuple[str, str, str]]) -> None:
             log.arrivals.setdefault(folder, sha)
         elif status == "D":
             log.deletions.setdefault(sha, []).append(folder)
+
+
+def entries_added(
+    repo: Repository, tips: Sequence[str], bases: Sequence[str], records: str
+) -> dict[str, str]:
+    """Each entry folder added between the bases and the tips, with the commit that added it."""
+    span = "\n".join([*tips, *(f"^{base}" for base in bases)]).encode()
+    rows = decode(repo.run("rev-list", "--no-merges", "--parents", "--stdin", stdin=span))
+    steps = [row.split() for row in rows.splitlines()]
+    return {folder: sha for sha, status, folder in _edits(repo, steps, records) if status == "A"}
+
+
+def earlier_tips(repo: Repository, branch: str) -> list[str]:
+    """Every commit that the branch has pointed to in this clone."""
+    return repo.text(
+        "rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--", allow=(128,)
+    ).split()

@@ -68,14 +68,29 @@ def test_the_gate_hears_the_same_removal_in_another_method(project, seat):
     assert project.decide("--gate", code=1)["verdict"] == "reject"
 
 
-def test_a_reused_verdict_collects_no_evidence(branch, seat):
+@pytest.mark.parametrize("asked", [(), ("Should we keep SQLite?", "--no-diff")])
+def test_a_reused_verdict_collects_no_evidence(branch, seat, asked):
     seat()
-    branch.decide()
+    branch.decide(*asked)
     for index in branch.root.glob(".git/council/*.sqlite"):
         index.unlink()
-    assert branch.decide()["reused"]
+    assert branch.decide(*asked)["reused"]
     indexes = [file.name.partition("-")[0] for file in branch.root.glob(".git/council/*.sqlite")]
     assert indexes == ["log"]
+
+
+def test_a_question_is_heard_again_when_its_evidence_changes(project, seat):
+    def is_reused():
+        return project.decide("Should we keep SQLite?", "--no-diff")["reused"]
+
+    seat(**panel("yes"))
+    assert not is_reused()
+    project.commit("Add a picture", {"logo.png": b"\0"})
+    assert is_reused()
+    project.council("record", "SQLite holds the orders", "--path", "shop")
+    assert not is_reused()
+    project.write({"README.md": "# Shop\n\nA large web shop that has outgrown SQLite.\n"})
+    assert not is_reused()
 
 
 def edit_meta(project, path, **fields):
@@ -118,6 +133,45 @@ def test_a_persons_rejection_closes_the_gate_until_the_change_or_the_ruling_diff
     branch.decide("--gate", code=1)
     branch.council("accept", "last")
     assert branch.decide("--gate")["reused"]
+
+
+DELETIONS = {
+    "uncommitted": lambda project, entry: project.git("rm", "-rq", entry),
+    "reverted": lambda project, entry: project.git("revert", "--no-edit", "HEAD"),
+    "reset": lambda project, entry: project.git("reset", "-q", "--hard", "HEAD^"),
+    "whole record": lambda project, entry: (
+        project.git("rm", "-rq", ".council"),
+        project.commit("Start again"),
+    ),
+}
+
+
+@pytest.mark.parametrize("how", DELETIONS)
+def test_deleting_a_persons_rejection_does_not_lift_it(branch, seat, how):
+    seat()
+    branch.decide("--gate")
+    DELETIONS[how](branch, branch.council("reject", "last", "Too risky.", "--json").json["path"])
+    assert "Tester rejected" in branch.council("decide", "--gate", code=1).err
+    assert branch.git("status", "--porcelain") == ""
+    branch.council("accept", "last")
+    assert branch.decide("--gate")["reused"]
+
+
+def test_deleting_the_panels_rejection_brings_no_pass_back(branch, seat):
+    seat()
+    branch.decide("--gate")
+    seat(**panel("reject"))
+    DELETIONS["reverted"](branch, branch.decide("--fresh")["path"])
+    seat()
+    assert branch.decide("--gate", code=1)["verdict"] == "reject"
+
+
+def test_a_record_that_is_reset_away_whole_stays_away(branch, seat):
+    seat(**panel("reject"))
+    DELETIONS["reset"](branch, branch.decide()["path"])
+    seat()
+    branch.decide("--gate")
+    assert len(branch.entries()) == 1
 
 
 def test_a_pass_from_another_clone_is_shown_but_opens_no_gate(branch, seat, tmp_path):

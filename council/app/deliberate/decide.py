@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from council.app.deliberate.deleted_entries import restore_objections
 from council.app.deliberate.gate import is_gate_trusted, objections, with_gate_closed
 from council.app.deliberate.open_findings import overlooks_a_blocker
 from council.app.deliberate.plan import DecisionPlan
@@ -26,6 +27,9 @@ async def decide(workspace: Workspace, request: DecideRequest, observer: Observe
     compared = with_trusted_base(workspace) if request.gate else workspace
     evidence_request = evidence_request_for(compared, request.subject)
     async with PanelSession(workspace, request.panel, evidence_request, observer) as session:
+        if request.subject.question is None and not workspace.pinned:
+            subject = evidence_request.subject
+            restore_objections(workspace, subject, request.panel.commit, observer.emit)
         return await follow_plan(DecisionPlan(session, request.options), request)
 
 
@@ -55,7 +59,12 @@ async def _verdict(plan: DecisionPlan, request: DecideRequest) -> Recorded:
     if decision and known and _adds_nothing(panel_result, known):
         return _reuse(plan, decision, known, request)
     details = VerdictDetails(
-        "decide", request.author, plan.key, supersedes=supersedes, review_by=request.review_by
+        "decide",
+        request.author,
+        plan.key,
+        supersedes=supersedes,
+        review_by=request.review_by,
+        sources_key=plan.sources_key,
     )
     return record_verdict(panel_result, decision, plan.timeline, details)
 

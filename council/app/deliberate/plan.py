@@ -27,7 +27,9 @@ from council.model.evidence import Evidence, EvidencePack, Fact
 from council.model.limits import MAX_OPTIONS
 from council.model.state import Decision, EntrySummary
 from council.model.text import one_line
+from council.repo.lookup import last_commit_outside
 from council.repo.patch import Patch
+from council.repo.source_tree import SourceTree
 from council.staleness.governance import govern
 
 _MOST_FACTS = 8
@@ -65,11 +67,29 @@ class DecisionPlan:
         """The input key. With no patch to compare, the evidence must be the same."""
         if self.patch.changes:
             unread = unread_paths(self._workspace.repo, self._evidence_request, self.patch.changes)
-            code: object = self.patch.edits, unread
-        else:
-            code = [
-                (each.kind, each.text) for each in self._pack.items if each.kind != "correction"
-            ]
+            return self._key_for((self.patch.edits, unread))
+        for entry in (each for decision in self.log.decisions for each in decision.verdicts):
+            if entry.input_key and entry.sources_key and entry.sources_key == self.sources_key:
+                return entry.input_key  # the same sources give the same evidence
+        items = [each for each in self._pack.items if each.kind != "correction"]
+        return self._key_for([(each.kind, each.text) for each in items])
+
+    @cached_property
+    def sources_key(self) -> str | None:
+        """With no patch: a fingerprint of the inputs, the files, the history and the log.
+
+        A context command may answer differently each time, so with one there is none.
+        """
+        if self.patch.changes or self._evidence_request.attachments.context_command:
+            return None
+        repo, records = self._workspace.repo, self._workspace.settings.records
+        subject = self._evidence_request.subject
+        files = SourceTree(repo, subject.tree, records).fingerprint(".")
+        history = subject.head and last_commit_outside(repo, subject.head, records), repo.shallow
+        log = [(each.id, each.status, each.heads) for each in self._others]
+        return self._key_for((files, history, log))
+
+    def _key_for(self, code: object) -> str:
         material = material_key(self._workspace, self._evidence_request, code)
         return input_key(self.session, (self._question, self._options), material)
 

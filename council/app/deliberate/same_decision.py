@@ -16,12 +16,12 @@ def extended_decision(
     asked = [each for each in log.decisions if _asks(each, question)]
     at_base = _at_base(workspace, subject, asked)
     for decision in asked if subject.base else ():
-        if decision.path not in at_base and not _of_another_branch(workspace, subject, decision):
+        if decision.path not in at_base and not of_another_branch(workspace, subject, decision):
             return decision
     return None
 
 
-def _of_another_branch(workspace: Workspace, subject: Subject, decision: Decision) -> bool:
+def of_another_branch(workspace: Workspace, subject: Subject, decision: Decision) -> bool:
     """Whether the decision was made on another branch that still exists.
 
     Stacking brings other branches' records. A branch that is gone is this one, renamed.

@@ -21,6 +21,7 @@ from council.model.evidence import (
     spans_of,
     subject_fingerprint,
 )
+from council.model.labels import without_labels
 from council.model.state import Decision
 from council.model.synthesis import PooledFinding, Synthesis
 from council.model.text import one_line
@@ -46,6 +47,7 @@ class VerdictDetails:
     since: Sequence[Fact] = ()  # what has happened to the code since the decision
     correction: str = ""
     nudge_key: str | None = None
+    sources_key: str | None = None
 
 
 def record_verdict(
@@ -103,6 +105,7 @@ def _entry(
         review_by=details.review_by,
         settles=[*details.settles],
         input_key=details.input_key,
+        sources_key=details.sources_key,
         anchor=anchor,
         options=[*inputs.options],
         mode=inputs.mode,
@@ -124,7 +127,7 @@ def _entry(
     )
     opinions = [replies.opinions[name] for name in seated if name in replies.opinions]
     reviews = [replies.reviews[name] for name in seated if name in replies.reviews]
-    return Entry(path, meta, synthesis, opinions, reviews)
+    return without_labels(Entry(path, meta, synthesis, opinions, reviews))
 
 
 def _governed_paths(inputs: DeliberationInput, synthesis: Synthesis) -> list[str]:
