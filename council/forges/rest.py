@@ -1,5 +1,6 @@
 """What the forges' REST APIs have in common: paging, retries and rate limits."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -12,6 +13,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception
 
 from council import network
 from council.app.pull_request.forge import Refused
+from council.model.errors import CouncilError
 
 T = TypeVar("T")
 
@@ -142,3 +144,10 @@ def retry_after(response: httpx.Response) -> int | None:
     """The seconds that a response asks to wait, if it says."""
     seconds = response.headers.get("retry-after", "")
     return int(seconds) if seconds.isdecimal() else None
+
+
+def checked_token(text: str, source: str) -> str:
+    """Strips a token, and refuses one that cannot go in a header. `source` says where it is set."""
+    if not re.fullmatch(r"[!-~]*", text.strip()):
+        raise CouncilError(f"{source} holds a space or a character outside ASCII.")
+    return text.strip()

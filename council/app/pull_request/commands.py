@@ -3,7 +3,6 @@
 import asyncio
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import cast, get_args
 
 from council.app.deliberate.decide import decide
@@ -12,10 +11,9 @@ from council.app.deliberate.revisit import revisit
 from council.app.log.read import Log, read_log
 from council.app.log.recording import Recorded
 from council.app.log.rulings import outcome
-from council.app.pull_request.bundle import RecordArtifact, RecordBundle, latest_replies
-from council.app.pull_request.clone import RunnerClone
-from council.app.pull_request.forge import Forge, PullRequest
-from council.app.pull_request.job import Job, JobResult
+from council.app.pull_request.bundle import RecordBundle, latest_replies
+from council.app.pull_request.context import JobContext
+from council.app.pull_request.forge import PullRequest
 from council.app.pull_request.merge import commit_record
 from council.app.pull_request.references import first_word, split_reference
 from council.app.pull_request.review import PullRequestReview, open_review
@@ -56,14 +54,10 @@ def parse_command(body: str, author: str) -> CommentCommand | None:
 class CommandHandler:
     """Runs one command. The caller has checked that its author may write to the repository."""
 
-    def __init__(self, forge: Forge, job: Job, result: JobResult, command: CommentCommand) -> None:
-        self.forge, self.job, self.result, self.command = forge, job, result, command
-        self.artifact = RecordArtifact(forge, job, result)
-        self.panel = job.options.panel(command.fresh)
-
-    @cached_property
-    def clone(self) -> RunnerClone:
-        return RunnerClone(self.job, self.result)
+    def __init__(self, context: JobContext, command: CommentCommand) -> None:
+        self.context, self.command, self.artifact = context, command, context.artifact
+        self.forge, self.job, self.result = context.forge, context.job, context.result
+        self.panel = self.job.options.panel(command.fresh)
 
     def run(self, number: int, on_pull_request: bool) -> None:
         """Carries out the command, and replies on the issue or pull request with this number."""
@@ -86,9 +80,9 @@ class CommandHandler:
 
     def _carry_out(self, pull: PullRequest | None) -> str | None:
         """Returns the reply, or None where the pull request's own comment gives the answer."""
-        forge, clone, command = self.forge, self.clone, self.command
+        clone, command = self.context.clone, self.command
         if pull and pull.open:
-            with open_review(forge, self.job, self.result, clone, pull, command.author) as review:
+            with open_review(self.context, pull, command.author) as review:
                 if self._on_own_decision(review):
                     return None
                 if command.verb == "decide":  # a question, with the diff as evidence
@@ -101,7 +95,7 @@ class CommandHandler:
         tip = clone.remote.tip(branch)
         state = CommentState()
         if pull and pull.merged:
-            state = ReviewComment(forge, self.result, pull).state
+            state = ReviewComment(self.forge, self.result, pull).state
         record = RecordBundle(self.artifact.load(clone.repo, state, tip).files)
         with clone.workspace_with(tip, record) as workspace:
             recorded = self._on_base_branch(workspace, state.decision)
@@ -133,7 +127,7 @@ class CommandHandler:
             remedy = "`/council decide` makes a new one."
             raise CouncilError("The record to correct is gone: its artifact has expired.", remedy)
         if last.reviewed:
-            self.clone.remote.ensure_commit(last.reviewed, review.pull.head_ref)
+            self.context.clone.remote.ensure_commit(last.reviewed, review.pull.head_ref)
         review.present(self._nudge(workspace, reference, text).entry)
         return True
 
@@ -183,11 +177,11 @@ class CommandHandler:
         result.outputs |= {"verdict": verdict, "id": meta.decision}
         result.headline = f"Recorded {meta.id}." if record.files else f"{meta.id} still holds."
         self.artifact.write_with_page(record, f"council-{meta.id}", entry, workspace)
-        context = {"recorded": recorded, "entry": entry, "workspace": workspace}
-        text = render_within_limit("reply", forge, **context)
+        shown = {"recorded": recorded, "entry": entry, "workspace": workspace}
+        text = render_within_limit("reply", forge, **shown)
         if not record.files:
             return text
-        place = commit_record(forge, self.job, result, self.clone, record, entry, branch)
+        place = commit_record(self.context, record, entry, branch)
         return f"{text}\n\n{place}"
 
     def _split(self, log: Log, own: str | None) -> tuple[str, str]:
@@ -205,7 +199,7 @@ class CommandHandler:
 
         Returns the line with their hash that the answer must start with, if there are any.
         """
-        record = RecordBundle(replies=latest_replies(self.clone.repo))
+        record = RecordBundle(replies=latest_replies(self.context.clone.repo))
         if not record.replies:
             return ""
         state = record.hashed_into(CommentState(), "")
@@ -213,7 +207,7 @@ class CommandHandler:
         return f"{_REPLIES_MARKER}{state.replies} -->\n"
 
     def _restore_replies(self, number: int) -> None:
-        repo, account = self.clone.repo, self.forge.account
+        repo, account = self.context.clone.repo, self.forge.account
         with self.result.attempt("The replies to an earlier command could not be looked for."):
             comments = self.forge.comments(number)
             if own := [each for each in comments if each.is_marked(account, _REPLIES_MARKER)]:

@@ -1,9 +1,8 @@
 """Keeps one issue up to date with the decisions that need another look."""
 
 from council.app.due import DueReport, due
-from council.app.pull_request.clone import RunnerClone
+from council.app.pull_request.context import JobContext
 from council.app.pull_request.forge import Forge
-from council.app.pull_request.job import Job, JobResult
 from council.app.pull_request.text import render_within_limit
 from council.model.base import digest
 from council.model.text import count
@@ -13,8 +12,8 @@ _MARKER = "<!-- council:due "
 _TITLE = "Decisions that need another look"
 
 
-def on_schedule(forge: Forge, job: Job, result: JobResult) -> None:
-    clone = RunnerClone(job, result)
+def on_schedule(context: JobContext) -> None:
+    forge, job, result, clone = context.forge, context.job, context.result, context.clone
     tip = clone.remote.tip(clone.default_branch(), refresh=job.clone_is_reused)
     with clone.workspace(tip) as workspace:
         report = due(workspace.at(tip, code=commit_subject(workspace.repo, None, tip)))

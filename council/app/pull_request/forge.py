@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Annotated, Protocol
 
+from pydantic import BeforeValidator
+
+from council.model.base import Model
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor
 from council.render.urls import RepositoryUrls
 from council.repo.diff import DiffLine
+
+Text = Annotated[str, BeforeValidator(lambda text: text or "")]  # forges send null for no text
 
 
 class Refused(CouncilError):
@@ -35,14 +40,17 @@ class PullRequest:
     merged_by: str
 
 
-@dataclass(frozen=True)
-class Post:
-    """A comment or an issue."""
+class Post(Model):
+    """A comment or an issue. Each forge's subclass says where its API puts these fields."""
 
     id: int
-    author: str
-    body: str
-    open: bool = True
+    author: str = ""  # empty once the account has been deleted
+    body: Text = ""
+    state: str = "open"
+
+    @property
+    def open(self) -> bool:
+        return self.state != "closed"
 
     def is_marked(self, account: str, marker: str) -> bool:
         """Whether this account wrote it, starting with the marker. Anyone can quote a marker."""

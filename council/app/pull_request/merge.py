@@ -3,10 +3,9 @@
 from council.app.log.read import read_log
 from council.app.log.recording import commit_message
 from council.app.log.rulings import rule
-from council.app.pull_request.bundle import RecordArtifact, RecordBundle
-from council.app.pull_request.clone import RunnerClone
-from council.app.pull_request.forge import Forge, PullRequest
-from council.app.pull_request.job import Job, JobResult
+from council.app.pull_request.bundle import RecordBundle
+from council.app.pull_request.context import JobContext
+from council.app.pull_request.forge import PullRequest
 from council.app.pull_request.state import ReviewComment
 from council.app.pull_request.text import render_within_limit
 from council.model.entry import Entry
@@ -17,15 +16,16 @@ from council.repo.repository import GitError
 _TRIES = 3
 
 
-def on_merge(forge: Forge, job: Job, result: JobResult, pull: PullRequest) -> None:
+def on_merge(context: JobContext, pull: PullRequest) -> None:
     """Commits the record whose hash is in the comment, as accepted by whoever merged."""
+    forge, job, result = context.forge, context.job, context.result
     if job.options.record != "merge":
         return result.skip("the pull request is closed.")
     state = ReviewComment(forge, result, pull).state
     if not (last := state.last):
         return result.skip("no panel has reviewed this pull request, so there is no record.")
     result.outputs |= {"verdict": last.verdict, "id": last.decision}
-    clone, artifact = RunnerClone(job, result), RecordArtifact(forge, job, result)
+    clone, artifact = context.clone, context.artifact
     tip = clone.remote.tip(pull.base_branch, refresh=True)
     author = pull.merged_by or job.actor or forge.account
     with clone.workspace(tip) as whole:
@@ -54,29 +54,21 @@ def on_merge(forge: Forge, job: Job, result: JobResult, pull: PullRequest) -> No
         remedy = job.remedies.no_push_from_fork
         result.warn(f"The record stays in the artifact: this run cannot push. {remedy}")
     else:
-        branch = pull.base_branch
-        result.summary = commit_record(forge, job, result, clone, record, accepted, branch)
+        result.summary = commit_record(context, record, accepted, pull.base_branch)
     return None
 
 
-def commit_record(
-    forge: Forge,
-    job: Job,
-    result: JobResult,
-    clone: RunnerClone,
-    record: RecordBundle,
-    entry: Entry,
-    branch: str,
-) -> str:
+def commit_record(context: JobContext, record: RecordBundle, entry: Entry, branch: str) -> str:
     """Commits as far as the `record` option allows, and says in Markdown where the record went."""
 
     def describe(commit: str | None = None, side: str | None = None) -> str:
         place = {"branch": branch, "commit": commit, "side": side}
-        return render_within_limit("committed", forge, entry=entry, **place)
+        return render_within_limit("committed", context.forge, entry=entry, **place)
 
+    job, result = context.job, context.result
     if job.options.record == "artifact":
         return describe()
-    repo, remote = clone.repo, clone.remote
+    repo, remote = context.clone.repo, context.clone.remote
     message, folder = commit_message(entry.meta.decision), entry.path.rpartition("/")[0]
     try:
         tip = remote.tip(branch, refresh=True)

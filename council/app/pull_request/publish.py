@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 from council.app.log.recording import commit_message
 from council.app.pull_request.bundle import RecordBundle, committed_files
-from council.app.pull_request.clone import RunnerClone
-from council.app.pull_request.forge import Forge, PullRequest, Refused
-from council.app.pull_request.job import Job, JobResult
+from council.app.pull_request.context import JobContext
+from council.app.pull_request.forge import PullRequest, Refused
 from council.app.pull_request.state import CommentState, ReviewComment
 from council.app.pull_request.text import render_within_limit, with_footer
 from council.model.comparison import same_problem
@@ -23,10 +22,7 @@ _MOST_INLINE_REMEMBERED = 200
 
 @dataclass(frozen=True)
 class Publisher:
-    forge: Forge
-    job: Job
-    result: JobResult
-    clone: RunnerClone
+    context: JobContext
     pull: PullRequest
     comment: ReviewComment
     base_repo: Repository  # the base branch's work tree, whose attributes are trusted
@@ -36,31 +32,32 @@ class Publisher:
         self, state: CommentState, text: str, record: RecordBundle, entry: Entry | None
     ) -> None:
         """Writes the summary and the comment. An `entry`'s findings may also go on their lines."""
-        comment, result, head = self.comment, self.result, self.pull.head
-        in_head = record.files and committed_files(self.clone.repo, head, state.folder)
+        forge, job, result = self.context.forge, self.context.job, self.context.result
+        comment, head = self.comment, self.pull.head
+        in_head = record.files and committed_files(self.base_repo, head, state.folder)
         intact = in_head and record.files.items() <= in_head.items()
         in_artifact = "path" in result.outputs
-        result.summary = with_footer(text, self.forge, state, head if intact else None, in_artifact)
+        result.summary = with_footer(text, forge, state, head if intact else None, in_artifact)
         if not comment.writable:
             return
         try:
             if comment.overtaken():
                 result.warn("A newer commit has been reviewed meanwhile, so its comment stays.")
                 return
-            if entry and self.job.options.inline:
+            if entry and job.options.inline:
                 state = state.model_copy(update={"inlined": self._post_inline(entry)})
             comment.write(state, result.summary)
             # Only now, so that the run which this push starts finds the verdict in the comment.
-            if self.job.options.record == "branch" and (pushed := self._push(record, state)):
-                result.summary = with_footer(text, self.forge, state, pushed, in_artifact)
+            if job.options.record == "branch" and (pushed := self._push(record, state)):
+                result.summary = with_footer(text, forge, state, pushed, in_artifact)
                 comment.write(state, result.summary)
         except Refused as error:
-            if not (error.status == 403 and self.job.secrets_withheld):  # that is to be expected
+            if not (error.status == 403 and job.secrets_withheld):  # that is to be expected
                 result.warn(f"The comment was not written. {error}")
 
     def _post_inline(self, entry: Entry) -> list[str]:
         """Posts each serious, verified finding once. Returns the fingerprints of all posted."""
-        state, anchor = self.comment.state, entry.meta.anchor
+        forge, state, anchor = self.context.forge, self.comment.state, entry.meta.anchor
         before = state.last.findings if state.last else []
         posted = [each for each in before if each.fingerprint in state.inlined]
         inlined, new = list(state.inlined), []
@@ -74,18 +71,19 @@ class Publisher:
         new = [f for f in new if _cited_line(f) in lines]
         if new := new[:_MOST_INLINE_A_PUSH]:
             texts = [
-                (lines[_cited_line(f)], render_within_limit("inline", self.forge, finding=f))
+                (lines[_cited_line(f)], render_within_limit("inline", forge, finding=f))
                 for f in new
             ]
             consequence = "The inline comments were not posted; the main comment has them all."
-            with self.result.attempt(consequence):
-                self.forge.add_line_comments(self.pull.number, anchor, texts)
+            with self.context.result.attempt(consequence):
+                forge.add_line_comments(self.pull.number, anchor, texts)
                 inlined += [each.fingerprint for each in new]
         return list(dict.fromkeys(inlined))[-_MOST_INLINE_REMEMBERED:]
 
     def _push(self, record: RecordBundle, state: CommentState) -> str | None:
         """Adds the record to the pull request's branch. Returns the commit, if one was pushed."""
-        pull, repo, remote, warn = self.pull, self.clone.repo, self.clone.remote, self.result.warn
+        pull, clone, warn = self.pull, self.context.clone, self.context.result.warn
+        repo, remote, remedy = clone.repo, clone.remote, self.context.job.remedies.no_push
         if not (state.decision and record.files):
             return None
         if not (files := record.lacking_in(repo, pull.head, state.folder)):
@@ -103,7 +101,7 @@ class Publisher:
                 return commit
             warn("The record was not committed: the branch has moved. Its next run will.")
         except GitError as error:
-            warn(f"The record was not committed. {push_failure(error)} {self.job.remedies.no_push}")
+            warn(f"The record was not committed. {push_failure(error)} {remedy}")
         return None
 
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 
 from council.app.check import Checked, check
@@ -13,10 +12,9 @@ from council.app.deliberate.plan import DecisionPlan
 from council.app.evidence_request import evidence_request_for
 from council.app.log.recording import Recorded
 from council.app.panel.session import PanelSession
-from council.app.pull_request.bundle import RecordArtifact, RecordBundle
-from council.app.pull_request.clone import RunnerClone
-from council.app.pull_request.forge import Forge, PullRequest
-from council.app.pull_request.job import Job, JobResult
+from council.app.pull_request.bundle import RecordBundle
+from council.app.pull_request.context import JobContext
+from council.app.pull_request.forge import PullRequest
 from council.app.pull_request.policy import gate_failures, missing_key, path_filter, pull_filter
 from council.app.pull_request.publish import Publisher
 from council.app.pull_request.recent_history import limit_history
@@ -32,7 +30,6 @@ from council.model.synthesis import Gate
 from council.repo.detached import made_by_council
 from council.repo.diff import FileChange, read_changes
 from council.repo.patch import Patch
-from council.repo.subject import Subject
 from council.store.history import headers_at
 
 _GATE_FAILED = 1
@@ -43,16 +40,15 @@ _RECORD_LOST = (
 )
 
 
-@dataclass
 class PullRequestReview:
-    forge: Forge
-    job: Job
-    result: JobResult
-    clone: RunnerClone
-    pull: PullRequest
-    workspace: Workspace  # the base branch's
-    subject: Subject
-    requested_by: str  # who asked for the review with a command; empty on a push
+    def __init__(
+        self, context: JobContext, pull: PullRequest, workspace: Workspace, requested_by: str
+    ) -> None:
+        """`requested_by` is who asked for the review with a command; it is empty on a push."""
+        self.context, self.pull, self.requested_by = context, pull, requested_by
+        self.forge, self.job, self.result = context.forge, context.job, context.result
+        self.workspace = workspace  # the base branch's, checked against the pull request's code
+        self.subject = workspace.code_today()
 
     def run(self) -> None:
         job = self.job
@@ -92,26 +88,27 @@ class PullRequestReview:
         last = VerdictSummary.of(entry)
         record = self.record.with_new_files(self.workspace, unfinished=not last.complete)
         folder = next((e.path for e in record.entries if e.meta.id == last.decision), "")
-        text = render_within_limit(
+        facts_at = entry.meta.anchor.head if facts is None else self.subject.head
+        facts = entry.meta.facts if facts is None else facts
+        self.result.summary = text = render_within_limit(
             "verdict",
             self.forge,
             workspace=self.workspace,
             entry=entry,
-            facts=entry.meta.facts if facts is None else facts,
-            facts_at=entry.meta.anchor.head if facts is None else self.subject.head,
+            facts=facts,
+            facts_at=facts_at,
             since=since(self.workspace, self.state.last, entry),
         )
-        self.result.summary = text
-        self._report(entry, entry.meta.facts if facts is None else facts)
+        self._report(entry, facts)
         state = record.hashed_into(self.state, folder)
         state = state.model_copy(update={"last": last, "shown": True})
-        self.artifact.write_with_page(record, state.artifact_name, entry, self.workspace)
+        self.context.artifact.write_with_page(record, state.artifact_name, entry, self.workspace)
         self._conclude(last)
         self._publish(state, text, record, entry)
 
     def _without_verdict(self, reason: str, failed: bool = False) -> None:
         """Publishes what history says about the change, and why there is no verdict."""
-        text = render_within_limit(
+        self.result.summary = text = render_within_limit(
             "check",
             self.forge,
             workspace=self.workspace,
@@ -126,8 +123,7 @@ class PullRequestReview:
             record = self.record.with_new_files(self.workspace, unfinished=True)
             if record.replies:
                 state = record.hashed_into(state, state.folder)
-                self.artifact.write(record, state.artifact_name)
-        self.result.summary = text
+                self.context.artifact.write(record, state.artifact_name)
         self.result.headline = "No verdict." if failed else f"No panel sat. {reason}"
         self.result.outputs["verdict"] = "none"
         self.result.facts = self.checked.facts
@@ -142,10 +138,6 @@ class PullRequestReview:
     @cached_property
     def patch(self) -> Patch:
         return Patch(self.workspace.repo, self.subject.base, self.changes)
-
-    @cached_property
-    def artifact(self) -> RecordArtifact:
-        return RecordArtifact(self.forge, self.job, self.result)
 
     @cached_property
     def comment(self) -> ReviewComment:
@@ -163,7 +155,7 @@ class PullRequestReview:
 
     @cached_property
     def record(self) -> RecordBundle:
-        return self.artifact.load(self.workspace.repo, self.state, self.pull.head)
+        return self.context.artifact.load(self.workspace.repo, self.state, self.pull.head)
 
     @cached_property
     def last_entry(self) -> Entry | None:
@@ -191,7 +183,7 @@ class PullRequestReview:
             if seating.discovered and all(seat.traits.embedded for seat in seating.seats):
                 raise NoSeats("Only the embedded model was found, which is no reviewer.")
             # Asking a missing seat again on council's own commit would make another, for ever.
-            settled = last and (last.complete or made_by_council(self.clone.repo, self.pull.head))
+            settled = last and (last.complete or made_by_council(workspace.repo, self.pull.head))
             lost = None if self.last_entry else self.state.last
             remembered = lost.open_findings if lost else None
             plan = DecisionPlan(session, given=self._description(), remembered=remembered)
@@ -218,7 +210,7 @@ class PullRequestReview:
         if entry:
             self._report(entry, entry.meta.facts)
             name = self.state.artifact_name
-            self.artifact.write_with_page(self.record, name, entry, self.workspace)
+            self.context.artifact.write_with_page(self.record, name, entry, self.workspace)
         self._conclude(last)
         self.result.headline += " The patch is unchanged, so no model was called."
         self._publish(self.state, text, self.record)
@@ -270,43 +262,28 @@ class PullRequestReview:
         same = now.last and self._is_on_patch(now.last)
         patch = now.last.patch if now.last and same else self.patch.fingerprint
         now = now.model_copy(update={"head": self.pull.head, "patch": patch})
-        publisher = Publisher(
-            self.forge,
-            self.job,
-            self.result,
-            self.clone,
-            self.pull,
-            self.comment,
-            self.workspace.repo,
-            bool(self.requested_by),
-        )
+        requested = bool(self.requested_by)
+        publisher = Publisher(self.context, self.pull, self.comment, self.workspace.repo, requested)
         publisher.publish(now, text, record, entry)
 
 
 @contextmanager
 def open_review(
-    forge: Forge,
-    job: Job,
-    result: JobResult,
-    clone: RunnerClone,
-    pull: PullRequest,
-    requested_by: str = "",
+    context: JobContext, pull: PullRequest, requested_by: str = ""
 ) -> Iterator[PullRequestReview]:
-    base = clone.base_of(pull)
-    subject = clone.subject(pull, base)
-    with clone.workspace(base) as workspace:
-        pinned = workspace.at(base, code=subject)
-        yield PullRequestReview(forge, job, result, clone, pull, pinned, subject, requested_by)
+    base = context.clone.base_of(pull)
+    subject = context.clone.subject(pull, base)
+    with context.clone.workspace(base) as workspace:
+        yield PullRequestReview(context, pull, workspace.at(base, code=subject), requested_by)
 
 
-def on_push(forge: Forge, job: Job, result: JobResult, pull: PullRequest) -> None:
+def on_push(context: JobContext, pull: PullRequest) -> None:
     """Reviews an open pull request, unless the job's options leave it out."""
-    if reason := pull_filter(job.options, pull):
-        result.skip(reason)
-        return
-    with open_review(forge, job, result, RunnerClone(job, result), pull) as review:
+    if reason := pull_filter(context.job.options, pull):
+        return context.result.skip(reason)
+    with open_review(context, pull) as review:
         limit_history(review.workspace, review.subject.base or pull.head)
-        review.run()
+        return review.run()
 
 
 def _decisions(facts: Sequence[Fact]) -> set[tuple[str, str]]:

@@ -31,20 +31,18 @@ class GitHub:
         return self._api.get(Pull, f"/pulls/{number}").to_pull_request()
 
     def comments(self, number: int) -> Iterator[Post]:
-        return map(Comment.to_post, self._api.each(Comment, f"/issues/{number}/comments"))
+        return self._api.each(Comment, f"/issues/{number}/comments")
 
     def comment(self, number: int, comment_id: int) -> Post | None:
-        found = self._api.find(Comment, f"/issues/comments/{comment_id}")
-        return found.to_post() if found else None
+        return self._api.find(Comment, f"/issues/comments/{comment_id}")
 
     def add_comment(self, number: int, body: str) -> Post:
-        post = self._api.write(Comment, "POST", f"/issues/{number}/comments", body=body).to_post()
+        post = self._api.write(Comment, "POST", f"/issues/{number}/comments", body=body)
         self._check_author(post)
         return post
 
     def edit_comment(self, number: int, comment_id: int, body: str) -> Post:
-        path = f"/issues/comments/{comment_id}"
-        return self._api.write(Comment, "PATCH", path, body=body).to_post()
+        return self._api.write(Comment, "PATCH", f"/issues/comments/{comment_id}", body=body)
 
     def add_line_comments(
         self, number: int, anchor: Anchor, comments: list[tuple[DiffLine, str]]
@@ -61,11 +59,10 @@ class GitHub:
 
     def issues(self) -> Iterator[Post]:
         listed = self._api.each(Issue, "/issues", state="all", creator=self.account, sort="updated")
-        return (each.to_post() for each in listed if each.pull_request is None)
+        return (each for each in listed if each.pull_request is None)
 
     def add_issue(self, title: str, body: str) -> None:
-        created = self._api.write(Issue, "POST", "/issues", title=title, body=body)
-        self._check_author(created.to_post())
+        self._check_author(self._api.write(Issue, "POST", "/issues", title=title, body=body))
 
     def edit_issue(self, number: int, body: str, is_open: bool) -> None:
         state = "open" if is_open else "closed"

@@ -1,6 +1,5 @@
 """Reads what the runner gives the Action. action.yml passes each input as `INPUT_*`."""
 
-import re
 import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,8 +7,8 @@ from pathlib import Path
 
 from council.app.pull_request.job import Job, JobOptions, Remedies, split_list
 from council.app.requests import Observer
-from council.forges.github.payloads import Event, login
-from council.model.errors import CouncilError
+from council.forges.github.payloads import Event
+from council.forges.rest import checked_token
 
 # These inputs are council's own settings under another name.
 _SETTINGS = {"SEATS": "COUNCIL_PANEL", "CHAIR": "COUNCIL_CHAIR", "MAX_COST": "COUNCIL_MAX_COST"}
@@ -34,11 +33,8 @@ class Inputs(JobOptions):
 
 def read_inputs(environ: Mapping[str, str]) -> Inputs:
     given = {name: environ.get(f"INPUT_{name.upper()}", "").strip() for name in Inputs.model_fields}
-    given["token"] = given["token"] or environ.get("GITHUB_TOKEN", "").strip()
-    inputs = Inputs.parse(given)
-    if not re.fullmatch(r"[!-~]*", inputs.token):
-        raise CouncilError("The input `token` holds a space or a character outside ASCII.")
-    return inputs
+    given["token"] = given["token"] or environ.get("GITHUB_TOKEN", "")
+    return Inputs.parse(given | {"token": checked_token(given["token"], "The input `token`")})
 
 
 def read_job(environ: Mapping[str, str], inputs: Inputs, event: Event, observer: Observer) -> Job:
@@ -58,7 +54,7 @@ def read_job(environ: Mapping[str, str], inputs: Inputs, event: Event, observer:
         temp=Path(environ.get("RUNNER_TEMP") or tempfile.mkdtemp(prefix="council-")),
         server_url=server_url(environ),
         git_login=f"x-access-token:{inputs.token}" if inputs.token else "",
-        actor=login(event.sender),
+        actor=event.sender,
         default_branch=default_branch or environ.get("GITHUB_REF_NAME", ""),
         previous_head=event.before or "",
         test_merge=environ.get("GITHUB_SHA", "") if merge_is_current else "",

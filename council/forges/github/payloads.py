@@ -3,18 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import StringConstraints, ValidationError
+from pydantic import AliasPath, Field, StringConstraints, ValidationError
 
-from council.app.pull_request.forge import Post, PullRequest
+from council.app.pull_request.forge import Post, PullRequest, Text
 from council.model.base import Model
 from council.model.errors import CouncilError
 
 Sha = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40,64}$")]
-
-
-class User(Model):
-    login: str
-    type: str = "User"
 
 
 class Repo(Model):
@@ -35,12 +30,12 @@ class Label(Model):
 class Pull(Model):
     number: int
     title: str = ""
-    body: str | None = None
-    user: User | None = None
+    body: Text = ""
+    author: str = Field("", validation_alias=AliasPath("user", "login"))
     state: str = "open"
     draft: bool | None = None
     merged: bool | None = None
-    merged_by: User | None = None
+    merged_by: str = Field("", validation_alias=AliasPath("merged_by", "login"))
     labels: list[Label] = []
     head: Tip
     base: Tip
@@ -52,8 +47,8 @@ class Pull(Model):
     def to_pull_request(self) -> PullRequest:
         return PullRequest(
             number=self.number,
-            description=f"{self.title}\n\n{self.body or ''}".strip(),
-            author=login(self.user),
+            description=f"{self.title}\n\n{self.body}".strip(),
+            author=self.author,
             head=self.head.sha,
             head_ref=f"refs/pull/{self.number}/head",
             head_branch=self.head.ref,
@@ -63,28 +58,18 @@ class Pull(Model):
             from_fork=self.from_fork,
             open=self.state == "open",
             merged=bool(self.merged),
-            merged_by=login(self.merged_by),
+            merged_by=self.merged_by,
         )
 
 
-class Comment(Model):
-    id: int
-    body: str | None = None
-    user: User | None = None
-
-    def to_post(self) -> Post:
-        return Post(self.id, login(self.user), self.body or "")
+class Comment(Post):
+    author: str = Field("", validation_alias=AliasPath("user", "login"))
+    author_type: str = Field("User", validation_alias=AliasPath("user", "type"))
 
 
-class Issue(Model):
-    number: int
-    state: str = "open"
-    body: str | None = None
-    user: User | None = None
+class Issue(Comment):
+    id: int = Field(validation_alias="number")
     pull_request: dict[str, object] | None = None
-
-    def to_post(self) -> Post:
-        return Post(self.number, login(self.user), self.body or "", self.state == "open")
 
 
 class Permission(Model):
@@ -108,7 +93,7 @@ class Event(Model):
     issue: Issue | None = None
     comment: Comment | None = None
     repository: Repo | None = None
-    sender: User | None = None
+    sender: str = Field("", validation_alias=AliasPath("sender", "login"))
 
 
 def read_event(path: Path) -> Event:
@@ -118,7 +103,3 @@ def read_event(path: Path) -> Event:
         problem = error.errors()[0]
         place = ".".join(map(str, problem["loc"])) or "its start"
         raise CouncilError(f"The event cannot be read at `{place}`: {problem['msg']}.") from None
-
-
-def login(user: User | None) -> str:
-    return user.login if user else ""

@@ -55,18 +55,17 @@ class GitLab:
         notes = self._api.each(
             Note, f"{self._path(number)}/notes", order_by="created_at", sort="asc"
         )
-        return (each.to_post() for each in notes if not each.system)
+        return (each for each in notes if not each.system)
 
     def comment(self, number: int, comment_id: int) -> Post | None:
-        found = self._api.find(Note, f"{self._path(number)}/notes/{comment_id}")
-        return found.to_post() if found else None
+        return self._api.find(Note, f"{self._path(number)}/notes/{comment_id}")
 
     def add_comment(self, number: int, body: str) -> Post:
-        return self._api.write(Note, "POST", f"{self._path(number)}/notes", body=body).to_post()
+        return self._api.write(Note, "POST", f"{self._path(number)}/notes", body=body)
 
     def edit_comment(self, number: int, comment_id: int, body: str) -> Post:
         path = f"{self._path(number)}/notes/{comment_id}"
-        return self._api.write(Note, "PUT", path, body=body).to_post()
+        return self._api.write(Note, "PUT", path, body=body)
 
     def add_line_comments(
         self, number: int, anchor: Anchor, comments: list[tuple[DiffLine, str]]
@@ -81,8 +80,7 @@ class GitLab:
 
     def issues(self) -> Iterator[Post]:
         path = f"{self._project}/issues"
-        listed = self._api.each(GitLabIssue, path, author_id=self._user.id, order_by="updated_at")
-        return map(GitLabIssue.to_post, listed)
+        return self._api.each(GitLabIssue, path, author_id=self._user.id, order_by="updated_at")
 
     def add_issue(self, title: str, body: str) -> None:
         self._api.write(
@@ -96,8 +94,7 @@ class GitLab:
     def artifacts(self, name: str, most_bytes: int) -> Iterator[bytes]:
         """A job cannot name its archive while it runs, so these are all of them, newest first."""
         for job in self._earlier_jobs():
-            size = job.artifacts_file and job.artifacts_file.size
-            if not size or size > most_bytes:
+            if not job.archive_size or job.archive_size > most_bytes:
                 continue
             try:
                 yield self._api.download(f"/projects/{self._own_project}/jobs/{job.id}/artifacts")

@@ -1,6 +1,8 @@
 """The parts of GitLab's replies that the job reads."""
 
-from council.app.pull_request.forge import Post, PullRequest
+from pydantic import AliasPath, Field
+
+from council.app.pull_request.forge import Post, PullRequest, Text
 from council.model.base import Model
 from council.model.evidence import ObjectId
 
@@ -19,8 +21,8 @@ class DiffRefs(Model):
 class MergeRequest(Model):
     iid: int
     title: str = ""
-    description: str | None = None
-    author: GitLabUser | None = None
+    description: Text = ""
+    author: str = Field("", validation_alias=AliasPath("author", "username"))
     state: str
     draft: bool = False
     labels: list[str] = []
@@ -29,14 +31,14 @@ class MergeRequest(Model):
     target_branch: str
     source_project_id: int | None = None  # None once a fork has been deleted
     target_project_id: int
-    merge_user: GitLabUser | None = None
+    merged_by: str = Field("", validation_alias=AliasPath("merge_user", "username"))
     diff_refs: DiffRefs | None = None
 
     def to_pull_request(self) -> PullRequest:
         return PullRequest(
             number=self.iid,
-            description=f"{self.title}\n\n{self.description or ''}".strip(),
-            author=_username(self.author),
+            description=f"{self.title}\n\n{self.description}".strip(),
+            author=self.author,
             head=self.sha,
             head_ref=f"refs/merge-requests/{self.iid}/head",
             head_branch=self.source_branch,
@@ -46,33 +48,22 @@ class MergeRequest(Model):
             from_fork=self.source_project_id != self.target_project_id,
             open=self.state == "opened",
             merged=self.state == "merged",
-            merged_by=_username(self.merge_user),
+            merged_by=self.merged_by,
         )
 
 
-class Note(Model):
-    id: int
-    body: str | None = None
-    author: GitLabUser | None = None
+class Note(Post):
+    author: str = Field("", validation_alias=AliasPath("author", "username"))
     system: bool = False  # GitLab's own account of an event, under the name of who caused it
 
-    def to_post(self) -> Post:
-        return Post(self.id, _username(self.author), self.body or "")
+
+class GitLabIssue(Note):
+    id: int = Field(validation_alias="iid")
+    body: Text = Field("", validation_alias="description")
 
 
 class Discussion(Model):
     id: str
-
-
-class GitLabIssue(Model):
-    iid: int
-    state: str
-    description: str | None = None
-    author: GitLabUser | None = None
-
-    def to_post(self) -> Post:
-        is_open = self.state == "opened"
-        return Post(self.iid, _username(self.author), self.description or "", is_open)
 
 
 class Pipeline(Model):
@@ -80,15 +71,7 @@ class Pipeline(Model):
     project_id: int | None = None
 
 
-class Archive(Model):
-    size: int | None = None
-
-
 class PipelineJob(Model):
     id: int
     name: str
-    artifacts_file: Archive | None = None
-
-
-def _username(user: GitLabUser | None) -> str:
-    return user.username if user else ""
+    archive_size: int | None = Field(None, validation_alias=AliasPath("artifacts_file", "size"))

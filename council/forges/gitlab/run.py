@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from council.app.pull_request.bundle import ARTIFACT_FOLDER
+from council.app.pull_request.context import JobContext
 from council.app.pull_request.due_issue import on_schedule
 from council.app.pull_request.job import Job, JobResult, reporting
 from council.app.pull_request.merge import on_merge
@@ -36,9 +37,9 @@ def _dispatch(job: Job, result: JobResult) -> None:
         result.skip("each merge request was reviewed before it joined the merge train.")
     elif environ.get("CI_MERGE_REQUEST_IID"):
         pull = read_merge_request(environ)
-        on_push(GitLab(environ, pull.number), job, result, pull)
+        on_push(JobContext(GitLab(environ, pull.number), job, result), pull)
     elif environ.get("CI_PIPELINE_SOURCE") == "schedule":
-        on_schedule(GitLab(environ), job, result)
+        on_schedule(JobContext(GitLab(environ), job, result))
     elif job.options.gate != "false" and environ.get("CI_COMMIT_BRANCH") != job.default_branch:
         cause = "The gate cannot pass: this pipeline is for no merge request."
         raise CouncilError(cause, "Keep the `rules` that `council init --gitlab` writes.")
@@ -53,7 +54,7 @@ def _on_branch(job: Job, result: JobResult) -> None:
     commit, branch = job.environ.get("CI_COMMIT_SHA", ""), job.environ.get("CI_COMMIT_BRANCH", "")
     with result.attempt("No record was committed."):
         if pull := GitLab(job.environ).merged_by_commit(commit, branch):
-            on_merge(GitLab(job.environ, pull.number), job, result, pull)
+            on_merge(JobContext(GitLab(job.environ, pull.number), job, result), pull)
         else:
             result.skip("this commit merged no merge request.")
 

@@ -10,6 +10,7 @@ from council.app.pull_request.forge import PullRequest
 from council.app.pull_request.job import Job, JobOptions, Remedies, split_list
 from council.app.requests import Observer
 from council.forges.gitlab.payloads import MergeRequest
+from council.forges.rest import checked_token
 from council.model.errors import CouncilError
 
 TOKEN_VARIABLE = "COUNCIL_GITLAB_TOKEN"
@@ -37,10 +38,7 @@ def require_pipeline(environ: Mapping[str, str]) -> None:
 
 
 def read_token(environ: Mapping[str, str]) -> str:
-    token = environ.get(TOKEN_VARIABLE, "").strip()
-    if not re.fullmatch(r"[!-~]*", token):
-        raise CouncilError(f"{TOKEN_VARIABLE} holds a space or a character outside ASCII.")
-    return token
+    return checked_token(environ.get(TOKEN_VARIABLE, ""), TOKEN_VARIABLE)
 
 
 def read_options(environ: Mapping[str, str]) -> Options:
