@@ -72,7 +72,7 @@ def outcome(recorded: Recorded) -> results.OutcomeRecorded:
 def listed(listing: DecisionList) -> results.Listed:
     return results.Listed(
         total=listing.total,
-        warnings=_few(listing.warnings) + _skipped(listing.damage),
+        warnings=_few(listing.warnings) + _unread(listing.damage),
         decisions=[results.Summary(**_summary(each)) for each in listing.decisions],
     )
 
@@ -81,9 +81,7 @@ def explained(explanation: Explanation, limit: int) -> results.Explained:
     commit = explanation.commit
     return results.Explained(
         total=len(explanation.links),
-        warnings=_few(explanation.warnings)
-        + _skipped(explanation.damage)
-        + _incomplete(explanation.history_gap),
+        warnings=_few(explanation.warnings) + _unread(explanation.damage, explanation.history_gap),
         decisions=[
             results.Related(
                 **_summary(link.decision),
@@ -105,9 +103,7 @@ def explained(explanation: Explanation, limit: int) -> results.Explained:
 def due(report: DueReport, page: slice) -> results.DueListed:
     return results.DueListed(
         total=len(report.due),
-        warnings=_few(report.unchecked, 10, 400)
-        + _skipped(report.damage)
-        + _incomplete(report.history_gap),
+        warnings=_few(report.unchecked, 10, 400) + _unread(report.damage, report.history_gap),
         decisions=[
             results.Overdue(
                 **_summary(each.decision, but="due"),
@@ -122,9 +118,7 @@ def due(report: DueReport, page: slice) -> results.DueListed:
 def checked(found: Checked) -> results.CheckResult:
     return results.CheckResult(
         total=len(found.facts),
-        warnings=_few(found.unchecked, 10, 400)
-        + _skipped(found.damage)
-        + _incomplete(found.history_gap),
+        warnings=_few(found.unchecked, 10, 400) + _unread(found.damage, found.history_gap),
         passed=found.passed,
         change=f"{count(found.files, 'file')} changed {found.label}",
         findings=[
@@ -154,7 +148,7 @@ def shown(timeline: Timeline) -> results.Shown:
         timeline=events,
         record=_record(decision),
         uri=uri(decision),
-        warnings=notices + _few(timeline.warnings) + _skipped(timeline.damage),
+        warnings=notices + _few(timeline.warnings) + _unread(timeline.damage),
     )
 
 
@@ -255,12 +249,9 @@ def _not_committed(recorded: Recorded) -> list[str]:
     return [plain(f"Not committed: {advice}")] if advice else []
 
 
-def _incomplete(gap: HistoryGap | None) -> list[str]:
-    return [gap.notice] if gap else []
-
-
-def _skipped(damage: Iterable[UnreadableEntry]) -> list[str]:
-    return _few([each.notice for each in damage])
+def _unread(damage: Iterable[UnreadableEntry], gap: HistoryGap | None = None) -> list[str]:
+    """Warnings about the entries and the history that could not be read."""
+    return _few([each.notice for each in damage]) + ([gap.notice] if gap else [])
 
 
 def _few(texts: Sequence[str], most: int = 5, longest: int = 300) -> list[str]:
