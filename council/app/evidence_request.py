@@ -40,8 +40,9 @@ def visibility_for(
     workspace: Workspace, subject: Subject, hidden: Sequence[str] = ()
 ) -> Visibility:
     """What seats may see of the subject. `hidden` paths are kept from them as if ignored."""
-    redact = ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree)
-    return Visibility(redact, workspace.settings.records, hidden, workspace.read_at_commit)
+    records = workspace.settings.records
+    redact = ChangeRedactor(workspace.redact, workspace.repo, subject.base, subject.tree, records)
+    return Visibility(redact, records, hidden, workspace.read_at_commit)
 
 
 def user_text(workspace: Workspace, text: str, name: str) -> str:

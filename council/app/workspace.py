@@ -90,7 +90,7 @@ class Workspace:
         """The entries of the pinned commit. They cannot change, so they are read once."""
         assert self.pinned
         folder = self.pinned.folder or self.settings.records
-        return headers_at(self.repo, self.pinned.commit, folder)
+        return headers_at(self.repo, self.pinned.commit, folder, self.screen.headers)
 
     @cached_property
     def default_branches(self) -> dict[str, str]:

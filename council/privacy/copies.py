@@ -21,10 +21,9 @@ from council.repo.objects import (
     TreeFile,
     blob_sizes,
     find_files,
-    list_tree,
     read_blobs,
 )
-from council.repo.repository import Repository, decode
+from council.repo.repository import Repository, decode, skipping_default_records
 from council.repo.tree_lookup import TreeLookup
 
 _LARGEST_FILE = 2_000_000
@@ -56,7 +55,10 @@ class ChangeRedactor(Redactor):
     """A redactor that also knows which files a change renames or copies out of a credentials
     file, and the whole of each Secret manifest that it edits."""
 
-    def __init__(self, redact: Redactor, repo: Repository, base: str | None, tree: str) -> None:
+    def __init__(
+        self, redact: Redactor, repo: Repository, base: str | None, tree: str, records: str
+    ) -> None:
+        self._records = records
         self._redact, self._repo, self._base, self._tree = redact, repo, base, tree
 
     def spans(self, text: str, path: str | None) -> Iterator[Span]:
@@ -69,7 +71,7 @@ class ChangeRedactor(Redactor):
         repo, base = self._repo, self._base or self._repo.empty_tree
         if not (changed := find_files(repo, self._tree, unlike=base)):
             return {}
-        before = list_tree(repo, base)
+        before = find_files(repo, base, *skipping_default_records(self._records))
         found: dict[str, _Values] = defaultdict(_Values)
         manifests = [path for path in changed if path.endswith((".yaml", ".yml"))]
         versions = [side[path] for path in manifests for side in (before, changed) if path in side]

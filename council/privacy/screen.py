@@ -92,10 +92,9 @@ class Screen:
         return any(self.ignored(path) for each in places if (path := getattr(each, "path", None)))
 
 
-def for_index(header: EntrySummary) -> EntrySummary:
-    """Redacts a summary by pattern alone, since an index serves every environment."""
-    redact, prose = Redactor({}), _prose(header)
-    return header if redact(prose) == prose else _redacted(header, redact)
+def for_index(headers: Sequence[EntrySummary]) -> list[EntrySummary]:
+    """Redacts summaries by pattern alone, since an index serves every environment."""
+    return Screen(Redactor({}), lambda path: False).headers(headers)
 
 
 def _redacted(header: EntrySummary, redact: Redactor) -> EntrySummary:

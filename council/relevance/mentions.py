@@ -22,6 +22,7 @@ _AS_IT_STOOD = re.compile(
 )
 _WORD = re.compile(r"(?<![\w-])[A-Za-z_]\w{3,59}(?![\w-])", re.ASCII)
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z\d]")
+_SIGN_OF_A_NAME = re.compile(r"[`/\\_]|\.\w|file|(?<=\w)[A-Z]")  # most prose has none
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])|(?<=。)")
 _REMOVING = (
     r"remov(?:e[sd]?|ing|al)|delet(?:e[sd]?|ing|ion)|drop(?:s|ped|ping)?|deprecat\w+|retir\w+"
@@ -58,15 +59,16 @@ def mentions_of(passages: list[Passage]) -> list[Mention]:
     found: dict[str, list[Mention]] = defaultdict(list)
     lead_in = ""  # "We remove these:" applies to the list that follows it
     for passage in passages:
-        outgoing = _outgoing_text(passage, lead_in)
+        rows = enumerate(passage.rows, passage.line)
+        named = [(n, row, each) for n, row in rows for each in _names_in(row, passage.is_code)]
+        outgoing = _outgoing_text(passage, lead_in) if named else ""
+        for line, row, (name, is_path) in named:
+            use = "outgoing" if has_name(outgoing, name) else _use(passage, row, name)
+            found[name].append(Mention(name, is_path, line, use))
         if passage.rows[0].lstrip()[:2] not in ("- ", "* ", "+ "):
             lead_in = passage.rows[-1] if passage.rows[-1].rstrip("*").endswith(":") else ""
-        for line, row in enumerate(passage.rows, passage.line):
-            for name, is_path in _names_in(row, passage.is_code):
-                use = "outgoing" if has_name(outgoing, name) else _use(passage, row, name)
-                found[name].append(Mention(name, is_path, line, use))
     firmest = [min(each, key=lambda x: _USES.index(x.use)) for each in found.values()]
-    if not _moves_on(passages, firmest):
+    if firmest and not _moves_on(passages, firmest):
         firmest = [x._replace(use="prose") if x.use == "background" else x for x in firmest]
     return sorted(firmest, key=lambda each: _USES.index(each.use))[:_MOST_MENTIONS]
 
@@ -77,7 +79,9 @@ def sentences_of(text: str) -> list[str]:
 
 def _names_in(row: str, is_code: bool) -> Iterator[tuple[str, bool]]:
     """A single capitalised word is an identifier only where it is marked as code."""
-    paths = mentions_in(row) if "." in row or "/" in row or "file" in row else []
+    if not _SIGN_OF_A_NAME.search(row):
+        return
+    paths = mentions_in(row)
     yield from ((path, True) for path in paths)
     row = _URL.sub(" ", row)
     marked = set() if is_code else set(_WORD.findall(" ".join(CODE_SPAN.findall(row))))

@@ -76,6 +76,15 @@ def excluding(path: str) -> str:
     return f":(exclude,literal){to_os_path(path)}"
 
 
+def named_within(folder: str, name: str) -> str:
+    """A pathspec for the files of this name, at any depth in the folder."""
+    return f":(glob){_escaped(folder)}/**/{name}"
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"[][*?\\]", r"\\\g<0>", to_os_path(path))
+
+
 def is_default_records_dir(records: str) -> bool:
     """Whether the records are under `.council/`, where git may skip them.
 
@@ -90,11 +99,7 @@ def skipping_default_records(records: str) -> list[str]:
 
 def skipping_entries(records: str) -> tuple[str, ...]:
     """`ls-files` options that skip the entries, of which there may be thousands."""
-    return (
-        ("-x", re.sub(r"[][*?\\]", r"\\\g<0>", f"/{to_os_path(records)}/") + "*/")
-        if records
-        else ()
-    )
+    return ("-x", f"/{_escaped(records)}/*/") if records else ()
 
 
 def _raise_if_failed(command: str, process: Any) -> None:
@@ -134,7 +139,8 @@ class Repository:
         self.worktree_cache = self.git_dir / "council"  # likewise, but this worktree's own
         self.damage_seen = False  # some history could not be read, and was done without
         self.unread_history: str | None = None  # this commit and its ancestors are not indexed
-        self.empty_tree = hashlib.new(object_format, b"tree 0\0").hexdigest()
+        self._object_format = object_format
+        self.empty_tree = self.object_id("tree", b"")
         self.cached_names = lru_cache(maxsize=4)(self.names)  # for output that cannot change
         self._git = load_gitpython().Git(self.root)
         self.objects_dir = (start / objects).resolve()
@@ -232,6 +238,11 @@ class Repository:
         except (load_gitpython().GitCommandNotFound, OSError, ValueError) as error:
             reason = f"it could not be started ({error.__cause__ or error})"
             raise GitError(arguments[0], reason) from None
+
+    def object_id(self, kind: str, content: bytes) -> str:
+        """The id that git gives this content. Nothing is stored."""
+        stored = b"%b %d\0%b" % (kind.encode(), len(content), content)
+        return hashlib.new(self._object_format, stored).hexdigest()
 
     def resolve(self, ref: str, kind: str = "commit") -> str | None:
         spec = f"{ref}^{{{kind}}}"

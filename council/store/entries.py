@@ -24,12 +24,18 @@ from council.store.json_layout import as_lines
 
 M = TypeVar("M", bound=Model)
 
+SUMMARY_FILES = ("meta.json", "synthesis.json")
+REPLY_FOLDERS = ("opinions", "reviews")
 _ID_ALPHABET = "23456789abcdefghjkmnpqrstvwxyz"
 _WITH_VERDICT = ("decide", "revisit", "nudge", "record")
 # One per entry rather than a shared file, so that two branches never edit the same one.
 _ATTRIBUTES = "*.json linguist-generated=true\n"
 # Later entries add lines to the top README, which two branches may do at once.
 UNION_MERGE = "/README.md merge=union"
+
+
+class _Versioned(Model):
+    format: int
 
 
 def new_id(time: datetime, words: str) -> str:
@@ -87,22 +93,28 @@ def _build_and_move(files: dict[str, bytes], staging: Path, target: Path) -> Non
 
 def read_entry(root: Path, path: str, whole: bool = True) -> Entry:
     """Reads an entry from disk. Without `whole`, opinions and reviews are left unread."""
+    return parse_entry(path, read_files(root, path, whole))
+
+
+def read_files(root: Path, path: str, whole: bool) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     try:
         for child in list(os.scandir(root / path)):
-            if child.name in ("meta.json", "synthesis.json"):
+            if child.name in SUMMARY_FILES:
                 files[child.name] = _read(path, child)
-            elif whole and child.name in ("opinions", "reviews") and not child.is_symlink():
+            elif whole and child.name in REPLY_FOLDERS and not child.is_symlink():
                 replies = [each for each in os.scandir(child) if each.name.endswith(".json")]
                 files |= {f"{child.name}/{each.name}": _read(path, each) for each in replies}
     except OSError as error:
         name = Path(error.filename or path).name
         raise DamagedEntry(path, f"{name}: {error.strerror}") from None
-    return parse_entry(path, files)
+    return files
 
 
 def parse_entry(path: str, files: dict[str, bytes]) -> Entry:
     """Builds an entry from its files' contents, whether they came from disk or from git."""
+    if (written := _parse(path, _Versioned, "meta.json", files).format) > FORMAT:
+        raise DamagedEntry(path, f"it is in format {written}; upgrade council to read it")
     meta = _parse(path, Meta, "meta.json", files)
     synthesis = (
         _parse(path, Synthesis, "synthesis.json", files) if meta.kind in _WITH_VERDICT else None
@@ -129,14 +141,14 @@ def _parse(path: str, kind: type[M], name: str, files: dict[str, bytes]) -> M:
     if name not in files:
         raise DamagedEntry(path, f"{name} is missing")
     try:
-        document = json.loads(files[name])
-        written = document.get("format") if isinstance(document, dict) else None
-        if isinstance(written, int) and written > FORMAT:
-            raise DamagedEntry(path, f"it is in format {written}; upgrade council to read it")
-        return kind.model_validate(document)
+        return kind.model_validate_json(files[name].decode(json.detect_encoding(files[name])))
+    except UnicodeError as error:
+        raise DamagedEntry(path, f"{name} is not valid JSON: {error}") from None
     except ValidationError as error:
         problem = error.errors()[0]
+        if problem["type"] == "json_invalid":
+            raise DamagedEntry(
+                path, f"{name} is not valid JSON: {problem['ctx']['error']}"
+            ) from None
         place = ".".join(map(str, problem["loc"]))
         raise DamagedEntry(path, f"{name} is invalid at `{place}`: {problem['msg']}") from None
-    except (ValueError, RecursionError) as error:
-        raise DamagedEntry(path, f"{name} is not valid JSON: {error}") from None

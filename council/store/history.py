@@ -1,17 +1,54 @@
 """Reads entries from a commit rather than from the work tree."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from council.model.entry import DamagedEntry, Entry, UnreadableEntry
 from council.model.limits import MAX_RECORD_FILE_BYTES
 from council.model.state import EntrySummary
-from council.repo.objects import TreeFile, list_tree, read_blobs
-from council.repo.repository import Repository, literal, to_os_path
-from council.store.entries import parse_entry
+from council.repo.objects import TreeFile, find_files, list_tree, read_blobs
+from council.repo.repository import Repository, literal, named_within
+from council.store.entries import SUMMARY_FILES, parse_entry
 
-_HEADER_FILES = ("meta.json", "synthesis.json")
+ScreenSummaries = Callable[[Sequence[EntrySummary]], list[EntrySummary]]
+
+
+def content_key(path: str, blobs: Mapping[str, str]) -> str:
+    """Names an entry's summary by the blobs that it comes from, given by their files' names."""
+    return " ".join([path, *(blobs.get(name, "") for name in SUMMARY_FILES)])
+
+
+def headers_at(
+    repo: Repository,
+    commit: str,
+    folder: str,
+    screened: ScreenSummaries,
+    known: Mapping[str, EntrySummary] | None = None,
+) -> tuple[list[EntrySummary], list[UnreadableEntry]]:
+    """Summarizes each entry that the commit has under the folder, and names those it cannot.
+
+    An entry that is `known` by its content key is not read again.
+    """
+    listed = find_files(repo, commit, *(named_within(folder, name) for name in SUMMARY_FILES))
+    blobs: dict[str, dict[str, str]] = defaultdict(dict)
+    for file in listed.values():
+        path, _, name = file.path.rpartition("/")
+        blobs[path][name] = file.blob if file.regular else ""
+    found = {path: (known or {}).get(content_key(path, each)) for path, each in blobs.items()}
+    unread = [path for path, header in found.items() if not header]
+    contents = _contents(repo, (listed[f"{path}/{x}"] for path in unread for x in blobs[path]))
+    parsed, damage = [], []
+    for path in unread:
+        files = {x: contents[f"{path}/{x}"] for x in blobs[path] if f"{path}/{x}" in contents}
+        try:
+            parsed.append(EntrySummary.of(parse_entry(path, files)))
+        except DamagedEntry as error:
+            damage.append(error.unreadable)
+    return [*filter(None, found.values()), *screened(parsed)], damage
+
+
+def entry_at(repo: Repository, commit: str, path: str) -> Entry:
+    return parse_entry(path, files_at(repo, commit, path))
 
 
 def files_at(repo: Repository, commit: str, folder: str) -> dict[str, bytes]:
@@ -29,40 +66,3 @@ def _contents(repo: Repository, files: Iterable[TreeFile]) -> dict[str, bytes]:
         for file in regular
         if file.blob in contents and len(contents[file.blob]) <= MAX_RECORD_FILE_BYTES
     }
-
-
-def headers_at(
-    repo: Repository, commit: str, folder: str, on_disk: Iterable[EntrySummary] = ()
-) -> tuple[Sequence[EntrySummary], Sequence[UnreadableEntry]]:
-    """Summarizes each entry that the commit has under the folder, and names those it cannot.
-
-    An entry whose files equal the work tree's is taken from `on_disk`, and is not parsed again.
-    """
-    known = {header.path: header for header in on_disk}
-    by_entry: dict[str, dict[str, bytes]] = defaultdict(dict)
-    tree = list_tree(repo, commit, literal(folder)).values()
-    listed = [file for file in tree if file.path.rpartition("/")[2] in _HEADER_FILES]
-    contents = _contents(repo, listed)
-    for file in listed:
-        parent, _, name = file.path.rpartition("/")
-        # An entry none of whose files can be read is still reported.
-        by_entry[parent] |= {name: contents[file.path]} if file.path in contents else {}
-    headers, damage = [], []
-    for path, files in by_entry.items():
-        if path in known and files == _header_files(repo.root / to_os_path(path)):
-            headers.append(known[path])
-            continue
-        try:
-            headers.append(EntrySummary.of(parse_entry(path, files)))
-        except DamagedEntry as error:
-            damage.append(error.unreadable)
-    return headers, damage
-
-
-def _header_files(folder: Path) -> dict[str, bytes]:
-    files = (folder / name for name in _HEADER_FILES)
-    return {file.name: file.read_bytes() for file in files if file.is_file()}
-
-
-def entry_at(repo: Repository, commit: str, path: str) -> Entry:
-    return parse_entry(path, files_at(repo, commit, path))

@@ -3,28 +3,30 @@
 import json
 import re
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from pathlib import Path
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
 from council.model.entry import DamagedEntry, Entry, UnreadableEntry
 from council.model.scoreboard import Tally
 from council.model.state import EntrySummary
 from council.repo.cache import Cache, writing
-from council.store.entries import read_entry
+from council.repo.repository import Repository
+from council.store.entries import parse_entry, read_files
+from council.store.history import ScreenSummaries, content_key
 from council.store.scan import scan_entries
 from council.version import VERSION
 
 T = TypeVar("T")
 
-_FORMAT = 4
+_FORMAT = 5
 
 # Each table is brought up to date only when it is read, and most commands read only the first.
 _Table = Literal["headers", "details"]
 _TABLES = """
-CREATE TABLE IF NOT EXISTS headers (path TEXT UNIQUE, stamp TEXT, problem TEXT, value TEXT);
-CREATE TABLE IF NOT EXISTS details (path TEXT UNIQUE, stamp TEXT, problem TEXT, value TEXT);
+CREATE TABLE IF NOT EXISTS headers (path UNIQUE, stamp, problem, value, content_key);
+CREATE TABLE IF NOT EXISTS details (path UNIQUE, stamp, problem, value, content_key);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
     decision UNINDEXED, text, tokenize = 'porter unicode61 remove_diacritics 2')
 """
@@ -33,35 +35,33 @@ CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
 class _Row(NamedTuple):
     path: str
     stamp: str
-    problem: str  # why the entry cannot be read
-    value: str  # JSON
+    problem: str = ""  # why the entry cannot be read
+    value: str = ""  # JSON
+    content_key: str = ""
 
 
 class EntryIndex:
-    """Lists and searches the entries that were on disk when this object was made."""
+    """Lists and searches the entries that are on disk when it is first asked."""
 
-    def __init__(
-        self,
-        root: Path,
-        records: str,
-        cache_dir: Path,
-        screened: Callable[[EntrySummary], EntrySummary],
-    ) -> None:
-        """Each header is `screened` before it is kept, so that later readings need not do it."""
-        self._root = root
-        self._screened = screened
-        self._file = cache_dir / f"log-{VERSION}-{_FORMAT}.sqlite"
-        self.stamps = scan_entries(root, records)  # by entry path
+    def __init__(self, repo: Repository, records: str, screened: ScreenSummaries) -> None:
+        """Headers are `screened` before they are kept, so that later readings need not do it."""
+        self._repo, self._records, self._screened = repo, records, screened
 
-    def headers(self) -> tuple[list[EntrySummary], list[UnreadableEntry]]:
-        def read(db: sqlite3.Connection) -> tuple[list[EntrySummary], list[UnreadableEntry]]:
+    @cached_property
+    def stamps(self) -> dict[str, str]:
+        """By entry path."""
+        return scan_entries(self._repo.root, self._records)
+
+    def headers(self) -> tuple[dict[str, EntrySummary], list[UnreadableEntry]]:
+        """Returns the headers by content key, and the entries that cannot be read."""
+
+        def read(db: sqlite3.Connection) -> tuple[dict[str, EntrySummary], list[UnreadableEntry]]:
             rows = sorted(self._rows(db, "headers").values())
-            damage = [UnreadableEntry(row.path, row.problem) for row in rows if row.problem]
-            return [
-                EntrySummary.model_validate_json(row.value) for row in rows if row.value
-            ], damage
+            parse = EntrySummary.model_validate_json
+            headers = {row.content_key: parse(row.value) for row in rows if row.value}
+            return headers, [UnreadableEntry(row.path, row.problem) for row in rows if row.problem]
 
-        return self._query(read) if self.stamps else ([], [])
+        return self._query(read) if self.stamps else ({}, [])
 
     def tallies(self) -> dict[str, Tally]:
         """Returns the votes and costs of each entry that had a panel, keyed by its path."""
@@ -87,7 +87,8 @@ class EntryIndex:
         return self._query(read)
 
     def _query(self, read: Callable[[sqlite3.Connection], T]) -> T:
-        with closing(Cache(self._file, _TABLES, lambda db: None)) as cache:
+        file = self._repo.worktree_cache / f"log-{VERSION}-{_FORMAT}.sqlite"
+        with closing(Cache(file, _TABLES, lambda db: None)) as cache:
             return cache.use(read)
 
     def _rows(self, db: sqlite3.Connection, table: _Table) -> dict[str, _Row]:
@@ -95,37 +96,54 @@ class EntryIndex:
         rows = {row[0]: _Row(*row) for row in db.execute(f"SELECT * FROM {table}")}
         stale = {path for path, row in rows.items() if self.stamps.get(path) != row.stamp}
         stale |= self.stamps.keys() - rows.keys()
-        fresh = {path: self._read(table, path) for path in sorted(stale) if path in self.stamps}
         if not stale:
             return rows
-        with writing(db):
-            for path in stale:
-                rows.pop(path, None)
-                if table == "details":
-                    own = "SELECT rowid FROM details WHERE path = ?"
-                    db.execute(f"DELETE FROM words WHERE rowid = ({own})", [path])
-                db.execute(f"DELETE FROM {table} WHERE path = ?", [path])
-            for path, (row, words) in fresh.items():
-                rows[path] = row
-                rowid = db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?)", row).lastrowid
-                if words:
-                    insert = "INSERT INTO words (rowid, decision, text) VALUES (?, ?, ?)"
-                    db.execute(insert, [rowid, *words])
-        return rows
+        fresh: dict[str, _Row] = {}
+        entries = self._read(sorted(stale & self.stamps.keys()), fresh)
+        words = {}
+        if table == "headers":  # defaults are written out, since filling them in is slow
+            for header in self._screened([*map(EntrySummary.of, entries)]):
+                value = header.model_dump_json(exclude_none=True)
+                fresh[header.path] = fresh[header.path]._replace(value=value)
+        else:
+            for entry in entries:
+                fresh[entry.path] = fresh[entry.path]._replace(value=_tally(entry))
+                words[entry.path] = entry.meta.decision, searchable_text(entry)
+        _replace_rows(db, table, stale, fresh, words)
+        return {path: row for path, row in rows.items() if path not in stale} | fresh
 
-    def _read(self, table: _Table, path: str) -> tuple[_Row, tuple[str, str] | None]:
-        """Reads an entry into a row. For `details`, it also gives the decision's id and text."""
-        row = _Row(path, self.stamps[path], "", "")
-        try:
-            entry = read_entry(self._root, path, whole=False)
-            if table == "headers":  # defaults are written out, since filling them in is slow
-                header = self._screened(EntrySummary.of(entry))
-                return row._replace(value=header.model_dump_json(exclude_none=True)), None
-            return row._replace(value=_tally(entry)), (entry.meta.decision, searchable_text(entry))
-        except DamagedEntry as error:
-            return row._replace(problem=error.unreadable.problem), None
-        except ValueError as error:
-            return row._replace(problem=str(error)), None
+    def _read(self, paths: list[str], rows: dict[str, _Row]) -> Iterator[Entry]:
+        """Gives the entries that can be read, and adds a row without a value for every path."""
+        for path in paths:
+            try:
+                files = read_files(self._repo.root, path, whole=False)
+                entry = parse_entry(path, files)
+            except DamagedEntry as error:
+                rows[path] = _Row(path, self.stamps[path], error.unreadable.problem)
+                continue
+            blobs = {name: self._repo.object_id("blob", files[name]) for name in files}
+            rows[path] = _Row(path, self.stamps[path], content_key=content_key(path, blobs))
+            yield entry
+
+
+def _replace_rows(
+    db: sqlite3.Connection,
+    table: _Table,
+    stale: set[str],
+    fresh: dict[str, _Row],
+    words: dict[str, tuple[str, str]],
+) -> None:
+    with writing(db):
+        for path in stale:
+            if table == "details":
+                own = "SELECT rowid FROM details WHERE path = ?"
+                db.execute(f"DELETE FROM words WHERE rowid = ({own})", [path])
+            db.execute(f"DELETE FROM {table} WHERE path = ?", [path])
+        for path, row in fresh.items():
+            rowid = db.execute(f"INSERT INTO {table} VALUES (?, ?, ?, ?, ?)", row).lastrowid
+            if path in words:
+                insert = "INSERT INTO words (rowid, decision, text) VALUES (?, ?, ?)"
+                db.execute(insert, [rowid, *words[path]])
 
 
 def _tally(entry: Entry) -> str:

@@ -4,9 +4,8 @@ import os
 from pathlib import Path
 
 from council.repo.files import file_stamp, inside
+from council.store.entries import REPLY_FOLDERS, SUMMARY_FILES
 
-PARTS_OF_AN_ENTRY = ("opinions", "reviews")
-_STAMPED = ("meta.json", "synthesis.json")
 _DEEPEST = 4  # teams may sort decisions into folders
 
 
@@ -19,9 +18,9 @@ def scan_entries(root: Path, records: str) -> dict[str, str]:
         with os.scandir(folder) as children:
             for child in children:
                 name = child.name
-                if name in _STAMPED:
+                if name in SUMMARY_FILES:
                     stamps.append(file_stamp(child.stat(follow_symlinks=False)))
-                elif name in PARTS_OF_AN_ENTRY:
+                elif name in REPLY_FOLDERS:
                     stamps.append(name)
                 elif name[0] != "." and depth < _DEEPEST and child.is_dir(follow_symlinks=False):
                     scan(child.path, f"{path}/{name}", depth + 1)

@@ -59,9 +59,9 @@ def _summaries(
     known = {entry.id for decision in present.values() for entry in decision.entries}
     lost: list[EntrySummary] = []
     for folder, sha in added.items():
-        headers, _ = headers_at(workspace.repo, sha, folder)
+        headers, _ = headers_at(workspace.repo, sha, folder, workspace.screen.headers)
         lost += [each for each in headers if each.path == folder and each.id not in known]
-    return replay(workspace.screen.headers(lost))
+    return replay(lost)
 
 
 def _restore(workspace: Workspace, commit: str, folder: str) -> None:

@@ -78,7 +78,9 @@ def revisit_evidence(
             later, left_out = diff_exhibits(
                 changes, "later-diff", "changed since", hidden, tokens, decided
             )
-            since = ChangeRedactor(workspace.redact, repo, span.landing, subject.tree)
+            since = ChangeRedactor(
+                workspace.redact, repo, span.landing, subject.tree, workspace.settings.records
+            )
             items += _redacted(later, since)
             omitted += [each.model_copy(update={"unread": None}) for each in left_out]
     return items, omitted

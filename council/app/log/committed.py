@@ -1,10 +1,10 @@
 """Reads the log from commits as well as the work tree, so that a change cannot hide an entry."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from council.app.log.merged import merged_decisions
-from council.app.log.read import Log, read_adrs, read_log
+from council.app.log.read import Log, entry_index, headers_on_disk, read_adrs
 from council.app.workspace import Workspace
 from council.config.load import settings_with
 from council.config.sources import REPOSITORY_FILE
@@ -59,9 +59,10 @@ def read_log_with(
     So a change can add entries to a base's decision, or repair one, but not edit or remove any.
     If it is `staged`, an entry that is not staged alters no decision that git knows.
     """
-    log = read_log(workspace)
-    on_disk = [entry for decision in log.decisions for entry in decision.entries]
-    read = _committed(workspace, [*bases, own], on_disk)
+    index = entry_index(workspace)
+    by_content, damage_on_disk = headers_on_disk(workspace, index)
+    read = _committed(workspace, [*bases, own], by_content)
+    on_disk = [*by_content.values()]
     in_bases = [header for base in bases for header in read[base][0]]
     in_own = list(read[own][0])
     if staged:
@@ -71,22 +72,22 @@ def read_log_with(
 
     repaired = {header.path for header in [*on_disk, *in_own]}
     damage = [each for _, found in read.values() for each in found if each.path not in repaired]
-    adrs = {each.id: each.adr for each in log.decisions if each.adr}
+    present, unreadable = read_adrs(workspace)
+    adrs = {adr.id: adr for adr in present}
     # Only an ADR with entries has tripwires, and finding ADRs in a commit is slow.
     if any(header.decision not in headers for header in headers.values()):
         for commit in reversed(bases or [own]):
             found, _ = read_adrs(workspace.at(commit))
-            adrs |= {adr.id: adr for adr in workspace.screen.adrs(found)}
+            adrs |= {adr.id: adr for adr in found}
     merged = merged_decisions(workspace, headers.values())
-    merged |= merged_decisions(workspace, in_bases, into=bases[:1]) if bases else set()
-    decisions = replay(workspace.screen.headers([*headers.values()]), [*adrs.values()], merged)
-    return Log(
-        decisions, [*{each.path: each for each in [*damage, *log.damage]}.values()], log.index
-    )
+    pending = [header for header in in_bases if header.decision not in merged]
+    merged |= merged_decisions(workspace, pending, into=bases[:1]) if bases else set()
+    by_path = {each.path: each for each in [*damage, *damage_on_disk, *unreadable]}
+    return Log(replay(headers.values(), adrs.values(), merged), [*by_path.values()], index)
 
 
 def _committed(
-    workspace: Workspace, trees: Sequence[str], on_disk: Sequence[EntrySummary]
+    workspace: Workspace, trees: Sequence[str], known: Mapping[str, EntrySummary]
 ) -> dict[str, tuple[list[EntrySummary], list[UnreadableEntry]]]:
     """Reads each tree's entries, from its own records folder and today's. Copies are read once."""
     repo, by_content = workspace.repo, {}
@@ -98,7 +99,9 @@ def _committed(
         for folder in dict.fromkeys(each.settings.records for each in named):
             content = folder_listing(repo, tree, folder)
             if content not in by_content:
-                by_content[content] = headers_at(repo, tree, folder, on_disk)
+                by_content[content] = headers_at(
+                    repo, tree, folder, workspace.screen.headers, known
+                )
             headers += by_content[content][0]
             damage += by_content[content][1]
     return found

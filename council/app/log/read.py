@@ -72,20 +72,31 @@ class Log:
 
 def read_log(workspace: Workspace) -> Log:
     """Reads the log from the work tree, or from the commit that the workspace is pinned to."""
-    repo, settings, at = workspace.repo, workspace.settings, workspace.read_at_commit
-    index = EntryIndex(repo.root, settings.records, repo.worktree_cache, for_index)
-    if at:
+    index = entry_index(workspace)
+    if workspace.pinned:
         committed, damage = workspace.pinned_summaries
-        headers = workspace.screen.headers(
-            [*committed, *map(EntrySummary.of, workspace.trusted_entries)]
-        )
+        trusted = workspace.screen.headers([*map(EntrySummary.of, workspace.trusted_entries)])
+        headers = [*committed, *trusted]
     else:
-        indexed, damage = index.headers()
-        headers = workspace.screen.indexed_headers(indexed)
+        on_disk, damage = headers_on_disk(workspace, index)
+        headers = [*on_disk.values()]
     narrowed = workspace.pinned and workspace.pinned.folder
     adrs, unreadable = ([], []) if narrowed else read_adrs(workspace)
     decisions = replay(headers, adrs, merged_decisions(workspace, headers))
     return Log(decisions, [*damage, *unreadable], index)
+
+
+def entry_index(workspace: Workspace) -> EntryIndex:
+    return EntryIndex(workspace.repo, workspace.settings.records, for_index)
+
+
+def headers_on_disk(
+    workspace: Workspace, index: EntryIndex
+) -> tuple[dict[str, EntrySummary], list[UnreadableEntry]]:
+    """Returns the work tree's entries by content key, and those that cannot be read."""
+    indexed, damage = index.headers()
+    screened = workspace.screen.indexed_headers([*indexed.values()])
+    return dict(zip(indexed, screened, strict=True)), damage
 
 
 def read_adrs(workspace: Workspace) -> tuple[list[Adr], list[UnreadableEntry]]:

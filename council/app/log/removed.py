@@ -43,9 +43,9 @@ def removed_decisions(workspace: Workspace, log: Log, history: RecordLog) -> lis
 
 def _removed_with_its_code(workspace: Workspace, sha: str, folder: str) -> Iterator[Removed]:
     repo = workspace.repo
-    headers, _ = headers_at(repo, f"{sha}^", folder)
+    headers, _ = headers_at(repo, f"{sha}^", folder, workspace.screen.headers)
     merged = {header.decision for header in headers}
-    for decision in replay(workspace.screen.headers(headers), [], merged):
+    for decision in replay(headers, [], merged):
         touched = paths_changed_by(repo, sha)
         if decision.stands and any(decision.governs(path) for path in touched):
             commit = read_commits(repo, "-1", sha)[0]

@@ -235,9 +235,11 @@ class PullRequestReview:
         """Lists what the branch's entries say against a pass. They can never open a gate."""
         if not (verdict.gate and verdict.gate.passed and self.state.folder):
             return []
-        pushed, damage = headers_at(self.workspace.repo, self.pull.head, self.state.folder)
-        headers = [*pushed, *map(EntrySummary.of, self.record.entries)]
-        decisions = replay(self.workspace.screen.headers(headers))
+        screened = self.workspace.screen.headers
+        pushed, damage = headers_at(
+            self.workspace.repo, self.pull.head, self.state.folder, screened
+        )
+        decisions = replay([*pushed, *screened([*map(EntrySummary.of, self.record.entries)])])
         return [
             reason
             for decision in decisions
