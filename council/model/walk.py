@@ -1,6 +1,6 @@
 """Reaches every piece of text in a value, however deeply its models and lists are nested."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
@@ -31,18 +31,21 @@ _NOT_TEXT = frozenset(
 
 
 def rewritten(value: T, rewrite: Rewrite, every_field: bool = False) -> T:
-    """A copy of the value with each text rewritten. `every_field` takes in ids and names too."""
+    """The value with each text rewritten. `every_field` takes in ids and names too."""
 
     def copied(value: Any, holder: Any, field: str) -> Any:
         if isinstance(value, str):
             return rewrite(value, holder, field) if value else value
-        if isinstance(value, list | tuple):
-            return type(value)(copied(each, holder, field) for each in value)
+        if isinstance(value, (list, tuple)):
+            return type(value)([copied(each, holder, field) for each in value])
         if isinstance(value, dict):
             return {key: copied(each, holder, field) for key, each in value.items()}
-        if not (names := _field_names(value.__class__, every_field)):
+        changed = {}
+        for name in _field_names(value.__class__, every_field):
+            if (old := getattr(value, name)) and (new := copied(old, value, name)) != old:
+                changed[name] = new
+        if not changed:
             return value
-        changed = {name: copied(getattr(value, name), value, name) for name in names}
         is_model = isinstance(value, Model)
         return value.model_copy(update=changed) if is_model else replace(value, **changed)
 
@@ -50,17 +53,23 @@ def rewritten(value: T, rewrite: Rewrite, every_field: bool = False) -> T:
     return result
 
 
-def placed_texts(value: Any, holder: Any = None, field: str = "") -> Iterator[PlacedText]:
+def placed_texts(value: object) -> list[PlacedText]:
     """Each text in the value, with the object that holds it and the field's name."""
-    if isinstance(value, str):
-        yield value, holder, field
-    elif isinstance(value, list | tuple | dict):
-        for each in value.values() if isinstance(value, dict) else value:
-            yield from placed_texts(each, holder, field)
-    else:
-        for name in _field_names(value.__class__):
-            if inner := getattr(value, name):
-                yield from placed_texts(inner, value, name)
+    found: list[PlacedText] = []
+
+    def visit(value: Any, holder: Any, field: str) -> None:
+        if isinstance(value, str):
+            found.append((value, holder, field))
+        elif isinstance(value, (list, tuple, dict)):
+            for each in value.values() if isinstance(value, dict) else value:
+                visit(each, holder, field)
+        else:
+            for name in _field_names(value.__class__):
+                if inner := getattr(value, name):
+                    visit(inner, value, name)
+
+    visit(value, None, "")
+    return found
 
 
 def texts_in(value: object) -> list[str]:

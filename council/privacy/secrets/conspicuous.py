@@ -28,10 +28,13 @@ _IDENTIFIER = re.compile(
 )
 _ENCODED_LINE = re.compile(r"\s*+[\w+/=]{16,}\s*")  # may spell a cue by chance
 _NO_KEY = re.compile(r"[a-z]{4}[/_-]|^sha\d+-|%[\dA-F]{2}.*%|^\w+%[23][\dA-F]")
+_MIXED_OR_HEX = re.compile(r"(?=.*\d)(?:.*[A-Z]|.*[a-f\d]{32})")
 _REACH = 160
 
 
 def conspicuous_secrets(text: str, source: bool) -> Iterator[Span]:
+    if not _may_hold_one(text):
+        return
     words = {word.span(1) for a, b in _places(lowercase(text)) for word in _words(text, a, b)}
     for start, end in words:
         before = line_before(text, start)
@@ -41,6 +44,12 @@ def conspicuous_secrets(text: str, source: bool) -> Iterator[Span]:
             start += len(user) + 1
         if (quoted or not source) and _is_conspicuous(text[start:end], before, quoted):
             yield start, end, ""
+
+
+def _may_hold_one(text: str) -> bool:
+    """Whether any long word has a digit and a capital, or is hexadecimal. Most prose has none."""
+    words = (word for word in text.split() if len(word) > 8 and not word.isalpha())
+    return any(map(_MIXED_OR_HEX.match, words))
 
 
 def _words(text: str, start: int, end: int) -> Iterator[re.Match[str]]:

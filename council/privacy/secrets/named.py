@@ -54,6 +54,7 @@ _DEFAULT = re.compile(
     (?=[ ]?(?:[);]|\r?\n|\Z))""",
     re.VERBOSE,
 )
+_QUOTE = re.compile("[\"'`]")
 _QUOTED = re.compile(r"""(?=(?<![\w)\]])[bru]?(["'`])([^\s"'`]{7,400})\1(?![ ]?(?::|=>)[ "']))""")
 _ANOTHER_FIELD = re.compile(r"""[,;]\s*["':]?(?!default)\w+["']?[ ]?[:=]|\)\s*[.,]\w*\(""")
 _ITEMS = re.compile(
@@ -137,12 +138,9 @@ def _is_code(text: str, found: re.Match[str], outside_strings: bool, literal: bo
 def _nearby(text: str, end: int, name: str, before: str, holds: Holds) -> Iterator[tuple[int, int]]:
     """Arguments, defaults, list items and the next word, where they look like credentials."""
     yield from _next_word(text, end, name, before, holds)
-    default = (
-        _DEFAULT.match(text, end)
-        if re.search(r"(?i)(?:env|define|fetch|property|default)", before)
-        else None
-    )
-    if default and default["quoted"] and values.is_secret(default["quoted"], holds):
+    default = _DEFAULT.match(text, end)
+    is_lookup = default and re.search(r"(?i)env|define|fetch|property|default", before)
+    if default and is_lookup and default["quoted"] and values.is_secret(default["quoted"], holds):
         yield default.span("quoted")
     if items := _ITEMS.match(text, end):
         for item in re.finditer(r"""[^\s"',-][^\s"',]*""", items[1]):
@@ -163,8 +161,9 @@ def _next_word(
     if name.startswith("-") or directive or (name.isupper() and found["quoted"]):
         secret = values.is_secret(value, holds) and not value.startswith("-")
     else:
-        code = found["bare"] and values.is_expression(value, text[last : found.end() + 80])
-        secret = not code and holds is not Holds.LOGIN and values.stands_out(value, holds)
+        secret = holds is not Holds.LOGIN and values.stands_out(value, holds)
+        if secret and found["bare"]:
+            secret = not values.is_expression(value, text[last : found.end() + 80])
     if secret:
         yield first, last
 
@@ -173,6 +172,8 @@ def _arguments(text: str, end: int, holds: Holds) -> Iterator[tuple[int, int]]:
     rest = _rest_of_line(text, end)
     if rest.rstrip().endswith("("):
         rest = text[end : end + 400].partition(")")[0]
+    if not _QUOTE.search(rest):
+        return
     if holds is Holds.LOGIN and not re.match(r"""["']?[ ]?(?:[=:]>?[ ]?)?[(\[]""", rest):
         return
     for found in _QUOTED.finditer(_ANOTHER_FIELD.split(rest, maxsplit=1)[0]):

@@ -8,7 +8,7 @@ from council.privacy.secrets.spans import Span, rows_of
 from council.privacy.secrets.values import stands_out
 
 _SEPARATOR = re.compile(r"[|,;\t]")
-_HEADINGS = re.compile(r"""[A-Za-z_ "*|,;\t-]{5,300}""")
+_HEADINGS = re.compile(r"""[A-Za-z_ "*|,;\t-]{5,300}+""")
 _PADDING = " \"'`*"
 
 

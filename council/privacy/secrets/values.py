@@ -110,9 +110,10 @@ def stands_out(value: str, holds: Holds) -> bool:
     """Whether a literal that is only near a name looks like a credential by itself."""
     if is_key(value):
         return True
-    if holds is Holds.PERHAPS or not re.fullmatch(r"[!-~]{7,}", value) or not _is_literal(value):
+    if holds is Holds.PERHAPS or value.isalpha() or not re.fullmatch(r"[!-~]{7,}", value):
         return False
-    if not (has_digits(value) and re.search(r"[A-Za-z][^A-Za-z]*+[A-Za-z]", value)):
+    has_letters = re.search(r"[A-Za-z][^A-Za-z]*+[A-Za-z]", value)
+    if not (has_letters and has_digits(value) and _is_literal(value)):
         return False
     mixed = value not in (value.lower(), value.upper()) or re.search(r"[!@#$^&*]", value)
     if re.search(r"[=:/(<\\]", value):
