@@ -7,8 +7,9 @@ from council.repo import memo
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.repository import Repository, decode, literal
 
-_MEMO = "record-log"
+_MEMO = "record-edits"
 _MARKER = "/meta.json"
+_Edit = Sequence[str]  # a commit, git's letter for what it did, and an entry's folder
 
 
 @dataclass(frozen=True)
@@ -22,31 +23,35 @@ def read_record_log(repo: Repository, tip: str | None, records: str) -> RecordLo
 
     Where git cannot read the whole line, only what came after the last unreadable commit.
     """
-    if not tip:
-        return RecordLog({}, {})
-    with skipping_unreadable_history(repo):
-        return _read_whole(repo, tip, records)
-    log = RecordLog({}, {})
-    with skipping_unreadable_history(repo):
-        newest_first = _steps(repo, tip, allow=(128,))
-        _replay(log, _edits(repo, newest_first, records, allow=(128,))[::-1])
-    return log
+    if tip:
+        with skipping_unreadable_history(repo):
+            return _replay(_all_edits(repo, tip, records))
+        with skipping_unreadable_history(repo):
+            newest_first = _steps(repo, tip, allow=(128,))
+            return _replay(_edits(repo, newest_first, records, allow=(128,))[::-1])
+    return _replay([])
 
 
-def _read_whole(repo: Repository, tip: str, records: str) -> RecordLog:
+def _all_edits(repo: Repository, tip: str, records: str) -> list[_Edit]:
+    """Reads only the commits that the line read last time does not share with this one."""
     known = memo.recall(repo, _MEMO)
-    since = known.get("tip") if known.get("records") == records and not repo.shallow else None
-    if since == tip:
-        return RecordLog(known["arrivals"], known["deletions"])
-    steps = _steps(repo, tip, f"^{since}", allow=(128,)) if since else []  # it may be pruned
-    if steps and steps[-1][1:] == [since]:
-        log = RecordLog(known["arrivals"], known["deletions"])
+    last = known.get("tip") if known.get("records") == records and not repo.shallow else None
+    edits: list[_Edit] = known.get("edits", [])
+    if last == tip:
+        return edits
+    # The last tip may have been pruned.
+    new = _steps(repo, tip, f"^{last}", allow=(128,)) if last else []
+    fork = new[-1][1:] if new else [tip]
+    dropped = _steps(repo, last, f"^{fork[0]}", allow=(128,)) if last and fork else []
+    if fork and fork == (dropped[-1][1:] if dropped else [last]):
+        gone = {step[0] for step in dropped}
+        edits = [each for each in edits if each[0] not in gone]
     else:
-        log, steps = RecordLog({}, {}), _steps(repo, tip)
-    _replay(log, _edits(repo, steps[::-1], records))
-    if not repo.shallow:
-        memo.remember(repo, _MEMO, {"tip": tip, "records": records, **vars(log)})
-    return log
+        edits, new = [], _steps(repo, tip)
+    edits += _edits(repo, new[::-1], records) if new else []
+    if new and not repo.shallow:
+        memo.remember(repo, _MEMO, {"tip": tip, "records": records, "edits": edits})
+    return edits
 
 
 def _steps(repo: Repository, *span: str, allow: tuple[int, ...] = ()) -> list[list[str]]:
@@ -57,13 +62,14 @@ def _steps(repo: Repository, *span: str, allow: tuple[int, ...] = ()) -> list[li
 
 def _edits(
     repo: Repository, steps: list[list[str]], records: str, allow: tuple[int, ...] = ()
-) -> list[tuple[str, str, str]]:
-    """The commit, status and folder of each entry that the steps added or deleted."""
+) -> list[_Edit]:
+    """Lists what the steps did to entries."""
     # `git log` would compare the folder twice for each commit: to choose it, and to show it.
     options = ("--stdin", "-r", "-z", "--root", "--name-status", "--", literal(records))
     request = "".join(f"{' '.join(step)}\n" for step in steps).encode()
     listed = repo.run("diff-tree", *options, stdin=request, env={"GIT_FLUSH": "0"}, allow=allow)
-    fields, sha, edits = iter(decode(listed).split("\0")), "", []
+    fields, sha = iter(decode(listed).split("\0")), ""
+    edits: list[_Edit] = []
     for field in fields:
         if len(field) > 1:
             sha = field
@@ -72,12 +78,14 @@ def _edits(
     return edits
 
 
-def _replay(log: RecordLog, oldest_first: list[tuple[str, str, str]]) -> None:
+def _replay(oldest_first: list[_Edit]) -> RecordLog:
+    log = RecordLog({}, {})
     for sha, status, folder in oldest_first:
         if status == "A":
             log.arrivals.setdefault(folder, sha)
         elif status == "D":
             log.deletions.setdefault(sha, []).append(folder)
+    return log
 
 
 def entries_added(

@@ -1,8 +1,9 @@
 import json
+import shutil
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
-from itertools import count
+from itertools import count, permutations
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -12,6 +13,8 @@ from council.app.log import rulings
 from council.app.log.read import read_log
 from council.app.workspace import Workspace
 from council.model.state import EntrySummary, replay
+from council.repo.record_log import read_record_log
+from council.repo.repository import Repository
 from tests.living.conftest import merge, panel
 from tests.support.project import Project
 from tests.support.scripts import Script
@@ -231,3 +234,33 @@ def test_replay_follows_parents_whatever_the_clocks_and_the_order_on_disk(steps,
     (decision,) = replay(random.sample(headers, len(headers)))
     assert decision.entries == headers
     assert decision.status.startswith(steps[-1][0])
+
+
+def test_arrivals_and_deletions_do_not_depend_on_which_branch_was_read_before(project):
+    def record(name):
+        project.commit(f"Add {name}", {f"log/{name}/meta.json": "{}"})
+
+    record("first")
+    project.git("switch", "-qc", "side")
+    record("side")
+    project.git("rm", "-rq", "log/first")
+    project.commit("Drop the first")
+    project.git("switch", "-q", "main")
+    record("second")
+    project.git("switch", "-qc", "joined")
+    project.git("merge", "-q", "--no-ff", "-m", "Merge", "side")
+    project.git("switch", "-q", "--orphan", "apart")
+    record("apart")
+    repo = Repository(project.root)
+    tips = [repo.resolve(name) for name in ("main~", "main", "side", "joined", "apart")]
+
+    def first_reading(tip):
+        shutil.rmtree(repo.cache_dir, ignore_errors=True)
+        return read_record_log(repo, tip, "log")
+
+    wanted = {tip: first_reading(tip) for tip in tips}
+    assert wanted[tips[3]].arrivals["log/side"] == tips[3]
+    assert wanted[tips[3]].deletions == {tips[3]: ["log/first"]}
+    for before, tip in permutations(tips, 2):
+        first_reading(before)
+        assert read_record_log(repo, tip, "log") == wanted[tip]
