@@ -12,6 +12,7 @@ from council.app.owners import DecisionOwners
 from council.app.workspace import Workspace
 from council.model.due import DueReason
 from council.model.entry import UnreadableEntry
+from council.model.errors import CouncilError
 from council.model.events import Emit, ignore
 from council.model.state import Decision
 from council.repo.gaps import HistoryGap, history_gap
@@ -120,3 +121,19 @@ def _rank(reason: DueReason) -> tuple[int, float]:
 
 def _size(reason: DueReason) -> int:
     return len(reason.names) or 1
+
+
+def check_for_alerts(workspace: Workspace, decisions: Sequence[Decision]) -> list[str]:
+    """Completes each decision's `alerts`, and returns warnings.
+
+    If git fails on the work tree, a warning says so, since the decisions can still be shown.
+    """
+    watched = [each for each in decisions if each.can_be_due and not each.due_reasons]
+    if not watched:
+        return []
+    try:
+        with checker_for(workspace) as checker:
+            checker.reasons(watched)
+    except CouncilError as error:
+        return [workspace.redact(f"Today's code was not checked. {error}")]
+    return []

@@ -17,19 +17,14 @@ from council.version import VERSION
 _COMMANDS = {
     "deliberate": "decide revisit nudge",
     "rulings": "outcome accept reject retire record",
-    "log": "list show diff why stats",
-    "context": "context",
-    "check": "check",
-    "due": "due",
+    "log": "list show diff stats export",
+    "checks": "check due why context",
     "view": "view",
-    "export": "export",
     "init": "init",
     "doctor": "doctor",
     "seats": "seats",
     "config": "config",
-    "github": "github",
-    "gitlab": "gitlab",
-    "mcp": "mcp",
+    "integrations": "github gitlab mcp",
     "backtest": "backtest",
 }
 _CONTEXT: dict[str, Any] = {"help_option_names": ["-h", "--help"], "max_content_width": 100}

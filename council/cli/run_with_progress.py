@@ -12,7 +12,7 @@ import typer
 
 from council.app.requests import Observer
 from council.cli import screen
-from council.cli.views.bars import AuditProgress, panel_progress
+from council.cli.views.board import AuditProgress, progress_display
 from council.model.events import Emit, Event, ignore
 from council.seats.registry import agent_variables
 
@@ -27,7 +27,7 @@ def run_with_progress(
     audit_progress: AuditProgress | None = None,
 ) -> T:
     """Runs the work and shows its progress. Every event is passed to `also` too."""
-    display = audit_progress or panel_progress()
+    display = audit_progress or progress_display()
 
     async def run(observer: Observer) -> T:
         return await work(observer)

@@ -108,12 +108,13 @@ def warn(text: str) -> None:
     line(("council: ", "warn"), text, err=True)
 
 
-def warn_of_damage(damage: Iterable[UnreadableEntry], gap: HistoryGap | None = None) -> None:
-    """Names the entries, and any part of history, that could not be read."""
-    for each in damage:
-        warn(each.notice)
-    if gap:
-        warn(gap.notice)
+def warn_of_damage(
+    damage: Iterable[UnreadableEntry], gap: HistoryGap | None = None, more: Iterable[str] = ()
+) -> None:
+    """Names the entries, any part of history, and whatever else could not be read."""
+    notices = [each.notice for each in damage] + ([gap.notice] if gap else [])
+    for text in [*notices, *more]:
+        warn(text)
 
 
 def _aligned(row: list[Segment], widths: list[int], indent: int) -> list[Segment]:

@@ -4,7 +4,7 @@ from urllib.parse import unquote
 
 from mcp import types
 
-from council.app.log.alerts import check_for_alerts
+from council.app.due import check_for_alerts
 from council.app.log.browse import show
 from council.app.log.read import UnknownDecision, read_log
 from council.app.log.recording import Recorded

@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
+from council.model.adr import Status
 from council.model.base import ABSTAIN, INCONCLUSIVE, Mode, Model, QuestionKind
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, EvidenceRef, Fact, Omission
@@ -19,6 +20,13 @@ FORMAT = 1
 
 Kind = Literal["decide", "revisit", "nudge", "record", "accept", "reject", "retire", "outcome"]
 Rating = Literal["good", "mixed", "bad"]
+# The status that a person's entry gives its decision.
+STATUS_AFTER: dict[str, Status] = {
+    "accept": "accepted",
+    "record": "accepted",
+    "reject": "rejected",
+    "retire": "retired",
+}
 
 
 class MetaCore(Model):

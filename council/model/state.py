@@ -10,19 +10,11 @@ from heapq import heappop, heappush
 from itertools import pairwise
 
 from council.model.adr import Adr, Status
-from council.model.alerts import Alert, alerts_of
 from council.model.base import Confidence
-from council.model.due import DueReason
-from council.model.entry import Entry, MetaCore
+from council.model.due import Alert, DueReason, alerts_of
+from council.model.entry import STATUS_AFTER, Entry, MetaCore
 from council.model.globs import matches
 from council.model.synthesis import Assumption, Ruling, Tripwire
-
-_RULED: dict[str, Status] = {
-    "accept": "accepted",
-    "record": "accepted",
-    "reject": "rejected",
-    "retire": "retired",
-}
 
 
 class EntrySummary(MetaCore):
@@ -241,16 +233,16 @@ def _from_entries(entries: list[EntrySummary]) -> Decision:
 
 def _settle_status(decision: Decision) -> None:
     entries = decision.entries
-    rulings = _newest(entries, [entry for entry in entries if entry.kind in _RULED])
+    rulings = _newest(entries, [entry for entry in entries if entry.kind in STATUS_AFTER])
     if rulings:
         last = rulings[-1]
-        decision.status = _RULED[last.kind]
+        decision.status = STATUS_AFTER[last.kind]
         verb = "recorded" if last.kind == "record" else decision.status
         decision.why_status = f"{verb} by {last.author}"
     elif decision.merged:
         decision.status, decision.why_status = "accepted", "its change was merged"
 
-    if len({_RULED[entry.kind] for entry in rulings}) > 1:
+    if len({STATUS_AFTER[entry.kind] for entry in rulings}) > 1:
         decision.status, decision.why_status = "contested", "concurrent rulings disagree"
     elif decision.status not in ("rejected", "retired", "superseded") and len(entries) > 1:
         _contest_unruled_verdicts(decision, rulings)

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from council.model.entry import Entry
+from council.model.entry import STATUS_AFTER, Entry
 from council.model.synthesis import AssumptionCheck
-
-_RULED = {"accept": "accepted", "reject": "rejected", "retire": "retired"}
 
 
 @dataclass(frozen=True)
@@ -68,8 +66,8 @@ def _reported(entry: Entry) -> list[str]:
         return [f"The panel was told{said}"]
     if meta.kind == "outcome":
         return [f"The outcome was {meta.rating}{said}"]
-    if meta.kind in _RULED:
-        return [f"{meta.author} {_RULED[meta.kind]} it{said}"] if meta.text else []
+    if meta.kind in STATUS_AFTER:
+        return [f"{meta.author} {STATUS_AFTER[meta.kind]} it{said}"] if meta.text else []
     notes = [item.excerpt for item in meta.evidence if item.kind == "note" and item.excerpt]
     facts = [fact.text for fact in meta.facts if fact.kind == "since" and fact.commit]
     return [*(f"The team noted: {note}" for note in notes), *facts]

@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from council.history import History
-from council.model.alerts import unsettled
-from council.model.due import DueReason
+from council.model.due import DueReason, unsettled
 from council.model.events import Emit, ignore
 from council.model.evidence import Fact
 from council.model.globs import is_glob

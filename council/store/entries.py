@@ -1,4 +1,4 @@
-"""Reads and writes one entry's folder."""
+"""Finds, reads and writes the entries' folders."""
 
 import errno
 import json
@@ -19,7 +19,7 @@ from council.model.limits import MAX_RECORD_FILE_BYTES
 from council.model.opinion import Opinion, Review
 from council.model.synthesis import Synthesis
 from council.model.text import slug
-from council.repo.files import inside
+from council.repo.files import file_stamp, inside
 from council.store.json_layout import as_lines
 
 M = TypeVar("M", bound=Model)
@@ -32,6 +32,7 @@ _WITH_VERDICT = ("decide", "revisit", "nudge", "record")
 _ATTRIBUTES = "*.json linguist-generated=true\n"
 # Later entries add lines to the top README, which two branches may do at once.
 UNION_MERGE = "/README.md merge=union"
+_DEEPEST = 4  # teams may sort decisions into folders
 
 
 class _Versioned(Model):
@@ -152,3 +153,26 @@ def _parse(path: str, kind: type[M], name: str, files: dict[str, bytes]) -> M:
             ) from None
         place = ".".join(map(str, problem["loc"]))
         raise DamagedEntry(path, f"{name} is invalid at `{place}`: {problem['msg']}") from None
+
+
+def scan_entries(root: Path, records: str) -> dict[str, str]:
+    """Each entry's path and stamp. Links are never followed."""
+    found: dict[str, str] = {}
+
+    def scan(folder: str, path: str, depth: int) -> None:
+        stamps = []
+        with os.scandir(folder) as children:
+            for child in children:
+                name = child.name
+                if name in SUMMARY_FILES:
+                    stamps.append(file_stamp(child.stat(follow_symlinks=False)))
+                elif name in REPLY_FOLDERS:
+                    stamps.append(name)
+                elif name[0] != "." and depth < _DEEPEST and child.is_dir(follow_symlinks=False):
+                    scan(child.path, f"{path}/{name}", depth + 1)
+        if stamps:
+            found[path] = " ".join(sorted(stamps))
+
+    if (top := inside(root, records)).is_dir():
+        scan(str(top), records, 0)
+    return found

@@ -13,9 +13,8 @@ from council.model.scoreboard import Tally
 from council.model.state import EntrySummary
 from council.repo.cache import Cache, writing
 from council.repo.repository import Repository
-from council.store.entries import parse_entry, read_files
+from council.store.entries import parse_entry, read_files, scan_entries
 from council.store.history import ScreenSummaries, content_key
-from council.store.scan import scan_entries
 from council.version import VERSION
 
 T = TypeVar("T")

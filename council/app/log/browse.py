@@ -6,8 +6,8 @@ from datetime import date
 from typing import Any, get_args
 
 from council.adrs.find import matching_adrs
-from council.app.log.alerts import check_for_alerts
-from council.app.log.read import UnknownDecision, load_timeline, read_adr_text, read_log
+from council.app.due import check_for_alerts
+from council.app.log.read import UnknownDecision, load_timeline, read_adr_text, read_log, replayed
 from council.app.log.removed import find_removed, read_log_with_removed
 from council.app.log.stats import score_seats
 from council.app.workspace import Workspace
@@ -119,9 +119,9 @@ def show(workspace: Workspace, reference: str) -> Timeline:
 
 
 def _timeline(workspace: Workspace, reference: str) -> Timeline:
-    log = read_log(workspace)
+    log = read_log(workspace, with_merges=False)
     try:
-        decision = log.find(reference)
+        decision = replayed(workspace, log, log.find(reference))
     except UnknownDecision as unknown:
         gone = find_removed(workspace, log, reference, unknown)
         why = f"{gone.commit.sha[:10]} deleted its record, which is shown from history"

@@ -11,8 +11,7 @@ from council.render.front_page import updated_readme
 from council.render.record import entry_readme
 from council.repo.files import inside, write_whole
 from council.repo.repository import to_os_path
-from council.store.entries import UNION_MERGE, read_entry
-from council.store.scan import scan_entries
+from council.store.entries import UNION_MERGE, read_entry, scan_entries
 
 _README, _ATTRIBUTES = "README.md", ".gitattributes"
 

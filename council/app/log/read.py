@@ -70,8 +70,11 @@ class Log:
         return UnknownDecision(lead, _listed(close or self.decisions))
 
 
-def read_log(workspace: Workspace) -> Log:
-    """Reads the log from the work tree, or from the commit that the workspace is pinned to."""
+def read_log(workspace: Workspace, with_merges: bool = True) -> Log:
+    """Reads the log from the work tree, or from the commit that the workspace is pinned to.
+
+    Without `with_merges`, a decision's status is right only after `replayed`.
+    """
     index = entry_index(workspace)
     if workspace.pinned:
         committed, damage = workspace.pinned_summaries
@@ -82,8 +85,18 @@ def read_log(workspace: Workspace) -> Log:
         headers = [*on_disk.values()]
     narrowed = workspace.pinned and workspace.pinned.folder
     adrs, unreadable = ([], []) if narrowed else read_adrs(workspace)
-    decisions = replay(headers, adrs, merged_decisions(workspace, headers))
-    return Log(decisions, [*damage, *unreadable], index)
+    merged = merged_decisions(workspace, headers) if with_merges else ()
+    return Log(replay(headers, adrs, merged), [*damage, *unreadable], index)
+
+
+def replayed(workspace: Workspace, log: Log, decision: Decision, *added: EntrySummary) -> Decision:
+    """Works out one decision's state from its own entries, its successors', and those added."""
+    involved = [decision]
+    involved += [d for d in log.decisions if any(decision.id in x.supersedes for x in d.entries)]
+    headers = [*(entry for each in involved for entry in each.entries), *added]
+    merged = merged_decisions(workspace, headers) | {each.id for each in involved if each.merged}
+    decisions = replay(headers, [each.adr for each in involved if each.adr], merged)
+    return next(each for each in decisions if each.id == decision.id)
 
 
 def entry_index(workspace: Workspace) -> EntryIndex:

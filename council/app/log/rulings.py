@@ -10,22 +10,21 @@ from typing import Literal
 from council.app.deliberate.assumptions import typed_assumptions
 from council.app.due import checker_for
 from council.app.evidence_request import review_date, user_text
-from council.app.log.read import Log, load_entry, load_timeline, read_log
+from council.app.log.read import Log, load_entry, load_timeline, read_log, replayed
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.log.removed import find_or_restore
 from council.app.workspace import Workspace
 from council.model.base import digest
-from council.model.entry import Entry, Meta, Rating
+from council.model.entry import STATUS_AFTER, Entry, Meta, Rating
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor
-from council.model.state import Decision, EntrySummary, replay
+from council.model.state import Decision, EntrySummary
 from council.model.synthesis import Synthesis
 from council.model.text import clip
 from council.repo.commit import is_committed
 
 RulingKind = Literal["accept", "reject", "retire"]
 
-_STATUS = {"accept": "accepted", "record": "accepted", "reject": "rejected", "retire": "retired"}
 _stated = attrgetter(
     "kind", "author", "title", "text", "rating", "paths", "supersedes", "review_by"
 )
@@ -62,7 +61,7 @@ def rule(
         facts=[reason.fact for reason in settled],
         earlier=advice.meta.id if advice else None,
     )
-    _check_effect(log, decision, Entry(path, meta))
+    _check_effect(workspace, log, decision, Entry(path, meta))
     return _add(workspace, Entry(path, meta), [decision], advice, commit)
 
 
@@ -149,21 +148,10 @@ def _superseded(log: Log, references: Sequence[str], title: str) -> list[str]:
     return [before.find(reference).id for reference in references]
 
 
-def _check_effect(log: Log, decision: Decision, ruling: Entry) -> None:
+def _check_effect(workspace: Workspace, log: Log, decision: Decision, ruling: Entry) -> None:
     """Refuses a ruling that would not give the decision the status that it names."""
-    successors = [
-        each
-        for each in log.decisions
-        if any(decision.id in entry.supersedes for entry in each.entries)
-    ]
-    involved = [decision, *successors]
-    replayed = replay(
-        [*(entry for each in involved for entry in each.entries), EntrySummary.of(ruling)],
-        [each.adr for each in involved if each.adr],
-        {each.id for each in involved if each.merged},
-    )
-    after = next(each for each in replayed if each.id == decision.id)
-    if after.status != _STATUS[ruling.meta.kind]:
+    after = replayed(workspace, log, decision, EntrySummary.of(ruling))
+    if after.status != STATUS_AFTER[ruling.meta.kind]:
         raise CouncilError(
             f"{decision.id} would stay {after.why_status}, so nothing was recorded.",
             "Rule on its successor instead; rejecting that brings this one back."
@@ -203,7 +191,7 @@ def _unfinished(workspace: Workspace, entry: Entry, decision: Decision) -> Entry
     new = entry.meta
     is_outcome = new.kind == "outcome"
     alike = [each for each in decision.entries if (each.kind == "outcome") == is_outcome]
-    if not alike or not (is_outcome or decision.status == _STATUS[new.kind]):
+    if not alike or not (is_outcome or decision.status == STATUS_AFTER[new.kind]):
         return None
     last = alike[-1]
     if _stated(last) != _stated(new) or not {*new.settles} <= {*last.settles}:

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from council.adrs.sources import Unreadable, WorkTree
-from council.app.due import checker_for
-from council.app.log.alerts import check_for_alerts
+from council.app.due import check_for_alerts, checker_for
 from council.app.log.line_history import LineEvent, line_events
 from council.app.log.removed import read_log_with_removed
 from council.app.workspace import Workspace

@@ -124,7 +124,7 @@ def _audit(request: "AuditRequest", as_json: bool) -> None:
     from council.cli import screen
     from council.cli.run_with_progress import run_with_progress
     from council.cli.views.audit import show_audit
-    from council.cli.views.bars import AuditProgress
+    from council.cli.views.board import AuditProgress
     from council.model.errors import NoVerdict
 
     work = partial(audit, Workspace.open(), request)

@@ -1,6 +1,8 @@
-"""Reading the log: `list`, `show`, `diff`, `why` and `stats`."""
+"""Reading the log: `list`, `show`, `diff`, `stats` and `export`."""
 
+from dataclasses import asdict
 from datetime import datetime
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -10,6 +12,10 @@ from council.cli.commands import options as opt
 
 app = typer.Typer()
 _DAY = ["%Y-%m-%d"]
+Output = Annotated[
+    Path | None,
+    Option("--output", metavar="DIR", help="By default, your folder of ADRs or else doc/adr."),
+]
 
 
 @app.command("list")
@@ -38,9 +44,7 @@ def list_decisions(
 
     filters = (query, statuses or (), path, opt.day(since), opt.day(until))
     listing = list_decisions(Workspace.open(), *filters)
-    screen.warn_of_damage(listing.damage)
-    for warning in listing.warnings:
-        screen.warn(warning)
+    screen.warn_of_damage(listing.damage, more=listing.warnings)
     if as_json:
         screen.as_json([decision.as_json() for decision in listing.decisions])
     elif listing.decisions:
@@ -60,9 +64,7 @@ def show(reference: opt.Id, as_json: opt.Json = False) -> None:
     from council.cli.views.timeline import show_timeline
 
     timeline = show(Workspace.open(), reference)
-    screen.warn_of_damage(timeline.damage)
-    for warning in timeline.warnings:
-        screen.warn(warning)
+    screen.warn_of_damage(timeline.damage, more=timeline.warnings)
     if as_json:
         screen.as_json(timeline.as_json())
     else:
@@ -96,33 +98,6 @@ def diff(
 
 
 @app.command()
-def why(
-    place: Annotated[str, Argument(metavar="PATH[:LINE]", help="A file, a folder, or one line.")],
-    history: Annotated[
-        bool, Option("--history", help="Show a line's commits and reverts, and not its decisions.")
-    ] = False,
-    as_json: opt.Json = False,
-) -> None:
-    """Show the decisions behind some code."""
-    from council.app.log.why import why
-    from council.app.workspace import Workspace
-    from council.cli import screen
-    from council.cli.views.listing import show_explanation, show_line_history
-
-    explanation = why(Workspace.open(), place, history)
-    screen.warn_of_damage(explanation.damage, explanation.history_gap)
-    for warning in explanation.warnings:
-        screen.warn(warning)
-    if as_json:
-        found = explanation.history if history else explanation.links
-        screen.as_json([each.as_json() for each in found])
-    elif history:
-        show_line_history(explanation)
-    else:
-        show_explanation(explanation)
-
-
-@app.command()
 def stats(as_json: opt.Json = False) -> None:
     """Score each seat, the vote and the chair against outcomes."""
     from council.app.log.browse import stats
@@ -138,3 +113,30 @@ def stats(as_json: opt.Json = False) -> None:
         show_scores(scores)
     else:
         screen.line("No panel has deliberated here yet. Run `council decide`.")
+
+
+@app.command()
+def export(output: Output = None, as_json: opt.Json = False) -> None:
+    """Write the decisions as numbered ADR files for other tools."""
+    from council.app.log.export import export
+    from council.app.workspace import Workspace
+    from council.cli import screen
+    from council.model.text import count
+
+    done = export(Workspace.open(), output)
+    screen.warn_of_damage(done.damage)
+    for file in done.files:
+        if file.action == "edited":
+            screen.warn(f"{file.path} was left as it is: it has been edited since its export.")
+    for path in done.orphans:
+        screen.warn(f"{path} was left as it is: its decision is not in the log.")
+    if as_json:
+        screen.as_json(asdict(done))
+    elif not done.files:
+        screen.line("council has recorded no decision here, so there is nothing to export.")
+    else:
+        written = [file for file in done.files if file.action in ("created", "updated")]
+        screen.table([[file.action, (file.path, "id")] for file in written])
+        screen.line(
+            f"{count(len(done.files), 'decision')} in {done.folder}; {len(written)} written."
+        )

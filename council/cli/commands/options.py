@@ -16,21 +16,10 @@ from council.cli.commands.completion import decision_ids, seat_names
 if TYPE_CHECKING:
     from council.app.requests import PanelRequest, SubjectRequest
 
-Id = Annotated[
-    str,
-    Argument(
-        metavar="ID",
-        help="The full id, any unique part of it, or `last`.",
-        autocompletion=decision_ids,
-    ),
-]
+_ID_HELP = "The full id, any unique part of it, or `last`."
+Id = Annotated[str, Argument(metavar="ID", help=_ID_HELP, autocompletion=decision_ids)]
 OptionalId = Annotated[
-    str | None,
-    Argument(
-        metavar="[ID]",
-        help="The full id, any unique part of it, or `last`.",
-        autocompletion=decision_ids,
-    ),
+    str | None, Argument(metavar="[ID]", help=_ID_HELP, autocompletion=decision_ids)
 ]
 Owner = Annotated[
     str | None,

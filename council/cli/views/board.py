@@ -1,5 +1,6 @@
-"""Shows progress on a terminal, as a live table of seats and stages."""
+"""Shows progress on a terminal, as a bar for a long job or a table of seats and stages."""
 
+import sys
 import time
 
 from rich.console import Console, Group, RenderableType
@@ -9,12 +10,15 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from council.cli.views.progress import announcement
+from council.app.requests import REVISITING
+from council.cli import screen
+from council.cli.views.progress import PlainProgress, announcement
 from council.model.events import CallUpdate, Convened, Event, FindingRaised, Remark, Transfer
 from council.model.text import clip
 from council.render.escape import plain
 
 _STAGES = ("opinion", "review", "synthesis")
+_BAR_WIDTH = 30
 
 
 class Board:
@@ -32,6 +36,8 @@ class Board:
                 self._seats = {member.name: {} for member in event.members}
                 self._console.print(Text(plain(announcement(event)), "dim"))
             case Remark():
+                if not self._seats:
+                    self.close()
                 self._console.print(Text(plain(event.text)))
                 return  # a question may follow, and must not be drawn over
             case FindingRaised():
@@ -49,13 +55,15 @@ class Board:
         self._live.start()
 
     def close(self) -> None:
+        """Leaves the table on the screen, and removes a bar."""
         if self._live.is_started:
+            self._live.transient = not self._seats
             self._live.stop()
-            self._console.print()
+            self._console.line(bool(self._seats))
 
     def _draw(self) -> RenderableType:
         if transfer := self._transfer:
-            bar = ProgressBar(transfer.total, transfer.done, width=40)
+            bar = ProgressBar(transfer.total, transfer.done, width=_BAR_WIDTH)
             return Group(
                 Text(f"{transfer.label}: {transfer.done / max(1, transfer.total):.0%}"), bar
             )
@@ -78,3 +86,27 @@ class Board:
         return Text.assemble(
             ("✓", "green"), stance, (" kept" if update.state == "resumed" else figures, "dim")
         )
+
+
+def progress_display() -> Board | PlainProgress:
+    return Board() if sys.stderr.isatty() else PlainProgress()
+
+
+class AuditProgress:
+    """Shows the preparation, and then a bar for the whole audit above each panel's progress."""
+
+    def __init__(self) -> None:
+        self._step = progress_display()
+
+    def __call__(self, event: Event) -> None:
+        if not (isinstance(event, Transfer) and event.label == REVISITING):
+            self._step(event)
+            return
+        self._step.close()
+        self._step = progress_display()
+        filled = _BAR_WIDTH * event.done // event.total
+        bar = [("#" * filled, "id"), ("-" * (_BAR_WIDTH - filled), "dim")]
+        screen.line("[", *bar, f"] {event.done} of {event.total} done", err=True)
+
+    def close(self) -> None:
+        self._step.close()

@@ -8,10 +8,9 @@ from council.cli.views.alerts import show_alerts, status_of
 from council.cli.views.comparison import show_comparison
 from council.cli.views.verdict import points, show_assumptions, show_verdict
 from council.model.comparison import compare
-from council.model.entry import Entry
+from council.model.entry import STATUS_AFTER, Entry
 from council.model.synthesis import Synthesis
 
-_RULED = {"accept": "accepted", "reject": "rejected", "retire": "retired"}
 _PATHS_SHOWN = 8
 
 
@@ -82,7 +81,7 @@ def _outcome(entry: Entry, then: Synthesis | None) -> None:
 
 def _ruling(entry: Entry, earlier: Entry | None) -> None:
     meta = entry.meta
-    screen.line(screen.toned(_RULED[meta.kind]), f" by {meta.author}  ", (meta.title, "bold"))
+    screen.line(screen.toned(STATUS_AFTER[meta.kind]), f" by {meta.author}  ", (meta.title, "bold"))
     if meta.text:
         screen.paragraph(meta.text)
     if earlier and entry.overrules(earlier):
