@@ -37,18 +37,14 @@ class Navigator:
 
     def __init__(self, read: Callable[[str], str], holding: Callable[[str], Iterable[str]]) -> None:
         self._read, self._holding = read, holding
-        self._files: dict[str, SourceFile | None] = {}
-        self._resolvers: dict[SourceFile, Resolver] = {}
-        self._bases: dict[tuple[str, str], set[str]] = {}
+        self.file = cache(self._parse)
+        self._resolver = cache(
+            lambda file: Resolver(file, partial(self._bases_of, file.grammar.family))
+        )
+        self._bases_of = cache(self._find_bases)
         self._may_define = cache(lambda path, name: may_define(read(path), name))
         self._family = cache(_family)
         self.parsed = 0  # characters so far, by which a caller can limit its work
-
-    def file(self, path: str) -> SourceFile | None:
-        if path not in self._files:
-            file = self._files[path] = parse(path, self._read(path)) if grammar_of(path) else None
-            self.parsed += len(file.text) if file else 0
-        return self._files[path]
 
     def definitions_of(self, name: str) -> list[Definition]:
         """Of `name`, `Type.name` or `module::name`. Tests, signatures and locals come last."""
@@ -105,11 +101,9 @@ class Navigator:
             definition = self.type_around(definition) or definition
         name, scores = definition.name, dict[Use, int]()
         naming_owner = set(self._holding(definition.owner)) if definition.owner else set()
-        paths = sorted(
-            self._candidates(name), key=lambda x: _caller_order(x, definition, naming_owner)
-        )
-        same_family = (x for x in paths if self._family(x) == self._family(definition.path))
-        for file in islice(self._mentioning(name, same_family), 2 * _FILES_PARSED):
+        paths = self._candidates(name, self._family(definition.path))
+        paths.sort(key=lambda path: _caller_order(path, definition, naming_owner))
+        for file in islice(self._mentioning(name, paths), 2 * _FILES_PARSED):
             resolver, rivals = self._resolver(file), file.definitions_of(name)
             for use in resolver.uses_under_any_name(name):
                 score = resolver.likelihood(use, definition)
@@ -133,6 +127,11 @@ class Navigator:
         around = file.around(definition.line) if file else []
         return next((x for x in around if x.kind == "type" and x != definition), None)
 
+    def _parse(self, path: str) -> SourceFile | None:
+        file = parse(path, self._read(path)) if grammar_of(path) else None
+        self.parsed += len(file.text) if file else 0
+        return file
+
     def _nearest(self, name: str, user: SourceFile, use: Use) -> list[str]:
         """The other files that may define what `use` means, the likeliest first."""
         resolver = self._resolver(user)
@@ -146,31 +145,26 @@ class Navigator:
 
         paths = [
             path
-            for path in self._candidates(name, user)
+            for path in self._candidates(name, user.grammar.family)
             if path != user.path and resolver.may_be_in(use, path)
         ]
         return sorted(paths, key=lambda path: (-promise(path), path))
 
-    def _bases_of(self, name: str, user: SourceFile) -> set[str]:
+    def _find_bases(self, family: str, name: str) -> set[str]:
         """The capitalised words in the heading of a type, among which are those that it extends."""
-        key = (name, user.grammar.family)
-        if key not in self._bases:
-            paths = sorted(self._candidates(name, user), key=lambda path: _order(path, name))
-            files = islice(self._defining(name, paths[:_FILES_FOR_A_TYPE]), 2)
-            headings = (
-                " ".join(file.rows[each.line - 1 : each.body])
-                for file in files
-                for each in file.definitions_of(name)
-                if each.kind == "type"
-            )
-            self._bases[key] = set(re.findall(r"\b[A-Z]\w+", next(headings, ""))) - {name}
-        return self._bases[key]
+        paths = sorted(self._candidates(name, family), key=lambda path: _order(path, name))
+        headings = (
+            " ".join(file.rows[each.line - 1 : each.body])
+            for file in islice(self._defining(name, paths[:_FILES_FOR_A_TYPE]), 2)
+            for each in file.definitions_of(name)
+            if each.kind == "type"
+        )
+        return set(re.findall(r"\b[A-Z]\w+", next(headings, ""))) - {name}
 
-    def _candidates(self, name: str, user: SourceFile | None = None) -> list[str]:
-        families = ((path, self._family(path)) for path in self._holding(name))
-        return [
-            x for x, family in families if family and (not user or family == user.grammar.family)
-        ]
+    def _candidates(self, name: str, family: str = "") -> list[str]:
+        """The files that may hold a name, in one family of languages or else in any."""
+        paths = filter(self._family, self._holding(name))
+        return [path for path in paths if family in ("", self._family(path))]
 
     def _mentioning(self, name: str, paths: Iterable[str]) -> Iterator[SourceFile]:
         word = re.compile(rf"{re.escape(name)}(?!\w)")
@@ -180,11 +174,6 @@ class Navigator:
     def _defining(self, name: str, paths: list[str]) -> Iterator[SourceFile]:
         likely = (path for path in paths[:_FILES_READ] if self._may_define(path, name))
         return (file for file in map(self.file, likely) if file and file.definitions_of(name))
-
-    def _resolver(self, file: SourceFile) -> Resolver:
-        if file not in self._resolvers:
-            self._resolvers[file] = Resolver(file, partial(self._bases_of, user=file))
-        return self._resolvers[file]
 
 
 def _caller_order(path: str, definition: Definition, naming_owner: set[str]) -> tuple[object, ...]:

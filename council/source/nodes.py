@@ -1,5 +1,6 @@
 """Questions about a node of a syntax tree that have the same answer in every grammar."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -20,6 +21,7 @@ _ANONYMOUS_FUNCTIONS = (
     *("arrow_function", "function_expression", "generator_function", "func_literal", "lambda"),
     *("lambda_expression", "closure_expression", "anonymous_function", "do_block"),
 )
+_REQUIRE = re.compile(r"(?:await )?(?:require|import)\s*\(")
 _DEEPEST = 100
 
 
@@ -128,3 +130,40 @@ def is_keyword_argument(name: Node) -> bool:
     parent = name.parent
     labelled = parent is not None and parent.type in ("keyword_argument", "argument", "pair")
     return labelled and parent is not None and name == field(parent, "name", "key")
+
+
+def spelling(name: Node) -> str:
+    return text_of(name).removeprefix(":")
+
+
+def line_span(node: Node) -> tuple[int, int]:
+    return first_line(node), last_line(node)
+
+
+def body_of(node: Node) -> Node | None:
+    unlabelled = (each for each in node.named_children if each.type.endswith("_body"))
+    return field(node, "body") or next(unlabelled, None)
+
+
+def signature_end(node: Node | None) -> int:
+    while node is not None and node.type == "comment":
+        node = node.prev_sibling
+    return last_line(node) if node else 0
+
+
+def docstring_end(body: Node | None) -> int:
+    statement = body.named_child(0) if body and body.named_child_count else None
+    is_text = statement and [each.type for each in statement.children] == ["string"]
+    return last_line(statement) if statement and is_text else 0
+
+
+def is_require(node: Node) -> bool:
+    """`const name = require(...)`, which is how CommonJS imports."""
+    value = field(node, "value") if node.type == "variable_declarator" else None
+    return value is not None and bool(_REQUIRE.match(text_of(value)[:40]))
+
+
+def leading_type(node: Node | None) -> str:
+    """`Tree` in `*Tree[T]` and in `&mut a::Tree<T>`."""
+    words = re.findall(r"\w+", re.split(r"[<[]", text_of(node))[0])
+    return words[-1] if words else ""

@@ -6,7 +6,7 @@ variable, and which modules and types a file mentions.
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from council.source.imports import Import, plain, plain_words
@@ -43,8 +43,8 @@ class Resolver:
 
     def __init__(self, file: SourceFile, bases_of: Callable[[str], set[str]]) -> None:
         self._file, self._bases_of = file, bases_of
-        self._receiver_types: dict[Use, list[str]] = {}
-        self._imports: dict[str, Import | None] = {}
+        self.receiver_types = cache(self._find_receiver_types)
+        self._import_of = cache(lambda name: file.import_of(name) if name else None)
 
     def real_name(self, use: Use) -> str:
         """The name that it is defined under, which an import may have changed."""
@@ -67,15 +67,6 @@ class Resolver:
         if self._file.grammar.bare_names == "folder":
             return folder_of(path) == folder_of(use.path)
         return self._imports_everything or path.endswith(".d.ts")
-
-    def receiver_types(self, use: Use) -> list[str]:
-        """Guesses at the type of what precedes the dot: its own name, and the capitalised words on
-        the lines that last assign to it and first mention it."""
-        if not use.qualifier or use.qualifier in SELF:
-            return [use.owner] if use.owner else []
-        if use not in self._receiver_types:
-            self._receiver_types[use] = self._find_receiver_types(use)
-        return self._receiver_types[use]
 
     def closeness(self, use: Use, path: str) -> int:
         """From 0 to 10: how likely the definition is to be in another file, going by its path."""
@@ -166,7 +157,10 @@ class Resolver:
         return LIKELY if plain(holder) in self._plain_words else POSSIBLE
 
     def _find_receiver_types(self, use: Use) -> list[str]:
-        variable = use.qualifier or ""
+        """Guesses at the type of what precedes the dot: its own name, and the capitalised words on
+        the lines that last assign to it and first mention it."""
+        if not (variable := use.qualifier) or variable in SELF:
+            return [use.owner] if use.owner else []
         mention = re.compile(rf"\b{re.escape(variable)}\b")
         function = self._file.enclosing(use.line)
         rows = self._file.rows
@@ -191,11 +185,6 @@ class Resolver:
 
     def _import_behind(self, use: Use) -> Import | None:
         return self._import_of(use.name if use.qualifier is None else use.qualifier)
-
-    def _import_of(self, name: str) -> Import | None:
-        if name not in self._imports:
-            self._imports[name] = self._file.import_of(name) if name else None
-        return self._imports[name]
 
     @cached_property
     def _imports_everything(self) -> bool:

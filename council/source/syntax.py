@@ -6,7 +6,7 @@ Nothing walks the whole tree. A name is found in the text, and the tree says wha
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, islice, pairwise
 
 from tree_sitter import Node, Parser
@@ -25,7 +25,6 @@ _MOST_OCCURRENCES = 200
 _MENTIONS_BEFORE_AN_IMPORT = 20
 _NAME_DEPTH = 6  # how far below its definition a name can be
 _DECORATIONS = ("decorated_definition", "template_declaration", "export_statement")
-_REQUIRE = re.compile(r"(?:await )?(?:require|import)\s*\(")
 
 
 @dataclass(frozen=True)
@@ -70,19 +69,13 @@ class SourceFile:
             re.sub(grammar.unreadable, _blanked, self._bytes) if grammar.unreadable else self._bytes
         )
         self._root = Parser(load_language(grammar)).parse(readable).root_node
-        self._definitions: dict[str, list[Definition]] = {}
         self._parents: dict[Node, Node] = {}
-        self._by_node: dict[Node, Definition | None] = {}
+        self.definitions_of = cache(self._find_definitions)
+        self._definition = cache(self._read_definition)
 
     @cached_property
     def rows(self) -> list[str]:
         return self.text.split("\n")
-
-    def definitions_of(self, name: str) -> list[Definition]:
-        if name not in self._definitions:
-            found = map(self._definition_named_by, self._occurrences(name))
-            self._definitions[name] = list(filter(None, found))
-        return self._definitions[name]
 
     def uses_of(self, name: str) -> list[Use]:
         """Not its definitions or imports, nor the word in a comment or a string."""
@@ -147,7 +140,7 @@ class SourceFile:
 
     def _occurrences(self, name: str) -> Iterator[Node]:
         found = filter(None, map(self._name_at, islice(self._matches(name), _MOST_OCCURRENCES)))
-        return (node for node in found if _spelling(node) == name)
+        return (node for node in found if nodes.spelling(node) == name)
 
     def _names_on(self, lines: Iterable[int]) -> Iterator[Node]:
         for line in lines:
@@ -183,7 +176,7 @@ class SourceFile:
         if self._import_around(name) or self._definition_named_by(name):
             return None
         return Use(
-            name=_spelling(name),
+            name=nodes.spelling(name),
             path=self.path,
             line=first_line(name),
             qualifier=nodes.qualifier(name),
@@ -194,7 +187,7 @@ class SourceFile:
     def _import_around(self, node: Node) -> Node | None:
         types = self.grammar.imports.split()
         near = islice(self._ancestors(node), _NAME_DEPTH)
-        return next((each for each in near if each.type in types or _is_require(each)), None)
+        return next((each for each in near if each.type in types or nodes.is_require(each)), None)
 
     def _definition_named_by(self, name: Node) -> Definition | None:
         for node in islice(self._ancestors(name), _NAME_DEPTH):
@@ -204,10 +197,8 @@ class SourceFile:
                 break
         return None
 
-    def _definition(self, node: Node) -> Definition | None:
-        if node not in self._by_node:
-            self._by_node[node] = self._read_definition(node)
-        return self._by_node[node]
+    def _find_definitions(self, name: str) -> list[Definition]:
+        return list(filter(None, map(self._definition_named_by, self._occurrences(name))))
 
     def _read_definition(self, node: Node) -> Definition | None:
         kind = self._kind(node)
@@ -224,19 +215,21 @@ class SourceFile:
         elif kind == "value" and local and (member_of is not None or "expression" in node.type):
             return None  # an assignment to something that is defined elsewhere
         whole = node.parent if node.parent and node.parent.type in _DECORATIONS else node
-        body = _body(field(node, "value", "right") or node)
-        signature_end = max(first_line(name), _signature_end(body.prev_sibling if body else None))
+        body = nodes.body_of(field(node, "value", "right") or node)
+        signature_end = max(
+            first_line(name), nodes.signature_end(body.prev_sibling if body else None)
+        )
         return Definition(
-            name=_spelling(name),
+            name=nodes.spelling(name),
             kind=kind,
             path=self.path,
             line=first_line(name),
             first=first_line(whole),
             last=last_line(node),
             body=signature_end,
-            code=max(signature_end, _docstring_end(body)) + 1,
+            code=max(signature_end, nodes.docstring_end(body)) + 1,
             owner=owner,
-            scope=_span(holder) if holder and local and member_of is None else None,
+            scope=nodes.line_span(holder) if holder and local and member_of is None else None,
             parameters=nodes.parameter_count(name),
         )
 
@@ -244,13 +237,13 @@ class SourceFile:
         kind = self._kinds.get(node.type)
         if kind == "type" and node.type.endswith("_specifier") and not field(node, "body"):
             return None  # `struct point` without its members only mentions it
-        if kind == "function" and node.type.endswith("_declaration") and not _body(node):
+        if kind == "function" and node.type.endswith("_declaration") and not nodes.body_of(node):
             return "signature"
         if kind != "value":
             return kind
         if nodes.is_anonymous_function(field(node, "value", "right")):
             return "function"
-        if node.type == "pair" or _is_require(node):
+        if node.type == "pair" or nodes.is_require(node):
             return None
         name = nodes.defined_name(node) if node.type.endswith("declaration") else None
         return "signature" if name and nodes.parameter_count(name) is not None else kind
@@ -268,7 +261,7 @@ class SourceFile:
 
     def _type_name(self, node: Node) -> str:
         if node.type == "impl_item":
-            return _leading_type(field(node, "type"))
+            return nodes.leading_type(field(node, "type"))
         return text_of(nodes.defined_name(node)) if self._kinds.get(node.type) == "type" else ""
 
 
@@ -282,50 +275,13 @@ def _blanked(found: re.Match[bytes]) -> bytes:
     return re.sub(rb"[^\n]", b" ", found[0])
 
 
-def _spelling(name: Node) -> str:
-    return text_of(name).removeprefix(":")
-
-
-def _span(node: Node) -> tuple[int, int]:
-    return first_line(node), last_line(node)
-
-
-def _body(node: Node) -> Node | None:
-    unlabelled = (each for each in node.named_children if each.type.endswith("_body"))
-    return field(node, "body") or next(unlabelled, None)
-
-
-def _signature_end(node: Node | None) -> int:
-    while node is not None and node.type == "comment":
-        node = node.prev_sibling
-    return last_line(node) if node else 0
-
-
-def _docstring_end(body: Node | None) -> int:
-    statement = body.named_child(0) if body and body.named_child_count else None
-    is_text = statement and [each.type for each in statement.children] == ["string"]
-    return last_line(statement) if statement and is_text else 0
-
-
-def _is_require(node: Node) -> bool:
-    """`const name = require(...)`, which is how CommonJS imports."""
-    value = field(node, "value") if node.type == "variable_declarator" else None
-    return value is not None and bool(_REQUIRE.match(text_of(value)[:40]))
-
-
 def _written_owner(definition: Node, name: Node) -> str:
     """For a method that is written outside its type, as in Go, C++ and older JavaScript."""
     if receiver := field(definition, "receiver"):
-        return _leading_type(
+        return nodes.leading_type(
             field(receiver.named_children[0], "type") if receiver.named_children else None
         )
     owner = nodes.qualifier(name) or ""
     if owner == "prototype":
         return text_of(name.parent).partition(".")[0]
     return "" if owner in ("exports", "module") else owner
-
-
-def _leading_type(node: Node | None) -> str:
-    """`Tree` in `*Tree[T]` and in `&mut a::Tree<T>`."""
-    words = re.findall(r"\w+", re.split(r"[<[]", text_of(node))[0])
-    return words[-1] if words else ""
