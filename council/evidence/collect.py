@@ -6,7 +6,7 @@ from council.evidence.attachments import added_items
 from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.collectors.registry import COLLECTORS
 from council.evidence.context_command import command_output
-from council.evidence.diff.items import top_folder
+from council.evidence.diff.items import diff_item, one_line_items, top_folder
 from council.evidence.facts import facts_of
 from council.evidence.packing import layout
 from council.evidence.packing.triage import could_belong_to_change, triage
@@ -81,6 +81,24 @@ def named_files(repo: Repository, request: EvidenceRequest) -> list[Evidence]:
         return [item for item in added_items(context) if item.kind == "file"]
 
 
+def bare_diff(repo: Repository, request: EvidenceRequest, full: EvidencePack) -> EvidencePack:
+    """The hunks of the change that `full` is about, redacted, with five lines around each edit.
+
+    A backtest measures the rest of the evidence against it.
+    """
+    with CollectorContext(repo, request, changes_of(repo, request)) as context:
+        triaged = triage(context)
+        items = [*map(diff_item, triaged.read), *one_line_items(triaged.summarised)]
+        unread = [each for each in full.omitted if each.unread]
+        return context.screen(
+            EvidencePack(items=_with_ids(items), anchor=full.anchor, omitted=unread)
+        )
+
+
+def _with_ids(items: list[Evidence]) -> list[Evidence]:
+    return [item.model_copy(update={"id": f"E{n}"}) for n, item in enumerate(items, 1)]
+
+
 def _pack(context: CollectorContext) -> EvidencePack:
     triaged = triage(context)
     diff = layout.Diff(context, triaged)
@@ -105,8 +123,8 @@ def _pack(context: CollectorContext) -> EvidencePack:
         facts=facts,
         related=related,
     )
-    items = [x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(laid_out.items, 1)]
-    return context.screen(pack).model_copy(update={"items": items})  # redacted before being cut
+    items = _with_ids(laid_out.items)  # these were redacted before being cut
+    return context.screen(pack).model_copy(update={"items": items})
 
 
 def _run_collectors(context: CollectorContext) -> tuple[list[Evidence], list[Omission]]:
@@ -157,14 +175,13 @@ def _fact_items(
 
 def _anchor(context: CollectorContext) -> Anchor:
     subject = context.subject
+    patch = Patch(context.repo, subject.base, context.changes)
     return Anchor(
         base=subject.base,
         head=subject.head,
         tree=subject.tree,
         branch=subject.branch,
-        patch=Patch(context.repo, subject.base, context.changes).fingerprint
-        if context.changes
-        else None,
+        patch=patch.fingerprint if context.changes else None,
         files=[change.anchored for change in context.changes],
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 from council.evidence.request import (
@@ -41,7 +41,7 @@ class EvidenceContext:
         self.redact, self.records = request.visibility.redact, request.visibility.records
         self._with_history = with_history
         self.resources = ExitStack()
-        self._texts: dict[str, str] = {}
+        self.text = cache(self._read_text)
 
     def __enter__(self) -> Self:
         return self
@@ -105,7 +105,5 @@ class EvidenceContext:
     def read_blob(self) -> ReadBlob:
         return self.resources.enter_context(blob_reader(self.repo))
 
-    def text(self, blob: str) -> str:
-        if blob not in self._texts:
-            self._texts[blob] = decode(self.read_blob(blob) or b"").removeprefix("\ufeff")
-        return self._texts[blob]
+    def _read_text(self, blob: str) -> str:
+        return decode(self.read_blob(blob) or b"").removeprefix("\ufeff")

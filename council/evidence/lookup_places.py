@@ -50,7 +50,7 @@ class PlaceFinder:
     """Matches only redacted text, so that a seat cannot test its guesses at a secret."""
 
     def __init__(self, context: CollectorContext, readable: Collection[str]) -> None:
-        self._context = context
+        self.context = context
         self._readable = readable
         self.rows = cache(self._redacted_rows)
 
@@ -78,7 +78,7 @@ class PlaceFinder:
 
     def uses(self, target: str) -> Places:
         written, scope = self._split_scope(target)
-        name, context = _name_in(written), self._context
+        name, context = _name_in(written), self.context
 
         def holding(word: str) -> list[str]:
             return [path for path in context.corpus.files_naming(word) if path in scope]
@@ -107,7 +107,7 @@ class PlaceFinder:
         return (name, scope) if name and scope else (target, self._readable)
 
     def _search(self, text: str, scope: Collection[str]) -> Places:
-        context = self._context
+        context = self.context
         holding = files_containing(
             context.repo, context.subject.tree, text, excluding(context.records)
         )
@@ -124,12 +124,12 @@ class PlaceFinder:
 
     def definitions(self, target: str) -> list[Definition]:
         name = _name_in(target)
-        found = self._context.navigator.definitions_of(name) if name else []
+        found = self.context.navigator.definitions_of(name) if name else []
         return [each for each in found if self._shows(each.path, each.line, each.name)]
 
     def whole(self, definition: Definition) -> Place:
         """A definition's lines, with its comment and the heading of its type."""
-        longest = definition_passage(self._context.navigator, definition, 0).sizes[-1]
+        longest = definition_passage(self.context.navigator, definition, 0).sizes[-1]
         path, spans = definition.path, [*longest, (definition.first, definition.last)]
         lines = {line for span in spans for line in self._lines(path, *span)}
         return Place(path, definition.line, sorted(lines))
@@ -189,7 +189,7 @@ class PlaceFinder:
 
     def _in_function(self, path: str, line: int, reach: int) -> Place:
         """The lines around one, under the line that names their function."""
-        file = self._context.navigator.file(path)
+        file = self.context.navigator.file(path)
         if not (function := file and file.enclosing(line)):
             return Place(path, line, self._lines(path, line - reach, line + reach))
         first, last = max(function.first, line - reach), min(function.last, line + reach)
@@ -214,10 +214,10 @@ class PlaceFinder:
 
     def _redacted_rows(self, path: str) -> list[str]:
         """A file's lines; none if it is binary, where a secret would go unseen."""
-        text = self._context.text_of(path)
+        text = self.context.text_of(path)
         if "\0" in text:
             return []
-        return self._context.redact(text, path).removesuffix("\n").split("\n")
+        return self.context.redact(text, path).removesuffix("\n").split("\n")
 
 
 def plain_path(written: str) -> str:

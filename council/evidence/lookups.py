@@ -1,6 +1,7 @@
 """Answers the seats' lookups from the subject's tree and its history, as evidence."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from council.evidence.collectors.protocol import CollectorContext
@@ -10,13 +11,12 @@ from council.evidence.packing.budget import size_of
 from council.evidence.readable import ReadableFiles
 from council.evidence.related.passages import lines_item
 from council.evidence.request import EvidenceRequest
-from council.history import PastCommit
-from council.history.index import Touch
+from council.history import PastCommit, Touch
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, EvidenceRef
 from council.model.lookups import LOOKED_UP, ROUND_TOKENS, Lookup, LookupAnswer
 from council.model.text import clip, count, estimate_tokens
-from council.repo.objects import all_to_change_text
+from council.repo.changes_over_time import all_to_change_text
 from council.repo.repository import Repository
 
 _GUTTER_TOKENS = 2
@@ -47,43 +47,40 @@ class Lookups:
 
     def answer(self, lookups: Sequence[Lookup], tokens: int) -> list[LookupAnswer]:
         """Answers each lookup. Short answers stay whole, and long ones share the other tokens."""
-        with self._context() as context:
-            finder = PlaceFinder(context, self._readable.blobs)
-            return _shared([self._find(context, finder, each) for each in lookups], tokens)
+        with self._finder() as finder:
+            return _shared([self._find(finder, each) for each in lookups], tokens)
 
     def named_in(self, text: str, tokens: int) -> list[Evidence]:
         """The files and the definitions that a person's text names."""
-        with self._context() as context:
-            finder = PlaceFinder(context, self._readable.blobs)
-            cuts = [partial(_lines, context, finder, x) for x in places_named_in(text, finder)]
+        with self._finder() as finder:
+            cuts = [partial(_lines, finder, x) for x in places_named_in(text, finder)]
             items = [item for answer in _shared(cuts, tokens) for item in answer.items]
         return [item.model_copy(update={"why": "named in a correction"}) for item in items]
 
     def recover(self, refs: Sequence[EvidenceRef]) -> list[Evidence]:
         """The recorded answers that seats may still see, and whose files are as they were."""
         found: list[tuple[EvidenceRef, Evidence]] = []
-        with self._context() as context:
-            finder = PlaceFinder(context, self._readable.blobs)
+        with self._finder() as finder:
             for ref in refs:
                 if not (path := ref.path):
                     continue
                 if not ref.blob:
-                    answer = self._history(context, finder, ref.title.removeprefix(_HISTORY_OF))(
-                        ROUND_TOKENS
-                    )
-                    found += [(ref, item) for item in answer.items]
+                    cut = self._history(finder, ref.title.removeprefix(_HISTORY_OF))
+                    found += [(ref, item) for item in cut(ROUND_TOKENS).items]
                 elif self._readable.blobs.get(path) == ref.blob and (rows := finder.rows(path)):
                     spans = ref.spans or [(1, len(rows))]
                     lines = [
                         n for n in range(1, len(rows) + 1) if any(a <= n <= b for a, b in spans)
                     ]
-                    found.append((ref, _item(context, path, lines)))
+                    found.append((ref, _item(finder.context, path, lines)))
         return [item.model_copy(update={"id": ref.id, "why": ref.why}) for ref, item in found]
 
-    def _context(self) -> CollectorContext:
-        return CollectorContext(self._repo, self._request, self._readable.changes)
+    @contextmanager
+    def _finder(self) -> Iterator[PlaceFinder]:
+        with CollectorContext(self._repo, self._request, self._readable.changes) as context:
+            yield PlaceFinder(context, self._readable.blobs)
 
-    def _find(self, context: CollectorContext, finder: PlaceFinder, lookup: Lookup) -> _Cut:
+    def _find(self, finder: PlaceFinder, lookup: Lookup) -> _Cut:
         finders = {
             "file": finder.file,
             "definition": finder.definition,
@@ -92,16 +89,17 @@ class Lookups:
         }
         try:
             if lookup.kind == "history":
-                return self._history(context, finder, lookup.target)
-            return partial(_lines, context, finder, finders[lookup.kind](lookup.target))
+                return self._history(finder, lookup.target)
+            return partial(_lines, finder, finders[lookup.kind](lookup.target))
         except CouncilError:  # as in a damaged or partial clone; the seat can still answer
             return lambda tokens: LookupAnswer(note="git could not read it in this clone")
 
-    def _history(self, context: CollectorContext, finder: PlaceFinder, target: str) -> _Cut:
+    def _history(self, finder: PlaceFinder, target: str) -> _Cut:
         """The messages of the commits to a file or a folder, under its earlier names too.
 
         `TEXT in FILE` keeps the commits that added or removed that text.
         """
+        context = finder.context
         text, _, place = target.rpartition(" in ")
         if finder.paths_meant(target):
             text, place = "", target
@@ -157,9 +155,7 @@ def _size(answer: LookupAnswer) -> int:
     return size_of(answer.items) + estimate_tokens(answer.note)
 
 
-def _lines(
-    context: CollectorContext, finder: PlaceFinder, found: Places, tokens: int
-) -> LookupAnswer:
+def _lines(finder: PlaceFinder, found: Places, tokens: int) -> LookupAnswer:
     """Takes lines in order until the tokens run out, and makes one item of each file's."""
     chosen: dict[str, set[int]] = {}
     cut = ""
@@ -174,7 +170,7 @@ def _lines(
             cut = f"cut to fit at {path}:{line}" + f", without {listed(rest)}" * bool(rest)
             break
         chosen.setdefault(path, set()).add(line)
-    items = [_item(context, path, lines) for path, lines in chosen.items()]
+    items = [_item(finder.context, path, lines) for path, lines in chosen.items()]
     return LookupAnswer(items, "; ".join(filter(None, [found.note, cut])))
 
 

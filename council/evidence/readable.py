@@ -11,7 +11,7 @@ from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.privacy.secrets.paths import holds_credentials, is_key_store
 from council.repo.diff import FileChange
-from council.repo.objects import list_tree, objects_within, read_blobs
+from council.repo.objects import TreeFile, list_tree, objects_within, read_blobs, read_files
 from council.repo.repository import Repository
 
 MAX_FILE_BYTES = 1_000_000
@@ -47,13 +47,9 @@ class ReadableFiles:
         if len(self.blobs) > MAX_FILES:
             remedy = "Name the folders that do not matter in .councilignore."
             raise CouncilError(f"The repository has over {MAX_FILES:,} files to copy.", remedy)
-        paths: dict[str, list[str]] = {}
-        for path, blob in self.blobs.items():
-            paths.setdefault(blob, []).append(path)
-        for blob, content in read_blobs(self._repo, paths):
-            for path in paths[blob]:
-                if (redacted := self._redacted(path, content)) is not None:
-                    yield path, redacted
+        for path, content in read_files(self._repo, self._files):
+            if (redacted := self._redacted(path, content)) is not None:
+                yield path, redacted
 
     def get(self, path: str) -> bytes | None:
         for _, content in read_blobs(self._repo, filter(None, [self.blobs.get(path)])):
@@ -69,13 +65,16 @@ class ReadableFiles:
     @cached_property
     def blobs(self) -> dict[str, str]:
         """Each file's blob, by its path. Binary files are known only once they are read."""
+        return {file.path: file.blob for file in self._files}
+
+    @cached_property
+    def _files(self) -> list[TreeFile]:
         tree = self._request.subject.tree
         available = objects_within(self._repo, tree, MAX_FILE_BYTES)
-        return {
-            path: file.blob
-            for path, file in list_tree(self._repo, tree).items()
-            if file.regular and file.blob in available and not self.withholds(path)
-        }
+        files = list_tree(self._repo, tree).values()
+        return [
+            x for x in files if x.regular and x.blob in available and not self.withholds(x.path)
+        ]
 
     def withholds(self, path: str) -> bool:
         """Whether a path is kept from seats, whether or not the subject has such a file."""

@@ -3,15 +3,15 @@
 import json
 import sqlite3
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from council.history import messages
 from council.model.base import digest
-from council.model.events import Emit, Transfer, ignore
+from council.model.events import Emit
 from council.repo.ancestry import (
     LoggedCommit,
-    count_ancestry,
     read_ancestry,
     read_damaged_ancestry,
     read_edited_lines,
@@ -48,7 +48,6 @@ _LONGEST_BODY = 20_000
 _SEARCHED_BODY = 240
 _BATCH = 300  # rows; writing more at once would keep git waiting
 _TIPS = 200
-_PROGRESS_EVERY = 500  # commits
 
 
 def index_file(repo: Repository, records: str) -> Path:
@@ -68,12 +67,7 @@ def number_of(db: sqlite3.Connection, sha: str) -> int | None:
 
 
 def extend(
-    db: sqlite3.Connection,
-    repo: Repository,
-    tip: str,
-    records: str,
-    damaged: bool,
-    emit: Emit = ignore,
+    db: sqlite3.Connection, repo: Repository, tip: str, records: str, damaged: bool, emit: Emit
 ) -> None:
     """Fails on history that git cannot read, unless told that it is `damaged`."""
     if number_of(db, tip):
@@ -83,13 +77,10 @@ def extend(
             return
         known = db.execute("SELECT sha FROM tips ORDER BY id DESC LIMIT ?", [_TIPS]).fetchall()
         writer = _Writer(db, shallow_ends(repo))
-        read = read_damaged_ancestry if damaged else read_ancestry
-        indexed, total = [*(sha for (sha,) in known), *_unread(repo)], 0
-        for done, commit in enumerate(read(repo, tip, indexed, records), 1):
+        indexed = [*(sha for (sha,) in known), *_unread(repo)]
+        read = read_damaged_ancestry if damaged else partial(read_ancestry, emit=emit)
+        for commit in read(repo, tip, indexed, records):
             writer.add(commit)
-            if done % _PROGRESS_EVERY == 0 and not damaged:
-                total = total or count_ancestry(repo, tip, indexed)
-                emit(Transfer("Reading commits", done, total))
         writer.flush()
         reverts = {} if repo.partial else writer.reverts
         if damaged:

@@ -3,15 +3,16 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache, cached_property
 from itertools import compress
 from typing import Any, NamedTuple, Self, TypeVar
 
-from council.history import build, messages
+from council.history import build
+from council.history.commits import Fate, PastCommit, Touch
 from council.history.definitions import read_definitions
 from council.history.graph import CommitGraph
-from council.history.search import best_matches, ids_with_term, newest
+from council.history.search import best_matches, ids_with_term, is_informative
 from council.model.events import Emit, ignore
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
@@ -23,52 +24,6 @@ T = TypeVar("T")
 
 _COMMIT = "clock, sha, time, subject, reverts, paths"
 _LAST_CHARACTER = "\U0010ffff"
-
-
-class PastCommit(NamedTuple):
-    """Sorts oldest first, with parents before their children whatever the dates say."""
-
-    clock: int
-    sha: str
-    time: int  # when it was committed, in seconds since 1970
-    subject: str
-    reverts: str | None  # the hash it names, maybe short or empty; None unless it is a revert
-    joined_paths: str
-
-    @property
-    def paths(self) -> list[str]:
-        """Every file it touched, by the name that file had then."""
-        return self.joined_paths.split("\0") if self.joined_paths else []
-
-    @property
-    def is_revert(self) -> bool:
-        return self.reverts is not None
-
-    @property
-    def is_fix(self) -> bool:
-        return messages.is_fix(self.subject)
-
-    @property
-    def date(self) -> str:
-        return datetime.fromtimestamp(min(self.time, 2**35), UTC).date().isoformat()
-
-
-class Touch(NamedTuple):
-    """What one commit did to one path."""
-
-    commit: PastCommit
-    path: str
-    status: str  # A added, M or T modified, D deleted, R renamed from `other`, > renamed to it
-    other: str
-    before: str  # blob ids; empty where the file is absent
-    after: str
-
-
-class Fate(NamedTuple):
-    """What became of a path. With neither field set, history does not know it."""
-
-    path: str | None  # its name at the tip; None if it is gone
-    commit: PastCommit | None  # the commit that last renamed it, or that deleted it
 
 
 class DefinitionChange(NamedTuple):
@@ -207,26 +162,15 @@ class History:
 
     def search_messages(self, terms: Iterable[str], count: int) -> list[tuple[PastCommit, float]]:
         """The commits whose messages best match the terms, each with its share of their weight."""
-
-        def read(db: sqlite3.Connection) -> list[tuple[PastCommit, float]]:
-            query = f"SELECT {_COMMIT} FROM commits WHERE id = ?"
-            return [
-                (PastCommit(*db.execute(query, [number]).fetchone()), share)
-                for number, share in best_matches(db, self._graph.reachable, terms, count)
-            ]
-
-        return self._use(read)
+        shares = self._use(lambda db: best_matches(db, self._graph.reachable, terms, count))
+        found = [(commit, shares[number]) for number, commit in self._numbered(shares, len(shares))]
+        return sorted(found, key=lambda each: -each[1])[:count]
 
     def commits_with_term(self, term: str, count: int) -> tuple[int, list[PastCommit]]:
         """How many commits have the term in their message, and the newest of them."""
-
-        def read(db: sqlite3.Connection) -> tuple[int, list[PastCommit]]:
-            numbers = ids_with_term(db, self._graph.reachable, term)
-            query = f"SELECT {_COMMIT} FROM commits WHERE id = ?"
-            rows = (db.execute(query, [each]).fetchone() for each in newest(db, numbers, count))
-            return len(numbers), [PastCommit(*row) for row in rows]
-
-        return self._use(read)
+        numbers = self._use(lambda db: ids_with_term(db, self._graph.reachable, term))
+        newest = self._numbered(numbers, count) if is_informative(len(numbers)) else []
+        return len(numbers), [commit for _, commit in newest]
 
     def containing(self, texts: Iterable[str]) -> list[tuple[PastCommit, str]]:
         """The commits, with their bodies, whose messages hold any of the texts in any case."""
@@ -290,6 +234,14 @@ class History:
         outside_records = excluding(self._records)
         return set(find_files(self._repo, self._tip, outside_records)) if self._tip else set()
 
+    def _numbered(self, numbers: Iterable[int], most: int) -> list[tuple[int, PastCommit]]:
+        """The newest of the commits with these numbers."""
+        query = f"SELECT id, {_COMMIT} FROM commits WHERE id IN (SELECT value FROM json_each(?))"
+        rows = self._rows(
+            f"{query} ORDER BY clock DESC, sha DESC LIMIT ?", json.dumps([*numbers]), most
+        )
+        return [(number, PastCommit(*commit)) for number, *commit in rows]
+
     def _before_rename(self, arrival: Touch) -> list[Touch]:
         """The old name's past. It ends when another file takes the name, not at the rename:
         a branch can go on editing the old name until it is merged."""
@@ -300,7 +252,7 @@ class History:
     def _after(self, sha: str, commits: list[PastCommit]) -> list[PastCommit] | None:
         def read(db: sqlite3.Connection) -> list[PastCommit] | None:
             if not build.number_of(db, sha) and self._repo.resolve(sha) == sha:
-                build.extend(db, self._repo, sha, self._records, self._damaged)
+                build.extend(db, self._repo, sha, self._records, self._damaged, ignore)
                 self._fill(db)
             if not (start := build.number_of(db, sha)):
                 return None

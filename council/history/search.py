@@ -23,18 +23,15 @@ def rarity(commits: int) -> float:
     return log(1 + _RARE_AMONG / (commits + 1))
 
 
-def newest(db: sqlite3.Connection, numbers: list[int], count: int) -> list[int]:
-    """The newest of these commits; none if there are too many to be informative."""
-    query = "SELECT commits.id FROM json_each(?) CROSS JOIN commits ON commits.id = value"
-    query = f"{query} ORDER BY clock DESC, sha DESC LIMIT ?"
-    few = json.dumps(numbers if len(numbers) < _RARE_AMONG else [])
-    return [number for (number,) in db.execute(query, [few, count])]
+def is_informative(commits: int) -> bool:
+    """Whether a term that this many messages have says anything about them."""
+    return commits < _RARE_AMONG
 
 
 def best_matches(
     db: sqlite3.Connection, reachable: bytearray, terms: Iterable[str], count: int
-) -> list[tuple[int, float]]:
-    """Commit numbers, with the share of the terms' weight that each message holds.
+) -> dict[int, float]:
+    """For the `count` best commits and any that tie with them, their share of the terms' weight.
 
     FTS5's own ranking would count commits on other branches, and so depend on the cache's past.
     """
@@ -46,10 +43,5 @@ def best_matches(
         total += weight if numbers else weight / 3
         for number in numbers if len(numbers) < _TOO_COMMON else ():
             scores[number] += weight
-    if not scores:
-        return []
-    least = nlargest(count, scores.values())[-1]
-    finalists = json.dumps([number for number, score in scores.items() if score >= least])
-    query = "SELECT clock, sha, id FROM commits WHERE id IN (SELECT value FROM json_each(?))"
-    ranked = nlargest(count, ((scores[row[2]], *row) for row in db.execute(query, [finalists])))
-    return [(int(number), score / total) for score, _, _, number in ranked]
+    least = min(nlargest(count, scores.values()), default=0)
+    return {number: score / total for number, score in scores.items() if score >= least}

@@ -6,13 +6,15 @@ from datetime import datetime
 from graphlib import TopologicalSorter
 from typing import IO, NamedTuple
 
-from council.repo.objects import ReadBlob, blob_reader
+from council.model.events import Emit, Transfer, ignore
+from council.repo.objects import ReadBlob, as_input, blob_reader
 from council.repo.repository import GitError, Repository, decode, excluding
 
 # Replacements can be added and dropped at any time, and what is read here is cached.
 _AS_COMMITTED = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_FLUSH": "0"}
 _EVERY_FILE = ("-l400", "--ignore-submodules=none")
 _SUBMODULE = "160000"
+_PROGRESS_EVERY = 500  # commits
 _CHUNK = 1 << 14  # less than a pipe holds, so that git goes on while this much is used
 
 
@@ -34,20 +36,21 @@ class LoggedCommit(NamedTuple):
 
 
 def read_ancestry(
-    repo: Repository, tip: str, known: Iterable[str], excluded: str | None = None
+    repo: Repository,
+    tip: str,
+    known: Iterable[str],
+    excluded: str | None = None,
+    emit: Emit = ignore,
 ) -> Iterator[LoggedCommit]:
     """Parents first, leaving out the ancestors of those `known` commits that still exist, and
     any edit within the `excluded` folder."""
-    revisions = _revisions(tip, known)
+    revisions = as_input([tip, *(f"^{sha}" for sha in known)])
     order = ("--reverse", "--topo-order", "--ignore-missing", "--stdin", "--")
-    commits = repo.run("rev-list", *order, stdin=revisions, env=_AS_COMMITTED)
-    return _read(repo, commits.decode().split(), excluded, exact_renames=repo.partial)
-
-
-def count_ancestry(repo: Repository, tip: str, known: Iterable[str]) -> int:
-    """How many commits `read_ancestry` gives."""
-    options = ("--count", "--ignore-missing", "--stdin")
-    return int(repo.run("rev-list", *options, stdin=_revisions(tip, known)))
+    shas = repo.run("rev-list", *order, stdin=revisions, env=_AS_COMMITTED).decode().split()
+    for done, commit in enumerate(_read(repo, shas, excluded, exact_renames=repo.partial), 1):
+        yield commit
+        if done % _PROGRESS_EVERY == 0:
+            emit(Transfer("Reading commits", done, len(shas)))
 
 
 def commit_behind(repo: Repository, tip: str, count: int) -> str | None:
@@ -58,10 +61,6 @@ def commit_behind(repo: Repository, tip: str, count: int) -> str | None:
 def commit_before(repo: Repository, tip: str, time: datetime) -> str | None:
     """The newest commit that was made before this time, if there is one."""
     return repo.text("rev-list", "-1", f"--before={time.isoformat()}", tip, "--") or None
-
-
-def _revisions(tip: str, known: Iterable[str]) -> bytes:
-    return "".join([f"{tip}\n", *(f"^{sha}\n" for sha in known)]).encode()
 
 
 def read_damaged_ancestry(
@@ -112,7 +111,6 @@ def _read(
 
     Finding a file that was both renamed and edited takes its content, which may not be here.
     """
-    commits = "".join(f"{sha}\n" for sha in shas).encode()
     renames = "-M100%" if exact_renames else "-M"
     # Given a path, `git log` would compare every commit twice, and choose among them.
     edits = ("diff-tree", "--always", "-r", "--root", "--no-abbrev", renames, *_EVERY_FILE)
@@ -121,9 +119,9 @@ def _read(
         *("--stdin", "-z", "--format=%ct %H %P%x00%B", "--"),
         *([excluding(excluded)] if excluded and not repo.treeless else []),
     )
-    if not commits:
+    if not shas:
         return
-    with repo.stream(*arguments, stdin=commits, env=_AS_COMMITTED) as output:
+    with repo.stream(*arguments, stdin=as_input(shas), env=_AS_COMMITTED) as output:
         commit, fields = None, _fields(output)
         for field in fields:
             if commit and field[:1] in "\n:":
@@ -150,8 +148,7 @@ def read_edited_lines(
     options = ("-p", "-U0", "-M", "--no-ext-diff", "--no-textconv", "--submodule=short")
     each = ("--stdin", "--always", "--format=commit %H")
     arguments = (*each, *options, *_EVERY_FILE, "--", excluding(excluded))
-    request = "".join(f"{sha}\n" for sha in commits).encode()
-    with repo.stream("diff-tree", *arguments, stdin=request, env=_AS_COMMITTED) as output:
+    with repo.stream("diff-tree", *arguments, stdin=as_input(commits), env=_AS_COMMITTED) as output:
         sha, header, in_hunk = "", b"", False
         files: list[list[str]] = []
         for row in output:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from council.model.evidence import AnchoredFile
 from council.repo.line_edits import LineEdit, line_counts
+from council.repo.lookup import paths_changed_by
 from council.repo.objects import ReadBlob
 from council.repo.repository import Repository
 from council.repo.tree_lookup import TreeLookup
@@ -23,7 +24,7 @@ class ReviewedEdits:
 
     def other_paths(self, edits: Sequence[AnchoredFile], merge: str, records: str) -> set[str]:
         """The files that came with the merge and that the panel never saw."""
-        names = self._repo.names("diff-tree", "-r", "-z", "--name-only", f"{merge}^", merge)
+        names = paths_changed_by(self._repo, merge)
         reviewed = {path for edit in edits for path in (edit.path, edit.old_path)}
         return {name for name in names if not name.startswith(f"{records}/")} - reviewed
 

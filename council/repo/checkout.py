@@ -1,14 +1,16 @@
-"""Snapshots of the work tree and the index as git trees. The user's index is only read."""
+"""Snapshots of the work tree and the index, and attributes. The user's index is only read."""
 
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from council.model.errors import CouncilError
+from council.repo.objects import TreeFile
 from council.repo.repository import (
     GitError,
     Repository,
@@ -62,7 +64,7 @@ def staged_tree(repo: Repository) -> str:
     index = repo.root / os.environ.get("GIT_INDEX_FILE", repo.git_dir / "index")
     if not index.exists():
         return repo.empty_tree
-    with scratch_index(repo, {}) as env:
+    with _scratch_index(repo, {}) as env:
         shutil.copy2(index, env["GIT_INDEX_FILE"])
         try:
             return repo.run("write-tree", env=env).decode().strip()
@@ -73,8 +75,23 @@ def staged_tree(repo: Repository) -> str:
             raise CouncilError("The index has unresolved conflicts.", remedy) from None
 
 
+def read_attributes(
+    repo: Repository, rules: Iterable[TreeFile], paths: Iterable[str], names: Iterable[str]
+) -> dict[str, dict[str, str]]:
+    """Each path's values ("set", "unset" or a word), going by the `.gitattributes` files given."""
+    request = "".join(f"{to_os_path(path)}\0" for path in paths)
+    with _scratch_index(repo, {file.path: (file.mode, file.blob) for file in rules}) as env:
+        check = ("check-attr", "--cached", "-z", "--stdin", *names)
+        fields = decode(repo.run(*check, stdin=os.fsencode(request), env=env)).split("\0")
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for path, name, value in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
+        if value != "unspecified":
+            found[path][name] = value
+    return found
+
+
 @contextmanager
-def scratch_index(repo: Repository, files: Mapping[str, Placed]) -> Iterator[dict[str, str]]:
+def _scratch_index(repo: Repository, files: Mapping[str, Placed]) -> Iterator[dict[str, str]]:
     """The environment in which git uses an index of only these files."""
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
@@ -96,7 +113,7 @@ def _hashed(repo: Repository, staged: dict[str, Placed]) -> dict[str, Placed]:
     if (repo.git_dir / "info" / "sparse-checkout").exists():
         # Git finds the attributes that are not on disk in the index, and they may name a cipher.
         known |= _indexed(repo, {}, ":(glob)**/.gitattributes")
-    with scratch_index(repo, known) as env:
+    with _scratch_index(repo, known) as env:
         paths = os.fsencode("".join(f"{to_os_path(path)}\0" for path in staged))
         update = ("update-index", "--no-split-index", "-z", "--add", "--remove", "--stdin")
         repo.run(*update, stdin=paths, env=env, as_user=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from council.repo.files import temporary_copies
 from council.repo.repository import Repository, literal
 from council.repo.trees import overlay
 
@@ -37,10 +38,7 @@ def new_files(repo: Repository, folder: str) -> list[str]:
 
 def commit_files(repo: Repository, parent: str, files: Mapping[str, bytes], message: str) -> str:
     """Makes a commit that adds these files. Returns the parent if it has them already."""
-    with tempfile.TemporaryDirectory() as scratch:
-        copies = [Path(scratch, str(number)) for number in range(len(files))]
-        for copy, content in zip(copies, files.values(), strict=True):
-            copy.write_bytes(content)
+    with temporary_copies(files.values()) as copies:
         listed = b"".join(os.fsencode(copy) + b"\n" for copy in copies)
         blobs = repo.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listed)
     placed = [("100644", blob) for blob in blobs.decode().split()]

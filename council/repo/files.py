@@ -1,6 +1,9 @@
 """Files on disk: staying inside a folder, writing a file whole, and telling when one changed."""
 
 import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from council.model.errors import CouncilError
@@ -33,3 +36,13 @@ def write_whole(file: Path, content: bytes) -> None:
 
 def file_stamp(status: os.stat_result) -> str:
     return f"{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+@contextmanager
+def temporary_copies(contents: Iterable[bytes]) -> Iterator[list[str]]:
+    """The names of files with these contents, for a git command that reads only files."""
+    with tempfile.TemporaryDirectory() as scratch:
+        copies = {Path(scratch, str(number)): content for number, content in enumerate(contents)}
+        for copy, content in copies.items():
+            copy.write_bytes(content)
+        yield list(map(str, copies))

@@ -1,6 +1,12 @@
 """Asks git which files and folders a repository has, and where it was cloned from."""
 
-from council.repo.repository import Repository, literal, skipping_default_records, skipping_entries
+from council.repo.repository import (
+    Repository,
+    literal,
+    skipping_default_records,
+    skipping_entries,
+    to_os_path,
+)
 
 _NOT_IGNORED = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 
@@ -25,3 +31,8 @@ def folders_below(repo: Repository, tree: str, path: str) -> list[str]:
 def origin_url(repo: Repository) -> str:
     """Returns the address of the remote `origin`, or an empty string."""
     return repo.text("config", "--get", "remote.origin.url", allow=(1,))
+
+
+def is_ignored(repo: Repository, path: str) -> bool:
+    """Whether git's ignore rules cover this path, tracked or not."""
+    return bool(repo.text("check-ignore", "--no-index", "--", to_os_path(f"./{path}"), allow=(1,)))

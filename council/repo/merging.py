@@ -1,11 +1,10 @@
 """Works out the code as it would be if a change were merged into another commit."""
 
-import tempfile
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable, Sequence
 
 from council.model.evidence import AnchoredFile
-from council.repo.objects import find_files
+from council.repo.files import temporary_copies
+from council.repo.objects import find_files, read_blob
 from council.repo.repository import Repository
 from council.repo.trees import Placed, overlay
 
@@ -38,18 +37,15 @@ def apply_edits(
             and theirs.regular
             and file.regular
         ):
-            blob = _merged(repo, theirs.blob, edit.before, blob)
+            versions = [read_blob(repo, each) for each in (theirs.blob, edit.before, blob)]
+            if not any(b"\0" in each for each in versions):  # git merges no binary file
+                blob = merged_blob(repo, versions, "--theirs")
         placed[edit.path if edit.old_path else old_path] = file.mode, blob
     return overlay(repo, commit, removed | placed)
 
 
-def _merged(repo: Repository, target: str, ancestor: str, edited: str) -> str:
-    contents = [repo.run("cat-file", "blob", blob) for blob in (target, ancestor, edited)]
-    if any(b"\0" in content for content in contents):  # git merges no binary file
-        return edited
-    with tempfile.TemporaryDirectory() as scratch:
-        copies = [Path(scratch, str(number)) for number in range(len(contents))]
-        for copy, content in zip(copies, contents, strict=True):
-            copy.write_bytes(content)
-        merged = repo.run("merge-file", "--stdout", "--theirs", *map(str, copies))
+def merged_blob(repo: Repository, versions: Iterable[bytes], *options: str) -> str:
+    """Stores the first of three versions with the edits that lead from the second to the third."""
+    with temporary_copies(versions) as copies:
+        merged = repo.run("merge-file", "--stdout", *options, *copies)
     return repo.run("hash-object", "-w", "--no-filters", "--stdin", stdin=merged).decode().strip()

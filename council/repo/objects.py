@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, NamedTuple
 
-from council.repo.repository import GitError, Repository, decode, literal, to_os_path
+from council.repo.repository import GitError, Repository, decode, to_os_path
 
 ReadBlob = Callable[[str], bytes | None]
 
@@ -39,21 +39,6 @@ def read_commits(repo: Repository, *arguments: str) -> list[Commit]:
     """The commits that `git log` selects with these arguments."""
     fields = repo.names("log", "-z", "--format=%H%x00%as%x00%s%x00%b", *arguments)
     return [Commit(*fields[start : start + 4]) for start in range(0, len(fields), 4)]
-
-
-def first_to_change_text(
-    repo: Repository, text: str, commits: Iterable[str], paths: Iterable[str]
-) -> str | None:
-    """The first of these commits that adds the text to one of the files, or removes it."""
-    return next(iter(all_to_change_text(repo, text, commits, paths)), None)
-
-
-def all_to_change_text(
-    repo: Repository, text: str, commits: Iterable[str], paths: Iterable[str]
-) -> list[str]:
-    """Those of these commits that add the text to one of the files, or remove it."""
-    search = ("--no-walk=unsorted", "--format=%H", f"-S{text}", *commits)
-    return repo.text("log", *search, "--", *map(literal, paths)).split()
 
 
 def list_tree(repo: Repository, tree: str, *pathspecs: str) -> dict[str, TreeFile]:
@@ -94,10 +79,25 @@ def read_blobs(repo: Repository, blobs: Iterable[str]) -> Iterator[tuple[str, by
             yield blob, content
 
 
+def paths_by_blob(files: Iterable[TreeFile]) -> dict[str, list[str]]:
+    """Where each blob is. Links and submodules are left out."""
+    paths: dict[str, list[str]] = {}
+    for file in files:
+        if file.regular:
+            paths.setdefault(file.blob, []).append(file.path)
+    return paths
+
+
+def read_files(repo: Repository, files: Iterable[TreeFile]) -> Iterator[tuple[str, bytes]]:
+    """Each path with its content. Links, submodules and blobs that are missing are skipped."""
+    paths = paths_by_blob(files)
+    return ((path, content) for blob, content in read_blobs(repo, paths) for path in paths[blob])
+
+
 def read_blob_sequence(repo: Repository, blobs: list[str]) -> Iterator[bytes | None]:
     """The content of each blob in turn, or None for one that this clone lacks."""
     if blobs:
-        with repo.stream("cat-file", "--batch", "--buffer", stdin=_request(blobs)) as output:
+        with repo.stream("cat-file", "--batch", "--buffer", stdin=as_input(blobs)) as output:
             for _ in blobs:
                 yield _next_blob(output)
 
@@ -109,7 +109,7 @@ def blob_start(repo: Repository, blob: str) -> bytes:
 
 
 def blob_sizes(repo: Repository, blobs: Iterable[str]) -> dict[str, int]:
-    if not (request := _request(blobs)):
+    if not (request := as_input(blobs)):
         return {}
     output = repo.run("cat-file", "--batch-check", "--buffer", stdin=request)
     rows = (row.split() for row in decode(output).splitlines())
@@ -146,7 +146,7 @@ def blob_reader(repo: Repository) -> Iterator[ReadBlob]:
         def read(blob: str) -> bytes | None:
             nonlocal requests, output
             with suppress(BrokenPipeError, EOFError):
-                os.write(requests.fileno(), _request([blob]))
+                os.write(requests.fileno(), as_input([blob]))
                 return _next_blob(output)
             running.close()  # git exits on a corrupt object, and on one that it cannot fetch
             requests, output = running.enter_context(repo.interactive("cat-file", "--batch"))
@@ -155,8 +155,9 @@ def blob_reader(repo: Repository) -> Iterator[ReadBlob]:
         yield read
 
 
-def _request(blobs: Iterable[str]) -> bytes:
-    return "".join(f"{blob}\n" for blob in blobs).encode()
+def as_input(ids: Iterable[str]) -> bytes:
+    """One to a line, as git reads them from standard input."""
+    return "".join(f"{each}\n" for each in ids).encode()
 
 
 def _next_blob(output: IO[bytes]) -> bytes | None:

@@ -1,14 +1,13 @@
 """Tells whether two diffs are the same change: the same edits, in the same places."""
 
-import tempfile
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 from council.model.base import digest
 from council.model.evidence import Anchor
 from council.repo.diff import FileChange
-from council.repo.objects import find_files, read_blobs
+from council.repo.merging import merged_blob
+from council.repo.objects import find_files, read_blob
 from council.repo.repository import GitError, Repository
 
 
@@ -60,7 +59,8 @@ class Patch:
         for change in self.changes:
             there = differing.get(change.old_path or change.path)
             if there and change.before and change.after:
-                after = _merged_blob(self.repo, there.blob, change.before, change.after)
+                blobs = (there.blob, change.before, change.after)
+                after = merged_blob(self.repo, (read_blob(self.repo, blob) for blob in blobs))
                 change = replace(change, before=there.blob, after=after)
             moved.append(change)
         return moved
@@ -70,14 +70,3 @@ def _edits(change: FileChange) -> object:
     new_mode = change.new_mode if change.new_mode != change.old_mode else None
     added, removed = (sorted(line.text for line in change.changed(mark)) for mark in "+-")
     return change.path, change.old_path, new_mode, added, removed
-
-
-def _merged_blob(repo: Repository, target: str, before: str, after: str) -> str:
-    """The id of the `target` blob once the edits from `before` to `after` are applied to it."""
-    contents = dict(read_blobs(repo, [target, before, after]))
-    with tempfile.TemporaryDirectory() as scratch:
-        for blob, content in contents.items():
-            Path(scratch, blob).write_bytes(content)
-        files = [str(Path(scratch, blob)) for blob in (target, before, after)]
-        merged = repo.run("merge-file", "--stdout", *files)
-    return repo.run("hash-object", "--stdin", "--no-filters", stdin=merged).decode().strip()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from council.model.evidence import Anchor
-from council.repo.objects import TreeFile, list_tree, read_commits
+from council.repo.objects import TreeFile, blob_sizes, list_tree, read_commits
 from council.repo.record_log import read_record_log
 from council.repo.repository import Repository, literal
 from council.repo.subject import Subject
@@ -27,9 +27,7 @@ class Rebuilt:
 
 
 def existing(repo: Repository, ids: Iterable[str | None]) -> set[str]:
-    request = "".join(f"{each}\n" for each in ids if each).encode()
-    rows = repo.run("cat-file", "--batch-check=%(objectname)", stdin=request).decode().splitlines()
-    return {row for row in rows if " " not in row}
+    return set(blob_sizes(repo, filter(None, ids)))
 
 
 def rebuild(repo: Repository, anchor: Anchor, records: str, folder: str) -> Rebuilt:

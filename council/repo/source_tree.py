@@ -1,12 +1,11 @@
 """The files of one git tree."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from council.model.base import digest
 from council.model.globs import PathSet
-from council.repo.objects import TreeFile, find_files, read_blobs
+from council.repo.objects import TreeFile, find_files, read_files
 from council.repo.repository import Repository, excluding
 
 
@@ -35,9 +34,4 @@ class SourceTree:
 
     def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Each path with its content. Links, submodules and missing files are skipped."""
-        by_blob = defaultdict(list)
-        for path in paths:
-            if path in self.files and self.files[path].regular:
-                by_blob[self.files[path].blob].append(path)
-        for blob, content in read_blobs(self.repo, by_blob):
-            yield from ((path, content) for path in by_blob[blob])
+        return read_files(self.repo, (self.files[path] for path in paths if path in self.files))

@@ -1,13 +1,16 @@
 """Works out what is under review, as a pair of trees."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from council.model.errors import CouncilError
 from council.repo.checkout import read_checkout, staged_tree
+from council.repo.gaps import skipping_unreadable_history
+from council.repo.objects import Commit, read_commits
 from council.repo.repository import Repository, excluding
 
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+_MOST_EXCLUSIONS = 200
 
 _Refs = dict[str, tuple[str, str]]
 """By full name, each ref's commit and, if it is symbolic, its target."""
@@ -113,11 +116,21 @@ def _merge_base(repo: Repository, head: str | None, refs: Sequence[str]) -> str:
     raise CouncilError(f"HEAD and {refs[0]} share no history.", "Name another base with --base.")
 
 
-def paths_touched(repo: Repository, subject: Subject, records: str) -> set[str]:
-    """The paths that any commit since the base touched, even if a later one undid the edit."""
-    options = ("-z", "--format=", "--name-only", "--no-renames", "--full-history")
-    commits = f"{subject.base}..{subject.head}"
-    return set(repo.names("log", *options, commits, "--", excluding(records)))
+def branch_commits(
+    repo: Repository, subject: Subject, records: str, ignored: Callable[[str], bool]
+) -> list[Commit]:
+    """The commits since the base, newest first, less those to records or ignored files alone."""
+    if subject.base in (None, subject.head):
+        return []
+    span = f"{subject.base}..{subject.head}"
+    names = ("-z", "--format=", "--name-only", "--no-renames", "--full-history")
+    hidden = set(filter(ignored, repo.names("log", *names, span, "--", excluding(records))))
+    if len(hidden) > _MOST_EXCLUSIONS:
+        return []
+    excluded = map(excluding, [records, *sorted(hidden)])
+    with skipping_unreadable_history(repo):
+        return read_commits(repo, "-200", "--no-merges", "--topo-order", span, "--", *excluded)
+    return []
 
 
 def untracked_paths(repo: Repository) -> list[str]:

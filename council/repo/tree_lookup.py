@@ -15,7 +15,7 @@ class TreeLookup:
         id_bytes = len(repo.empty_tree) // 2  # 20 for SHA-1, and 32 for SHA-256
         self._row = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % id_bytes, re.DOTALL)
         self._read_object = read_object
-        self._folders: dict[str, dict[str, str]] = {}
+        self._children = cache(self._read_children)
 
     def has_commit(self, commit: str) -> bool:
         return self._read_object(f"{commit}^{{commit}}") is not None
@@ -56,13 +56,8 @@ class TreeLookup:
             children = self._children(children[f"{parent}/"])
         return children.get(name + suffix)
 
-    def _children(self, tree: str) -> dict[str, str]:
-        """Maps the names in a tree to their ids. A folder's name ends with a slash."""
-        if tree not in self._folders:
-            self._folders[tree] = self._read_children(tree)
-        return self._folders[tree]
-
     def _read_children(self, tree: str) -> dict[str, str]:
+        """Maps the names in a tree to their ids. A folder's name ends with a slash."""
         if (content := self._read_object(tree)) is None:
             raise MissingBlob(tree)
         return {

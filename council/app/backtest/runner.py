@@ -15,8 +15,7 @@ from council.app.panel.cost import Estimate, combined, enforce_cap, estimate
 from council.app.panel.session import PanelSession
 from council.app.requests import Observer
 from council.app.workspace import Workspace
-from council.evidence.bare_diff import bare_diff
-from council.evidence.collect import collect
+from council.evidence.collect import bare_diff, collect
 from council.evidence.request import EvidenceRequest
 from council.model.base import digest
 from council.model.deliberation import DeliberationInput

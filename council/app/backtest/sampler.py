@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Literal
 
 from council.history import History, PastCommit, Touch
-from council.repo.commit_sizes import CommitSize, commit_sizes, merged_commits
+from council.repo.changes_over_time import CommitSize, commit_sizes, merged_commits
 from council.repo.line_edits import Lines
 from council.repo.repository import Repository
 from council.source.kinds import generated_kind, role

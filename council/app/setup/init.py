@@ -8,7 +8,7 @@ from council.app.workspace import Workspace
 from council.config.load import repository_path
 from council.config.sources import REPOSITORY_FILE
 from council.model.errors import CouncilError
-from council.repo.attributes import is_ignored
+from council.repo.listing import is_ignored
 
 _STARTER = """\
 # Settings shared by everyone who runs council in this repository.

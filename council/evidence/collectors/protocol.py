@@ -6,8 +6,7 @@ from functools import cached_property
 from typing import Protocol
 
 from council.evidence.context import EvidenceContext
-from council.evidence.diff.parsed import ParsedChange, parse_changes
-from council.evidence.past.branch import branch_commits
+from council.evidence.diff.parsed import ParsedChange, parse_changed_files
 from council.evidence.past.cochange import Companion, companions
 from council.evidence.past.provenance import Origin, origins
 from council.evidence.past.reverts import Revert, earlier_reverts
@@ -20,6 +19,7 @@ from council.model.evidence import Evidence, Omission
 from council.model.globs import matches
 from council.model.text import estimate_tokens
 from council.repo.objects import Commit
+from council.repo.subject import branch_commits
 from council.source.kinds import role
 from council.source.navigator import Navigator
 
@@ -59,7 +59,7 @@ class CollectorContext(EvidenceContext):
 
     @cached_property
     def parsed_changes(self) -> list[ParsedChange]:
-        return parse_changes(self, self.navigator)
+        return parse_changed_files(self, self.navigator)
 
     @cached_property
     def focused(self) -> list[str]:
@@ -72,7 +72,11 @@ class CollectorContext(EvidenceContext):
 
     @cached_property
     def branch_commits(self) -> list[Commit]:
-        return branch_commits(self) if self.changes else []
+        return (
+            branch_commits(self.repo, self.subject, self.records, self.ignored)
+            if self.changes
+            else []
+        )
 
     @cached_property
     def companions(self) -> dict[str, Companion]:

@@ -65,7 +65,7 @@ class ParsedChange:
         return [above.number for above, line in pairs if above.mark == "|" and line.mark == "-"]
 
 
-def parse_changes(context: EvidenceContext, navigator: Navigator) -> list[ParsedChange]:
+def parse_changed_files(context: EvidenceContext, navigator: Navigator) -> list[ParsedChange]:
     """The changed source files, tests last, as far as they can be parsed in a moment."""
     changes = [
         each

@@ -10,7 +10,7 @@ from council.model.evidence import NOT_UTF8, Omission
 from council.model.text import CHARS_PER_TOKEN
 from council.model.text_files import is_utf8
 from council.privacy.ignore import IGNORE_FILE
-from council.repo.attributes import read_attributes
+from council.repo.checkout import read_attributes
 from council.repo.diff import FileChange
 from council.repo.objects import TreeFile, blob_start
 from council.repo.repository import to_os_path

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import pairwise
 
 from council.history import History, PastCommit
@@ -90,7 +91,7 @@ class _Proposal:
         self._named |= {path: path for path in self._by_path}
         self._keys = {key: path for path, each in self._by_path.items() for key in _keys(each)}
         self._size = _size(self._keys)
-        self._words: dict[str, set[tuple[str, bytes]]] = {}
+        self._words = cache(lambda path: _words(self._by_path[path]))
 
     def compare(self, commit: PastCommit, lines: dict[str, list[str]]) -> Revert | None:
         written = [path for path in lines if not is_changelog_or_generated(path)]
@@ -113,10 +114,7 @@ class _Proposal:
     ) -> Revert | None:
         """The same edit to the same files, in lines that have since drifted."""
         theirs = {word for path in ours for word in _words(lines[path])}
-        for path in ours.values():
-            if path not in self._words:
-                self._words[path] = _words(self._by_path[path])
-        mine = {word for path in ours.values() for word in self._words[path]}
+        mine = {word for path in ours.values() for word in self._words(path)}
         shared = len(theirs & mine)
         likeness = 2 * shared / max(1, len(theirs) + len(mine))
         if likeness >= _SIMILAR_WORDS and (shared >= 3 or theirs == mine):

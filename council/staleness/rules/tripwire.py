@@ -7,8 +7,8 @@ from council.history import PastCommit
 from council.model.due import DueReason
 from council.model.globs import matches
 from council.model.synthesis import Assumption, Tripwire
+from council.repo.changes_over_time import all_to_change_text
 from council.repo.gaps import skipping_unreadable_history
-from council.repo.objects import first_to_change_text
 from council.staleness.context import RuleContext
 from council.staleness.tripwires import well_formed, wire_reason
 
@@ -53,8 +53,7 @@ def _removed_by(context: RuleContext, wire: Tripwire) -> PastCommit | None:
     if wire.kind == "text_vanishes" and len(commits) > 1:
         files = {x for commit in commits.values() for x in commit.paths if matches(wire.glob, x)}
         with skipping_unreadable_history(repo):
-            if sha := first_to_change_text(
-                repo, wire.value, commits, sorted(files)[:_MOST_SEARCHED]
-            ):
-                return commits[sha]
+            searched = sorted(files)[:_MOST_SEARCHED]
+            if changing := all_to_change_text(repo, wire.value, commits, searched):
+                return commits[changing[0]]
     return since[0] if since else None
