@@ -11,7 +11,9 @@ from council.repo.repository import Repository, decode
 class TreeLookup:
     """Reads only the folders that lead to a path, and each of them once."""
 
-    def __init__(self, repo: Repository, read_object: ReadBlob) -> None:
+    def __init__(self, repo: Repository, read_object: ReadBlob, submodules: bool = True) -> None:
+        """With `submodules`, one counts as a file. Git does not check what its id names."""
+        self._submodules = submodules
         id_bytes = len(repo.empty_tree) // 2  # 20 for SHA-1, and 32 for SHA-256
         self._row = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % id_bytes, re.DOTALL)
         self._read_object = read_object
@@ -63,4 +65,5 @@ class TreeLookup:
         return {
             decode(name) + ("/" if int(mode) == 40000 else ""): child.hex()
             for mode, name, child in self._row.findall(content)
+            if self._submodules or int(mode) != 160000
         }

@@ -1,6 +1,7 @@
 """What a citation opens: evidence rebuilt from git when the page is made."""
 
 import html
+import json
 import random
 import re
 
@@ -65,6 +66,49 @@ def test_secrets_stay_hidden_and_what_is_gone_or_ignored_is_named(project, citin
     assert re.search(r"This version of shop/auth.py \(\w+\) is not in this clone", shown)
     assert "Withheld by .councilignore" in shown
     assert "VAT = 1" not in shown
+
+
+@pytest.mark.parametrize("hidden", ["private/plan.txt", ".env"])
+@pytest.mark.parametrize("disguise", ["renamed", "relative", "subtree", "submodule", "old side"])
+def test_a_blob_is_shown_only_under_a_path_that_git_gives_it(project, citing, hidden, disguise):
+    project.commit("Add", {hidden: "PLAN=harbour-lantern-41\n", ".councilignore": "/private/\n"})
+    project.git("switch", "-qc", "change")
+    project.commit("Add a tax", {"shop/tax.py": "VAT = 1\n"})
+    project.decide()
+    blob, path, anchor = project.git("rev-parse", f"HEAD:{hidden}"), "shop/tax.py", {}
+    if disguise == "relative":
+        path = f"shop/../{hidden}"
+    elif disguise == "subtree":
+        path, tree = "plan.txt", project.git("rev-parse", "HEAD:" + hidden.rpartition("/")[0])
+        anchor = dict.fromkeys(("tree", "head", "base"), tree)
+    elif disguise == "submodule":
+        project.git("update-index", "--add", "--cacheinfo", f"160000,{blob},{(path := 'linked')}")
+        project.git("commit", "-qm", "Link it")
+        anchor = {"head": project.git("rev-parse", "HEAD")}
+    [file] = project.root.glob(".council/decisions/*/meta.json")
+    meta = json.loads(file.read_bytes())
+    forged = {"kind": "file", "blob": blob}
+    if disguise == "old side":
+        forged = {"kind": "diff", "before": blob}
+    meta["evidence"] = [{"id": "E1", "title": "A file", "path": path, **forged}]
+    meta["anchor"] |= anchor
+    file.write_text(json.dumps(meta))
+    shown = evidence_text(project)
+    assert "harbour-lantern" not in shown
+    assert re.search("is in no known commit|Withheld", shown)
+
+
+def test_a_squashed_change_is_shown_after_its_file_has_moved_on(project, citing, tmp_path):
+    project.commit("Add a tax", {"shop/tax.py": "VAT = 1\n"})
+    project.git("switch", "-qc", "change")
+    project.commit("Raise it", {"shop/tax.py": "VAT = 2\n"})
+    project.decide()
+    project.git("switch", "-q", "main")
+    project.git("merge", "--squash", "change")
+    project.commit("Raise the tax")
+    project.commit("Raise it again", {"shop/tax.py": "VAT = 3\n"})
+    project.git("branch", "-D", "change")
+    assert "+VAT = 2" in evidence_text(project.clone(tmp_path / "clone", "--no-local"))
 
 
 def test_a_rebuilt_diff_holds_both_versions():

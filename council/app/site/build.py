@@ -47,7 +47,7 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
     _check_folders(top)
     log = read_log(workspace)
     staleness = check_staleness(workspace, log)
-    project = describe_project(workspace, staleness.caveat, staleness.edited)
+    project = describe_project(workspace, staleness.caveat, staleness.tree)
     has_seats = any(entry.seats for each in log.decisions for entry in each.entries)
     project = replace(project, shows_seats=has_seats or not log.decisions)
     decisions = {page_address(each): each for each in log.decisions}

@@ -19,6 +19,7 @@ from council.privacy.copies import CredentialFiles
 from council.privacy.screen import WITHHELD
 from council.render.html.page_data import Excerpt
 from council.repo.diff import FileChange
+from council.repo.file_versions import FileVersions
 from council.repo.objects import ReadBlob, blob_reader
 from council.repo.repository import decode
 from council.source.embedded import without_embedded_data
@@ -38,8 +39,8 @@ class _Unavailable(Exception):
 class CitedEvidence:
     """Reads through one git process, which starts when something is first cited."""
 
-    def __init__(self, workspace: Workspace, decisions: Sequence[Decision]) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, decisions: Sequence[Decision], tree: str) -> None:
+        self._workspace, self._tree = workspace, tree
         self._decisions = {each.path: each for each in decisions}
         self._running = ExitStack()
 
@@ -62,6 +63,12 @@ class CitedEvidence:
     @cached_property
     def _credentials(self) -> CredentialFiles:
         return CredentialFiles(self._workspace.repo, self._read)
+
+    @cached_property
+    def _versions(self) -> FileVersions:
+        since = min(entry.time for each in self._decisions.values() for entry in each.entries)
+        repo, records = self._workspace.repo, self._workspace.settings.records
+        return FileVersions(repo, self._read, self._tree, since, records)
 
     def _excerpt(self, ref: EvidenceRef, so_far: Sequence[Entry]) -> Excerpt:
         try:
@@ -101,9 +108,12 @@ class CitedEvidence:
             return []
         if (content := self._read(blob)) is None:
             raise _Unavailable(f"This version of {path} ({blob[:10]}) is not in this clone's git.")
+        anchors = [entry.meta.anchor for entry in so_far]
+        # The ignore rules and the redactor go by the path, so it must be the blob's own.
+        if not self._versions.has(path, blob, [x for a in anchors for x in (a.head, a.base)]):
+            raise _Unavailable(f"This version of {path} ({blob[:10]}) is in no known commit.")
         if b"\0" in content or len(content) > _LARGEST_FILE:
             raise _Unavailable(f"{path} is binary or too large to show here.")
-        anchors = [entry.meta.anchor for entry in so_far]
         redact = self._credentials.redactor(self._workspace.redact, anchors)
         text = redact(decode(content).removeprefix("\ufeff"), path)
         return file_lines(text) if text else []

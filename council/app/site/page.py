@@ -50,7 +50,7 @@ def _page(workspace: Workspace, reference: str, check_code: bool = True) -> Page
     log = read_log(workspace)
     decision = log.find(reference)
     staleness = check_staleness(workspace, log, only=decision) if check_code else _NOT_CHECKED
-    project = describe_project(workspace, staleness.caveat, staleness.edited)
+    project = describe_project(workspace, staleness.caveat, staleness.tree)
     with closing(PageLoader(workspace, log, project, staleness.health)) as loader:
         page = loader.load(decision)
     return Page(decision.id, decision_html(page, project), page.damage)

@@ -16,10 +16,12 @@ from council.render.urls import RepositoryUrls
 from council.repo.listing import origin_url
 
 
-def describe_project(workspace: Workspace, caveat: str = "", edited: bool = False) -> Project:
+def describe_project(workspace: Workspace, caveat: str = "", tree: str = "") -> Project:
     urls = RepositoryUrls.of(origin_url(workspace.repo))
     name = urls.home.removesuffix("/-").rpartition("/")[2] or workspace.repo.root.name
-    return Project(name, urls, caveat, workspace.repo.head(), edited)
+    head = workspace.repo.head()
+    edited = bool(tree) and tree != workspace.repo.tree_of(head)
+    return Project(name, urls, caveat, head, edited, tree=tree)
 
 
 class PageLoader:
@@ -36,7 +38,7 @@ class PageLoader:
         self._workspace, self._project, self._health = workspace, project, health
         self._pages = {each.id for each in log.decisions} if in_site else set()
         self._relatives = _relatives(log.decisions)
-        self._evidence = CitedEvidence(workspace, log.decisions)
+        self._evidence = CitedEvidence(workspace, log.decisions, project.tree or "HEAD")
         self._damage = defaultdict(list)  # by the damaged folder, and by its parent
         for item in log.damage:
             for folder in (item.path, item.path.rpartition("/")[0]):

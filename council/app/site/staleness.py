@@ -23,7 +23,7 @@ class StalenessReport:
     due: list[DueRow] = field(default_factory=list)  # most urgent first
     health: dict[str, Health] = field(default_factory=dict)  # by decision
     caveat: str = ""
-    edited: bool = False  # the code that was checked has uncommitted edits
+    tree: str = ""  # the code that was checked, with any uncommitted edits
     folders: frozenset[str] = frozenset()  # those of the decisions' paths that are folders today
 
 
@@ -43,7 +43,6 @@ def check_staleness(
             report = due_among(workspace, checker, log, record_log)
             notes = {each.decision.id: _notes(checker, each.reasons) for each in report.due}
             code = _code_of_adrs(workspace, checker, log)
-            edited = checker.code.id != workspace.repo.tree_of(workspace.repo.head())
             paths = {path for each in log.decisions for path in each.recorded_paths}
             folders = frozenset(x for x in paths if checker.code.paths.matching(x) not in ([], [x]))
     except CouncilError as error:
@@ -59,7 +58,7 @@ def check_staleness(
         health[each.id] = Health(found, wires, notes.get(each.id, []), code.get(each.id, []))
     rows = [DueRow(each.decision, each.reasons, each.decision.id in health) for each in report.due]
     caveat = report.history_gap.notice if report.history_gap else ""
-    return StalenessReport(rows, health, caveat, edited, folders)
+    return StalenessReport(rows, health, caveat, checker.code.id, folders)
 
 
 def _notes(checker: StalenessChecker, reasons: list[DueReason]) -> list[DriftNote]:

@@ -19,6 +19,7 @@ class Project:
     commit: str | None = None  # the one that the pages were built from
     edited: bool = False  # they were built with uncommitted edits
     shows_seats: bool = True  # False for a log in which no panel has sat
+    tree: str = ""  # the code that was checked
 
 
 class WireState(NamedTuple):
