@@ -148,8 +148,8 @@ def pull_request(bench: Bench) -> None:
     report(
         "pull request, in all",
         f"{ours:.1f} s of {theirs:.1f} s, {ours / theirs:.0%}",
-        "50%",
-        ours <= theirs / 2,
+        "45%",
+        ours <= 0.45 * theirs,
     )
 
 
