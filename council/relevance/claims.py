@@ -1,14 +1,12 @@
 """Chooses the sentences of a record that today's code could bear out or contradict."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass
-from itertools import takewhile
 
-from council.adrs.markup import plain
 from council.model.text import clip
-from council.relevance.excerpts import LIST_MARKER, RULE_WORDS, is_prose
-from council.relevance.mentions import CODE_SPAN, Mention, has_name, mentions_of, sentences_of
+from council.relevance.excerpts import RULE_WORDS, statements
+from council.relevance.mentions import CODE_SPAN, Mention, has_name, mentions_of
 from council.relevance.passages import Passage
 
 _SHORTEST, _LONGEST = 20, 320
@@ -41,7 +39,10 @@ def claims_of(passages: list[Passage], gone: Container[str], most: int) -> list[
     mentions.sort(key=lambda each: (each.name not in gone, each.name not in sure))
     claims: dict[str, Claim] = {}
     worths: dict[str, int] = {}
-    for passage, sentence in _statements(passages):
+    for passage, whole in statements(passages):
+        if passage.part in ("context", "alternative") or len(whole) < _SHORTEST or whole[-1] == "?":
+            continue
+        sentence = clip(whole, _LONGEST)
         names = [each for each in mentions if has_name(sentence, each.name)][:_NAMES_A_CLAIM]
         certain = [each.name for each in names if each.name in sure]
         worth = 3 * (passage.part == "decision") + 2 * bool(RULE_WORDS.search(sentence))
@@ -51,27 +52,3 @@ def claims_of(passages: list[Passage], gone: Container[str], most: int) -> list[
             worths[sentence] = worth
     best = sorted(worths, key=lambda sentence: -worths[sentence])[:most]
     return [claim for sentence, claim in claims.items() if sentence in best]
-
-
-def _statements(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
-    """A sentence that ends in a colon takes the list that follows it."""
-    for number, passage in enumerate(passages):
-        if not is_prose(passage) or passage.part in ("context", "alternative"):
-            continue
-        for sentence in sentences_of(_words(passage)):
-            if sentence.endswith(":"):
-                listed = _introduced(passages[number + 1 : number + 5])
-                if not listed and len(sentence) < 2 * _SHORTEST:
-                    continue  # it only introduces an example
-                sentence = f"{sentence} {listed or '…'}"
-            if len(sentence) >= _SHORTEST and not sentence.endswith("?"):
-                yield passage, clip(sentence, _LONGEST)
-
-
-def _introduced(following: list[Passage]) -> str:
-    items = takewhile(lambda each: LIST_MARKER.sub("", each.text) != each.text, following)
-    return "; ".join(_words(each).rstrip(".;") for each in items)
-
-
-def _words(passage: Passage) -> str:
-    return plain(LIST_MARKER.sub("", passage.text))

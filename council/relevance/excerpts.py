@@ -1,8 +1,9 @@
 """Chooses the sentence that states a record's rule, and the passages that bear on a change."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
 from council.adrs.markup import plain
 from council.model.text import clip
@@ -13,7 +14,7 @@ from council.source.words import terms
 _LONGEST_RULE = 280
 _SHORTEST_RULE = 20
 _LONGEST_PASSAGE = 700
-LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+] +|\d{1,3}[.)] +)?")
+_LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+] +|\d{1,3}[.)] +)?")
 RULE_WORDS = re.compile(
     r"(?i)\b(?:must|shall|never|always|only|do not|don't|may not|should|chosen option"
     r"|we(?: will|'ll| have)? (?:decided?|choose|chose|adopt|use|propose)|we will"
@@ -33,12 +34,13 @@ class Excerpt:
 
 def rule_of(passages: list[Passage], wanted: Mapping[str, float]) -> Excerpt | None:
     """From the decision section if there is one. Among its rules, the nearest to what is wanted."""
-    prose = [x for x in passages if is_prose(x) and x.part != "alternative"]
-    for parts in (("decision",), ("other",), ("context",)):
-        if sentences := _sentences([each for each in prose if each.part in parts]):
+    found = list(statements(passages))
+    for part in ("decision", "other", "context"):
+        if sentences := [Excerpt(each.line, text) for each, text in found if each.part == part]:
             break
     else:
         return None
+    sentences = [each for each in sentences if len(each.text) >= _SHORTEST_RULE] or sentences
     matches = [_match(each.text, wanted) for each in sentences]
     best = max(matches) or 1
 
@@ -69,23 +71,34 @@ def passages_about(
     return sorted(chosen, key=lambda each: each.line)
 
 
-def is_prose(passage: Passage) -> bool:
+def statements(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
+    """Each sentence of the prose. One that ends in a colon takes the list that follows it."""
+    for number, passage in enumerate(passages):
+        for sentence in sentences_of(_words(passage)) if _is_prose(passage) else ():
+            if sentence.endswith(":"):
+                listed = _introduced(passages[number + 1 : number + 5])
+                if not listed and len(sentence) < 2 * _SHORTEST_RULE:
+                    continue  # it only introduces an example
+                sentence = f"{sentence} {listed or '…'}"
+            yield passage, sentence
+
+
+def _is_prose(passage: Passage) -> bool:
     is_heading = passage.rows == [passage.heading]
     return not (
-        passage.is_code or is_heading or _NOT_A_RULE.match(LIST_MARKER.sub("", passage.rows[0]))
+        passage.is_code or is_heading or _NOT_A_RULE.match(_LIST_MARKER.sub("", passage.rows[0]))
     )
 
 
-def _sentences(passages: list[Passage]) -> list[Excerpt]:
-    """One that ends in a colon takes the start of what it introduces."""
-    texts = [plain(LIST_MARKER.sub("", each.text)) for each in passages]
-    found = []
-    for number, passage in enumerate(passages):
-        for sentence in sentences_of(texts[number]):
-            introduced = texts[number + 1 : number + 4] if sentence.endswith(":") else []
-            whole = " ".join([sentence, "; ".join(each.rstrip(".;") for each in introduced)])
-            found.append(Excerpt(passage.line, whole.strip()))
-    return [each for each in found if len(each.text) >= _SHORTEST_RULE] or found
+def _introduced(following: list[Passage]) -> str:
+    def is_item(passage: Passage) -> bool:
+        return not passage.is_code and _LIST_MARKER.sub("", passage.text) != passage.text
+
+    return "; ".join(_words(each).rstrip(".;:") for each in takewhile(is_item, following))
+
+
+def _words(passage: Passage) -> str:
+    return plain(_LIST_MARKER.sub("", passage.text))
 
 
 def _match(text: str, wanted: Mapping[str, float]) -> float:

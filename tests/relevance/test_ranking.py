@@ -118,3 +118,18 @@ def test_a_long_question_finds_its_decision_and_an_unrelated_one_finds_none(shop
     chatty = "Someone wondered at lunch yesterday whether amounts might simply become floats?"
     assert decisions(chatty) == ["docs/adr/0005-money.md"]
     assert decisions("Which colour suits our logo?") == []
+
+
+@pytest.mark.parametrize(
+    ("following", "ending"),
+    [
+        ("- append:\n- read.\n\nOther things follow.", "append; read"),
+        ("```\nappend()\n```\n\nOther things follow:\n\n- rows", "…"),
+    ],
+)
+def test_a_rule_that_ends_in_a_colon_takes_only_its_own_list(project, following, ending):
+    rule = "`LedgerWriter` must offer these operations and no others:"
+    record = adr("Keep an append-only ledger", f"{rule}\n\n{following}")
+    project.commit("Record", {"docs/adr/0001-ledger.md": record, "src/ledger.py": LEDGER})
+    (found,) = named(project, {"src/cart.py": "LedgerWriter().rewrite(row)\n"})
+    assert found.rule == f"{rule.replace('`', '')} {ending}"
