@@ -166,6 +166,43 @@ def test_deleting_the_panels_rejection_brings_no_pass_back(branch, seat):
     assert branch.decide("--gate", code=1)["verdict"] == "reject"
 
 
+def test_a_rejection_that_was_reset_away_counts_but_is_never_written_again(branch, seat):
+    seat()
+    branch.decide("--gate")
+    head = branch.git("rev-parse", "HEAD")
+    DELETIONS["reset"](branch, branch.council("reject", "last", "Words to take back."))
+    assert not branch.decide()["gate"]["passed"]
+    assert (branch.git("rev-parse", "HEAD"), len(branch.entries())) == (head, 1)
+    assert not branch.decide("--fresh")["gate"]["passed"]
+
+
+def test_the_panels_rejection_that_was_reset_away_needs_a_new_verdict(branch, seat):
+    seat()
+    branch.decide("--gate")
+    seat(**panel("reject"))
+    DELETIONS["reset"](branch, branch.decide("--fresh"))
+    seat()
+    assert "says reject" in branch.council("decide", "--gate", code=1).err
+    branch.decide("--gate", "--fresh")
+
+
+def test_an_acceptance_that_was_reset_away_lifts_nothing(branch, seat):
+    seat()
+    branch.decide("--gate")
+    branch.council("reject", "last", "Too risky.")
+    DELETIONS["reset"](branch, branch.council("accept", "last"))
+    assert "Tester rejected" in branch.council("decide", "--gate", code=1).err
+
+
+def test_a_restored_rejection_is_left_uncommitted_if_asked(branch, seat):
+    seat()
+    branch.decide("--gate")
+    DELETIONS["reverted"](branch, branch.council("reject", "last", "Too risky."))
+    head = branch.git("rev-parse", "HEAD")
+    assert "It is not committed" in branch.council("decide", "--gate", "--no-commit", code=1).err
+    assert branch.git("rev-parse", "HEAD") == head
+
+
 def test_a_record_that_is_reset_away_whole_stays_away(branch, seat):
     seat(**panel("reject"))
     DELETIONS["reset"](branch, branch.decide()["path"])

@@ -1,4 +1,8 @@
-"""Puts back the objections that a branch has deleted, so that deleting one lifts nothing."""
+"""Keeps a deleted objection in force, so that deleting one lifts nothing.
+
+An entry that the branch's history still holds is restored. One that was taken out of history
+is only read from the reflog: its words may be why it was taken out.
+"""
 
 from collections.abc import Sequence
 
@@ -17,34 +21,47 @@ from council.store.history import files_at, headers_at
 
 
 def restore_objections(workspace: Workspace, subject: Subject, commit: bool, emit: Emit) -> None:
-    """Restores a decision's deleted entries, if one of them objected to the change."""
-    added: dict[str, str] = {}
-    with skipping_unreadable_history(workspace.repo):
-        tips = earlier_tips(workspace.repo, subject.branch) if subject.branch else []
-        added = _deleted(workspace, subject, tips)
-    if not added:
+    """Restores the entries that a branch has deleted, if one of them objected to the change."""
+    if not (added := _deleted(workspace, subject, [])):
         return
-    present = {decision.id: decision for decision in read_log(workspace).decisions}
-    in_history = _deleted(workspace, subject, [])
-    for lost in _summaries(workspace, added, present):
-        # A record that was reset away whole is no longer part of the branch.
-        belongs = lost.id in present or any(each.path in in_history for each in lost.entries)
+    for lost in replay(_summaries(workspace, added)):
         objects = any(each.objects or each.kind in ("reject", "retire") for each in lost.entries)
-        if belongs and objects and not of_another_branch(workspace, subject, lost):
-            folders = [entry.path for entry in lost.entries]
-            for folder in folders:
-                _restore(workspace, added[folder], folder)
-            emit(Remark(f"Restored what was deleted of {lost.id}, as it objects to the change."))
-            if commit and workspace.settings.commit:
-                commit_paths(workspace.repo, folders, f"docs(council): restore {lost.id}")
+        if not objects or of_another_branch(workspace, subject, lost):
+            continue
+        folders = [entry.path for entry in lost.entries]
+        for folder in folders:
+            _restore(workspace, added[folder], folder)
+        message = f"docs(council): restore {lost.id}"
+        wanted = commit and workspace.settings.commit
+        done = wanted and not commit_paths(workspace.repo, folders, message).advice
+        state = "It is committed." if done else "It is not committed; commit it with the record."
+        emit(
+            Remark(f"Restored what was deleted of {lost.id}, which objects to the change. {state}")
+        )
+
+
+def with_erased_entries(workspace: Workspace, subject: Subject, decision: Decision) -> Decision:
+    """The decision with the entries that were reset away, followed by those written since."""
+    if workspace.pinned or not subject.branch:
+        return decision
+    added = _deleted(workspace, subject, earlier_tips(workspace.repo, subject.branch))
+    lost = _summaries(workspace, added) if added else []
+    entries = [each for each in lost if each.decision == decision.id]
+    (whole,) = replay([*decision.entries, *entries])
+    known_to = {erased.id: whole.earlier_ids(erased) for erased in entries}
+    for entry in decision.entries:
+        parents = [*entry.parents, *(key for key in known_to if entry.id not in known_to[key])]
+        entries.append(entry.model_copy(update={"parents": parents}))
+    return replay(entries)[0]
 
 
 def _deleted(workspace: Workspace, subject: Subject, tips: Sequence[str]) -> dict[str, str]:
     """The deleted entries behind HEAD and these tips, and the commits that added them."""
-    if not (subject.base and subject.head):
-        return {}
-    repo, bases = workspace.repo, [subject.base, *subject.targets]
-    added = entries_added(repo, [subject.head, *tips], bases, workspace.settings.records)
+    repo, added = workspace.repo, {}
+    if subject.base and subject.head:
+        with skipping_unreadable_history(repo):
+            bases = [subject.base, *subject.targets]
+            added = entries_added(repo, [subject.head, *tips], bases, workspace.settings.records)
     return {
         folder: sha
         for folder, sha in added.items()
@@ -52,16 +69,14 @@ def _deleted(workspace: Workspace, subject: Subject, tips: Sequence[str]) -> dic
     }
 
 
-def _summaries(
-    workspace: Workspace, added: dict[str, str], present: dict[str, Decision]
-) -> list[Decision]:
-    """The deleted entries, by decision. One that was only moved to another folder is left out."""
-    known = {entry.id for decision in present.values() for entry in decision.entries}
+def _summaries(workspace: Workspace, added: dict[str, str]) -> list[EntrySummary]:
+    """The deleted entries. One that was only moved to another folder is left out."""
+    known = {entry.id for decision in read_log(workspace).decisions for entry in decision.entries}
     lost: list[EntrySummary] = []
     for folder, sha in added.items():
         headers, _ = headers_at(workspace.repo, sha, folder, workspace.screen.headers)
         lost += [each for each in headers if each.path == folder and each.id not in known]
-    return replay(lost)
+    return lost
 
 
 def _restore(workspace: Workspace, commit: str, folder: str) -> None:

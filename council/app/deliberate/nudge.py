@@ -39,7 +39,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
     timeline, _ = load_timeline(workspace, decision)
     deliberations = [entry for entry in timeline if entry.opinions]
     if not deliberations:
-        remedy = f"Run `council revisit {decision.id} --note …` to hear one."
+        remedy = f"Run `council revisit {decision.id} --note …` to ask one."
         raise CouncilError("No panel has deliberated on this decision.", remedy)
     last = deliberations[-1]
     revisited = any(entry.meta.kind == "revisit" for entry in timeline[: timeline.index(last) + 1])

@@ -1,1 +1,1 @@
-"""Seats a panel and hears it, for every use case that calls models."""
+"""Seats a panel and runs it, for every use case that calls models."""
