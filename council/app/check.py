@@ -14,8 +14,8 @@ from council.model.evidence import Fact
 from council.model.globs import matches
 from council.repo.diff import read_changes
 from council.repo.gaps import HistoryGap, history_gap
-from council.repo.merging import apply_edits
 from council.repo.subject import Subject, newest
+from council.repo.trees import apply_edits
 from council.staleness.governance import govern
 
 _GRAVEST_FIRST = ("secret", "tripwire", "tried-before", "perhaps-forgotten", "decision")

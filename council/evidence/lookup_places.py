@@ -11,7 +11,7 @@ from typing import NamedTuple
 from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.related.passages import definition_passage
 from council.model.text import count
-from council.repo.lookup import files_containing
+from council.repo.listing import files_containing
 from council.repo.repository import excluding
 from council.source.kinds import generated_kind, role
 from council.source.navigator import Navigator

@@ -16,8 +16,8 @@ from council.model.errors import CouncilError
 from council.model.evidence import Evidence, EvidenceRef
 from council.model.lookups import LOOKED_UP, ROUND_TOKENS, Lookup, LookupAnswer
 from council.model.text import clip, count, estimate_tokens
-from council.repo.changes_over_time import all_to_change_text
-from council.repo.repository import Repository
+from council.repo.changes_over_time import changing_text
+from council.repo.repository import Repository, literal
 
 _GUTTER_TOKENS = 2
 _ITEM_TOKENS = 60  # an item's tags and its closing remark
@@ -114,7 +114,7 @@ class Lookups:
             if len(meant) != 1 or not any(text in row for row in finder.rows(path)):
                 return lambda tokens: LookupAnswer(note="no such file holds this exact text today")
             shas, names = [each.sha for each in commits[:_TRACED]], {x.path for x in touches}
-            changing = all_to_change_text(self._repo, text, shas, names)
+            changing = changing_text(self._repo, shas, [*map(literal, names)], text)
             commits = [each for each in commits if each.sha in changing]
         gap = "" if context.history.complete else "this clone lacks older commits"
         if not commits or self._readable.withholds(path):

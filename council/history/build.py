@@ -17,7 +17,7 @@ from council.repo.ancestry import (
     read_edited_lines,
 )
 from council.repo.cache import writing
-from council.repo.gaps import shallow_ends, skipping_unreadable_history
+from council.repo.gaps import history_ends, shallow_ends, skipping_unreadable_history
 from council.repo.repository import Repository
 from council.source.words import terms
 
@@ -52,13 +52,9 @@ _TIPS = 200
 
 def index_file(repo: Repository, records: str) -> Path:
     """Deepening a shallow clone gives old commits new parents, so it starts a new index."""
-    ends = sorted(shallow_ends(repo) | _unread(repo))
+    ends = sorted(history_ends(repo))
     stamp = digest(_FORMAT, records, ends, repo.partial)
     return repo.cache_dir / f"history-{stamp[:12]}.sqlite"
-
-
-def _unread(repo: Repository) -> set[str]:
-    return {repo.unread_history} if repo.unread_history else set()
 
 
 def number_of(db: sqlite3.Connection, sha: str) -> int | None:
@@ -77,7 +73,7 @@ def extend(
             return
         known = db.execute("SELECT sha FROM tips ORDER BY id DESC LIMIT ?", [_TIPS]).fetchall()
         writer = _Writer(db, shallow_ends(repo))
-        indexed = [*(sha for (sha,) in known), *_unread(repo)]
+        indexed = filter(None, [*(sha for (sha,) in known), repo.unread_history])
         read = read_damaged_ancestry if damaged else partial(read_ancestry, emit=emit)
         for commit in read(repo, tip, indexed, records):
             writer.add(commit)

@@ -50,3 +50,11 @@ class Fate(NamedTuple):
 
     path: str | None  # its name at the tip; None if it is gone
     commit: PastCommit | None  # the commit that last renamed it, or that deleted it
+
+
+class DefinitionChange(NamedTuple):
+    """A commit that added or removed the definition of a name."""
+
+    commit: PastCommit
+    added: bool
+    path: str

@@ -2,14 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from datetime import datetime
 from functools import cache, cached_property
-from itertools import compress
-from typing import Any, NamedTuple, Self, TypeVar
+from itertools import compress, islice
+from typing import Any, Self, TypeVar
 
 from council.history import build
-from council.history.commits import Fate, PastCommit, Touch
+from council.history.commits import DefinitionChange, Fate, PastCommit, Touch
 from council.history.definitions import read_definitions
 from council.history.graph import CommitGraph
 from council.history.search import best_matches, ids_with_term, is_informative
@@ -17,21 +17,14 @@ from council.model.events import Emit, ignore
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
 from council.repo.gaps import history_gap, is_whole_after
-from council.repo.objects import find_files
-from council.repo.repository import GitError, Repository, excluding
+from council.repo.repository import GitError, Repository
+from council.repo.source_tree import SourceTree
 
 T = TypeVar("T")
 
 _COMMIT = "clock, sha, time, subject, reverts, paths"
+_NEWEST_FIRST = "ORDER BY clock DESC, sha DESC"
 _LAST_CHARACTER = "\U0010ffff"
-
-
-class DefinitionChange(NamedTuple):
-    """A commit that added or removed the definition of a name."""
-
-    commit: PastCommit
-    added: bool
-    path: str
 
 
 class History:
@@ -148,17 +141,9 @@ class History:
 
     def recent(self, count: int) -> list[PastCommit]:
         """The newest commits that touched a file."""
-
-        def read(db: sqlite3.Connection) -> list[PastCommit]:
-            found: list[PastCommit] = []
-            query = f"SELECT id, {_COMMIT} FROM commits WHERE paths != '' ORDER BY clock DESC"
-            for row in self._reachable(db.execute(query)):
-                if len(found) >= count and row[1] < found[-1].clock:
-                    break
-                found.append(PastCommit(*row[1:]))
-            return sorted(found, reverse=True)[:count]
-
-        return self._use(read)
+        query = f"SELECT id, {_COMMIT} FROM commits WHERE paths != '' {_NEWEST_FIRST}"
+        rows = self._use(lambda db: list(islice(self._reachable(db.execute(query)), count)))
+        return [PastCommit(*commit) for _, *commit in rows]
 
     def search_messages(self, terms: Iterable[str], count: int) -> list[tuple[PastCommit, float]]:
         """The commits whose messages best match the terms, each with its share of their weight."""
@@ -230,16 +215,13 @@ class History:
         return last
 
     @cached_property
-    def _present(self) -> set[str]:
-        outside_records = excluding(self._records)
-        return set(find_files(self._repo, self._tip, outside_records)) if self._tip else set()
+    def _present(self) -> Container[str]:
+        return SourceTree(self._repo, self._tip, self._records).files if self._tip else ()
 
     def _numbered(self, numbers: Iterable[int], most: int) -> list[tuple[int, PastCommit]]:
         """The newest of the commits with these numbers."""
         query = f"SELECT id, {_COMMIT} FROM commits WHERE id IN (SELECT value FROM json_each(?))"
-        rows = self._rows(
-            f"{query} ORDER BY clock DESC, sha DESC LIMIT ?", json.dumps([*numbers]), most
-        )
+        rows = self._rows(f"{query} {_NEWEST_FIRST} LIMIT ?", json.dumps([*numbers]), most)
         return [(number, PastCommit(*commit)) for number, *commit in rows]
 
     def _before_rename(self, arrival: Touch) -> list[Touch]:

@@ -1,14 +1,26 @@
 """Finds the commits that changed a text, a line or a set of paths, and measures them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
 
 from council.repo.objects import as_input
-from council.repo.repository import Repository, decode, literal, to_os_path
+from council.repo.repository import Repository, decode, excluding, literal, to_os_path
+
+
+class BlamedLine(NamedTuple):
+    """The commit that last wrote a line, and where the line was in that commit."""
+
+    sha: str  # all zeros if it is not committed
+    path: str
+    line: int
+    text: str
 
 
 @dataclass
 class CommitSize:
+    time: int = 0  # when it was committed
     parent: str = ""  # empty for a root commit
     lines: int = 0  # added and removed
     paths: list[str] = field(default_factory=list)
@@ -24,7 +36,7 @@ def changing_text(
     repo: Repository, commits: Sequence[str], pathspecs: Sequence[str], text: str
 ) -> list[str]:
     """Those of the commits that add the text to one of the files, or remove it."""
-    return _log(repo, commits, pathspecs, "--format=%H", "--no-patch", f"-S{text}").split()
+    return _log(repo, commits, pathspecs, "--format=%H", "--no-patch", "-M", f"-S{text}").split()
 
 
 def adding_or_deleting(
@@ -34,34 +46,31 @@ def adding_or_deleting(
     return _log(repo, commits, pathspecs, "--format=%H", "--no-patch", "--diff-filter=AD").split()
 
 
+def commit_sizes(
+    repo: Repository, shas: Sequence[str], pathspecs: Sequence[str], *filters: str
+) -> dict[str, CommitSize]:
+    """Each commit's size against its first parent, counting only the files of the pathspecs."""
+    sizes = {sha: CommitSize() for sha in shas}
+    options = ("-z", "--numstat", "--no-ext-diff", "--no-textconv", "--diff-algorithm=myers")
+    listed = _log(repo, shas, pathspecs, *options, *filters, "--format=%H %ct %P")
+    size = CommitSize()
+    for row in listed.split("\0")[:-1]:
+        if "\t" in row:
+            *counts, path = row.lstrip("\n").split("\t", 2)
+            size.lines += sum(int(each) for each in counts if each.isdigit())
+            size.paths.append(path)
+        else:
+            sha, time, parent, *_ = row.split(" ")
+            size = sizes[sha] = CommitSize(int(time or 0), parent)
+    return sizes
+
+
 def edited_lines(
     repo: Repository, commits: Sequence[str], pathspecs: Sequence[str]
 ) -> list[tuple[int, int]]:
     """Each commit's time, and the lines that it added to or removed from existing files."""
-    listed = _log(repo, commits, pathspecs, "--format=%x00%ct", "--numstat", "--diff-filter=M")
-    edits = []
-    for commit in listed.split("\0")[1:]:
-        time, *rows = commit.splitlines()
-        counts = [field for row in rows for field in row.split("\t")[:2] if field.isdecimal()]
-        edits.append((int(time), sum(map(int, counts))))
-    return edits
-
-
-def commit_sizes(repo: Repository, shas: Sequence[str], excluded: str) -> dict[str, CommitSize]:
-    """Each commit's size against its first parent, without the files in the `excluded` folder."""
-    sizes = {sha: CommitSize() for sha in shas}
-    options = ("-z", "--numstat", "--no-ext-diff", "--no-textconv", "--diff-algorithm=myers")
-    size = CommitSize()
-    for row in _log(repo, shas, (), *options, "--format=%H %P").split("\0")[:-1]:
-        if "\t" not in row:
-            sha, parent, *_ = [*row.split(), ""]
-            size = sizes[sha] = CommitSize(parent)
-            continue
-        *counts, path = row.lstrip("\n").split("\t", 2)
-        if not path.startswith(f"{excluded}/"):
-            size.lines += sum(int(each) for each in counts if each.isdigit())
-            size.paths.append(path)
-    return sizes
+    sizes = commit_sizes(repo, commits, pathspecs, "--diff-filter=M")
+    return [(each.time, each.lines) for each in sizes.values() if each.paths]
 
 
 def merged_commits(repo: Repository, merge: str) -> list[str]:
@@ -80,12 +89,28 @@ def files_changing_text(repo: Repository, tip: str, paths: Sequence[str], text: 
     return repo.text("log", "--format=%H", f"-S{text}", tip, "--", *map(literal, paths)).split()
 
 
-def all_to_change_text(
-    repo: Repository, text: str, commits: Iterable[str], paths: Iterable[str]
-) -> list[str]:
-    """Like `changing_text`, but a merge, or a rename among the paths, changes nothing."""
-    search = ("--no-walk=unsorted", "--format=%H", f"-S{text}", *commits)
-    return repo.text("log", *search, "--", *map(literal, paths)).split()
+def paths_changed_by(repo: Repository, commit: str) -> list[str]:
+    """The paths that differ between a commit and its first parent."""
+    return repo.names("diff-tree", "-r", "-z", "--name-only", f"{commit}^", commit)
+
+
+def last_commit_outside(repo: Repository, tip: str, folder: str) -> str:
+    """The newest commit behind `tip` that changed anything outside the folder, or else empty."""
+    return repo.text("rev-list", "-1", tip, "--", excluding(folder), allow=(128,))
+
+
+def first_written(repo: Repository, path: str) -> datetime | None:
+    """When the oldest commit that touched the path was written, or None if there is none."""
+    dates = repo.text("log", "--format=%aI", "--", literal(path), allow=(128,))
+    return datetime.fromisoformat(dates.split()[-1]) if dates else None
+
+
+def blame_line(repo: Repository, path: str, line: int) -> BlamedLine:
+    options = ("--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}")
+    blamed = repo.run("-c", "core.quotePath=false", "blame", *options, "--", to_os_path(path))
+    first, *_, filename, text = decode(blamed).removesuffix("\n").split("\n")
+    sha, number = first.split()[:2]
+    return BlamedLine(sha, filename.removeprefix("filename "), int(number), text[1:])
 
 
 def _log(repo: Repository, commits: Sequence[str], pathspecs: Sequence[str], *options: str) -> str:

@@ -1,10 +1,12 @@
-"""Whether the edits that a panel reviewed reached a branch."""
+"""Whether the edits that a panel reviewed reached a branch, unaltered, and stayed there."""
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from council.model.evidence import Anchor, AnchoredFile
-from council.repo.line_edits import LineEdit, line_counts
-from council.repo.objects import read_blobs
+from council.repo.changes_over_time import paths_changed_by
+from council.repo.line_edits import LineEdit, Lines, line_counts
+from council.repo.objects import ReadBlob
 from council.repo.record_log import read_record_log
 from council.repo.repository import Repository, literal
 from council.repo.tree_lookup import TreeLookup
@@ -58,16 +60,60 @@ class Delivery:
         blob = self._trees.blob(commit, edit.path)
         if blob in (edit.after, _before(edit)):
             return blob == edit.after
-        blobs = (edit.before, edit.after, blob)
-        contents = dict(read_blobs(self._repo, filter(None, blobs)))
-        if any(each and each not in contents for each in blobs):
+        if not (versions := _versions(self._trees, edit.before, edit.after, blob)):
             return None
-        before, after, there = (line_counts(contents.get(each or "", b"")) for each in blobs)
+        before, after, there = versions
         reviewed = LineEdit.between(before, after)
         done = reviewed.shared_with(*LineEdit.between(before, there))
         if reviewed.size and not done:
             return False
         return done * 2 > reviewed.size or None
+
+
+class ReviewedEdits:
+    """Compares reviewed edits with commits. A `merge` is the commit that brought their record."""
+
+    def __init__(self, repo: Repository, read_object: ReadBlob) -> None:
+        self._repo = repo
+        self.trees = TreeLookup(repo, read_object)
+
+    def landed(self, edits: Sequence[AnchoredFile], merge: str) -> bool | None:
+        """Whether every edit arrived unaltered. None if git no longer has what was reviewed."""
+        results = [self._landed(edit, merge) for edit in edits]
+        return False if False in results else None if None in results else True
+
+    def other_paths(self, edits: Sequence[AnchoredFile], merge: str, records: str) -> set[str]:
+        """The files that came with the merge and that the panel never saw."""
+        names = paths_changed_by(self._repo, merge)
+        reviewed = {path for edit in edits for path in (edit.path, edit.old_path)}
+        return {name for name in names if not name.startswith(f"{records}/")} - reviewed
+
+    def differ(self, paths: Iterable[str], first: str, second: str) -> bool:
+        return any(self.trees.blob(first, path) != self.trees.blob(second, path) for path in paths)
+
+    def are_undone(self, edits: Sequence[AnchoredFile], commit: str) -> bool:
+        changed = [edit for edit in edits if edit.before != edit.after]
+        present = (self.trees.blob(commit, edit.old_path or edit.path) for edit in changed)
+        return bool(changed) and list(present) == [edit.before for edit in changed]
+
+    def _landed(self, edit: AnchoredFile, merge: str) -> bool | None:
+        there = self.trees.blob(merge, edit.path)
+        if there == edit.after:
+            return True
+        earlier = self.trees.blob(f"{merge}^", edit.path)
+        if not (versions := _versions(self.trees, edit.before, edit.after, earlier, there)):
+            return None
+        before, after, target, merged = versions
+        if target == merged:  # rebased, so the edit came in an earlier commit
+            lost, kept = (after - before) - (merged - before), (before - after) & (merged - after)
+            return not (lost or kept)
+        return LineEdit.between(target, merged) == LineEdit.between(before, after)
+
+
+def _versions(trees: TreeLookup, *blobs: str | None) -> list[Lines]:
+    """The lines of each blob. Empty if git lacks any of them."""
+    contents = [trees.read_object(blob) if blob else b"" for blob in blobs]
+    return [] if None in contents else [line_counts(each or b"") for each in contents]
 
 
 def _before(edit: AnchoredFile) -> str | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from council.repo.files import temporary_copies
 from council.repo.repository import Repository, literal
-from council.repo.trees import overlay
+from council.repo.trees import commit_tree, overlay
 
 _COMMITTER = {"NAME": "council", "EMAIL": "council@users.noreply.github.invalid"}
 
@@ -43,12 +43,7 @@ def commit_files(repo: Repository, parent: str, files: Mapping[str, bytes], mess
         blobs = repo.run("hash-object", "-w", "--no-filters", "--stdin-paths", stdin=listed)
     placed = [("100644", blob) for blob in blobs.decode().split()]
     tree = overlay(repo, parent, dict(zip(files, placed, strict=True)))
-    if tree == repo.resolve(parent, "tree"):
-        return parent
-    roles = ("AUTHOR", "COMMITTER")
-    identity = {f"GIT_{role}_{key}": _COMMITTER[key] for role in roles for key in _COMMITTER}
-    made = repo.run("commit-tree", tree, "-p", parent, "-m", message, env=identity)
-    return made.decode().strip()
+    return commit_tree(repo, tree, parent, message, _COMMITTER)
 
 
 def made_by_council(repo: Repository, commit: str) -> bool:

@@ -10,7 +10,7 @@ from council.model.errors import CouncilError
 from council.model.evidence import Anchor, AnchoredFile, Line
 from council.model.limits import MAX_PATCH_BYTES
 from council.repo.objects import blob_sizes, read_blobs
-from council.repo.repository import Repository, decode, literal, to_os_path
+from council.repo.repository import Repository, decode, literal, named_within, to_os_path
 
 _SUBMODULE = "160000"
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@ ?(.*)")
@@ -96,8 +96,8 @@ class FileChange:
 def read_changes(repo: Repository, base: str | None, tree: str, excluded: str) -> list[FileChange]:
     """Every change but the records in the `excluded` folder. Nothing that a repository sets can
     hide code: other files in that folder count, and a file is binary by its content alone."""
-    folder = re.sub(r"[\\*?[]", r"\\\g<0>", to_os_path(excluded))
-    return compare(repo, base, tree, [f":(exclude,glob){folder}/**/{x}" for x in _RECORD_FILES])
+    records = [named_within(excluded, name, "exclude,glob") for name in _RECORD_FILES]
+    return compare(repo, base, tree, records)
 
 
 def compare(

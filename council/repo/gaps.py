@@ -55,6 +55,11 @@ def shallow_ends(repo: Repository) -> set[str]:
     return set((repo.common_dir / "shallow").read_text().split()) if repo.shallow else set()
 
 
+def history_ends(repo: Repository) -> set[str]:
+    """The commits beyond which history is not read."""
+    return {*shallow_ends(repo), *filter(None, [repo.unread_history])}
+
+
 def is_whole_after(repo: Repository, start: str, tip: str) -> bool:
     """Whether what each commit in `start..tip` touched is known, in a clone that has a gap."""
     if repo.treeless:
@@ -63,8 +68,7 @@ def is_whole_after(repo: Repository, start: str, tip: str) -> bool:
         commits = repo.run("rev-list", f"{start}..{tip}")
         repo.run("diff-tree", "--stdin", "-r", stdin=commits)
         # Where a shallow clone ends, everything seems to start.
-        ends = {*shallow_ends(repo), repo.unread_history}
-        return ends.isdisjoint([start, *commits.decode().split()])
+        return history_ends(repo).isdisjoint([start, *commits.decode().split()])
     return False
 
 

@@ -1,7 +1,10 @@
-"""Asks git which files and folders a repository has, and where it was cloned from."""
+"""Asks git which files a repository has, which hold a text, and where it was cloned from."""
+
+from collections.abc import Iterable
 
 from council.repo.repository import (
     Repository,
+    decode,
     literal,
     skipping_default_records,
     skipping_entries,
@@ -36,3 +39,23 @@ def origin_url(repo: Repository) -> str:
 def is_ignored(repo: Repository, path: str) -> bool:
     """Whether git's ignore rules cover this path, tracked or not."""
     return bool(repo.text("check-ignore", "--no-index", "--", to_os_path(f"./{path}"), allow=(1,)))
+
+
+def files_containing(
+    repo: Repository, tree: str, text: str, *pathspecs: str, whole_word: bool = False
+) -> list[str]:
+    """The paths of the tree's files that hold this literal text."""
+    options = ("-z", "-l", "-F", *["-w"] * whole_word)
+    found = repo.run("grep", *options, "-e", text, tree, "--", *pathspecs, allow=(1,))
+    return [name.removeprefix(f"{tree}:") for name in decode(found).split("\0")[:-1]]
+
+
+def children_of(repo: Repository, commit: str, folders: Iterable[str]) -> set[str]:
+    """The paths of the files and folders directly inside these folders of a commit."""
+    pathspecs = {f"{literal(folder)}/" for folder in folders}
+    return set(repo.names("ls-tree", "-z", "--name-only", commit, "--", *pathspecs))
+
+
+def folder_listing(repo: Repository, tree: str, folder: str) -> str:
+    """A folder's line in a tree's listing. It is the same wherever the folder's content is."""
+    return repo.text("ls-tree", tree, "--", literal(folder))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from functools import cache
 from typing import IO, NamedTuple
 
 from council.repo.repository import GitError, Repository, decode, to_os_path
@@ -16,8 +16,7 @@ class MissingBlob(GitError):
         super().__init__("cat-file", f"{blob} is missing from this clone. Run `git fsck`.")
 
 
-@dataclass(frozen=True)
-class Commit:
+class Commit(NamedTuple):
     sha: str
     date: str
     subject: str
@@ -138,18 +137,20 @@ def worktree_blob(repo: Repository, path: str) -> str:
 
 @contextmanager
 def blob_reader(repo: Repository) -> Iterator[ReadBlob]:
-    """One git process for many reads, when each depends on the one before. An object that git
-    cannot read gives None."""
+    """One git process for many reads, started at the first. An unreadable object gives None."""
     with ExitStack() as running:
-        requests, output = running.enter_context(repo.interactive("cat-file", "--batch"))
+
+        @cache
+        def pipes() -> tuple[IO[bytes], IO[bytes]]:
+            return running.enter_context(repo.interactive("cat-file", "--batch"))
 
         def read(blob: str) -> bytes | None:
-            nonlocal requests, output
+            requests, output = pipes()
             with suppress(BrokenPipeError, EOFError):
                 os.write(requests.fileno(), as_input([blob]))
                 return _next_blob(output)
             running.close()  # git exits on a corrupt object, and on one that it cannot fetch
-            requests, output = running.enter_context(repo.interactive("cat-file", "--batch"))
+            pipes.cache_clear()
             return None
 
         yield read

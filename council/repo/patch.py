@@ -6,9 +6,9 @@ from functools import cached_property
 from council.model.base import digest
 from council.model.evidence import Anchor
 from council.repo.diff import FileChange
-from council.repo.merging import merged_blob
 from council.repo.objects import find_files, read_blob
 from council.repo.repository import GitError, Repository
+from council.repo.trees import merged_blob
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,10 @@ from council.repo.objects import TreeFile, blob_sizes, list_tree, read_commits
 from council.repo.record_log import read_record_log
 from council.repo.repository import Repository, literal
 from council.repo.subject import Subject
-from council.repo.trees import overlay
+from council.repo.trees import commit_tree, overlay
 
 # The stand-in commit is never on a branch; a fixed identity gives it the same id every time.
-_STAND_IN = {
-    f"GIT_{role}_{key}": value
-    for role in ("AUTHOR", "COMMITTER")
-    for key, value in {"NAME": "council", "EMAIL": "", "DATE": "2000-01-01T00:00:00Z"}.items()
-}
+_STAND_IN = {"NAME": "council", "EMAIL": "", "DATE": "2000-01-01T00:00:00Z"}
 
 
 @dataclass(frozen=True)
@@ -59,7 +55,7 @@ def rebuild(repo: Repository, anchor: Anchor, records: str, folder: str) -> Rebu
             as_merged.append(file.path)
         before |= {file.path: None, old_path: old}
         after |= {old_path: None, file.path: new}
-    start = _stand_in(repo, base, _overlay(repo, base, before))
+    start = commit_tree(repo, _overlay(repo, base, before), base, "Before", _STAND_IN)
     subject = Subject(_overlay(repo, start, after), head or start, start, "then", anchor.branch)
     return Rebuilt(subject, as_merged, lost)
 
@@ -83,11 +79,3 @@ def _overlay(repo: Repository, commit: str | None, blobs: Mapping[str, str | Non
         path: (modes.get(path, "100644"), blob) if blob else None for path, blob in blobs.items()
     }
     return overlay(repo, commit, files)
-
-
-def _stand_in(repo: Repository, parent: str | None, tree: str) -> str:
-    if parent and repo.resolve(parent, "tree") == tree:
-        return parent
-    parents = ("-p", parent) if parent else ()
-    made = repo.run("commit-tree", "--no-gpg-sign", *parents, "-m", "Before", tree, env=_STAND_IN)
-    return made.decode().strip()

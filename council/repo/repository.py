@@ -56,6 +56,10 @@ def load_gitpython() -> ModuleType:
     return git
 
 
+def git_version() -> tuple[int, ...]:
+    return tuple(load_gitpython().Git().version_info)
+
+
 def decode(output: bytes) -> str:
     """Bytes that are not UTF-8 become `\\xNN`, so that any path or line can be shown and stored."""
     return output.decode(errors="backslashreplace")
@@ -76,25 +80,21 @@ def excluding(path: str) -> str:
     return f":(exclude,literal){to_os_path(path)}"
 
 
-def named_within(folder: str, name: str) -> str:
+def named_within(folder: str, name: str, magic: str = "glob") -> str:
     """A pathspec for the files of this name, at any depth in the folder."""
-    return f":(glob){_escaped(folder)}/**/{name}"
+    return f":({magic}){_escaped(folder)}/**/{name}"
 
 
 def _escaped(path: str) -> str:
     return re.sub(r"[][*?\\]", r"\\\g<0>", to_os_path(path))
 
 
-def is_default_records_dir(records: str) -> bool:
-    """Whether the records are under `.council/`, where git may skip them.
+def skipping_default_records(records: str) -> list[str]:
+    """Pathspecs that skip the records, but only under `.council/`.
 
     Skipping the records saves much time, but a folder that a repository chose could be any.
     """
-    return records.startswith(".council/")
-
-
-def skipping_default_records(records: str) -> list[str]:
-    return [excluding(records)] if is_default_records_dir(records) else []
+    return [excluding(records)] if records.startswith(".council/") else []
 
 
 def skipping_entries(records: str) -> tuple[str, ...]:
@@ -141,7 +141,7 @@ class Repository:
         self.unread_history: str | None = None  # this commit and its ancestors are not indexed
         self._object_format = object_format
         self.empty_tree = self.object_id("tree", b"")
-        self.cached_names = lru_cache(maxsize=4)(self.names)  # for output that cannot change
+        self.cached_names = lru_cache(maxsize=8)(self.names)  # for output that cannot change
         self._git = load_gitpython().Git(self.root)
         self.objects_dir = (start / objects).resolve()
         self.read_only = not _is_writable(self.objects_dir)

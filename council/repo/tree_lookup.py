@@ -16,11 +16,11 @@ class TreeLookup:
         self._submodules = submodules
         id_bytes = len(repo.empty_tree) // 2  # 20 for SHA-1, and 32 for SHA-256
         self._row = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % id_bytes, re.DOTALL)
-        self._read_object = read_object
+        self.read_object = read_object
         self._children = cache(self._read_children)
 
     def has_commit(self, commit: str) -> bool:
-        return self._read_object(f"{commit}^{{commit}}") is not None
+        return self.read_object(f"{commit}^{{commit}}") is not None
 
     def has_folder(self, commit: str, path: str) -> bool:
         return self._find(commit, path, "/") is not None
@@ -60,7 +60,7 @@ class TreeLookup:
 
     def _read_children(self, tree: str) -> dict[str, str]:
         """Maps the names in a tree to their ids. A folder's name ends with a slash."""
-        if (content := self._read_object(tree)) is None:
+        if (content := self.read_object(tree)) is None:
             raise MissingBlob(tree)
         return {
             decode(name) + ("/" if int(mode) == 40000 else ""): child.hex()

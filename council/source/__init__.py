@@ -1,1 +1,1 @@
-"""Reads paths and code in any language, without parsing them."""
+"""Reads paths and code: what kind of file a path names, and what a file defines and uses."""

@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from council.source.kinds import name_of
@@ -17,6 +18,7 @@ Entry = tuple[str, str, object]
 REST = ("", "")
 """The key of whatever the file says outside its packages."""
 
+_TOML_LOCKS = ("Cargo.lock", "poetry.lock", "uv.lock", "pdm.lock", "pylock.toml")
 _PNPM_KEY = re.compile(r"""['"]?/?((?:@[^/]+/)?[^@/]+)[@/](.+?)['"]?:(?: \{\})?""")
 _YARN_NAME = re.compile(r'"?(@?[^@]+)@.*:')
 _YARN_VERSION = re.compile(r'version:? "?([^"]+)"?')
@@ -49,11 +51,8 @@ def _flattened(node: object, field: str = "") -> Iterator[str]:
 def _npm(text: str) -> Iterator[Entry]:
     lock = json.loads(text)
     for place, fields in lock.pop("packages", {}).items():
-        yield (
-            place.rpartition("node_modules/")[2],
-            fields.pop("version", "") if place else "",
-            fields,
-        )
+        version = fields.pop("version", "") if place else ""
+        yield place.rpartition("node_modules/")[2], version, fields
     yield from _npm_tree(lock.pop("dependencies", {}))
     yield *REST, lock
 
@@ -64,7 +63,8 @@ def _npm_tree(dependencies: dict[str, Any]) -> Iterator[Entry]:
         yield name, fields.pop("version", ""), fields
 
 
-def _listed(lock: dict[str, Any]) -> Iterator[Entry]:
+def _listed(parse: Callable[[str], dict[str, Any]], text: str) -> Iterator[Entry]:
+    lock = parse(text)
     for section in ("package", "packages", "packages-dev"):
         for fields in lock.pop(section, []):
             yield fields.pop("name"), fields.pop("version", ""), fields
@@ -129,19 +129,11 @@ def _blocks(rows: list[str]) -> list[tuple[str, list[str]]]:
     return blocks
 
 
-def _toml(text: str) -> Iterator[Entry]:
-    return _listed(tomllib.loads(text))
-
-
-def _composer(text: str) -> Iterator[Entry]:
-    return _listed(json.loads(text))
-
-
 _READERS: dict[str, Callable[[str], Iterator[Entry]]] = {
     **dict.fromkeys(("package-lock.json", "npm-shrinkwrap.json"), _npm),
-    **dict.fromkeys(("Cargo.lock", "poetry.lock", "uv.lock", "pdm.lock", "pylock.toml"), _toml),
+    **dict.fromkeys(_TOML_LOCKS, partial(_listed, tomllib.loads)),
     **dict.fromkeys(("go.sum", "go.work.sum"), _go),
-    "composer.lock": _composer,
+    "composer.lock": partial(_listed, json.loads),
     "Pipfile.lock": _pipenv,
     "pnpm-lock.yaml": _pnpm,
     "yarn.lock": _yarn,

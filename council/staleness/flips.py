@@ -10,7 +10,7 @@ from council.repo.changes_over_time import (
     edited_lines,
     main_line,
 )
-from council.repo.lookup import files_containing
+from council.repo.listing import files_containing
 from council.repo.objects import find_files
 from council.repo.repository import Repository, excluding
 

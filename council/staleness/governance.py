@@ -13,10 +13,10 @@ from council.relevance.focus import Focus
 from council.relevance.ranking import LEADING, Ranked, rank
 from council.repo.diff import FileChange
 from council.repo.gaps import history_gap, skipping_unreadable_history
-from council.repo.merging import apply_edits
 from council.repo.repository import Repository
 from council.repo.source_tree import SourceTree
 from council.repo.subject import Subject
+from council.repo.trees import apply_edits
 from council.staleness.checker import StalenessChecker
 from council.staleness.tripwires import (
     Trip,

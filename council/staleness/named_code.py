@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from council.history import PastCommit
-from council.history.index import DefinitionChange
+from council.history.commits import DefinitionChange
 from council.model.events import Emit
 from council.model.state import Decision
 from council.relevance.mentions import Mention

@@ -11,7 +11,7 @@ from typing import Literal
 from council.history import History, PastCommit, Touch
 from council.repo.changes_over_time import CommitSize, commit_sizes, merged_commits
 from council.repo.line_edits import Lines
-from council.repo.repository import Repository
+from council.repo.repository import Repository, excluding
 from council.source.kinds import generated_kind, role
 from council.staleness.history_reader import HistoryReader, bare_subject, quoted_subject
 
@@ -181,7 +181,7 @@ class BacktestSampler:
     ) -> list[PastChange]:
         """Measures each commit against its first parent, leaving out roots and empty ones."""
         unmeasured = [each.sha for each in commits if each.sha not in self._sizes]
-        self._sizes |= commit_sizes(self._repo, unmeasured, self._records)
+        self._sizes |= commit_sizes(self._repo, unmeasured, [excluding(self._records)])
         sized = ((each, self._sizes[each.sha]) for each in commits)
         return [
             PastChange(

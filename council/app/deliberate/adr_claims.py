@@ -18,7 +18,7 @@ from council.relevance.claims import Claim, claims_of
 from council.relevance.mentions import Mention
 from council.relevance.passages import passages_of
 from council.relevance.ties import is_code
-from council.repo.lookup import files_containing
+from council.repo.listing import files_containing
 from council.repo.repository import decode
 from council.repo.source_tree import SourceTree
 from council.source.kinds import is_source, role

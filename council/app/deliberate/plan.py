@@ -27,7 +27,7 @@ from council.model.evidence import Evidence, EvidencePack, Fact
 from council.model.limits import MAX_OPTIONS
 from council.model.state import Decision, EntrySummary
 from council.model.text import one_line
-from council.repo.lookup import last_commit_outside
+from council.repo.changes_over_time import last_commit_outside
 from council.repo.patch import Patch
 from council.repo.source_tree import SourceTree
 from council.staleness.governance import govern

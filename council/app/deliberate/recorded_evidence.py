@@ -21,7 +21,7 @@ from council.model.state import Decision
 from council.model.text import clip
 from council.privacy.ignore import ignore_rules
 from council.repo.files import is_inside
-from council.repo.lookup import files_containing
+from council.repo.listing import files_containing
 from council.repo.objects import read_blobs, read_commits, worktree_blob
 from council.repo.rebuild import existing, rebuild
 from council.repo.repository import Repository, decode, excluding, to_os_path

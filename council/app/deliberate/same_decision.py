@@ -3,7 +3,7 @@
 from council.app.log.read import Log
 from council.app.workspace import Workspace
 from council.model.state import Decision
-from council.repo.lookup import children_of
+from council.repo.listing import children_of
 from council.repo.subject import Subject
 
 MERGE_QUESTION = "Should this change merge?"

@@ -11,8 +11,8 @@ from council.config.sources import REPOSITORY_FILE
 from council.model.entry import UnreadableEntry
 from council.model.settings import Settings
 from council.model.state import EntrySummary, replay
-from council.repo.lookup import blob_content, folder_listing
-from council.repo.objects import list_tree
+from council.repo.listing import folder_listing
+from council.repo.objects import list_tree, read_blob
 from council.repo.repository import literal
 from council.repo.subject import default_branches
 from council.store.history import headers_at
@@ -42,7 +42,7 @@ def _settings_at(workspace: Workspace, tree: str) -> Settings | None:
     file = list_tree(workspace.repo, tree, literal(REPOSITORY_FILE)).get(REPOSITORY_FILE)
     if file and not file.regular:
         return None
-    content = blob_content(workspace.repo, file.blob) if file else b""
+    content = read_blob(workspace.repo, file.blob) if file else b""
     return settings_with(workspace.environ, content)
 
 

@@ -9,9 +9,8 @@ from council.history.messages import stated_reason
 from council.history.pull_numbers import merged_numbers, reverted_numbers
 from council.model.text import clip
 from council.privacy.screen import WITHHELD
-from council.repo.changes_over_time import files_changing_text, line_history
+from council.repo.changes_over_time import BlamedLine, files_changing_text, line_history
 from council.repo.gaps import skipping_unreadable_history
-from council.repo.lookup import BlamedLine
 
 _LONGEST_REASON = 600
 _MOST_REVERTS = 3

@@ -17,7 +17,7 @@ from council.model.errors import CouncilError
 from council.model.state import Decision, EntrySummary, replay
 from council.model.synthesis import Synthesis
 from council.privacy.screen import for_index
-from council.repo.lookup import first_written
+from council.repo.changes_over_time import first_written
 from council.store.entries import read_entry
 from council.store.history import entry_at
 from council.store.index import EntryIndex

@@ -9,8 +9,8 @@ from council.app.workspace import Workspace
 from council.model.due import DueReason
 from council.model.state import Decision, replay
 from council.model.text import clip
+from council.repo.changes_over_time import paths_changed_by
 from council.repo.gaps import skipping_unreadable_history
-from council.repo.lookup import paths_changed_by
 from council.repo.objects import Commit, read_commits
 from council.repo.record_log import RecordLog, read_record_log
 from council.staleness.rules import with_command

@@ -7,7 +7,7 @@ from council.app.workspace import Workspace
 from council.model.base import INCONCLUSIVE
 from council.model.scoreboard import SeatScore, Tally, Trial, scoreboard
 from council.model.state import Decision, EntrySummary
-from council.repo.as_reviewed import ReviewedEdits
+from council.repo.delivery import ReviewedEdits
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.objects import blob_reader
 from council.repo.record_log import read_record_log

@@ -19,8 +19,8 @@ from council.privacy.screen import WITHHELD
 from council.relevance.explain import rule_sentence, why_matched
 from council.relevance.focus import Focus, FocusFile
 from council.relevance.ranking import Ranked, rank
+from council.repo.changes_over_time import BlamedLine, blame_line
 from council.repo.gaps import HistoryGap, history_gap
-from council.repo.lookup import BlamedLine, blame_line
 from council.repo.objects import Commit, read_commits
 from council.repo.repository import GitError, to_os_path
 from council.repo.subject import Subject

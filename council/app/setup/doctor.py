@@ -10,7 +10,7 @@ from council.app.setup.context import SetupContext
 from council.model.errors import CouncilError, NoSeats
 from council.model.providers import PROVIDER_NAMES
 from council.model.settings import Settings
-from council.repo.version import git_version
+from council.repo.repository import git_version
 from council.seats.discovery import choose, probe_all
 from council.seats.provider import Availability, SeatContext
 from council.seats.registry import provider

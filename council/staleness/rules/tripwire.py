@@ -7,8 +7,9 @@ from council.history import PastCommit
 from council.model.due import DueReason
 from council.model.globs import matches
 from council.model.synthesis import Assumption, Tripwire
-from council.repo.changes_over_time import all_to_change_text
+from council.repo.changes_over_time import changing_text
 from council.repo.gaps import skipping_unreadable_history
+from council.repo.repository import literal
 from council.staleness.context import RuleContext
 from council.staleness.tripwires import well_formed, wire_reason
 
@@ -53,7 +54,7 @@ def _removed_by(context: RuleContext, wire: Tripwire) -> PastCommit | None:
     if wire.kind == "text_vanishes" and len(commits) > 1:
         files = {x for commit in commits.values() for x in commit.paths if matches(wire.glob, x)}
         with skipping_unreadable_history(repo):
-            searched = sorted(files)[:_MOST_SEARCHED]
-            if changing := all_to_change_text(repo, wire.value, commits, searched):
+            searched = [literal(path) for path in sorted(files)[:_MOST_SEARCHED]]
+            if changing := changing_text(repo, list(commits), searched, wire.value):
                 return commits[changing[0]]
     return since[0] if since else None
