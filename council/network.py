@@ -1,16 +1,16 @@
 """Builds every HTTP client, so that all of them follow the same proxies and certificates.
 
 Certificates are the system's, unless SSL_CERT_FILE or SSL_CERT_DIR names others. The proxy is
-chosen for each request, as httpx would parse every variable first and fail on one that is unused.
+chosen for each address, as httpx would parse every variable first and fail on one that is unused.
 """
 
 import ipaddress
 import os
 import re
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 from urllib.request import getproxies, getproxies_environment, proxy_bypass
 
 import httpx
@@ -28,12 +28,14 @@ class SetupError(httpx.TransportError):
     """A proxy or certificate variable cannot be used, so trying again is of no use."""
 
 
-def client(headers: dict[str, str] | None = None, **options: Any) -> httpx.Client:
+def client(headers: Mapping[str, str], **options: Any) -> httpx.Client:
     return httpx.Client(transport=_ProxyTransport(), headers=_headers(headers), **options)
 
 
-def async_client(headers: dict[str, str] | None = None, **options: Any) -> httpx.AsyncClient:
-    return httpx.AsyncClient(transport=_AsyncProxyTransport(), headers=_headers(headers), **options)
+def async_client(url: str, headers: Mapping[str, str], **options: Any) -> httpx.AsyncClient:
+    """Return a client for the one server that this URL names."""
+    transport = _open_pool(httpx.AsyncHTTPTransport, httpx.URL(url))
+    return httpx.AsyncClient(transport=transport, headers=_headers(headers), **options)
 
 
 def settings_for(url: str) -> dict[str, Any]:
@@ -41,7 +43,7 @@ def settings_for(url: str) -> dict[str, Any]:
     return {"proxy": proxy_for(httpx.URL(url)), "verify": _certificates(), "trust_env": False}
 
 
-def _headers(given: dict[str, str] | None) -> httpx.Headers:
+def _headers(given: Mapping[str, str]) -> httpx.Headers:
     headers = httpx.Headers(_USER_AGENT)
     headers.update(given)
     return headers
@@ -80,47 +82,29 @@ def _certificates() -> ssl.SSLContext:
     return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
-class _Routes(Generic[T]):
-    """The connection pools of one client: one for each scheme and proxy that it has used."""
-
-    def __init__(self, open_pool: Callable[..., T]) -> None:
-        self._open_pool = open_pool
-        self.pools: dict[tuple[str, str | None], T] = {}
-
-    def pool_for(self, url: httpx.URL) -> T:
-        scheme, proxy = route = url.scheme, proxy_for(url)
-        if route not in self.pools:
-            try:
-                # Plain HTTP has no certificate to check, so it need not load any.
-                verify = scheme != "http" and _certificates()
-                self.pools[route] = self._open_pool(proxy=proxy, verify=verify)
-            except OSError:
-                raise SetupError("SSL_CERT_FILE names no file of certificates") from None
-            except (ValueError, httpx.InvalidURL):  # its text may quote the proxy's password
-                names = f"{scheme.upper()}_PROXY or ALL_PROXY"
-                raise SetupError(f"{names} is not an http, https or socks5 URL") from None
-        return self.pools[route]
+def _open_pool(kind: Callable[..., T], url: httpx.URL) -> T:
+    try:
+        # Plain HTTP has no certificate to check, so it need not load any.
+        return kind(proxy=proxy_for(url), verify=url.scheme != "http" and _certificates())
+    except OSError:
+        raise SetupError("SSL_CERT_FILE names no file of certificates") from None
+    except (ValueError, httpx.InvalidURL):  # its text may quote the proxy's password
+        names = f"{url.scheme.upper()}_PROXY or ALL_PROXY"
+        raise SetupError(f"{names} is not an http, https or socks5 URL") from None
 
 
 class _ProxyTransport(httpx.BaseTransport):
+    """Keeps a connection pool for each scheme and proxy, since a redirect can change either."""
+
     def __init__(self) -> None:
-        self._routes = _Routes(httpx.HTTPTransport)
+        self._pools: dict[tuple[str, str | None], httpx.HTTPTransport] = {}
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
-        return self._routes.pool_for(request.url).handle_request(request)
+        route = request.url.scheme, proxy_for(request.url)
+        if route not in self._pools:
+            self._pools[route] = _open_pool(httpx.HTTPTransport, request.url)
+        return self._pools[route].handle_request(request)
 
     def close(self) -> None:
-        for pool in self._routes.pools.values():
+        for pool in self._pools.values():
             pool.close()
-
-
-class _AsyncProxyTransport(httpx.AsyncBaseTransport):
-    def __init__(self) -> None:
-        self._routes = _Routes(httpx.AsyncHTTPTransport)
-
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        return await self._routes.pool_for(request.url).handle_async_request(request)
-
-    async def aclose(self) -> None:
-        for pool in self._routes.pools.values():
-            await pool.aclose()

@@ -10,7 +10,7 @@ from council.config.trust import inside_repository, restrict
 from council.model.errors import CouncilError
 from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.settings import Settings
-from council.repo.files import is_inside
+from council.repo.files import inside
 
 
 @dataclass(frozen=True)
@@ -20,16 +20,8 @@ class Configuration:
     passed_over: list[str] = field(default_factory=list)  # repository keys that yield to the user
 
 
-def repository_path(root: Path) -> Path:
-    path = root / sources.REPOSITORY_FILE
-    if not is_inside(root, path):
-        cause = f"{sources.REPOSITORY_FILE} is a link that leads out of the repository."
-        raise CouncilError(cause, "Replace it with a file.")
-    return path
-
-
 def repository_file(root: Path) -> bytes:
-    return sources.read_file(repository_path(root))
+    return sources.read_file(inside(root, sources.REPOSITORY_FILE))
 
 
 def load(

@@ -55,15 +55,11 @@ def probe_all(names: Iterable[str], environ: Environ) -> dict[str, Availability]
 
 def discover(
     seat_context: SeatContext, size: int | None, quarantined: Collection[str] = ()
-) -> list[str]:
-    """Return the specs of the strongest seats on this machine, each of a different family."""
-    return list(discover_with_replacements(seat_context, size, quarantined))
-
-
-def discover_with_replacements(
-    seat_context: SeatContext, size: int | None, quarantined: Collection[str]
 ) -> dict[str, list[str]]:
-    """Map each discovered spec to the other ways to reach its family, the best first."""
+    """Find the strongest seat of each family on this machine.
+
+    Each spec maps to the other ways to reach its family, the best first.
+    """
     environ = seat_context.environ
 
     def may_be_ready(name: str) -> bool:  # without loading the provider and its HTTP client
@@ -73,19 +69,13 @@ def discover_with_replacements(
     def probe(names: list[str]) -> dict[str, Availability]:
         return probe_all(filter(may_be_ready, names), environ)
 
-    return _choose(probe, seat_context, size, quarantined)
+    return choose(probe, seat_context, size, quarantined)
 
 
 def choose(
     probe: Probe, seat_context: SeatContext, size: int | None, quarantined: Collection[str]
-) -> list[str]:
-    """Choose seats among the providers that `probe` finds ready, avoiding quarantined ones."""
-    return list(_choose(probe, seat_context, size, quarantined))
-
-
-def _choose(
-    probe: Probe, seat_context: SeatContext, size: int | None, quarantined: Collection[str]
 ) -> dict[str, list[str]]:
+    """Choose seats among the providers that `probe` finds ready, avoiding quarantined ones."""
     findable = {name: each for name, each in REGISTERED.items() if not each.on_request}
     strong = [name for name, each in findable.items() if not each.fallback]
     fallbacks = [[name] for name, each in findable.items() if each.fallback]

@@ -89,10 +89,11 @@ class Provider(ABC):
         """Return the names of its models, or raise `CouncilError` if it cannot tell."""
 
 
-def price_at(rates: tuple[float, float], usage: Usage) -> float | None:
-    """Price a call at these US dollars per million tokens, in and out; None if uncounted."""
-    if rates == (0, 0):
+def price_at(usage: Usage, input_price: float | None, output_price: float | None) -> float | None:
+    """Price a call at these US dollars per million tokens; None if a figure is unknown."""
+    if input_price == output_price == 0:
         return 0.0
-    if usage.input_tokens is None or usage.output_tokens is None:
+    read, written = usage.input_tokens, usage.output_tokens
+    if input_price is None or output_price is None or read is None or written is None:
         return None
-    return (usage.input_tokens * rates[0] + usage.output_tokens * rates[1]) / 1e6
+    return (read * input_price + written * output_price) / 1e6

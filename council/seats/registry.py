@@ -2,14 +2,11 @@
 
 from importlib import import_module
 
-from council.model.errors import CouncilError
 from council.model.providers import REGISTERED
 from council.seats.provider import Provider
 
 
 def provider(name: str) -> Provider:
-    if name not in REGISTERED:
-        raise CouncilError(f"`{name}` is not a provider.", f"Use one of: {', '.join(REGISTERED)}.")
     loaded: Provider = import_module(REGISTERED[name].module).PROVIDER
     return loaded
 

@@ -45,9 +45,9 @@ def router(seat, home):
 
 def test_a_key_outranks_a_personal_google_login(gemini):
     keyed = {**os.environ, "GEMINI_API_KEY": "key"}
-    assert discover(SeatContext(keyed), 3) == ["google"]
-    assert discover(SeatContext(keyed | {"GOOGLE_CLOUD_PROJECT": "shop"}), 3) == ["gemini"]
-    assert discover(SeatContext(os.environ), 3) == ["gemini"]
+    assert list(discover(SeatContext(keyed), 3)) == ["google"]
+    assert list(discover(SeatContext(keyed | {"GOOGLE_CLOUD_PROJECT": "shop"}), 3)) == ["gemini"]
+    assert list(discover(SeatContext(os.environ), 3)) == ["gemini"]
 
 
 def test_a_found_seat_that_cannot_authenticate_gives_way(branch, gemini, router):

@@ -25,7 +25,7 @@ def chosen(found, size=None, resting=(), emit=lambda event: None):
     def probe(names):
         return {name: found.get(name, Availability(False, "no")) for name in names}
 
-    return choose(probe, SeatContext({}, emit), size, resting)
+    return list(choose(probe, SeatContext({}, emit), size, resting))
 
 
 @pytest.mark.parametrize(
@@ -72,17 +72,19 @@ def test_agents_are_probed_at_the_same_time(program, tmp_path):
     for name, other in [("claude", "codex"), ("codex", "claude")]:
         log = str(tmp_path / "programs" / f"{other}.log")
         program(name, f"import time\nwhile not os.path.exists({log!r}): time.sleep(0.01)")
-    assert discover(SeatContext(os.environ), None) == ["claude", "codex"]
+    assert list(discover(SeatContext(os.environ), None)) == ["claude", "codex"]
 
 
 def test_a_probe_that_fails_hides_no_other(monkeypatch):
-    def check_login(agent, environ):
+    def check_login(environ):
         raise PermissionError(13, "Permission denied")
 
-    broken = replace(claude.PROVIDER, program=sys.executable, check_login=check_login)
+    broken = replace(
+        claude.PROVIDER, program=sys.executable, status_command="", check_login=check_login
+    )
     monkeypatch.setattr(claude, "PROVIDER", broken)
     assert "Permission denied" in discovery.probe_all(["claude"], os.environ)["claude"].detail
-    assert discover(SeatContext({**os.environ, "OPENAI_API_KEY": "one"}), None) == ["openai"]
+    assert list(discover(SeatContext({**os.environ, "OPENAI_API_KEY": "one"}), None)) == ["openai"]
 
 
 class Agent(Seat):

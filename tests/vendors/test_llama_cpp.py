@@ -24,7 +24,7 @@ def ask():
     job = spawn("council.seats.local.serve_job", orders, REAL_ENVIRON)
 
     async def start():
-        return (await anext((await job.__aenter__()).reports()))["address"]
+        return (await anext(await job.__aenter__()))["address"]
 
     async def call(provider, key=KEY, **fields):
         where = {"base_url": f"{address}/v1", "api_key_env": "KEY", "model": "tiny"}

@@ -162,10 +162,7 @@ class BacktestSampler:
         )
 
     def _added(self, touch: Touch) -> Lines:
-        before, after = (
-            self._past.lines_if_kept(touch.before),
-            self._past.lines_if_kept(touch.after),
-        )
+        before, after = map(self._past.lines_if_kept, (touch.before, touch.after))
         return Counter({row: n for row, n in after.items() if row not in before})
 
     def _edits(self, later: Touch, commit: PastCommit) -> bool:
@@ -182,21 +179,13 @@ class BacktestSampler:
         """Measures each commit against its first parent, leaving out roots and empty ones."""
         unmeasured = [each.sha for each in commits if each.sha not in self._sizes]
         self._sizes |= commit_sizes(self._repo, unmeasured, [excluding(self._records)])
-        sized = ((each, self._sizes[each.sha]) for each in commits)
-        return [
-            PastChange(
-                each.sha,
-                size.parent,
-                each.date,
-                each.subject,
-                size.lines,
-                (*size.paths,),
-                label,
-                by,
-            )
-            for each, size in sized
-            if size.parent and size.lines
-        ]
+        changes = []
+        for each in commits:
+            size = self._sizes[each.sha]
+            if size.parent and size.lines:
+                about = each.date, each.subject, size.lines, tuple(size.paths)
+                changes.append(PastChange(each.sha, size.parent, *about, label, by))
+        return changes
 
 
 def _code_kind(paths: list[str] | tuple[str, ...]) -> str | None:

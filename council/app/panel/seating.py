@@ -18,7 +18,7 @@ from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
-from council.seats.discovery import discover_with_replacements
+from council.seats.discovery import discover
 from council.seats.provider import Environ, SeatContext
 from council.seats.registry import provider
 
@@ -87,7 +87,7 @@ def seat_panel(settings: Settings, request: PanelRequest, seat_context: SeatCont
     discovered = not specs
     replacements: dict[str, list[str]] = {}
     if discovered:
-        replacements = discover_with_replacements(
+        replacements = discover(
             seat_context, found_size(size, perspectives), quarantined(seat_context.environ)
         )
         specs = list(replacements)

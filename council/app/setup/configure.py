@@ -8,10 +8,11 @@ from typing import Any
 from council.app.setup.context import SetupContext
 from council.config.edit import SettingsFile
 from council.config.keys import TOP_LEVEL, check_key, parse_key, typed_value
-from council.config.load import load, repository_path
+from council.config.load import load
 from council.config.sources import REPOSITORY_FILE
 from council.model.errors import CouncilError
 from council.privacy.redaction import MASK
+from council.repo.files import inside
 
 DEFAULT = "default"
 YIELDS = f"in {REPOSITORY_FILE} yields, in whole or part, to your own seats and limits."
@@ -83,7 +84,7 @@ def editing(setup: SetupContext, shared: bool, repairing: bool = False) -> Itera
     if not shared:
         file = SettingsFile(setup.user_file, str(setup.user_file))
     elif setup.root:
-        file = SettingsFile(repository_path(setup.root), REPOSITORY_FILE)
+        file = SettingsFile(inside(setup.root, REPOSITORY_FILE), REPOSITORY_FILE)
     else:
         raise CouncilError("--repo needs a git repository.", "Run it inside one, or drop --repo.")
 

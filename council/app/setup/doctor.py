@@ -2,13 +2,14 @@
 
 import shutil
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 
 from council.app.panel.seat_failures import quarantined
 from council.app.panel.seating import configured_panel, found_size, seat_config
 from council.app.setup.context import SetupContext
 from council.model.errors import CouncilError, NoSeats
-from council.model.providers import PROVIDER_NAMES
+from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.settings import Settings
 from council.repo.repository import git_version
 from council.seats.discovery import choose, probe_all
@@ -26,18 +27,11 @@ class Ping:
     remedy: str = ""
 
 
-@dataclass(frozen=True)
-class SeatCheck:
+@dataclass(frozen=True, kw_only=True)
+class SeatCheck(Availability):
     provider: str
     spec: str  # what to give `--seat`
     kind: str
-    ready: bool
-    detail: str
-    remedy: str
-    installed: bool | None
-    signed_in: bool | None
-    key_present: bool | None
-    model: str | None
     on_request: bool
     documented_only: bool
     configured: bool = False
@@ -65,32 +59,28 @@ def run_doctor(setup: SetupContext) -> Report:
         settings = Settings()
     probes = probe_all(PROVIDER_NAMES, setup.environ)
     failing = quarantined(setup.environ)
-    try:
-        panel = configured_panel(settings) or choose(
-            lambda names: {name: probes[name] for name in names},
-            SeatContext(setup.environ),
-            found_size(settings.size, settings.perspectives),
-            failing,
-        )
-    except NoSeats:
-        panel = []
+
+    def probed(names: list[str]) -> dict[str, Availability]:
+        return {name: probes[name] for name in names}
+
+    if not (panel := configured_panel(settings)):
+        size = found_size(settings.size, settings.perspectives)
+        with suppress(NoSeats):
+            panel = list(choose(probed, SeatContext(setup.environ), size, failing))
 
     found = {name: _as_check(setup, name, probes[name]) for name in PROVIDER_NAMES}
     bare = {check.spec for check in found.values()} - settings.seats.keys()
-    named = dict.fromkeys(filter(None, [*settings.seats, *panel, settings.chair, *sorted(failing)]))
+    seated = [*panel, settings.chair]
+    named = dict.fromkeys(filter(None, [*settings.seats, *seated, *sorted(failing)]))
     checks = [
         _check(setup, settings, spec, probes)
         for spec in named
-        if spec not in bare and (spec in settings.seats or spec.partition(":")[0] in probes)
+        if spec not in bare and (spec in settings.seats or provider_of(spec) in probes)
     ]
     # A configured seat may have a provider's name, and it is then the one that the name means.
     meant = [*checks, *(check for check in found.values() if check.spec in bare)]
     seats = [
-        replace(
-            check,
-            on_panel=check.spec in (*panel, settings.chair),
-            resting=check.spec in failing,
-        )
+        replace(check, on_panel=check.spec in seated, resting=check.spec in failing)
         if check in meant
         else check
         for check in [*checks, *found.values()]

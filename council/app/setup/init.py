@@ -3,9 +3,8 @@
 from council.app.setup.context import SetupContext
 from council.app.setup.gitlab_job import write_gitlab_job
 from council.app.setup.skill import install_skill
-from council.app.setup.workflow_file import write_workflow
+from council.app.setup.workflow_file import write_new, write_workflow
 from council.app.workspace import Workspace
-from council.config.load import repository_path
 from council.config.sources import REPOSITORY_FILE
 from council.model.errors import CouncilError
 from council.repo.listing import is_ignored
@@ -35,8 +34,11 @@ def initialise(
     if user and not (setup.root or github or gitlab):
         return install_skill(None, user=True)
     workspace = Workspace.open(setup.root, setup.environ)
-    root = workspace.repo.root
-    steps = [_write_settings(workspace), *_check_records(workspace)]
+    root, records = workspace.repo.root, workspace.settings.records
+    written = write_new(root, REPOSITORY_FILE, _STARTER)
+    steps = [f"{'Wrote' if written else 'Kept'} {REPOSITORY_FILE}."]
+    if is_ignored(workspace.repo, f"{records}/entry/meta.json"):
+        steps.append(f"git ignores {records}, so records cannot be committed. Stop ignoring it.")
     if skill:
         steps += install_skill(root, user)
     if github:
@@ -44,21 +46,3 @@ def initialise(
     if gitlab:
         steps += write_gitlab_job(root)
     return steps
-
-
-def _write_settings(workspace: Workspace) -> str:
-    path = repository_path(workspace.repo.root)
-    path.parent.mkdir(exist_ok=True)
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(_STARTER)
-    except FileExistsError:
-        return f"Kept {REPOSITORY_FILE}."
-    return f"Wrote {REPOSITORY_FILE}."
-
-
-def _check_records(workspace: Workspace) -> list[str]:
-    records = workspace.settings.records
-    if is_ignored(workspace.repo, f"{records}/entry/meta.json"):
-        return [f"git ignores {records}, so records cannot be committed. Stop ignoring it."]
-    return []

@@ -54,9 +54,9 @@ async def ping(setup: SetupContext, report: Report, emit: Emit, named: bool) -> 
         seat_context = SeatContext(
             setup.environ,
             emit,
-            lambda question: False,
-            lambda: Path(empty),
-            setup.settings.key_variables,
+            confirm=lambda question: False,
+            snapshot=lambda: Path(empty),
+            key_variables=setup.settings.key_variables,
         )
         pings = await asyncio.gather(*(_ping(setup, check, seat_context) for check in called))
     results = {
@@ -85,10 +85,8 @@ async def _call(setup: SetupContext, spec: str, seat_context: SeatContext) -> No
     try:
         await seat.prepare()
         async with asyncio.timeout(limit):
-            reply = await seat.ask(_REQUEST, lambda size: None)
+            await seat.ask(_REQUEST, lambda size: None)
     except TimeoutError:
         raise CouncilError(f"No answer within {limit:g} s.") from None
     finally:
         await seat.close()
-    if not reply.text.strip():
-        raise CouncilError("Its reply was empty.")

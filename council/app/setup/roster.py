@@ -17,7 +17,7 @@ from council.config.sources import suggestion
 from council.model.deliberation import Member
 from council.model.errors import CouncilError, NoSeats
 from council.model.events import Event, Remark
-from council.model.providers import PROVIDER_NAMES
+from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.text import slug
 from council.seats.discovery import discover
 from council.seats.provider import SeatContext
@@ -184,14 +184,10 @@ def _table(spec: str, fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _free_name(table: dict[str, Any], taken: dict[str, Any]) -> str:
-    model = slug(Path(table.get("model", "")).name)
-    if table["provider"] == "openai-compatible" and model:
+    name, model = str(table["provider"]), slug(Path(table.get("model", "")).name)
+    if name == "openai-compatible" and model:
         return model
-    return (
-        f"{table['provider']}-{model}"
-        if table["provider"] in taken and model
-        else table["provider"]
-    )
+    return f"{name}-{model}" if name in taken and model else name
 
 
 def _unusable(setup: SetupContext, name: str) -> str | None:
@@ -208,8 +204,8 @@ def _found_specs(setup: SetupContext, leaving: str) -> list[str]:
     specs: list[str] = []
     with suppress(NoSeats):
         size = found_size(setup.settings.size, setup.settings.perspectives)
-        specs = discover(SeatContext(setup.environ), size, quarantined(setup.environ))
-    named = [leaving if spec.partition(":")[0] == leaving else spec for spec in specs]
+        specs = list(discover(SeatContext(setup.environ), size, quarantined(setup.environ)))
+    named = [leaving if provider_of(spec) == leaving else spec for spec in specs]
     if leaving not in named:
         raise CouncilError(f"`{leaving}` is not on the panel.", "See `council seats`.")
     return named

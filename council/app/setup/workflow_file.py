@@ -1,6 +1,7 @@
 """Writes the workflow that runs council on pull requests."""
 
 import json
+import os
 import re
 from importlib import metadata, resources
 from pathlib import Path
@@ -36,7 +37,7 @@ def write_workflow(root: Path) -> str:
 def write_new(root: Path, name: str, text: str) -> bool:
     """Write a file of the repository unless it exists, and return whether it was written."""
     path = inside(root, name)
-    if path.exists() or path.is_symlink():
+    if os.path.lexists(path):
         return False
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -59,14 +59,6 @@ class Launch:
     stdin: str | None = None  # in place of the prompt
 
 
-@dataclass(frozen=True)
-class ModelListing:
-    """A free subcommand that lists an agent's models, and the function that reads its output."""
-
-    arguments: str
-    read: Callable[[str], list[str]]
-
-
 @dataclass(frozen=True, kw_only=True)
 class AgentAdapter(Provider):
     """Everything that differs from one coding agent to the next."""
@@ -76,16 +68,16 @@ class AgentAdapter(Provider):
     recipient: str  # who receives the code
     secret_prefixes: tuple[str, ...] = ()  # of the other secret variables that it may be given
     any_provider: bool = False  # takes `provider/model`, and is given only that provider's key
-    check_login: Callable[["AgentAdapter", Environ], bool | None] | None = None  # None if unknown
+    status_command: str = ""  # a free subcommand that exits with 0 only when it is signed in
+    check_login: Callable[[Environ], bool | None] | None = None  # by its files; None if unknown
     doubts_login: Callable[[Environ], bool] | None = None  # whether it is likely to be refused
-    listing: ModelListing | None = None
+    models_command: str = ""  # a free subcommand that lists its models
+    read_models: Callable[[str], list[str]] = str.split
     launch: Callable[[AgentCall], Launch]  # may block
     read: Callable[[Event, Transcript], None] | None = None  # None: its output is not JSON lines
     # Called after a clean exit, with the output that was not events.
     finish: Callable[[AgentCall, str, Transcript], None] | None = None
-    hopeless_retry: str | None = (
-        None  # a pattern on standard error that shows it is retrying in vain
-    )
+    hopeless_retry: str | None = None  # a pattern on standard error: it is retrying in vain
     collision: str | None = None  # likewise, that it clashed with another copy as it started
     window: int = 110_000  # tokens, less room for its own instructions and the files it reads
     efforts: Mapping[str, str] = field(default_factory=dict)  # for the levels that it lacks

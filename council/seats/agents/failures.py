@@ -10,21 +10,13 @@ from council.model.text import clip
 from council.seats.agents.adapter import AgentAdapter
 from council.seats.agents.process import Exit
 from council.seats.agents.transcript import AgentFailure
+from council.seats.failures import Patterns, failure_kind
 
 _STATUS = re.compile(r"(?:^|(?:status|error|http|code)\W{1,4})([45]\d\d)\b", re.IGNORECASE)
 _DUMPED_STATUS = re.compile(r"^ +(?:code|status): ([45]\d\d)\b", re.MULTILINE)  # by Node
-_BY_STATUS: dict[int | None, FailureKind] = {
-    401: "auth",
-    402: "quota",
-    403: "auth",
-    404: "model",
-    413: "overflow",
-    429: "quota",
-}
 _LOGIN_REFUSED = re.compile(r"Error authenticating|IneligibleTier")  # far above the last line
 _PERSONAL_ACCOUNT = "no longer supported for Gemini Code Assist"
-# The first match wins.
-_PATTERNS: tuple[tuple[FailureKind, str], ...] = (
+_PATTERNS: Patterns = (
     ("auth", f"{_LOGIN_REFUSED.pattern}|{_PERSONAL_ACCOUNT}"),
     ("quota", r"usage.limit|quota|rate.?limit|credit balance|out of credits|resource.exhausted"),
     (
@@ -70,8 +62,9 @@ def explain(reported: AgentFailure | None, ended: Exit, plain: str) -> AgentFail
 def to_seat_error(agent: AgentAdapter, reported: AgentFailure, raw: str) -> SeatError:
     message = reported.message[:4000]
     status = reported.status or ((found := _STATUS.search(message)) and int(found[1])) or None
-    signs = (kind for kind, pattern in _PATTERNS if re.search(pattern, message, re.IGNORECASE))
-    kind = reported.kind or ("auth" if status == 401 else next(signs, _BY_STATUS.get(status)))
+    kind = reported.kind or failure_kind(_PATTERNS, message, status)
+    if not kind and status == 429:  # the agent has already tried again
+        kind = "quota"
     remedies: dict[FailureKind | None, str] = {
         "auth": agent.login_remedy,
         "quota": "Wait for its limit to reset, or seat another model.",

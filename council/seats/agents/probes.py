@@ -3,7 +3,6 @@
 import json
 import subprocess
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -16,15 +15,18 @@ from council.seats.provider import Environ
 def signed_in(agent: AgentAdapter, environ: Environ) -> bool | None:
     """Return whether it has a login of its own, API keys aside; None if that is unknown."""
     keyless = {name: value for name, value in environ.items() if not name.endswith("_API_KEY")}
-    return agent.check_login(agent, keyless) if agent.check_login else None
+    if agent.status_command:
+        code, _ = run_subcommand(agent, keyless, *agent.status_command.split())
+        return None if code is None else code == 0
+    return agent.check_login(keyless) if agent.check_login else None
 
 
 def run_subcommand(
     agent: AgentAdapter, environ: Environ, *arguments: str, timeout: float = 10
-) -> tuple[int, str] | None:
-    """Run a free subcommand, and return its exit code and output; None if it did not finish."""
+) -> tuple[int | None, str]:
+    """Run a free subcommand, and return its exit code (None if it did not finish) and output."""
     if not (program := find_program(agent.program, environ)):
-        return None
+        return None, ""
     # An empty folder, because agents obey the settings of the one they start in. A file, because
     # a child that outlived the agent would keep a pipe open.
     with (
@@ -42,7 +44,7 @@ def run_subcommand(
                 timeout=timeout,
             )
         except (OSError, subprocess.TimeoutExpired):
-            return None
+            return None, ""
         output.seek(0)
         return code, output.read().decode(errors="replace")
 
@@ -61,13 +63,3 @@ def read_settings(file: Path) -> dict[str, Any]:
     except (OSError, ValueError):
         return {}
     return settings if isinstance(settings, dict) else {}
-
-
-def status_command(*arguments: str) -> Callable[[AgentAdapter, Environ], bool | None]:
-    """Make a login check of a subcommand that exits with 0 only when signed in."""
-
-    def check(agent: AgentAdapter, environ: Environ) -> bool | None:
-        answer = run_subcommand(agent, environ, *arguments)
-        return answer[0] == 0 if answer else None
-
-    return check

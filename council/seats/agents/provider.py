@@ -24,7 +24,7 @@ class AgentProvider(AgentAdapter):
         login = signed_in(self, environ)
         if login or key:
             ready, detail = True, "signed in" if login else f"{key} is set"
-        elif self.check_login:
+        elif self.status_command or self.check_login:
             ready, detail = False, "not signed in" if login is False else "no sign-in was found"
         else:
             ready, detail = True, "installed; its sign-in cannot be checked"
@@ -34,15 +34,14 @@ class AgentProvider(AgentAdapter):
         return Availability(ready, detail, remedy, True, login, key_present)
 
     def list_models(self, config: SeatConfig, environ: Environ) -> list[str]:
-        if not self.listing:
+        if not (arguments := self.models_command):
             remedy = f"Name any model that it accepts as {self.name}:MODEL."
             raise CouncilError(f"{self.name} cannot list its models.", remedy)
         if not find_program(self.program, environ):
             raise CouncilError(f"{self.title} is not installed.", self.install_remedy)
-        arguments = self.listing.arguments
-        code, output = run_subcommand(self, environ, *arguments.split(), timeout=60) or (1, "")
+        code, output = run_subcommand(self, environ, *arguments.split(), timeout=60)
         try:
-            models = [] if code else self.listing.read(output)
+            models = self.read_models(output) if code == 0 else []
         except (ValueError, LookupError, TypeError):
             models = []
         if not models:

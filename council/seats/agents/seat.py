@@ -19,7 +19,6 @@ from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch
 from council.seats.agents.environment import find_program, provider_secrets, seat_environment
 from council.seats.agents.failures import explain, to_seat_error
 from council.seats.agents.prompt import addresses, compose, make_relative, restore
-from council.seats.agents.reader import OutputReader
 from council.seats.agents.scratch import Scratch
 from council.seats.agents.transcript import AgentFailure, Transcript
 from council.seats.provider import INSIDE_A_SEAT, Environ, SeatContext, price_at
@@ -38,7 +37,7 @@ class AgentSeat(Seat):
         self._command = _command(agent, config, seat_context.environ)
         self._agent = replace(agent, program=self._command[0])
         self._config = config
-        self._seat_context = seat_context
+        self._context = seat_context
         self._scratch: Scratch | None = None
         self._has_snapshot = agent.reads_files
         self.traits = Traits(
@@ -60,12 +59,12 @@ class AgentSeat(Seat):
     )
     async def ask(self, request: Request, progress: Progress) -> Reply:
         call, transcript = await self._new_call(request, progress), Transcript(progress)
-        ended, plain = await self._run(call, transcript)
+        ended = await self._run(call, transcript)
         if self._agent.finish and not ended.code:
-            self._agent.finish(call, plain, transcript)
+            self._agent.finish(call, ended.plain, transcript)
         if transcript.finished and not transcript.failure and not ended.code:
             return self._reply(call, transcript)
-        stray = plain if self._agent.read else ""
+        stray = ended.plain if self._agent.read else ""
         error = self._failure(call, transcript, explain(transcript.failure, ended, stray))
         sign = self._agent.collision
         if ended.code and not transcript.began and sign and re.search(sign, ended.stderr):
@@ -78,10 +77,7 @@ class AgentSeat(Seat):
             self._scratch = None
 
     def price(self, usage: Usage) -> float | None:
-        rates = self._config.input_price, self._config.output_price
-        if rates[0] is None or rates[1] is None:
-            return None
-        return price_at((rates[0], rates[1]), usage)
+        return price_at(usage, self._config.input_price, self._config.output_price)
 
     async def _new_call(self, request: Request, progress: Progress) -> AgentCall:
         code = await self._snapshot(progress) if self._has_snapshot else None
@@ -94,7 +90,7 @@ class AgentSeat(Seat):
         effort = request.effort or self._config.effort
         return AgentCall(
             agent=self._agent,
-            environ=self._seat_context.environ,
+            environ=self._context.environ,
             config=self._config,
             prompt=compose(request, self._agent, code, with_schema=not native_schema),
             code=code or work_dir,
@@ -109,7 +105,7 @@ class AgentSeat(Seat):
     async def _snapshot(self, progress: Progress) -> Path | None:
         # A thread of its own: HTTP seats need the shared ones to look up their hosts.
         thread = ThreadPoolExecutor(1)
-        writing = asyncio.get_running_loop().run_in_executor(thread, self._seat_context.snapshot)
+        writing = asyncio.get_running_loop().run_in_executor(thread, self._context.snapshot)
         thread.shutdown(wait=False)
         try:
             await asyncio.wait([writing], timeout=2)
@@ -118,38 +114,34 @@ class AgentSeat(Seat):
             return await writing
         except CouncilError as error:
             if self._has_snapshot:
-                self._seat_context.emit(
-                    Remark(f"{self._agent.title} gets the evidence alone. {error}")
-                )
+                self._context.emit(Remark(f"{self._agent.title} gets the evidence alone. {error}"))
             self._has_snapshot = False
             return None
         finally:
             writing.cancel()
 
-    async def _run(self, call: AgentCall, transcript: Transcript) -> tuple[process.Exit, str]:
-        """Run the agent, and return how it ended and the output that was not events."""
+    async def _run(self, call: AgentCall, transcript: Transcript) -> process.Exit:
         launch = await asyncio.to_thread(self._agent.launch, call)
-        reader = OutputReader(self._agent, transcript)
         try:
-            ended = await process.run(
+            return await process.run(
                 [*self._command, *launch.arguments],
                 stdin=call.prompt if launch.stdin is None else launch.stdin,
                 cwd=call.code if self._agent.starts_in_snapshot else call.work_dir,
                 env=self._environment(launch) | {INSIDE_A_SEAT: call.mark},
                 streams=call.work_dir.parent / call.mark,
-                reader=reader,
+                adapter=self._agent,
+                transcript=transcript,
             )
         except OSError as error:
             cause = f"`{Path(self._command[0]).name}` would not start: {error.strerror}."
             raise SeatError("error", cause, "Check that it runs in a terminal.") from None
-        return ended, reader.plain
 
     def _environment(self, launch: Launch) -> dict[str, str]:
-        agent, config, environ = self._agent, self._config, self._seat_context.environ
+        agent, config, environ = self._agent, self._config, self._context.environ
         secrets = [*launch.secrets, *filter(None, [config.api_key_env])]
         if agent.any_provider:
             secrets += provider_secrets(config.model or "")
-        others = {*self._seat_context.key_variables} - {*secrets, *agent.key_variables}
+        others = {*self._context.key_variables} - {*secrets, *agent.key_variables}
         changes = {**dict.fromkeys(others), **launch.variables}
         if config.api_key_env and agent.key_variables:
             changes[agent.key_variables[0]] = environ[config.api_key_env].strip()

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
 from council.model.seat import FailureKind, Progress, Usage
+from council.seats.failures import too_long
 
 _MAX_STREAMED = 10 * MAX_REPLY_CHARS  # thoughts and tool calls included
 
@@ -72,11 +72,19 @@ class Transcript:
                 totals[name] = (totals[name] or 0) + value
         self.usage = Usage(**totals)
 
+    def count_apart(
+        self,
+        fresh: int | None,
+        output: int | None,
+        cached: int | None,
+        written: int | None,
+        cost: float | None = None,
+    ) -> None:
+        """Like `count`, for an agent that leaves cached and written tokens out of the input."""
+        prompt = None if fresh is None else fresh + (cached or 0) + (written or 0)
+        self.count(prompt, output, cached, written, cost)
+
     def close(self, reported: AgentFailure | None = None) -> None:
         """Mark the call as finished. `reported` replaces any error seen on the way."""
         self.failure = reported
         self.finished = True
-
-
-def too_long() -> SeatError:
-    return SeatError("reply", f"Its reply passed {MAX_REPLY_CHARS:,} characters, and was cut off.")

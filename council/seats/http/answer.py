@@ -1,15 +1,17 @@
 """A reply while it streams in."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from council.model.json_text import json_objects
 from council.model.limits import MAX_REPLY_CHARS
 from council.model.seat import FailureKind, JsonSchema, Progress, Usage
-from council.seats.http.failures import too_long
+from council.seats.failures import too_long
 
 Frame = dict[str, Any]
+Get = Callable[..., Frame]  # fetches a path; keywords become the query
 # Finish reasons by which a server says that the model had not finished.
 _UNFINISHED = re.compile(r"pause|abort|cancel|interrupt|insufficient|fail|error|time|limit", re.I)
 
@@ -23,6 +25,7 @@ class StreamedReply:
     closed: bool = False  # the server ended its response on purpose, with or without a `finish`
     failure: FailureKind | None = None
     usage: Usage = field(default_factory=Usage)
+    counts: Frame = field(default_factory=dict)  # as sent, where they come in several frames
     model: str | None = None
     sources: list[str] = field(default_factory=list)
     searches: int = 0

@@ -1,12 +1,10 @@
 """Anthropic's Messages protocol."""
 
 import re
-from collections.abc import Callable
-from urllib.parse import urlencode
 
 from council.model.providers import REGISTERED
 from council.model.seat import FailureKind, Usage
-from council.seats.http.answer import Frame, StreamedReply, present
+from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
@@ -44,8 +42,8 @@ class AnthropicSeat(HttpSeat):
         return {**credential, "anthropic-version": _VERSION}
 
     @classmethod
-    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
-        listed = get("/v1/models", urlencode({"limit": 1000}))["data"]
+    def models(cls, get: Get) -> list[str]:
+        listed = get("/v1/models", limit=1000)["data"]
         return [model["id"] for model in listed if model.get("lifecycle") != "retired"]
 
     def _url(self) -> str:
@@ -117,19 +115,14 @@ def _stop(delta: Frame, answer: StreamedReply) -> None:
 
 def _count(counts: Frame, answer: StreamedReply) -> None:
     """Update the usage. Counts are cumulative, and a later event may leave some out."""
-    before = answer.usage
-    fresh = before.input_tokens
-    if fresh is not None:
-        fresh -= (before.cached_tokens or 0) + (before.cache_write_tokens or 0)
-    known = present(**counts)
-    fresh = known.get("input_tokens", fresh)
-    read = known.get("cache_read_input_tokens", before.cached_tokens)
-    written = known.get("cache_creation_input_tokens", before.cache_write_tokens)
+    known = answer.counts = answer.counts | present(**counts)
+    fresh = known.get("input_tokens")
+    read, written = known.get("cache_read_input_tokens"), known.get("cache_creation_input_tokens")
     answer.usage = Usage(
         input_tokens=None if fresh is None else fresh + (read or 0) + (written or 0),
         cached_tokens=read,
         cache_write_tokens=written,
-        output_tokens=known.get("output_tokens", before.output_tokens),
+        output_tokens=known.get("output_tokens"),
     )
     answer.searches = known.get("server_tool_use", {}).get("web_search_requests", answer.searches)
 

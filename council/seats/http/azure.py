@@ -1,10 +1,9 @@
 """Azure OpenAI, which speaks OpenAI's protocol with its own addresses and keys."""
 
 import re
-from collections.abc import Callable
 
 from council.model.errors import CouncilError
-from council.seats.http.answer import Frame
+from council.seats.http.answer import Get
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.openai import OpenAISeat
 from council.seats.http.provider import HttpProvider
@@ -18,7 +17,7 @@ class AzureSeat(OpenAISeat):
         return endpoint.bearer if entra else {"api-key": endpoint.key or ""}
 
     @classmethod
-    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+    def models(cls, get: Get) -> list[str]:
         remedy = "Find yours in the Azure portal, and seat it as azure:DEPLOYMENT."
         raise CouncilError("Azure does not list deployments to an API key.", remedy)
 

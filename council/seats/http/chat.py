@@ -70,20 +70,28 @@ class ChatSeat(HttpSeat):
                 answer.end(finish, _ENDINGS.get(finish.lower(), "error"))
 
     def _usage(self, counts: Frame) -> Usage:
-        details = counts.get("prompt_tokens_details") or {}
-        return Usage(
-            input_tokens=counts.get("prompt_tokens"),
-            cached_tokens=details.get("cached_tokens"),
-            cache_write_tokens=details.get("cache_write_tokens"),
-            output_tokens=counts.get("completion_tokens"),
-        )
+        return read_usage(counts, "prompt_tokens", "completion_tokens")
+
+
+def read_usage(counts: Frame, input_name: str, output_name: str) -> Usage:
+    """Read the token counts of either of OpenAI's protocols, which differ only in these names."""
+    details = counts.get(f"{input_name}_details") or {}
+    return Usage(
+        input_tokens=counts.get(input_name),
+        cached_tokens=details.get("cached_tokens"),
+        cache_write_tokens=details.get("cache_write_tokens"),
+        output_tokens=counts.get(output_name),
+    )
 
 
 def response_format(features: RequestFeatures) -> Frame | None:
     if features.schema is None:
         return {"type": "json_object"} if features.may("json_mode") else None
-    described = {"name": "reply", "strict": True, "schema": features.schema}
-    return {"type": "json_schema", "json_schema": described}
+    return {"type": "json_schema", "json_schema": named_schema(features)}
+
+
+def named_schema(features: RequestFeatures) -> Frame:
+    return {"name": "reply", "strict": True, "schema": features.schema}
 
 
 def _text(content: Any) -> str:

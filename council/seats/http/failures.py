@@ -9,14 +9,14 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from council.model.errors import SeatError
-from council.model.limits import MAX_REPLY_CHARS
 from council.model.seat import FailureKind
 from council.model.text import clip
+from council.seats.failures import Patterns, failure_kind
 from council.seats.http.endpoint import Endpoint
 
 _NEEDS_WORKSPACE = "anthropic-workspace-id|not scoped to a workspace"
 # Matched against error bodies only, never against a model's words. The first match wins.
-_PATTERNS: tuple[tuple[FailureKind, str], ...] = (
+_PATTERNS: Patterns = (
     (
         "quota",
         r"insufficient_quota|credit_balance_exhausted|spend_limit|usage_limit_exceeded|per.?day"
@@ -38,14 +38,6 @@ _PATTERNS: tuple[tuple[FailureKind, str], ...] = (
     ("error", r"No endpoints found (that|matching)"),  # a 404 about the request, not the model
     ("refused", r"content_filter|content_policy|moderation|flagged"),
 )
-_BY_STATUS: dict[int, FailureKind] = {
-    401: "auth",
-    402: "quota",
-    403: "auth",
-    404: "model",
-    410: "model",
-    413: "overflow",
-}
 _BUSY_WORDS = r"overloaded|rate_limit|slow_down|\bbusy\b"
 _TRANSIENT_WORDS = rf"{_BUSY_WORDS}|server_error|\bapi_error|timeout|unavailable"
 _REMEDIES: dict[FailureKind, str] = {
@@ -96,11 +88,6 @@ def reported(endpoint: Endpoint, error: Any) -> SeatError:
     return _classify(endpoint, "The server reported an error", status, error, None)
 
 
-def too_long() -> SeatError:
-    cause = f"Its reply passed {MAX_REPLY_CHARS:,} characters, and was cut off."
-    return SeatError("reply", cause, "Set its `max_output_tokens`, or seat another model.")
-
-
 def ending(kind: FailureKind, reason: str, raw: str) -> SeatError:
     """Turn an abnormal finish reason into an error."""
     if kind == "reply":
@@ -115,26 +102,28 @@ def _classify(
     endpoint: Endpoint, lead: str, status: int, document: Any, should_retry: str | None
 ) -> SeatError:
     body_text = endpoint.redact(json.dumps(document))
-    message = clip(endpoint.redact(_message(document) + _upstream_message(document)), 300).rstrip(
-        "."
-    )
+    said = endpoint.redact(_message(document) + _upstream_message(document))
+    message = clip(said, 300).rstrip(".")
     cause = f"{lead}: {message}." if message else f"{lead}."
-    signs = (kind for kind, pattern in _PATTERNS if re.search(pattern, body_text, re.IGNORECASE))
-    kind = "auth" if status == 401 else next(signs, _BY_STATUS.get(status, "error"))
-    retryable = status in (408, 409, 429) or (status >= 500 and status != 501)
-    retryable = retryable or (
-        not status and bool(re.search(_TRANSIENT_WORDS, body_text, re.IGNORECASE))
-    )
-    if kind == "error" and {"true": True, "false": False}.get(should_retry or "", retryable):
-        transient = Transient(kind, cause, "Try again later.")
-        transient.status, transient.body_text = status, body_text
-        transient.busy = status in (409, 429, 503, 529) or bool(re.search(_BUSY_WORDS, body_text))
+    kind = failure_kind(_PATTERNS, body_text, status) or "error"
+    error: ServerError
+    if kind == "error" and _is_retryable(status, body_text, should_retry):
+        error = Transient(kind, cause, "Try again later.")
+        error.busy = status in (409, 429, 503, 529) or bool(re.search(_BUSY_WORDS, body_text))
         if delay := re.search(r'"retryDelay": "(\d+(\.\d+)?)s"', body_text):
-            transient.wait = float(delay[1])
-        return transient
-    error = Rejected(kind, cause, _remedy(kind, endpoint, body_text))
+            error.wait = float(delay[1])
+    else:
+        error = Rejected(kind, cause, _remedy(kind, endpoint, body_text))
     error.status, error.body_text = status, body_text
     return error
+
+
+def _is_retryable(status: int, body_text: str, should_retry: str | None) -> bool:
+    if should_retry in ("true", "false"):
+        return should_retry == "true"
+    if not status:
+        return bool(re.search(_TRANSIENT_WORDS, body_text, re.IGNORECASE))
+    return status in (408, 409, 429) or (status >= 500 and status != 501)
 
 
 def _remedy(kind: FailureKind, endpoint: Endpoint, body_text: str) -> str:

@@ -10,9 +10,10 @@ from typing import Any
 
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
+from council.seats.failures import too_long
 from council.seats.http.answer import Frame
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.failures import Transient, too_long
+from council.seats.http.failures import Transient
 
 FRAME_BYTES = 8 * MAX_REPLY_CHARS  # one frame may hold the whole reply, escaped
 STREAM_BYTES = 64_000_000  # framing adds about 300 bytes to each token, reasoning included

@@ -1,12 +1,11 @@
 """Gemini's generateContent protocol."""
 
 import re
-from collections.abc import Callable
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from council.model.providers import REGISTERED
 from council.model.seat import FailureKind, Usage
-from council.seats.http.answer import Frame, StreamedReply, present
+from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
@@ -43,10 +42,10 @@ class GeminiSeat(HttpSeat):
         return {"x-goog-api-key": endpoint.key or ""}
 
     @classmethod
-    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+    def models(cls, get: Get) -> list[str]:
         listed, token = [], None
         for _ in range(_MAX_PAGES):
-            page = get("/v1beta/models", urlencode(present(pageSize=1000, pageToken=token)))
+            page = get("/v1beta/models", **present(pageSize=1000, pageToken=token))
             listed += page.get("models", [])
             if not (token := page.get("nextPageToken")):
                 break

@@ -1,7 +1,6 @@
 """Ollama's own API. Its OpenAI-compatible one cannot set the context size, and truncates."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -9,7 +8,7 @@ from urllib.parse import urlsplit
 from council.model.errors import CouncilError, SeatError
 from council.model.seat import FailureKind, Progress, Reply, Request, Traits, Usage
 from council.model.settings import SeatConfig
-from council.seats.http.answer import Frame, StreamedReply, present
+from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.endpoint import Endpoint, read_key
 from council.seats.http.failures import Rejected
 from council.seats.http.features import RequestFeatures
@@ -60,8 +59,8 @@ class OllamaSeat(HttpSeat):
     optional = {"effort": r"think", "schema": r"format|schema"}
 
     @classmethod
-    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
-        return [model["name"] for model in chat_models(get("/api/tags", ""))]
+    def models(cls, get: Get) -> list[str]:
+        return [model["name"] for model in chat_models(get("/api/tags"))]
 
     async def ask(self, request: Request, progress: Progress) -> Reply:
         try:

@@ -1,13 +1,12 @@
 """OpenAI's Responses protocol."""
 
 import re
-from collections.abc import Callable
 
 from council.model.providers import REGISTERED
-from council.model.seat import FailureKind, Progress, Reply, Request, Usage
-from council.seats.http.answer import Frame, StreamedReply, present
+from council.model.seat import FailureKind, Progress, Reply, Request
+from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.caching import prefix_key
-from council.seats.http.chat import ChatSeat
+from council.seats.http.chat import ChatSeat, named_schema, read_usage
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, reported
 from council.seats.http.features import RequestFeatures
@@ -42,7 +41,7 @@ class OpenAISeat(HttpSeat):
         return endpoint.bearer | {header: value for header, value in account.items() if value}
 
     @classmethod
-    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+    def models(cls, get: Get) -> list[str]:
         return [model for model in super().models(get) if not re.search(_NOT_FOR_TEXT, model)]
 
     async def ask(self, request: Request, progress: Progress) -> Reply:
@@ -54,7 +53,7 @@ class OpenAISeat(HttpSeat):
                 if request.research or not self._lacks_responses(error):
                     raise
         self._chat = self._chat or ChatSeat(
-            self._config, self.traits, self._endpoint, self._pricing, self._seat_context
+            self._config, self.traits, self._endpoint, self._pricing, self._context
         )
         return await self._chat.ask(request, progress)
 
@@ -76,23 +75,12 @@ class OpenAISeat(HttpSeat):
         evidence: Frame = {"type": "input_text", "text": features.evidence}
         if explicit and features.marked:
             evidence |= BREAKPOINT
+        content = [evidence, {"type": "input_text", "text": features.task}]
         return present(
             model=self.traits.model,
             instructions=features.system,
-            input=[
-                {
-                    "role": "user",
-                    "content": [evidence, {"type": "input_text", "text": features.task}],
-                }
-            ],
-            text={
-                "format": {
-                    "type": "json_schema",
-                    "name": "reply",
-                    "strict": True,
-                    "schema": features.schema,
-                }
-            },
+            input=[{"role": "user", "content": content}],
+            text={"format": {"type": "json_schema", **named_schema(features)}},
             # Some models do not reason at all unless they are told to.
             reasoning={"effort": features.effort or "medium"} if features.may("effort") else None,
             max_output_tokens=features.limit,
@@ -134,15 +122,8 @@ class OpenAISeat(HttpSeat):
                 answer.write(None if streamed else part.get("text"))
                 for note in part.get("annotations") or ():
                     answer.cite(note.get("url"))
-        counts = response.get("usage") or {}
-        details = counts.get("input_tokens_details") or {}
         answer.model = response.get("model")
-        answer.usage = Usage(
-            input_tokens=counts.get("input_tokens"),
-            cached_tokens=details.get("cached_tokens"),
-            cache_write_tokens=details.get("cache_write_tokens"),
-            output_tokens=counts.get("output_tokens"),
-        )
+        answer.usage = read_usage(response.get("usage") or {}, "input_tokens", "output_tokens")
         reason = (response.get("incomplete_details") or {}).get("reason") or response["status"]
         if reason == "completed" and answer.usage.output_tokens == answer.limit:
             reason = "max_output_tokens"  # llama.cpp and Ollama call a cut reply completed

@@ -1,10 +1,8 @@
 """OpenRouter: Chat Completions, with routing that keeps the prompt whole and private."""
 
-from collections.abc import Callable
-
 from council.model.providers import REGISTERED
 from council.model.seat import Traits, Usage
-from council.seats.http.answer import Frame, present
+from council.seats.http.answer import Frame, Get, present
 from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat, response_format
 from council.seats.http.features import RequestFeatures
@@ -24,10 +22,10 @@ class OpenRouterSeat(ChatSeat):
     comments_show_work = True
 
     @classmethod
-    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
+    def models(cls, get: Get) -> list[str]:
         return [
             model["id"]
-            for model in get("/models", "")["data"]
+            for model in get("/models")["data"]
             if "structured_outputs" in (model.get("supported_parameters") or ["structured_outputs"])
         ]
 

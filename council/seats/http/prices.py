@@ -15,7 +15,7 @@ class Pricing:
 
     def price(self, usage: Usage, searches: int = 0) -> float | None:
         if self.rates:
-            return price_at(self.rates, usage)
+            return price_at(usage, *self.rates)
         if usage.input_tokens is None or usage.output_tokens is None:
             return None
         prices = (

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import urlencode
 
 from council.model.errors import CouncilError, SeatError
 from council.model.seat import Seat, Traits
@@ -46,8 +47,8 @@ class HttpProvider(Provider):
         endpoint = self.endpoint(config, environ)
         headers = self.seat_type.headers(endpoint, environ)
 
-        def get(path: str, query: str) -> dict[str, Any]:
-            return fetch(endpoint, headers, endpoint.url(path, query))
+        def get(path: str, **query: object) -> dict[str, Any]:
+            return fetch(endpoint, headers, endpoint.url(path, urlencode(query)))
 
         with checking_model_list(endpoint):
             return [str(model) for model in self.seat_type.models(get)]

@@ -13,7 +13,7 @@ from council.model.events import Remark
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage, sum_usage
 from council.model.settings import SeatConfig
 from council.model.text import clip
-from council.seats.http.answer import Frame, StreamedReply, present
+from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.caching import PromptCache
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Rejected, ServerError, Transient, ending, reported
@@ -61,23 +61,23 @@ class HttpSeat(Seat):
         self._endpoint = endpoint
         self._extra = extra or {}
         self._pricing = pricing
-        self._seat_context = seat_context
+        self._context = seat_context
         self._cache = PromptCache(self.cache_floor)
-        self._declined: set[str] = set()
+        self._declined = frozenset[str]()
         if "gemini" in (traits.model or "").lower() and not self.native_gemini:
-            self._declined.add("number_enums")
+            self._declined |= {"number_enums"}
         self._turns = seat_context.turns[endpoint.host]
         self._remarked: set[str] = set()
-        self._transport: Transport | None = None
+        self._transport = Transport(endpoint, self.headers(endpoint, seat_context.environ))
 
     @classmethod
     def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
         return endpoint.bearer
 
     @classmethod
-    def models(cls, get: Callable[[str, str], Frame]) -> list[str]:
-        """Return the ids of the models that can be seated. `get` takes a path and a query."""
-        return [model["id"] for model in get("/models", "")["data"]]
+    def models(cls, get: Get) -> list[str]:
+        """Return the ids of the models that can be seated."""
+        return [model["id"] for model in get("/models")["data"]]
 
     @abstractmethod
     def _url(self) -> str: ...
@@ -114,9 +114,7 @@ class HttpSeat(Seat):
         return self._reply(answer, sum_usage(billed))
 
     async def close(self) -> None:
-        if transport := self._transport:
-            self._transport = None
-            await transport.close()
+        await self._transport.close()
 
     def price(self, usage: Usage) -> float | None:
         return self._pricing.price(usage)
@@ -126,22 +124,19 @@ class HttpSeat(Seat):
     ) -> StreamedReply:
         """Send the request, dropping one optional feature each time the server objects to it."""
         while True:
-            features = RequestFeatures(
-                request, cached, frozenset(self._declined), self.traits.window
-            )
+            features = RequestFeatures(request, cached, self._declined, self.traits.window)
             try:
-                return await self._attempt(
-                    features, StreamedReply(progress, features.limit), on_begun
-                )
+                return await self._attempt(features, progress, on_begun)
             except ServerError as error:
                 if not self._adapt(features, error):
                     raise
 
     async def _attempt(
-        self, features: RequestFeatures, answer: StreamedReply, on_begun: Callable[[], None]
+        self, features: RequestFeatures, progress: Progress, on_begun: Callable[[], None]
     ) -> StreamedReply:
+        answer = StreamedReply(progress, features.limit)
         body = present(**self._body(features) | self._extra)
-        frames = self._connect().frames(self._url(), body, answer, self.comments_show_work)
+        frames = self._transport.frames(self._url(), body, answer, self.comments_show_work)
         try:
             async with aclosing(frames):
                 async for frame in frames:
@@ -155,12 +150,6 @@ class HttpSeat(Seat):
         if answer.finish is None:
             raise Transient("error", "The reply broke off.", "Try again later.", answer.text)
         return answer
-
-    def _connect(self) -> Transport:
-        if self._transport is None:
-            headers = self.headers(self._endpoint, self._seat_context.environ)
-            self._transport = Transport(self._endpoint, headers)
-        return self._transport
 
     def _take(self, frame: Frame, answer: StreamedReply) -> None:
         try:
@@ -181,11 +170,9 @@ class HttpSeat(Seat):
         if isinstance(error, Rejected) and error.status in (400, 404, 422, 501):
             optional |= self.optional
         for feature, words in optional.items():
-            plainer = features.without(feature)
-            if re.search(words, error.body_text, re.I) and self._body(plainer) != self._body(
-                features
-            ):
-                self._declined.add(feature)
+            named = re.search(words, error.body_text, re.I)
+            if named and self._body(features.without(feature)) != self._body(features):
+                self._declined |= {feature}
                 if feature in _REMARKS:
                     self._remark(_REMARKS[feature])
                 return True
@@ -206,7 +193,7 @@ class HttpSeat(Seat):
             error.usage = usage
             raise error
         if not text.lstrip().startswith("{"):
-            self._declined.add("terse")  # the server ignores the schema, so show it to the model
+            self._declined |= {"terse"}  # the server ignores the schema, so show it to the model
         self._check_model(answer.model)
         sources = list(dict.fromkeys(answer.sources))[:_MAX_SOURCES]
         return Reply(text=text, usage=usage, model=answer.model, sources=sources)
@@ -219,6 +206,4 @@ class HttpSeat(Seat):
     def _remark(self, text: str) -> None:
         if text not in self._remarked:
             self._remarked.add(text)
-            self._seat_context.emit(
-                Remark(f"{self.traits.model} at {self.traits.recipient} {text}.")
-            )
+            self._context.emit(Remark(f"{self.traits.model} at {self.traits.recipient} {text}."))

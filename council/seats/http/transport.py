@@ -8,10 +8,13 @@ import httpx
 
 from council import network
 from council.model.errors import SeatError
+from council.seats.failures import too_long
 from council.seats.http.answer import Frame, StreamedReply
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.failures import Transient, refusal, too_long
+from council.seats.http.failures import Transient, refusal
 from council.seats.http.frames import FRAME_BYTES, STREAM_BYTES, FrameReader, parse_object
+
+_WAIT = httpx.Timeout(None, connect=10)  # the engine times the whole call
 
 
 class Transport:
@@ -19,9 +22,8 @@ class Transport:
 
     def __init__(self, endpoint: Endpoint, headers: Mapping[str, str]) -> None:
         self._endpoint = endpoint
-        timeout = httpx.Timeout(None, connect=10)  # the engine times the whole call
-        with _translated(endpoint):
-            self._client = network.async_client(_headers(endpoint, headers), timeout=timeout)
+        self._headers = _headers(endpoint, headers)
+        self._client: httpx.AsyncClient | None = None  # made by the first call
 
     async def frames(
         self, url: str, body: Frame, answer: StreamedReply, comments_show_work: bool
@@ -36,6 +38,7 @@ class Transport:
         headers = {"Content-Type": "application/json"}
         reader = FrameReader(self._endpoint, on_comment)
         with _translated(self._endpoint):
+            self._client = self._client or network.async_client(url, self._headers, timeout=_WAIT)
             async with self._client.stream("POST", url, content=content, headers=headers) as reply:
                 if not reply.is_success:
                     body_text = await _error_text(reply)
@@ -47,7 +50,9 @@ class Transport:
         answer.closed |= reader.done or delimited
 
     async def close(self) -> None:
-        await self._client.aclose()
+        client, self._client = self._client, None
+        if client:
+            await client.aclose()
 
 
 def fetch(

@@ -13,7 +13,6 @@ import tempfile
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass
 from subprocess import PIPE
 from typing import IO, Any
 
@@ -21,30 +20,27 @@ from council.model.text import clip
 from council.seats.provider import Environ
 
 Message = dict[str, Any]
+Reports = AsyncIterator[Message]
 
 
 class ChildFailed(Exception):
     """The job ended badly. The text is the cause, as far as it is known."""
 
 
-@dataclass(frozen=True)
-class Child:
-    process: asyncio.subprocess.Process
-    log: IO[bytes]
-
-    async def reports(self) -> AsyncIterator[Message]:
-        assert self.process.stdout
-        async for line in self.process.stdout:
-            yield json.loads(line)
-        if code := await self.process.wait():
-            self.log.seek(0)
-            lines = self.log.read().decode(errors="replace").strip().splitlines()
-            cause = f"it was ended by signal {-code}" if code < 0 or not lines else lines[-1]
-            raise ChildFailed(clip(cause, 300).rstrip("."))
+async def _reports(process: asyncio.subprocess.Process, log: IO[bytes]) -> Reports:
+    assert process.stdout
+    async for line in process.stdout:
+        yield json.loads(line)
+    if code := await process.wait():
+        log.seek(0)
+        lines = log.read().decode(errors="replace").strip().splitlines()
+        cause = f"it was ended by signal {-code}" if code < 0 or not lines else lines[-1]
+        raise ChildFailed(clip(cause, 300).rstrip("."))
 
 
 @asynccontextmanager
-async def spawn(module: str, arguments: Message, environ: Environ) -> AsyncIterator[Child]:
+async def spawn(module: str, arguments: Message, environ: Environ) -> AsyncIterator[Reports]:
+    """Start a module as a child process, and yield its reports."""
     with tempfile.TemporaryFile() as log:
         # -P keeps the working folder, which is someone's repository, off the import path.
         process = await asyncio.create_subprocess_exec(
@@ -58,7 +54,7 @@ async def spawn(module: str, arguments: Message, environ: Environ) -> AsyncItera
         try:
             assert process.stdin
             process.stdin.write(json.dumps(arguments).encode() + b"\n")
-            yield Child(process, log)
+            yield _reports(process, log)
         finally:
             with suppress(ProcessLookupError):
                 process.kill()

@@ -3,13 +3,13 @@
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import gguf
 import numpy as np
+from gguf.utility import LocalTensor, SafetensorsLocal
 from numpy.typing import NDArray
 
 from council.seats.local.catalog import Release
@@ -17,14 +17,6 @@ from council.seats.local.catalog import Release
 Quantization = gguf.GGMLQuantizationType
 _ROWS_AT_ONCE = 256
 _HEADS = {"q_proj": "num_attention_heads", "k_proj": "num_key_value_heads"}
-
-
-@dataclass(frozen=True)
-class _Tensor:
-    name: str
-    shape: tuple[int, ...]
-    file: Path
-    offset: int
 
 
 def convert(release: Release, source: Path, target: Path, advance: Callable[[int], None]) -> None:
@@ -36,24 +28,26 @@ def convert(release: Release, source: Path, target: Path, advance: Callable[[int
 
     architecture = gguf.MODEL_ARCH[release.architecture.upper()]
     names = gguf.get_tensor_name_map(architecture, config["num_hidden_layers"])
-    files = [source / name for name in release.files if name.endswith(".safetensors")]
-    tensors = [(each, _quantization(each, release)) for file in files for each in _tensors(file)]
-    for tensor, kind in tensors:
-        name = names.get_name(tensor.name, try_suffixes=(".weight",))
-        assert name, f"llama.cpp has no name for {tensor.name}"
-        size = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kind))
-        writer.add_tensor_info(name, tensor.shape, np.dtype(np.float32), size, kind)
+    tensors: dict[str, LocalTensor] = {}
+    for file in (name for name in release.files if name.endswith(".safetensors")):
+        tensors |= SafetensorsLocal(source / file).tensors
+    kinds = {name: _quantization(name, tensor, release) for name, tensor in tensors.items()}
+    for name, tensor in tensors.items():
+        renamed = names.get_name(name, try_suffixes=(".weight",))
+        assert renamed, f"llama.cpp has no name for {name}"
+        size = math.prod(gguf.quant_shape_to_byte_shape(tensor.shape, kinds[name]))
+        writer.add_tensor_info(renamed, tensor.shape, np.dtype(np.float32), size, kinds[name])
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
-    for tensor, kind in tensors:
-        rows = _quantized(tensor, kind)
-        if heads := _HEADS.get(tensor.name.split(".")[-2]):
+    for name, tensor in tensors.items():
+        rows = _quantized(tensor, kinds[name])
+        if heads := _HEADS.get(name.split(".")[-2]):
             # Rotary pairs are half a head apart in the source, and adjacent in llama.cpp.
             halves = rows.reshape(config[heads], 2, -1, rows.shape[-1])
             rows = halves.swapaxes(1, 2).reshape(rows.shape)
         writer.write_tensor_data(rows)
-        advance(2 * math.prod(tensor.shape))
+        advance(tensor.data_range.size)
     writer.close()
 
 
@@ -61,29 +55,18 @@ def _json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def _tensors(file: Path) -> Iterator[_Tensor]:
-    """A safetensors file is the length of a JSON header, the header, then the data."""
-    with file.open("rb") as stream:
-        length = int.from_bytes(stream.read(8), "little")
-        header = json.loads(stream.read(length))
-    header.pop("__metadata__", None)
-    for name, entry in header.items():
-        yield _Tensor(name, tuple(entry["shape"]), file, 8 + length + entry["data_offsets"][0])
-
-
-def _quantization(tensor: _Tensor, release: Release) -> Quantization:
+def _quantization(name: str, tensor: LocalTensor, release: Release) -> Quantization:
     if len(tensor.shape) == 1:
         return Quantization.F32
     # The embeddings double as the output layer, where precision matters most.
-    name = "Q8_0" if "embed_tokens" in tensor.name else release.quantization
-    return gguf.GGMLQuantizationType[name]
+    return gguf.GGMLQuantizationType["Q8_0" if "embed_tokens" in name else release.quantization]
 
 
-def _quantized(tensor: _Tensor, kind: Quantization) -> NDArray[np.uint8]:
+def _quantized(tensor: LocalTensor, kind: Quantization) -> NDArray[np.uint8]:
     count, width = math.prod(tensor.shape[:-1]), tensor.shape[-1]
     rows = np.empty(gguf.quant_shape_to_byte_shape((count, width), kind), np.uint8)
-    with tensor.file.open("rb") as stream:
-        stream.seek(tensor.offset)
+    with tensor.data_range.filename.open("rb") as stream:
+        stream.seek(tensor.data_range.offset)
         for start in range(0, count, _ROWS_AT_ONCE):
             batch = min(_ROWS_AT_ONCE, count - start)
             # A bfloat16 is the upper half of a float32.

@@ -19,18 +19,18 @@ from council.seats.provider import SeatContext
 _OTHER_WAYS = "name a file with `--seat local:PATH.gguf`, or see `council doctor` for other seats."
 
 
-async def install(release: Release, seat_context: SeatContext, may_download: bool = True) -> None:
-    target = release.path(seat_context.environ)
+async def install(release: Release, context: SeatContext, may_download: bool = True) -> None:
+    target = release.path(context.environ)
     if target.exists():
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     work = target.with_suffix(".partial")
-    async with _locked(target.with_suffix(".lock"), release, seat_context):
+    async with _locked(target.with_suffix(".lock"), release, context):
         if target.exists():
             return
         try:
             _remove_unfinished(work, release)  # after a kill
-            converted = await _make(release, work, seat_context, may_download)
+            converted = await _make(release, work, context, may_download)
             with converted.open("rb+") as file:
                 os.fsync(file.fileno())
             converted.replace(target)
@@ -40,12 +40,12 @@ async def install(release: Release, seat_context: SeatContext, may_download: boo
 
 
 @asynccontextmanager
-async def _locked(path: Path, release: Release, seat_context: SeatContext) -> AsyncIterator[None]:
+async def _locked(path: Path, release: Release, context: SeatContext) -> AsyncIterator[None]:
     lock = AsyncFileLock(path, run_in_executor=False)
     try:
         await lock.acquire(timeout=0)
     except Timeout:
-        seat_context.emit(Remark(f"Waiting for another run that is fetching {release.title}."))
+        context.emit(Remark(f"Waiting for another run that is fetching {release.title}."))
         await lock.acquire()
     try:
         yield
@@ -62,9 +62,7 @@ def _remove_unfinished(work: Path, release: Release) -> None:
             path.unlink()
 
 
-async def _make(
-    release: Release, work: Path, seat_context: SeatContext, may_download: bool
-) -> Path:
+async def _make(release: Release, work: Path, context: SeatContext, may_download: bool) -> Path:
     original = _already_downloaded(release)
     missing = 0 if original else release.download_bytes - _size(work)
     if missing > 0 and not may_download:
@@ -74,7 +72,7 @@ async def _make(
         )
     _check_room(release, work.parent, missing + release.converted_bytes)
     if missing > 0:
-        _ask(release, work.parent, missing, seat_context)
+        _ask(release, work.parent, missing, context)
     work.mkdir(exist_ok=True)
     converted = work / "converted.gguf"
     arguments = {
@@ -85,12 +83,10 @@ async def _make(
     }
     step = "Preparing"
     try:
-        async with spawn("council.seats.local.fetch_job", arguments, seat_context.environ) as job:
-            async for report in job.reports():
+        async with spawn("council.seats.local.fetch_job", arguments, context.environ) as job:
+            async for report in job:
                 step = report["step"]
-                seat_context.emit(
-                    Transfer(f"{step} {release.title}", report["done"], report["total"])
-                )
+                context.emit(Transfer(f"{step} {release.title}", report["done"], report["total"]))
     except ChildFailed as error:
         if step == "Downloading":
             cause = f"{release.title} could not be downloaded ({error})."
@@ -125,18 +121,18 @@ def _check_room(release: Release, folder: Path, needed: int) -> None:
         )
 
 
-def _ask(release: Release, folder: Path, size: int, seat_context: SeatContext) -> None:
+def _ask(release: Release, folder: Path, size: int, context: SeatContext) -> None:
     from huggingface_hub import is_offline_mode
 
     if is_offline_mode():
         cause = f"{release.title} has not been downloaded, and HF_HUB_OFFLINE is set."
         raise CouncilError(cause, f"Unset it for one run, {_OTHER_WAYS}")
-    seat_context.emit(
+    context.emit(
         Remark(
             f"The embedded model, {release.title} (Apache-2.0), is a one-time download of "
             f"{gigabytes(size)} from Hugging Face. It is converted to "
             f"{gigabytes(release.converted_bytes)} in {folder}, and the download is deleted."
         )
     )
-    if not seat_context.confirm("Download it now?"):
+    if not context.confirm("Download it now?"):
         raise CouncilError(f"{release.title} was not downloaded.", f"Instead, {_OTHER_WAYS}")

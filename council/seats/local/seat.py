@@ -105,9 +105,9 @@ class LocalSeat(Seat):
         await self.close()  # a load that was cancelled
         arguments = {"path": str(self._path), "window": self.traits.window, "key": self._key}
         job = spawn("council.seats.local.serve_job", arguments, self._seat_context.environ)
-        server = await self._opened.enter_async_context(job)
+        reports = await self._opened.enter_async_context(job)
         try:
-            return str((await anext(server.reports()))["address"])
+            return str((await anext(reports))["address"])
         except ChildFailed as error:
             cause = f"llama.cpp could not load {self._path.name} ({error})."
             remedy = "Check that it is a whole GGUF chat model, and that it fits in memory."

@@ -1,10 +1,6 @@
 """Amp, known from its documentation alone and never run."""
 
-from council.seats.agents.adapter import (
-    WIDE_AT,
-    AgentCall,
-    Launch,
-)
+from council.seats.agents.adapter import WIDE_AT, AgentCall, Launch
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.vendors import claude
 

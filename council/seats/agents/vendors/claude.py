@@ -4,7 +4,7 @@ import json
 
 from council.model.seat import FailureKind
 from council.seats.agents.adapter import AgentCall, Event, Launch, option
-from council.seats.agents.probes import home_folder, read_settings, signed_in, status_command
+from council.seats.agents.probes import home_folder, read_settings, signed_in
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, REFUSED, AgentFailure, Transcript
 
@@ -98,13 +98,11 @@ def _conclude(result: Event, transcript: Transcript) -> None:
 
 def _count(result: Event, transcript: Transcript) -> None:
     usage = result.get("usage") or {}
-    prompt, cached = usage.get("input_tokens"), usage.get("cache_read_input_tokens")
-    written = usage.get("cache_creation_input_tokens")
+    names = ("input", "output", "cache_read_input", "cache_creation_input")
+    prompt, output, cached, written = (usage.get(f"{name}_tokens") for name in names)
     # Anthropic leaves cached tokens out of the input. Qwen, which gives a total, does not.
-    if prompt is not None and "total_tokens" not in usage:
-        prompt += (cached or 0) + (written or 0)
-    cost = result.get("total_cost_usd")
-    transcript.count(prompt, usage.get("output_tokens"), cached, written, cost)
+    count = transcript.count if "total_tokens" in usage else transcript.count_apart
+    count(prompt, output, cached, written, result.get("total_cost_usd"))
 
 
 PROVIDER = AgentProvider(
@@ -119,7 +117,7 @@ PROVIDER = AgentProvider(
     login=("claude", "auth", "login"),
     install=npm_install("@anthropic-ai/claude-code"),
     upgrade=("claude", "update"),
-    check_login=status_command("auth", "status"),
+    status_command="auth status",
     launch=_launch,
     read=read,
     window=160_000,

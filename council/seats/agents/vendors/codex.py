@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from council.model.errors import SeatError
-from council.seats.agents.adapter import AgentCall, Event, Launch, ModelListing, option
-from council.seats.agents.probes import home_folder, run_subcommand, status_command
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
+from council.seats.agents.probes import home_folder, run_subcommand
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, AgentFailure, Transcript
 from council.seats.provider import INSIDE_A_SEAT
@@ -92,7 +92,7 @@ def _installation(call: AgentCall) -> list[str]:
         return [str(scope)]
     # Behind a version manager's shim, only Codex knows where it is. `apply_patch` links to it.
     question = ("sandbox", "--", "/bin/sh", "-c", 'readlink "$(command -v apply_patch)"')
-    code, answer = run_subcommand(call.agent, call.environ, *question) or (1, "")
+    code, answer = run_subcommand(call.agent, call.environ, *question)
     binary = program if code or not answer.startswith("/") else Path(answer.strip())
     package = binary.parent.parent
     return [str(package if (package / "codex-package.json").is_file() else binary)]
@@ -143,8 +143,9 @@ PROVIDER = AgentProvider(
     login=("codex", "login"),
     install=npm_install("@openai/codex"),
     upgrade=npm_install("@openai/codex@latest"),
-    check_login=status_command("login", "status"),
-    listing=ModelListing("debug models --bundled", _read_models),
+    status_command="login status",
+    models_command="debug models --bundled",
+    read_models=_read_models,
     launch=_launch,
     read=_read,
     window=200_000,

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Event, Launch, option
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
 from council.seats.agents.probes import home_folder, read_settings
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import AgentFailure, Transcript
@@ -48,7 +48,7 @@ def _finish(call: AgentCall, plain: str, transcript: Transcript) -> None:
         transcript.count(*(metrics.get("usage", {}).get(name) for name in names))
 
 
-def _check_login(agent: AgentAdapter, environ: Environ) -> bool | None:
+def _check_login(environ: Environ) -> bool | None:
     settings = read_settings(home_folder(environ, "COPILOT_HOME", ".copilot") / "config.json")
     # It can also borrow the login of `gh`, which nothing here would show.
     return bool(settings.get("loggedInUsers")) or None

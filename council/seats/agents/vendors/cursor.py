@@ -1,11 +1,6 @@
 """Cursor CLI, known from its documentation alone and never run."""
 
-from council.seats.agents.adapter import (
-    WIDE_AT,
-    AgentCall,
-    Launch,
-    option,
-)
+from council.seats.agents.adapter import WIDE_AT, AgentCall, Launch, option
 from council.seats.agents.provider import AgentProvider, script_install
 from council.seats.agents.vendors import claude
 

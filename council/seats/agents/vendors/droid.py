@@ -1,13 +1,6 @@
 """Factory Droid."""
 
-from council.seats.agents.adapter import (
-    AgentAdapter,
-    AgentCall,
-    Event,
-    Launch,
-    ModelListing,
-    option,
-)
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
 from council.seats.agents.probes import home_folder
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, AgentFailure, Transcript
@@ -44,15 +37,12 @@ def _read(event: Event, transcript: Transcript) -> None:
         case {"type": "completion", "finalText": text}:
             usage = event.get("usage") or {}
             names = ("input", "output", "cache_read_input", "cache_creation_input")
-            prompt, output, cached, written = (usage.get(f"{name}_tokens") for name in names)
-            transcript.count(
-                prompt and prompt + (cached or 0) + (written or 0), output, cached, written
-            )
+            transcript.count_apart(*(usage.get(f"{name}_tokens") for name in names))
             transcript.set_reply(text)
             transcript.close()
 
 
-def _check_login(agent: AgentAdapter, environ: Environ) -> bool | None:
+def _check_login(environ: Environ) -> bool | None:
     files = home_folder(environ, "", ".factory").glob("auth.*")
     return any(file.suffix != ".lock" for file in files) or None
 
@@ -74,7 +64,8 @@ PROVIDER = AgentProvider(
     install=npm_install("droid"),
     upgrade=npm_install("droid@latest"),
     check_login=_check_login,
-    listing=ModelListing("exec --help", _read_models),
+    models_command="exec --help",
+    read_models=_read_models,
     launch=_launch,
     read=_read,
     efforts={"none": "low", "minimal": "low"},

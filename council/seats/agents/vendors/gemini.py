@@ -4,14 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from council.seats.agents.adapter import (
-    AgentAdapter,
-    AgentCall,
-    Event,
-    Launch,
-    ModelListing,
-    option,
-)
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
 from council.seats.agents.probes import home_folder, read_settings
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import AgentFailure, Transcript
@@ -92,7 +85,7 @@ def _is_personal_account(environ: Environ) -> bool:
     return not project and chosen_method(_folder(environ)) in (None, "oauth-personal")
 
 
-def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
+def _check_login(environ: Environ) -> bool:
     folder = _folder(environ)
     return bool(chosen_method(folder)) or (folder / "oauth_creds.json").is_file()
 
@@ -115,7 +108,8 @@ PROVIDER = AgentProvider(
     upgrade=npm_install("@google/gemini-cli@latest"),
     check_login=_check_login,
     doubts_login=_is_personal_account,
-    listing=ModelListing("models --output-format json", _read_models),
+    models_command="models --output-format json",
+    read_models=_read_models,
     launch=_launch,
     read=_read,
     hopeless_retry=r"Attempt 3 failed.{0,300}?(?=\.? Retrying|\n)",  # it would go on for minutes

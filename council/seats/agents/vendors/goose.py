@@ -3,11 +3,7 @@
 import json
 import re
 
-from council.seats.agents.adapter import (
-    AgentCall,
-    Launch,
-    option,
-)
+from council.seats.agents.adapter import AgentCall, Launch, option
 from council.seats.agents.provider import AgentProvider, script_install
 from council.seats.agents.transcript import AgentFailure, Transcript
 

@@ -3,14 +3,7 @@
 import json
 import re
 
-from council.seats.agents.adapter import (
-    AgentAdapter,
-    AgentCall,
-    Event,
-    Launch,
-    ModelListing,
-    option,
-)
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
 from council.seats.agents.probes import home_folder, read_settings
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, REFUSED, AgentFailure, Transcript
@@ -55,8 +48,7 @@ def _read(event: Event, transcript: Transcript) -> None:
             cache = tokens.get("cache") or {}
             cached, written = cache.get("read", 0), cache.get("write", 0)
             output = tokens["output"] + tokens.get("reasoning", 0)
-            prompt = tokens["input"] + cached + written
-            transcript.count(prompt, output, cached, written, step.get("cost"))
+            transcript.count_apart(tokens["input"], output, cached, written, step.get("cost"))
             if (reason := step.get("reason", "stop")) in _ENDINGS:
                 transcript.close(_ENDINGS[reason])
         case {"type": "error", "error": error}:
@@ -66,7 +58,7 @@ def _read(event: Event, transcript: Transcript) -> None:
             )
 
 
-def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
+def _check_login(environ: Environ) -> bool:
     data = home_folder(environ, "XDG_DATA_HOME", ".local/share")
     return bool(read_settings(data / "opencode" / "auth.json"))
 
@@ -88,7 +80,8 @@ PROVIDER = AgentProvider(
     upgrade=("opencode", "upgrade"),
     free_tier=True,
     check_login=_check_login,
-    listing=ModelListing("models", _read_models),
+    models_command="models",
+    read_models=_read_models,
     launch=_launch,
     read=_read,
     collision="Failed query|database is locked",

@@ -2,14 +2,7 @@
 
 import re
 
-from council.seats.agents.adapter import (
-    AgentAdapter,
-    AgentCall,
-    Event,
-    Launch,
-    ModelListing,
-    option,
-)
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
 from council.seats.agents.probes import home_folder, read_settings
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.transcript import CUT, AgentFailure, Transcript
@@ -40,7 +33,7 @@ def _take(message: Event, transcript: Transcript) -> None:
     if usage := message.get("usage"):
         cached, written = usage.get("cacheRead", 0), usage.get("cacheWrite", 0)
         cost = (usage.get("cost") or {}).get("total")
-        transcript.count(usage["input"] + cached + written, usage["output"], cached, written, cost)
+        transcript.count_apart(usage["input"], usage["output"], cached, written, cost)
     transcript.model = message.get("model")
     transcript.set_reply("".join(part.get("text", "") for part in message["content"]))
     match message["stopReason"]:
@@ -52,7 +45,7 @@ def _take(message: Event, transcript: Transcript) -> None:
             transcript.failure = AgentFailure(message.get("errorMessage") or "It gave up")
 
 
-def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
+def _check_login(environ: Environ) -> bool:
     folder = home_folder(environ, "PI_CODING_AGENT_DIR", ".pi/agent")
     return bool(read_settings(folder / "auth.json") or read_settings(folder / "models.json"))
 
@@ -73,7 +66,8 @@ PROVIDER = AgentProvider(
     install=npm_install("@earendil-works/pi-coding-agent"),
     upgrade=npm_install("@earendil-works/pi-coding-agent@latest"),
     check_login=_check_login,
-    listing=ModelListing("--list-models", _read_models),
+    models_command="--list-models",
+    read_models=_read_models,
     launch=_launch,
     read=_read,
     efforts={"none": "off", "max": "xhigh"},

@@ -1,6 +1,6 @@
 """Qwen Code."""
 
-from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch, option
+from council.seats.agents.adapter import AgentCall, Launch, option
 from council.seats.agents.probes import home_folder
 from council.seats.agents.provider import AgentProvider, npm_install
 from council.seats.agents.vendors import claude, gemini
@@ -22,12 +22,10 @@ def _launch(call: AgentCall) -> Launch:
     return Launch(arguments, secrets=secrets)
 
 
-def _check_login(agent: AgentAdapter, environ: Environ) -> bool:
+def _check_login(environ: Environ) -> bool:
     # Qwen's own OAuth service has closed.
-    return gemini.chosen_method(home_folder(environ, "QWEN_HOME", ".qwen")) not in (
-        None,
-        "qwen-oauth",
-    )
+    method = gemini.chosen_method(home_folder(environ, "QWEN_HOME", ".qwen"))
+    return method not in (None, "qwen-oauth")
 
 
 PROVIDER = AgentProvider(
