@@ -16,7 +16,6 @@ from urllib.request import getproxies, getproxies_environment, proxy_bypass
 import httpx
 import truststore
 
-from council.model.hosts import is_loopback
 from council.version import VERSION
 
 T = TypeVar("T")
@@ -47,6 +46,14 @@ def _headers(given: Mapping[str, str]) -> httpx.Headers:
     headers = httpx.Headers(_USER_AGENT)
     headers.update(given)
     return headers
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return address.is_loopback or address.is_unspecified
 
 
 def proxy_for(url: httpx.URL) -> str | None:

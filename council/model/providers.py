@@ -14,20 +14,33 @@ class Registration:
     on_request: bool = False  # never seated unless named
     fallback: bool = False  # seated only if nothing before it can be, as it would weaken a panel
     found_by: tuple[str, ...] = ()  # the variables of its key; with none set, it is not looked for
+    program: str = ""  # likewise, unless this is on PATH
 
 
 _AGENTS = "council.seats.agents.vendors"
 _HTTP = "council.seats.http"
+
+
+def _agent(name: str) -> Registration:
+    """An agent that council looks for by its program, and that a repository may seat."""
+    return Registration("cli", f"{_AGENTS}.{name}", open_to_repositories=True, program=name)
+
+
+def _service(name: str, *keys: str) -> Registration:
+    """An HTTP service that council looks for by its key, and that a repository may seat."""
+    return Registration("http", f"{_HTTP}.{name}", open_to_repositories=True, found_by=keys)
+
+
 # Among equally good providers, the earlier one is seated first.
 REGISTERED = {
-    "claude": Registration("cli", f"{_AGENTS}.claude", open_to_repositories=True),
-    "codex": Registration("cli", f"{_AGENTS}.codex", open_to_repositories=True),
-    "gemini": Registration("cli", f"{_AGENTS}.gemini", open_to_repositories=True),
-    "opencode": Registration("cli", f"{_AGENTS}.opencode", open_to_repositories=True),
-    "qwen": Registration("cli", f"{_AGENTS}.qwen", open_to_repositories=True),
-    "copilot": Registration("cli", f"{_AGENTS}.copilot", open_to_repositories=True),
-    "pi": Registration("cli", f"{_AGENTS}.pi", open_to_repositories=True),
-    "droid": Registration("cli", f"{_AGENTS}.droid", open_to_repositories=True),
+    "claude": _agent("claude"),
+    "codex": _agent("codex"),
+    "gemini": _agent("gemini"),
+    "opencode": _agent("opencode"),
+    "qwen": _agent("qwen"),
+    "copilot": _agent("copilot"),
+    "pi": _agent("pi"),
+    "droid": _agent("droid"),
     # Aider has no login of its own, and a key is better spent on an HTTP seat.
     "aider": Registration("cli", f"{_AGENTS}.aider", on_request=True),
     "antigravity": Registration("cli", f"{_AGENTS}.antigravity", on_request=True),
@@ -35,24 +48,10 @@ REGISTERED = {
     "goose": Registration("cli", f"{_AGENTS}.goose", on_request=True),
     "amp": Registration("cli", f"{_AGENTS}.amp", on_request=True),
     "command": Registration("cli", f"{_AGENTS}.command", on_request=True),
-    "openai": Registration(
-        "http", f"{_HTTP}.openai", open_to_repositories=True, found_by=("OPENAI_API_KEY",)
-    ),
-    "anthropic": Registration(
-        "http",
-        f"{_HTTP}.anthropic",
-        open_to_repositories=True,
-        found_by=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
-    ),
-    "google": Registration(
-        "http",
-        f"{_HTTP}.google",
-        open_to_repositories=True,
-        found_by=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-    ),
-    "openrouter": Registration(
-        "http", f"{_HTTP}.openrouter", open_to_repositories=True, found_by=("OPENROUTER_API_KEY",)
-    ),
+    "openai": _service("openai", "OPENAI_API_KEY"),
+    "anthropic": _service("anthropic", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+    "google": _service("google", "GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    "openrouter": _service("openrouter", "OPENROUTER_API_KEY"),
     "azure": Registration("http", f"{_HTTP}.azure", open_to_repositories=True, on_request=True),
     "ollama": Registration("http", f"{_HTTP}.ollama", open_to_repositories=True, fallback=True),
     "openai-compatible": Registration("http", f"{_HTTP}.chat", on_request=True),

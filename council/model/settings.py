@@ -1,15 +1,18 @@
 """Settings, after every source has been read."""
 
+import re
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt
 
 from council.model.base import Model
-from council.model.headers import named_variables, secret_parts
 from council.model.limits import MAX_SEATS, MIN_SEATS
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+# In the value of a header, `$NAME` or `${NAME}` names a variable.
+_REFERENCE = re.compile(r"\$(?:\{([A-Za-z_]\w*)\}|([A-Z_][A-Z0-9_]*)\b)")
 
 
 class SeatConfig(Model):
@@ -63,3 +66,16 @@ class Settings(Model):
     @property
     def _header_values(self) -> list[str]:
         return [value for seat in self.seats.values() for value in (seat.headers or {}).values()]
+
+
+def named_variables(value: str) -> list[str]:
+    return [braced or bare for braced, bare in _REFERENCE.findall(value)]
+
+
+def expand(value: str, environ: Mapping[str, str]) -> str:
+    return _REFERENCE.sub(lambda named: environ.get(named[1] or named[2], "").strip(), value)
+
+
+def secret_parts(values: Iterable[str]) -> list[str]:
+    """Return each value and its last word, since the token of `Bearer TOKEN` is quoted alone."""
+    return [part for value in values for part in (value, *value.split()[-1:])]

@@ -1,5 +1,7 @@
 """Finds seats when none are configured, without paying for a call."""
 
+import os
+import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -63,8 +65,10 @@ def discover(
     environ = seat_context.environ
 
     def may_be_ready(name: str) -> bool:  # without loading the provider and its HTTP client
-        keys = REGISTERED[name].found_by
-        return not keys or any(map(environ.get, keys))
+        entry = REGISTERED[name]
+        if entry.program:
+            return bool(shutil.which(entry.program, path=environ.get("PATH", os.defpath)))
+        return not entry.found_by or any(map(environ.get, entry.found_by))
 
     def probe(names: list[str]) -> dict[str, Availability]:
         return probe_all(filter(may_be_ready, names), environ)

@@ -61,7 +61,7 @@ class Provider(ABC):
     invoked_by: tuple[str, ...] = ()  # variables that this agent sets for the commands it runs
     login: tuple[str, ...] = ()  # the vendor's own commands
     install: tuple[str, ...] = ()
-    upgrade: tuple[str, ...] = ()
+    upgrade: tuple[str, ...] = ()  # where installing it again would not do
     free_tier: bool = False
 
     @property

@@ -75,7 +75,9 @@ def test_agents_are_probed_at_the_same_time(program, tmp_path):
     assert list(discover(SeatContext(os.environ), None)) == ["claude", "codex"]
 
 
-def test_a_probe_that_fails_hides_no_other(monkeypatch):
+def test_a_probe_that_fails_hides_no_other(monkeypatch, program):
+    program("claude", "")
+
     def check_login(environ):
         raise PermissionError(13, "Permission denied")
 

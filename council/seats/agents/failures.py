@@ -76,6 +76,6 @@ def to_seat_error(agent: AgentAdapter, reported: AgentFailure, raw: str) -> Seat
     remedy = remedies.get(kind, "")
     if _PERSONAL_ACCOUNT in message:
         remedy = "Set GEMINI_API_KEY and seat `google`, or seat `antigravity`."
-    if agent.upgrade and _OUT_OF_DATE.search(message):
-        kind, remedy = "error", f"Upgrade it with `{shlex.join(agent.upgrade)}`."
+    if agent.install and _OUT_OF_DATE.search(message):
+        kind, remedy = "error", f"Upgrade it with `{shlex.join(agent.upgrade or agent.install)}`."
     return SeatError(kind or "error", f"{clip(message, 300).rstrip('.')}.", remedy, raw)

@@ -12,12 +12,11 @@ import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import IO
 
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
-from council.seats.agents.adapter import AgentAdapter
+from council.seats.agents.adapter import AgentAdapter, AgentCall
 from council.seats.agents.cleanup_process import end_processes
 from council.seats.agents.scratch import DETACHED
 from council.seats.agents.transcript import AgentFailure, Transcript
@@ -41,18 +40,12 @@ class Exit:
 
 
 async def run(
-    command: Sequence[str],
-    stdin: str,
-    cwd: Path,
-    env: Mapping[str, str],
-    streams: Path,
-    adapter: AgentAdapter,
-    transcript: Transcript,
+    call: AgentCall, command: Sequence[str], stdin: str, env: Mapping[str, str], into: Transcript
 ) -> Exit:
-    """Run an agent to its end, reading its output into `transcript`.
-
-    `streams` is a new folder. `env` gives `INSIDE_A_SEAT` a value that no other call has.
-    """
+    """Run an agent to its end, reading its output into a transcript."""
+    cwd = call.code if call.agent.starts_in_snapshot else call.work_dir
+    env = {**env, INSIDE_A_SEAT: call.mark}
+    streams = call.work_dir.parent / call.mark
     streams.mkdir()
     given, out, err = streams / "in", streams / "out", streams / "err"
     given.write_bytes(stdin.encode(errors="replace"))
@@ -62,10 +55,10 @@ async def run(
         )
     try:
         with out.open("rb") as output, err.open("rb") as errors:
-            return await _follow(process, output, errors, _OutputReader(adapter, transcript))
+            return await _follow(process, output, errors, _OutputReader(call.agent, into))
     finally:
         # Shielded, so that a second cancellation cannot cut the clean-up short.
-        await asyncio.shield(asyncio.to_thread(_end, process, env[INSIDE_A_SEAT]))
+        await asyncio.shield(asyncio.to_thread(_end, process, call.mark))
 
 
 async def _follow(

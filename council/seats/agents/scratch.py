@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from council.model.folders import user_folder
-from council.seats.agents import cleanup_process
 from council.seats.provider import INSIDE_A_SEAT
 
 _REMOVAL_WAIT = 1.0  # seconds
+_CLEANER = Path(__file__).with_name("cleanup_process.py")
 
 # Out of reach of the terminal's Ctrl-C, and with no terminal to ask questions on.
 if sys.platform == "win32":
@@ -30,14 +30,7 @@ class Scratch:
         self.path = Path(tempfile.mkdtemp(prefix="council-", dir=temp_root())).resolve()
         self._serial = count()
         self._cleaner = subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                cleanup_process.__file__,
-                self.path,
-                INSIDE_A_SEAT,
-                self.path.name,
-            ],
+            [sys.executable, "-P", _CLEANER, self.path, INSIDE_A_SEAT, self.path.name],
             cwd=self.path.anchor,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,

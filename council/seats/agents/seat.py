@@ -21,7 +21,7 @@ from council.seats.agents.failures import explain, to_seat_error
 from council.seats.agents.prompt import addresses, compose, make_relative, restore
 from council.seats.agents.scratch import Scratch
 from council.seats.agents.transcript import AgentFailure, Transcript
-from council.seats.provider import INSIDE_A_SEAT, Environ, SeatContext, price_at
+from council.seats.provider import Environ, SeatContext, price_at
 
 _MODEL_NAME = re.compile(r"\w[\w .:/@+=,()\[\]-]*")  # never an option, nor anything to a shell
 _MAX_SOURCES = 50
@@ -122,16 +122,10 @@ class AgentSeat(Seat):
 
     async def _run(self, call: AgentCall, transcript: Transcript) -> process.Exit:
         launch = await asyncio.to_thread(self._agent.launch, call)
+        command = [*self._command, *launch.arguments]
+        stdin = call.prompt if launch.stdin is None else launch.stdin
         try:
-            return await process.run(
-                [*self._command, *launch.arguments],
-                stdin=call.prompt if launch.stdin is None else launch.stdin,
-                cwd=call.code if self._agent.starts_in_snapshot else call.work_dir,
-                env=self._environment(launch) | {INSIDE_A_SEAT: call.mark},
-                streams=call.work_dir.parent / call.mark,
-                adapter=self._agent,
-                transcript=transcript,
-            )
+            return await process.run(call, command, stdin, self._environment(launch), transcript)
         except OSError as error:
             cause = f"`{Path(self._command[0]).name}` would not start: {error.strerror}."
             raise SeatError("error", cause, "Check that it runs in a terminal.") from None

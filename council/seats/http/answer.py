@@ -11,7 +11,16 @@ from council.model.seat import FailureKind, JsonSchema, Progress, Usage
 from council.seats.failures import too_long
 
 Frame = dict[str, Any]
-Get = Callable[..., Frame]  # fetches a path; keywords become the query
+Get = Callable[..., Frame]  # fetches a path, with an optional query
+# The finish reasons of every protocol, since a gateway passes on those of the provider behind it.
+_ENDINGS: dict[str, FailureKind | None] = {
+    **dict.fromkeys(("stop", "end_turn", "completed", "eos", "eos_token")),
+    **dict.fromkeys(("length", "model_length", "max_tokens", "max_output_tokens"), "reply"),
+    **dict.fromkeys(("content_filter", "refusal", "safety", "recitation"), "refused"),
+    **dict.fromkeys(("blocklist", "prohibited_content", "spii"), "refused"),
+    "continuation": "reply",
+    "model_context_window_exceeded": "overflow",
+}
 # Finish reasons by which a server says that the model had not finished.
 _UNFINISHED = re.compile(r"pause|abort|cancel|interrupt|insufficient|fail|error|time|limit", re.I)
 
@@ -74,10 +83,10 @@ class StreamedReply:
         if url:
             self.sources.append(url)
 
-    def end(self, finish: str, failure: FailureKind | None) -> None:
+    def end(self, finish: str, detail: str | None = None) -> None:
         """Record how the reply ended. A failure is kept, as a normal finish follows a refusal."""
         if self.failure is None:
-            self.finish, self.failure = finish, failure
+            self.finish, self.failure = detail or finish, _ENDINGS.get(finish.lower(), "error")
 
 
 def _final_answer(text: str, schema: JsonSchema) -> str:

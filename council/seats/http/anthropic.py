@@ -3,27 +3,20 @@
 import re
 
 from council.model.providers import REGISTERED
-from council.model.seat import FailureKind, Usage
+from council.model.seat import Usage
 from council.seats.http.answer import Frame, Get, StreamedReply, present
-from council.seats.http.endpoint import Endpoint
 from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
-from council.seats.provider import Environ
 
 _VERSION = "2026-10-21"
-_ENDINGS: dict[str, FailureKind | None] = {
-    "end_turn": None,
-    "max_tokens": "reply",
-    "refusal": "refused",
-    "model_context_window_exceeded": "overflow",
-}
 _EFFORTS = {"none": "low", "minimal": "low"}
 # The version that every model takes. Five searches stay short of the ten that pause a turn.
 _SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 5}
 
 
 class AnthropicSeat(HttpSeat):
+    path = "/v1/messages"
     optional = {
         "thinking": r"thinking",
         "effort": r"effort",
@@ -34,20 +27,9 @@ class AnthropicSeat(HttpSeat):
     cache_floor = 1_024
 
     @classmethod
-    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
-        token = endpoint.key_variable == "ANTHROPIC_AUTH_TOKEN"
-        credential = endpoint.bearer if token else {"x-api-key": endpoint.key or ""}
-        if workspace := environ.get("ANTHROPIC_WORKSPACE_ID", "").strip():
-            credential["anthropic-workspace-id"] = workspace
-        return {**credential, "anthropic-version": _VERSION}
-
-    @classmethod
     def models(cls, get: Get) -> list[str]:
-        listed = get("/v1/models", limit=1000)["data"]
+        listed = get("/v1/models", {"limit": 1000})["data"]
         return [model["id"] for model in listed if model.get("lifecycle") != "retired"]
-
-    def _url(self) -> str:
-        return self._endpoint.url("/v1/messages")
 
     def _body(self, features: RequestFeatures) -> Frame:
         request = features.request
@@ -109,8 +91,7 @@ def _block(block: Frame, answer: StreamedReply) -> None:
 
 def _stop(delta: Frame, answer: StreamedReply) -> None:
     if reason := delta.get("stop_reason"):
-        category = (delta.get("stop_details") or {}).get("category")
-        answer.end(category or reason, _ENDINGS.get(reason, "error"))
+        answer.end(reason, (delta.get("stop_details") or {}).get("category"))
 
 
 def _count(counts: Frame, answer: StreamedReply) -> None:
@@ -134,6 +115,9 @@ PROVIDER = HttpProvider(
     base_url="https://api.anthropic.com",
     url_variables=("ANTHROPIC_BASE_URL",),
     key_variables=REGISTERED["anthropic"].found_by,
+    key_header="x-api-key",
+    token_variable="ANTHROPIC_AUTH_TOKEN",
+    headers={"anthropic-version": _VERSION, "anthropic-workspace-id": "$ANTHROPIC_WORKSPACE_ID"},
     family="anthropic",
     default_model="claude-opus-5-6",
     window=200_000,

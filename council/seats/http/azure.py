@@ -4,18 +4,11 @@ import re
 
 from council.model.errors import CouncilError
 from council.seats.http.answer import Get
-from council.seats.http.endpoint import Endpoint
 from council.seats.http.openai import OpenAISeat
 from council.seats.http.provider import HttpProvider
-from council.seats.provider import Environ
 
 
 class AzureSeat(OpenAISeat):
-    @classmethod
-    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
-        entra = endpoint.key_variable == "AZURE_OPENAI_AD_TOKEN"
-        return endpoint.bearer if entra else {"api-key": endpoint.key or ""}
-
     @classmethod
     def models(cls, get: Get) -> list[str]:
         remedy = "Find yours in the Azure portal, and seat it as azure:DEPLOYMENT."
@@ -35,6 +28,8 @@ PROVIDER = HttpProvider(
     seat_type=AzureSeat,
     url_variables=("AZURE_OPENAI_ENDPOINT",),
     key_variables=("AZURE_OPENAI_API_KEY", "AZURE_OPENAI_AD_TOKEN"),
+    key_header="api-key",
+    token_variable="AZURE_OPENAI_AD_TOKEN",
     family="openai",
     can_research=True,
     needs="a deployment's name as its model",

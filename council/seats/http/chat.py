@@ -3,25 +3,16 @@
 import json
 from typing import Any
 
-from council.model.seat import FailureKind, Usage
+from council.model.seat import Usage
 from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.failures import reported
 from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 
-_ENDINGS: dict[str, FailureKind | None] = {
-    "stop": None,
-    "eos": None,  # Together
-    "eos_token": None,  # Text Generation Inference
-    "end_turn": None,  # gateways pass on the words of the provider behind them
-    **dict.fromkeys(("length", "model_length", "max_tokens", "max_output_tokens"), "reply"),
-    **dict.fromkeys(("content_filter", "refusal", "safety", "recitation"), "refused"),
-    "model_context_window_exceeded": "overflow",
-}
-
 
 class ChatSeat(HttpSeat):
+    path = "/chat/completions"
     optional = {
         "stream_options": r"stream_options|include_usage",
         "max_tokens": r"max_completion_tokens",
@@ -30,9 +21,6 @@ class ChatSeat(HttpSeat):
         "json_mode": r"json_object|response.format",
         "stream": r"\bstream(ing)?\b",
     }
-
-    def _url(self) -> str:
-        return self._endpoint.url("/chat/completions")
 
     def _body(self, features: RequestFeatures) -> Frame:
         streamed = features.may("stream")
@@ -65,9 +53,9 @@ class ChatSeat(HttpSeat):
             for note in delta.get("annotations") or ():
                 answer.cite((note.get("url_citation") or {}).get("url"))
             if delta.get("refusal"):
-                answer.end("refusal", "refused")
+                answer.end("refusal")
             if finish := choice.get("finish_reason"):
-                answer.end(finish, _ENDINGS.get(finish.lower(), "error"))
+                answer.end(finish)
 
     def _usage(self, counts: Frame) -> Usage:
         return read_usage(counts, "prompt_tokens", "completion_tokens")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
 from council.model.errors import CouncilError
-from council.model.headers import expand, named_variables, secret_parts
-from council.model.hosts import is_loopback
+from council.model.settings import expand, named_variables, secret_parts
+from council.network import is_loopback
 from council.seats.provider import Environ
 
 _SHORTEST_SECRET = 6  # local servers take stand-ins such as "x", which occur in any sentence
@@ -19,7 +19,9 @@ class Endpoint:
     base_url: str = field(repr=False)
     key: str | None = field(default=None, repr=False)
     key_variable: str | None = None
-    headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # the user's own
+    key_header: str | None = None  # None sends the key as a bearer token
+    usual_headers: Mapping[str, str] = field(default_factory=dict)  # the provider's
+    own_headers: Mapping[str, str] = field(default_factory=dict, repr=False)  # the user's
 
     @property
     def host(self) -> str:
@@ -31,8 +33,14 @@ class Endpoint:
         return is_loopback(urlsplit(self.base_url).hostname or "")
 
     @property
-    def bearer(self) -> dict[str, str]:
-        return {"Authorization": f"Bearer {self.key}"} if self.key else {}
+    def headers(self) -> dict[str, str]:
+        """The headers of every request. The user's own win, however they spell a name."""
+        pairs = [("Accept-Encoding", "identity"), *self.usual_headers.items()]
+        if self.key:
+            bearer = "Authorization", f"Bearer {self.key}"
+            pairs.append((self.key_header, self.key) if self.key_header else bearer)
+        pairs += self.own_headers.items()
+        return dict({name.lower(): (name, value) for name, value in pairs}.values())
 
     def url(self, path: str, query: str = "") -> str:
         base = urlsplit(self.base_url)
@@ -42,7 +50,7 @@ class Endpoint:
     def redact(self, text: str) -> str:
         """Remove the key, password and headers, since servers quote them in errors."""
         password = unquote(urlsplit(self.base_url).password or "")
-        for secret in (self.key or "", password, *secret_parts(self.headers.values())):
+        for secret in (self.key or "", password, *secret_parts(self.own_headers.values())):
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "[REDACTED]")
         return _MASKED_KEY.sub("[REDACTED]", text) if "****" in text else text

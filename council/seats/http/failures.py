@@ -62,10 +62,6 @@ class Transient(ServerError):
     busy = False  # the server has no room for the call at present
 
 
-class Rejected(ServerError):
-    """The server would not take the request."""
-
-
 def refusal(endpoint: Endpoint, status: int, headers: Mapping[str, str], body: str) -> SeatError:
     """Turn a response other than 2xx into an error."""
     if 300 <= status < 400:
@@ -113,7 +109,7 @@ def _classify(
         if delay := re.search(r'"retryDelay": "(\d+(\.\d+)?)s"', body_text):
             error.wait = float(delay[1])
     else:
-        error = Rejected(kind, cause, _remedy(kind, endpoint, body_text))
+        error = ServerError(kind, cause, _remedy(kind, endpoint, body_text))
     error.status, error.body_text = status, body_text
     return error
 
@@ -132,7 +128,7 @@ def _remedy(kind: FailureKind, endpoint: Endpoint, body_text: str) -> str:
     if kind != "auth":
         return _REMEDIES.get(kind, "Check this seat's settings against the server's.")
     if not endpoint.key:
-        if endpoint.headers:
+        if endpoint.own_headers:
             return "Check its `headers`."
         return "Set its `api_key_env` to the variable that holds the key."
     return f"Check the key in {endpoint.key_variable or 'its settings'} and what it may use."

@@ -4,24 +4,12 @@ import re
 from urllib.parse import quote
 
 from council.model.providers import REGISTERED
-from council.model.seat import FailureKind, Usage
+from council.model.seat import Usage
 from council.seats.http.answer import Frame, Get, StreamedReply, present
-from council.seats.http.endpoint import Endpoint
 from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
-from council.seats.provider import Environ
 
-_ENDINGS: dict[str, FailureKind | None] = {
-    "STOP": None,
-    "MAX_TOKENS": "reply",
-    "CONTINUATION": "reply",
-    "SAFETY": "refused",
-    "RECITATION": "refused",
-    "BLOCKLIST": "refused",
-    "PROHIBITED_CONTENT": "refused",
-    "SPII": "refused",
-}
 _LEVELS = {"none": "LOW", "minimal": "LOW", "max": "XHIGH"}  # not every model takes MINIMAL
 _MAX_PAGES = 20
 
@@ -35,17 +23,12 @@ class GeminiSeat(HttpSeat):
         "schema": r"schema|response.mime.type|controlled generation",
     }
     cache_floor = 4_096
-    native_gemini = True
-
-    @classmethod
-    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
-        return {"x-goog-api-key": endpoint.key or ""}
 
     @classmethod
     def models(cls, get: Get) -> list[str]:
         listed, token = [], None
         for _ in range(_MAX_PAGES):
-            page = get("/v1beta/models", **present(pageSize=1000, pageToken=token))
+            page = get("/v1beta/models", present(pageSize=1000, pageToken=token))
             listed += page.get("models", [])
             if not (token := page.get("nextPageToken")):
                 break
@@ -91,7 +74,7 @@ class GeminiSeat(HttpSeat):
                 ),
             )
         if blocked := (frame.get("promptFeedback") or {}).get("blockReason"):
-            answer.end(blocked, "refused")
+            answer.end("refusal", blocked)
         for candidate in (frame.get("candidates") or [])[:1]:
             for part in (candidate.get("content") or {}).get("parts") or ():
                 (answer.think if part.get("thought") else answer.write)(part.get("text"))
@@ -100,7 +83,7 @@ class GeminiSeat(HttpSeat):
             for chunk in grounding.get("groundingChunks") or ():
                 answer.cite((chunk.get("web") or {}).get("uri"))
             if finish := candidate.get("finishReason"):
-                answer.end(finish, _ENDINGS.get(finish, "error"))
+                answer.end(finish)
 
 
 PROVIDER = HttpProvider(
@@ -110,6 +93,7 @@ PROVIDER = HttpProvider(
     base_url="https://generativelanguage.googleapis.com",
     url_variables=("GOOGLE_GEMINI_BASE_URL",),
     key_variables=REGISTERED["google"].found_by,
+    key_header="x-goog-api-key",
     family="google",
     default_model="gemini-4-carbon",
     window=200_000,

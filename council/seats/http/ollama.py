@@ -6,11 +6,10 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from council.model.errors import CouncilError, SeatError
-from council.model.seat import FailureKind, Progress, Reply, Request, Traits, Usage
+from council.model.seat import Progress, Reply, Request, Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.endpoint import Endpoint, read_key
-from council.seats.http.failures import Rejected
 from council.seats.http.features import RequestFeatures
 from council.seats.http.prices import Pricing
 from council.seats.http.provider import HttpProvider, checking_model_list
@@ -19,7 +18,6 @@ from council.seats.http.transport import fetch
 from council.seats.provider import Availability, Environ
 
 _PORT = 11434
-_ENDINGS: dict[str, FailureKind | None] = {"stop": None, "length": "reply"}
 _THINK: dict[str | None, bool | str] = {"none": False, "minimal": "low", "xhigh": "high"}
 _SCALE = {"K": 1e3, "M": 1e6, "B": 1e9, "T": 1e12}
 
@@ -48,7 +46,7 @@ def chat_models(tags: Frame) -> list[Frame]:
     return sorted(filter(_chats, tags["models"] or ()), key=_parameters, reverse=True)
 
 
-def context_length(shown: Frame) -> int | None:
+def _context_length(shown: Frame) -> int | None:
     """Return the window that /api/show gives for a model. Ollama serves no more than that."""
     facts = shown.get("model_info") or {}
     length = facts.get(f"{facts.get('general.architecture')}.context_length")
@@ -56,6 +54,7 @@ def context_length(shown: Frame) -> int | None:
 
 
 class OllamaSeat(HttpSeat):
+    path = "/api/chat"
     optional = {"effort": r"think", "schema": r"format|schema"}
 
     @classmethod
@@ -65,14 +64,11 @@ class OllamaSeat(HttpSeat):
     async def ask(self, request: Request, progress: Progress) -> Reply:
         try:
             return await super().ask(request, progress)
-        except Rejected as error:
+        except SeatError as error:
             if error.kind != "model":
                 raise
             remedy = f"Run `ollama pull {self.traits.model}`."
             raise SeatError("model", error.message, remedy) from None
-
-    def _url(self) -> str:
-        return self._endpoint.url("/api/chat")
 
     def _body(self, features: RequestFeatures) -> Frame:
         if in_the_cloud(self._endpoint.base_url, self.traits.model or ""):  # it ignores `format`
@@ -102,9 +98,8 @@ class OllamaSeat(HttpSeat):
         answer.usage = Usage(input_tokens=read, output_tokens=written)
         # Versions from before `truncate` cut the prompt to fit, and only the counts show it.
         if (read or 0) + (written or 0) >= self.traits.window:
-            answer.end(f"{self.traits.window:,} tokens", "overflow")
-        finish = frame.get("done_reason") or "stop"
-        answer.end(finish, _ENDINGS.get(finish, "error"))
+            answer.end("model_context_window_exceeded", f"{self.traits.window:,} tokens")
+        answer.end(frame.get("done_reason") or "stop")
 
 
 def _chats(model: Frame) -> bool:
@@ -141,14 +136,14 @@ class OllamaProvider(HttpProvider):
         model = config.model or _strongest(endpoint)
         shown: Frame = {}
         with suppress(SeatError):  # the first call will name the cause, as this seat's absence
-            shown = _query(endpoint, "/api/show", {"model": model})
+            shown = fetch(endpoint, "/api/show", body={"model": model}, timeout=2)
         window = config.window or self.window
         cloud = in_the_cloud(endpoint.base_url, model) or bool(shown.get("remote_host"))
         place = "on this machine" if endpoint.loopback else f"at {endpoint.host}"
         return replace(
             super().traits(config.model_copy(update={"model": model}), endpoint),
             recipient="Ollama Cloud" if cloud else f"Ollama {place}",
-            window=min(window, context_length(shown) or window),
+            window=min(window, _context_length(shown) or window),
             silent=True,  # while it loads the model, reads the prompt or serves another call
             metered=cloud,
         )
@@ -160,7 +155,7 @@ class OllamaProvider(HttpProvider):
 def _strongest(endpoint: Endpoint) -> str:
     try:
         with checking_model_list(endpoint):
-            models = chat_models(_query(endpoint, "/api/tags"))
+            models = chat_models(fetch(endpoint, "/api/tags", timeout=2))
     except SeatError as error:
         if error.kind != "unreachable":
             raise
@@ -170,10 +165,6 @@ def _strongest(endpoint: Endpoint) -> str:
         if not model.get("remote_host") and not in_the_cloud("", model["name"]):
             return str(model["name"])
     raise CouncilError("Ollama has no chat model of its own.", "Get one with `ollama pull`.")
-
-
-def _query(endpoint: Endpoint, path: str, body: Frame | None = None) -> Frame:
-    return fetch(endpoint, endpoint.bearer, endpoint.url(path), body, timeout=2)
 
 
 PROVIDER = OllamaProvider(

@@ -3,21 +3,17 @@
 import re
 
 from council.model.providers import REGISTERED
-from council.model.seat import FailureKind, Progress, Reply, Request
+from council.model.seat import Progress, Reply, Request
 from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat, named_schema, read_usage
-from council.seats.http.endpoint import Endpoint
-from council.seats.http.failures import Rejected, reported
+from council.seats.http.failures import ServerError, reported
 from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
-from council.seats.provider import Environ
 
 BREAKPOINT = {"prompt_cache_breakpoint": {"mode": "explicit"}}
-_INCOMPLETE: dict[str, FailureKind] = {"max_output_tokens": "reply", "content_filter": "refused"}
 _NOT_FOR_TEXT = r"audio|dall-e|embed|image|moderation|realtime|sora|transcribe|tts|whisper"
-_ACCOUNT = {"OPENAI_ORG_ID": "OpenAI-Organization", "OPENAI_PROJECT_ID": "OpenAI-Project"}
 
 
 def charges_for_cache_writes(model: str) -> bool:
@@ -26,6 +22,7 @@ def charges_for_cache_writes(model: str) -> bool:
 
 
 class OpenAISeat(HttpSeat):
+    path = "/responses"
     optional = {
         "cache": r"prompt_cache",
         "effort": r"reasoning|thinking",
@@ -36,11 +33,6 @@ class OpenAISeat(HttpSeat):
     _chat: ChatSeat | None = None
 
     @classmethod
-    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
-        account = {header: environ.get(name, "").strip() for name, header in _ACCOUNT.items()}
-        return endpoint.bearer | {header: value for header, value in account.items() if value}
-
-    @classmethod
     def models(cls, get: Get) -> list[str]:
         return [model for model in super().models(get) if not re.search(_NOT_FOR_TEXT, model)]
 
@@ -49,7 +41,7 @@ class OpenAISeat(HttpSeat):
         if self._chat is None or request.research:
             try:
                 return await super().ask(request, progress)
-            except Rejected as error:
+            except ServerError as error:
                 if request.research or not self._lacks_responses(error):
                     raise
         self._chat = self._chat or ChatSeat(
@@ -62,12 +54,9 @@ class OpenAISeat(HttpSeat):
         if self._chat:
             await self._chat.close()
 
-    def _lacks_responses(self, error: Rejected) -> bool:
+    def _lacks_responses(self, error: ServerError) -> bool:
         about_the_model = re.search(r"model|deployment", error.body_text, re.IGNORECASE)
         return error.status in (404, 405, 501) and not about_the_model
-
-    def _url(self) -> str:
-        return self._endpoint.url("/responses")
 
     def _body(self, features: RequestFeatures) -> Frame:
         request = features.request
@@ -118,7 +107,7 @@ class OpenAISeat(HttpSeat):
                 _note_search(item.get("action") or {}, answer)
             for part in item["content"] if item["type"] == "message" else ():
                 if part["type"] == "refusal":
-                    answer.end(part.get("refusal") or "refusal", "refused")
+                    answer.end("refusal", part.get("refusal"))
                 answer.write(None if streamed else part.get("text"))
                 for note in part.get("annotations") or ():
                     answer.cite(note.get("url"))
@@ -127,7 +116,7 @@ class OpenAISeat(HttpSeat):
         reason = (response.get("incomplete_details") or {}).get("reason") or response["status"]
         if reason == "completed" and answer.usage.output_tokens == answer.limit:
             reason = "max_output_tokens"  # llama.cpp and Ollama call a cut reply completed
-        answer.end(reason, None if reason == "completed" else _INCOMPLETE.get(reason, "error"))
+        answer.end(reason)
 
 
 def _note_search(action: Frame, answer: StreamedReply) -> None:
@@ -143,6 +132,7 @@ PROVIDER = HttpProvider(
     base_url="https://api.openai.com/v1",
     url_variables=("OPENAI_BASE_URL",),
     key_variables=REGISTERED["openai"].found_by,
+    headers={"OpenAI-Organization": "$OPENAI_ORG_ID", "OpenAI-Project": "$OPENAI_PROJECT_ID"},
     family="openai",
     default_model="gpt-6.3-astra",
     window=200_000,

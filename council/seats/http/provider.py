@@ -1,15 +1,14 @@
 """The provider that an HTTP service's module defines. It makes seats from settings."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Any
-from urllib.parse import urlencode
+from dataclasses import dataclass, field
+from functools import partial
 
 from council.model.errors import CouncilError, SeatError
 from council.model.seat import Seat, Traits
-from council.model.settings import SeatConfig
+from council.model.settings import SeatConfig, expand
 from council.seats.http.endpoint import Endpoint, checked_url, first_set, read_headers, read_key
 from council.seats.http.prices import Pricing
 from council.seats.http.seat import HttpSeat
@@ -23,6 +22,9 @@ class HttpProvider(Provider):
     label: str = ""  # who receives the code at the usual address
     base_url: str | None = None
     url_variables: tuple[str, ...] = ()
+    key_header: str | None = None  # where the key goes, if not as a bearer token
+    token_variable: str = ""  # the one of its `key_variables` that is a bearer token even so
+    headers: Mapping[str, str] = field(default_factory=dict)  # one that expands to "" is left out
     needs_key: bool = True  # whether one of its `key_variables`, if it has any, must be set
     window: int = 128_000
     can_research: bool = False
@@ -45,13 +47,8 @@ class HttpProvider(Provider):
 
     def list_models(self, config: SeatConfig, environ: Environ) -> list[str]:
         endpoint = self.endpoint(config, environ)
-        headers = self.seat_type.headers(endpoint, environ)
-
-        def get(path: str, **query: object) -> dict[str, Any]:
-            return fetch(endpoint, headers, endpoint.url(path, urlencode(query)))
-
         with checking_model_list(endpoint):
-            return [str(model) for model in self.seat_type.models(get)]
+            return [str(model) for model in self.seat_type.models(partial(fetch, endpoint))]
 
     def needed_key_variables(self, config: SeatConfig) -> tuple[str, ...]:
         if config.api_key_env:
@@ -70,8 +67,15 @@ class HttpProvider(Provider):
         if not url:
             remedy = "Set it and `model` under [seats.NAME] in your own settings file."
             raise CouncilError(f"An {self.name} seat needs a `base_url`.", remedy)
-        headers = read_headers(environ, config.headers or {})
-        return Endpoint(checked_url(self.tidy_url(url.strip()), source), key, variable, headers)
+        usual = {name: expand(value, environ) for name, value in self.headers.items()}
+        return Endpoint(
+            checked_url(self.tidy_url(url.strip()), source),
+            key,
+            variable,
+            key_header=None if variable == self.token_variable else self.key_header,
+            usual_headers={name: value for name, value in usual.items() if value},
+            own_headers=read_headers(environ, config.headers or {}),
+        )
 
     def traits(self, config: SeatConfig, endpoint: Endpoint) -> Traits:
         if not (model := config.model or self.default_model):

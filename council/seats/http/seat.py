@@ -16,12 +16,12 @@ from council.model.text import clip
 from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.caching import PromptCache
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.failures import Rejected, ServerError, Transient, ending, reported
+from council.seats.http.failures import ServerError, Transient, ending, reported
 from council.seats.http.features import RequestFeatures
 from council.seats.http.prices import Pricing
 from council.seats.http.retries import Retries
 from council.seats.http.transport import Transport
-from council.seats.provider import Environ, SeatContext
+from council.seats.provider import SeatContext
 
 _MAX_SOURCES = 100
 _SCHEMA_BROKEN = "schema_enforcement_failed"  # Anthropic's finish reason; gateways pass it on
@@ -40,11 +40,11 @@ _REMARKS = {
 class HttpSeat(Seat):
     """A subclass gives the request body, and reads each frame of the response."""
 
+    path: ClassVar[str]  # of a call, under the base URL
     # Features that a request can do without, each with the words by which a server objects to it.
     optional: ClassVar[Mapping[str, str]] = {}
     cache_floor: ClassVar[int | None] = None  # None where the server has no priced cache
     comments_show_work: ClassVar[bool] = False
-    native_gemini: ClassVar[bool] = False
 
     def __init__(
         self,
@@ -64,23 +64,19 @@ class HttpSeat(Seat):
         self._context = seat_context
         self._cache = PromptCache(self.cache_floor)
         self._declined = frozenset[str]()
-        if "gemini" in (traits.model or "").lower() and not self.native_gemini:
+        if "gemini" in (traits.model or "").lower() and traits.provider != "google":
             self._declined |= {"number_enums"}
         self._turns = seat_context.turns[endpoint.host]
         self._remarked: set[str] = set()
-        self._transport = Transport(endpoint, self.headers(endpoint, seat_context.environ))
-
-    @classmethod
-    def headers(cls, endpoint: Endpoint, environ: Environ) -> dict[str, str]:
-        return endpoint.bearer
+        self._transport = Transport(endpoint)
 
     @classmethod
     def models(cls, get: Get) -> list[str]:
         """Return the ids of the models that can be seated."""
         return [model["id"] for model in get("/models")["data"]]
 
-    @abstractmethod
-    def _url(self) -> str: ...
+    def _url(self) -> str:
+        return self._endpoint.url(self.path)
 
     @abstractmethod
     def _body(self, features: RequestFeatures) -> Frame: ...
@@ -167,7 +163,7 @@ class HttpSeat(Seat):
         if error.kind != "error":
             return False
         optional = dict(_OPTIONAL_EVERYWHERE)
-        if isinstance(error, Rejected) and error.status in (400, 404, 422, 501):
+        if error.status in (400, 404, 422, 501):
             optional |= self.optional
         for feature, words in optional.items():
             named = re.search(words, error.body_text, re.I)

@@ -1,8 +1,9 @@
 """Sends a seat's HTTP requests."""
 
 import json
-from collections.abc import AsyncGenerator, Iterator, Mapping
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 import httpx
 
@@ -20,9 +21,8 @@ _WAIT = httpx.Timeout(None, connect=10)  # the engine times the whole call
 class Transport:
     """Streams calls to one endpoint. Redirects are not followed, so a key goes nowhere else."""
 
-    def __init__(self, endpoint: Endpoint, headers: Mapping[str, str]) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        self._headers = _headers(endpoint, headers)
         self._client: httpx.AsyncClient | None = None  # made by the first call
 
     async def frames(
@@ -38,7 +38,8 @@ class Transport:
         headers = {"Content-Type": "application/json"}
         reader = FrameReader(self._endpoint, on_comment)
         with _translated(self._endpoint):
-            self._client = self._client or network.async_client(url, self._headers, timeout=_WAIT)
+            if not self._client:
+                self._client = network.async_client(url, self._endpoint.headers, timeout=_WAIT)
             async with self._client.stream("POST", url, content=content, headers=headers) as reply:
                 if not reply.is_success:
                     body_text = await _error_text(reply)
@@ -57,15 +58,16 @@ class Transport:
 
 def fetch(
     endpoint: Endpoint,
-    headers: Mapping[str, str],
-    url: str,
+    path: str,
+    query: Frame | None = None,
     body: Frame | None = None,
     timeout: float = 20,
 ) -> Frame:
     """One free look-up, such as a list of models. It is a POST if there is a body."""
+    url = endpoint.url(path, urlencode(query or {}))
     with (
         _translated(endpoint),
-        network.client(_headers(endpoint, headers), timeout=timeout) as client,
+        network.client(endpoint.headers, timeout=timeout) as client,
         client.stream("POST" if body else "GET", url, json=body) as response,
     ):
         content = bytearray()
@@ -77,12 +79,6 @@ def fetch(
     if not response.is_success:
         raise refusal(endpoint, response.status_code, response.headers, text[:FRAME_BYTES])
     return parse_object(endpoint, text)
-
-
-def _headers(endpoint: Endpoint, usual: Mapping[str, str]) -> dict[str, str]:
-    """Merge the provider's headers with the user's own, which win."""
-    pairs = [("Accept-Encoding", "identity"), *usual.items(), *endpoint.headers.items()]
-    return dict({name.lower(): (name, value) for name, value in pairs}.values())
 
 
 @contextmanager

@@ -6,24 +6,10 @@ from typing import Any
 
 from council import network
 from council.seats.local.catalog import Release
-from council.seats.local.child import Message, read_arguments
+from council.seats.local.child import read_arguments
 
 
-class _StepProgress:
-    """Reports a long step once for each thousandth of it."""
-
-    def __init__(self, step: str, total: int, report: Callable[[Message], None]) -> None:
-        self._step, self._total, self._report = step, total, report
-        self.done = 0
-        report({"step": step, "done": 0, "total": total})
-
-    def advance(self, size: int) -> None:
-        before, self.done = self.done, min(self._total, self.done + size)
-        if 1000 * self.done // self._total != 1000 * before // self._total:
-            self._report({"step": self._step, "done": self.done, "total": self._total})
-
-
-def _download(release: Release, folder: Path, meter: _StepProgress) -> None:
+def _download(release: Release, folder: Path, advance: Callable[[int], None]) -> None:
     import httpx2  # the library that huggingface_hub is built on
     from huggingface_hub import constants, hf_hub_download, set_client_factory
     from huggingface_hub.utils.tqdm import tqdm
@@ -37,34 +23,38 @@ def _download(release: Release, folder: Path, meter: _StepProgress) -> None:
             super().__init__(*arguments, **options | {"disable": True})  # type: ignore[no-untyped-call]
 
         def update(self, n: float | None = 1) -> None:
-            meter.advance(int(n or 0))
+            advance(int(n or 0))
 
-    finished = 0
     for name in release.files:
-        if not (folder / name).exists():
-            # The weights are public, so the user's token has no reason to travel.
-            hf_hub_download(
-                release.repository,
-                name,
-                revision=release.revision,
-                local_dir=folder,
-                token=False,
-                tqdm_class=Bar,
-            )
-        finished += (folder / name).stat().st_size
-        meter.advance(finished - meter.done)
+        if (folder / name).exists():
+            advance((folder / name).stat().st_size)
+            continue
+        hf_hub_download(
+            release.repository,
+            name,
+            revision=release.revision,
+            local_dir=folder,
+            token=False,  # the weights are public, so the user's token has no reason to travel
+            tqdm_class=Bar,
+        )
 
 
 def main() -> None:
+    """Report each step as it starts, and then every batch of bytes that it gets through."""
     arguments, report = read_arguments()
     release, source = Release(**arguments["release"]), Path(arguments["source"])
+
+    def start(step: str) -> Callable[[int], None]:
+        report({"step": step, "bytes": 0})
+        return lambda size: report({"step": step, "bytes": size})
+
     if arguments["download"]:
-        _download(release, source, _StepProgress("Downloading", release.download_bytes, report))
-    meter = _StepProgress("Converting", release.download_bytes, report)
+        _download(release, source, start("Downloading"))
+    advance = start("Converting")
     from council.seats.local.convert import convert
 
-    convert(release, source, Path(arguments["target"]), meter.advance)
-    meter.advance(release.download_bytes)
+    convert(release, source, Path(arguments["target"]), advance)
+    advance(release.download_bytes)  # what was left is not tensors
 
 
 if __name__ == "__main__":

@@ -81,12 +81,13 @@ async def _make(release: Release, work: Path, context: SeatContext, may_download
         "target": str(converted),
         "download": missing > 0,
     }
-    step = "Preparing"
+    step, done, total = "Preparing", 0, release.download_bytes
     try:
         async with spawn("council.seats.local.fetch_job", arguments, context.environ) as job:
             async for report in job:
+                done = min(total, report["bytes"] + (done if report["step"] == step else 0))
                 step = report["step"]
-                context.emit(Transfer(f"{step} {release.title}", report["done"], report["total"]))
+                context.emit(Transfer(f"{step} {release.title}", done, total))
     except ChildFailed as error:
         if step == "Downloading":
             cause = f"{release.title} could not be downloaded ({error})."

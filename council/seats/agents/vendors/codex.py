@@ -142,7 +142,6 @@ PROVIDER = AgentProvider(
     invoked_by=("CODEX_THREAD_ID",),
     login=("codex", "login"),
     install=npm_install("@openai/codex"),
-    upgrade=npm_install("@openai/codex@latest"),
     status_command="login status",
     models_command="debug models --bundled",
     read_models=_read_models,

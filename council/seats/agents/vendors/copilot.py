@@ -64,7 +64,6 @@ PROVIDER = AgentProvider(
     invoked_by=("COPILOT_CLI",),
     login=("copilot", "login"),
     install=npm_install("@github/copilot"),
-    upgrade=npm_install("@github/copilot@latest"),
     free_tier=True,
     check_login=_check_login,
     launch=_launch,

@@ -62,7 +62,6 @@ PROVIDER = AgentProvider(
     invoked_by=("FACTORY_EXEC_TARGET_AUTONOMY",),
     login=("droid",),
     install=npm_install("droid"),
-    upgrade=npm_install("droid@latest"),
     check_login=_check_login,
     models_command="exec --help",
     read_models=_read_models,

@@ -105,7 +105,6 @@ PROVIDER = AgentProvider(
     invoked_by=("GEMINI_CLI",),
     login=("gemini",),
     install=npm_install("@google/gemini-cli"),
-    upgrade=npm_install("@google/gemini-cli@latest"),
     check_login=_check_login,
     doubts_login=_is_personal_account,
     models_command="models --output-format json",

@@ -64,7 +64,6 @@ PROVIDER = AgentProvider(
     invoked_by=("PI_CODING_AGENT",),
     login=("pi",),
     install=npm_install("@earendil-works/pi-coding-agent"),
-    upgrade=npm_install("@earendil-works/pi-coding-agent@latest"),
     check_login=_check_login,
     models_command="--list-models",
     read_models=_read_models,

@@ -39,7 +39,6 @@ PROVIDER = AgentProvider(
     invoked_by=("QWEN_CODE",),
     login=("qwen",),
     install=npm_install("@qwen-code/qwen-code"),
-    upgrade=npm_install("@qwen-code/qwen-code@latest"),
     check_login=_check_login,
     launch=_launch,
     read=claude.read,
