@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import pytest
 
 from council.app.backtest.changes import backtest_changes
-from council.app.backtest.request import BacktestRequest
+from council.app.backtest.runner import BacktestRequest
 from council.app.requests import Observer
 from council.app.workspace import Workspace
 from council.model.evidence import parse_numbered

@@ -108,7 +108,7 @@ def test_a_partial_run_is_reported_and_resumed(past, seat):
     events = []
     assert run(past, Observer(events.append)).run.finished == 4
     assert len(server.calls("opinion")) == 4 * 3
-    assert "3 cases to hear, 1 kept" in [e.text for e in events if isinstance(e, Remark)][1]
+    assert "3 cases to run, 1 kept" in [e.text for e in events if isinstance(e, Remark)][1]
     assert events[-1] == Transfer("Backtest", 3, 3)
 
 

@@ -6,8 +6,12 @@ from typing import Any
 
 from council.app.backtest.comparison import BareDiffComparison, compare
 from council.app.backtest.judges import Judged, JudgeScore, caveats, judgements_of, score_judges
-from council.app.backtest.request import BacktestRequest
-from council.app.backtest.runner import BacktestCase, BacktestProgress, BacktestRunner
+from council.app.backtest.runner import (
+    BacktestCase,
+    BacktestProgress,
+    BacktestRequest,
+    BacktestRunner,
+)
 from council.app.backtest.sampler import DAY, PROVEN, BacktestSampler, PastChange
 from council.app.evidence_request import visibility_for
 from council.app.requests import Observer
@@ -59,18 +63,18 @@ async def backtest_changes(
         raise CouncilError("This repository has no commits to replay.")
     # No context command, file or note: they would speak of today. Today's ignore rules do apply.
     today = EvidenceRequest(commit_subject(repo, None, head), Visibility(workspace.redact, records))
-    async with BacktestRunner(workspace, request, observer) as runner:
-        window = runner.session(today).budget.window
-        observer.emit(Remark("Drawing cases from history."))
-        changes, hidden = _sample(workspace, today, wanted, request.max_lines, window)
-        for change in changes:
-            subject = commit_subject(repo, change.base, change.sha)
-            name = f"{change.sha[:10]} {clip(change.subject, 48)} [{change.label}]"
-            evidence_request = EvidenceRequest(subject, visibility_for(workspace, subject, hidden))
-            runner.add(name, evidence_request, as_of=change.base)
-            if request.compare:
-                runner.add(f"{name}, bare diff", evidence_request, as_of=change.base, bare=True)
-        run = await runner.run()
+    runner = BacktestRunner(workspace, request, observer)
+    window = runner.session(today).budget.window
+    observer.emit(Remark("Drawing cases from history."))
+    changes, hidden = _sample(workspace, today, wanted, request.max_lines, window)
+    for change in changes:
+        subject = commit_subject(repo, change.base, change.sha)
+        name = f"{change.sha[:10]} {clip(change.subject, 48)} [{change.label}]"
+        evidence_request = EvidenceRequest(subject, visibility_for(workspace, subject, hidden))
+        runner.add(name, evidence_request, as_of=change.base)
+        if request.compare:
+            runner.add(f"{name}, bare diff", evidence_request, as_of=change.base, bare=True)
+    run = await runner.run()
     judged, bare = (_judged(changes, runner.cases, each) for each in (False, True))
     comparison = None
     if request.compare:  # both tables score the same changes

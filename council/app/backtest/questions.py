@@ -8,9 +8,8 @@ from typing import Any
 
 from council.app.backtest.figures import Figure, mean, share
 from council.app.backtest.question_file import Question, read_questions, words_of
-from council.app.backtest.request import BacktestRequest
 from council.app.backtest.results import CaseResult
-from council.app.backtest.runner import BacktestProgress, BacktestRunner
+from council.app.backtest.runner import BacktestProgress, BacktestRequest, BacktestRunner
 from council.app.evidence_request import user_text, visibility_for
 from council.app.requests import Observer
 from council.app.workspace import Workspace
@@ -75,12 +74,12 @@ async def backtest_questions(
     questions = read_questions(file)[: request.cases]
     subject = workspace.code_today()
     visibility = visibility_for(workspace, subject, _answer_keys(workspace, file, subject.tree))
-    async with BacktestRunner(workspace, request, observer) as runner:
-        for number, question in enumerate(questions, 1):
-            text = user_text(workspace, question.ask, f"Question {number}")
-            evidence_request = EvidenceRequest(subject, visibility, text, with_diff=False)
-            runner.add(clip(text, 60), evidence_request)
-        run = await runner.run()
+    runner = BacktestRunner(workspace, request, observer)
+    for number, question in enumerate(questions, 1):
+        text = user_text(workspace, question.ask, f"Question {number}")
+        evidence_request = EvidenceRequest(subject, visibility, text, with_diff=False)
+        runner.add(clip(text, 60), evidence_request)
+    run = await runner.run()
     seats = [seat.name for seat in run.panel]
     results = [case.result for case in runner.cases if case.result]
     answered = [

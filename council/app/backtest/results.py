@@ -33,7 +33,7 @@ class CaseResult(Model):
     calls: list[Call] = []
     seconds: float | None = None  # unknown where replies came from an interrupted run
     failure: str = ""  # why there is no verdict
-    complete: bool = False  # it has a verdict and every opinion, so it is not heard again
+    complete: bool = False  # it has a verdict and every opinion, so it is not run again
 
     @classmethod
     def of(cls, panel_result: PanelResult) -> "CaseResult":

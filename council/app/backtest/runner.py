@@ -1,19 +1,16 @@
 """Puts cases before the panel one at a time, within the run's cap and time limit."""
 
 import time
-from contextlib import AsyncExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Self
 
 from council.app.backtest import results
-from council.app.backtest.request import BacktestRequest
 from council.app.backtest.results import CaseResult
 from council.app.deliberate.plan import DecisionPlan
 from council.app.deliberate.reuse import input_key
 from council.app.panel.cost import Estimate, combined, enforce_cap, estimate
 from council.app.panel.session import PanelSession
-from council.app.requests import Observer
+from council.app.requests import Observer, PanelRequest
 from council.app.workspace import Workspace
 from council.evidence.collect import bare_diff, collect
 from council.evidence.request import EvidenceRequest
@@ -27,6 +24,17 @@ from council.model.text import clip, count
 from council.render.units import duration, money
 
 _MOST_FAILURES = 3  # in a row; after that the cause is the set-up, not the case
+
+
+@dataclass(frozen=True)
+class BacktestRequest:
+    panel: PanelRequest = field(default_factory=PanelRequest)
+    cases: int | None = None  # None takes 20 changes, or every question
+    max_lines: int = 400
+    history: bool = True  # False leaves past commits and decisions out of the evidence
+    minutes: float | None = None  # no case starts after this long
+    report_only: bool = False  # score what earlier runs finished, and call no model
+    compare: bool = False  # also put each change to the panel as a bare diff
 
 
 @dataclass
@@ -57,24 +65,17 @@ class BacktestProgress:
 
 
 class BacktestRunner:
-    """Runs cases. Use it with `async with`: `add` the cases, then `run`."""
+    """Runs cases. `add` them, then `run`. A case's seats open nothing until it is run."""
 
     def __init__(self, workspace: Workspace, request: BacktestRequest, observer: Observer) -> None:
         if request.panel.research:
             raise CouncilError("A backtest cannot search the web, which knows what came next.")
         self._workspace, self._request, self._observer = workspace, request, observer
         self._panel = request.panel
-        self._opened = AsyncExitStack()
         self._say_once = cache(self._say)
         self._stances: dict[str, str] = {}
         self._progress = Transfer("Backtest", 0, 0)
         self.cases: list[BacktestCase] = []
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        await self._opened.aclose()
 
     def session(self, evidence_request: EvidenceRequest, as_of: str | None = None) -> PanelSession:
         """Seats a panel for one case, with its own snapshot. The log is read at `as_of`."""
@@ -90,7 +91,7 @@ class BacktestRunner:
                 chair=self._panel.chair or chair,
                 filled_in=True,
             )
-        return self._opened.push_async_exit(session)
+        return session
 
     def add(
         self,
@@ -138,7 +139,7 @@ class BacktestRunner:
         total = combined([case.expected for case in pending])
         session, done = pending[0].session, len(self.cases) - len(pending)
         self._say(
-            f"{count(len(pending), 'case')} to hear"
+            f"{count(len(pending), 'case')} to run"
             + (f", {done} kept from earlier runs" if done else "")
             + f": up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of "
             f"evidence, sent to {', '.join(session.recipients)}. Estimated cost: {total.price}."

@@ -63,9 +63,8 @@ async def ping(setup: SetupContext, report: Report, emit: Emit, named: bool) -> 
         check: replace(check, ping=result, resting=check.resting and not result.ok)
         for check, result in zip(called, pings, strict=True)
     }
-    note_recovery(
-        setup.environ, [each.spec for each in results.values() if each.ping and each.ping.ok]
-    )
+    passed = [check.spec for check, result in zip(called, pings, strict=True) if result.ok]
+    note_recovery(setup.environ, passed)
     return replace(report, seats=[results.get(check, check) for check in report.seats])
 
 

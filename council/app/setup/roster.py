@@ -72,7 +72,7 @@ def roster(setup: SetupContext) -> Roster:
             )
             for spec, each in configs.items()
         ]
-        return Roster(rows, origin, notes, setup.redact(str(error)))
+        return Roster(_with_ranks(setup, rows), origin, notes, setup.redact(str(error)))
 
     def row(member: Member) -> RosterRow:
         return RosterRow(
@@ -83,16 +83,16 @@ def roster(setup: SetupContext) -> Roster:
         )
 
     everyone = {each.name: each for each in [*seating.members, seating.chair] if each}
-    return Roster([row(member) for member in everyone.values()], origin, notes)
+    return Roster(_with_ranks(setup, [*map(row, everyone.values())]), origin, notes)
 
 
-def with_ranks(setup: SetupContext, panel: Roster) -> Roster:
+def _with_ranks(setup: SetupContext, rows: list[RosterRow]) -> list[RosterRow]:
     """Adds each seat's place in the newest peer ranking of this repository that included it."""
     if not setup.root or not (setup.root / setup.settings.records).is_dir():
-        return panel
+        return rows
     workspace = Workspace.open(setup.root, setup.environ)
     headers = [entry for decision in read_log(workspace).decisions for entry in decision.verdicts]
-    names = {row.name for row in panel.seats}
+    names = {row.name for row in rows}
     ranks: dict[str, PeerRank] = {}
     headers = [header for header in headers if names.intersection(header.seats)]
     for header in sorted(headers, key=lambda each: each.time)[::-1][:_ENTRIES_SEARCHED]:
@@ -103,8 +103,7 @@ def with_ranks(setup: SetupContext, panel: Roster) -> Roster:
                 ranks.setdefault(each.seat, PeerRank(each.rank, len(ranking), header.decision))
         if names <= ranks.keys():
             break
-    seats = [replace(row, last_rank=ranks.get(row.name)) for row in panel.seats]
-    return replace(panel, seats=seats)
+    return [replace(row, last_rank=ranks.get(row.name)) for row in rows]
 
 
 def add_seat(

@@ -53,7 +53,7 @@ def backtest(
     """Score a panel on this repository's past changes."""
     from council.app.backtest.changes import ChangesReport, backtest_changes
     from council.app.backtest.questions import QuestionsReport, backtest_questions
-    from council.app.backtest.request import BacktestRequest
+    from council.app.backtest.runner import BacktestRequest
     from council.app.requests import Observer
     from council.app.workspace import Workspace
     from council.cli import screen

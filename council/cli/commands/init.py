@@ -23,9 +23,9 @@ def init(
     """Prepare this repository, and show who would sit. Safe to run again."""
     from council.app.setup.context import SetupContext
     from council.app.setup.init import initialise
-    from council.app.setup.roster import roster, with_ranks
+    from council.app.setup.roster import roster
     from council.cli.views.roster import show_initialised
 
     setup = SetupContext.open()
     steps = initialise(setup, not no_skill, user, github, gitlab)
-    show_initialised(steps, with_ranks(setup, roster(setup)), as_json)
+    show_initialised(steps, roster(setup), as_json)

@@ -25,11 +25,10 @@ def show(context: typer.Context, as_json: opt.Json = False) -> None:
     """Show the panel, and manage its seats."""
     if context.invoked_subcommand is None:
         from council.app.setup.context import SetupContext
-        from council.app.setup.roster import roster, with_ranks
+        from council.app.setup.roster import roster
         from council.cli.views.roster import show_roster
 
-        setup = SetupContext.open()
-        show_roster(with_ranks(setup, roster(setup)), as_json)
+        show_roster(roster(SetupContext.open()), as_json)
 
 
 @seats.command()
@@ -88,12 +87,10 @@ def chair(
     if auto == bool(spec):
         raise CouncilError("Name one seat, or give --auto.", "`council seats` shows the chair.")
     setup = SetupContext.open()
-    change = (
-        set_setting(setup, "chair", [spec], shared)
-        if spec
-        else unset_setting(setup, "chair", shared)
-    )
-    show_change(change, as_json)
+    if spec:
+        show_change(set_setting(setup, "chair", [spec], shared), as_json)
+    else:
+        show_change(unset_setting(setup, "chair", shared), as_json)
 
 
 @seats.command()

@@ -23,7 +23,7 @@ def show_backtest(report: ChangesReport | QuestionsReport) -> None:
     if run.finished < run.planned:
         why = f" The run stopped, as {run.stopped}." if run.stopped else ""
         done = f"{run.finished} of {count(run.planned, 'case')} finished.{why}"
-        screen.paragraph(f"{done} The same command, without --report, hears the rest.", "warn")
+        screen.paragraph(f"{done} The same command, without --report, runs the rest.", "warn")
     if run.failed:
         failed = count(run.failed, "case")
         screen.paragraph(f"{failed} had no verdict. The next run asks again.", "warn")

@@ -5,8 +5,7 @@ import asyncio
 import pytest
 
 from council.api import Council
-from council.app.backtest.request import BacktestRequest
-from council.app.backtest.runner import BacktestRunner
+from council.app.backtest.runner import BacktestRequest, BacktestRunner
 from council.app.evidence_request import evidence_request_for
 from council.app.panel.session import PanelSession
 from council.app.requests import Observer, PanelRequest, SubjectRequest
