@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
@@ -31,8 +31,6 @@ _KEYS_WITHHELD = (
     'such as "GEMINI_API_KEY": "$GEMINI_API_KEY". '
 )
 
-Probe = Callable[[list[str]], dict[str, Availability]]
-
 
 @dataclass(frozen=True)
 class _Candidate:
@@ -56,35 +54,23 @@ def probe_all(names: Iterable[str], environ: Environ) -> dict[str, Availability]
 
 
 def discover(
-    seat_context: SeatContext, size: int | None, quarantined: Collection[str] = ()
+    seat_context: SeatContext,
+    size: int | None,
+    quarantined: Collection[str] = (),
+    probed: Mapping[str, Availability] | None = None,
 ) -> dict[str, list[str]]:
-    """Find the strongest seat of each family on this machine.
+    """Find the strongest seat of each family on this machine, avoiding quarantined ones.
 
-    Each spec maps to the other ways to reach its family, the best first.
+    Each spec maps to the other ways to reach its family, the best first. `probed` holds the
+    results of a caller that has probed the providers already.
     """
     environ = seat_context.environ
-
-    def may_be_ready(name: str) -> bool:  # without loading the provider and its HTTP client
-        entry = REGISTERED[name]
-        if entry.program:
-            return bool(shutil.which(entry.program, path=environ.get("PATH", os.defpath)))
-        return not entry.found_by or any(map(environ.get, entry.found_by))
-
-    def probe(names: list[str]) -> dict[str, Availability]:
-        return probe_all(filter(may_be_ready, names), environ)
-
-    return choose(probe, seat_context, size, quarantined)
-
-
-def choose(
-    probe: Probe, seat_context: SeatContext, size: int | None, quarantined: Collection[str]
-) -> dict[str, list[str]]:
-    """Choose seats among the providers that `probe` finds ready, avoiding quarantined ones."""
     findable = {name: each for name, each in REGISTERED.items() if not each.on_request}
     strong = [name for name, each in findable.items() if not each.fallback]
     fallbacks = [[name] for name, each in findable.items() if each.fallback]
     for names in [strong, *fallbacks]:
-        offers = chain.from_iterable(_candidates(*probed) for probed in probe(names).items())
+        found = probe_all(_worth_probing(names, environ), environ) if probed is None else probed
+        offers = chain.from_iterable(_candidates(name, found.get(name)) for name in names)
         ranked = sorted(offers, key=lambda offer: offer.tier)
         if not (best := _one_per_family(ranked, size)):
             continue
@@ -96,13 +82,22 @@ def choose(
                 seat_context.emit(Remark(_quarantine_notice(spec, replaced=bool(healthy))))
         return healthy or best
     ways = "".join(f"\n  - {way}" for way in WAYS_TO_GET_A_SEAT)
-    hint = _KEYS_WITHHELD if seat_context.environ.get("GEMINI_CLI") else ""
+    hint = _KEYS_WITHHELD if environ.get("GEMINI_CLI") else ""
     raise NoSeats("No seat was found.", f"{hint}`council doctor` says why. To get one:{ways}")
 
 
-def _candidates(name: str, found: Availability) -> Iterator[_Candidate]:
+def _worth_probing(names: list[str], environ: Environ) -> Iterator[str]:
+    """Leave out the providers whose program or key is missing, without loading their code."""
+    for name in names:
+        program, keys = REGISTERED[name].program, REGISTERED[name].found_by
+        installed = not program or shutil.which(program, path=environ.get("PATH", os.defpath))
+        if installed and (not keys or any(map(environ.get, keys))):
+            yield name
+
+
+def _candidates(name: str, found: Availability | None) -> Iterator[_Candidate]:
     """Yield a provider's seats. Subscriptions rank first, then keys, then the other agents."""
-    if not found.ready:
+    if not (found and found.ready):
         return
     offered = provider(name)
     spec = f"{name}:{found.model}" if found.model else name

@@ -130,6 +130,17 @@ def test_finding_seats_loads_only_what_it_needs(gemini, key, loaded):
     assert subprocess.check_output([sys.executable, "-c", code], env=env).decode().strip() == loaded
 
 
+def test_a_panel_of_http_seats_loads_no_agent():
+    code = (
+        "import os, sys, council.seats.agents.scratch\n"
+        "from council.seats import discovery, provider\n"
+        "print(*discovery.discover(provider.SeatContext(os.environ), 3))\n"
+        "print(*{'psutil', 'council.seats.agents.adapter'} & set(sys.modules))"
+    )
+    env = {**os.environ, "OPENAI_API_KEY": "key"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=env).split() == [b"openai"]
+
+
 def test_piped_output_is_utf_8_under_a_legacy_code_page(branch):
     branch.council("record", "Use 日本語 é")
     env = {**os.environ, "PYTHONIOENCODING": "cp1252"}

@@ -13,7 +13,7 @@ from council.model.seat import Absence, Seat, Traits
 from council.model.settings import Settings
 from council.seats import discovery
 from council.seats.agents.vendors import claude
-from council.seats.discovery import choose, discover
+from council.seats.discovery import discover
 from council.seats.provider import Availability, SeatContext
 
 KEYS = {"OPENAI_API_KEY": "one", "ANTHROPIC_API_KEY": "two", "GEMINI_API_KEY": "three"}
@@ -22,10 +22,7 @@ READY = Availability(True, "ready")
 
 
 def chosen(found, size=None, resting=(), emit=lambda event: None):
-    def probe(names):
-        return {name: found.get(name, Availability(False, "no")) for name in names}
-
-    return list(choose(probe, SeatContext({}, emit), size, resting))
+    return list(discover(SeatContext({}, emit), size, resting, found))
 
 
 @pytest.mark.parametrize(

@@ -120,9 +120,8 @@ class BacktestRunner:
         pending = [case for case in self.cases if case.pending]
         stopped = ""
         if pending and not self._request.report_only:
-            stopped = (
-                await self._run_cases(pending) if self._confirm(pending) else "it was declined"
-            )
+            agreed = self._confirm(pending)
+            stopped = await self._run_cases(pending) if agreed else "it was declined"
         finished = [case.result for case in self.cases if case.result]
         session = self.cases[0].session
         return BacktestProgress(
@@ -146,13 +145,7 @@ class BacktestRunner:
             + total.about_lookups
         )
         if (cap := self._workspace.settings.max_cost) is not None:
-            try:
-                enforce_cap(total, cap)
-            except CouncilError as error:
-                if total.cost_usd <= cap:
-                    raise
-                remedy = "Lower --cases, use --quick or fewer seats, or raise `max_cost`."
-                raise CouncilError(error.message, remedy) from None
+            enforce_cap(total, cap, "fewer --cases, --quick")
         return self._observer.confirm("Go ahead?")
 
     async def _run_cases(self, pending: list[BacktestCase]) -> str:
@@ -172,11 +165,9 @@ class BacktestRunner:
             failures = 0 if synthesis else failures + 1
             paid = total_usage([call for call in result.calls if not call.resumed]).cost_usd
             spent += case.expected.cost_usd if paid is None or not synthesis else paid
-            ending = (
-                clip(synthesis.chair_verdict or synthesis.verdict, 60)
-                if synthesis
-                else result.failure
-            )
+            ending = result.failure
+            if synthesis:
+                ending = clip(synthesis.chair_verdict or synthesis.verdict, 60)
             took = "" if result.seconds is None else f" ({duration(result.seconds)})"
             self._say(f"{number + 1}/{len(pending)} {case.name}: {ending}{took}")
             self._observer.emit(replace(self._progress, done=number + 1))

@@ -12,7 +12,7 @@ from council.model.errors import CouncilError, NoSeats
 from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.settings import Settings
 from council.repo.repository import git_version
-from council.seats.discovery import choose, probe_all
+from council.seats.discovery import discover, probe_all
 from council.seats.provider import Availability, SeatContext
 from council.seats.registry import provider
 
@@ -59,14 +59,7 @@ def run_doctor(setup: SetupContext) -> Report:
         settings = Settings()
     probes = probe_all(PROVIDER_NAMES, setup.environ)
     failing = quarantined(setup.environ)
-
-    def probed(names: list[str]) -> dict[str, Availability]:
-        return {name: probes[name] for name in names}
-
-    if not (panel := configured_panel(settings)):
-        size = found_size(settings.size, settings.perspectives)
-        with suppress(NoSeats):
-            panel = list(choose(probed, SeatContext(setup.environ), size, failing))
+    panel = configured_panel(settings) or found_panel(setup, settings, probes)
 
     found = {name: _as_check(setup, name, probes[name]) for name in PROVIDER_NAMES}
     bare = {check.spec for check in found.values()} - settings.seats.keys()
@@ -86,6 +79,16 @@ def run_doctor(setup: SetupContext) -> Report:
         for check in [*checks, *found.values()]
     ]
     return Report(seats, panel, git, setup.root is not None, str(setup.user_file), problems)
+
+
+def found_panel(
+    setup: SetupContext, settings: Settings, probes: dict[str, Availability] | None = None
+) -> list[str]:
+    """Return the specs that would be seated if none were named; empty if none is found."""
+    size = found_size(settings.size, settings.perspectives)
+    with suppress(NoSeats):
+        return list(discover(SeatContext(setup.environ), size, quarantined(setup.environ), probes))
+    return []
 
 
 def check_seats(setup: SetupContext, specs: Iterable[str]) -> list[SeatCheck]:

@@ -69,23 +69,18 @@ async def ping(setup: SetupContext, report: Report, emit: Emit, named: bool) -> 
 
 
 async def _ping(setup: SetupContext, check: SeatCheck, seat_context: SeatContext) -> Ping:
+    config = seat_config(setup.settings, check.spec)
+    limit = config.timeout or min(setup.settings.timeout, _LONGEST_WAIT)
     started, detail, remedy = time.monotonic(), "", ""
     try:
-        await _call(setup, check.spec, seat_context)
+        seat = provider(config.provider).build(config, seat_context)
+        try:
+            await seat.prepare()
+            await asyncio.wait_for(seat.ask(_REQUEST, lambda size: None), limit)
+        finally:
+            await seat.close()
+    except TimeoutError:
+        detail = f"No answer within {limit:g} s."
     except CouncilError as error:
         detail, remedy = setup.redact(error.message), setup.redact(error.remedy)
     return Ping(not detail, round(time.monotonic() - started, 2), detail, remedy)
-
-
-async def _call(setup: SetupContext, spec: str, seat_context: SeatContext) -> None:
-    config = seat_config(setup.settings, spec)
-    seat = provider(config.provider).build(config, seat_context)
-    limit = config.timeout or min(setup.settings.timeout, _LONGEST_WAIT)
-    try:
-        await seat.prepare()
-        async with asyncio.timeout(limit):
-            await seat.ask(_REQUEST, lambda size: None)
-    except TimeoutError:
-        raise CouncilError(f"No answer within {limit:g} s.") from None
-    finally:
-        await seat.close()

@@ -6,20 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from council.app.log.read import load_entry, read_log
-from council.app.panel.seat_failures import quarantined
-from council.app.panel.seating import configured_panel, found_size, seat_config, seat_panel
+from council.app.panel.seating import configured_panel, seat_config, seat_panel
 from council.app.requests import PanelRequest
 from council.app.setup.configure import Change, changed, editing
 from council.app.setup.context import SetupContext
-from council.app.setup.doctor import check_seats
+from council.app.setup.doctor import check_seats, found_panel
 from council.app.workspace import Workspace
 from council.config.sources import suggestion
 from council.model.deliberation import Member
-from council.model.errors import CouncilError, NoSeats
+from council.model.errors import CouncilError
 from council.model.events import Event, Remark
 from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.text import slug
-from council.seats.discovery import discover
 from council.seats.provider import SeatContext
 from council.seats.registry import provider
 
@@ -200,10 +198,7 @@ def _unusable(setup: SetupContext, name: str) -> str | None:
 
 def _found_specs(setup: SetupContext, leaving: str) -> list[str]:
     """The found panel, written out so that one seat can be left off it."""
-    specs: list[str] = []
-    with suppress(NoSeats):
-        size = found_size(setup.settings.size, setup.settings.perspectives)
-        specs = list(discover(SeatContext(setup.environ), size, quarantined(setup.environ)))
+    specs = found_panel(setup, setup.settings)
     named = [leaving if provider_of(spec) == leaving else spec for spec in specs]
     if leaving not in named:
         raise CouncilError(f"`{leaving}` is not on the panel.", "See `council seats`.")

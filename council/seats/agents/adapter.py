@@ -65,7 +65,7 @@ class AgentAdapter(Provider):
 
     title: str
     program: str
-    recipient: str  # who receives the code
+    recipient: str = "the provider that {title} uses"  # who receives the code
     secret_prefixes: tuple[str, ...] = ()  # of the other secret variables that it may be given
     any_provider: bool = False  # takes `provider/model`, and is given only that provider's key
     status_command: str = ""  # a free subcommand that exits with 0 only when it is signed in

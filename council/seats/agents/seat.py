@@ -207,4 +207,4 @@ def _recipient(agent: AgentAdapter, config: SeatConfig, program: str) -> str:
     provider, slash, _ = (config.model or "").partition("/")
     if agent.any_provider and slash:
         return f"{provider} (through {agent.title})"
-    return agent.recipient or f"your command `{Path(program).name}`"
+    return agent.recipient.format(title=agent.title, program=Path(program).name)

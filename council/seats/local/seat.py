@@ -3,7 +3,8 @@
 import asyncio
 import re
 import secrets
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,13 +18,43 @@ from council.seats.local.catalog import Release
 from council.seats.local.child import ChildFailed, spawn
 from council.seats.local.form import Form
 from council.seats.local.install import install
-from council.seats.local.slot import Slot
 from council.seats.provider import SeatContext
 
 WINDOW = 6_144
 _MOST_ROOM = 3
 _CALL_SECONDS = 900  # from the moment a call leaves the queue
 _QUEUE_SECONDS = 86_400
+
+
+class Slot:
+    """First come, first served, except that a call goes first if its prefix is the one in memory.
+
+    The parts of a split diff are then read once each, rather than once for every member.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: dict[asyncio.Event, str] = {}
+        self._holder: asyncio.Event | None = None
+
+    @asynccontextmanager
+    async def hold(self, prefix: str) -> AsyncIterator[None]:
+        turn = asyncio.Event()
+        self._waiting[turn] = prefix
+        if self._holder is None:
+            self._pass_on(prefix)
+        try:
+            await turn.wait()
+            yield
+        finally:
+            del self._waiting[turn]
+            if self._holder is turn:
+                self._pass_on(prefix)
+
+    def _pass_on(self, prefix: str) -> None:
+        waiting = self._waiting
+        self._holder = min(waiting, key=lambda turn: waiting[turn] != prefix, default=None)
+        if self._holder:
+            self._holder.set()
 
 
 class LocalSeat(Seat):

@@ -46,7 +46,6 @@ PROVIDER = AgentProvider(
     name="aider",
     title="Aider",
     program="aider",
-    recipient="the provider that Aider uses",
     secret_prefixes=("AIDER_",),
     any_provider=True,
     install=("uv", "tool", "install", "--python", "3.12", "aider-chat"),

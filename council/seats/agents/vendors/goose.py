@@ -32,7 +32,6 @@ PROVIDER = AgentProvider(
     name="goose",
     title="Goose",
     program="goose",
-    recipient="the provider that Goose uses",
     secret_prefixes=("GOOSE_",),
     any_provider=True,
     invoked_by=("GOOSE_TERMINAL",),

@@ -71,7 +71,6 @@ PROVIDER = AgentProvider(
     name="opencode",
     title="OpenCode",
     program="opencode",
-    recipient="the provider that OpenCode uses",
     secret_prefixes=("OPENCODE_",),
     any_provider=True,
     invoked_by=("OPENCODE",),

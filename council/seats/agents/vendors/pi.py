@@ -58,7 +58,6 @@ PROVIDER = AgentProvider(
     name="pi",
     title="pi",
     program="pi",
-    recipient="the provider that pi uses",
     secret_prefixes=("PI_",),
     any_provider=True,
     invoked_by=("PI_CODING_AGENT",),

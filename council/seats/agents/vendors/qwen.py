@@ -32,7 +32,6 @@ PROVIDER = AgentProvider(
     name="qwen",
     title="Qwen Code",
     program="qwen",
-    recipient="the provider that Qwen Code uses",
     family="qwen",
     key_variables=("DASHSCOPE_API_KEY", "BAILIAN_CODING_PLAN_API_KEY"),
     secret_prefixes=("QWEN_",),
