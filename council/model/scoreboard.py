@@ -66,7 +66,7 @@ class Tally(NamedTuple):
         )
 
 
-class Trial(NamedTuple):
+class RatedVerdict(NamedTuple):
     """The verdict that a decision's newest outcome bears on."""
 
     entry: str
@@ -126,14 +126,14 @@ class SeatScore:
 
 
 def scoreboard(
-    decisions: Iterable[Decision], tallies: Mapping[str, Tally], trials: Mapping[str, Trial]
+    decisions: Iterable[Decision], tallies: Mapping[str, Tally], ratings: Mapping[str, RatedVerdict]
 ) -> list[SeatScore]:
-    """Scores each seat, by provider and model. `tallies` is by entry path, `trials` by decision."""
+    """Scores each provider and model. `tallies` is by entry path, `ratings` by decision."""
     seats: dict[str, SeatScore] = defaultdict(lambda: SeatScore(""))
     vote, chair = SeatScore(VOTE, "vote"), SeatScore(CHAIR, "chair")
     for decision in decisions:
         sittings = [(each, tallies[each.path]) for each in decision.entries if each.path in tallies]
-        trial = trials.get(decision.id)
+        rated = ratings.get(decision.id)
         before: dict[str, str | None] = {}
         for header, tally in sittings:
             voters = [(vote, VOTE, tally.leader, True), (chair, CHAIR, tally.chair_verdict, True)]
@@ -144,8 +144,8 @@ def scoreboard(
                 score.sittings += position is not None
                 if header.kind == "nudge" and asked and position and before.get(name):
                     score.flips.add(decision.id, position != before[name])
-                if trial and trial.entry == header.id:
-                    _judge(score, header, tally, position, trial)
+                if rated and rated.entry == header.id:
+                    _judge(score, header, tally, position, rated)
             before = {name: position for _, name, position, _ in voters}
             _add_effort(decision.id, tally, seats, chair)
     for spec, score in seats.items():
@@ -160,14 +160,14 @@ def left_out(scores: Iterable[SeatScore]) -> dict[str, str]:
 
 
 def _judge(
-    score: SeatScore, header: EntrySummary, tally: Tally, position: str | None, trial: Trial
+    score: SeatScore, header: EntrySummary, tally: Tally, position: str | None, rated: RatedVerdict
 ) -> None:
-    if trial.left_out:
-        score.left_out[header.decision] = trial.left_out
+    if rated.left_out:
+        score.left_out[header.decision] = rated.left_out
     elif position not in (None, ABSTAIN, INCONCLUSIVE):
         prevailing = tally.chair_verdict or tally.leader
         went_ahead = "approve" if header.ballot == "change" else prevailing
-        right = (position == went_ahead) == trial.good
+        right = (position == went_ahead) == rated.good
         score.agreement.add(header.decision, right)
         if position != (tally.leader if score.kind == "chair" else prevailing):
             score.dissents_right.add(header.decision, right)

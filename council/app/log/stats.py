@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from council.app.log.read import Log
 from council.app.workspace import Workspace
 from council.model.base import INCONCLUSIVE
-from council.model.scoreboard import SeatScore, Tally, Trial, scoreboard
+from council.model.scoreboard import RatedVerdict, SeatScore, Tally, scoreboard
 from council.model.state import Decision, EntrySummary
 from council.repo.delivery import ReviewedEdits
 from council.repo.gaps import skipping_unreadable_history
@@ -16,7 +16,7 @@ _UNKNOWN = "git can no longer show whether its change was merged as the panel sa
 
 
 def score_seats(workspace: Workspace, log: Log) -> list[SeatScore]:
-    repo, tallies, trials = workspace.repo, log.index.tallies(), {}
+    repo, tallies, ratings = workspace.repo, log.index.tallies(), {}
     with blob_reader(repo) as read_object:
         edits, arrivals = ReviewedEdits(repo, read_object), _arrivals(workspace)
         for decision in log.decisions:
@@ -30,8 +30,8 @@ def score_seats(workspace: Workspace, log: Log) -> list[SeatScore]:
                 left_out = _UNKNOWN
                 with skipping_unreadable_history(repo):
                     left_out = _other_code(workspace, edits, arrivals, advice, outcome, tally)
-            trials[decision.id] = Trial(advice.id, outcome.rating == "good", left_out)
-    return scoreboard(log.decisions, tallies, trials)
+            ratings[decision.id] = RatedVerdict(advice.id, outcome.rating == "good", left_out)
+    return scoreboard(log.decisions, tallies, ratings)
 
 
 def _never_tested(
