@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from council.model.entry import Entry
-from council.model.walk import rewritten
+from council.model.walk import rewritten, texts_in
 
 # A verdict, an option or a tripwire may say "Seat A" too, and mean something else.
 _PROSE = {
@@ -19,7 +19,8 @@ _AND = r"(?:,? and |,? or |, | ?& ?|/)"
 def without_labels(entry: Entry) -> Entry:
     """Reviewers and the chair know the opinions only by letter, and sometimes say so."""
     seats = {x.label: x.seat for x in entry.opinions if re.fullmatch("[a-z]", x.label)}
-    if not seats:
+    said = "\n".join(texts_in((entry.synthesis, entry.reviews)))
+    if not seats or not any(word in said for word in ("pinion", "eviewer", "Seat", "seat")):
         return entry
     capital = f"[{''.join(seats).upper()}]\\b"
     letter = f"(?i:{capital})"

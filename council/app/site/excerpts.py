@@ -1,9 +1,9 @@
 """Rebuilds from git the evidence that a decision's verdicts cite, and names what is gone."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import cached_property
 
 from council.app.workspace import Workspace
@@ -24,7 +24,7 @@ from council.repo.objects import ReadBlob, blob_reader
 from council.repo.repository import decode
 from council.source.embedded import without_embedded_data
 
-_EVIDENCE_ID = re.compile(r"\bE\d+\b")
+_EVIDENCE_ID = re.compile(r"E(?<!\wE)\d+\b")  # a literal start makes the search quick
 _LARGEST_FILE = 1_000_000
 _MOST_LINES = 300
 _WIDEST_LINE = 500
@@ -176,26 +176,23 @@ def _compared(ref: EvidenceRef, path: str, so_far: Sequence[Entry]) -> tuple[Anc
 def _shortened(excerpt: Excerpt, ref: EvidenceRef, entry: Entry) -> Excerpt:
     """Marks the lines that findings cite. Of a long item, it keeps the lines nearest to them."""
     citations = [finding.citation for finding in entry.verdict.findings]
-    cited = {(x.line, x.side == "old") for x in citations if x.evidence == ref.id}
+    cited = {(x.line or 0, x.side == "old") for x in citations if x.evidence == ref.id}
     rows = [(block, line) for block, lines in enumerate(excerpt.blocks) for line in lines]
-    marked = [at for at, (_, line) in enumerate(rows) if (line.number, line.mark == "-") in cited]
-    nearest = list(range(len(rows)))
-    if marked and len(rows) > _MOST_LINES:
-        nearest.sort(key=lambda at: min(abs(at - place) for place in marked))
-    kept = set(nearest[:_MOST_LINES])
-    blocks: list[list[Line]] = []
-    for at in sorted(kept):
+    kept = list(range(len(rows)))
+    if len(rows) > _MOST_LINES:
+        marked = [at for at, (_, x) in enumerate(rows) if (x.number, x.mark == "-") in cited]
+        kept.sort(key=lambda at: min((abs(at - place) for place in marked), default=0))
+        kept = sorted(kept[:_MOST_LINES])
+    blocks: dict[tuple[int, int], list[Line]] = defaultdict(list)
+    for shown, at in enumerate(kept):  # `at - shown` grows at each gap
         block, line = rows[at]
-        if at - 1 not in kept or rows[at - 1][0] != block:
-            blocks.append([])
-        blocks[-1].append(line._replace(text=_narrowed(line.text)))
+        blocks[block, at - shown].append(Line(line.number, line.mark, _narrowed(line.text)))
     notes = [excerpt.note]
     if ref.cut and not (ref.spans and ref.kind.endswith("diff")):
         notes.append("The seats saw only the start of this.")
     if len(rows) > len(kept):
         notes.append(f"This page leaves out {count(len(rows) - len(kept), 'more line')}.")
-    lines = frozenset((rows[at][1].number, rows[at][1].mark) for at in marked)
-    return replace(excerpt, blocks=blocks, cited=lines, note=" ".join(filter(None, notes)))
+    return Excerpt(list(blocks.values()), cited, note=" ".join(filter(None, notes)))
 
 
 def _narrowed(line: str) -> str:

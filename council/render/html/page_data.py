@@ -1,6 +1,6 @@
 """What the pages are given to show."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -72,7 +72,7 @@ class Excerpt:
     """A cited item of evidence, as far as it can be rebuilt. It is already redacted."""
 
     blocks: Sequence[Sequence[Line]] = ()  # stretches of a file or of a diff
-    cited: frozenset[tuple[int, str]] = frozenset()  # the number and mark of each line cited
+    cited: Container[tuple[int, bool]] = ()  # each cited line's number, and whether it is removed
     text: str = ""  # what is not code
     note: str = ""  # what is gone, withheld or left out
 

@@ -78,45 +78,37 @@ class ProseWriter:
 
 
 def listing(citation: Citation) -> Markup:
-    """Shows the cited line among its neighbours, with comments, strings and keywords coloured."""
-    lexer = _lexer(PurePosixPath(citation.path or "").suffix.lower())
-    rows = []
-    for line in parse_numbered(citation.excerpt):
-        cited = line.number == citation.line and (line.mark == "-") == (citation.side == "old")
-        rows.append(_row(line, _highlighted(line.text, lexer), cited))
-    return Markup("".join(rows))
+    """Shows the line that a finding cites, among its neighbours."""
+    cited = {(citation.line or 0, citation.side == "old")}
+    return excerpt_listing(Excerpt([parse_numbered(citation.excerpt)], cited), citation.path or "")
 
 
-def excerpt_listing(excerpt: Excerpt) -> Markup:
-    """Shows an item of evidence. It is not coloured, which would take most of a site's build."""
-    blocks = (
-        "".join(
-            _row(x, escape(x.text, quote=False), (x.number, x.mark) in excerpt.cited) for x in block
-        )
-        for block in excerpt.blocks
-    )
+def excerpt_listing(excerpt: Excerpt, path: str = "") -> Markup:
+    """Shows lines of code. Given a `path`, it colours the cited ones: all would take too long."""
+
+    def row(line: Line) -> str:
+        code = f"<span>{escape(line.text, quote=False)}</span>"
+        if (line.number, line.mark == "-") in excerpt.cited:
+            code = f"<mark>{_highlighted(line.text, path)}</mark>"
+        gutter = f"<i>{line.number} {line.mark.strip('|') or ' '}</i>"
+        return f'<span class="{_LINE_KINDS[line.mark]}">{gutter}{code}</span>'
+
+    blocks = ("".join(map(row, block)) for block in excerpt.blocks)
     return Markup('<span class="gap"><i>⋯</i></span>'.join(blocks))
 
 
-def _row(line: Line, code: str, cited: bool) -> str:
-    gutter = f"<i>{line.number} {line.mark.strip('|') or ' '}</i>"
-    tag = "mark" if cited else "span"
-    return f'<span class="{_LINE_KINDS[line.mark]}">{gutter}<{tag}>{code}</{tag}></span>'
-
-
-def _highlighted(line: str, lexer: Lexer) -> str:
-    """Colours one line by itself, since an excerpt mixes old and new lines and starts anywhere."""
-    if len(line) > _LONGEST_COLOURED_LINE:
+def _highlighted(line: str, path: str) -> str:
+    """Colours the comments, strings, numbers and keywords of one line of a file."""
+    if not path or len(line) > _LONGEST_COLOURED_LINE:
         return escape(line, quote=False)
     pieces = []
-    tokens = lexer.get_tokens(line)
+    tokens = _lexer(PurePosixPath(path).suffix.lower()).get_tokens(line)
     for name, run in groupby(tokens, key=lambda token: _css_class(token[0])):
         text = escape("".join(text for _, text in run).removesuffix("\n"), quote=False)
         pieces.append(f'<b class="{name}">{text}</b>' if name else text)
     return "".join(pieces)
 
 
-@cache
 def _css_class(kind: _TokenType) -> str | None:
     return next((_TOKEN_CLASSES[each] for each in kind.split() if each in _TOKEN_CLASSES), None)
 

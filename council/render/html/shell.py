@@ -67,7 +67,9 @@ def _allowed(source: str) -> str:
 
 @cache
 def _environment() -> Environment:
-    env = environment()
+    env = environment().overlay()
+    # In these templates `a.b` is always an attribute, so Jinja need not try `a["b"]` as well.
+    vars(env)["getattr"] = getattr
     env.filters.update(
         asset=_asset_address,
         status_tags=status_tags,

@@ -18,9 +18,9 @@ def markdown_text(text: str) -> str:
     """The words of some Markdown, on one line."""
     pieces = []
     for line in text.split("\n"):
-        bare = _LINE_MARKS.sub("", line)
+        bare = _LINE_MARKS.sub("", line, count=1)
         pieces += wrap(bare, _LONGEST_PIECE) if len(bare) > _LONGEST_PIECE else [bare]
-    return one_line(" ".join(map(plain, pieces)))
+    return " ".join(filter(None, map(plain, pieces)))
 
 
 def html_text(html: str) -> str:
