@@ -14,8 +14,7 @@ from socketserver import ThreadingTCPServer
 from council.app.log.recording import Recorded
 from council.app.requests import Observer
 from council.app.site import write_page
-from council.app.site.page import pages_folder
-from council.app.site.page_data import describe_project
+from council.app.site.page import describe_project, pages_folder
 from council.app.workspace import Workspace
 from council.cli import screen
 from council.cli.browser import open_browser, write_redirect
@@ -76,8 +75,8 @@ class LivePage(ThreadingTCPServer):
         self.tabs = 0  # those that follow the run, and have yet to be sent its end
         self.graph = LiveGraph()
         self.record: str | None = None
-        self.ended, self.end_was_sent = threading.Event(), threading.Event()
-        self.closing = threading.Event()
+        self.ended = threading.Event()
+        self.end_was_sent = self.closing = False
         self.last_visit: float | None = None
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
         url = f"http://{self.host}{self.secret}"
@@ -116,7 +115,7 @@ class LivePage(ThreadingTCPServer):
         """Answers the requests that have arrived, since closing the socket would reset them."""
         self._redirect.unlink(missing_ok=True)
         self.ended.set()
-        self.closing.set()
+        self.closing = True
         self.shutdown()
         for _ in range(self.request_queue_size):
             if select.select([self], [], [], 0)[0]:
@@ -124,14 +123,13 @@ class LivePage(ThreadingTCPServer):
         self.server_close()  # waits for the handlers
 
     def _end(self, timeout: float) -> None:
+        """Waits until the end has been sent, and to every tab that followed the run."""
         self.ended.set()
         start = time.monotonic()
-        while time.monotonic() - start < timeout and self._watched():
-            if self.end_was_sent.wait(0.02):
-                break
-        # Every tab that followed the run is told of its end, and not only the first.
-        longest = _RELOAD_SECONDS if self.record else timeout
-        while time.monotonic() - start < longest and self.tabs > 0:
+        while (waited := time.monotonic() - start) < (_RELOAD_SECONDS if self.record else timeout):
+            unsent = not self.end_was_sent and waited < timeout and self._watched()
+            if not unsent and self.tabs <= 0:
+                return
             time.sleep(0.02)
 
     def _watched(self) -> bool:
@@ -148,7 +146,7 @@ class _Handler(BaseHTTPRequestHandler):
     def handle(self) -> None:
         # A browser keeps spare connections open, and the end of the run must not wait for them.
         while not select.select([self.connection], [], [], _FRAME_SECONDS)[0]:
-            if self.server.closing.is_set():
+            if self.server.closing:
                 return
         with suppress(OSError):  # the tab was closed
             super().handle()
@@ -165,53 +163,49 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(HTTPStatus.NOT_FOUND)
 
     def _worker(self) -> None:
-        self._begin("text/javascript; charset=utf-8")
-        self.wfile.write(ended_worker(self.server.project, self.server.pages).encode())
+        self._answer("text/javascript", ended_worker(self.server.project, self.server.pages))
 
     def _page(self) -> None:
         live = self.server
         live.last_visit = time.monotonic()
         with live.lock:
-            final = live.record or live.graph.failure
-            html = live.record or live_html(live.graph, live.project, live.pages)
-        self._begin("text/html; charset=utf-8")
-        self.wfile.write(html.encode())
-        if live.record and final:
+            record, failure = live.record, live.graph.failure
+            html = record or live_html(live.graph, live.project, live.pages)
+        self._answer("text/html", html)
+        if record:
             live.count_tabs(-1)
-        if final:
-            live.end_was_sent.set()
+        if record or failure:
+            live.end_was_sent = True
 
     def _stream(self) -> None:
         live = self.server
         live.count_tabs(+1)
         try:
-            self._send_events()
+            self._answer("text/event-stream", "")
+            while not live.ended.is_set():
+                self._send_graph("message")
+                live.ended.wait(_FRAME_SECONDS)
+            if live.record:
+                self._send_graph("recorded")
+            elif live.graph.failure:
+                self._send_graph("failed")
+                live.end_was_sent = True
         finally:
             if not live.record:  # or the tab still has to fetch the record
                 live.count_tabs(-1)
 
-    def _send_events(self) -> None:
-        live = self.server
-        self._begin("text/event-stream")
-        while not live.ended.is_set():
-            with live.lock:
-                html = graph_html(live.graph)
-            self.wfile.write(f"data: {json.dumps(html)}\n\n".encode())
-            live.last_visit = time.monotonic()
-            live.ended.wait(_FRAME_SECONDS)
-        if live.record:
-            self.wfile.write(b"event: recorded\ndata:\n\n")
-        elif live.graph.failure:
-            self.wfile.write(
-                f"event: failed\ndata: {json.dumps(graph_html(live.graph))}\n\n".encode()
-            )
-            live.end_was_sent.set()
+    def _send_graph(self, event: str) -> None:
+        with self.server.lock:
+            html = graph_html(self.server.graph)
+        self.wfile.write(f"event: {event}\ndata: {json.dumps(html)}\n\n".encode())
+        self.server.last_visit = time.monotonic()
 
-    def _begin(self, content_type: str) -> None:
+    def _answer(self, content_type: str, body: str) -> None:
         self.send_response(HTTPStatus.OK)
-        for name, value in {"Content-Type": content_type, **_HEADERS}.items():
+        for name, value in {"Content-Type": f"{content_type}; charset=utf-8", **_HEADERS}.items():
             self.send_header(name, value)
         self.end_headers()
+        self.wfile.write(body.encode())
 
     def log_message(self, format: str, *arguments: object) -> None:
         pass

@@ -1,34 +1,30 @@
 """Builds the whole log as a static site. Every file is rendered, and written if it differs."""
 
-from collections import defaultdict
 from collections.abc import Container
-from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from zlib import crc32
 
 from council.app.log.read import Log, read_log
 from council.app.log.stats import score_seats
 from council.app.site import output
-from council.app.site.page_data import PageLoader, describe_project
+from council.app.site.page import Page, PageMaker
 from council.app.site.staleness import StalenessReport, check_staleness
 from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
 from council.render.escape import visible
-from council.render.html.decision import decision_html
 from council.render.html.folders import folder_of
 from council.render.html.log import LogPages, data_script
-from council.render.html.page_data import DecisionPageData, Project
+from council.render.html.page_data import Project
 from council.render.html.rows import page_address
 from council.render.html.shell import site_assets, versioned
-from council.render.html.snippets import markdown_text
+from council.render.html.snippets import html_text, markdown_text
+from council.repo.objects import blob_reader
 from council.store.index import searchable_text
 
 _SUBFOLDERS = ("assets", "decisions", "search")
 _CATALOG = "search/catalog.js"
-_PAGES_PER_TEXT_FILE = 64  # roughly: the number of files is a power of two
-_MOST_TEXT_FILES = 32
+_PAGES_PER_TEXT_FILE = 200
 
 
 @dataclass(frozen=True)
@@ -47,28 +43,23 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
     _check_folders(top)
     log = read_log(workspace)
     staleness = check_staleness(workspace, log)
-    project = describe_project(workspace, staleness.caveat, staleness.tree)
-    has_seats = any(entry.seats for each in log.decisions for entry in each.entries)
-    project = replace(project, shows_seats=has_seats or not log.decisions)
     decisions = {page_address(each): each for each in log.decisions}
     text_files = _text_files(list(decisions))
-    lists = _log_pages(workspace, log, project, staleness)
-    names = (*decisions, *text_files, *lists.names, *site_assets(), _CATALOG)
-    wanted = {top / name for name in names}
-    if folder:
-        output.refuse_foreign(sorted(wanted))
-    for name in _SUBFOLDERS:
-        (top / name).mkdir(parents=True, exist_ok=True)
-
-    loader = PageLoader(workspace, log, project, staleness.health, in_site=True)
     written, damage, text_addresses = 0, list(log.damage), []
-    with closing(loader):
+    with blob_reader(workspace.repo) as read:
+        maker = PageMaker(workspace, log, staleness, read)
+        lists = _log_pages(workspace, log, maker.project, staleness)
+        names = (*decisions, *text_files, *lists.contexts, *site_assets(), _CATALOG)
+        wanted = {top / name for name in names}
+        if folder:
+            output.refuse_foreign(sorted(wanted))
+        for name in _SUBFOLDERS:
+            (top / name).mkdir(parents=True, exist_ok=True)
         for text_file, pages in text_files.items():
             texts = {}
             for name in pages:
-                page = loader.load(decisions[name])
-                html = decision_html(page, project, in_site=True)
-                written += output.write(top / name, html, "site")
+                page = maker.page(decisions[name])
+                written += output.write(top / name, page.html, "site")
                 texts[name] = _search_text(page)
                 damage += page.damage
             script = data_script("texts", texts)
@@ -91,12 +82,9 @@ def _check_folders(top: Path) -> None:
 
 
 def _text_files(pages: list[str]) -> dict[str, list[str]]:
-    """Spreads the search text over files, so that one changed page rewrites only one of them."""
-    count = min(_MOST_TEXT_FILES, 1 << (len(pages) // _PAGES_PER_TEXT_FILE).bit_length())
-    files = defaultdict(list)
-    for name in sorted(pages):
-        files[f"search/text-{crc32(name.encode()) % count}-of-{count}.js"].append(name)
-    return files
+    """Spreads the search text over files, so that no one of them holds up the browser."""
+    count = len(pages) // _PAGES_PER_TEXT_FILE + 1
+    return {f"search/text-{n}-of-{count}.js": pages[n::count] for n in range(count)}
 
 
 def _log_pages(
@@ -113,7 +101,7 @@ def _log_pages(
     return LogPages(project, log.decisions, staleness.due, scores, log.damage, paths, folders)
 
 
-def _search_text(page: DecisionPageData) -> str:
+def _search_text(page: Page) -> str:
     """Joins all that the search can find a decision by, without repeated lines."""
     texts = []
     for entry in page.entries:
@@ -122,7 +110,7 @@ def _search_text(page: DecisionPageData) -> str:
             texts += [opinion.recommendation, *(reason.text for reason in opinion.reasons)]
             texts += [opinion.would_change_mind, *opinion.tradeoffs, *opinion.assumptions]
     lines = map(markdown_text, dict.fromkeys("\n".join(texts).split("\n")))
-    return visible(" ".join(filter(None, [page.adr_text, *lines, page.decision.id])))
+    return visible(" ".join(filter(None, [html_text(page.adr_html), *lines, page.id])))
 
 
 def _remove_outdated(top: Path, wanted: Container[Path]) -> None:

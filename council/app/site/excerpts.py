@@ -3,16 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack
-from functools import cached_property
 
+from council.app.log.read import Log
 from council.app.workspace import Workspace
 from council.evidence.diff.recorded import diff_blocks
 from council.evidence.diff.views import readable
 from council.history.messages import split
 from council.model.entry import Entry
 from council.model.evidence import AnchoredFile, EvidenceRef, Line, file_lines
-from council.model.state import Decision
 from council.model.text import clip, count
 from council.model.walk import texts_in
 from council.privacy.copies import CredentialFiles
@@ -20,7 +18,7 @@ from council.privacy.screen import WITHHELD
 from council.render.html.page_data import Excerpt
 from council.repo.diff import FileChange
 from council.repo.file_versions import FileVersions
-from council.repo.objects import ReadBlob, blob_reader
+from council.repo.objects import ReadBlob
 from council.repo.repository import decode
 from council.source.embedded import without_embedded_data
 
@@ -37,15 +35,14 @@ class _Unavailable(Exception):
 
 
 class CitedEvidence:
-    """Reads through one git process, which starts when something is first cited."""
+    """`versions` says which blobs may be shown under which paths."""
 
-    def __init__(self, workspace: Workspace, decisions: Sequence[Decision], tree: str) -> None:
-        self._workspace, self._tree = workspace, tree
-        self._decisions = {each.path: each for each in decisions}
-        self._running = ExitStack()
-
-    def close(self) -> None:
-        self._running.close()
+    def __init__(
+        self, workspace: Workspace, log: Log, read: ReadBlob, versions: FileVersions
+    ) -> None:
+        self._workspace, self._read, self._versions = workspace, read, versions
+        self._decisions = {each.path: each for each in log.decisions}
+        self._credentials = CredentialFiles(workspace.repo, read)
 
     def of(self, timeline: Sequence[Entry]) -> dict[str, dict[str, Excerpt]]:
         """The excerpts by the entry's id, and then by the item's."""
@@ -56,20 +53,6 @@ class CitedEvidence:
             for index, entry in enumerate(timeline)
         }
 
-    @cached_property
-    def _read(self) -> ReadBlob:
-        return self._running.enter_context(blob_reader(self._workspace.repo))
-
-    @cached_property
-    def _credentials(self) -> CredentialFiles:
-        return CredentialFiles(self._workspace.repo, self._read)
-
-    @cached_property
-    def _versions(self) -> FileVersions:
-        since = min(entry.time for each in self._decisions.values() for entry in each.entries)
-        repo, records = self._workspace.repo, self._workspace.settings.records
-        return FileVersions(repo, self._read, self._tree, since, records)
-
     def _excerpt(self, ref: EvidenceRef, so_far: Sequence[Entry]) -> Excerpt:
         try:
             self._refuse_ignored(ref.path)
@@ -78,15 +61,12 @@ class CitedEvidence:
             if ref.path and ref.kind.endswith("diff"):
                 return _shortened(self._diff(ref, ref.path, so_far), ref, so_far[-1])
             if ref.path and ref.blob:
-                return _shortened(self._file(ref, ref.path, so_far), ref, so_far[-1])
+                lines = self._lines(ref.blob, ref.path, so_far)
+                blocks = [lines[max(first, 1) - 1 : last] for first, last in ref.spans]
+                return _shortened(Excerpt(blocks or [lines]), ref, so_far[-1])
             return self._words(ref, so_far[-1])
         except _Unavailable as reason:
             return Excerpt(note=str(reason))
-
-    def _file(self, ref: EvidenceRef, path: str, so_far: Sequence[Entry]) -> Excerpt:
-        lines = self._lines(ref.blob, path, so_far)
-        spans = ref.spans or [(1, len(lines))]
-        return Excerpt([lines[max(first, 1) - 1 : last] for first, last in spans])
 
     def _diff(self, ref: EvidenceRef, path: str, so_far: Sequence[Entry]) -> Excerpt:
         file, note = _compared(ref, path, so_far)

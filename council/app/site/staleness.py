@@ -1,5 +1,6 @@
 """What today's code says about the decisions on show."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from council.app.due import checker_for, due_among
@@ -10,21 +11,22 @@ from council.model.due import DueReason
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
-from council.render.html.page_data import DriftNote, DueRow, Health, TiedCode, WireState
+from council.render.html.page_data import DriftNote, Health, TiedCode, WireState
 from council.repo.gaps import skipping_unreadable_history
 from council.staleness.checker import StalenessChecker
 from council.staleness.tripwires import Trip, wire_reason
 
-_QUIET, _SETTLED, _UNCHECKED = WireState("quiet"), WireState("settled"), WireState("unchecked")
-
 
 @dataclass(frozen=True)
 class StalenessReport:
-    due: list[DueRow] = field(default_factory=list)  # most urgent first
+    due: Sequence[tuple[Decision, list[DueReason]]] = ()  # most urgent first
     health: dict[str, Health] = field(default_factory=dict)  # by decision
     caveat: str = ""
-    tree: str = ""  # the code that was checked, with any uncommitted edits
+    tree: str = "HEAD"  # the code that was checked, with any uncommitted edits
     folders: frozenset[str] = frozenset()  # those of the decisions' paths that are folders today
+
+
+NOT_CHECKED = StalenessReport(caveat="Today's code was not checked. `council view` does that.")
 
 
 def check_staleness(
@@ -37,28 +39,29 @@ def check_staleness(
     log = replace(log, decisions=[only]) if only else log
     try:
         with checker_for(workspace) as checker:
-            record_log = None if only else checker.record_log
-            proposed = [each for each in log.decisions if each.status == "proposed" and each.wires]
-            trips = checker.tripped([*proposed, *(each for each in log.decisions if each.stands)])
-            report = due_among(workspace, checker, log, record_log)
-            notes = {each.decision.id: _notes(checker, each.reasons) for each in report.due}
-            code = _code_of_adrs(workspace, checker, log)
-            paths = {path for each in log.decisions for path in each.recorded_paths}
-            folders = frozenset(x for x in paths if checker.code.paths.matching(x) not in ([], [x]))
+            return _report(workspace, checker, log, whole=only is None)
     except CouncilError as error:
         return StalenessReport(caveat=workspace.redact(f"Today's code was not checked. {error}"))
+
+
+def _report(
+    workspace: Workspace, checker: StalenessChecker, log: Log, whole: bool
+) -> StalenessReport:
+    watched = [each for each in log.decisions if each.stands or each.status == "proposed"]
+    trips = checker.tripped(watched)
+    report = due_among(workspace, checker, log, checker.record_log if whole else None)
     reasons = {each.decision.id: each.reasons for each in report.due}
+    code = _code_of_adrs(workspace, checker, log)
     health = {}
     for each in log.decisions:
-        found, wires = reasons.get(each.id, []), []
-        if each.stands:
-            wires = _standing_wires(each, found, report.history_known)
-        elif each.status == "proposed":
-            wires = _proposed_wires(each, trips)
-        health[each.id] = Health(found, wires, notes.get(each.id, []), code.get(each.id, []))
-    rows = [DueRow(each.decision, each.reasons, each.decision.id in health) for each in report.due]
+        found = reasons.get(each.id, [])
+        wires = _wire_states(each, found, trips, report.history_known)
+        health[each.id] = Health(found, wires, _notes(checker, found), code.get(each.id, []))
+    due = [(each.decision, each.reasons) for each in report.due]
     caveat = report.history_gap.notice if report.history_gap else ""
-    return StalenessReport(rows, health, caveat, checker.code.id, folders)
+    paths = {path for each in log.decisions for path in each.recorded_paths}
+    folders = frozenset(x for x in paths if checker.code.paths.matching(x) not in ([], [x]))
+    return StalenessReport(due, health, caveat, checker.code.id, folders)
 
 
 def _notes(checker: StalenessChecker, reasons: list[DueReason]) -> list[DriftNote]:
@@ -82,29 +85,23 @@ def _code_of_adrs(
     return found
 
 
-def _standing_wires(
-    decision: Decision, reasons: list[DueReason], history_known: bool
+def _wire_states(
+    decision: Decision, reasons: list[DueReason], trips: dict[Tripwire, Trip], history_known: bool
 ) -> list[WireState]:
-    settled = {key for entry in decision.entries for key in entry.settles}
-    tripped, states = {each.key: each for each in reasons if each.kind == "tripwire"}, []
+    """A proposal has not taken effect, so it has no churn, and no reasons to be due."""
+    if not decision.stands and decision.status != "proposed":
+        return []
+    settled = {key for entry in decision.entries for key in entry.settles if decision.stands}
+    due = {each.key: each for each in reasons if each.kind == "tripwire"}
+    states = []
     for assumption, wire in decision.wires:
-        key = wire_reason(assumption, wire).key if tripped or settled else ""
-        if reason := tripped.get(key):
-            states.append(_tripped(Trip(reason.path, reason.line)))
+        key = wire_reason(assumption, wire).key if due or settled else ""
+        if trip := due.get(key) if decision.stands else trips.get(wire):
+            place = f"{trip.path}:{trip.line}" if trip.line else trip.path or ""
+            states.append(WireState("tripped", place))
         elif key in settled:
-            states.append(_SETTLED)
+            states.append(WireState("settled"))
         else:
-            states.append(_QUIET if history_known or wire.kind != "churn" else _UNCHECKED)
+            checked = wire.kind != "churn" or (decision.stands and history_known)
+            states.append(WireState("quiet" if checked else "unchecked"))
     return states
-
-
-def _proposed_wires(decision: Decision, trips: dict[Tripwire, Trip]) -> list[WireState]:
-    """Gives each tripwire's state. Churn is unchecked, since a proposal has not taken effect."""
-    return [
-        _tripped(trips[wire]) if wire in trips else _UNCHECKED if wire.kind == "churn" else _QUIET
-        for _, wire in decision.wires
-    ]
-
-
-def _tripped(trip: Trip) -> WireState:
-    return WireState("tripped", f"{trip.path}:{trip.line}" if trip.line else trip.path or "")

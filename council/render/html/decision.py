@@ -8,7 +8,8 @@ from council.model.comparison import Comparison, compare
 from council.model.entry import Entry
 from council.model.evidence import EvidenceRef
 from council.model.opinion import Citation, Opinion, Review, Score
-from council.render.html.page_data import DecisionPageData, Excerpt, Project
+from council.model.state import Decision
+from council.render.html.page_data import Excerpt, Health, Project
 from council.render.html.prose import ProseWriter
 from council.render.html.seat_names import as_displayed
 from council.render.html.shell import site_page, standalone
@@ -17,14 +18,6 @@ from council.render.html.shell import site_page, standalone
 # it, the first and the last.
 _EVERY_PAIR_UP_TO = 12
 _MOST_EVIDENCE = 500
-
-
-@dataclass(frozen=True)
-class Placing:
-    """What one reviewer made of one opinion."""
-
-    place: int | None
-    score: Score | None
 
 
 @dataclass
@@ -64,12 +57,13 @@ class VerdictSection:
             for key in (finding.id, *finding.duplicates, *(each.id for each in finding.accounts))
         }
 
-    def placings(self, review: Review) -> list[Placing]:
+    def placings(self, review: Review) -> list[tuple[int | None, Score | None]]:
+        """The place and the scores that one reviewer gave each opinion."""
         ranking = review.ranking if review.valid_ballot else []
         places = {label: place for place, label in enumerate(ranking, 1)}
         scores = {score.label: score for score in review.scores}
         labels = (opinion.label for opinion in self.entry.opinions)
-        return [Placing(places.get(label), scores.get(label)) for label in labels]
+        return [(places.get(label), scores.get(label)) for label in labels]
 
     def source(self, citation: Citation) -> str | None:
         """Links to the cited line on the forge, where a commit is known to hold it."""
@@ -89,34 +83,40 @@ class Pair:
     comparison: Comparison
 
 
-def decision_html(page_data: DecisionPageData, project: Project, in_site: bool = False) -> str:
-    entries = as_displayed(page_data.entries)
+def decision_html(
+    decision: Decision,
+    entries: list[Entry],
+    excerpts: dict[str, dict[str, Excerpt]],
+    project: Project,
+    health: Health,
+    in_site: bool,
+    **shown: object,
+) -> str:
+    """`excerpts` go by the entry's id and then the item's. `shown` goes to the template as is."""
+    entries = as_displayed(entries)
     with_verdicts = (entry for entry in entries if entry.synthesis)
     verdicts = [
-        VerdictSection(number, entry, project, page_data.excerpts[entry.meta.id])
+        VerdictSection(number, entry, project, excerpts[entry.meta.id])
         for number, entry in enumerate(with_verdicts, 1)
     ]
     by_id = {verdict.entry.meta.id: verdict for verdict in verdicts}
     # An existing ADR can be compared with a verdict, but is shown in its own words.
-    adr = page_data.decision.adr
-    from_panels = [each for each in verdicts if not (adr and each.entry.meta.id == adr.id)]
-    wires = (wire for _, wire in page_data.decision.wires)
-    context = {
-        **vars(page_data),
+    from_panels = [x for x in verdicts if not (decision.adr and x.entry.meta.id == decision.id)]
+    context = shown | {
+        "decision": decision,
         "entries": entries,
         "project": project,
+        "health": health,
         "verdicts": verdicts,
         "by_id": by_id,
-        "wires": dict(zip(wires, page_data.health.wires, strict=False)),
+        "wires": dict(zip((wire for _, wire in decision.wires), health.wires, strict=False)),
         "latest": from_panels[-1] if from_panels else None,
         "earlier": from_panels[-2::-1],
         "pairs": _pairs(verdicts, by_id, entries),
     }
     if in_site:
-        return site_page("decision.html", "../", **context)
-    return standalone(
-        "decision.html", "base.css decision.css document.css", "page.js", "", **context
-    )
+        return site_page("decision.html", "../", context)
+    return standalone("decision.html", "base.css decision.css document.css", "page.js", context)
 
 
 def _pairs(

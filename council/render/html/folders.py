@@ -3,18 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from posixpath import commonpath
-from typing import NamedTuple
 
 from council.model.globs import is_glob, normal, stem
+
+FolderRow = tuple[str, list[str]]
+"""A folder, which is empty for the top of the repository, and the ids of its decisions."""
 
 _MOST_IN_A_ROW = 4  # a folder with more decisions is shown by its subfolders
 _FEW_FOLDERS = 12  # up to this many folders are all shown
 _DEEPEST = 12
-
-
-class FolderRow(NamedTuple):
-    path: str  # empty for the top of the repository
-    ids: list[str]
 
 
 def folder_of(pattern: str, is_folder: bool) -> str:
@@ -42,4 +39,4 @@ def _rows(places: list[tuple[list[str], str]], depth: int, most: int) -> Iterato
         if name and len(ids) > most and depth < _DEEPEST:
             yield from _rows(group, depth + 1, most)
         else:
-            yield FolderRow(commonpath(["/".join(parts) for parts, _ in group]), ids)
+            yield commonpath(["/".join(parts) for parts, _ in group]), ids

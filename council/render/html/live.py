@@ -100,8 +100,8 @@ def graph_html(graph: LiveGraph) -> str:
 def live_html(graph: LiveGraph, project: Project, pages: Path) -> str:
     """`pages` is the folder in which the record's page will be saved."""
     policy = "; connect-src 'self'; worker-src 'self'"
-    assets = ("base.css live.css", "page.js live.js", policy)
-    return standalone("live.html", *assets, graph=graph, project=project, pages=pages)
+    context = {"graph": graph, "project": project, "pages": pages}
+    return standalone("live.html", "base.css live.css", "page.js live.js", context, policy)
 
 
 def with_saved_notice(record: str, file: Path) -> str:
@@ -112,5 +112,6 @@ def with_saved_notice(record: str, file: Path) -> str:
 
 def ended_worker(project: Project, pages: Path) -> str:
     """A service worker that says where the saved page is, once the server no longer answers."""
-    page = standalone("ended.html", "base.css live.css", "page.js", project=project, pages=pages)
+    context = {"project": project, "pages": pages}
+    page = standalone("ended.html", "base.css live.css", "page.js", context)
     return fragment("ended.js", page=json.dumps(page))

@@ -1,25 +1,20 @@
 """What the pages are given to show."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from council.model.due import DueReason
-from council.model.entry import Entry, UnreadableEntry
 from council.model.evidence import Line
-from council.model.state import Decision
 from council.render.urls import RepositoryUrls
 
 
-@dataclass(frozen=True)
-class Project:
+class Project(NamedTuple):
     name: str
     urls: RepositoryUrls
     caveat: str = ""  # why today's code could not be checked, or only in part
     commit: str | None = None  # the one that the pages were built from
     edited: bool = False  # they were built with uncommitted edits
     shows_seats: bool = True  # False for a log in which no panel has sat
-    tree: str = ""  # the code that was checked
 
 
 class WireState(NamedTuple):
@@ -53,39 +48,10 @@ class Health(NamedTuple):
     code: Sequence[TiedCode] = ()  # of an existing ADR
 
 
-class DueRow(NamedTuple):
-    decision: Decision
-    reasons: list[DueReason]
-    in_log: bool  # False where a revert has deleted the record
-
-
-@dataclass(frozen=True)
-class Relative:
-    relation: Literal["Superseded by", "Supersedes", "Would supersede"]
-    id: str
-    title: str
-    label: str = ""
-
-
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     """A cited item of evidence, as far as it can be rebuilt. It is already redacted."""
 
     blocks: Sequence[Sequence[Line]] = ()  # stretches of a file or of a diff
     cited: Container[tuple[int, bool]] = ()  # each cited line's number, and whether it is removed
     text: str = ""  # what is not code
     note: str = ""  # what is gone, withheld or left out
-
-
-@dataclass(frozen=True)
-class DecisionPageData:
-    """Everything on one decision's page."""
-
-    decision: Decision
-    entries: list[Entry]
-    damage: list[UnreadableEntry]
-    health: Health
-    relatives: list[Relative]
-    excerpts: dict[str, dict[str, Excerpt]]  # by the entry's id, and then by the item's
-    adr_text: str  # without markup; empty unless the decision is an existing ADR
-    adr_html: str  # sanitized

@@ -1,13 +1,19 @@
-"""The rows of the log's list and timeline."""
+"""The rows of the log's list and timeline, and the tags that say how a decision stands."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from council.model.state import Decision
+from council.model.state import Decision, EntrySummary
 from council.render.escape import visible
 from council.render.html.links import page_name
 from council.render.html.snippets import markdown_text, snippet
-from council.render.html.tags import Tag, status_tags
+
+_ALERT_TONES = {"due": "due", "mixed outcome": "mixed"}
+
+
+class Tag(NamedTuple):
+    word: str
+    tone: str  # the style sheet gives it a colour
 
 
 class ListRow(NamedTuple):
@@ -29,17 +35,21 @@ class ListRow(NamedTuple):
 
 class TimelineEvent(NamedTuple):
     date: str  # empty for an ADR that states none
-    page: str
-    label: str
-    title: str
-    kind: str
-    word: str | None
-    author: str
-    text: str
+    decision: Decision
+    entry: EntrySummary | None = None  # None for the writing of an ADR
+    text: str = ""
 
 
 def page_address(decision: Decision) -> str:
     return f"decisions/{page_name(decision.id)}"
+
+
+def status_tags(decision: Decision) -> list[Tag]:
+    """The status, then each alert. A status has no colour beside an alert graver than "due"."""
+    kinds = [alert.kind for alert in decision.alerts]
+    word = "no status" if decision.status == "unknown" else decision.status
+    status = Tag(word, "" if set(kinds) - {"due"} else decision.status)
+    return [status, *(Tag(kind, _ALERT_TONES.get(kind, "bad")) for kind in kinds)]
 
 
 def list_row(
@@ -68,17 +78,10 @@ def list_row(
 
 def timeline_events(decisions: Sequence[Decision]) -> list[TimelineEvent]:
     """Lists every entry and every ADR, newest first. ADRs that state no date come last."""
-    timed = []
+    events = [TimelineEvent(x.date.isoformat() if x.date else "", x) for x in decisions if x.adr]
     for each in decisions:
-        named = page_name(each.id), each.label, each.title
-        if each.adr:
-            day = each.date.isoformat() if each.date else ""
-            timed.append((day, 0.0, TimelineEvent(day, *named, "record", None, "", "")))
         for entry in each.entries:
-            day = entry.time.date().isoformat()
-            word = (entry.ruling or entry.verdict) if entry.seats else entry.rating
             text = snippet(markdown_text(entry.text))
-            event = TimelineEvent(day, *named, entry.kind, word, entry.author, text)
-            timed.append((day, entry.time.timestamp(), event))
-    timed.sort(key=lambda each: each[:2], reverse=True)
-    return [event for _, _, event in timed]
+            events.append(TimelineEvent(entry.time.date().isoformat(), each, entry, text))
+    events.sort(key=lambda x: (x.date, x.entry.time.timestamp() if x.entry else 0), reverse=True)
+    return events

@@ -1,18 +1,20 @@
 """Wraps a template in its styles, its scripts and a security policy that allows no others."""
 
 from base64 import b64encode
+from collections.abc import Mapping
 from functools import cache
 from hashlib import sha256
 from importlib import import_module
 from pathlib import Path
 
 from jinja2 import Environment
-from markupsafe import Markup
 
 from council.render.escape import visible
 from council.render.html import links, prose
-from council.render.html.tags import status_tags
+from council.render.html.rows import status_tags
 from council.render.templates import environment
+
+Context = Mapping[str, object]
 
 _FOLDER = Path(import_module("council.templates").__path__[0], "viewer")
 _NOTHING_ELSE = "default-src 'none'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -25,17 +27,16 @@ _SITE_ASSETS = {
 }
 
 
-def standalone(template: str, styles: str, scripts: str, also: str = "", **context: object) -> str:
+def standalone(template: str, styles: str, scripts: str, context: Context, also: str = "") -> str:
     """Renders a page that needs no other file. `also` adds to its content security policy."""
     style, script = _joined(*styles.split()), _joined(*scripts.split())
     policy = f"{_NOTHING_ELSE}; style-src {_allowed(style)}; script-src {_allowed(script)}{also}"
-    inline = {"style": Markup(style), "script": Markup(script)}
-    return fragment(template, policy=policy, inline=inline, root=None, **context)
+    return fragment(template, policy=policy, style=style, script=script, root=None, **context)
 
 
-def site_page(template: str, root: str, **context: object) -> str:
+def site_page(template: str, root: str, context: Context) -> str:
     """Renders a page of the site. `root` is the relative path from it to the site's top."""
-    return fragment(template, policy=_SITE_POLICY, inline=None, root=root, **context)
+    return fragment(template, policy=_SITE_POLICY, root=root, **context)
 
 
 def fragment(template: str, **context: object) -> str:
