@@ -5,11 +5,10 @@ import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any, TypeVar
 
-from council.engine.claims import blockers_in, claim_of
-from council.engine.replies import explain, find_document, map_strings
+from council.engine.replies import blockers_in, claim_of, explain, find_document, map_strings
+from council.engine.schemas import TaskKind
 from council.model.base import Stage, digest
 from council.model.deliberation import Member, Panel, Replies, SpooledReply
 from council.model.errors import SeatError
@@ -31,7 +30,8 @@ class SeatTask:
     """One member's work at one stage, which may take several calls."""
 
     member: Member
-    stage: Stage
+    kind: TaskKind
+    emit: Emit
     started: float = field(default_factory=time.monotonic)
     last_progress: float | None = None  # when it last showed progress
     characters: int = 0
@@ -41,29 +41,44 @@ class SeatTask:
     fetched: list[Evidence] = field(default_factory=list)  # shown to it beyond the pack
 
     @property
+    def stage(self) -> Stage:
+        return "review" if self.kind == "recheck" else self.kind
+
+    @property
     def seconds(self) -> float:
         """The slowest call as first measured, so that a resumed run sees the same figure."""
         return max((call.seconds for call in self.calls), default=0.0)
 
+    def __post_init__(self) -> None:
+        self.report("started")
+
+    def report(self, state: CallState, detail: str = "", retry_in: float = 0) -> None:
+        counted = sum(call.usage.output_tokens or 0 for call in self.calls)
+        tokens = counted or int(self.characters / CHARS_PER_TOKEN)
+        name, seconds = self.member.name, time.monotonic() - self.started
+        self.emit(CallUpdate(name, self.stage, state, seconds, tokens, detail, retry_in))
+
+    def report_done(self, detail: str = "") -> None:
+        self.report("resumed" if all(call.resumed for call in self.calls) else "done", detail)
+
+    def report_progress(self, characters: int) -> None:
+        self.characters += characters
+        now = time.monotonic()
+        if self.last_progress is None or now - self.last_progress >= _UPDATE_EVERY:
+            self.last_progress = now
+            self.report("streaming")
+
+    def report_wait(self, seconds: float, cause: str) -> None:
+        self.report("streaming", cause, seconds)
+
 
 class Caller:
-    def __init__(self, panel: Panel, replies: Replies, emit: Emit) -> None:
+    def __init__(self, panel: Panel, replies: Replies) -> None:
         self._panel = panel
-        self._services = panel.services
         self._replies = replies
-        self._emit = emit
         self.dropped: set[str] = set()
         # By seat, then by the request that they came in answer to.
         self._blockers: dict[str, dict[str, set[FindingDraft]]] = {}
-
-    def begin(self, member: Member, stage: Stage) -> SeatTask:
-        seat_task = SeatTask(member, stage)
-        self._report(seat_task, "started")
-        return seat_task
-
-    def succeed(self, seat_task: SeatTask, detail: str = "") -> None:
-        resumed = all(call.resumed for call in seat_task.calls)
-        self._report(seat_task, "resumed" if resumed else "done", detail)
 
     def fail(self, seat_task: SeatTask, error: SeatError) -> None:
         """Records the seat as absent. It is asked again only if it merely garbled a later reply."""
@@ -78,11 +93,7 @@ class Caller:
         self._replies.absences.append(absence)
         if seat_task.stage == "opinion" or error.kind != "reply":
             self.dropped.add(absence.seat)
-        self._report(seat_task, "failed", f"{absence.reason} {absence.remedy}".strip())
-
-    def abandon(self, seat_task: SeatTask) -> None:
-        """Reports that a dropped seat's other work has been stopped."""
-        self._report(seat_task, "failed", "Its review was stopped too.")
+        seat_task.report("failed", f"{absence.reason} {absence.remedy}".strip())
 
     def blockers(self, member: Member) -> list[FindingDraft]:
         """Every blocker that this member has delivered on this input and not taken back."""
@@ -102,11 +113,6 @@ class Caller:
             for key in (_EARLIER_RUNS, _request_key(request)):
                 delivered[key] = {x for x in delivered[key] if claim_of(x) not in released}
 
-    def report_lookups(self, seat_task: SeatTask, listed: str) -> None:
-        """Reports what a seat has asked for. That is progress, so it is not dropped as silent."""
-        seat_task.last_progress = time.monotonic()
-        self._report(seat_task, "streaming", f"looking up {listed}")
-
     async def ask(
         self, seat_task: SeatTask, request: Request, read: Callable[[dict[str, Any]], T]
     ) -> T:
@@ -123,7 +129,7 @@ class Caller:
             if seat_task.stage == "opinion" and (blockers := self.blockers(seat_task.member)):
                 # The next run asks again, and must not be a way to shed them.
                 kept = SpooledReply(reply=Reply(text=""), seconds=0, blockers=blockers)
-                self._services.spool.keep(_blockers_key(seat_task.member), kept)
+                self._panel.spool.keep(_blockers_key(seat_task.member), kept)
             raise
 
     async def _ask_with_repair(
@@ -132,7 +138,7 @@ class Caller:
         keys, problem, text = [], "", ""
         for attempt in range(2):
             if attempt:
-                repair = self._services.prompt("repair", problem=problem, reply=text[:_RAW_KEPT])
+                repair = self._panel.prompt("repair", problem=problem, reply=text[:_RAW_KEPT])
                 request = replace(request, task=f"{request.task}\n\n{repair}", repair=repair)
             keys.append(digest(seat_task.member.fingerprint, request.evidence, request.task))
             text = await self._answer(seat_task, request, keys[-1])
@@ -144,11 +150,11 @@ class Caller:
             except ValueError as error:
                 problem = explain(error)
         for key in keys:  # or every later run would replay the same failure
-            self._services.spool.forget(key)
+            self._panel.spool.forget(key)
         raise SeatError("reply", f"Its reply was invalid twice: {problem}.", raw=text)
 
     async def _answer(self, seat_task: SeatTask, request: Request, key: str) -> str:
-        spooled = self._services.spool.recall(key)
+        spooled = self._panel.spool.recall(key)
         resumed = spooled is not None
         if spooled is None:
             started = time.monotonic()
@@ -158,7 +164,7 @@ class Caller:
                 reply=self._redacted(reply, request),
                 blockers=self._blockers_in(seat_task, reply.text),
             )
-            self._services.spool.keep(key, spooled)
+            self._panel.spool.keep(key, spooled)
         call = Call(
             seat=seat_task.member.name,
             stage=seat_task.stage,
@@ -176,10 +182,10 @@ class Caller:
     async def _call(self, seat_task: SeatTask, request: Request) -> Reply:
         seat = seat_task.member.seat
         limit = seat.traits.timeout or self._panel.timeout
-        request = replace(request, timeout=limit, on_wait=partial(self._report_wait, seat_task))
+        request = replace(request, timeout=limit, on_wait=seat_task.report_wait)
         try:
             async with asyncio.timeout(limit):
-                reply = await seat.ask(request, lambda size: self._progress(seat_task, size))
+                reply = await seat.ask(request, seat_task.report_progress)
         except TimeoutError:
             remedy = "Raise the `timeout` setting if it needs longer."
             raise SeatError("timeout", f"No answer within {limit:g} s.", remedy) from None
@@ -214,7 +220,7 @@ class Caller:
 
     def _delivered(self, member: Member) -> dict[str, set[FindingDraft]]:
         if member.name not in self._blockers:
-            spooled = self._services.spool.recall(_blockers_key(member))
+            spooled = self._panel.spool.recall(_blockers_key(member))
             self._blockers[member.name] = {_EARLIER_RUNS: set(spooled.blockers if spooled else ())}
         return self._blockers[member.name]
 
@@ -231,26 +237,7 @@ class Caller:
         return reply.model_copy(update={"text": text, "sources": sources, "model": model})
 
     def _clean(self, text: str) -> str:
-        return self._services.redact(text.encode(errors="replace").decode())
-
-    def _progress(self, seat_task: SeatTask, characters: int) -> None:
-        seat_task.characters += characters
-        now = time.monotonic()
-        if seat_task.last_progress is None or now - seat_task.last_progress >= _UPDATE_EVERY:
-            seat_task.last_progress = now
-            self._report(seat_task, "streaming")
-
-    def _report_wait(self, seat_task: SeatTask, seconds: float, cause: str) -> None:
-        self._report(seat_task, "streaming", cause, seconds)
-
-    def _report(
-        self, seat_task: SeatTask, state: CallState, detail: str = "", retry_in: float = 0
-    ) -> None:
-        counted = sum(call.usage.output_tokens or 0 for call in seat_task.calls)
-        tokens = counted or int(seat_task.characters / CHARS_PER_TOKEN)
-        seconds = time.monotonic() - seat_task.started
-        name, stage = seat_task.member.name, seat_task.stage
-        self._emit(CallUpdate(name, stage, state, seconds, tokens, detail, retry_in))
+        return self._panel.redact(text.encode(errors="replace").decode())
 
 
 def _request_key(request: Request) -> str:

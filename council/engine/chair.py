@@ -25,15 +25,15 @@ async def synthesize(
     state: DeliberationState, findings: FollowedFindings
 ) -> tuple[Member, SynthesisDraft] | None:
     for member in _chair_candidates(state):
-        seat_task = state.caller.begin(member, "synthesis")
-        request = _request(state, member, findings)
+        seat_task = SeatTask(member, "synthesis", state.emit)
+        request = _request(state, seat_task, findings)
         try:
             read = partial(_read, state, seat_task)
             draft = await ask_with_lookups(state, seat_task, request, read)
         except SeatError as error:
             state.caller.fail(seat_task, error)
         else:
-            state.caller.succeed(seat_task)
+            seat_task.report_done()
             return member, draft
     return None
 
@@ -49,27 +49,24 @@ def _chair_candidates(state: DeliberationState) -> list[Member]:
     return [member for name, member in ordered.items() if name not in state.caller.dropped]
 
 
-def _request(state: DeliberationState, chair: Member, findings: FollowedFindings) -> Request:
+def _request(state: DeliberationState, seat_task: SeatTask, findings: FollowedFindings) -> Request:
     replies, hide, panel = state.replies, state.anonymizer, state.panel
     opinions = reading_order(list(replies.opinions.values()), state.inputs.seed, "chair")
     standings = rank(opinions, replies.reviews.values())
     request = state.request(
-        chair,
-        "synthesis",
-        [opinion.label for opinion in opinions],
+        seat_task,
         opinions=[hide.opinion(each.model_copy(update={"findings": []})) for each in opinions],
         vote=hide.text(count_vote(opinions).summary),
         ranks=sorted((each.rank, state.labels[each.seat]) for each in standings),
         findings=findings.findings,
         closed=[each for each in findings.earlier if each.closed],
         challenges=[each.challenge for each in replies.reviews.values() if each.challenge],
-        hide=hide.text,
     )
     return replace(
         request,
         effort=panel.chair_effort or request.effort,
         max_output_tokens=panel.chair_max_output_tokens,
-        reused=request.reused and chair.name in state.labels,
+        reused=request.reused and seat_task.member.name in state.labels,
     )
 
 

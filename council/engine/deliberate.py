@@ -3,7 +3,6 @@
 from council.engine.chair import synthesize
 from council.engine.earlier import follow, not_repeated
 from council.engine.findings import chairs_duplicates, pool
-from council.engine.rechecks import Rechecks
 from council.engine.schedule import Schedule
 from council.engine.state import DeliberationState
 from council.engine.verdict import conclude, tally_only
@@ -17,16 +16,14 @@ async def deliberate(inputs: DeliberationInput, panel: Panel, emit: Emit) -> Del
     """Runs the three stages. Raises `NoVerdict` without a quorum, or if nobody can chair."""
     state = DeliberationState(inputs, panel, emit)
     replies = state.replies
-    async with Rechecks(state, inputs.open_findings.findings) as rechecks:
-        await Schedule(state).run()
-        if len(replies.opinions) < panel.quorum:
-            answered = f"{len(replies.opinions)} of {len(panel.members)} seats answered"
-            raise _no_verdict(f"{answered}, and a quorum is {panel.quorum}", replies, "opinion")
-        await rechecks.finish()
+    schedule = Schedule(state)
+    await schedule.run()
+    if len(replies.opinions) < panel.quorum:
+        answered = f"{len(replies.opinions)} of {len(panel.members)} seats answered"
+        raise _no_verdict(f"{answered}, and a quorum is {panel.quorum}", replies, "opinion")
     pooled = pool(state)
     dropped = not_repeated(state, pooled)
-    async with Rechecks(state, dropped) as rechecks:
-        await rechecks.finish()
+    await schedule.recheck(dropped)
     earlier = [*inputs.open_findings.findings, *dropped]
     findings = follow(state, pooled, earlier)
     if inputs.mode == "quick":

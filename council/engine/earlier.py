@@ -145,9 +145,7 @@ def _joined(
         ]
         raised_by = sorted({*old.raised_by, *new.raised_by})
         return lead.model_copy(update={"accounts": details + lead.accounts, "raised_by": raised_by})
-    whole = SeatFinding(
-        id="", seat="", severity=old.severity, title=old.title, place=old.place, detail=old.detail
-    )
+    whole = SeatFinding(**dict(old), seat="", place=old.place)
     # Where the words differ it may be another problem, which the next ruling must cover too.
     others = [
         each.model_copy(update={"id": "", "seat": ""})
@@ -168,7 +166,7 @@ def _carried(state: DeliberationState, old: PooledFinding, outcome: EarlierState
     """An earlier finding as today's verdict holds it, at the line where its code is now."""
     citation = old.citation.model_copy(update={"evidence": None})
     if citation.path:
-        read = state.panel.services.read_snapshot
+        read = state.panel.read_snapshot
         today = state.citations.check(citation.path, citation.line, old.quote, read)
         changed = {"verified": False, "problem": "the line that it quoted has changed since"}
         found = today.verified and today.side == citation.side

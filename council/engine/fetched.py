@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from posixpath import basename
 
 from council.model.base import digest
 from council.model.deliberation import Replies, ReplyStore, SpooledReply
 from council.model.evidence import Evidence, EvidencePack
 from council.model.lookups import next_item_number
-from council.model.opinion import Citation, Opinion, Review
+from council.model.opinion import Opinion, Review
 from council.model.seat import Reply
 
 _SPOOL_KEY = digest("fetched")
@@ -39,7 +39,7 @@ class FetchedEvidence:
         numbered = item.model_copy(update={"id": f"E{self._first + self._order.index(key)}"})
         if all(each.id != numbered.id for each in self._replies.fetched):
             self._replies.fetched.append(numbered)
-            self._replies.fetched.sort(key=_number)
+            self._replies.fetched.sort(key=lambda each: int(each.id[1:]))
         return numbered
 
     def relied_on(self, opinions: Sequence[Opinion], reviews: Sequence[Review]) -> list[Evidence]:
@@ -49,10 +49,10 @@ class FetchedEvidence:
         for opinion in opinions:
             texts = [f"{each.title} {each.detail}" for each in opinion.findings]
             texts += [" ".join([each.text, *each.evidence]) for each in opinion.reasons]
-            quoted |= _ids(each.citation for each in opinion.findings)
+            quoted |= {each.citation.evidence for each in opinion.findings}
             named |= self._named_in(texts, opinion.seat, "opinion")
         for review in reviews:
-            quoted |= _ids(each.citation for each in review.checks)
+            quoted |= {each.citation.evidence for each in review.checks}
             named |= self._named_in([each.reason for each in review.checks], review.seat, "review")
         items = [each for each in self._replies.fetched if each.id in quoted | named]
         return sorted(items, key=lambda each: each.id not in quoted)
@@ -64,11 +64,3 @@ class FetchedEvidence:
         own = {key for lookup in asked for key in lookup.evidence}
         by_name = {x.id for x in self._replies.fetched if x.blob and basename(x.path or "") in text}
         return own & {*_ID.findall(text), *by_name}
-
-
-def _ids(citations: Iterable[Citation]) -> set[str | None]:
-    return {each.evidence for each in citations}
-
-
-def _number(item: Evidence) -> int:
-    return int(item.id[1:])

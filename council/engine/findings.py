@@ -89,14 +89,7 @@ def _examine(
     # Only a refutation releases the gate, so a blocker on a change is never lowered.
     severity = finding.severity if blocks else _agreed_severity(finding, contests, readers)
     holds = severity == "blocker" and state.inputs.ballot == "change"
-    account = SeatFinding(
-        id=finding.id,
-        seat=opinion.seat,
-        severity=finding.severity,
-        title=finding.title,
-        place=finding.place,
-        detail=finding.detail,
-    )
+    account = SeatFinding(**dict(finding), seat=opinion.seat, place=finding.place)
     return PooledFinding(
         **dict(finding.model_copy(update={"severity": severity})),
         accounts=[account],

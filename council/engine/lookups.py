@@ -2,13 +2,14 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from council.engine.caller import SeatTask
-from council.engine.state import DeliberationState
-from council.model.base import digest
+from council.engine.state import DeliberationState, fence_of
 from council.model.evidence import Evidence
 from council.model.lookups import (
     LOOKUP_KINDS,
@@ -18,7 +19,7 @@ from council.model.lookups import (
     LookupAnswer,
     RecordedLookup,
 )
-from council.model.seat import Request, ShortTask
+from council.model.seat import Request
 from council.model.text import clip, estimate_tokens
 
 T = TypeVar("T")
@@ -40,10 +41,11 @@ async def ask_with_lookups(
 
     Everything that the seat is shown beyond the pack is added to `seat_task.fetched`.
     """
-    return await _Exchange(state, seat_task, request, read).run()
+    rounds = state.inputs.lookup_rounds(request.stage)
+    return await _Exchange(state, seat_task, request, read, rounds).run()
 
 
-def lookups_in(document: dict[str, Any]) -> list[Lookup]:
+def _lookups_in(document: dict[str, Any]) -> list[Lookup]:
     """The lookups in a reply. One that cannot be understood is skipped, and spoils nothing else."""
     written = document.get("lookups")
     lookups = []
@@ -57,27 +59,21 @@ def lookups_in(document: dict[str, Any]) -> list[Lookup]:
     return list(dict.fromkeys(lookups))[:_MOST_READ]
 
 
+@dataclass
 class _Exchange(Generic[T]):
     """The calls that one request takes. Each has the same evidence prefix, so caches hold."""
 
-    def __init__(
-        self,
-        state: DeliberationState,
-        seat_task: SeatTask,
-        request: Request,
-        read: Callable[[dict[str, Any]], T],
-    ) -> None:
-        self._state = state
-        self._seat_task = seat_task
-        self._request = request
-        self._read = read
-        self._rounds_left = state.inputs.lookup_rounds(request.stage)
-        self._items: dict[str, Evidence] = {}
-        self._answered: dict[Lookup, RecordedLookup] = {}
-        self._reply: dict[str, Any] = {}
+    state: DeliberationState
+    seat_task: SeatTask
+    request: Request
+    read: Callable[[dict[str, Any]], T]
+    rounds_left: int
+    items: dict[str, Evidence] = field(default_factory=dict)
+    answered: dict[Lookup, RecordedLookup] = field(default_factory=dict)
+    reply: dict[str, Any] = field(default_factory=dict)
 
     async def run(self) -> T:
-        caller, seat_task = self._state.caller, self._seat_task
+        caller, seat_task = self.state.caller, self.seat_task
         self._show_what_others_rely_on()
         provisional: list[tuple[Request, dict[str, Any]]] = []
         while True:
@@ -86,43 +82,44 @@ class _Exchange(Generic[T]):
             if results:  # only a valid reply can take back a blocker
                 caller.release_blockers(seat_task, provisional)
                 provisional = []
-            wanted = lookups_in(self._reply)
-            if not (wanted and self._rounds_left):
+            wanted = _lookups_in(self.reply)
+            if not (wanted and self.rounds_left):
                 for lookup in wanted:
                     self._note(lookup, LookupAnswer(note="not answered, as no round was left"))
                 return results[0]
-            provisional.append((request, self._reply))
-            self._rounds_left -= 1
+            provisional.append((request, self.reply))
+            self.rounds_left -= 1
             await self._answer(wanted)
 
     def _read_reply(self, document: dict[str, Any]) -> list[T]:
         """The reply's value, or none: a reply that will be followed up need not be complete."""
-        self._reply = document
+        self.reply = document
         try:
-            return [self._read(document)]
+            return [self.read(document)]
         except ValueError:
-            if self._rounds_left and lookups_in(document):
+            if self.rounds_left and _lookups_in(document):
                 return []
             raise
 
     def _show_what_others_rely_on(self) -> None:
-        replies, labels = self._state.replies, {each["label"] for each in self._request.opinions}
-        is_chair = self._request.stage == "synthesis"
+        replies, labels = self.state.replies, {each["label"] for each in self.request.opinions}
+        is_chair = self.request.stage == "synthesis"
         opinions = [each for each in replies.for_review if is_chair or each.label in labels]
         reviews = list(replies.reviews.values()) if is_chair else []
         room = self._room()
-        for item in self._state.fetched.relied_on(opinions, reviews):
+        for item in self.state.fetched.relied_on(opinions, reviews):
             if (size := estimate_tokens(item.text) + _ITEM_TOKENS) <= room:
                 room -= size
                 self._show(item)
 
     async def _answer(self, wanted: list[Lookup]) -> None:
-        state = self._state
-        new = [x for x in wanted if not (x in self._answered and self._answered[x].evidence)]
+        state = self.state
+        new = [x for x in wanted if not (x in self.answered and self.answered[x].evidence)]
         allowed = [x for x in new if x.kind in state.inputs.lookups.kinds][:MOST_LOOKUPS]
         listed = ", ".join(f"{each.kind} {each.target}" for each in wanted)
-        state.caller.report_lookups(self._seat_task, clip(listed, 200))
-        found = await asyncio.to_thread(state.panel.services.look_up, allowed, self._room())
+        self.seat_task.last_progress = time.monotonic()  # so that it is not dropped as silent
+        self.seat_task.report("streaming", f"looking up {clip(listed, 200)}")
+        found = await asyncio.to_thread(state.panel.look_up, allowed, self._room())
         answers = dict(zip(allowed, found, strict=True))
         for lookup in new:
             offered = lookup.kind in state.inputs.lookups.kinds
@@ -131,56 +128,52 @@ class _Exchange(Generic[T]):
 
     def _note(self, lookup: Lookup, answer: LookupAnswer) -> None:
         """Numbers an answer's items, and keeps it for the next prompt and for the record."""
-        if lookup in self._answered and not answer.items:
+        if lookup in self.answered and not answer.items:
             return
-        items = [self._state.fetched.add(item) for item in answer.items]
+        items = [self.state.fetched.add(item) for item in answer.items]
         for item in items:
             self._show(item)
-        self._answered[lookup] = RecordedLookup(
+        self.answered[lookup] = RecordedLookup(
             **dict(lookup),
-            seat=self._seat_task.member.name,
-            stage=self._request.stage,
+            seat=self.seat_task.member.name,
+            stage=self.request.stage,
             evidence=[item.id for item in items],
             note=answer.note,
         )
-        self._state.replies.lookups.append(self._answered[lookup])
+        self.state.replies.lookups.append(self.answered[lookup])
 
     def _show(self, item: Evidence) -> None:
-        self._items[item.id] = item
-        self._seat_task.fetched.append(item)
+        self.items[item.id] = item
+        self.seat_task.fetched.append(item)
 
     def _room(self) -> int:
         """The tokens of evidence that can be added to the next prompt."""
-        window, request = self._seat_task.member.seat.traits.window, self._next_request()
+        window, request = self.seat_task.member.seat.traits.window, self._next_request()
         used = estimate_tokens(request.system + request.evidence + request.task)
         return max(0, min(ROUND_TOKENS, window - used - min(_REPLY_TOKENS, window // 4)))
 
     def _next_request(self) -> Request:
-        request = self._request
-        if not (self._items or self._state.inputs.lookup_rounds(request.stage)):
+        request = self.request
+        if not (self.items or self.state.inputs.lookup_rounds(request.stage)):
             return request
-        items = list(self._items.values())
-        words = self._wording(items)
+        items = list(self.items.values())
+        # It puts the fetched items before a task, and the offer of more after it.
+        words = partial(
+            self.state.panel.prompt,
+            "lookups",
+            items=items,
+            fence=fence_of(items),
+            answered=list(self.answered.values()),
+            reply=json.dumps(self.reply, ensure_ascii=False)[:_EARLIER_REPLY_CHARS],
+            has_field="lookups" in request.schema["properties"],
+            rounds_left=self.rounds_left,
+            kinds=self.state.inputs.lookups.kinds,
+            most=MOST_LOOKUPS,
+        )
         shorten = request.shorten
         return replace(
             request,
-            task=words(request.task, None),
+            task=words(task=request.task, short=None),
             evidence_kinds={**request.evidence_kinds, **{each.id: each.kind for each in items}},
-            shorten=shorten and (lambda short: words(shorten(short), short)),
+            shorten=shorten and (lambda short: words(task=shorten(short), short=short)),
         )
-
-    def _wording(self, items: Sequence[Evidence]) -> Callable[[str, ShortTask | None], str]:
-        """A function that puts the fetched items before a task, and the offer of more after it."""
-        context = {
-            "items": items,
-            # A hash of what it encloses, so that no enclosed text can imitate it.
-            "fence": digest([item.text for item in items])[:8],
-            "answered": list(self._answered.values()),
-            "reply": json.dumps(self._reply, ensure_ascii=False)[:_EARLIER_REPLY_CHARS],
-            "has_field": "lookups" in self._request.schema["properties"],
-            "rounds_left": self._rounds_left,
-            "kinds": self._state.inputs.lookups.kinds,
-            "most": MOST_LOOKUPS,
-        }
-        prompt = self._state.panel.services.prompt
-        return lambda task, short: prompt("lookups", task=task, short=short, **context)

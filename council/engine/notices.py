@@ -1,8 +1,10 @@
 """Every way in which a deliberation fell short of a full, independent panel."""
 
+from collections.abc import Iterator
+
 from council.engine.state import DeliberationState
 from council.model.deliberation import Member
-from council.model.evidence import NOT_UTF8
+from council.model.evidence import NOT_UTF8, EvidencePack
 from council.model.synthesis import Notice
 
 _NAMES_SHOWN = 5
@@ -11,69 +13,57 @@ _MISSED = {
     "review": ("no-review", "gave no review"),
     "synthesis": ("chair-failed", "failed as chair"),
 }
+_ONLY_EMBEDDED = (
+    "Only the embedded model sat, so the opinions are not independent. It is a demonstration that "
+    "has approved planted bugs and rejected harmless changes: it cannot approve, and its "
+    "confidence is always low."
+)
+
+Notices = Iterator[tuple[str, str]]  # the kind and the text of each
 
 
 def panel_warnings(state: DeliberationState, chair: Member | None) -> list[Notice]:
-    found = [*_absences(state, chair), *_panel_limits(state), *_evidence_limits(state)]
+    found = [*_absences(state, chair), *_panel_limits(state), *_evidence_limits(state.inputs.pack)]
     return [Notice(kind=kind, text=text) for kind, text in found]
 
 
-def _absences(state: DeliberationState, chair: Member | None) -> list[tuple[str, str]]:
-    replies, found = state.replies, []
+def _absences(state: DeliberationState, chair: Member | None) -> Notices:
+    replies, named = state.replies, state.panel.chair
     for absence in replies.absences:
         kind, missed = _MISSED[absence.stage]
         if absence.stage != "review" or absence.seat in replies.opinions:
-            found.append(
-                (kind, f"{absence.seat} {missed}. {absence.reason} {absence.remedy}".strip())
-            )
-    named = state.panel.chair
+            yield kind, f"{absence.seat} {missed}. {absence.reason} {absence.remedy}".strip()
     if named and chair and chair.name != named.name:
-        found.append(("fallback-chair", f"{chair.name} chaired in place of {named.name}."))
-    found += [
-        ("invalid-ballot", f"{seat}'s ranking was invalid and was not counted.")
-        for seat, review in sorted(replies.reviews.items())
-        if not review.valid_ballot
-    ]
-    return found
+        yield "fallback-chair", f"{chair.name} chaired in place of {named.name}."
+    for seat, review in sorted(replies.reviews.items()):
+        if not review.valid_ballot:
+            yield "invalid-ballot", f"{seat}'s ranking was invalid and was not counted."
 
 
-def _panel_limits(state: DeliberationState) -> list[tuple[str, str]]:
+def _panel_limits(state: DeliberationState) -> Notices:
     present = [each for each in state.panel.members if each.name in state.replies.opinions]
-    found = []
     if all(member.info.embedded for member in present):
-        text = (
-            "Only the embedded model sat, so the opinions are not independent. It is a "
-            "demonstration that has approved planted bugs and rejected harmless changes: it "
-            "cannot approve, and its confidence is always low."
-        )
-        found.append(("embedded", text))
+        yield "embedded", _ONLY_EMBEDDED
     elif len({id(member.seat) for member in present}) == 1:
         views = ", ".join(member.info.perspective or member.name for member in present)
-        text = (
-            f"One model ({present[0].info.spec}) sat in {len(present)} perspectives ({views}), "
-            "so the opinions are not independent."
-        )
-        found.append(("one-model", text))
+        text = f"One model ({present[0].info.spec}) sat in {len(present)} perspectives ({views})"
+        yield "one-model", f"{text}, so the opinions are not independent."
     unable = [member.name for member in present if not member.seat.traits.can_research]
     if state.inputs.research and unable:
-        found.append(("no-research", f"Could not search the web: {_some(unable)}."))
-    return found
+        yield "no-research", f"Could not search the web: {_some(unable)}."
 
 
-def _evidence_limits(state: DeliberationState) -> list[tuple[str, str]]:
-    pack, found = state.inputs.pack, []
+def _evidence_limits(pack: EvidencePack) -> Notices:
     if unread := [f"{each.what} ({each.reason})" for each in pack.omitted if each.unread]:
         text = f"Not read by the panel: {_some(unread)}. A person must review what was not read."
-        found.append(("unread", text))
+        yield "unread", text
     if escaped := [each.what for each in pack.omitted if each.reason == NOT_UTF8]:
         text = f"Not UTF-8, so the panel saw some characters as byte escapes: {_some(escaped)}."
-        found.append(("not-utf8", text))
+        yield "not-utf8", text
     if cause := next((each.reason for each in pack.omitted if each.what == "older history"), None):
-        found.append(("history", f"Older history is {cause}."))
-    if pack.parts:
-        text = f"The diff was read in {len(pack.parts)} parts, so no seat saw it all at once."
-        found.append(("split", text))
-    return found
+        yield "history", f"Older history is {cause}."
+    if parts := len(pack.parts):
+        yield "split", f"The diff was read in {parts} parts, so no seat saw it all at once."
 
 
 def _some(names: list[str]) -> str:

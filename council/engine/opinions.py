@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any
 
 from council.engine.caller import SeatTask
-from council.engine.claims import claim_of, read_finding
 from council.engine.lookups import ask_with_lookups
-from council.engine.replies import match_choice
+from council.engine.replies import claim_of, match_choice, read_finding
 from council.engine.state import DeliberationState
 from council.engine.tally import position_key
 from council.model.base import ABSTAIN, CONFIDENCES, SEVERITIES
@@ -35,7 +34,7 @@ async def form_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion
     async def on_part(part: int | None) -> None:
         """Asks about one part. Parts under way finish after a failure: they may hold a blocker."""
         shown = before and state.anonymizer.opinion(before)
-        request = state.request(member, "opinion", part=part, before=shown)
+        request = state.request(seat_task, part=part, before=shown)
         async with slots:
             if failures:
                 return

@@ -4,18 +4,16 @@ The calls need only the evidence, so they run beside the opinions and add no wai
 of their own, so that no opinion sees an earlier finding.
 """
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any
 
 from council.engine.caller import SeatTask
 from council.engine.citations import Citations
-from council.engine.claims import read_place
 from council.engine.lookups import ask_with_lookups
+from council.engine.replies import read_place
 from council.engine.state import DeliberationState
 from council.model.deliberation import Member
-from council.model.errors import SeatError
 from council.model.evidence import Evidence, file_lines, numbered, parse_numbered
 from council.model.opinion import Citation, Recheck, RecheckDraft
 from council.model.synthesis import PooledFinding
@@ -26,53 +24,7 @@ _LINE_CHARS = 200
 _STATES = {"fixed": "fixed", "resolved": "fixed", "withdrawn": "withdrawn", "unsure": "unsure"}
 
 
-class Rechecks:
-    """The calls about some earlier findings. They start on entering, and stop on leaving."""
-
-    def __init__(self, state: DeliberationState, findings: Sequence[PooledFinding]) -> None:
-        self._state = state
-        self._findings = findings
-        self._running: dict[asyncio.Task[None], SeatTask] = {}
-
-    async def __aenter__(self) -> Self:
-        state = self._state
-        asked = _seats_to_ask(state, self._findings)
-        state.replies.recheck_seats |= {each.id: len(asked) for each in self._findings}
-        for member in asked:
-            if member.name not in state.caller.dropped:
-                seat_task = state.caller.begin(member, "review")
-                work = _recheck(state, seat_task, self._findings)
-                self._running[asyncio.create_task(work)] = seat_task
-        return self
-
-    async def __aexit__(self, *exception: object) -> None:
-        for task, seat_task in self._running.items():
-            if task.cancel() and not self._is_present(seat_task):
-                self._state.caller.abandon(seat_task)
-        await asyncio.gather(*self._running, return_exceptions=True)
-
-    async def finish(self) -> None:
-        """Waits for the answers. A seat that is silent gets the grace period, as in any stage."""
-        caller = self._state.caller
-        awaited = [task for task, each in self._running.items() if self._is_present(each)]
-        if awaited:
-            await asyncio.wait(awaited, timeout=self._state.panel.grace)
-        for task in awaited:
-            seat_task = self._running[task]
-            if task.done() or seat_task.last_progress or seat_task.member.seat.traits.silent:
-                await task
-            else:
-                task.cancel()
-                await asyncio.gather(task, return_exceptions=True)
-                reason = "Silent on the earlier findings, so the panel went on without it."
-                remedy = "Raise the `grace` setting to wait longer."
-                caller.fail(seat_task, SeatError("timeout", reason, remedy))
-
-    def _is_present(self, seat_task: SeatTask) -> bool:
-        return seat_task.member.name not in self._state.caller.dropped
-
-
-def _seats_to_ask(state: DeliberationState, findings: Sequence[PooledFinding]) -> list[Member]:
+def seats_to_ask(state: DeliberationState, findings: Sequence[PooledFinding]) -> list[Member]:
     """Every seat but the embedded model. One is enough where nothing is serious."""
     if not findings or state.inputs.mode == "quick":
         return []
@@ -80,7 +32,7 @@ def _seats_to_ask(state: DeliberationState, findings: Sequence[PooledFinding]) -
     return capable if any(each.prominent for each in findings) else capable[:1]
 
 
-async def _recheck(
+async def recheck(
     state: DeliberationState, seat_task: SeatTask, findings: Sequence[PooledFinding]
 ) -> None:
     """Asks one seat. In a split diff, each finding goes with the part that holds its file."""
@@ -88,13 +40,8 @@ async def _recheck(
     by_part: dict[int | None, list[PooledFinding]] = defaultdict(list)
     for finding in findings:
         by_part[parts.get(finding.citation.path or finding.path)].append(finding)
-    try:
-        for part, found in by_part.items():
-            await _recheck_part(state, seat_task, found, part)
-    except SeatError as error:
-        state.caller.fail(seat_task, error)
-    else:
-        state.caller.succeed(seat_task, "earlier findings")
+    for part, found in by_part.items():
+        await _recheck_part(state, seat_task, found, part)
 
 
 async def _recheck_part(
@@ -104,22 +51,19 @@ async def _recheck_part(
     excerpts = {each.id: lines for each in findings if (lines := _lines_today(state, each, items))}
     removed = {each.id for each in findings if _left_the_change(state, each)}
     request = state.request(
-        member,
-        "review",
+        seat_task,
         part=part,
-        recheck=True,
         findings=findings,
         excerpts=excerpts,
         removed=removed,
-        hide=state.anonymizer.text,
     )
     drafts = await ask_with_lookups(state, seat_task, request, _read)
     given = Citations([*items, *seat_task.fetched, *excerpts.values()])
     by_id = {finding.id: finding for finding in findings}
+    snapshot = state.snapshot_for(member)
     # A seat that gives a finding two states has not closed it.
     open_last = sorted(drafts, key=lambda draft: draft.state == "open")
     for key, draft in {each.finding: each for each in open_last if each.finding in by_id}.items():
-        snapshot = state.snapshot_for(member)
         citation = given.check(draft.path, draft.line, draft.quote, snapshot, refutes=True)
         if not citation.verified and key in removed:
             citation = Citation(verified=True, path=by_id[key].citation.path, side="old")
@@ -157,7 +101,7 @@ def _left_the_change(state: DeliberationState, finding: PooledFinding) -> bool:
     if not (cited.path and cited.quoted and changed) or cited.path in changed:
         return False
     texts = [item.text for item in pack.items if item.kind == "diff"]
-    texts.append(state.panel.services.read_snapshot(cited.path) or "")
+    texts.append(state.panel.read_snapshot(cited.path) or "")
     return cited.side == "new" and not any(cited.quoted in one_line(text) for text in texts)
 
 
@@ -166,7 +110,7 @@ def _lines_today(
 ) -> Evidence | None:
     """Today's lines around a finding, unless the evidence shows that place already."""
     path = finding.citation.path
-    if not path or (text := state.panel.services.read_snapshot(path)) is None:
+    if not path or (text := state.panel.read_snapshot(path)) is None:
         return None
     lines, was = file_lines(text), finding.citation.line or 1
     same = [each.number for each in lines if one_line(each.text) == finding.citation.quoted]

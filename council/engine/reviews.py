@@ -6,8 +6,8 @@ from typing import Any
 from council.engine.anonymizer import reading_order
 from council.engine.caller import SeatTask
 from council.engine.citations import Citations
-from council.engine.claims import read_place
 from council.engine.lookups import ask_with_lookups
+from council.engine.replies import read_place
 from council.engine.state import DeliberationState
 from council.model.base import SEVERITIES
 from council.model.evidence import Evidence
@@ -24,13 +24,10 @@ async def review_peers(
     findings = [finding for opinion in ordered for finding in opinion.findings]
     excerpts = {each.id: lines for each in findings if (lines := _excerpt(state, each))}
     request = state.request(
-        member,
-        "review",
-        labels,
+        seat_task,
         opinions=[state.anonymizer.opinion(opinion) for opinion in ordered],
         findings=findings,
         excerpts=excerpts,
-        hide=state.anonymizer.text,
         argue_against=argue_against and state.anonymizer.text(argue_against),
     )
     try:

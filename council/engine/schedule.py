@@ -1,24 +1,27 @@
-"""Runs opinions and reviews with no barrier between them: a call starts when its inputs exist."""
+"""Runs opinions, reviews and rechecks with no barrier: a call starts when its inputs exist."""
 
 import asyncio
 import time
-from collections.abc import Coroutine
+from collections.abc import Coroutine, Sequence
 from typing import Any
 
 from council.engine.caller import SeatTask
 from council.engine.opinions import form_opinion, unfinished_opinion
+from council.engine.rechecks import recheck, seats_to_ask
 from council.engine.reviews import review_peers
 from council.engine.state import DeliberationState
 from council.engine.tally import calls_for_review, count_vote
-from council.model.base import Stage
 from council.model.deliberation import Member
 from council.model.errors import SeatError
 from council.model.events import FindingRaised
 from council.model.opinion import Opinion, Review
+from council.model.synthesis import PooledFinding
 from council.model.text import clip
 
 _MOST_ANNOUNCED = 5  # findings of one opinion
 _ANNOUNCED_CHARS = 160
+
+Result = Opinion | Review | None  # a recheck keeps its own rulings, part by part
 
 
 class Schedule:
@@ -28,17 +31,28 @@ class Schedule:
         self._replies = state.replies
         self._caller = state.caller
         self._started = time.monotonic()
-        self._running: dict[asyncio.Task[Opinion | Review], SeatTask] = {}
-        self._cancelled: list[asyncio.Task[Opinion | Review]] = []
+        self._running: dict[asyncio.Task[Result], SeatTask] = {}
+        self._cancelled: list[asyncio.Task[Result]] = []
         self._reviewers: set[str] = set()
-        self._grace_from: dict[Stage, float] = {}
+        self._grace_from: dict[str, float] = {}
 
     async def run(self) -> None:
+        state = self._state
+        self._start_rechecks(state.inputs.open_findings.findings)
+        for member in self._panel.members:
+            seat_task = SeatTask(member, "opinion", state.emit)
+            self._launch(seat_task, form_opinion(state, seat_task))
+        await self._finish()
+
+    async def recheck(self, findings: Sequence[PooledFinding]) -> None:
+        """After `run`, asks for rulings on findings that only the opinions showed to need one."""
+        self._start_rechecks(findings)
+        self._grace_from["recheck"] = time.monotonic()
+        await self._finish()
+
+    async def _finish(self) -> None:
         try:
-            for member in self._panel.members:
-                seat_task = self._caller.begin(member, "opinion")
-                self._launch(seat_task, form_opinion(self._state, seat_task))
-            while self._running:
+            while self._must_wait():
                 done, _ = await asyncio.wait(
                     self._running,
                     timeout=self._seconds_to_next_deadline(),
@@ -51,18 +65,30 @@ class Schedule:
                 self._start_grace()
         finally:
             for task in list(self._running):
-                self._cancel(task)
+                self._stop(task)
             await asyncio.gather(*self._cancelled, return_exceptions=True)
 
-    def _launch(self, seat_task: SeatTask, work: Coroutine[Any, Any, Opinion | Review]) -> None:
+    def _must_wait(self) -> bool:
+        """Nobody waits for the rechecks of a dropped seat, or of a panel without a quorum."""
+        has_quorum = len(self._replies.opinions) >= self._panel.quorum
+        rechecking = has_quorum and self._busy("recheck") - self._caller.dropped
+        return bool(self._busy("opinion") or self._busy("review") or rechecking)
+
+    def _launch(self, seat_task: SeatTask, work: Coroutine[Any, Any, Result]) -> None:
         self._running[asyncio.create_task(work)] = seat_task
 
-    def _cancel(self, task: asyncio.Task[Opinion | Review]) -> SeatTask:
+    def _cancel(self, task: asyncio.Task[Result]) -> SeatTask:
         task.cancel()
         self._cancelled.append(task)
         return self._running.pop(task)
 
-    def _collect(self, task: asyncio.Task[Opinion | Review]) -> None:
+    def _stop(self, task: asyncio.Task[Result]) -> None:
+        """Cancels work that is no longer wanted, and says so if its seat was dropped."""
+        seat_task = self._cancel(task)
+        if seat_task.member.name in self._caller.dropped:
+            seat_task.report("failed", "Its review was stopped too.")
+
+    def _collect(self, task: asyncio.Task[Result]) -> None:
         seat_task = self._running.pop(task)
         try:
             result = task.result()
@@ -72,11 +98,13 @@ class Schedule:
         if isinstance(result, Opinion):
             self._replies.opinions[result.seat] = result
             self._state.opinion_seconds[result.seat] = seat_task.seconds
-            self._caller.succeed(seat_task, result.stance)
+            seat_task.report_done(result.stance)
             self._announce(result)
-        else:
+        elif isinstance(result, Review):
             self._replies.reviews[result.seat] = result
-            self._caller.succeed(seat_task)
+            seat_task.report_done()
+        else:
+            seat_task.report_done("earlier findings")
 
     def _announce(self, opinion: Opinion) -> None:
         """Reports an opinion's gravest findings at once, so that nobody waits for the verdict."""
@@ -92,12 +120,16 @@ class Schedule:
             self._replies.unfinished[opinion.seat] = opinion
             self._announce(opinion)
 
-    def _busy(self, stage: Stage) -> set[str]:
-        return {
-            seat_task.member.name
-            for seat_task in self._running.values()
-            if seat_task.stage == stage
-        }
+    def _busy(self, kind: str) -> set[str]:
+        return {each.member.name for each in self._running.values() if each.kind == kind}
+
+    def _start_rechecks(self, findings: Sequence[PooledFinding]) -> None:
+        asked = seats_to_ask(self._state, findings)
+        self._replies.recheck_seats |= {each.id: len(asked) for each in findings}
+        for member in asked:
+            if member.name not in self._caller.dropped:
+                seat_task = SeatTask(member, "recheck", self._state.emit)
+                self._launch(seat_task, recheck(self._state, seat_task, findings))
 
     def _start_reviews(self) -> None:
         opinions, pending = self._replies.opinions, self._busy("opinion")
@@ -116,7 +148,7 @@ class Schedule:
         for member in ready:
             self._reviewers.add(member.name)
             against = leader if member is advocate else None
-            seat_task = self._caller.begin(member, "review")
+            seat_task = SeatTask(member, "review", self._state.emit)
             self._launch(
                 seat_task, review_peers(self._state, seat_task, self._peers(member), against)
             )
@@ -144,14 +176,12 @@ class Schedule:
             self._grace_from.setdefault("opinion", now)
         if not pending and len(self._busy("review")) * 2 <= max(2, len(self._reviewers)):
             self._grace_from.setdefault("review", now)
+        if not pending and not self._busy("review"):
+            self._grace_from.setdefault("recheck", now)
 
     def _deadline(self, seat_task: SeatTask) -> float | None:
-        since = self._grace_from.get(seat_task.stage)
-        if (
-            since is None
-            or seat_task.last_progress is not None
-            or seat_task.member.seat.traits.silent
-        ):
+        since = self._grace_from.get(seat_task.kind)
+        if since is None or seat_task.last_progress or seat_task.member.seat.traits.silent:
             return None
         if seat_task.stage == "opinion":
             return since + max(self._panel.grace, since - self._started)
@@ -165,12 +195,11 @@ class Schedule:
         now = time.monotonic()
         for task, seat_task in list(self._running.items()):
             if (deadline := self._deadline(seat_task)) and deadline <= now:
-                reason = (
-                    f"Silent for {now - seat_task.started:.0f} s, so the panel went on without it."
-                )
+                waited = now - seat_task.started
+                reason = f"Silent for {waited:.0f} s, so the panel went on without it."
                 remedy = "Raise the `grace` setting to wait longer."
                 self._fail(self._cancel(task), SeatError("timeout", reason, remedy))
         absent = {each.seat for each in self._replies.absences if each.stage == "opinion"}
         for task, seat_task in list(self._running.items()):
-            if seat_task.member.name in absent:
-                self._caller.abandon(self._cancel(task))  # the review it began early
+            if seat_task.member.name in absent and seat_task.kind == "review":
+                self._stop(task)  # the review it began early

@@ -4,8 +4,10 @@ That is: closed objects, every field required, no references, nulls, bounds or p
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Literal
 
-from council.model.base import ABSTAIN, INCONCLUSIVE, Stage
+from council.model.base import ABSTAIN, INCONCLUSIVE, Model, Stage
 from council.model.deliberation import DeliberationInput
 from council.model.lookups import Lookup
 from council.model.opinion import OpinionDraft, RechecksDraft, ReviewDraft
@@ -14,12 +16,15 @@ from council.model.seat import JsonSchema
 from council.model.synthesis import SynthesisDraft
 from council.model.text import one_line
 
-_DRAFTS: dict[Stage, JsonSchema] = {
-    "opinion": portable_schema(OpinionDraft),
-    "review": portable_schema(ReviewDraft),
-    "synthesis": portable_schema(SynthesisDraft),
+TaskKind = Stage | Literal["recheck"]  # each has a prompt and a reply of its own
+
+_DRAFTS: dict[TaskKind, type[Model]] = {
+    "opinion": OpinionDraft,
+    "review": ReviewDraft,
+    "synthesis": SynthesisDraft,
+    "recheck": RechecksDraft,
 }
-_LOOKUPS: JsonSchema = {"type": "array", "items": portable_schema(Lookup)}
+_schema_of = cache(portable_schema)
 # A model writes fields in order, and should find its grounds before it takes a side.
 _FIRST = ("findings", "groups")
 
@@ -29,7 +34,7 @@ def enum_value(choice: str) -> str:
     return one_line(choice).replace('"', "'").replace("\\", "/").lower()
 
 
-def stage_schema(inputs: DeliberationInput, stage: Stage, labels: Sequence[str]) -> JsonSchema:
+def reply_schema(inputs: DeliberationInput, kind: TaskKind, labels: Sequence[str]) -> JsonSchema:
     enums = {"label": list(labels), "labels": list(labels), "ranking": list(labels)}
     if choices := [enum_value(choice) for choice in inputs.choices]:
         enums["stance"] = [*choices, ABSTAIN]
@@ -48,23 +53,16 @@ def stage_schema(inputs: DeliberationInput, stage: Stage, labels: Sequence[str])
         "assumption_checks": inputs.earlier is not None,
     }
     unused = {name for name in wanted if not wanted[name]}
-    return _strict(_with_lookups(_DRAFTS[stage], inputs, stage), "", enums, unused)
-
-
-def recheck_schema(inputs: DeliberationInput) -> JsonSchema:
-    return _strict(_with_lookups(portable_schema(RechecksDraft), inputs, "review"), "", {}, set())
+    fields = _schema_of(_DRAFTS[kind])["properties"]
+    if inputs.lookup_rounds("review" if kind == "recheck" else kind):
+        fields = fields | {"lookups": {"items": _schema_of(Lookup)}}
+    return _strict({"properties": fields}, "", enums, unused)
 
 
 def shared_schema(inputs: DeliberationInput, labels: Sequence[str]) -> JsonSchema:
-    replies = [stage_schema(inputs, stage, labels) for stage in _DRAFTS]
-    if inputs.open_findings.findings or inputs.open_findings.resumed:
-        replies.append(recheck_schema(inputs))
-    return _closed({"reply": {"anyOf": replies}})
-
-
-def _with_lookups(draft: JsonSchema, inputs: DeliberationInput, stage: Stage) -> JsonSchema:
-    lookups = {"lookups": _LOOKUPS} if inputs.lookup_rounds(stage) else {}
-    return {"properties": draft["properties"] | lookups}
+    may_recheck = inputs.open_findings.findings or inputs.open_findings.resumed
+    kinds = [kind for kind in _DRAFTS if may_recheck or kind != "recheck"]
+    return _closed({"reply": {"anyOf": [reply_schema(inputs, kind, labels) for kind in kinds]}})
 
 
 def _strict(

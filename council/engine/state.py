@@ -8,10 +8,11 @@ from council.engine.anonymizer import Anonymizer, assign_labels
 from council.engine.caller import Caller, SeatTask
 from council.engine.citations import Citations, ReadFile
 from council.engine.fetched import FetchedEvidence
-from council.engine.schemas import recheck_schema, shared_schema, stage_schema
-from council.model.base import Stage, digest
+from council.engine.schemas import reply_schema, shared_schema
+from council.model.base import digest
 from council.model.deliberation import DeliberationInput, Member, Panel, Replies
 from council.model.events import Emit
+from council.model.evidence import Evidence
 from council.model.seat import Request
 
 
@@ -21,38 +22,36 @@ class DeliberationState:
         self.panel = panel
         self.emit = emit
         self.replies = Replies()
-        self.caller = Caller(panel, self.replies, emit)
+        self.caller = Caller(panel, self.replies)
         self.labels = assign_labels(panel.members, inputs.seed)
         self.citations = Citations(inputs.pack.items)
-        self.fetched = FetchedEvidence(inputs.pack, self.replies, panel.services.spool)
+        self.fetched = FetchedEvidence(inputs.pack, self.replies, panel.spool)
         self.opinion_seconds: dict[str, float] = {}  # seconds each seat took over its opinion
         self._prefixes = {part: self._prefix(part) for part in [None, *inputs.pack.parts]}
-        self._system = panel.services.prompt("system")
+        self._system = panel.prompt("system")
         self._shared_schema = shared_schema(inputs, sorted(self.labels.values()))
         self.anonymizer = Anonymizer(panel.members, "\n".join(self._prefixes.values()))
 
     def request(
         self,
-        member: Member,
-        stage: Stage,
-        labels: Sequence[str] = (),
+        seat_task: SeatTask,
         part: int | None = None,
         opinions: Sequence[dict[str, Any]] = (),
         argue_against: str | None = None,
-        recheck: bool = False,
         **context: object,
     ) -> Request:
-        inputs = self.inputs
+        inputs, member, stage = self.inputs, seat_task.member, seat_task.stage
         # The same at every stage, though only opinions search: tools belong to the cached prefix.
         research = inputs.research and member.seat.traits.can_research
         task = partial(
-            self.panel.services.prompt,
-            "recheck" if recheck else stage,
+            self.panel.prompt,
+            seat_task.kind,
             inputs=inputs,
             seat=member.info,
             research=research,
             opinions=opinions,
             argue_against=argue_against,
+            hide=self.anonymizer.text,
             **context,
         )
         earlier = inputs.earlier if stage == "synthesis" else None
@@ -61,9 +60,7 @@ class DeliberationState:
             system=self._system,
             evidence=self._prefixes[part],
             task=task(short=None),
-            schema=recheck_schema(inputs)
-            if recheck
-            else stage_schema(inputs, stage, sorted(labels)),
+            schema=reply_schema(inputs, seat_task.kind, sorted(x["label"] for x in opinions)),
             shared_schema=self._shared_schema,
             reused=inputs.mode != "quick" and not inputs.pack.parts,
             effort="high" if inputs.mode == "deep" else None,
@@ -82,12 +79,16 @@ class DeliberationState:
 
     def snapshot_for(self, member: Member) -> ReadFile | None:
         """Reads the files that this member can cite beside the evidence, if it can cite any."""
-        return self.panel.services.read_snapshot if member.seat.traits.reads_files else None
+        return self.panel.read_snapshot if member.seat.traits.reads_files else None
 
     def _prefix(self, part: int | None) -> str:
         items = self.inputs.pack.shown_in(part)
-        # The fence is a hash of what it encloses, so no enclosed text can imitate it.
-        fence = digest([item.text for item in items])[:8]
-        return self.panel.services.prompt(
+        fence = fence_of(items)
+        return self.panel.prompt(
             "evidence", inputs=self.inputs, items=items, fence=fence, part=part
         )
+
+
+def fence_of(items: list[Evidence]) -> str:
+    """The tag around evidence. It is a hash of what it encloses, so no text can imitate it."""
+    return digest([item.text for item in items])[:8]

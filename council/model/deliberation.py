@@ -7,7 +7,7 @@ from typing import Protocol
 from council.model.base import CHANGE_STANCES, IN_FORCE_CHOICES, Mode, Model, QuestionKind, Stage
 from council.model.evidence import Evidence, EvidencePack
 from council.model.limits import MIN_SEATS
-from council.model.lookups import LookUp, LookupLimits, RecordedLookup, find_nothing
+from council.model.lookups import LookUp, LookupLimits, RecordedLookup
 from council.model.opinion import FindingDraft, Opinion, Recheck, Review
 from council.model.seat import Absence, Call, Reply, Seat, SeatInfo
 from council.model.synthesis import PooledFinding, Synthesis
@@ -27,17 +27,6 @@ class ReplyStore(Protocol):
     def keep(self, key: str, spooled: SpooledReply) -> None: ...
 
     def forget(self, key: str) -> None: ...
-
-
-@dataclass(frozen=True)
-class EngineServices:
-    """Everything the engine needs from the outside world, other than seats."""
-
-    prompt: Callable[..., str]  # renders the named template with keyword arguments
-    redact: Callable[[str], str]
-    read_snapshot: Callable[[str], str | None]
-    spool: ReplyStore
-    look_up: LookUp = find_nothing
 
 
 @dataclass(frozen=True)
@@ -116,8 +105,14 @@ class Member:
 
 @dataclass(frozen=True)
 class Panel:
+    """The members, and everything else that the engine needs from the outside world."""
+
     members: list[Member]
-    services: EngineServices
+    prompt: Callable[..., str]  # renders the named template with keyword arguments
+    redact: Callable[[str], str]
+    read_snapshot: Callable[[str], str | None]
+    spool: ReplyStore
+    look_up: LookUp
     chair: Member | None = None  # need not be a member; None lets the fastest member chair
     timeout: float = 300
     grace: float = 30

@@ -41,11 +41,6 @@ LookUp = Callable[[Sequence[Lookup], int], list[LookupAnswer]]
 """Answers each lookup, within a number of tokens for them all. It blocks."""
 
 
-def find_nothing(lookups: Sequence[Lookup], tokens: int) -> list[LookupAnswer]:
-    """A `LookUp` for a panel that has no repository."""
-    return [LookupAnswer(note="there is nothing to look in") for _ in lookups]
-
-
 @dataclass(frozen=True)
 class LookupLimits:
     """How many times a seat may be asked again at each stage, and what it may look up."""

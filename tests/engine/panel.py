@@ -4,9 +4,10 @@ import asyncio
 
 from council.engine.deliberate import deliberate
 from council.model.base import digest
-from council.model.deliberation import DeliberationInput, EngineServices, Member, Panel
+from council.model.deliberation import DeliberationInput, Member, Panel
 from council.model.events import ignore
 from council.model.evidence import Anchor, EvidencePack
+from council.model.lookups import LookupAnswer
 from council.model.seat import Reply, Seat, SeatInfo, Traits
 from council.render.templates import render_prompt
 
@@ -41,6 +42,10 @@ class MemorySpool:
         self._spool.pop(key, None)
 
 
+def find_nothing(lookups, tokens):
+    return [LookupAnswer(note="there is nothing to look in") for _ in lookups]
+
+
 def hear(
     items,
     answers,
@@ -64,7 +69,7 @@ def hear(
     ]
     anchor = Anchor(tree=digest([item.text for item in items]))
     pack = EvidencePack(items=items, anchor=anchor, omitted=list(omitted))
-    services = EngineServices(render_prompt, str, lambda path: None, spool or MemorySpool())
-    panel = Panel(members, services, grace=grace)
+    spool = spool or MemorySpool()
+    panel = Panel(members, render_prompt, str, lambda path: None, spool, find_nothing, grace=grace)
     question = DeliberationInput(*asked, pack, "seed", **inputs)
     return asyncio.run(deliberate(question, panel, emit)).synthesis

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from council.engine.citations import Citations
-from council.engine.claims import blockers_in, severity_of
+from council.engine.replies import blockers_in, severity_of
 from council.model.deliberation import Correction, OpenFindings
 from council.model.errors import SeatError
 from council.model.evidence import Evidence, Line, numbered

@@ -18,7 +18,7 @@ from council.engine.deliberate import deliberate
 from council.evidence.lookups import Lookups
 from council.evidence.request import Budget, EvidenceRequest
 from council.model.base import Mode
-from council.model.deliberation import Deliberation, DeliberationInput, EngineServices, Panel
+from council.model.deliberation import Deliberation, DeliberationInput, Panel
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Convened, Event, FindingRaised, Remark
 from council.model.seat import Absence, SeatInfo
@@ -117,13 +117,11 @@ class PanelSession:
         spool = Spool(self.workspace.repo.cache_dir, inputs.seed, self.workspace.environ)
         panel = Panel(
             members=seating.members,
-            services=EngineServices(
-                render_prompt,
-                self.workspace.redact,
-                self._snapshot.read,
-                spool,
-                self.lookups.answer,
-            ),
+            prompt=render_prompt,
+            redact=self.workspace.redact,
+            read_snapshot=self._snapshot.read,
+            spool=spool,
+            look_up=self.lookups.answer,
             chair=seating.chair,
             timeout=settings.timeout,
             grace=settings.grace,
