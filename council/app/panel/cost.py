@@ -114,7 +114,9 @@ def enforce_cap(expected: Estimate, cap: float, to_spend_less: str = "--quick") 
 
 def confirm_if_large(inputs: DeliberationInput, seating: Seating, observer: Observer) -> None:
     """Ask before an unusually large run, if somebody is there to answer."""
-    calls = _calls(inputs, seating)
+    # Only tokens count here, and finding the dearest chair would load the price list.
+    chair = seating.chair or max(seating.members, key=lambda each: _search_tokens(inputs, each))
+    calls = _calls(inputs, replace(seating, chair=chair))
     tokens = sum(size + _search_tokens(inputs, member) for member, size in calls)
     if not observer.attended or tokens <= _ASK_ABOVE_TOKENS:
         return
