@@ -23,7 +23,12 @@ from council.repo.objects import (
     find_files,
     read_blobs,
 )
-from council.repo.repository import Repository, decode, skipping_default_records
+from council.repo.repository import (
+    Repository,
+    decode,
+    is_default_records_dir,
+    skipping_default_records,
+)
 from council.repo.tree_lookup import TreeLookup
 
 _LARGEST_FILE = 2_000_000
@@ -128,9 +133,10 @@ class _Original:
 class CredentialFiles:
     """Finds the credentials files of many recorded changes, without starting git for each."""
 
-    def __init__(self, repo: Repository, read: ReadBlob) -> None:
+    def __init__(self, repo: Repository, read: ReadBlob, records: str) -> None:
         self._read = read
-        self._files_at = TreeLookup(repo, read).search(holds_credentials)
+        skipped = records if is_default_records_dir(records) else ""
+        self._files_at = TreeLookup(repo, read).search(holds_credentials, but=skipped)
 
     def redactor(self, redact: Redactor, anchors: Sequence[Anchor]) -> Redactor:
         """A redactor of whole files, which knows those that were copied from a credentials file."""

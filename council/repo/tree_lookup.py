@@ -29,10 +29,10 @@ class TreeLookup:
         """Returns the id of the file's content, or None if the commit has no such file."""
         return self._find(commit, path, "")
 
-    def search(self, wanted: Callable[[str], bool]) -> Callable[[str], dict[str, str]]:
+    def search(self, wanted: Callable[[str], bool], but: str) -> Callable[[str], dict[str, str]]:
         """Gives a function from a commit to the blobs of its wanted files, by path.
 
-        A folder that several commits share is searched once.
+        A folder that several commits share is searched once, and the folder `but` never.
         """
 
         is_wanted = cache(wanted)
@@ -42,7 +42,7 @@ class TreeLookup:
             found: dict[str, str] = {}
             for name, child in self._read_children(tree).items():
                 if name.endswith("/"):
-                    found |= files_in(child, folder + name)
+                    found |= {} if folder + name == f"{but}/" else files_in(child, folder + name)
                 elif is_wanted(folder + name):
                     found[folder + name] = child
             return found

@@ -42,7 +42,7 @@ class CitedEvidence:
     ) -> None:
         self._workspace, self._read, self._versions = workspace, read, versions
         self._decisions = {each.path: each for each in log.decisions}
-        self._credentials = CredentialFiles(workspace.repo, read)
+        self._credentials = CredentialFiles(workspace.repo, read, workspace.settings.records)
 
     def of(self, timeline: Sequence[Entry]) -> dict[str, dict[str, Excerpt]]:
         """The excerpts by the entry's id, and then by the item's."""
