@@ -26,7 +26,6 @@ from council.repo.objects import (
 from council.repo.repository import (
     Repository,
     decode,
-    is_default_records_dir,
     skipping_default_records,
 )
 from council.repo.tree_lookup import TreeLookup
@@ -135,7 +134,7 @@ class CredentialFiles:
 
     def __init__(self, repo: Repository, read: ReadBlob, records: str) -> None:
         self._read = read
-        skipped = records if is_default_records_dir(records) else ""
+        skipped = records if skipping_default_records(records) else ""
         self._files_at = TreeLookup(repo, read).search(holds_credentials, but=skipped)
 
     def redactor(self, redact: Redactor, anchors: Sequence[Anchor]) -> Redactor:
