@@ -31,7 +31,7 @@ def example(repo: Repository, trial: Trial) -> Example:
         else []
     )
     with CollectorContext(repo, evidence_request, changes) as case:
-        ranked = case.search.ranked()
+        ranked = case.search.ranked
     return [(each.signals, each.path in trial.answers) for each in ranked]
 
 

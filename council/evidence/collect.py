@@ -1,22 +1,18 @@
 """Builds the evidence pack."""
 
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 
 from council.evidence.attachments import added_items
-from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.collectors.protocol import CollectorContext, Space
 from council.evidence.collectors.registry import COLLECTORS
 from council.evidence.context_command import command_output
 from council.evidence.diff.items import diff_item, one_line_items, top_folder
 from council.evidence.facts import facts_of
-from council.evidence.packing import layout
+from council.evidence.packing.layout import Diff, Layout
 from council.evidence.packing.triage import could_belong_to_change, triage
-from council.evidence.request import (
-    DEFAULT_BUDGET,
-    NO_ADDITIONS,
-    Additions,
-    Budget,
-    EvidenceRequest,
-)
+from council.evidence.request import Additions, Budget, EvidenceRequest
 from council.model.errors import CouncilError
 from council.model.evidence import Anchor, Evidence, EvidencePack, Fact, Omission
 from council.model.text import count
@@ -47,8 +43,8 @@ def changes_of(repo: Repository, request: EvidenceRequest) -> list[FileChange]:
 def collect(
     repo: Repository,
     request: EvidenceRequest,
-    budget: Budget = DEFAULT_BUDGET,
-    additions: Additions = NO_ADDITIONS,
+    budget: Budget = Budget(),
+    additions: Additions = Additions(),
     *,
     changes: list[FileChange] | None = None,
     with_history: bool = True,
@@ -101,7 +97,7 @@ def _with_ids(items: list[Evidence]) -> list[Evidence]:
 
 def _pack(context: CollectorContext) -> EvidencePack:
     triaged = triage(context)
-    diff = layout.Diff(context, triaged)
+    diff = Diff(context, triaged)
     if context.question is None:
         diff.refuse_if_too_large()
     attached = [*context.additions.items, *added_items(context)]
@@ -109,13 +105,10 @@ def _pack(context: CollectorContext) -> EvidencePack:
     retrieved, failed = command_output(context)
     stated, unstated = _fact_items(context, facts)
     added = context.screen([*stated, *attached, *retrieved])
-    context.space = layout.space_left(context, diff, added)
-    found, not_collected = _run_collectors(context)
-    arrange = layout.for_change if context.question is None else layout.for_question
-    laid_out = arrange(context, diff, added, context.screen(found))
-    omitted = [*triaged.omitted, *laid_out.omitted, *unstated, *failed, *not_collected]
+    laid_out = Layout(context, diff, added, partial(_run_collectors, context))
+    omitted = [*triaged.omitted, *laid_out.omitted, *unstated, *failed]
     omitted += [*_unknown_history(context.repo), *_untracked(context, laid_out.items)]
-    related = [each.path for each in context.related[:_RELATED_LISTED]]
+    related = [each.path for each in context.search.ranked[:_RELATED_LISTED]]
     pack = EvidencePack(
         items=[],
         anchor=_anchor(context),
@@ -127,15 +120,15 @@ def _pack(context: CollectorContext) -> EvidencePack:
     return context.screen(pack).model_copy(update={"items": items})
 
 
-def _run_collectors(context: CollectorContext) -> tuple[list[Evidence], list[Omission]]:
-    omitted = []
+def _run_collectors(context: CollectorContext, space: Space) -> Iterator[Evidence | Omission]:
+    context.space = space
     for collector in COLLECTORS:
         for found in collector(context):
             if isinstance(found, Omission):
-                omitted.append(found)
+                yield found
             else:
                 context.collected.setdefault(found.commit or found.path or found.title, found)
-    return list(context.collected.values()), omitted
+    yield from context.screen(list(context.collected.values()))
 
 
 def _unknown_history(repo: Repository) -> list[Omission]:

@@ -1,29 +1,32 @@
 """Reads the files and the history that evidence may come from."""
 
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cache, cached_property
-from typing import Self
 
-from council.evidence.request import (
-    DEFAULT_BUDGET,
-    NO_ADDITIONS,
-    Additions,
-    Budget,
-    EvidenceRequest,
-)
+from council.evidence.corpus import Corpus
+from council.evidence.parsed_change import ParsedChange
+from council.evidence.request import Additions, Budget, EvidenceRequest
 from council.history import History
 from council.model.state import Decision
 from council.privacy.ignore import ignore_rules
 from council.privacy.screen import Screen
 from council.privacy.secrets.paths import is_key_store
 from council.repo.diff import FileChange
-from council.repo.objects import ReadBlob, TreeFile, blob_reader, find_files
-from council.repo.repository import Repository, decode, excluding
+from council.repo.objects import TreeFile, blob_reader
+from council.repo.repository import Repository, decode
+from council.repo.source_tree import SourceTree
 from council.repo.subject import untracked_paths
+from council.source.grammars import grammar_of
+from council.source.kinds import generated_kind, role
+from council.source.navigator import Navigator
+from council.source.syntax import parse
+
+_FILES_PARSED = 40
+_CHARACTERS_PARSED = 1_000_000
 
 
-class EvidenceContext:
+class EvidenceContext(ExitStack):
     """The repository as one request may see it. Each part is read when first needed."""
 
     def __init__(
@@ -31,23 +34,19 @@ class EvidenceContext:
         repo: Repository,
         request: EvidenceRequest,
         changes: list[FileChange],
-        budget: Budget = DEFAULT_BUDGET,
-        additions: Additions = NO_ADDITIONS,
+        budget: Budget = Budget(),
+        additions: Additions = Additions(),
         with_history: bool = True,
     ) -> None:
+        super().__init__()
         self.repo, self.request, self.changes = repo, request, changes
         self.budget, self.additions = budget, additions
         self.subject, self.question = request.subject, request.question
         self.redact, self.records = request.visibility.redact, request.visibility.records
         self._with_history = with_history
-        self.resources = ExitStack()
+        self._tree = SourceTree(repo, self.subject.tree, self.records)
+        self.read_blob = self.enter_context(blob_reader(repo))
         self.text = cache(self._read_text)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.resources.close()
 
     @cached_property
     def history(self) -> History:
@@ -55,13 +54,12 @@ class EvidenceContext:
         subject = self.subject
         tip = subject.base if self.changes or not subject.head else subject.head
         tip = tip if self._with_history else None
-        return self.resources.enter_context(History(self.repo, tip, self.records))
+        return self.enter_context(History(self.repo, tip, self.records))
 
-    @cached_property
+    @property
     def files(self) -> Mapping[str, TreeFile]:
         """The subject's files, without the decision records."""
-        outside_records = excluding(self.records)
-        return find_files(self.repo, self.subject.tree, outside_records)
+        return self._tree.files
 
     @cached_property
     def ignored(self) -> Callable[[str], bool]:
@@ -102,8 +100,34 @@ class EvidenceContext:
         return Screen(self.redact, self.ignored)
 
     @cached_property
-    def read_blob(self) -> ReadBlob:
-        return self.resources.enter_context(blob_reader(self.repo))
+    def corpus(self) -> Corpus:
+        return self.enter_context(closing(Corpus(self._tree, self.private)))
+
+    @cached_property
+    def navigator(self) -> Navigator:
+        """Finds definitions and uses in the files that seats may see."""
+        return Navigator(self.text_of, lambda name: self.corpus.files_naming(name))
+
+    @cached_property
+    def parsed_changes(self) -> list[ParsedChange]:
+        """The changed source files, tests last, as far as they can be parsed in a moment."""
+        changes = [
+            each
+            for each in self.visible_changes
+            if each.hunks and grammar_of(each.path) and not each.submodule
+            if not (generated_kind(each.path) or self.private(each.path))
+        ]
+        changes.sort(key=lambda change: role(change.path) == "test")
+        parsed, characters = [], 0
+        for change in changes[:_FILES_PARSED]:
+            new = self.navigator.file(change.path) if change.path in self.files else None
+            before = change.before if change.changed("-") else None
+            old = parse(change.path, self.text(before)) if before else None
+            parsed.append(ParsedChange(change, new, old))
+            characters += sum(len(file.text) for file in (new, old) if file)
+            if characters > _CHARACTERS_PARSED:
+                break
+        return parsed
 
     def _read_text(self, blob: str) -> str:
         return decode(self.read_blob(blob) or b"").removeprefix("\ufeff")

@@ -4,9 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from council.evidence.collectors.protocol import CollectorContext
-from council.evidence.lookup_places import PlaceFinder, Places, listed, plain_path
-from council.evidence.named_code import places_named_in
+from council.evidence.context import EvidenceContext
+from council.evidence.lookup_places import PlaceFinder, Places, listed, places_named_in, plain_path
 from council.evidence.packing.budget import size_of
 from council.evidence.readable import ReadableFiles
 from council.evidence.related.passages import lines_item
@@ -77,7 +76,7 @@ class Lookups:
 
     @contextmanager
     def _finder(self) -> Iterator[PlaceFinder]:
-        with CollectorContext(self._repo, self._request, self._readable.changes) as context:
+        with EvidenceContext(self._repo, self._request, self._readable.changes) as context:
             yield PlaceFinder(context, self._readable.blobs)
 
     def _find(self, finder: PlaceFinder, lookup: Lookup) -> _Cut:
@@ -125,7 +124,7 @@ class Lookups:
         messages = [_message(context, each) for each in chosen]
         return partial(_messages, path, text, messages, len(commits), gap)
 
-    def _touches(self, context: CollectorContext, path: str) -> list[Touch]:
+    def _touches(self, context: EvidenceContext, path: str) -> list[Touch]:
         history = context.history
 
         def is_open(name: str) -> bool:
@@ -174,11 +173,11 @@ def _lines(finder: PlaceFinder, found: Places, tokens: int) -> LookupAnswer:
     return LookupAnswer(items, "; ".join(filter(None, [found.note, cut])))
 
 
-def _item(context: CollectorContext, path: str, lines: Iterable[int]) -> Evidence:
+def _item(context: EvidenceContext, path: str, lines: Iterable[int]) -> Evidence:
     return lines_item(context, path, lines, _WHY).model_copy(update={"kind": LOOKED_UP})
 
 
-def _message(context: CollectorContext, commit: PastCommit) -> str:
+def _message(context: EvidenceContext, commit: PastCommit) -> str:
     message = context.redact(f"{commit.subject}\n\n{context.history.body(commit)}")
     subject, _, body = message.partition("\n")
     heading = f"{commit.sha[:10]}, {commit.date}: {clip(subject, _MESSAGE_CHARS)}"

@@ -47,7 +47,3 @@ class Additions:
     facts: Sequence[Fact] = ()  # shown with those from history
     focus: Sequence[str] = ()  # paths known to bear on the question, to excerpt first
     decisions_at: str | None = None  # the commit that they were read from, if not the work tree
-
-
-DEFAULT_BUDGET = Budget()
-NO_ADDITIONS = Additions()

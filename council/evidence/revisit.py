@@ -25,9 +25,8 @@ def commits_since(span: DecisionHistory, hidden: Callable[[str], bool]) -> list[
     """Lists the commits since a decision: reverts and fixes with their reasons, then the newest."""
     history = span.past.history
     commits = [each for each in span.since if not all(map(hidden, each.paths))]
-    listed = sorted(commits, key=lambda each: (not each.is_revert, not each.is_fix))[
-        :_COMMITS_LISTED
-    ]
+    commits.sort(key=lambda each: (not each.is_revert, not each.is_fix))
+    listed = commits[:_COMMITS_LISTED]
     rows = [
         f"{each.date} {each.sha[:10]} {each.subject}"
         + (f"\n    {history.body(each)}" if each.is_revert or each.is_fix else "")
@@ -85,15 +84,9 @@ def diff_exhibits(
             item = diff_item(replace(change, hunks=[hunk for hunk in shown if hunk.lines]))
             title = f"{label}: {change.path} ({describe(change)})"
             text = item.text + "\n[cut by council to fit: more of this file changed]" * cut
-            fields: dict[str, object] = {
-                "kind": kind,
-                "title": title,
-                "why": label,
-                "text": text,
-                "cut": cut,
-            }
-            fields["before"] = None if change.submodule else change.before
-            items.append(item.model_copy(update=fields))
+            before = None if change.submodule else change.before
+            named = {"kind": kind, "title": title, "why": label, "before": before}
+            items.append(item.model_copy(update={**named, "text": text, "cut": cut}))
     if len(omitted) > _OMISSIONS_LISTED:
         what = f"{count(len(omitted) - _OMISSIONS_LISTED, 'more file')}, {label}"
         omitted[_OMISSIONS_LISTED:] = [Omission(what=what, reason="not shown", unread="diff")]
@@ -102,13 +95,12 @@ def diff_exhibits(
 
 def _pieces(change: FileChange) -> list[Hunk]:
     """A file's hunks, the long ones split. A change with no lines has one empty piece."""
-    pieces = []
-    for hunk in change.hunks:
-        number = hunk.new_start
-        for start in range(0, len(hunk.lines), _LINES_A_PIECE):
-            lines = hunk.lines[start : start + _LINES_A_PIECE]
-            pieces.append(replace(hunk, new_start=number, lines=lines))
-            number += sum(line.mark != "-" for line in lines)
+    pieces = [
+        replace(hunk, new_start=place, lines=hunk.lines[at : at + _LINES_A_PIECE])
+        for hunk in change.hunks
+        for at, (place, _) in enumerate(hunk.placed)
+        if at % _LINES_A_PIECE == 0
+    ]
     return pieces or [Hunk(0, 0, "")]
 
 
@@ -131,9 +123,8 @@ def _fitting(
     kept: dict[str, set[int]] = {}
     last_rank = len(READING_ORDER)
     for rank, _, at, path, piece in sorted(ordered, key=lambda each: each[:4]):
-        size = estimate_tokens(numbered_without_data(piece.lines)) + _TAG_TOKENS * (
-            path not in kept
-        )
+        size = estimate_tokens(numbered_without_data(piece.lines))
+        size += 0 if path in kept else _TAG_TOKENS
         if size > tokens:
             last_rank = min(last_rank, rank)
         elif rank <= last_rank:

@@ -1,9 +1,9 @@
 """The difference between two trees, file by file."""
 
-import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, count
 
 from council.model.data_files import is_table
 from council.model.errors import CouncilError
@@ -26,6 +26,9 @@ _LARGEST_FILE = 16_000_000
 _MOST_GROWTH = 4_000_000
 _PATHS_A_CALL = 100
 
+PlacedLine = tuple[int, Line]
+"""A line of a diff, after the number of the new file's line that it is, or was removed above."""
+
 
 @dataclass
 class Hunk:
@@ -35,14 +38,9 @@ class Hunk:
     lines: list[Line] = field(default_factory=list)
 
     @property
-    def edited_span(self) -> tuple[int, int]:
-        """The first and last line of the new file that it edits, or removes lines above."""
-        number, edited = self.new_start, []
-        for line in self.lines:
-            if line.mark != "|":
-                edited.append(number)
-            number += line.mark != "-"
-        return (edited[0], edited[-1]) if edited else (number, number)
+    def placed(self) -> list[PlacedLine]:
+        steps = (line.mark != "-" for line in self.lines)
+        return list(zip(accumulate(steps, initial=self.new_start), self.lines, strict=False))
 
 
 @dataclass(frozen=True)
@@ -172,7 +170,7 @@ def lines_in_hosted_diff(
 
 def _diff_lines(change: FileChange) -> Iterator[DiffLine]:
     for hunk in change.hunks:
-        old_numbers = itertools.count(hunk.old_start)
+        old_numbers = count(hunk.old_start)
         for line in hunk.lines:
             old = None if line.mark == "+" else next(old_numbers)
             new = None if line.mark == "-" else line.number

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 
 from council.evidence.collectors.protocol import CollectorContext
-from council.evidence.diff.parsed import ParsedChange
+from council.evidence.parsed_change import ParsedChange
 from council.evidence.related.passages import (
     Passage,
     caller_passage,

@@ -37,7 +37,7 @@ def earlier_decisions(context: CollectorContext) -> list[Evidence | Omission]:
 def _focus(context: CollectorContext) -> Focus:
     changes = context.visible_changes
     if context.question:
-        paths = [*(each.path for each in changes), *list(context.related_reasons)[:3]]
+        paths = [*(each.path for each in changes), *list(context.search.reasons)[:3]]
         return Focus(words=context.question, paths=paths)
     messages = " ".join(item.title for item in branch_items(context))
     return Focus.of(changes, context.ignored, messages)

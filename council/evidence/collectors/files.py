@@ -1,14 +1,19 @@
-"""Files outside the change as evidence: those that it bears on, or that a question is about."""
+"""Files outside the change as evidence: those that bear on it, and what the project is."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from council.evidence.collectors.protocol import CollectorContext
-from council.evidence.related.excerpts import excerpt
+from council.evidence.diff.items import top_folder
+from council.evidence.related.excerpts import DECORATION, excerpt
+from council.evidence.related.passages import lines_item
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import QuestionSearch
-from council.model.evidence import Evidence
-from council.source.kinds import role
+from council.model.evidence import Evidence, file_lines
+from council.model.text import count
+from council.source.kinds import language, role
 
 _FOCUSED = 8
 _FOR_A_CHANGE = 2
@@ -16,6 +21,8 @@ _FOR_A_QUESTION = 3
 _LONG_EXCERPT = 48  # lines
 _SHORT_EXCERPT = 24
 _SHORTEST_EXCERPT = 15
+_README_SEARCHED = 100
+_README_LINES = 6
 
 
 def focused_files(context: CollectorContext) -> list[Evidence]:
@@ -25,15 +32,15 @@ def focused_files(context: CollectorContext) -> list[Evidence]:
 
 
 def related_file_list(context: CollectorContext) -> Iterator[Evidence]:
-    if context.related_reasons and not context.question:
-        text = "\n".join(f"{path}: {why}" for path, why in context.related_reasons.items())
+    if context.search.reasons and not context.question:
+        text = "\n".join(f"{path}: {why}" for path, why in context.search.reasons.items())
         title = "Related files that the change leaves as they are"
         yield Evidence(kind="related", title=title, why="from history and shared names", text=text)
 
 
 def closest_files(context: CollectorContext) -> list[Evidence]:
     """Excerpts the files that best match a question, where no definition in them was shown."""
-    closest = dict(islice(context.related_reasons.items(), _FOR_A_QUESTION))
+    closest = dict(islice(context.search.reasons.items(), _FOR_A_QUESTION))
     return _excerpts(context, closest, _FOR_A_QUESTION) if context.question else []
 
 
@@ -45,7 +52,7 @@ def files_sharing_names(context: CollectorContext) -> list[Evidence]:
     holders = {path for term in search.rare_names for path in context.corpus.files_with(term)}
     reasons = {
         path: why
-        for path, why in context.related_reasons.items()
+        for path, why in context.search.reasons.items()
         if path in holders and role(path) != "changelog" and path not in context.collected
     }
     return _excerpts(context, reasons, _FOR_A_CHANGE, _SHORTEST_EXCERPT, search.rare_names)
@@ -75,3 +82,36 @@ def _excerpts(
         for path in paths[:most]
         if path not in context.collected
     ]
+
+
+def project_profile(context: CollectorContext) -> list[Evidence]:
+    if not context.question:
+        return []
+    paths = context.corpus.paths
+    languages = Counter(filter(None, map(language, paths)))
+    folders = Counter(top_folder(path) for path in paths if "/" in path)
+    manifests = sorted((x for x in paths if role(x) == "manifest"), key=lambda x: x.count("/"))
+    facts = {
+        "Languages": [f"{name} ({count(n, 'file')})" for name, n in languages.most_common(5)],
+        "Manifests": manifests[:6],
+        "Folders": [f"{name} ({count(n, 'file')})" for name, n in folders.most_common(10)],
+    }
+    text = "\n".join(f"{name}: {', '.join(values)}" for name, values in facts.items() if values)
+    why = "says what the project is made of"
+    return [Evidence(kind="profile", title="Project profile", why=why, text=text)] * bool(text)
+
+
+def readme(context: CollectorContext) -> Iterator[Evidence]:
+    """Shows the README's first lines of prose, without its badges and pictures."""
+    paths = context.corpus.paths if context.question else []
+    found = [x for x in paths if x.lower().partition(".")[0] == "readme" and "/" not in x]
+    for path in sorted(found, key=len)[:1]:
+        if context.corpus.length(path) and path not in context.request.attachments.files:
+            prose = (
+                line.number
+                for line in file_lines(context.text_of(path))[:_README_SEARCHED]
+                if re.search(r"\w", line.text) and not DECORATION.match(line.text)
+            )
+            if lines := list(islice(prose, _README_LINES)):
+                item = lines_item(context, path, lines, "says what the project is")
+                yield item.model_copy(update={"kind": "readme"})

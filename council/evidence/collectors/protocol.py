@@ -6,13 +6,9 @@ from functools import cached_property
 from typing import Protocol
 
 from council.evidence.context import EvidenceContext
-from council.evidence.diff.parsed import ParsedChange, parse_changed_files
 from council.evidence.past.cochange import Companion, companions
 from council.evidence.past.provenance import Origin, origins
 from council.evidence.past.reverts import Revert, earlier_reverts
-from council.evidence.related.corpus import Corpus
-from council.evidence.related.ranking import RelatedFile
-from council.evidence.related.reasons import explain
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import QuestionSearch
 from council.model.evidence import Evidence, Omission
@@ -21,7 +17,6 @@ from council.model.text import estimate_tokens
 from council.repo.objects import Commit
 from council.repo.subject import branch_commits
 from council.source.kinds import role
-from council.source.navigator import Navigator
 
 _TAG_TOKENS = 60  # around an item in the prompt
 
@@ -49,19 +44,6 @@ class CollectorContext(EvidenceContext):
         return {}
 
     @cached_property
-    def corpus(self) -> Corpus:
-        return Corpus(self)
-
-    @cached_property
-    def navigator(self) -> Navigator:
-        """Finds definitions and uses in the files that seats may see."""
-        return Navigator(self.text_of, lambda name: self.corpus.files_naming(name))
-
-    @cached_property
-    def parsed_changes(self) -> list[ParsedChange]:
-        return parse_changed_files(self, self.navigator)
-
-    @cached_property
     def focused(self) -> list[str]:
         """The files that the use case knows to matter: source first, then those named exactly."""
         if not (focus := self.additions.focus):
@@ -72,18 +54,13 @@ class CollectorContext(EvidenceContext):
 
     @cached_property
     def branch_commits(self) -> list[Commit]:
-        return (
-            branch_commits(self.repo, self.subject, self.records, self.ignored)
-            if self.changes
-            else []
-        )
+        if not self.changes:
+            return []
+        return branch_commits(self.repo, self.subject, self.records, self.ignored)
 
     @cached_property
     def companions(self) -> dict[str, Companion]:
-        if not self.visible_changes:
-            return {}
-        found = companions(self.history, self.visible_changes, self.files)
-        return {path: each for path, each in found.items() if not self.ignored(path)}
+        return companions(self)
 
     @cached_property
     def reverts(self) -> list[Revert]:
@@ -96,20 +73,8 @@ class CollectorContext(EvidenceContext):
     @cached_property
     def search(self) -> ChangeSearch | QuestionSearch:
         if self.question:
-            return QuestionSearch(self, self.corpus, self.question)
-        return ChangeSearch(self, self.corpus, self.origins, self.parsed_changes)
-
-    @cached_property
-    def related(self) -> list[RelatedFile]:
-        """The files outside the change that bear on the request, the closest first."""
-        return self.search.ranked() if self.question or self.visible_changes else []
-
-    @cached_property
-    def related_reasons(self) -> dict[str, str]:
-        """For the related files that are worth showing, why each of them is."""
-        if isinstance(self.search, QuestionSearch):
-            return self.search.explain(self.related)
-        return explain(self, self.corpus, self.search, self.related, self.companions)
+            return QuestionSearch(self, self.question)
+        return ChangeSearch(self, self.origins, self.companions)
 
 
 class Collector(Protocol):

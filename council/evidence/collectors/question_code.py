@@ -44,7 +44,7 @@ def question_code(context: CollectorContext) -> list[Evidence]:
     if not isinstance(context.search, QuestionSearch):
         return []
     named = list(_named(context.navigator, context.search.code_names))
-    return _items(context, named, list(context.related_reasons), _TOKENS)
+    return _items(context, named, list(context.search.reasons), _TOKENS)
 
 
 def _items(

@@ -6,7 +6,6 @@ from council.evidence.collectors import (
     decisions,
     dependencies,
     files,
-    profile,
     question_code,
 )
 from council.evidence.collectors.protocol import Collector
@@ -26,10 +25,10 @@ COLLECTORS: tuple[Collector, ...] = (
     commits.origin_commits,
     files.related_file_list,
     files.closest_files,
-    profile.project_profile,
+    files.project_profile,
     commits.precedents,
     files.files_sharing_names,
     files.matching_documents,
-    profile.readme,
+    files.readme,
     commits.all_branch_commits,
 )

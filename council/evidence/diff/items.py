@@ -5,7 +5,7 @@ from typing import Literal
 
 from council.model.evidence import GAP, Evidence, Line, numbered
 from council.model.text import count
-from council.repo.diff import FileChange, Hunk
+from council.repo.diff import FileChange, Hunk, PlacedLine
 from council.source.embedded import without_embedded_data
 from council.source.syntax import SourceFile
 
@@ -30,23 +30,23 @@ def diff_item(
     Without the `parsed` new file, that is the line which git guesses to be the function's first.
     """
     rows = new_text.split("\n") if new_text else []
+    starts = [*(hunk.new_start for hunk in change.hunks), len(rows)]
     blocks: list[list[Line]] = []
-    shown = 0  # the last line of the new file shown so far
+    unshown = 1  # the line of the new file that follows what is shown so far
     for index, hunk in enumerate(change.hunks):
-        following = (
-            change.hunks[index + 1].new_start if index + 1 < len(change.hunks) else len(rows)
-        )
-        own = _trimmed(hunk) if breadth == "tight" else [(hunk.new_start, hunk.lines)]
+        own = _trimmed(hunk) if breadth == "tight" else hunk.placed
         if rows and own and index < _HUNKS_WITH_FUNCTIONS:
-            free = range(shown + 1, following)
-            above, below = _function_lines(own, hunk, rows, parsed, breadth == "wide")
-            own = [*_block(rows, above, free), *own, *_block(rows, below, free)]
-        for first, lines in own:
-            if blocks and first == shown + 1:
-                blocks[-1] += lines
-            else:
-                blocks.append(list(lines))
-            shown = first + sum(line.mark != "-" for line in lines) - 1
+            free = range(unshown, starts[index + 1])
+            above, below = (
+                [(n, Line(n, "|", rows[n - 1])) for n in numbers if n in free]
+                for numbers in _function_lines(own, hunk, rows, parsed, breadth == "wide")
+            )
+            own = [*above, *own, *below]
+        for place, line in own:
+            if not blocks or place != unshown:
+                blocks.append([])
+            blocks[-1].append(line)
+            unshown = place + (line.mark != "-")
     text = f"\n{GAP}\n".join(map(numbered_without_data, blocks)).replace(" \ufeff", " ", 2)
     return _item(change, describe(change), text or describe(change))
 
@@ -112,45 +112,28 @@ def _item(change: FileChange, description: str, text: str) -> Evidence:
     )
 
 
-Block = tuple[int, list[Line]]  # the new file's line that it starts at, and its lines
-
-
-def _trimmed(hunk: Hunk) -> list[Block]:
+def _trimmed(hunk: Hunk) -> list[PlacedLine]:
     edits = (index for index, line in enumerate(hunk.lines) if line.mark != "|")
     near = {i + step for i in edits for step in range(-_TIGHT_CONTEXT, _TIGHT_CONTEXT + 1)}
-    blocks: list[Block] = []
-    number = hunk.new_start
-    for index, line in enumerate(hunk.lines):
-        if index in near:
-            if not blocks or index - 1 not in near:
-                blocks.append((number, []))
-            blocks[-1][1].append(line)
-        number += line.mark != "-"
-    return blocks
-
-
-def _block(rows: list[str], numbers: range, free: range) -> list[Block]:
-    """Unchanged lines, from those that no other hunk shows."""
-    lines = [Line(number, "|", rows[number - 1]) for number in numbers if number in free]
-    return [(lines[0].number, lines)] if lines else []
+    return [each for index, each in enumerate(hunk.placed) if index in near]
 
 
 def _function_lines(
-    blocks: list[Block], hunk: Hunk, rows: list[str], parsed: SourceFile | None, whole: bool
+    shown: list[PlacedLine], hunk: Hunk, rows: list[str], parsed: SourceFile | None, whole: bool
 ) -> tuple[range, range]:
-    """The lines of the enclosing function to add above a hunk's blocks, and below them."""
-    top, (start, lines) = blocks[0][0], blocks[-1]
-    bottom = start + sum(line.mark != "-" for line in lines)
+    """The lines of the enclosing function to add above what is shown of a hunk, and below it."""
     above = below = range(0)
     if parsed is None:
         return _heading_line(hunk, rows), below
-    first, last = hunk.edited_span
-    if function := parsed.enclosing(first):
+    top, (last, line) = shown[0][0], shown[-1]
+    bottom = last + (line.mark != "-")
+    edited = [place for place, each in shown if each.mark != "|"] or [bottom]
+    if function := parsed.enclosing(edited[0]):
         above = range(function.first, top)
         if not whole or len(above) > _MOST_ADDED:
             above = range(function.line, min(function.line + 1, top))
-    if whole and (function := parsed.enclosing(last)) and function.last - bottom < _MOST_ADDED:
-        below = range(bottom, function.last + 1)
+    if whole and (end := parsed.enclosing(edited[-1])) and end.last - bottom < _MOST_ADDED:
+        below = range(bottom, end.last + 1)
     return above, below
 
 

@@ -1,8 +1,10 @@
 """Shares the window between the diff, what was added to it, and what was found."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from functools import cache
 
-from council.evidence.collectors.protocol import CollectorContext, Space
+from council.evidence.collectors.protocol import Space
+from council.evidence.context import EvidenceContext
 from council.evidence.diff.items import Breadth, describe, diff_item, one_line_items
 from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
 from council.evidence.packing.masked import hides_behaviour, why_masked
@@ -24,44 +26,24 @@ _FUNCTIONS = 4_000
 _FILES_WITH_FUNCTIONS = 60
 _SMALL_WINDOW = 8_000
 
-
-@dataclass
-class Layout:
-    items: list[Evidence] = field(default_factory=list)
-    omitted: list[Omission] = field(default_factory=list)
-
-    def add(self, fitted: Fitted, unread: bool = False) -> None:
-        self.items += fitted.kept
-        self.omitted += fitted.omissions(unread)
-
-    def add_support(self, items: list[Evidence], room: int) -> None:
-        fitted = fit_in_order(items, room)
-        dropped, fitted.dropped = fitted.dropped, []
-        self.add(fitted)
-        if dropped:  # one line, since the list of omissions takes room too
-            kinds = ", ".join(dict.fromkeys(item.kind for item in dropped))
-            what = f"{count(len(dropped), 'lesser item')} ({kinds})"
-            self.omitted.append(Omission(what=what, reason="left out to keep the evidence short"))
+Find = Callable[[Space], Iterable[Evidence | Omission]]
 
 
 class Diff:
     """The diff's items at each breadth, redacted."""
 
-    def __init__(self, context: CollectorContext, triage: Triage) -> None:
+    def __init__(self, context: EvidenceContext, triage: Triage) -> None:
         self._context, self._triage = context, triage
-        self._items: dict[Breadth, list[Evidence]] = {}
+        self.at = cache(self._items)
         self._parsed = {each.change.path: each.new for each in context.parsed_changes}
         self._masked: set[str] = set()
 
-    def at(self, breadth: Breadth) -> list[Evidence]:
-        if breadth not in self._items:
-            items = [
-                self._item(change, index < _FILES_WITH_FUNCTIONS, breadth)
-                for index, change in enumerate(self._triage.read)
-            ]
-            items += map(self._context.screen, one_line_items(self._triage.summarised))
-            self._items[breadth] = items
-        return self._items[breadth]
+    def _items(self, breadth: Breadth) -> list[Evidence]:
+        items = [
+            self._item(change, index < _FILES_WITH_FUNCTIONS, breadth)
+            for index, change in enumerate(self._triage.read)
+        ]
+        return [*items, *map(self._context.screen, one_line_items(self._triage.summarised))]
 
     def _item(self, change: FileChange, with_functions: bool, breadth: Breadth) -> Evidence:
         edited = with_functions and change.before and is_source(change.path)
@@ -98,105 +80,89 @@ class Diff:
     def refuse_if_too_large(self) -> None:
         """Raises if no seat could read the diff. Only changed lines are counted, which is quick."""
         for change in self._context.visible_changes:
-            if (
-                change.too_large
-                and change.after
-                and is_source(change.path)
-                and not generated_kind(change.path)
-            ):
+            is_handwritten = is_source(change.path) and not generated_kind(change.path)
+            if change.too_large and change.after and is_handwritten:
+                cause = f"The diff is too large: no seat can read {change.path}."
                 remedy = "Split the file, or review the rest in a change of its own."
-                raise CouncilError(
-                    f"The diff is too large: no seat can read {change.path}.", remedy
-                )
+                raise CouncilError(cause, remedy)
         lines = (line for each in self._triage.read for mark in "+-" for line in each.changed(mark))
         tokens = sum(len(without_embedded_data(x.text)) + 8 for x in lines) / CHARS_PER_TOKEN
         if (parts := int(tokens // max(1, self._context.budget.window)) + 1) > MAX_PARTS:
             raise _too_large(parts)
 
 
-def space_left(context: CollectorContext, diff: Diff, added: list[Evidence]) -> Space:
-    """Foresees what the layout will leave for found evidence, so that collectors can fit it."""
-    window = _usable(context)
-    if context.question is not None:  # its diff may yet be cut, so none of it counts as shown
-        beside = min(_DIFF_BESIDE_A_QUESTION, window // 2, size_of(diff.at("plain")))
-        left = max(window // 5, window - size_of(added) - beside)
-        return Space(min(_SUPPORT_FOR_A_QUESTION, left), {})
-    whole = diff.widest(window - _reserved(added, window))
-    if whole is None:
-        tokens = _support_for_a_part(window)
-    else:
-        tokens = min(_SUPPORT_FOR_A_CHANGE, window - size_of([*whole, *added]))
-    shown = ((item.path, parse_numbered(item.text)) for item in whole or diff.at("tight"))
-    numbers = {
-        path: {x.number for x in lines if x.mark != "-"} for path, lines in shown if path and lines
-    }
-    return Space(tokens, numbers)
+class Layout:
+    """Places the diff and the `added` items, and then what `find` gives for the space left."""
 
+    def __init__(
+        self, context: EvidenceContext, diff: Diff, added: list[Evidence], find: Find
+    ) -> None:
+        self.items: list[Evidence] = []
+        self.omitted: list[Omission] = []
+        self._diff, self._find = diff, find
+        window = context.budget.window
+        self._window = window - min(800, window // 16)  # the list of omissions needs room too
+        if context.question is not None:
+            self._for_question(added)
+            return
+        whole = diff.widest(self._window - min(size_of(added), self._window // 3))
+        if whole is None:
+            self._in_parts(added, context.budget.most_parts)
+        else:
+            self.items += whole
+            self._add(fit_fairly(added, self._left()))
+            self._add_found(min(_SUPPORT_FOR_A_CHANGE, self._left()), whole)
+        self.omitted += diff.masked()
 
-def for_question(
-    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
-) -> Layout:
-    layout, window = Layout(), _usable(context)
-    layout.add(fit_fairly(added, window - min(window // 5, size_of([*found, *diff.at("plain")]))))
-    room = min(_DIFF_BESIDE_A_QUESTION, (window - size_of(layout.items)) // 2)
-    layout.add(fit_fairly(diff.widest(room) or diff.at("plain"), room))
-    layout.add_support(found, min(_SUPPORT_FOR_A_QUESTION, window - size_of(layout.items)))
-    return layout
+    def _for_question(self, added: list[Evidence]) -> None:
+        self._add(fit_fairly(added, self._window - self._window // 5))
+        room = min(_DIFF_BESIDE_A_QUESTION, self._left() // 2)
+        self._add(fit_fairly(self._diff.widest(room) or self._diff.at("plain"), room))
+        self._add_found(min(_SUPPORT_FOR_A_QUESTION, self._left()), [])
 
+    def _in_parts(self, added: list[Evidence], most_parts: int | None) -> None:
+        """Splits the diff across several calls. Each repeats the other items, so those are few."""
+        self._add(fit_fairly(added, self._window // 3))
+        support = min(_SUPPORT_FOR_A_PART, self._window // 12)
+        self.items += fit_in_order([self._diff.overview()], support).kept
+        self._add_found(support, self._diff.at("tight"))
+        items = self._diff.at("tight" if self._window < _SMALL_WINDOW else "plain")
+        if len(parts := into_parts(items, self._left())) > MAX_PARTS:
+            raise _too_large(len(parts))
+        read = parts[:most_parts]
+        unread = {item.title: item for part in parts[len(read) :] for item in part}
+        kept = [
+            item.model_copy(
+                update={"part": number if len(read) > 1 else None, "cut": item.title in unread}
+            )
+            for number, part in enumerate(read, 1)
+            for item in part
+        ]
+        cut = [unread.pop(title) for title in sorted({item.title for item in kept} & unread.keys())]
+        self.items[:0] = kept
+        self.omitted[:0] = Fitted(kept, cut, list(unread.values())).omissions(unread=True)
 
-def for_change(
-    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
-) -> Layout:
-    layout, window = Layout(), _usable(context)
-    if (whole := diff.widest(window - _reserved(added, window))) is None:
-        layout = _in_parts(context, diff, added, found)
-    else:
-        layout.items += whole
-        layout.add(fit_fairly(added, window - size_of(layout.items)))
-        layout.add_support(found, min(_SUPPORT_FOR_A_CHANGE, window - size_of(layout.items)))
-    layout.omitted += diff.masked()
-    return layout
+    def _add_found(self, room: int, diff: list[Evidence]) -> None:
+        numbers = {
+            item.path: {line.number for line in lines if line.mark != "-"}
+            for item in diff
+            if item.path and (lines := parse_numbered(item.text))
+        }
+        found = list(self._find(Space(room, numbers)))
+        self.omitted += [each for each in found if isinstance(each, Omission)]
+        fitted = fit_in_order([each for each in found if isinstance(each, Evidence)], room)
+        self._add(Fitted(fitted.kept, fitted.cut))
+        if fitted.dropped:  # one line, since the list of omissions takes room too
+            kinds = ", ".join(dict.fromkeys(item.kind for item in fitted.dropped))
+            what = f"{count(len(fitted.dropped), 'lesser item')} ({kinds})"
+            self.omitted.append(Omission(what=what, reason="left out to keep the evidence short"))
 
+    def _add(self, fitted: Fitted) -> None:
+        self.items += fitted.kept
+        self.omitted += fitted.omissions()
 
-def _in_parts(
-    context: CollectorContext, diff: Diff, added: list[Evidence], found: list[Evidence]
-) -> Layout:
-    """Splits the diff across several calls. Each repeats the other items, so those are few."""
-    shared, window = Layout(), _usable(context)
-    shared.add(fit_fairly(added, window // 3))
-    support = _support_for_a_part(window)
-    shared.items += fit_in_order([diff.overview()], support).kept
-    shared.add_support(found, support)
-    items = diff.at("tight" if window < _SMALL_WINDOW else "plain")
-    parts = into_parts(items, window - size_of(shared.items))
-    if len(parts) > MAX_PARTS:
-        raise _too_large(len(parts))
-    read = parts[: context.budget.most_parts]
-    unread = {item.title: item for part in parts[len(read) :] for item in part}
-    kept = [
-        item.model_copy(
-            update={"part": number if len(read) > 1 else None, "cut": item.title in unread}
-        )
-        for number, part in enumerate(read, 1)
-        for item in part
-    ]
-    cut = [unread.pop(title) for title in sorted({item.title for item in kept} & unread.keys())]
-    layout = Layout()
-    layout.add(Fitted(kept, cut, list(unread.values())), unread=True)
-    return Layout(layout.items + shared.items, layout.omitted + shared.omitted)
-
-
-def _reserved(added: list[Evidence], window: int) -> int:
-    return min(size_of(added), window // 3)
-
-
-def _support_for_a_part(window: int) -> int:
-    return min(_SUPPORT_FOR_A_PART, window // 12)
-
-
-def _usable(context: CollectorContext) -> int:
-    """The window, less some room for the list of omissions."""
-    return context.budget.window - min(800, context.budget.window // 16)
+    def _left(self) -> int:
+        return self._window - size_of(self.items)
 
 
 def _too_large(parts: int) -> CouncilError:

@@ -1,10 +1,10 @@
 """Which files change together."""
 
 from collections import Counter
-from collections.abc import Container
 from dataclasses import dataclass
 
-from council.history import History, PastCommit
+from council.evidence.context import EvidenceContext
+from council.history import PastCommit
 from council.repo.diff import FileChange
 from council.source.kinds import is_changelog_or_generated
 
@@ -39,36 +39,34 @@ def is_focused(commit: PastCommit) -> bool:
     return commit.joined_paths.count("\0") < _MOST_IN_A_FOCUSED_COMMIT
 
 
-def focused_commits(history: History, path: str) -> list[PastCommit]:
-    commits = dict.fromkeys(touch.commit for touch in history.lineage(path))
-    return list(filter(is_focused, commits))
+def focused_commits(context: EvidenceContext, change: FileChange) -> list[PastCommit]:
+    touches = context.history.lineage(change.old_path or change.path)
+    return list(filter(is_focused, dict.fromkeys(touch.commit for touch in touches)))
 
 
-def present_names(history: History, commit: PastCommit, files: Container[str]) -> list[str]:
+def present_names(context: EvidenceContext, commit: PastCommit) -> list[str]:
     """The files a commit touched that still exist, by the names they have now."""
-    renamed = (each if each in files else history.renames.get(each, "") for each in commit.paths)
+    files, renames = context.files, context.history.renames
+    renamed = (each if each in files else renames.get(each, "") for each in commit.paths)
     return [path for path in dict.fromkeys(renamed) if path in files]
 
 
-def companions(
-    history: History, changes: list[FileChange], files: Container[str]
-) -> dict[str, Companion]:
-    """Files that have changed more than once with these, the most often first."""
+def companions(context: EvidenceContext) -> dict[str, Companion]:
+    """Other files that have changed more than once with the changed ones, the most often first."""
     found: dict[str, Companion] = {}
+    changed = {change.path for change in context.visible_changes}
     edited = [
         x
-        for x in changes
+        for x in context.visible_changes
         if x.before and x.before != x.after and not is_changelog_or_generated(x.path)
     ]
     for change in edited[:_MOST_FILES]:
-        commits = focused_commits(history, change.old_path or change.path)[:_RECENT]
-        counts = Counter(path for each in commits for path in present_names(history, each, files))
+        commits = focused_commits(context, change)[:_RECENT]
+        counts = Counter(path for each in commits for path in present_names(context, each))
         for path, together in counts.items():
-            if together > 1:
+            if together > 1 and path not in changed and not context.ignored(path):
                 companion = Companion(path, change.path, together, len(commits))
                 found[path] = max(found.get(path, companion), companion, key=_strength)
-    for change in changes:
-        found.pop(change.path, None)
     return {each.path: each for each in sorted(found.values(), key=_strength, reverse=True)}
 
 

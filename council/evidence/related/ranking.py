@@ -1,10 +1,12 @@
 """Combines signals into one order: cheap ones pick a shortlist, whose files are then read."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from functools import cached_property
 from heapq import nlargest
 from math import log1p, sqrt
+from typing import NamedTuple
 
 from council.evidence.context import EvidenceContext
 from council.evidence.past.cochange import is_focused, present_names
@@ -17,46 +19,75 @@ _SHORTLIST = 48
 _RECENT_COMMITS = 1_000
 
 
-@dataclass(frozen=True)
-class RelatedFile:
+class RelatedFile(NamedTuple):
     path: str
-    score: float
     signals: Signals
 
 
-def rank(
-    broad: Mapping[str, Scores],
-    close: Callable[[str], Signals],
-    weights: Mapping[str, float],
-    eligible: Container[str],
-    prior: Callable[[str], Signals],
-) -> list[RelatedFile]:
-    """Orders files by their weighted signals.
+class Search(ABC):
+    """Orders the files outside the change by the weighted sum of their signals."""
 
-    `broad` scores many files at once, `prior` judges one by its name, and `close` reads it.
-    """
-    found: dict[str, Signals] = defaultdict(dict)
-    for name, scores in broad.items():
-        best = ((value, path) for path, value in scores.items() if value > 0 and path in eligible)
-        for value, path in nlargest(8 * _SHORTLIST, best):
-            found[path][name] = value
+    weights: Mapping[str, float]
 
-    def related(path: str, signals: Signals) -> RelatedFile:
-        score = sum(weights.get(name, 0) * value for name, value in signals.items())
-        return RelatedFile(path, round(score, 9), signals)
+    def __init__(self, context: EvidenceContext) -> None:
+        self._context, self._corpus = context, context.corpus
+        self._eligible = set(context.corpus.paths) - {change.path for change in context.changes}
 
-    def order(each: RelatedFile) -> tuple[float, str]:
-        return -each.score, each.path
+    @abstractmethod
+    def _broad(self) -> Mapping[str, Scores]:
+        """The signals that score many files at once."""
 
-    rough = sorted((related(path, each | prior(path)) for path, each in found.items()), key=order)
-    read = (related(each.path, each.signals | close(each.path)) for each in rough[:_SHORTLIST])
-    return sorted(read, key=order)
+    @abstractmethod
+    def _prior(self, path: str) -> Signals:
+        """The signals that judge a file by its name."""
 
+    @abstractmethod
+    def _read(self, path: str, text: str) -> Signals:
+        """The signals that need a file's text."""
 
-def relative(scores: Scores, eligible: Container[str]) -> Scores:
-    """Gives each score as a share of the best."""
-    best = max((value for path, value in scores.items() if path in eligible), default=0)
-    return {path: value / best for path, value in scores.items()} if best else {}
+    @cached_property
+    def ranked(self) -> list[RelatedFile]:
+        """The closest first."""
+        found: dict[str, Signals] = defaultdict(dict)
+        for name, scores in self._broad().items():
+            best = ((x, path) for path, x in scores.items() if x > 0 and path in self._eligible)
+            for value, path in nlargest(8 * _SHORTLIST, best):
+                found[path][name] = value
+        rough = self._ordered(RelatedFile(x, each | self._prior(x)) for x, each in found.items())
+        for path, signals in rough[:_SHORTLIST]:
+            if self._corpus.length(path):
+                signals |= self._read(path, self._context.text_of(path))
+        return self._ordered(rough[:_SHORTLIST])
+
+    def _ordered(self, files: Iterable[RelatedFile]) -> list[RelatedFile]:
+        def score(signals: Signals) -> float:
+            return round(sum(self.weights.get(name, 0) * x for name, x in signals.items()), 9)
+
+        return sorted(files, key=lambda each: (-score(each.signals), each.path))
+
+    def _relative(self, scores: Scores) -> Scores:
+        """Gives each score as a share of the best."""
+        best = max((value for path, value in scores.items() if path in self._eligible), default=0)
+        return {path: value / best for path, value in scores.items()} if best else {}
+
+    def _votes(self, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
+        """Each commit's weight, given to its files: less to each, the more files it touched."""
+        scores: dict[str, float] = defaultdict(float)
+        for commit, weight in commits:
+            if is_focused(commit):
+                share = weight / sqrt(max(1, len(commit.paths) - 1))
+                for path in present_names(self._context, commit):
+                    scores[path] += share
+        return scores
+
+    def _activity(self) -> dict[str, Scores]:
+        recent = list(enumerate(self._context.history.recent(_RECENT_COMMITS)))
+        active = self._votes((commit, 100 / (age + 2)) for age, commit in recent)
+        return {
+            "active": {path: log1p(value) / 2 for path, value in active.items()},
+            "last_changed": rooted(self._votes((x, 0.5**age) for age, x in recent[:8])),
+            "often_changed": damped(self._votes((x, 0.5 ** (age / 300)) for age, x in recent)),
+        }
 
 
 def damped(scores: Scores) -> Scores:
@@ -65,23 +96,3 @@ def damped(scores: Scores) -> Scores:
 
 def rooted(scores: Scores) -> Scores:
     return {path: sqrt(value) for path, value in scores.items()}
-
-
-def votes(context: EvidenceContext, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
-    """Each commit's weight, given to its files: less to each, the more files it touched."""
-    scores: dict[str, float] = defaultdict(float)
-    for commit, weight in commits:
-        if is_focused(commit):
-            for path in present_names(context.history, commit, context.files):
-                scores[path] += weight / sqrt(max(1, len(commit.paths) - 1))
-    return scores
-
-
-def activity(context: EvidenceContext) -> dict[str, Scores]:
-    recent = list(enumerate(context.history.recent(_RECENT_COMMITS)))
-    active = votes(context, ((commit, 100 / (age + 2)) for age, commit in recent))
-    return {
-        "active": {path: log1p(value) / 2 for path, value in active.items()},
-        "last_changed": rooted(votes(context, ((commit, 0.5**age) for age, commit in recent[:8]))),
-        "often_changed": damped(votes(context, ((x, 0.5 ** (age / 300)) for age, x in recent))),
-    }

@@ -9,9 +9,7 @@ from itertools import pairwise
 from math import log1p
 
 from council.evidence.context import EvidenceContext
-from council.evidence.related import ranking
-from council.evidence.related.corpus import Corpus
-from council.evidence.related.ranking import RelatedFile, Scores, Signals, damped, rooted, votes
+from council.evidence.related.ranking import Scores, Search, Signals, damped, rooted
 from council.evidence.related.usage import WordUsage
 from council.evidence.related.weights import QUESTION_WEIGHTS
 from council.history import PastCommit
@@ -41,10 +39,12 @@ _ABOUT_TESTS = re.compile(r"(?i)\b(?:test|spec)s?\b|flak[iy]|coverage")
 _NOT_CODE = ("//", "#", "*", "/*", "import ", "use ", "from ", "require")
 
 
-class QuestionSearch:
-    def __init__(self, context: EvidenceContext, corpus: Corpus, question: str) -> None:
-        self._context, self._corpus, self._question = context, corpus, question
-        self._eligible = set(corpus.paths) - {change.path for change in context.changes}
+class QuestionSearch(Search):
+    weights = QUESTION_WEIGHTS | UNFITTED_WEIGHTS
+
+    def __init__(self, context: EvidenceContext, question: str) -> None:
+        super().__init__(context)
+        self._question, corpus = question, context.corpus
         words = [stems[0] for stems in map(terms_of, names(question)[: 10 * _TERMS]) if stems]
         # "content type" in a question is `content_type` or `ContentType` in code.
         spelled = [name.decode(errors="replace").lower() for name in names(question)[:_TERMS]]
@@ -55,19 +55,10 @@ class QuestionSearch:
         self._whole = set(words) | set(compounds)
         present = [term for term in [*self._asked, *compounds] if term and corpus.files_with(term)]
         self.key_terms = {term: corpus.rarity(term) for term in present}
-        self._usage = WordUsage(context, corpus, dict.fromkeys([*self._asked, *self.key_terms]))
+        self._usage = WordUsage(context, dict.fromkeys([*self._asked, *self.key_terms]))
         self._weights = {term: self._usage.weights[term] for term in self.key_terms}
         self.worth = {x: self._weights[x] * rarity for x, rarity in self.key_terms.items()}
         self._about_tests = bool(_ABOUT_TESTS.search(question))
-
-    def ranked(self) -> list[RelatedFile]:
-        broad = {**self._from_history(), **self._from_words(), **self._from_names()}
-        # A file's words and its being worked on are two ways to be right, so they do not add up.
-        words, active = broad["words"], broad["active"]
-        broad["active_and_words"] = {path: x * words.get(path, 0) for path, x in active.items()}
-        broad["active_code"] = {path: x for path, x in active.items() if is_source(path)}
-        weights = QUESTION_WEIGHTS | UNFITTED_WEIGHTS
-        return ranking.rank(broad, self._read, weights, self._eligible, self._prior)
 
     @cached_property
     def code_names(self) -> list[str]:
@@ -75,32 +66,26 @@ class QuestionSearch:
         found = _LOOKS_LIKE_CODE.finditer(self._question[:2_000])
         return list(dict.fromkeys(each[0] for each in found))
 
-    def explain(self, ranked: list[RelatedFile]) -> dict[str, str]:
+    @cached_property
+    def reasons(self) -> dict[str, str]:
         """Says why each file matches, leaving out those that only history put in the ranking."""
-        matching = (x.path for x in ranked if x.signals.get("words") or x.signals.get("named"))
-        return self._with_reasons(x for x in matching if self._is_worth_showing(x))
-
-    def _is_worth_showing(self, path: str) -> bool:
-        return not is_legal_notice(path) or "licens" in self._asked or "licenc" in self._asked
+        found = (path for path, x in self.ranked if x.get("words") or x.get("named"))
+        return self._with_reasons(found)
 
     def best_of(self, kind: Role) -> dict[str, str]:
         """The files of one kind that match well, the best first, each with the reason."""
-        scores = self._word_scores
+        scores = self._corpus.bm25(dict.fromkeys(self.key_terms, 1.0))
         good = max(scores.values(), default=0) / 2
         found = [x for x in scores if role(x) == kind and scores[x] >= good and x in self._eligible]
-        found = [x for x in found if self._is_worth_showing(x)]
         return self._with_reasons(sorted(found, key=lambda path: (-scores[path], path)))
-
-    @cached_property
-    def _word_scores(self) -> Scores:
-        return self._corpus.bm25(dict.fromkeys(self.key_terms, 1.0))
 
     def _with_reasons(self, paths: Iterable[str]) -> dict[str, str]:
         words = {terms_of(x)[0]: x for x in names(self._question)[:200] if terms_of(x)}
         rarest_first = sorted(words, key=self._corpus.rarity, reverse=True)
         holders = {term: set(self._corpus.files_with(term)) for term in words}
+        about_licences = "licens" in self._asked or "licenc" in self._asked
         reasons = {}
-        for path in paths:
+        for path in (x for x in paths if about_licences or not is_legal_notice(x)):
             held = [words[term] for term in rarest_first if path in holders[term]]
             quoted = b", ".join(held[:4]).decode(errors="replace")
             reasons[path] = f"mentions {quoted}" if quoted else "is named like the question"
@@ -110,13 +95,21 @@ class QuestionSearch:
     def precedents(self) -> list[tuple[PastCommit, float]]:
         return self._context.history.search_messages(self._asked, 120)
 
+    def _broad(self) -> dict[str, Scores]:
+        broad = self._from_history() | self._from_words() | self._from_names()
+        # A file's words and its being worked on are two ways to be right, so they do not add up.
+        words, active = broad["words"], broad["active"]
+        broad["active_and_words"] = {path: x * words.get(path, 0) for path, x in active.items()}
+        broad["active_code"] = {path: x for path, x in active.items() if is_source(path)}
+        return broad
+
     def _from_history(self) -> dict[str, Scores]:
         closest = ((commit, share**3) for commit, share in self.precedents[:8])
         return {
-            "precedent": rooted(votes(self._context, closest)),
+            "precedent": rooted(self._votes(closest)),
             "usual_for_a_word": self._usage.usual(),
             "lifted_by_words": self._usage.lift(),
-            **ranking.activity(self._context),
+            **self._activity(),
         }
 
     def _from_words(self) -> dict[str, Scores]:
@@ -160,10 +153,7 @@ class QuestionSearch:
             "tests_hinted": kind == "test" and "test" in self._asked,
         }
 
-    def _read(self, path: str) -> Signals:
-        if not self._corpus.length(path):
-            return {}
-        text = self._context.text_of(path)
+    def _read(self, path: str, text: str) -> Signals:
         rows = text.split("\n")
         passages: dict[int, set[str]] = defaultdict(set)
         in_code: set[str] = set()

@@ -6,7 +6,6 @@ from math import log1p, sqrt
 
 from council.evidence.context import EvidenceContext
 from council.evidence.past.cochange import is_focused, present_names
-from council.evidence.related.corpus import Corpus
 from council.evidence.related.ranking import Scores
 from council.history import PastCommit
 from council.history.search import rarity
@@ -20,7 +19,7 @@ _YEAR = 365 * 86_400
 
 
 class WordUsage:
-    def __init__(self, context: EvidenceContext, corpus: Corpus, asked: Iterable[str]) -> None:
+    def __init__(self, context: EvidenceContext, asked: Iterable[str]) -> None:
         self._context = context
         self._recent = context.history.recent(_RECENT_COMMITS)
         self._files: dict[str, Scores] = {}
@@ -30,7 +29,7 @@ class WordUsage:
         for term in asked:
             count, commits = context.history.commits_with_term(term, _COMMITS_A_TERM)
             files = self._files[term] = self._votes((x, self._counts_for(x, term)) for x in commits)
-            held = sum(files[path] for path in sorted(files.keys() & corpus.files_with(term)))
+            held = sum(files[x] for x in sorted(files.keys() & context.corpus.files_with(term)))
             confirmed = (held + 0.9) / (sum(files.values()) + 1.5)
             self.weights[term] = confirmed * rarity(count) / rarity(0)
 
@@ -62,9 +61,7 @@ class WordUsage:
         scores: dict[str, float] = defaultdict(float)
         for commit, weight in commits:
             if is_focused(commit):
-                paths = _main_files(
-                    present_names(self._context.history, commit, self._context.files)
-                )
+                paths = _main_files(present_names(self._context, commit))
                 for path in paths:
                     scores[path] += weight / len(paths)
         return scores

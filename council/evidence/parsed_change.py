@@ -4,16 +4,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from council.evidence.context import EvidenceContext
 from council.repo.diff import FileChange
-from council.source.grammars import grammar_of
-from council.source.kinds import generated_kind, role
-from council.source.navigator import Navigator
-from council.source.syntax import Definition, SourceFile, parse
+from council.source.syntax import Definition, SourceFile
 
-_FILES = 40
 _LINES_A_FILE = 400
-_MOST_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -63,24 +57,3 @@ class ParsedChange:
     def _lines_above_removals(self) -> list[int]:
         pairs = (pair for hunk in self.change.hunks for pair in pairwise(hunk.lines))
         return [above.number for above, line in pairs if above.mark == "|" and line.mark == "-"]
-
-
-def parse_changed_files(context: EvidenceContext, navigator: Navigator) -> list[ParsedChange]:
-    """The changed source files, tests last, as far as they can be parsed in a moment."""
-    changes = [
-        each
-        for each in context.visible_changes
-        if each.hunks and grammar_of(each.path) and not each.submodule
-        if not (generated_kind(each.path) or context.private(each.path))
-    ]
-    changes.sort(key=lambda change: role(change.path) == "test")
-    parsed, characters = [], 0
-    for change in changes[:_FILES]:
-        new = navigator.file(change.path) if change.path in context.files else None
-        before = change.before if change.changed("-") else None
-        old = parse(change.path, context.text(before)) if before else None
-        parsed.append(ParsedChange(change, new, old))
-        characters += sum(len(file.text) for file in (new, old) if file)
-        if characters > _MOST_CHARACTERS:
-            break
-    return parsed

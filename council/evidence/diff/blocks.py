@@ -1,10 +1,11 @@
-"""Works out again, from the two versions of a file, the lines of a diff that seats were shown."""
+"""Compares two lists of lines without git, for notebooks and for the diff that a record cites."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 
 from council.model.evidence import Line, spans_of
+from council.repo.diff import PlacedLine
 
 _CONTEXT = 5
 
@@ -31,20 +32,19 @@ def diff_blocks(old: list[Line], new: list[Line], spans: Sequence[Span]) -> list
     return list(blocks.values())
 
 
-def _merged(old: list[Line], new: list[Line]) -> Iterator[tuple[int, Line]]:
-    """Every line of both versions, each with the line of the new file at which it stands."""
+def _merged(old: list[Line], new: list[Line]) -> Iterator[PlacedLine]:
+    """Every line of both versions. Only the middle is compared, which is far quicker."""
     start = _alike(old, new)
     end = _alike(old[start:][::-1], new[start:][::-1])
-    yield from ((line.number, line) for line in new[:start])
+    yield from enumerate(new[:start], 1)
     was, now = old[start : len(old) - end], new[start : len(new) - end]
     matcher = SequenceMatcher(None, [x.text for x in was], [x.text for x in now])
     for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        place, mark = start + new_start + 1, "|" if kind == "equal" else "+"
         if kind != "equal":
-            place = start + new_start + 1
             yield from ((place, line._replace(mark="-")) for line in was[old_start:old_end])
-        mark = "|" if kind == "equal" else "+"
-        yield from ((line.number, line._replace(mark=mark)) for line in now[new_start:new_end])
-    yield from ((line.number, line) for line in new[len(new) - end :])
+        yield from enumerate((line._replace(mark=mark) for line in now[new_start:new_end]), place)
+    yield from enumerate(new[len(new) - end :], len(new) - end + 1)
 
 
 def _alike(old: list[Line], new: list[Line]) -> int:

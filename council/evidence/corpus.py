@@ -1,12 +1,12 @@
 """Searches the subject's files by word."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, cached_property
 from math import log
 
-from council.evidence.context import EvidenceContext
 from council.repo.blob_index import BlobIndex
+from council.repo.source_tree import SourceTree
 from council.source.kinds import generated_kind, role
 from council.source.words import term_counts, whole_term
 
@@ -22,15 +22,13 @@ class Corpus(BlobIndex[int]):
 
     largest_file = 500_000
 
-    def __init__(self, context: EvidenceContext) -> None:
+    def __init__(self, tree: SourceTree, private: Callable[[str], bool]) -> None:
         files = [
             file
-            for path, file in context.files.items()
-            if file.regular
-            and not (role(path) == "asset" or generated_kind(path) or context.private(path))
+            for path, file in tree.files.items()
+            if file.regular and not (role(path) == "asset" or generated_kind(path) or private(path))
         ]
-        super().__init__(context.repo, context.subject.tree, files, "words-2.sqlite")
-        context.resources.callback(self.close)
+        super().__init__(tree.repo, tree.id, files, "words-2.sqlite")
         self.paths = [file.path for file in files]
         self._lengths = self.summaries
         self._by_frequency = cache(lambda term: [self.matching(term + digit) for digit in "01234"])
@@ -66,9 +64,8 @@ class Corpus(BlobIndex[int]):
             if sum(map(len, postings)) < _TOO_COMMON:
                 for times, paths in zip(_OCCURRENCES, postings, strict=True):
                     for path in paths:
-                        scores[path] += (
-                            worth * times / (times + saturation * self._length_penalty[path])
-                        )
+                        damping = saturation * self._length_penalty[path]
+                        scores[path] += worth * times / (times + damping)
         return scores
 
     def sharing(self, terms: Mapping[str, float]) -> dict[str, float]:
