@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from council.evidence.context import EvidenceContext
-from council.evidence.related.passages import definition_passage
+from council.evidence.related.snippets import definition_snippet
 from council.model.text import count
 from council.repo.listing import files_containing
 from council.repo.repository import excluding
@@ -135,7 +135,7 @@ class PlaceFinder:
 
     def whole(self, definition: Definition) -> Place:
         """A definition's lines, with its comment and the heading of its type."""
-        longest = definition_passage(self.context.navigator, definition, 0).sizes[-1]
+        longest = definition_snippet(self.context.navigator, definition, 0).sizes[-1]
         path, spans = definition.path, [*longest, (definition.first, definition.last)]
         lines = {line for span in spans for line in self._lines(path, *span)}
         return Place(path, definition.line, sorted(lines))

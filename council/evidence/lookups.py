@@ -8,7 +8,7 @@ from council.evidence.context import EvidenceContext
 from council.evidence.lookup_places import PlaceFinder, Places, listed, places_named_in, plain_path
 from council.evidence.packing.budget import size_of
 from council.evidence.readable import ReadableFiles
-from council.evidence.related.passages import lines_item
+from council.evidence.related.snippets import lines_item
 from council.evidence.request import EvidenceRequest
 from council.history import PastCommit, Touch
 from council.model.errors import CouncilError
@@ -29,7 +29,7 @@ _FILES_OF_A_FOLDER = 200
 _WHY = "looked up by a seat"
 _NO_ROOM = "no room was left for it"
 
-_Cut = Callable[[int], LookupAnswer]
+_AnswerWithin = Callable[[int], LookupAnswer]
 """Gives as much of one answer as fits in a number of tokens."""
 
 
@@ -79,7 +79,7 @@ class Lookups:
         with EvidenceContext(self._repo, self._request, self._readable.changes) as context:
             yield PlaceFinder(context, self._readable.blobs)
 
-    def _find(self, finder: PlaceFinder, lookup: Lookup) -> _Cut:
+    def _find(self, finder: PlaceFinder, lookup: Lookup) -> _AnswerWithin:
         finders = {
             "file": finder.file,
             "definition": finder.definition,
@@ -93,7 +93,7 @@ class Lookups:
         except CouncilError:  # as in a damaged or partial clone; the seat can still answer
             return lambda tokens: LookupAnswer(note="git could not read it in this clone")
 
-    def _history(self, finder: PlaceFinder, target: str) -> _Cut:
+    def _history(self, finder: PlaceFinder, target: str) -> _AnswerWithin:
         """The messages of the commits to a file or a folder, under its earlier names too.
 
         `TEXT in FILE` keeps the commits that added or removed that text.
@@ -140,7 +140,7 @@ class Lookups:
         return [x for x in touches if is_open(x.path) and is_open(x.other or x.path)]
 
 
-def _shared(cuts: Sequence[_Cut], tokens: int) -> list[LookupAnswer]:
+def _shared(cuts: Sequence[_AnswerWithin], tokens: int) -> list[LookupAnswer]:
     answers = [cut(tokens) for cut in cuts]
     shortest_first = sorted(range(len(cuts)), key=lambda index: _size(answers[index]))
     for done, index in enumerate(shortest_first):

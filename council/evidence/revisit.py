@@ -55,7 +55,7 @@ def diff_between(
     ]
 
 
-def diff_exhibits(
+def diff_items_within(
     changes: list[FileChange],
     kind: str,
     label: str,

@@ -13,7 +13,7 @@ from council.source.kinds import name_of
 Packages = dict[tuple[str, str], set[str]]
 """By name and version, a package's fields, each as `field: value`."""
 
-Entry = tuple[str, str, object]
+_Package = tuple[str, str, object]
 
 REST = ("", "")
 """The key of whatever the file says outside its packages."""
@@ -48,7 +48,7 @@ def _flattened(node: object, field: str = "") -> Iterator[str]:
         yield f"{field}: {node}" if field else str(node)
 
 
-def _npm(text: str) -> Iterator[Entry]:
+def _npm(text: str) -> Iterator[_Package]:
     lock = json.loads(text)
     for place, fields in lock.pop("packages", {}).items():
         version = fields.pop("version", "") if place else ""
@@ -57,13 +57,13 @@ def _npm(text: str) -> Iterator[Entry]:
     yield *REST, lock
 
 
-def _npm_tree(dependencies: dict[str, Any]) -> Iterator[Entry]:
+def _npm_tree(dependencies: dict[str, Any]) -> Iterator[_Package]:
     for name, fields in dependencies.items():
         yield from _npm_tree(fields.pop("dependencies", {}))
         yield name, fields.pop("version", ""), fields
 
 
-def _listed(parse: Callable[[str], dict[str, Any]], text: str) -> Iterator[Entry]:
+def _listed(parse: Callable[[str], dict[str, Any]], text: str) -> Iterator[_Package]:
     lock = parse(text)
     for section in ("package", "packages", "packages-dev"):
         for fields in lock.pop(section, []):
@@ -71,7 +71,7 @@ def _listed(parse: Callable[[str], dict[str, Any]], text: str) -> Iterator[Entry
     yield *REST, lock
 
 
-def _pipenv(text: str) -> Iterator[Entry]:
+def _pipenv(text: str) -> Iterator[_Package]:
     lock = json.loads(text)
     for section in ("default", "develop"):
         for name, fields in lock.pop(section, {}).items():
@@ -79,14 +79,14 @@ def _pipenv(text: str) -> Iterator[Entry]:
     yield *REST, lock
 
 
-def _go(text: str) -> Iterator[Entry]:
+def _go(text: str) -> Iterator[_Package]:
     for row in filter(str.strip, text.split("\n")):
         name, version, checksum = row.split()
         version, _, file = version.partition("/")
         yield name, version, {f"{file} checksum".strip(): checksum}
 
 
-def _yarn(text: str) -> Iterator[Entry]:
+def _yarn(text: str) -> Iterator[_Package]:
     for heading, body in _blocks(text.split("\n")):
         rows = [row.strip() for row in body]
         name = _YARN_NAME.fullmatch(heading)
@@ -98,7 +98,7 @@ def _yarn(text: str) -> Iterator[Entry]:
             yield *REST, [heading, rows]
 
 
-def _pnpm(text: str) -> Iterator[Entry]:
+def _pnpm(text: str) -> Iterator[_Package]:
     for section, body in _blocks(text.split("\n")):
         if section not in ("packages:", "snapshots:"):
             yield *REST, list(_under_headings([section, *body]))
@@ -129,7 +129,7 @@ def _blocks(rows: list[str]) -> list[tuple[str, list[str]]]:
     return blocks
 
 
-_READERS: dict[str, Callable[[str], Iterator[Entry]]] = {
+_READERS: dict[str, Callable[[str], Iterator[_Package]]] = {
     **dict.fromkeys(("package-lock.json", "npm-shrinkwrap.json"), _npm),
     **dict.fromkeys(_TOML_LOCKS, partial(_listed, tomllib.loads)),
     **dict.fromkeys(("go.sum", "go.work.sum"), _go),

@@ -1,7 +1,7 @@
 """The code that comes with a change, a question or a revisit, and the noise that does not."""
 
 from council.engine.citations import Citations
-from council.evidence.revisit import diff_between, diff_exhibits
+from council.evidence.revisit import diff_between, diff_items_within
 from council.model.evidence import Evidence, parse_numbered
 from council.repo.repository import Repository
 from tests.evidence.support import KEY, everything, module, of_kind, pack_of, propose
@@ -86,7 +86,9 @@ def test_a_revisit_gets_later_changes_to_the_decided_code_before_anything_else(p
     }
     changes = diff_between(repo, landed, project.commit("Rework", files), list(files))
     decided = diff_between(repo, start, landed, ["tax.py"])
-    items, omitted = diff_exhibits(changes, "later-diff", "since", lambda _: False, 900, decided)
+    items, omitted = diff_items_within(
+        changes, "later-diff", "since", lambda _: False, 900, decided
+    )
     assert [(item.path, item.cut) for item in items] == [("tax.py", True)]
     assert "return fresh(order)" in items[0].text
     assert [each.reason for each in omitted] == ["cut to fit", "left out to fit", "left out to fit"]

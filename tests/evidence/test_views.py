@@ -8,7 +8,7 @@ import pytest
 
 from council.evidence.diff.items import diff_item
 from council.evidence.diff.views import readable
-from council.evidence.revisit import diff_between, diff_exhibits
+from council.evidence.revisit import diff_between, diff_items_within
 from council.model.evidence import Line, parse_numbered
 from council.repo.diff import FileChange, Hunk
 from council.repo.repository import Repository
@@ -121,6 +121,6 @@ def test_a_revisit_names_what_its_diff_leaves_out(project):
     start = repo.head()
     files = {"a.sql": "row\n" * 1_100_000} | {f"m{n:02}.py": f"x = {n}\n" for n in range(84)}
     changes = diff_between(repo, start, project.commit("Add", files), list(files))
-    items, omitted = diff_exhibits(changes, "later-diff", "since", lambda _: False, 9_000)
+    items, omitted = diff_items_within(changes, "later-diff", "since", lambda _: False, 9_000)
     assert [item.text for item in items] == [f"   1 + x = {n}" for n in range(59)]
     assert (len(omitted), omitted[-1].what) == (21, "6 more files, since")

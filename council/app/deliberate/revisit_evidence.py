@@ -6,7 +6,7 @@ from council.app.deliberate.recorded_evidence import recorded_request
 from council.app.log.read import read_adr_text
 from council.app.panel.session import PanelSession
 from council.app.workspace import Workspace
-from council.evidence.revisit import commits_since, diff_between, diff_exhibits
+from council.evidence.revisit import commits_since, diff_between, diff_items_within
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
@@ -51,7 +51,7 @@ def revisit_evidence(
         decided = read_changes(
             repo, original.subject.base, original.subject.tree, visibility.records
         )
-        items, left_out = diff_exhibits(
+        items, left_out = diff_items_within(
             decided, "earlier-diff", "the change as it was", hidden, tokens
         )
         items = _redacted(items, original.visibility.redact)
@@ -75,7 +75,7 @@ def revisit_evidence(
                 }
             )
             changes = diff_between(repo, span.landing, subject.tree, names)
-            later, left_out = diff_exhibits(
+            later, left_out = diff_items_within(
                 changes, "later-diff", "changed since", hidden, tokens, decided
             )
             since = ChangeRedactor(

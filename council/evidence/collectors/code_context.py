@@ -6,11 +6,11 @@ from itertools import zip_longest
 
 from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.parsed_change import ParsedChange
-from council.evidence.related.passages import (
-    Passage,
-    caller_passage,
-    definition_passage,
-    passage_items,
+from council.evidence.related.snippets import (
+    Snippet,
+    caller_snippet,
+    definition_snippet,
+    snippet_items,
 )
 from council.model.evidence import Evidence
 from council.source.kinds import role
@@ -31,11 +31,11 @@ def definitions_and_callers(context: CollectorContext) -> list[Evidence]:
         return []
     navigator, shown = context.navigator, context.space.lines_in_diff
     files = [each for each in context.parsed_changes if each.change.path in shown]
-    passages = [*_callers(navigator, files, shown), *_dependencies(navigator, files)]
-    return passage_items(context, passages, shown, min(_TOKENS, context.tokens_left()))
+    snippets = [*_callers(navigator, files, shown), *_dependencies(navigator, files)]
+    return snippet_items(context, snippets, shown, min(_TOKENS, context.tokens_left()))
 
 
-def _dependencies(navigator: Navigator, files: list[ParsedChange]) -> Iterator[Passage]:
+def _dependencies(navigator: Navigator, files: list[ParsedChange]) -> Iterator[Snippet]:
     """The definitions of what the added lines use, then of what only the removed lines used."""
     uses: dict[tuple[str, str, str | None, int | None], tuple[SourceFile, Use, str]] = {}
     for mark in "+-":
@@ -57,7 +57,7 @@ def _dependencies(navigator: Navigator, files: list[ParsedChange]) -> Iterator[P
             is_recursion = definition.kind != "type" and definition.holds(use.path, use.line)
             if definition not in seen and not is_recursion:
                 seen.add(definition)
-                yield definition_passage(navigator, definition, _rank(definition, use, mark))
+                yield definition_snippet(navigator, definition, _rank(definition, use, mark))
 
 
 def _importance(use: Use, mark: str) -> tuple[bool, bool, bool, bool]:
@@ -71,7 +71,7 @@ def _rank(definition: Definition, use: Use, mark: str) -> int:
 
 def _callers(
     navigator: Navigator, files: list[ParsedChange], shown: Mapping[str, set[int]]
-) -> Iterator[Passage]:
+) -> Iterator[Snippet]:
     """A first caller of each edited function comes before a second caller of any."""
     edited = [found for each in files for found in (*each.removed, *each.edited)]
     edited.sort(key=lambda x: (role(x.path) == "test", x.kind != "function"))
@@ -86,7 +86,7 @@ def _callers(
             is_minor = len(unseen) < len(uses) or definition.kind != "function"
             is_minor &= bool(definition.line)
             rank = 3 * place + 2 * is_minor + 2 * (role(definition.path) == "test")
-            yield caller_passage(navigator, use, rank)
+            yield caller_snippet(navigator, use, rank)
 
 
 def _spread(uses: list[Use]) -> list[Use]:

@@ -8,7 +8,7 @@ from itertools import islice
 from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.diff.items import top_folder
 from council.evidence.related.excerpts import DECORATION, excerpt
-from council.evidence.related.passages import lines_item
+from council.evidence.related.snippets import lines_item
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import QuestionSearch
 from council.model.evidence import Evidence, file_lines

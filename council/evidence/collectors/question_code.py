@@ -6,12 +6,12 @@ from dataclasses import replace
 from math import log1p
 
 from council.evidence.collectors.protocol import CollectorContext
-from council.evidence.related.passages import (
-    Passage,
+from council.evidence.related.snippets import (
+    Snippet,
     Span,
-    caller_passage,
-    definition_passage,
-    passage_items,
+    caller_snippet,
+    definition_snippet,
+    snippet_items,
 )
 from council.evidence.related.to_question import QuestionSearch
 from council.model.evidence import Evidence
@@ -48,30 +48,30 @@ def question_code(context: CollectorContext) -> list[Evidence]:
 
 
 def _items(
-    context: CollectorContext, named: list[Passage], paths: list[str], most: int
+    context: CollectorContext, named: list[Snippet], paths: list[str], most: int
 ) -> list[Evidence]:
     if not isinstance(context.search, QuestionSearch):
         return []
     taken = {*context.request.attachments.files, *context.collected}
     readable = [path for path in paths if context.corpus.length(path) and path not in taken]
-    passages = [each for each in named if each.path not in taken]
-    passages += _matching(context.navigator, readable[:_FILES], context.search.worth)
-    return passage_items(context, passages, {}, min(most, context.tokens_left() * 2 // 3))
+    snippets = [each for each in named if each.path not in taken]
+    snippets += _matching(context.navigator, readable[:_FILES], context.search.worth)
+    return snippet_items(context, snippets, {}, min(most, context.tokens_left() * 2 // 3))
 
 
-def _named(navigator: Navigator, names: list[str]) -> Iterator[Passage]:
+def _named(navigator: Navigator, names: list[str]) -> Iterator[Snippet]:
     for name in names[:_NAMES]:
         for definition in navigator.definitions_of(name)[:_NAMESAKES]:
-            passage = definition_passage(navigator, definition, 0)
-            yield passage
-            yield replace(passage, sizes=passage.sizes[-1:])  # the longest form is essential too
+            snippet = definition_snippet(navigator, definition, 0)
+            yield snippet
+            yield replace(snippet, sizes=snippet.sizes[-1:])  # the longest form is essential too
             for use in navigator.callers_of(definition)[:_NAMESAKES]:
-                yield caller_passage(navigator, use, 2)
+                yield caller_snippet(navigator, use, 2)
 
 
 def _matching(
     navigator: Navigator, paths: list[str], wanted: Mapping[str, float]
-) -> Iterator[Passage]:
+) -> Iterator[Snippet]:
     scored = []
     for place, file in enumerate(filter(None, map(navigator.file, paths))):
         for definition, hits in _hits_by_definition(file, wanted).items():
@@ -82,9 +82,9 @@ def _matching(
     for place, (score, definition, hits) in enumerate(scored[:_CHOSEN]):
         if score >= _GOOD_ENOUGH * scored[0][0]:
             rank = 1 if place < _ESSENTIAL else 3
-            opening = definition_passage(navigator, definition, rank).sizes[0]
+            opening = definition_snippet(navigator, definition, rank).sizes[0]
             spans = [*opening, *_best_lines(definition, hits, wanted)]
-            yield Passage(definition.path, f"defines {definition.name}", rank, [spans])
+            yield Snippet(definition.path, f"defines {definition.name}", rank, [spans])
 
 
 def _hits_by_definition(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from council.evidence.context import EvidenceContext
-from council.evidence.related.passages import lines_item
+from council.evidence.related.snippets import lines_item
 from council.model.evidence import Evidence
 from council.source.syntax import SourceFile
 from council.source.words import matching_rows

@@ -1,4 +1,4 @@
-"""Shares a number of tokens among passages of code, and makes one item of each file's."""
+"""Shares a number of tokens among snippets of code, and makes one item of each file's."""
 
 import re
 from collections import defaultdict
@@ -20,9 +20,9 @@ _KINDS = {"docs": "docs", "changelog": "docs", "test": "test"}
 _WIDEST_LINE = 220
 _GUTTER_CHARS = 8
 _ITEM_CHARS = 120
-_ESSENTIAL = 2  # passages of this rank and better are needed at their shortest
+_ESSENTIAL = 2  # snippets of this rank and better are needed at their shortest
 _OPTIONAL_SHARE = 0.25  # of the tokens, for everything else
-_RANKS_A_SIZE = 3  # growing by one size is worth as much as starting a passage this much lower
+_RANKS_A_SIZE = 3  # growing by one size is worth as much as starting a snippet this much lower
 _REASONS = 6
 _SHORT = 5  # lines of a definition that is shown whole at once
 _MEDIUM = 16
@@ -32,14 +32,14 @@ _IS_COMMENT = re.compile(r"\s*(?://|/?\*|#[ \[])")
 
 
 @dataclass(frozen=True)
-class Passage:
+class Snippet:
     path: str
     why: str
     rank: int  # 0 is the most important
     sizes: list[list[Span]]  # the ways to show it, from the shortest
 
 
-def definition_passage(navigator: Navigator, definition: Definition, rank: int) -> Passage:
+def definition_snippet(navigator: Navigator, definition: Definition, rank: int) -> Snippet:
     """Shows a definition by its signature, or with its comment and more or less of its code."""
     first, last, code = definition.first, definition.last, definition.code
     owner = None if definition.scope else navigator.type_around(definition)
@@ -54,7 +54,7 @@ def definition_passage(navigator: Navigator, definition: Definition, rank: int) 
         lengths = (_MEDIUM, _LONG) if definition.kind == "function" else (_MEDIUM,)
         if definition.kind != "type" or last - code < 2 * _MEDIUM:
             sizes += [[*opening, (code, min(last, code + length))] for length in lengths]
-    return Passage(definition.path, f"defines {definition.name}", rank, sizes)
+    return Snippet(definition.path, f"defines {definition.name}", rank, sizes)
 
 
 def _comment_start(file: SourceFile | None, line: int) -> int:
@@ -64,7 +64,7 @@ def _comment_start(file: SourceFile | None, line: int) -> int:
     return line - length if length <= _COMMENT else line
 
 
-def caller_passage(navigator: Navigator, use: Use, rank: int) -> Passage:
+def caller_snippet(navigator: Navigator, use: Use, rank: int) -> Snippet:
     """Shows a use under the name of its function, with more around it if there is room."""
     file = navigator.file(use.path)
     caller = file.enclosing(use.line) if file else None
@@ -74,17 +74,17 @@ def caller_passage(navigator: Navigator, use: Use, rank: int) -> Passage:
         [*heading, (max(first, use.line - above), min(last, use.line + below))]
         for above, below in ((0, 1), (4, 5))
     ]
-    return Passage(use.path, f"uses {use.name}", rank, sizes)
+    return Snippet(use.path, f"uses {use.name}", rank, sizes)
 
 
-def passage_items(
-    context: EvidenceContext, passages: list[Passage], shown: Mapping[str, set[int]], tokens: int
+def snippet_items(
+    context: EvidenceContext, snippets: list[Snippet], shown: Mapping[str, set[int]], tokens: int
 ) -> list[Evidence]:
-    """Makes the items. The important passages all get their shortest form first."""
+    """Makes the items. The important snippets all get their shortest form first."""
     steps = [
-        (passage.rank + _RANKS_A_SIZE * size, passage, spans)
-        for passage in passages
-        for size, spans in enumerate(passage.sizes)
+        (snippet.rank + _RANKS_A_SIZE * size, snippet, spans)
+        for snippet in snippets
+        for size, spans in enumerate(snippet.sizes)
     ]
     rows_of = cache(lambda path: _rows(context.text_of(path)))
     chosen: dict[str, set[int]] = {}
@@ -92,17 +92,17 @@ def passage_items(
     # Characters left, by whether a step is essential. Neither kind can crowd out the other.
     total = tokens * CHARS_PER_TOKEN
     room = {True: total * (1 - _OPTIONAL_SHARE), False: total * _OPTIONAL_SHARE}
-    for rank, passage, spans in sorted(steps, key=lambda step: step[0]):
-        path, rows = passage.path, rows_of(passage.path)
+    for rank, snippet, spans in sorted(steps, key=lambda step: step[0]):
+        path, rows = snippet.path, rows_of(snippet.path)
         lines = {n for first, last in spans for n in range(first, min(last, len(rows)) + 1)}
         lines -= shown.get(path, set()) | chosen.get(path, set())
         cost = sum(min(len(rows[n - 1]), _WIDEST_LINE) + _GUTTER_CHARS for n in lines)
         cost += 0 if path in chosen else _ITEM_CHARS + len(path)
-        cost += 0 if passage.why in reasons[path] else len(passage.why)
+        cost += 0 if snippet.why in reasons[path] else len(snippet.why)
         if lines and cost <= room[rank <= _ESSENTIAL]:
             room[rank <= _ESSENTIAL] -= cost
             chosen.setdefault(path, set()).update(lines)
-            reasons[path][passage.why] = None
+            reasons[path][snippet.why] = None
     return [lines_item(context, x, lines, _joined(reasons[x])) for x, lines in chosen.items()]
 
 
