@@ -94,13 +94,22 @@ class DeliberationInput:
 
 @dataclass(frozen=True)
 class Member:
-    info: SeatInfo
+    name: str
     seat: Seat
     fingerprint: str  # changes with any setting that could change the seat's answer
+    perspective: str | None = None
 
     @property
-    def name(self) -> str:
-        return self.info.name
+    def info(self) -> SeatInfo:
+        """It follows the seat's traits, so a replaced seat is recorded as the one that answered."""
+        traits = self.seat.traits
+        return SeatInfo(
+            name=self.name,
+            provider=traits.provider,
+            model=traits.model,
+            perspective=self.perspective,
+            embedded=traits.embedded,
+        )
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from council.model.deliberation import DeliberationInput, Member, Panel
 from council.model.events import ignore
 from council.model.evidence import Anchor, EvidencePack
 from council.model.lookups import LookupAnswer
-from council.model.seat import Reply, Seat, SeatInfo, Traits
+from council.model.seat import Reply, Seat, Traits
 from council.render.templates import render_prompt
 
 CHANGE = ("Should this change merge?", "change")
@@ -17,8 +17,8 @@ CHANGE = ("Should this change merge?", "change")
 class FunctionSeat(Seat):
     """`answer` takes the request and returns the reply's text, or None to stay silent."""
 
-    def __init__(self, answer):
-        self.traits = Traits("function")
+    def __init__(self, answer, embedded=False):
+        self.traits = Traits("function", embedded=embedded)
         self._answer = answer
 
     async def ask(self, request, progress):
@@ -60,11 +60,7 @@ def hear(
 ):
     """The synthesis of a vote on a change. `answers` maps each seat's name to its function."""
     members = [
-        Member(
-            SeatInfo(name=name, provider="function", embedded=name in embedded),
-            FunctionSeat(answer),
-            name,
-        )
+        Member(name, FunctionSeat(answer, name in embedded), name)
         for name, answer in answers.items()
     ]
     anchor = Anchor(tree=digest([item.text for item in items]))

@@ -1,7 +1,7 @@
 """The claims of an ADR that a revisit checks one by one, and the code to check them against."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from posixpath import commonpath
 
@@ -13,7 +13,6 @@ from council.model.evidence import Evidence, file_lines, numbered
 from council.model.state import Decision
 from council.model.synthesis import AssumptionCheck, Synthesis
 from council.model.text import count, estimate_tokens
-from council.privacy.ignore import ignore_rules
 from council.relevance.claims import Claim, claims_of
 from council.relevance.mentions import Mention
 from council.relevance.passages import passages_of
@@ -47,7 +46,7 @@ def adr_claims(
 
 
 def claim_evidence(
-    session: PanelSession, code: SourceTree, claims: Sequence[Claim], near: Sequence[str]
+    session: PanelSession, claims: Sequence[Claim], near: Sequence[str]
 ) -> list[Evidence]:
     """Lists the claims, says where each name in them is today, and excerpts that code.
 
@@ -55,15 +54,14 @@ def claim_evidence(
     """
     if not claims:
         return []
-    request = session.evidence_request
-    hidden = ignore_rules(code.repo, request.subject, request.visibility)
+    code = session.code
     # What is spelled like a path and names no file, such as `sdk.Result`, is looked for as text.
     names = dict.fromkeys(
         name._replace(is_path=name.is_path and bool(_files_named(code, name.name)))
         for claim in claims
         for name in claim.names
     )
-    holders = {name: _files_with(code, request.subject.tree, name, hidden) for name in names}
+    holders = {name: _files_with(session, name) for name in names}
     for paths in holders.values():
         paths.sort(key=lambda path: _order(path, near))
     certain = {name for claim in claims for name in claim.certain}
@@ -75,7 +73,7 @@ def claim_evidence(
         items.append(_note("names", "Where the names in the claims are today", places))
     tokens = min(_MOST_TOKENS, session.budget.window // 8)
     for name, paths in holders.items():
-        item = _excerpt(session.workspace, code, name, paths[:_FILES_READ])
+        item = _excerpt(session, name, paths[:_FILES_READ])
         if item and (size := estimate_tokens(item.text)) <= tokens:
             items.append(item)
             tokens -= size
@@ -106,15 +104,14 @@ def _files_named(code: SourceTree, path: str) -> list[str]:
     return code.paths.matching(path) or code.paths.matching(f"*/{path.lstrip('/')}")
 
 
-def _files_with(
-    code: SourceTree, tree: str, name: Mention, hidden: Callable[[str], bool]
-) -> list[str]:
+def _files_with(session: PanelSession, name: Mention) -> list[str]:
     """The files that a path names, or that hold an identifier."""
+    code, tree = session.code, session.evidence_request.subject.tree
     if name.is_path:
         paths = _files_named(code, name.name)
     else:
         paths = [*filter(is_code, files_containing(code.repo, tree, name.name, whole_word=True))]
-    return [path for path in paths if path in code.files and not hidden(path)]
+    return [path for path in paths if path in code.files and not session.ignored(path)]
 
 
 def _order(path: str, near: Sequence[str]) -> tuple[bool, bool, int]:
@@ -133,11 +130,9 @@ def _note(kind: str, title: str, text: str) -> Evidence:
     return Evidence(kind=kind, title=title, why="to check the ADR against", text=text, excerpt=text)
 
 
-def _excerpt(
-    workspace: Workspace, code: SourceTree, name: Mention, paths: list[str]
-) -> Evidence | None:
+def _excerpt(session: PanelSession, name: Mention, paths: list[str]) -> Evidence | None:
     """The lines that declare an identifier or else first use it, or the start of a named file."""
-    word = rf"\b{re.escape(name.name)}\b"
+    code, word = session.code, rf"\b{re.escape(name.name)}\b"
     searches = [""] if name.is_path else [rf"{_DECLARES} +(?:\([^)\n]*\) )?{word}", word]
     if name.is_path and len(paths) != 1:
         return None
@@ -146,7 +141,7 @@ def _excerpt(
         for path in filter(texts.__contains__, paths):
             if found := re.search(search, texts[path]):
                 at = texts[path].count("\n", 0, found.start())
-                lines = file_lines(workspace.redact(texts[path], path))
+                lines = file_lines(session.workspace.redact(texts[path], path))
                 shown = lines[max(0, at - _LINES_BEFORE) : at + _LINES_AFTER]
                 return Evidence(
                     kind="file",

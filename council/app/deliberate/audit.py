@@ -65,25 +65,103 @@ class Audit:
 
 async def audit(workspace: Workspace, request: AuditRequest, observer: Observer) -> Audit:
     """Nothing is committed until the end. After an interruption, the next audit carries on."""
-    began = memo.recall(workspace.repo, _UNFINISHED).get("began")
-    result = Audit(_left_uncommitted(workspace, datetime.fromisoformat(began)) if began else [])
-    if result.results:
-        kept = count(len(result.results), "revisit")
-        observer.emit(Remark(f"Carrying on from an interrupted audit, with its {kept}."))
-    finished = {each.decision.id for each in result.results}
-    report = due(workspace, observer.emit, request.owner)
-    waiting = [each for each in report.due if each.decision.id not in finished]
-    chosen = await _choose(workspace, request, observer, waiting, result)
-    if chosen:
-        _announce(workspace, observer, chosen, result)
-        began = began or datetime.now(UTC).replace(microsecond=0).isoformat()
-        memo.remember(workspace.repo, _UNFINISHED, {"began": began})
-        await _revisit_each(workspace, request, observer, chosen, result)
-    result.not_reached = len(waiting) + len(finished) - len(result.results)
-    if result.written and request.revisit.panel.commit and workspace.settings.commit:
-        result.committed = _commit(workspace, result.written)
-    memo.remember(workspace.repo, _UNFINISHED, {})
-    return result
+    return await _Auditor(workspace, request, observer).run()
+
+
+@dataclass
+class _Auditor:
+    workspace: Workspace
+    request: AuditRequest
+    observer: Observer
+    results: list[Audited] = field(default_factory=list)
+
+    async def run(self) -> Audit:
+        workspace, result = self.workspace, Audit(self.results)
+        if began := memo.recall(workspace.repo, _UNFINISHED).get("began"):
+            self.results += _left_uncommitted(workspace, datetime.fromisoformat(began))
+        if self.results:
+            kept = count(len(self.results), "revisit")
+            self.observer.emit(Remark(f"Carrying on from an interrupted audit, with its {kept}."))
+        finished = {each.decision.id for each in self.results}
+        report = due(workspace, self.observer.emit, self.request.owner)
+        waiting = [each for each in report.due if each.decision.id not in finished]
+        if chosen := await self._choose(waiting):
+            ensure_writable(workspace)
+            result.estimate = combined([estimate for _, estimate in chosen])
+            self._announce(len(chosen), result.estimate)
+            began = began or datetime.now(UTC).replace(microsecond=0).isoformat()
+            memo.remember(workspace.repo, _UNFINISHED, {"began": began})
+            await self._revisit_each(chosen, result.estimate)
+        result.not_reached = len(waiting) + len(finished) - len(self.results)
+        if result.written and self.request.revisit.panel.commit and workspace.settings.commit:
+            result.committed = _commit(workspace, result.written)
+        memo.remember(workspace.repo, _UNFINISHED, {})
+        return result
+
+    async def _choose(self, waiting: list[Due]) -> list[tuple[Due, Estimate]]:
+        """Prices the first decisions that need a panel. Others do not count towards the limit."""
+        limit = self.request.limit
+        room = len(waiting) if limit is None else limit - len(self.results)
+        chosen: list[tuple[Due, Estimate]] = []
+        for each in waiting:
+            if len(chosen) >= room:
+                break
+            self.observer.emit(Transfer("Estimating", len(chosen), min(room, len(waiting))))
+            try:
+                with self._request_for(each.decision) as request:
+                    found = await estimate_revisit(self.workspace, request, self.observer)
+            except CannotRevisit as error:
+                self.results.append(Audited(each.decision, error=str(error)))
+                continue
+            if isinstance(found, Estimate):
+                chosen.append((each, found))
+            else:
+                self.results.append(Audited(each.decision, found))
+        return chosen
+
+    def _announce(self, decisions: int, total: Estimate) -> None:
+        """Gives the estimate, and stops if it is over the cap or the user declines."""
+        size = f"up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of evidence"
+        cost = f"Cost: {total.price}.{total.about_lookups}"
+        self.observer.emit(Remark(f"Estimate for {count(decisions, 'decision')}: {size}. {cost}"))
+        if (cap := self.workspace.settings.max_cost) is not None:
+            enforce_cap(total, cap, "--limit")
+        if self.observer.attended and not self.observer.confirm("Go ahead?"):
+            cause = "The audit was declined, and nothing was sent."
+            raise CouncilError(cause, "--limit shortens it.")
+
+    async def _revisit_each(self, chosen: list[tuple[Due, Estimate]], total: Estimate) -> None:
+        failures, emit = 0, self.observer.emit
+        # What the estimates leave of the cap is shared equally, for lookups.
+        cap = self.workspace.settings.max_cost or 0
+        share = (cap - total.cost_usd) / len(chosen)
+        for done, (each, expected) in enumerate(chosen):
+            reserved = cap - expected.cost_usd - share
+            emit(Transfer(REVISITING, done, len(chosen)))
+            emit(Remark(f"Revisiting: {clip(each.decision.title, 80)}"))
+            try:
+                with self._request_for(each.decision) as request:
+                    recorded = await revisit(self.workspace, request, self.observer, reserved)
+            except NoVerdict as error:
+                self.results.append(Audited(each.decision, error=str(error)))
+                if (failures := failures + 1) == _MOST_FAILURES_IN_A_ROW:
+                    return
+            else:
+                self.results.append(Audited(each.decision, recorded))
+                failures = 0
+        emit(Transfer(REVISITING, len(chosen), len(chosen)))
+
+    @contextmanager
+    def _request_for(self, decision: Decision) -> Iterator[RevisitRequest]:
+        """Afterwards, a deleted record that was restored goes again, unless it gained an entry."""
+        folder, request = self.workspace.repo.root / decision.path, self.request.revisit
+        was_deleted = not decision.adr and not folder.exists()
+        panel = replace(request.panel, commit=False)
+        try:
+            yield replace(request, reference=decision.id, panel=panel)
+        finally:
+            if was_deleted and len([*folder.rglob("meta.json")]) == len(decision.entries):
+                shutil.rmtree(folder)
 
 
 def _commit(workspace: Workspace, written: list[Recorded]) -> Committed:
@@ -105,93 +183,3 @@ def _left_uncommitted(workspace: Workspace, began: datetime) -> list[Audited]:
             recorded = Recorded(entry, entries.get(entry.meta.earlier or ""))
             found.append((last.time, Audited(decision, recorded)))
     return [each for _, each in sorted(found, key=lambda pair: pair[0])]
-
-
-async def _choose(
-    workspace: Workspace,
-    request: AuditRequest,
-    observer: Observer,
-    waiting: list[Due],
-    result: Audit,
-) -> list[tuple[Due, Estimate]]:
-    """Prices the first decisions that need a panel. The others do not count towards the limit."""
-    room = len(waiting) if request.limit is None else request.limit - len(result.results)
-    chosen: list[tuple[Due, Estimate]] = []
-    for each in waiting:
-        if len(chosen) >= room:
-            break
-        observer.emit(Transfer("Estimating", len(chosen), min(room, len(waiting))))
-        try:
-            with _restored_for_now(workspace, each):
-                found = await estimate_revisit(workspace, _request_for(request, each), observer)
-        except CannotRevisit as error:
-            result.results.append(Audited(each.decision, error=str(error)))
-            continue
-        if isinstance(found, Estimate):
-            chosen.append((each, found))
-        else:
-            result.results.append(Audited(each.decision, found))
-    return chosen
-
-
-def _announce(
-    workspace: Workspace,
-    observer: Observer,
-    chosen: list[tuple[Due, Estimate]],
-    result: Audit,
-) -> None:
-    """Gives the estimate, and stops if it is over the cap or the user declines."""
-    ensure_writable(workspace)
-    total = result.estimate = combined([estimate for _, estimate in chosen])
-    size = f"up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of evidence"
-    many = count(len(chosen), "decision")
-    observer.emit(Remark(f"Estimate for {many}: {size}. Cost: {total.price}.{total.about_lookups}"))
-    if workspace.settings.max_cost is not None:
-        enforce_cap(total, workspace.settings.max_cost, "--limit")
-    if observer.attended and not observer.confirm("Go ahead?"):
-        raise CouncilError("The audit was declined, and nothing was sent.", "--limit shortens it.")
-
-
-async def _revisit_each(
-    workspace: Workspace,
-    request: AuditRequest,
-    observer: Observer,
-    chosen: list[tuple[Due, Estimate]],
-    result: Audit,
-) -> None:
-    failures = 0
-    # What the estimates leave of the cap is shared equally, for lookups.
-    cap = workspace.settings.max_cost or 0
-    share = (cap - sum(expected.cost_usd for _, expected in chosen)) / len(chosen)
-    for done, (each, expected) in enumerate(chosen):
-        reserved = cap - expected.cost_usd - share
-        observer.emit(Transfer(REVISITING, done, len(chosen)))
-        observer.emit(Remark(f"Revisiting: {clip(each.decision.title, 80)}"))
-        try:
-            with _restored_for_now(workspace, each):
-                recorded = await revisit(workspace, _request_for(request, each), observer, reserved)
-        except NoVerdict as error:
-            result.results.append(Audited(each.decision, error=str(error)))
-            if (failures := failures + 1) == _MOST_FAILURES_IN_A_ROW:
-                return
-        else:
-            result.results.append(Audited(each.decision, recorded))
-            failures = 0
-    observer.emit(Transfer(REVISITING, len(chosen), len(chosen)))
-
-
-def _request_for(request: AuditRequest, due: Due) -> RevisitRequest:
-    panel = replace(request.revisit.panel, commit=False)
-    return replace(request.revisit, reference=due.decision.id, panel=panel)
-
-
-@contextmanager
-def _restored_for_now(workspace: Workspace, due: Due) -> Iterator[None]:
-    """Takes away again a deleted record that a revisit restored, unless it gained an entry."""
-    folder = workspace.repo.root / due.decision.path
-    was_deleted = not due.decision.adr and not folder.exists()
-    try:
-        yield
-    finally:
-        if was_deleted and len([*folder.rglob("meta.json")]) == len(due.decision.entries):
-            shutil.rmtree(folder)

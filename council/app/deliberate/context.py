@@ -45,7 +45,6 @@ def preview(workspace: Workspace, request: DecideRequest, observer: Observer) ->
         additions = Additions(decisions=read_log(workspace).decisions)
         pack = collect(workspace.repo, evidence_request, additions=additions)
         return Preview(pack, [], [], None)
-    inputs = DecisionPlan(session, request.options).inputs
-    inputs = with_lookups_capped(inputs, session.seating, workspace.settings.max_cost)
-    members = [member.info for member in session.seating.members]
-    return Preview(inputs.pack, members, session.recipients, estimate(inputs, session.seating))
+    inputs, seating = DecisionPlan(session, request.options).inputs, session.seating
+    inputs = with_lookups_capped(inputs, seating, workspace.settings.max_cost)
+    return Preview(inputs.pack, seating.panel, session.recipients, estimate(inputs, seating))

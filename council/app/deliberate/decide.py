@@ -18,7 +18,6 @@ from council.app.workspace import Workspace
 from council.model.base import digest
 from council.model.entry import Entry
 from council.model.errors import CouncilError
-from council.model.state import Decision
 
 
 async def decide(workspace: Workspace, request: DecideRequest, observer: Observer) -> Recorded:
@@ -55,23 +54,25 @@ async def _verdict(plan: DecisionPlan, request: DecideRequest) -> Recorded:
     supersedes = [plan.log.find(reference).id for reference in request.supersedes]
     known = _known_verdict(plan, request, supersedes)
     if decision and known and known.meta.complete:
-        return _reuse(plan, decision, known, request)
+        return reuse(workspace, request, decision, known, outdated=plan.shows_another_patch)
     inputs = replace(plan.inputs, open_findings=plan.open_findings(resumed=known))
     if request.panel.fresh:  # a new spool, which an interrupted fresh run finds again
         inputs = replace(inputs, seed=digest(inputs.seed, decision and decision.heads))
     ensure_writable(workspace)
-    panel_result = await plan.session.run(inputs)
-    if decision and known and _adds_nothing(panel_result, known):
-        return _reuse(plan, decision, known, request)
+    result = await plan.session.run(inputs)
+    if decision and known and _adds_nothing(result, known):
+        return reuse(workspace, request, decision, known, outdated=plan.shows_another_patch)
     details = VerdictDetails(
         "decide",
+        decision,
+        plan.timeline,
         request.author,
         plan.key,
         supersedes=supersedes,
         review_by=request.review_by,
         sources_key=plan.sources_key,
     )
-    return record_verdict(panel_result, decision, plan.timeline, details)
+    return record_verdict(result, details)
 
 
 def _known_verdict(
@@ -91,26 +92,11 @@ def _known_verdict(
     return None if entry and request.gate and not is_gate_trusted(workspace, entry) else entry
 
 
-def _adds_nothing(panel_result: PanelResult, known: Entry) -> bool:
+def _adds_nothing(result: PanelResult, known: Entry) -> bool:
     """Whether the seats that were missing from that verdict are still missing."""
-    replies = panel_result.deliberation.replies
+    replies = result.deliberation.replies
     same_seats = replies.opinions.keys() == known.stances.keys()
     return same_seats and all(call.resumed for call in replies.calls)
-
-
-def _reuse(
-    plan: DecisionPlan, decision: Decision, entry: Entry, request: DecideRequest
-) -> Recorded:
-    shown = decision.change
-    return reuse(
-        plan.session.workspace,
-        decision,
-        entry,
-        request.panel.commit,
-        review_by=request.review_by,
-        author=request.author,
-        outdated=shown is not None and shown not in plan.verdicts_on_subject(decision),
-    )
 
 
 def _check_gate(request: DecideRequest) -> None:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from council.app.deliberate.nudge_evidence import with_looked_up
 from council.app.deliberate.open_findings import open_findings
 from council.app.deliberate.recorded_evidence import (
     extended,
@@ -10,6 +9,7 @@ from council.app.deliberate.recorded_evidence import (
     recorded_request,
     user_evidence,
     user_evidence_so_far,
+    with_looked_up,
 )
 from council.app.deliberate.reuse import input_key, repeats, reuse
 from council.app.deliberate.revisit_evidence import revisit_evidence
@@ -23,7 +23,7 @@ from council.app.requests import NudgeRequest, Observer, PanelRequest
 from council.app.workspace import Workspace
 from council.evidence.request import Additions
 from council.model.base import digest
-from council.model.deliberation import Correction, DeliberationInput, Member
+from council.model.deliberation import Correction, DeliberationInput
 from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.events import Remark
@@ -48,9 +48,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
     async with PanelSession(workspace, panel, evidence_request, observer) as session:
         key = input_key(session, (decision.id, text, sorted(request.seats)), material="")
         if repeats(last, key, request.panel):
-            earlier = last.earlier_among(timeline)
-            return reuse(workspace, decision, last, request.panel.commit, earlier)
-        members = session.seating.members
+            return reuse(workspace, request, decision, last, last.earlier_among(timeline))
         others = [each for each in log.decisions if each is not decision]
         later_evidence: list[Evidence] = []
         if revisited:
@@ -58,34 +56,31 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
                 verdicts = [entry for entry in timeline if entry.synthesis]
                 later_evidence, _ = revisit_evidence(session, checker, decision, verdicts)
         additions = Additions(others, later_evidence, decisions_at=workspace.read_at_commit)
-        pack = recorded_pack(workspace, last, evidence_request, session.budget, additions)
+        pack = recorded_pack(session, last, additions)
         known = {item.text for item in pack.items}
-        corrections = [
-            *user_evidence_so_far(timeline, ["correction"]),
-            user_evidence("correction", text),
-        ]
+        corrections = user_evidence_so_far(timeline, ["correction"])
+        corrections.append(user_evidence("correction", text))
         fresh = {item.text: item for item in corrections if item.text not in known}
-        pack = with_looked_up(session, last, pack, text)
+        lost += [each for each in last.meta.omitted if each.unread == "untracked"]
+        pack = extended(with_looked_up(session, last, pack, text), [*fresh.values()], lost)
         opinions = {opinion.seat: opinion for opinion in last.opinions}
         inputs = DeliberationInput(
             question=last.meta.question,
             ballot=last.meta.ballot or "open",
-            pack=extended(
-                pack,
-                list(fresh.values()),
-                [*lost, *(o for o in last.meta.omitted if o.unread == "untracked")],
-            ),
+            pack=pack,
             seed=digest(key, last.meta.id, request.panel.fresh),
             options=tuple(last.meta.options),
             mode=session.mode,
-            correction=Correction(text, opinions, _asked(members, request)),
+            correction=Correction(text, opinions, _asked(session.seating.panel, request)),
             open_findings=open_findings(decision, timeline),
         )
         ensure_writable(workspace)
-        panel_result = await session.run(inputs)
-    same_panel = [member.info for member in members] == last.meta.panel
+        result = await session.run(inputs)
+    same_panel = session.seating.panel == last.meta.panel
     details = VerdictDetails(
         "nudge",
+        decision,
+        timeline,
         request.author,
         # So that `decide` on the same input shows the corrected verdict, not the first.
         input_key=last.meta.input_key if same_panel and session.mode == last.meta.mode else None,
@@ -94,7 +89,7 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
         correction=text,
         nudge_key=key,
     )
-    return record_verdict(panel_result, decision, timeline, details)
+    return record_verdict(result, details)
 
 
 def _same_panel(
@@ -139,20 +134,14 @@ def _spec(workspace: Workspace, seat: SeatInfo) -> str | None:
     return spec_named_here(workspace, seat)
 
 
-def _asked(members: list[Member], request: NudgeRequest) -> frozenset[str]:
+def _asked(panel: list[SeatInfo], request: NudgeRequest) -> frozenset[str]:
     if not request.seats:
-        return frozenset(member.name for member in members)
+        return frozenset(seat.name for seat in panel)
     asked = set()
     for wanted in request.seats:
-        names = [
-            m.name
-            for m in members
-            if wanted in (m.name, m.info.spec, m.info.provider, m.info.perspective)
-        ]
+        names = [x.name for x in panel if wanted in (x.name, x.spec, x.provider, x.perspective)]
         if not names:
-            known = ", ".join(member.name for member in members)
-            raise CouncilError(
-                f"`{wanted}` is not on this decision's panel.", f"Use one of: {known}."
-            )
+            remedy = f"Use one of: {', '.join(seat.name for seat in panel)}."
+            raise CouncilError(f"`{wanted}` is not on this decision's panel.", remedy)
         asked.update(names)
     return frozenset(asked)

@@ -18,7 +18,7 @@ from council.app.panel.session import PanelSession
 from council.app.workspace import Workspace
 from council.engine.schemas import enum_value
 from council.evidence.collect import changes_of, collect, unread_paths
-from council.evidence.request import Additions, EvidenceRequest
+from council.evidence.request import Additions
 from council.model.base import ABSTAIN, INCONCLUSIVE, QuestionKind
 from council.model.deliberation import DeliberationInput, OpenFindings
 from council.model.entry import Entry
@@ -29,7 +29,6 @@ from council.model.state import Decision, EntrySummary
 from council.model.text import one_line
 from council.repo.changes_over_time import last_commit_outside
 from council.repo.patch import Patch
-from council.repo.source_tree import SourceTree
 from council.staleness.governance import govern
 
 _MOST_FACTS = 8
@@ -51,22 +50,20 @@ class DecisionPlan:
         """
         self.session = session
         self._workspace = workspace = session.workspace
-        self._evidence_request = evidence_request = session.evidence_request
+        self._request = request = session.evidence_request
         self._given = given
         self._remembered = remembered
-        self._question = evidence_request.question or MERGE_QUESTION
-        self._options = _options(workspace, evidence_request, options)
+        self._question = request.question or MERGE_QUESTION
+        self._options = _options(workspace, request.question, options)
         self.patch = Patch(
-            workspace.repo,
-            evidence_request.subject.base,
-            changes_of(workspace.repo, evidence_request),
+            workspace.repo, request.subject.base, changes_of(workspace.repo, request)
         )
 
     @cached_property
     def key(self) -> str:
         """The input key. With no patch to compare, the evidence must be the same."""
         if self.patch.changes:
-            unread = unread_paths(self._workspace.repo, self._evidence_request, self.patch.changes)
+            unread = unread_paths(self._workspace.repo, self._request, self.patch.changes)
             return self._key_for((self.patch.edits, unread))
         for entry in (each for decision in self.log.decisions for each in decision.verdicts):
             if entry.input_key and entry.sources_key and entry.sources_key == self.sources_key:
@@ -80,17 +77,17 @@ class DecisionPlan:
 
         A context command may answer differently each time, so with one there is none.
         """
-        if self.patch.changes or self._evidence_request.attachments.context_command:
+        if self.patch.changes or self._request.attachments.context_command:
             return None
         repo, records = self._workspace.repo, self._workspace.settings.records
-        subject = self._evidence_request.subject
-        files = SourceTree(repo, subject.tree, records).fingerprint(".")
+        subject = self._request.subject
+        files = self.session.code.fingerprint(".")
         history = subject.head and last_commit_outside(repo, subject.head, records), repo.shallow
         log = [(each.id, each.status, each.heads) for each in self._others]
         return self._key_for((files, history, log))
 
     def _key_for(self, code: object) -> str:
-        material = material_key(self._workspace, self._evidence_request, code)
+        material = material_key(self._workspace, self._request, code)
         return input_key(self.session, (self._question, self._options), material)
 
     @cached_property
@@ -102,13 +99,15 @@ class DecisionPlan:
         """The decision that a new verdict joins: the one on this very subject, or the branch's."""
         if self._on_branch and self.verdicts_on_subject(self._on_branch):
             return self._on_branch
-        panel_result = [each for each in self.log.decisions if self._has_same_subject(each)]
-        panel_result = without_merged(self._workspace, self._evidence_request.subject, panel_result)
-        return panel_result[0] if panel_result else self._on_branch
+        same = [each for each in self.log.decisions if self._has_same_subject(each)]
+        same = without_merged(self._workspace, self._request.subject, same)
+        return same[0] if same else self._on_branch
 
     @cached_property
     def timeline(self) -> list[Entry]:
-        return load_timeline(self._workspace, self.decision)[0] if self.decision else []
+        if self.decision and self.decision is not self._on_branch:
+            return load_timeline(self._workspace, self.decision)[0]
+        return self._branch_timeline
 
     def open_findings(self, resumed: Entry | None = None) -> OpenFindings:
         """The findings that the panel must rule on. `resumed` is a verdict that lacked a seat."""
@@ -116,16 +115,21 @@ class DecisionPlan:
 
     def verdicts_on_subject(self, decision: Decision) -> list[EntrySummary]:
         """The decision's verdicts on this question and this very patch, by any panel."""
-        return [
-            entry
-            for entry in decision.verdicts
-            if entry.question == self._question and self._is_on_patch(entry)
-        ]
+        asked = [entry for entry in decision.verdicts if entry.question == self._question]
+        if not self.patch.changes:
+            return [entry for entry in asked if not entry.anchor.patch]
+        return [entry for entry in asked if self.patch.was_reviewed_in(entry.anchor)]
+
+    @property
+    def shows_another_patch(self) -> bool:
+        """Whether the decision's last review was of a patch other than this one."""
+        own = self.decision
+        return own is not None and own.change not in (None, *self.verdicts_on_subject(own))
 
     @cached_property
     def decision_facts(self) -> list[Fact]:
         """The decisions that bear on the change, and the tripwires that it trips."""
-        workspace, subject = self._workspace, self._evidence_request.subject
+        workspace, subject = self._workspace, self._request.subject
         repo, records = workspace.repo, workspace.settings.records
         changes, at = self.patch.changes, workspace.read_at_commit
         governed = govern(repo, records, workspace.screen, subject, changes, self._others, at)
@@ -133,62 +137,54 @@ class DecisionPlan:
 
     @cached_property
     def inputs(self) -> DeliberationInput:
-        asks = self._evidence_request.question is not None
+        asks = self._request.question is not None
         ballot: QuestionKind = "options" if self._options else "open" if asks else "change"
-        mode, research = self.session.mode, self.session.request.research
         return DeliberationInput(
             self._question,
             ballot,
             self._pack,
             self.key,
             self._options,
-            mode,
-            research,
+            self.session.mode,
+            self.session.request.research,
             open_findings=self.open_findings(),
         )
 
     @cached_property
     def _pack(self) -> EvidencePack:
-        timeline = load_timeline(self._workspace, self._on_branch)[0] if self._on_branch else []
-        given = [*self._given, *user_evidence_so_far(timeline, ["correction"])]
+        given = [*self._given, *user_evidence_so_far(self._branch_timeline, ["correction"])]
         additions = Additions(
             self._others, given, self.decision_facts, decisions_at=self._workspace.read_at_commit
         )
         repo, budget = self._workspace.repo, self.session.budget
-        return collect(repo, self._evidence_request, budget, additions, changes=self.patch.changes)
+        return collect(repo, self._request, budget, additions, changes=self.patch.changes)
 
     @cached_property
     def _on_branch(self) -> Decision | None:
-        return extended_decision(
-            self._workspace, self._evidence_request.subject, self._question, self.log
-        )
+        return extended_decision(self._workspace, self._request.subject, self._question, self.log)
+
+    @cached_property
+    def _branch_timeline(self) -> list[Entry]:
+        return load_timeline(self._workspace, self._on_branch)[0] if self._on_branch else []
 
     @cached_property
     def _others(self) -> list[Decision]:
-        return other_decisions(self.log, self._on_branch, self._evidence_request.question)
+        return other_decisions(self.log, self._on_branch, self._request.question)
 
     def _has_same_subject(self, decision: Decision) -> bool:
         verdicts = self.verdicts_on_subject(decision)
-        if self._evidence_request.question is None:
+        if self._request.question is None:
             return bool(verdicts)
         return any(entry.input_key == self.key for entry in verdicts)
 
-    def _is_on_patch(self, entry: EntrySummary) -> bool:
-        if not self.patch.changes:
-            return not entry.anchor.patch
-        return self.patch.was_reviewed_in(entry.anchor)
 
-
-def _options(
-    workspace: Workspace, evidence_request: EvidenceRequest, given: Sequence[str]
-) -> tuple[str, ...]:
+def _options(workspace: Workspace, question: str | None, given: Sequence[str]) -> tuple[str, ...]:
     options = tuple(one_line(user_text(workspace, option, "An option")) for option in given)
     if not options:
         return ()
-    if evidence_request.question is None:
-        raise CouncilError(
-            "--option needs a question.", 'Try: council decide "Which one?" --option …'
-        )
+    if question is None:
+        remedy = 'Try: council decide "Which one?" --option …'
+        raise CouncilError("--option needs a question.", remedy)
     distinct = {enum_value(option) for option in options} - {ABSTAIN, INCONCLUSIVE}
     if len(distinct) != len(options) or not 2 <= len(options) <= MAX_OPTIONS:
         cause = f"A closed vote needs 2 to {MAX_OPTIONS} different options"

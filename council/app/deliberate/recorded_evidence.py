@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from council.app.evidence_request import visibility_for
+from council.app.panel.session import PanelSession
 from council.app.workspace import Workspace
 from council.evidence.collect import collect
-from council.evidence.request import Additions, Budget, EvidenceRequest
+from council.evidence.packing.budget import fit_in_order, size_of
+from council.evidence.request import Additions, EvidenceRequest
 from council.model.entry import Entry
 from council.model.evidence import (
     Evidence,
@@ -16,10 +18,9 @@ from council.model.evidence import (
     file_lines,
     numbered,
 )
-from council.model.lookups import LOOKED_UP, next_item_number
+from council.model.lookups import LOOKED_UP, ROUND_TOKENS, next_item_number
 from council.model.state import Decision
 from council.model.text import clip
-from council.privacy.ignore import ignore_rules
 from council.repo.files import is_inside
 from council.repo.listing import files_containing
 from council.repo.objects import read_blobs, read_commits, worktree_blob
@@ -29,6 +30,7 @@ from council.repo.repository import Repository, decode, excluding, to_os_path
 USER_KINDS = ("note", "correction", "outcome")
 """Kinds of evidence that people gave, which a record keeps in full."""
 _COPIES = (":(glob)**/*.md", ":(glob)**/*.html", ":(glob)**/*.json", ":(glob)**/search/*.js")
+_MOST_RECOVERED_TOKENS = 3 * ROUND_TOKENS
 
 
 def recorded_request(
@@ -60,50 +62,73 @@ def copies_of_verdict(workspace: Workspace, tree: str, decision: Decision) -> li
     return [*pages, *([decision.adr.path] if decision.adr else [])]
 
 
-def recorded_pack(
-    workspace: Workspace,
-    entry: Entry,
-    evidence_request: EvidenceRequest,
-    budget: Budget,
-    additions: Additions,
-) -> EvidencePack:
+def recorded_pack(session: PanelSession, entry: Entry, additions: Additions) -> EvidencePack:
     """Collects the entry's items again under their old ids, so that its citations still hold."""
-    repo, meta = workspace.repo, entry.meta
-    again = collect(repo, evidence_request, budget, additions)
-    ignored = ignore_rules(repo, evidence_request.subject, evidence_request.visibility)
+    repo, meta = session.workspace.repo, entry.meta
+    again = collect(repo, session.evidence_request, session.budget, additions)
     unmatched = list(again.items)
     items, omitted = [], [each for each in again.omitted if each.unread]
     for ref in (each for each in meta.evidence if each.kind != LOOKED_UP):
         if twin := next((each for each in unmatched if _same_item(ref, each)), None):
             unmatched.remove(twin)
             items.append(twin.model_copy(update={"id": ref.id}))
-        elif ref.path and ignored(ref.path):
+        elif ref.path and session.ignored(ref.path):
             omitted.append(Omission(what=ref.path, reason="now ignored"))
         elif text := _recovered(repo, ref):
             fields = dict(ref) | {"text": text, "part": None}
             items.append(Evidence.model_validate(fields))
         elif ref.kind != "diff":
-            reason = (
-                "sent then, but never recorded"
-                if ref.kind in ("context", "description")
-                else "could not be recovered"
-            )
+            unrecorded = ref.kind in ("context", "description")
+            reason = "sent then, but never recorded" if unrecorded else "could not be recovered"
             omitted.append(Omission(what=ref.title, reason=reason))
     pack = EvidencePack(items=items, anchor=meta.anchor, omitted=omitted, facts=meta.facts)
     # A smaller window splits the diff differently, and no piece of it may be lost that way.
     return extended(pack, [each for each in unmatched if each.kind == "diff"])
 
 
+def with_looked_up(
+    session: PanelSession, entry: Entry, pack: EvidencePack, correction: str
+) -> EvidencePack:
+    """Adds the code that the correction names, and the entry's lookups under their old ids.
+
+    Every seat is shown all of them, so what the entry cites is fitted first.
+    """
+    parts: list[int | None] = [*pack.parts] or [None]
+    room = session.budget.window - max(size_of(pack.shown_in(part)) for part in parts)
+    # What a person points to is worth some of the room that is kept for the seats' replies.
+    tokens = min(ROUND_TOKENS, max(room, session.budget.window // 16))
+    named = session.lookups.named_in(correction, tokens)
+    cited = _cited_ids(entry)
+    refs = [each for each in entry.meta.evidence if each.kind == LOOKED_UP]
+    recovered = session.lookups.recover(sorted(refs, key=lambda each: each.id not in cited))
+    fitted = fit_in_order(recovered, min(_MOST_RECOVERED_TOKENS, room - size_of(named)))
+    lost = {each.id: each.title for each in refs if all(x.id != each.id for x in recovered)}
+    omitted = [Omission(what=title, reason="could not be recovered") for title in lost.values()]
+
+    # A smaller window can add pieces of the diff, under ids that a lookup had.
+    taken = {item.id for item in pack.items}
+    kept = [item for item in fitted.kept if item.id not in taken]
+    shown = {(item.path, item.text) for item in (*pack.items, *fitted.kept)}
+    added = [item for item in fitted.kept if item.id in taken]
+    added += [item for item in named if (item.path, item.text) not in shown]
+    pack = pack.model_copy(update={"items": [*pack.items, *kept]})
+    return extended(pack, added, [*omitted, *fitted.omissions()])
+
+
+def _cited_ids(entry: Entry) -> set[str | None]:
+    cited = {each.citation.evidence for opinion in entry.opinions for each in opinion.findings}
+    cited |= {each.citation.evidence for review in entry.reviews for each in review.checks}
+    reasons = (reason for opinion in entry.opinions for reason in opinion.reasons)
+    return cited | {key for reason in reasons for key in reason.evidence}
+
+
 def extended(
     pack: EvidencePack, items: Sequence[Evidence], omitted: Sequence[Omission] = ()
 ) -> EvidencePack:
     """The pack with more items, numbered after its own."""
-    more = [
-        x.model_copy(update={"id": f"E{n}"}) for n, x in enumerate(items, next_item_number(pack))
-    ]
-    return pack.model_copy(
-        update={"items": pack.items + more, "omitted": [*pack.omitted, *omitted]}
-    )
+    numbers = enumerate(items, next_item_number(pack))
+    every = pack.items + [item.model_copy(update={"id": f"E{n}"}) for n, item in numbers]
+    return pack.model_copy(update={"items": every, "omitted": [*pack.omitted, *omitted]})
 
 
 def user_evidence_so_far(
@@ -113,15 +138,13 @@ def user_evidence_so_far(
     kinds_by_text: dict[str, str] = {}
     for entry in timeline:
         meta = entry.meta
-        kinds_by_text |= {
-            ref.excerpt: "note" for ref in meta.evidence if ref.kind == "note" and ref.excerpt
-        }
+        notes = [ref.excerpt for ref in meta.evidence if ref.kind == "note" and ref.excerpt]
+        kinds_by_text |= dict.fromkeys(notes, "note")
         if meta.kind == "nudge":
             kinds_by_text[meta.text] = "correction"
         elif meta.kind == "outcome":
-            kinds_by_text[
-                f"On {meta.time.date()} the outcome was rated {meta.rating}. {meta.text}".strip()
-            ] = "outcome"
+            text = f"On {meta.time.date()} the outcome was rated {meta.rating}. {meta.text}"
+            kinds_by_text[text.strip()] = "outcome"
     return [user_evidence(kind, text) for text, kind in kinds_by_text.items() if kind in kinds]
 
 
@@ -142,15 +165,11 @@ def _recovered(repo: Repository, ref: EvidenceRef) -> str | None:
     if ref.excerpt or ref.kind.endswith("diff"):
         return ref.excerpt
     if ref.blob and ref.path:
-        content = dict(read_blobs(repo, [ref.blob])).get(ref.blob) or _untracked(
-            repo, ref.path, ref.blob
-        )
+        stored = dict(read_blobs(repo, [ref.blob])).get(ref.blob)
+        content = stored or _untracked(repo, ref.path, ref.blob)
         lines = file_lines(decode(content)) if content else []
-        return numbered(
-            line
-            for first, last in ref.spans or [(1, len(lines))]
-            for line in lines[first - 1 : last]
-        )
+        spans = ref.spans or [(1, len(lines))]
+        return numbered(line for first, last in spans for line in lines[first - 1 : last])
     if ref.commit and existing(repo, [ref.commit]):
         commit = read_commits(repo, "-1", ref.commit)[0]
         return f"{commit.subject}\n\n{commit.body}".strip()

@@ -6,12 +6,11 @@ where the subject is a change, `Patch` finds its edits in the same places.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 
 from council.app.deliberate.gate import is_gate_trusted, mark_gate_passed_locally
 from council.app.log.recording import Recorded, commit_entry, save_entry, start_entry
 from council.app.panel.session import PanelSession
-from council.app.requests import PanelRequest
+from council.app.requests import DecideRequest, NudgeRequest, PanelRequest, RevisitRequest
 from council.app.workspace import Workspace
 from council.evidence.collect import named_files
 from council.evidence.request import EvidenceRequest
@@ -76,12 +75,10 @@ def standing_verdict(
 
 def reuse(
     workspace: Workspace,
+    request: DecideRequest | RevisitRequest | NudgeRequest,
     decision: Decision,
     entry: Entry,
-    commit: bool,
     earlier: Entry | None = None,
-    review_by: date | None = None,
-    author: str | None = None,
     outdated: bool = False,
 ) -> Recorded:
     """Answers with a recorded verdict.
@@ -89,34 +86,22 @@ def reuse(
     It is written again, with no call, if the log would otherwise lack the new review date or go
     on showing an `outdated` patch.
     """
+    review_by = None if isinstance(request, NudgeRequest) else request.review_by
     if outdated or review_by not in (None, decision.review_by):
-        entry = _restate(workspace, decision, entry, earlier, review_by, author)
-    return commit_entry(workspace, entry, commit, earlier, reused=True)
-
-
-def _restate(
-    workspace: Workspace,
-    decision: Decision,
-    entry: Entry,
-    earlier: Entry | None,
-    review_by: date | None,
-    author: str | None,
-) -> Entry:
-    meta, synthesis = entry.meta, entry.verdict
-    kind = meta.kind if earlier else "decide"
-    if synthesis.ruling == "reversed" and decision.status != "contested":
-        synthesis = synthesis.model_copy(update={"ruling": None})  # a person has ruled on it since
-    label = synthesis.ruling or synthesis.verdict
-    path, identity = start_entry(workspace, kind, meta.title, decision, label, author)
-    differences = {
-        **identity,
-        "calls": [],
-        "review_by": review_by or meta.review_by,
-        "earlier": earlier and earlier.meta.id,
-    }
-    meta = meta.model_copy(update=differences)
-    restated = replace(entry, path=path, meta=meta, synthesis=synthesis)
-    if is_gate_trusted(workspace, entry):
-        mark_gate_passed_locally(workspace, restated)
-    save_entry(workspace, restated, earlier)
-    return restated
+        meta, synthesis, trusted = entry.meta, entry.verdict, is_gate_trusted(workspace, entry)
+        if synthesis.ruling == "reversed" and decision.status != "contested":
+            synthesis = synthesis.model_copy(update={"ruling": None})  # a person has ruled since
+        kind, label = meta.kind if earlier else "decide", synthesis.ruling or synthesis.verdict
+        path, identity = start_entry(workspace, kind, meta.title, decision, label, request.author)
+        differences = {
+            **identity,
+            "calls": [],
+            "review_by": review_by or meta.review_by,
+            "earlier": earlier and earlier.meta.id,
+        }
+        meta = meta.model_copy(update=differences)
+        entry = replace(entry, path=path, meta=meta, synthesis=synthesis)
+        if trusted:
+            mark_gate_passed_locally(workspace, entry)
+        save_entry(workspace, entry, earlier)
+    return commit_entry(workspace, entry, request.panel.commit, earlier, reused=True)

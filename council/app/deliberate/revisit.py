@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from council.app.deliberate.adr_claims import adr_claims, claim_evidence, judged_on_code
 from council.app.deliberate.assumptions import following_renames
@@ -40,15 +40,8 @@ class CannotRevisit(CouncilError):
     """This one decision cannot be put to a panel, whoever sits on it."""
 
 
-@dataclass(frozen=True)
-class _Ready:
-    """A revisit with its panel seated and its evidence collected."""
-
-    session: PanelSession
-    inputs: DeliberationInput
-    decision: Decision
-    timeline: list[Entry]
-    details: VerdictDetails
+_Ready = tuple[PanelSession, DeliberationInput, VerdictDetails]
+"""A revisit with its panel seated and its evidence collected."""
 
 
 async def revisit(
@@ -58,12 +51,12 @@ async def revisit(
     async with _prepared(workspace, request, observer) as ready:
         if isinstance(ready, Recorded):
             return ready
+        session, inputs, details = ready
         ensure_writable(workspace)
-        result = judged_on_code(await ready.session.run(ready.inputs, reserved))
+        result = judged_on_code(await session.run(inputs, reserved))
     # A revisit that could not rule has not dealt with anything.
     ruled = result.deliberation.synthesis.ruling
-    details = ready.details if ruled else replace(ready.details, settles=[])
-    return record_verdict(result, ready.decision, ready.timeline, details)
+    return record_verdict(result, details if ruled else replace(details, settles=[]))
 
 
 async def estimate_revisit(
@@ -73,7 +66,8 @@ async def estimate_revisit(
     async with _prepared(workspace, request, observer) as ready:
         if isinstance(ready, Recorded):
             return ready
-        return estimate(ready.inputs, ready.session.seating)
+        session, inputs, _ = ready
+        return estimate(inputs, session.seating)
 
 
 @asynccontextmanager
@@ -86,31 +80,23 @@ async def _prepared(
     timeline, _ = load_timeline(workspace, decision)
     verdicts = [entry for entry in timeline if entry.synthesis]
     if not verdicts:
-        raise CannotRevisit(
-            f"No verdict of {decision.id} can be read.", "Restore its files with git."
-        )
+        cause = f"No verdict of {decision.id} can be read."
+        raise CannotRevisit(cause, "Restore its files with git.")
     operative, last = decision.operative, verdicts[-1]
     then = next((each for each in verdicts if operative and each.meta.id == operative.id), last)
     question, ballot, options = _ballot(decision, verdicts[0])
     evidence_request = _evidence_request(workspace, request, log, decision, question)
-    from_users = [
-        item
-        for item in user_evidence_so_far(timeline)
-        if item.text not in evidence_request.attachments.notes
-    ]
+    notes = evidence_request.attachments.notes
+    from_users = [item for item in user_evidence_so_far(timeline) if item.text not in notes]
 
     async with PanelSession(workspace, request.panel, evidence_request, observer) as session:
         with checker_for(workspace, evidence_request.subject) as checker:
             due = checker.reasons([decision])[decision.id]
-            code = checker.code.fingerprint(".")
-            material = material_key(
-                workspace, evidence_request, code, [item.text for item in from_users]
-            )
+            code, said = checker.code.fingerprint("."), [item.text for item in from_users]
+            material = material_key(workspace, evidence_request, code, said)
             key = input_key(session, (decision.id, question), material)
             if repeats(last, key, request.panel) and not (due and last.verdict.ruling):
-                earlier = last.earlier_among(verdicts)
-                commit, review_by = request.panel.commit, request.review_by
-                yield reuse(workspace, decision, last, commit, earlier, review_by, request.author)
+                yield reuse(workspace, request, decision, last, last.earlier_among(verdicts))
                 return
             paths = checker.present_paths(decision)
             since = checker.since(decision)
@@ -121,7 +107,7 @@ async def _prepared(
                 raise CannotRevisit(str(error)) from error
             claims = adr_claims(workspace, decision, then.verdict, due)
             near = [*paths, *(name.path for reason in due for name in reason.names)]
-            later_evidence += claim_evidence(session, checker.code, claims, near)
+            later_evidence += claim_evidence(session, claims, near)
             focus = [fact.path for fact in since if fact.path]
             focus += [path for pattern in paths for path in checker.code.paths.matching(pattern)]
         others = other_decisions(log, decision, verdicts[0].meta.question)
@@ -149,6 +135,8 @@ async def _prepared(
         )
         details = VerdictDetails(
             "revisit",
+            decision,
+            timeline,
             request.author,
             key,
             earlier=then,
@@ -157,7 +145,7 @@ async def _prepared(
             settles=[reason.key for reason in due],
             since=since,
         )
-        yield _Ready(session, inputs, decision, timeline, details)
+        yield session, inputs, details
 
 
 def _earlier(then: Entry, synthesis: Synthesis, claims: list[Claim]) -> Earlier:
@@ -191,11 +179,8 @@ def _ballot(decision: Decision, first: Entry) -> tuple[str, QuestionKind, tuple[
         lead = f"A change to {', '.join(paths[:5])} went ahead after {meta.time.date()}."
     else:
         return meta.question, "change", ()
-    return (
-        f"{lead} Given the code today, should we keep, amend or undo it?",
-        "options",
-        IN_FORCE_CHOICES,
-    )
+    question = f"{lead} Given the code today, should we keep, amend or undo it?"
+    return question, "options", IN_FORCE_CHOICES
 
 
 def _evidence_request(

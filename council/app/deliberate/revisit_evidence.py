@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from council.app.deliberate.recorded_evidence import recorded_request
+from council.app.evidence_request import visibility_for
 from council.app.log.read import read_adr_text
 from council.app.panel.session import PanelSession
 from council.app.workspace import Workspace
@@ -11,7 +12,6 @@ from council.model.entry import Entry
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission
 from council.model.state import Decision
-from council.privacy.copies import ChangeRedactor
 from council.privacy.ignore import IGNORE_FILE, ignore_rules
 from council.privacy.redaction import Redactor
 from council.repo.diff import FileChange, read_changes
@@ -23,66 +23,43 @@ _KEPT_CHARS = 2_000
 
 
 def revisit_evidence(
-    session: PanelSession,
-    checker: StalenessChecker,
-    decision: Decision,
-    verdicts: list[Entry],
+    session: PanelSession, checker: StalenessChecker, decision: Decision, verdicts: list[Entry]
 ) -> tuple[list[Evidence], list[Omission]]:
-    workspace, evidence_request = session.workspace, session.evidence_request
-    if evidence_request.question is None:
+    workspace, request, hidden = session.workspace, session.evidence_request, session.ignored
+    if request.question is None:
         return [], []
-    repo, subject, visibility = (
-        workspace.repo,
-        evidence_request.subject,
-        evidence_request.visibility,
-    )
+    repo, subject, visibility = workspace.repo, request.subject, request.visibility
     if decision.adr and ignore_rules(repo, subject, replace(visibility, hidden=()))(decision.path):
         cause = f"{decision.path} is kept from the seats by {IGNORE_FILE}."
         raise CouncilError(cause, "Remove the rule and commit, or ask with `council decide`.")
-    hidden = ignore_rules(repo, subject, visibility)
     tokens = min(_MOST_TOKENS, session.budget.window // 4)
     items = _decided(workspace, decision, verdicts[0])
     omitted: list[Omission] = []
     decided: list[FileChange] = []
-    if change := next(
-        (e for e in verdicts if decision.change and e.meta.id == decision.change.id), None
-    ):
-        original, omitted = recorded_request(workspace, change)
-        decided = read_changes(
-            repo, original.subject.base, original.subject.tree, visibility.records
-        )
-        items, left_out = diff_items_within(
-            decided, "earlier-diff", "the change as it was", hidden, tokens
-        )
-        items = _redacted(items, original.visibility.redact)
+    change_id = decision.change and decision.change.id
+    if change := next((each for each in verdicts if each.meta.id == change_id), None):
+        then, omitted = recorded_request(workspace, change)
+        decided = read_changes(repo, then.subject.base, then.subject.tree, visibility.records)
+        label = "the change as it was"
+        items, left_out = diff_items_within(decided, "earlier-diff", label, hidden, tokens)
+        items = _redacted(items, then.visibility.redact)
         omitted += left_out
-    if decision.paths:
-        span = checker.past.of(decision)
-        renames = span.past.history.renames
-        listed = commits_since(span, lambda path: hidden(path) or hidden(renames.get(path, path)))[
-            0
-        ]
-        excerpt = workspace.redact(listed.text)[:_KEPT_CHARS]
-        items.append(listed.model_copy(update={"excerpt": excerpt}))
-        if span.landing and existing(repo, [span.landing]):
-            names = sorted(
-                {touch.path for touches in span.touches.values() for touch in touches}
-                | {
-                    touch.other
-                    for touches in span.touches.values()
-                    for touch in touches
-                    if touch.other
-                }
-            )
-            changes = diff_between(repo, span.landing, subject.tree, names)
-            later, left_out = diff_items_within(
-                changes, "later-diff", "changed since", hidden, tokens, decided
-            )
-            since = ChangeRedactor(
-                workspace.redact, repo, span.landing, subject.tree, workspace.settings.records
-            )
-            items += _redacted(later, since)
-            omitted += [each.model_copy(update={"unread": None}) for each in left_out]
+    if not decision.paths:
+        return items, omitted
+    span = checker.past.of(decision)
+    renames = span.past.history.renames
+    listed, *_ = commits_since(span, lambda path: hidden(path) or hidden(renames.get(path, path)))
+    items.append(listed.model_copy(update={"excerpt": workspace.redact(listed.text)[:_KEPT_CHARS]}))
+    if span.landing and existing(repo, [span.landing]):
+        touches = [touch for each in span.touches.values() for touch in each]
+        names = {name for touch in touches for name in (touch.path, touch.other) if name}
+        changes = diff_between(repo, span.landing, subject.tree, sorted(names))
+        later, left_out = diff_items_within(
+            changes, "later-diff", "changed since", hidden, tokens, decided
+        )
+        since = visibility_for(workspace, replace(subject, base=span.landing))
+        items += _redacted(later, since.redact)
+        omitted += [each.model_copy(update={"unread": None}) for each in left_out]
     return items, omitted
 
 

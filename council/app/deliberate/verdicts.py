@@ -37,6 +37,8 @@ class VerdictDetails:
     """What a use case knows about its entry that the panel's result does not say."""
 
     kind: Kind
+    decision: Decision | None
+    timeline: Sequence[Entry]  # the decision's earlier entries
     author: str | None
     input_key: str | None
     earlier: Entry | None = None  # the verdict to measure against; by default the last one
@@ -50,13 +52,8 @@ class VerdictDetails:
     sources_key: str | None = None
 
 
-def record_verdict(
-    result: PanelResult,
-    decision: Decision | None,
-    timeline: Sequence[Entry],
-    details: VerdictDetails,
-) -> Recorded:
-    """Saves and commits a panel's result. `timeline` holds the decision's earlier entries."""
+def record_verdict(result: PanelResult, details: VerdictDetails) -> Recorded:
+    """Saves and commits a panel's result."""
     session, workspace = result.session, result.session.workspace
     # On the default branch, the record of an unmerged change would read as accepted.
     if session.branch and workspace.repo.branch() != session.branch:
@@ -64,9 +61,9 @@ def record_verdict(
             f"The checkout left {session.branch} while the panel sat, so nothing was recorded.",
             "Switch back and run the same command; the replies are kept.",
         )
-    verdicts = [entry for entry in timeline if entry.synthesis]
+    verdicts = [entry for entry in details.timeline if entry.synthesis]
     earlier = details.earlier or (verdicts[-1] if verdicts else None)
-    entry = _entry(result, decision, verdicts, replace(details, earlier=earlier))
+    entry = _entry(result, verdicts, replace(details, earlier=earlier))
     mark_gate_passed_locally(workspace, entry)
     save_entry(workspace, entry, earlier)
     if entry.meta.complete:  # otherwise the next run asks only the seats that were missing
@@ -74,17 +71,12 @@ def record_verdict(
     return commit_entry(workspace, entry, session.request.commit, earlier)
 
 
-def _entry(
-    result: PanelResult, decision: Decision | None, verdicts: list[Entry], details: VerdictDetails
-) -> Entry:
+def _entry(result: PanelResult, verdicts: list[Entry], details: VerdictDetails) -> Entry:
     session, inputs, replies = result.session, result.inputs, result.deliberation.replies
-    workspace, pack = session.workspace, inputs.pack
-    code = SourceTree(
-        workspace.repo, session.evidence_request.subject.tree, workspace.settings.records
-    )
-    synthesis = _grounded(result, code, verdicts)
-    members, chair = session.seating.members, session.seating.chair
-    seated = [member.name for member in members]
+    workspace, pack, code = session.workspace, inputs.pack, session.code
+    synthesis = _grounded(result, verdicts)
+    panel, chair = session.seating.panel, session.seating.chair
+    seated = [seat.name for seat in panel]
     paths = [*details.paths] or _governed_paths(inputs, synthesis)
     if details.kind == "nudge" and details.earlier:  # it is about the code as it was then
         anchor, watched = details.earlier.meta.anchor, details.earlier.meta.watched
@@ -93,7 +85,7 @@ def _entry(
         anchor, watched = _anchor(workspace.repo, pack), _watched(code, paths, pack, verdicts)
     label = synthesis.ruling or synthesis.verdict
     path, identity = start_entry(
-        workspace, details.kind, synthesis.title, decision, label, details.author
+        workspace, details.kind, synthesis.title, details.decision, label, details.author
     )
     meta = Meta(
         **identity,
@@ -110,7 +102,7 @@ def _entry(
         options=[*inputs.options],
         mode=inputs.mode,
         research=inputs.research,
-        panel=[member.info for member in members],
+        panel=panel,
         outside_chair=chair.info if chair and chair.name not in seated else None,
         evidence=[_reference(item) for item in (*pack.items, *replies.fetched)],
         lookups=sorted(replies.lookups, key=lambda each: (each.stage, each.seat)),
@@ -155,9 +147,9 @@ def _watched(
     return {pattern: code.fingerprint(pattern) for pattern in watched}
 
 
-def _grounded(panel_result: PanelResult, code: SourceTree, verdicts: list[Entry]) -> Synthesis:
+def _grounded(result: PanelResult, verdicts: list[Entry]) -> Synthesis:
     """The synthesis with only those paths and tripwires that mean something in this repository."""
-    synthesis, earlier = panel_result.deliberation.synthesis, panel_result.inputs.earlier
+    synthesis, earlier = result.deliberation.synthesis, result.inputs.earlier
     if synthesis.chair is None and verdicts:  # --quick writes no prose, and must not erase any
         last = verdicts[-1].verdict
         kept = {
@@ -166,17 +158,16 @@ def _grounded(panel_result: PanelResult, code: SourceTree, verdicts: list[Entry]
             "assumptions": [] if earlier else last.assumptions,
         }
         synthesis = synthesis.model_copy(update=kept)
-    assumptions = (
-        carried_forward(earlier.synthesis, synthesis) if earlier else synthesis.assumptions
-    )
+    code, assumptions = result.session.code, synthesis.assumptions
     if earlier:  # an ADR's claims are read from it afresh each time
-        assumptions = [x for x in assumptions if x.tripwires or x.text not in earlier.claims]
+        carried = carried_forward(earlier.synthesis, synthesis)
+        assumptions = [x for x in carried if x.tripwires or x.text not in earlier.claims]
     named = dict.fromkeys(path.strip().removeprefix("./").rstrip("/") for path in synthesis.paths)
     paths = [path for path in named if path.strip("*/.") and code.paths.matching(path)]
     before = [*(entry.verdict for entry in verdicts), *([earlier.synthesis] if earlier else [])]
     watched = {wire for each in before for old in each.assumptions for wire in old.tripwires}
     synthesis = synthesis.model_copy(update={"assumptions": assumptions, "paths": paths})
-    tip = panel_result.session.evidence_request.subject.head
+    tip = result.session.evidence_request.subject.head
     return valid_tripwires(code, synthesis, tip, watched)
 
 
@@ -185,14 +176,12 @@ def vanished(code: SourceTree, findings: Sequence[PooledFinding]) -> list[str]:
     cited = [each for each in findings if each.citation.path and each.citation.quoted]
     contents = code.read({finding.citation.path or "" for finding in cited})
     texts = {path: one_line(content.decode(errors="replace")) for path, content in contents}
-    return sorted(
-        {
-            each.fingerprint
-            for each in cited
-            if (each.citation.quoted in texts.get(each.citation.path or "", ""))
-            == (each.citation.side == "old")
-        }
-    )
+    gone = set()
+    for finding in cited:
+        is_there = finding.citation.quoted in texts.get(finding.citation.path or "", "")
+        if is_there == (finding.citation.side == "old"):
+            gone.add(finding.fingerprint)
+    return sorted(gone)
 
 
 def _reference(item: Evidence) -> EvidenceRef:

@@ -57,7 +57,7 @@ def entries_beside(workspace: Workspace, entry: Entry) -> list[Entry]:
     if entry.meta.id != entry.meta.decision:
         for path in scan_entries(root, entry.path.rpartition("/")[0]).keys() - {entry.path}:
             with suppress(DamagedEntry):
-                found.append(workspace.screen(read_entry(root, path)))
+                found.append(workspace.screen.stored(read_entry(root, path)))
     return in_order(each for each in found if each.meta.decision == entry.meta.decision)
 
 

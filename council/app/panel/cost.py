@@ -1,6 +1,7 @@
 """What a deliberation may cost, worked out before any call."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from council.app.panel.seating import Seating
 from council.app.requests import Observer
@@ -51,18 +52,25 @@ class Estimate:
         return more if self.lookup_calls else ""
 
 
+class _Call(NamedTuple):
+    stage: Stage
+    member: Member
+    tokens: int  # of its prompt
+
+
 def estimate(inputs: DeliberationInput, seating: Seating) -> Estimate:
-    prices = [(member, _price(inputs, member, size)) for member, size in _calls(inputs, seating)]
-    unpriced = [member for member, price in prices if price is None]
-    lookup_calls, lookup_cost = _lookups(inputs, seating)
+    calls = _calls(inputs, seating)
+    most_calls = [each for call in calls for each in _with_lookups(inputs, call)]
+    cost, most_cost = (sum(_price(inputs, x) or 0 for x in each) for each in (calls, most_calls))
+    unpriced = [call.member for call in calls if _price(inputs, call) is None]
     return Estimate(
-        calls=len(prices),
+        calls=len(calls),
         evidence_tokens=sum(estimate_tokens(item.text) for item in inputs.pack.items),
-        cost_usd=sum(price for _, price in prices if price),
+        cost_usd=cost,
         unpriced=sorted({member.name for member in unpriced}),
         unbounded=sorted({member.name for member in unpriced if member.seat.traits.metered}),
-        lookup_calls=lookup_calls,
-        lookup_cost_usd=lookup_cost,
+        lookup_calls=len(most_calls) - len(calls),
+        lookup_cost_usd=most_cost - cost,
     )
 
 
@@ -117,7 +125,7 @@ def confirm_if_large(inputs: DeliberationInput, seating: Seating, observer: Obse
     # Only tokens count here, and finding the dearest chair would load the price list.
     chair = seating.chair or max(seating.members, key=lambda each: _search_tokens(inputs, each))
     calls = _calls(inputs, replace(seating, chair=chair))
-    tokens = sum(size + _search_tokens(inputs, member) for member, size in calls)
+    tokens = sum(call.tokens + _search_tokens(inputs, call.member) for call in calls)
     if not observer.attended or tokens <= _ASK_ABOVE_TOKENS:
         return
     size = f"{tokens:,} input tokens in {count(len(calls), 'call')}"
@@ -129,46 +137,34 @@ def confirm_if_large(inputs: DeliberationInput, seating: Seating, observer: Obse
         )
 
 
-def _calls(inputs: DeliberationInput, seating: Seating) -> list[tuple[Member, int]]:
-    """Every call that the run could make without lookups, with the tokens of its prompt."""
-    return [call for calls in _calls_by_stage(inputs, seating).values() for call in calls]
-
-
-def _calls_by_stage(
-    inputs: DeliberationInput, seating: Seating
-) -> dict[Stage, list[tuple[Member, int]]]:
+def _calls(inputs: DeliberationInput, seating: Seating) -> list[_Call]:
+    """Every call that the run could make without lookups."""
     members, correction = seating.members, inputs.correction
     kept = correction.opinions.keys() - correction.asked if correction else set()
-    parts: list[int | None] = [*inputs.pack.parts] or [None]
-    sizes = [_prompt_tokens(inputs, part) for part in parts]
-    opinions = [(member, size) for size in sizes for member in members if member.name not in kept]
+    sizes = [_prompt_tokens(inputs, x) for x in inputs.pack.parts] or [_prompt_tokens(inputs, None)]
+    calls = [_Call("opinion", x, size) for size in sizes for x in members if x.name not in kept]
     if inputs.mode == "quick":
-        return {"opinion": opinions}
+        return calls
     later = _prompt_tokens(inputs, None) + _OPINION_TOKENS * len(members)
-    chair = seating.chair or max(members, key=lambda each: _price(inputs, each, later) or 0)
-    reviews = [(member, later) for member in members]
-    if earlier := inputs.open_findings.findings:
-        asked = members if any(each.prominent for each in earlier) else members[:1]
-        listed = _FINDING_TOKENS * len(earlier)
-        rechecks = sizes[: len(earlier)]  # at most one for each part of the diff
-        reviews += [(member, size + listed) for size in rechecks for member in asked]
-    return {"opinion": opinions, "review": reviews, "synthesis": [(chair, later)]}
+    calls += [_Call("review", member, later) for member in members]
+    earlier = inputs.open_findings.findings
+    asked = members if any(each.prominent for each in earlier) else members[:1]
+    for size in sizes[: len(earlier)]:  # at most one recheck for each part of the diff
+        calls += [_Call("review", x, size + _FINDING_TOKENS * len(earlier)) for x in asked]
+    if seating.chair:
+        return [*calls, _Call("synthesis", seating.chair, later)]
+    chairs = [_Call("synthesis", member, later) for member in members]
+    return [*calls, max(chairs, key=lambda call: _price(inputs, call) or 0)]
 
 
-def _lookups(inputs: DeliberationInput, seating: Seating) -> tuple[int, float]:
-    """The most calls and dollars that lookups can add."""
-    calls, cost = 0, 0.0
-    for stage, first_calls in _calls_by_stage(inputs, seating).items():
-        rounds = inputs.lookup_rounds(stage)
-        # Reviewers and the chair are also shown what other seats looked up.
-        passed_on = ROUND_TOKENS if stage != "opinion" and inputs.lookup_rounds("opinion") else 0
-        for member, size in first_calls:
-            sizes = [size + passed_on]
-            sizes += [sizes[0] + _OPINION_TOKENS + ROUND_TOKENS * (n + 1) for n in range(rounds)]
-            calls += rounds
-            cost += sum(_price(inputs, member, each) or 0 for each in sizes)
-            cost -= _price(inputs, member, size) or 0
-    return calls, cost
+def _with_lookups(inputs: DeliberationInput, call: _Call) -> list[_Call]:
+    """The calls that one becomes if every round of lookups is used."""
+    # Reviewers and the chair are also shown what other seats looked up.
+    passed_on = call.stage != "opinion" and inputs.lookup_rounds("opinion")
+    first = call.tokens + (ROUND_TOKENS if passed_on else 0)
+    rounds = range(1, inputs.lookup_rounds(call.stage) + 1)
+    sizes = [first, *(first + _OPINION_TOKENS + ROUND_TOKENS * number for number in rounds)]
+    return [call._replace(tokens=size) for size in sizes]
 
 
 def _prompt_tokens(inputs: DeliberationInput, part: int | None) -> int:
@@ -180,8 +176,8 @@ def _search_tokens(inputs: DeliberationInput, member: Member) -> int:
     return _RESEARCH_TOKENS if inputs.research and member.seat.traits.can_research else 0
 
 
-def _price(inputs: DeliberationInput, member: Member, tokens: int) -> float | None:
-    searches = _search_tokens(inputs, member)
-    tokens += searches
-    price = member.seat.price(Usage(input_tokens=tokens, output_tokens=_REPLY_TOKENS[inputs.mode]))
+def _price(inputs: DeliberationInput, call: _Call) -> float | None:
+    searches = _search_tokens(inputs, call.member)
+    usage = Usage(input_tokens=call.tokens + searches, output_tokens=_REPLY_TOKENS[inputs.mode])
+    price = call.member.seat.price(usage)
     return price + _RESEARCH_FEES if price and searches else price

@@ -1,20 +1,20 @@
 """Turns seat specs, settings and perspectives into the members of a panel."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from itertools import cycle, islice
-from typing import Self
 
 from council.app.panel.replaceable import ReplaceableSeat
 from council.app.panel.seat_failures import quarantined
 from council.app.requests import PanelRequest
-from council.config.sources import suggestion
+from council.config.load import Configuration
+from council.config.sources import REPOSITORY_FILE, suggestion
 from council.model.base import digest
 from council.model.deliberation import Member
 from council.model.errors import CouncilError
 from council.model.limits import MAX_SEATS, MIN_SEATS
-from council.model.providers import PROVIDER_NAMES
+from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
@@ -26,7 +26,7 @@ PERSPECTIVES = (
     *("correctness", "security", "maintainability", "skeptic"),
     *("performance", "operations", "user", "cost"),
 )
-_PERSPECTIVES_OF_ONE_MODEL = 3  # perspectives for a single model
+_PERSPECTIVES_OF_ONE_MODEL = 3
 _ANSWER_NEUTRAL = {
     "timeout",
     "api_key_env",
@@ -45,27 +45,19 @@ class Seating:
     specs: dict[str, str] = field(default_factory=dict)  # what each member was seated as, by name
 
     @property
+    def panel(self) -> list[SeatInfo]:
+        return [member.info for member in self.members]
+
+    @property
     def seats(self) -> list[Seat]:
         """Each distinct seat once, the chair's included."""
-        return list(
-            {id(each.seat): each.seat for each in [*self.members, self.chair] if each}.values()
-        )
+        seats = {id(each.seat): each.seat for each in [*self.members, self.chair] if each}
+        return list(seats.values())
 
     @property
     def replaced(self) -> list[Member]:
         """The members whose seat failed to authenticate and gave way to another."""
         return [m for m in self.members if isinstance(m.seat, ReplaceableSeat) and m.seat.replaced]
-
-    def as_answered(self) -> Self:
-        """The seating with each replaced member under the provider and model that answered."""
-
-        def updated(member: Member) -> Member:
-            traits = member.seat.traits
-            actual = {"provider": traits.provider, "model": traits.model}
-            return replace(member, info=member.info.model_copy(update=actual))
-
-        members = [updated(member) for member in self.members]
-        return replace(self, members=members, chair=self.chair and updated(self.chair))
 
 
 @dataclass(frozen=True)
@@ -87,20 +79,17 @@ def seat_panel(settings: Settings, request: PanelRequest, seat_context: SeatCont
     discovered = not specs
     replacements: dict[str, list[str]] = {}
     if discovered:
-        replacements = discover(
-            seat_context, found_size(size, perspectives), quarantined(seat_context.environ)
-        )
+        wanted = found_size(size, perspectives)
+        replacements = discover(seat_context, wanted, quarantined(seat_context.environ))
         specs = list(replacements)
     elif request.seats and size is not None and size < len(specs):
         raise CouncilError(f"--size {size} is fewer than the {len(specs)} seats named.")
 
-    builder = _Builder(settings, seat_context, replacements)
-    candidates = [builder.build(spec) for spec in specs]
+    build = _builder(settings, seat_context, replacements)
+    candidates = [build(spec) for spec in specs]
     members = _members(candidates, perspectives, size)
     seated_as = {member.name: each.spec for member, each in zip(members, cycle(candidates))}
-    chairing = (
-        _chair(builder.build(chair), members) if chair else _invoker(members, seat_context.environ)
-    )
+    chairing = _chair(build(chair), members) if chair else _invoker(members, seat_context.environ)
     return Seating(members, chairing, discovered, seated_as)
 
 
@@ -125,46 +114,55 @@ def seat_config(settings: Settings, spec: str) -> SeatConfig:
     return SeatConfig(provider=name, model=model or None)
 
 
-class _Builder:
+def named_by_user(configuration: Configuration, request: PanelRequest, seat: SeatConfig) -> bool:
+    """Whether the request, a variable or the user's own file names that seat's provider."""
+    settings = configuration.settings
+    own = {key for key, origin in configuration.origins.items() if origin != REPOSITORY_FILE}
+    if "seats" in own and seat in settings.seats.values():
+        return True
+    specs = [] if request.filled_in else [*request.seats, request.chair]
+    if "panel" in own:
+        specs += settings.panel
+    if "chair" in own:
+        specs.append(settings.chair)
+    return any(
+        seat_config(settings, spec) == seat
+        for spec in specs
+        if isinstance(spec, str) and provider_of(spec) in PROVIDER_NAMES
+    )
+
+
+def _builder(
+    settings: Settings, seat_context: SeatContext, replacements: dict[str, list[str]]
+) -> Callable[[str | Seat], _BuiltSeat]:
     """Builds each distinct seat once, so that members on one model share its connection."""
+    seats: dict[str, Seat] = {}
 
-    def __init__(
-        self, settings: Settings, seat_context: SeatContext, replacements: dict[str, list[str]]
-    ) -> None:
-        self._replacements = replacements
-        self._settings = settings
-        self._seat_context = seat_context
-        self._seats: dict[str, Seat] = {}
+    def new_seat(spec: str) -> Seat:
+        config = seat_config(settings, spec)
+        return provider(config.provider).build(config, seat_context)
 
-    def build(self, spec: str | Seat) -> _BuiltSeat:
+    def build(spec: str | Seat) -> _BuiltSeat:
         if isinstance(spec, Seat):
-            identity: object = (spec.traits.provider, spec.traits.model)
             name = spec.traits.model or spec.traits.provider
-            return _BuiltSeat(name, name, spec, identity)
-        config = seat_config(self._settings, spec)
-        name = spec if spec in self._settings.seats else config.provider
+            return _BuiltSeat(name, name, spec, (spec.traits.provider, spec.traits.model))
+        config = seat_config(settings, spec)
+        name = spec if spec in settings.seats else config.provider
         key = config.model_dump_json(exclude={"perspective"})
-        if key not in self._seats:
+        if key not in seats:
             try:
-                self._seats[key] = self._replaceable(spec)
+                seats[key] = new_seat(spec)
             except CouncilError as error:
                 raise CouncilError(f"Seat `{name}`: {error.message}", error.remedy) from None
-        seat = self._seats[key]
-        identity = (
-            config.model_dump(exclude=_ANSWER_NEUTRAL, exclude_none=True),
-            seat.traits.model,
-        )
-        return _BuiltSeat(name, spec, seat, identity, config.perspective)
+            if others := replacements.get(spec):
+                seats[key] = ReplaceableSeat(
+                    seats[key], [spec, *others], new_seat, seat_context.emit
+                )
+        options = config.model_dump(exclude=_ANSWER_NEUTRAL, exclude_none=True)
+        identity = (options, seats[key].traits.model)
+        return _BuiltSeat(name, spec, seats[key], identity, config.perspective)
 
-    def _replaceable(self, spec: str) -> Seat:
-        seat = self._new_seat(spec)
-        if others := self._replacements.get(spec):
-            return ReplaceableSeat(seat, [spec, *others], self._new_seat, self._seat_context.emit)
-        return seat
-
-    def _new_seat(self, spec: str) -> Seat:
-        config = seat_config(self._settings, spec)
-        return provider(config.provider).build(config, self._seat_context)
+    return build
 
 
 def _members(
@@ -217,12 +215,4 @@ def _member(candidate: _BuiltSeat, name: str, view: str | None, others: list[Mem
     name = slug(name) or "seat"
     while name in [other.name for other in others]:
         name = f"{name}-{len(others) + 1}"
-    traits = candidate.seat.traits
-    info = SeatInfo(
-        name=name,
-        provider=traits.provider,
-        model=traits.model,
-        perspective=view,
-        embedded=traits.embedded,
-    )
-    return Member(info, candidate.seat, digest(name, view, candidate.identity))
+    return Member(name, candidate.seat, digest(name, view, candidate.identity), view)

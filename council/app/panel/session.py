@@ -2,15 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from council.app.panel.cost import confirm_if_large, enforce_cap, estimate, with_lookups_capped
-from council.app.panel.named import named_by_user
 from council.app.panel.replaceable import ReplaceableSeat
 from council.app.panel.seat_failures import note_run
-from council.app.panel.seating import seat_panel
+from council.app.panel.seating import named_by_user, seat_panel
 from council.app.panel.snapshot import Snapshot
 from council.app.requests import Observer, PanelRequest
 from council.app.workspace import Workspace
@@ -28,6 +28,7 @@ from council.privacy.screen import Screen
 from council.privacy.unrecorded import without_context, without_copies
 from council.render.templates import render_prompt
 from council.repo import memo
+from council.repo.source_tree import SourceTree
 from council.seats.provider import INSIDE_A_SEAT, SeatContext
 from council.store.spool import Spool
 
@@ -85,6 +86,18 @@ class PanelSession:
         finally:
             self._snapshot.close()
 
+    @cached_property
+    def code(self) -> SourceTree:
+        """The code under review."""
+        tree = self.evidence_request.subject.tree
+        return SourceTree(self.workspace.repo, tree, self.workspace.settings.records)
+
+    @cached_property
+    def ignored(self) -> Callable[[str], bool]:
+        """Whether a path is kept from the seats."""
+        request = self.evidence_request
+        return ignore_rules(self.workspace.repo, request.subject, request.visibility)
+
     @property
     def budget(self) -> Budget:
         """A window for the evidence that leaves the smallest seat room for opinions and a reply."""
@@ -105,9 +118,7 @@ class PanelSession:
         Replies are spooled under the input's seed until the caller clears the spool.
         """
         settings, seating = self.workspace.settings, self.seating
-        subject, visibility = self.evidence_request.subject, self.evidence_request.visibility
-        ignored = ignore_rules(self.workspace.repo, subject, visibility)
-        inputs = Screen(self.workspace.redact, ignored).inputs(inputs)
+        inputs = Screen(self.workspace.redact, self.ignored).inputs(inputs)
         if settings.max_cost is not None:
             inputs = self._within_cap(inputs, settings.max_cost, reserved)
         confirm_if_large(inputs, seating, self._observer)
@@ -128,7 +139,7 @@ class PanelSession:
             chair_effort=settings.chair_effort,
             chair_max_output_tokens=settings.chair_max_output_tokens,
         )
-        items, members = inputs.pack.items, [member.info for member in seating.members]
+        items, members = inputs.pack.items, seating.panel
         tokens = sum(estimate_tokens(item.text) for item in items)
         self._emit(
             Convened(inputs.question, members, self.recipients, len(items), tokens, inputs.mode)
@@ -145,7 +156,6 @@ class PanelSession:
             self._note_failures(error.absences)
             raise
         self._note_failures(deliberation.replies.absences)
-        self.seating = seating.as_answered()
         deliberation = without_context(deliberation, inputs)
         return PanelResult(self, inputs, deliberation, round(time.monotonic() - started, 2), spool)
 
@@ -185,15 +195,11 @@ class PanelSession:
         note_run(self.workspace.environ, specs, seating.discovered, [*absences, *replaced])
 
     def _note_seats(self) -> None:
-        named = [
-            spec for spec in (*self.request.seats, self.request.chair) if isinstance(spec, str)
-        ]
-        repo, specs = self.workspace.repo, {}
-        for member in filter(None, [*self.seating.members, self.seating.chair]):
-            info = member.info
-            if typed := [spec for spec in (info.spec, info.provider) if spec in named]:
-                specs[info.spec] = typed[0]
-        known = memo.recall(repo, _SEATED)
+        """Remembers the specs that the user typed, so that a nudge may seat them again."""
+        named = [*self.request.seats, self.request.chair]
+        repo, known = self.workspace.repo, memo.recall(self.workspace.repo, _SEATED)
+        infos = [member.info for member in [*self.seating.members, self.seating.chair] if member]
+        specs = {x.spec: spec for x in infos for spec in (x.provider, x.spec) if spec in named}
         if not specs.items() <= known.items():
             memo.remember(repo, _SEATED, known | specs)
 
