@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from urllib.parse import unquote
 
-from council.adrs.sources import Source
+from council.source.kinds import folder_of, name_of
 
 _MOST_MENTIONS = 500
 _TOKEN = re.compile(r"[\w@%+./\\-]+(?:(?<=/)[\[(])?")  # `web/[id]` does not name `web/`
@@ -33,35 +33,38 @@ def mentions_in(text: str) -> list[str]:
 
 
 class MentionResolver:
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    """Finds what a mention may mean, among some files and the folders that hold them."""
+
+    def __init__(self, files: Iterable[str]) -> None:
+        self._files = files
+
+    def fitting(self, home: str, mention: str, nearest: bool = True) -> list[str]:
+        """The paths that end so. `nearest` first tries the root, then each folder down to `home`,
+        which holds the record."""
+        ending = posixpath.normpath(mention).lstrip("/")
+        named = self._by_name.get(name_of(ending))
+        if not named or ending.lower() in _IN_EVERY_REPOSITORY:
+            return []
+        bases = [folder := home]
+        while folder and not mention.startswith("../"):
+            bases.append(folder := folder_of(folder))
+        for base in reversed(bases) if nearest else ():
+            if (path := posixpath.normpath(posixpath.join(base, ending))) in named:
+                return [path]
+        if "/" not in ending and not (mention.endswith("/") or _FILE_NAME.search(ending)):
+            return []  # "/api" is more often a URL than a folder somewhere
+        return sorted(path for path in named if f"/{path}".endswith(f"/{ending}"))
 
     def paths(self, record: str, mentions: Iterable[str]) -> set[str]:
-        """Resolves mentions to paths, leaving out the folders that hold the record itself."""
-        found = (self._resolve(record, mention) for mention in mentions)
-        return {path for path in found if path and not record.startswith(f"{path}/")}
-
-    def _resolve(self, record: str, mention: str) -> str | None:
-        """Tries the root, then each folder above the record, then a unique end of a path."""
-        bases = [folder := posixpath.dirname(record)]
-        if not mention.startswith("../"):
-            while folder:
-                bases.append(folder := posixpath.dirname(folder))
-        ending = posixpath.normpath(mention).lstrip("/")
-        named = self._by_name.get(posixpath.basename(ending))
-        if not named or ending.lower() in _IN_EVERY_REPOSITORY:
-            return None
-        for base in reversed(bases):
-            if (path := posixpath.normpath(posixpath.join(base, ending))) in named:
-                return path
-        if "/" not in ending and not _FILE_NAME.search(ending):
-            return None  # "/api" is more often a URL than a folder somewhere
-        matches = [path for path in named if path.endswith(f"/{ending}")]
-        return matches[0] if len(matches) == 1 else None
+        """Those that only one path fits, without the folders that hold the record itself."""
+        found = (self.fitting(folder_of(record), mention) for mention in mentions)
+        return {x[0] for x in found if len(x) == 1 and not record.startswith(f"{x[0]}/")}
 
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:
-        found = defaultdict(set)
-        for path in (*self._source.files, *self._source.folders):
-            found[path.rpartition("/")[2]].add(path)
+        found: dict[str, set[str]] = defaultdict(set)
+        for path in self._files:
+            while path and path not in (named := found[name_of(path)]):
+                named.add(path)
+                path = folder_of(path)
         return found

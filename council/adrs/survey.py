@@ -141,7 +141,8 @@ def _is_record(candidate: Candidate, reading: Reading) -> bool:
 
 
 def _linked_adrs(source: Source, records: list[_Read]) -> list[Adr]:
-    references, mentions = ReferenceResolver(each for each, _ in records), MentionResolver(source)
+    references = ReferenceResolver(each for each, _ in records)
+    mentions = MentionResolver(source.files)
     own = {each.path for each, _ in records}
     claimed = {
         references.follow(each, reference): each.id

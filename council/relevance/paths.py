@@ -2,15 +2,14 @@
 
 import posixpath
 import re
-from collections import defaultdict
 from functools import cached_property
 
+from council.adrs.mentions import MentionResolver
 from council.history import History
 from council.repo.source_tree import SourceTree
-from council.source.kinds import folder_of, name_of
+from council.source.kinds import folder_of
 
 _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
-_IN_EVERY_REPOSITORY = ("readme.md", "index.md", "license", "node.js")
 
 
 class PathResolver:
@@ -49,27 +48,11 @@ class PathResolver:
         return self._files_now[pattern]
 
     def _fitting(self, home: str, mention: str) -> list[str]:
-        """From the root, then from each folder above the record, then as an ending."""
+        """A bare file name means every file so named, unless the root has one."""
         ending = posixpath.normpath(mention).lstrip("/")
-        named = self._by_name.get(name_of(ending))
-        if not named or ending.lower() in _IN_EVERY_REPOSITORY:
-            return []
-        bases = [folder := home]
-        while folder and not mention.startswith("../"):
-            bases.append(folder := folder_of(folder))
-        if "/" in ending or "." not in ending or ending in self._present:
-            for base in reversed(bases):
-                if (path := posixpath.normpath(posixpath.join(base, ending))) in named:
-                    return [path]
-        if "/" not in ending and "." not in ending and not mention.endswith("/"):
-            return []  # "/api" is more often a URL than a folder somewhere
-        return sorted(path for path in named if f"/{path}".endswith(f"/{ending}"))
+        nearest = "/" in ending or "." not in ending or ending in self._present
+        return self._mentions.fitting(home, mention, nearest)
 
     @cached_property
-    def _by_name(self) -> dict[str, set[str]]:
-        found: dict[str, set[str]] = defaultdict(set)
-        for path in self._present.union(self._history.every_path):
-            while path and path not in (named := found[name_of(path)]):
-                named.add(path)
-                path = folder_of(path)
-        return found
+    def _mentions(self) -> MentionResolver:
+        return MentionResolver(self._present.union(self._history.every_path))
