@@ -7,16 +7,14 @@ sample has a path, title, status and date. Without it, only speed is measured.
 
 import argparse
 import json
-import resource
 import shutil
-import statistics
 import subprocess
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from benchmarks.harness import typical_call
 from council.adrs.find import find_adrs, matching_adrs
 from council.model.adr import Adr
 from council.repo.repository import Repository
@@ -98,20 +96,25 @@ def speed(root: Path) -> None:
     def find() -> list[Adr]:
         return find_adrs(repo, RECORDS, [])[0]
 
-    def forget() -> None:
+    def find_afresh() -> list[Adr]:
         shutil.rmtree(repo.git_dir / "council", ignore_errors=True)
+        return find()
 
-    print(f"\nCPU time in a repository of {FILES:,} files, git included; median of 7")
+    print(f"\nTime in a repository of {FILES:,} files, git included; median of 7")
     report("no ADRs, warm", find)
-    (root / "doc/adr").mkdir(parents=True)
-    for n in range(1, ADRS + 1):
-        (root / f"doc/adr/{n:04}-use-queue.md").write_text(RECORD.format(n=n, prose=PROSE))
-    tracked(root)
-    report(f"{ADRS:,} ADRs, first run", find, before=forget)
+    write_adrs(root)
+    report(f"{ADRS:,} ADRs, first run", find_afresh)
     report(f"{ADRS:,} ADRs, warm", find)
     adrs = find()
     assert len(adrs) == ADRS
     report(f"{ADRS:,} ADRs, text search", lambda: matching_adrs(repo, adrs, "workers noon"))
+
+
+def write_adrs(root: Path) -> None:
+    (root / "doc/adr").mkdir(parents=True)
+    for n in range(1, ADRS + 1):
+        (root / f"doc/adr/{n:04}-use-queue.md").write_text(RECORD.format(n=n, prose=PROSE))
+    tracked(root)
 
 
 def tracked(root: Path) -> Repository:
@@ -120,24 +123,8 @@ def tracked(root: Path) -> Repository:
     return Repository(root)
 
 
-def report(
-    name: str,
-    work: Callable[[], object],
-    before: Callable[[], None] = lambda: None,
-) -> None:
-    times = []
-    for _ in range(7):
-        before()
-        time.sleep(0.05)  # files written just now are not cached
-        started = cpu_seconds()
-        work()
-        times.append(cpu_seconds() - started)
-    print(f"{name}: {statistics.median(times) * 1000:.0f} ms")
-
-
-def cpu_seconds() -> float:
-    children = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.process_time() + children.ru_utime + children.ru_stime
+def report(name: str, work: Callable[[], object]) -> None:
+    print(f"{name}: {typical_call(lambda _: work(), 7).seconds * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

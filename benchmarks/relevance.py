@@ -14,10 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from benchmarks.cited_changes import Change, changes, commits_by_kind, is_routine, number_of
 from benchmarks.harness import report, scratch_home
-from council.adrs.cache import Reading
-from council.adrs.sources import CommitTree
-from council.adrs.survey import read_adrs_in
-from council.app.log.read import read_log
+from council.app.log.read import read_adrs, read_log
 from council.app.workspace import Workspace
 from council.model.state import Decision, replay
 from council.repo.diff import FileChange, read_changes
@@ -53,20 +50,12 @@ def main() -> None:
     _report("all", total)
 
 
-class _ByContent(CommitTree):
-    """Lets an ADR that is the same in many commits be parsed once."""
-
-    def stamp(self, path: str) -> str:
-        return self._tree[path].blob
-
-
 def _results(workspace: Workspace, citing: int, others: int) -> Iterator[tuple[str, bool]]:
     repo, records, screen = workspace.repo, workspace.settings.records, workspace.screen
     adrs = [each.path for each in read_log(workspace).decisions if each.adr]
     names = [f":(glob)**/{PurePosixPath(path).name}" for path in adrs]
-    readings: dict[str, list[Reading]] = {}
     for kind, commits in commits_by_kind(repo, names).items():
-        cases = _cases(workspace, changes(repo, commits, kind == "citing"), readings)
+        cases = _cases(workspace, changes(repo, commits, kind == "citing"))
         for change, known in islice(cases, citing if kind == "citing" else others):
             subject = change.subject
             files = read_changes(repo, subject.base, subject.tree, records)
@@ -85,17 +74,14 @@ def _results(workspace: Workspace, citing: int, others: int) -> Iterator[tuple[s
 
 
 def _cases(
-    workspace: Workspace, found: Iterator[Change], readings: dict[str, list[Reading]]
+    workspace: Workspace, found: Iterator[Change]
 ) -> Iterator[tuple[Change, list[Decision]]]:
     """The changes whose parent has ADRs, a cited one among them."""
-    settings = workspace.settings
     for change in found:
-        source = _ByContent(workspace.repo, str(change.subject.base))
-        read = read_adrs_in(source, settings.records, settings.adr_folders, readings, str)
-        readings |= read.readings
-        numbers = {number_of(each.path) for each in read.adrs}
+        adrs, _ = read_adrs(workspace.at(str(change.subject.base)))
+        numbers = {number_of(each.path) for each in adrs}
         if numbers and (not change.cited or change.cited & numbers):
-            yield change, replay([], read.adrs)
+            yield change, replay([], adrs)
 
 
 def _bm25(repo: Repository, base: str, changed: list[FileChange], paths: list[str]) -> list[str]:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import date as Date
-from pathlib import Path
 
 from council.model.adr import Status
 from council.model.base import Model
@@ -10,11 +9,12 @@ from council.repo.files import write_whole
 from council.repo.repository import Repository
 from council.version import VERSION
 
+_FILE = f"adr-readings-{VERSION}.json"
+
 
 class Reading(Model):
     """What one record says, before its paths and references are resolved."""
 
-    stamp: str = ""
     title: str = ""
     titled_template: bool = False
     status: Status = "unknown"
@@ -34,23 +34,23 @@ class Reading(Model):
     edited_since_export: bool = False
 
 
-class Readings(Model):
-    by_path: dict[str, list[Reading]]
+Readings = dict[str, list[Reading]]
+"""The records of each file, by a fingerprint of its name and text."""
 
 
-def load_readings(repo: Repository) -> dict[str, list[Reading]]:
+class _Kept(Model):
+    readings: Readings
+
+
+def load_readings(repo: Repository) -> Readings:
     try:
-        return Readings.model_validate_json(_file(repo).read_bytes()).by_path
+        return _Kept.model_validate_json((repo.worktree_cache / _FILE).read_bytes()).readings
     except (OSError, ValueError):
         return {}
 
 
-def save_readings(repo: Repository, readings: dict[str, list[Reading]]) -> None:
+def save_readings(repo: Repository, readings: Readings) -> None:
     with suppress(OSError, ValueError):
-        content = Readings(by_path=readings).model_dump_json(exclude_defaults=True)
+        content = _Kept(readings=readings).model_dump_json(exclude_defaults=True)
         repo.worktree_cache.mkdir(exist_ok=True)
-        write_whole(_file(repo), content.encode())
-
-
-def _file(repo: Repository) -> Path:
-    return repo.worktree_cache / f"adr-readings-{VERSION}.json"
+        write_whole(repo.worktree_cache / _FILE, content.encode())

@@ -1,14 +1,18 @@
 """Finds, reads and searches a team's existing ADRs where they are."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from council.adrs import cache
-from council.adrs.sources import CommitTree, Unreadable, WorkTree
-from council.adrs.survey import read_adrs_in
+from council.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
+from council.adrs.layout import Candidate, Proof, candidates
+from council.adrs.sources import CommitTree, Gone, Unreadable, WorkTree
+from council.adrs.survey import adrs_among
 from council.adrs.words import fold
 from council.model.adr import Adr
+from council.model.base import digest
 from council.model.entry import DamagedEntry, UnreadableEntry
 from council.repo.repository import Repository, literal, skipping_default_records
 
@@ -20,19 +24,41 @@ def find_adrs(
     at: str | None = None,
     redact: Callable[[str], str] = str,
 ) -> tuple[list[Adr], list[UnreadableEntry]]:
-    """Returns the ADRs of the work tree or of the commit `at`, and any that cannot be read.
+    """Returns the ADRs of the work tree or of the commit `at`, and any that cannot be read."""
+    skipped = skipping_default_records(records)
+    source = WorkTree(repo, records) if at is None else CommitTree(repo, at, *skipped)
+    records = posixpath.normpath(records)
+    declared, damage = declared_folders(source, extra_folders)
+    damage += folders_elsewhere(source)
+    possible = candidates(source.files, records, declared, is_dedicated(source))
+    source.prepare(each.path for each in possible)
+    keps = {posixpath.dirname(path): path for path in source.files if path.endswith("/kep.yaml")}
+    known, parsed, unread = cache.load_readings(repo), {}, []
+    read: dict[str, tuple[Candidate, list[cache.Reading]]] = {}
+    for each in sorted(possible, key=lambda each: each.path):
+        try:
+            texts = [source.text(path) for path in (each.path, keps.get(each.identity)) if path]
+        except Unreadable as error:
+            if each.proof is not Proof.BOTH and not isinstance(error, Gone):
+                unread.append((each, error.message))
+            continue
+        key = digest(each.path, each.is_log, texts)
+        # Redacted first, since a secret that a summary cuts is not recognised.
+        parsed[key] = known[key] if key in known else _parse(each, *map(redact, texts))
+        read.setdefault(each.identity, (each, parsed[key]))
+    if parsed != known:
+        cache.save_readings(repo, parsed)
+    damage += [UnreadableEntry(x.path, problem) for x, problem in unread if x.identity not in read]
+    return adrs_among(source, records, list(read.values())), damage
 
-    Each is redacted before it is parsed, since a secret that a summary cuts is not recognised.
-    """
-    if at is not None:
-        commit = CommitTree(repo, at, *skipping_default_records(records))
-        found = read_adrs_in(commit, records, extra_folders, {}, redact)
-    else:
-        known = cache.load_readings(repo)
-        found = read_adrs_in(WorkTree(repo, records), records, extra_folders, known, redact)
-        if found.readings != known:
-            cache.save_readings(repo, found.readings)
-    return found.adrs, found.damage
+
+def _parse(file: Candidate, text: str, kep_yaml: str | None = None) -> list[cache.Reading]:
+    # Loading the parser is slow, and most runs have no new or edited ADR to parse.
+    from council.adrs.log_file import read_log_file
+    from council.adrs.parse import read_record, with_kep_fields
+
+    readings = read_log_file(file.path, text) if file.is_log else [read_record(file.path, text)]
+    return readings if kep_yaml is None else [with_kep_fields(x, kep_yaml) for x in readings[:1]]
 
 
 def adr_text(repo: Repository, adr: Adr, at: str | None = None) -> str:

@@ -7,12 +7,14 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote, unquote
 
 from council.adrs.declared import declared_folders
 from council.adrs.layout import Name
-from council.adrs.mark import Mark, read_mark, with_mark
 from council.adrs.sources import MAX_ADR_BYTES, Unreadable, WorkTree
 from council.model.adr import Adr
+from council.model.own_output import EXPORT_SEAL
+from council.model.seal import SealedText
 from council.model.text import slug
 from council.repo.files import write_whole
 from council.repo.repository import Repository
@@ -22,6 +24,12 @@ Action = Literal["created", "updated", "unchanged", "edited"]
 _DEFAULT = "doc/adr"  # where adr-tools and adr-viewer look
 _NUMBERED = re.compile(r"(\d{1,5})-.*\.md")
 _DATED = re.compile(r"(?:19|20)\d\d-?\d\d-?\d\d")
+
+
+def with_mark(text: str, decision: str) -> str:
+    """Adds an export's last line, which names the decision that it copies and shows edits."""
+    name = quote(decision).replace("--", "-%2D")  # two dashes may not appear in a comment
+    return EXPORT_SEAL.add(text, name)
 
 
 def default_folder(repo: Repository, adrs: list[Adr]) -> str:
@@ -43,7 +51,7 @@ def _holds_exports(tree: WorkTree, folder: str) -> bool:
     for path in tree.files:
         if path.endswith(".md") and path.rpartition("/")[0] == folder:
             with suppress(Unreadable):
-                if read_mark(tree.text(path)):
+                if EXPORT_SEAL.read(tree.text(path)):
                     return True
     return False
 
@@ -53,7 +61,7 @@ class FlatFolder:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._marks: dict[str, Mark] = {}
+        self._marks: dict[str, SealedText] = {}
         self.names: dict[str, str] = {}  # each decision's file
         self._last, self._digits = 0, 4
         for name in sorted(os.listdir(folder)) if folder.exists() else ():  # noqa: PTH208
@@ -70,11 +78,11 @@ class FlatFolder:
         if not name.endswith(".md") or file.is_symlink() or not file.is_file():
             return
         with file.open(encoding="utf-8-sig", errors="replace") as stream:
-            mark = read_mark(stream.read(MAX_ADR_BYTES))
+            mark = EXPORT_SEAL.read(stream.read(MAX_ADR_BYTES))
         # An edited copy, made to start a new record, does not displace the original.
-        rival = self._marks.get(mark.decision) if mark else None
+        rival = self._marks.get(decision := unquote(mark.label)) if mark else None
         if mark and (rival is None or (rival.edited and not mark.edited)):
-            self._marks[mark.decision], self.names[mark.decision] = mark, name
+            self._marks[decision], self.names[decision] = mark, name
 
     def reserve(self, decision: str, title: str) -> None:
         """Gives the decision a file name with the next number, unless it has a file already."""
@@ -90,7 +98,7 @@ class FlatFolder:
         mark = self._marks.get(decision)
         if mark and mark.edited:
             return "edited"
-        if mark and mark == read_mark(content):
+        if mark and mark.checksum == EXPORT_SEAL.checksum(text):
             return "unchanged"
         self._folder.mkdir(parents=True, exist_ok=True)
         if not mark and os.path.lexists(file):

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 from datetime import date as Date
+from urllib.parse import unquote
 
 from council.adrs.cache import Reading
 from council.adrs.dates import date_in
 from council.adrs.fields import Fields, fields_of, label_of
 from council.adrs.headings import CONTEXT, DECISION, GIST, heading_key
-from council.adrs.mark import read_mark
 from council.adrs.markup import plain
 from council.adrs.mentions import mentions_in
 from council.adrs.outline import Outline, Section, outline
@@ -16,6 +16,7 @@ from council.adrs.status import BULLET, current_status, is_partial, status_of, u
 from council.adrs.succession import references_in
 from council.adrs.vocabulary import LABELS, SUCCEEDED, SUCCEEDS
 from council.adrs.words import fold
+from council.model.own_output import EXPORT_SEAL
 from council.model.text import clip
 
 _TITLE_CHARS = 200
@@ -54,6 +55,7 @@ _NOBODY = re.compile(r"(?i)^(?:n/?a|none|tbd)\b")
 _INCLUDE = re.compile(
     r"""(?m)^\W{0,4}(?:include::? ?|\{include\} |--8<-- "|\{% include\S* "?)([^\s\["]+)"""
 )
+_KEP_FIELD = re.compile(r"(?m)^([\w-]+):[ \t]*(.*(?:\n[ \t-]+.*)*)")
 _UNTICKED = re.compile(r"\s*[-*+] \[ \]")
 _STRUCK = re.compile(r"~~[^~]*~~|<(?:s|del)>[^<]*</(?:s|del)>")
 
@@ -70,7 +72,7 @@ def read_record(path: str, text: str) -> Reading:
         status_text = f"{status_text}; {wording}" if status_text else wording
     decision = section_named(record, DECISION)
     summary = _summary(decision) or _summary(section_named(record, GIST)) or _opening(record)
-    mark = read_mark(text)
+    mark = EXPORT_SEAL.read(text)
     return Reading(
         title=_title(record, fields),
         titled_template=any(_TEMPLATE_TITLE.search(each) for each in _titles(record, fields)[:1]),
@@ -83,9 +85,25 @@ def read_record(path: str, text: str) -> Reading:
         mentions=mentions_in(text),
         successors=successors,
         predecessors=_references(fields["predecessor"], status_lines, SUCCEEDS),
-        exported_from=mark.decision if mark else None,
+        exported_from=unquote(mark.label) if mark else None,
         edited_since_export=bool(mark and mark.edited),
     )
+
+
+def with_kep_fields(reading: Reading, kep_yaml: str) -> Reading:
+    """Replaces what was read from the text with what `kep.yaml` declares."""
+    uncommented = re.sub(r"(?m)(?:^|\s)#.*", "", kep_yaml)
+    fields = {name: " ".join(value.split()) for name, value in _KEP_FIELD.findall(uncommented)}
+    wording = unquoted(fields.get("status") or reading.status_text or "unknown")
+    declared = {
+        "title": unquoted(fields["title"]) if fields.get("title") else reading.title,
+        "status": "proposed" if wording == "provisional" else status_of(wording),
+        "status_text": wording,
+        "date": date_in(fields.get("creation-date", "")) or reading.date,
+        "successors": references_in(fields.get("superseded-by", "")),
+        "predecessors": references_in(fields.get("replaces", "")),
+    }
+    return reading.model_copy(update=declared)
 
 
 def _title(record: Outline, fields: Fields) -> str:

@@ -2,22 +2,18 @@
 
 import os
 import stat
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 
 from council.model.errors import CouncilError
 from council.model.text_files import read_limited
-from council.repo.files import file_stamp, is_inside
+from council.repo.files import is_inside
 from council.repo.listing import folders_below, work_tree_files
 from council.repo.objects import find_files, read_blobs
 from council.repo.repository import Repository, to_os_path
 
 MAX_ADR_BYTES = 4_000_000
-_CLOCK_TICK_NS = 20_000_000
-_COARSE_CLOCK_TICK_NS = 2_000_000_000
 _SUBMODULE_MODE = "160000"
 _LINK = "it is a link, and council follows none"
 _TOO_LARGE = f"it is larger than {MAX_ADR_BYTES // 1_000_000} MB"
@@ -46,10 +42,6 @@ class Source(ABC):
                 folder = folder.rpartition("/")[0]
         return found
 
-    def stamp(self, path: str) -> str:
-        """Returns a value that changes when the file does, or "" if there is no such value."""
-        return ""
-
     def prepare(self, paths: Iterable[str]) -> None:  # noqa: B027
         """Lets the source fetch, in one go, the files that are about to be read."""
 
@@ -62,7 +54,7 @@ class Source(ABC):
         """Whether a listed path is really a folder that this repository does not hold."""
 
     def text(self, path: str) -> str:
-        content = self._bytes(path)
+        content = self.content(path)
         if len(content) > MAX_ADR_BYTES:
             raise Unreadable(_TOO_LARGE)
         text = content.decode("utf-8-sig", errors="replace")
@@ -71,7 +63,7 @@ class Source(ABC):
         return text.replace("\r\n", "\n").replace("\r", "\n")
 
     @abstractmethod
-    def _bytes(self, path: str) -> bytes: ...
+    def content(self, path: str) -> bytes: ...
 
 
 class CommitTree(Source):
@@ -94,7 +86,7 @@ class CommitTree(Source):
     def leads_elsewhere(self, path: str) -> bool:
         return self._tree[path].mode == _SUBMODULE_MODE
 
-    def _bytes(self, path: str) -> bytes:
+    def content(self, path: str) -> bytes:
         if not (file := self._tree.get(path)):
             raise Gone("it is not in that commit")
         if not file.regular:
@@ -112,19 +104,11 @@ class WorkTree(Source):
     def __init__(self, repo: Repository, records: str = "") -> None:
         self._repo = repo
         self._records = records
-        self._started = time.time_ns()
-        self._real_folders: set[str] = {""}
+        self._root = repo.root.resolve()
 
     @cached_property
     def files(self) -> list[str]:  # type: ignore[override]
         return work_tree_files(self._repo, self._records)
-
-    def stamp(self, path: str) -> str:
-        try:
-            status = os.lstat(f"{self._repo.root}/{to_os_path(path)}")
-        except OSError:
-            return ""
-        return "" if self._just_written(status.st_mtime_ns) else file_stamp(status)
 
     def folders_in(self, path: str) -> set[str]:
         return {
@@ -137,29 +121,15 @@ class WorkTree(Source):
             return location.is_dir()
         return not is_inside(self._repo.root, location)
 
-    def _just_written(self, modified: int) -> bool:
-        """Tells whether a file could change again within one tick of the file system's clock."""
-        tick = _CLOCK_TICK_NS if modified % 1_000_000_000 else _COARSE_CLOCK_TICK_NS
-        return self._started - tick < modified < time.time_ns() + tick
-
-    def _bytes(self, path: str) -> bytes:
-        file = self._repo.root / to_os_path(path)
+    def content(self, path: str, limit: int = MAX_ADR_BYTES) -> bytes:
+        file = self._root / to_os_path(path)
         try:
-            mode = file.lstat().st_mode
-            if stat.S_ISLNK(mode) or not self._really_inside(path.rpartition("/")[0]):
+            if os.path.realpath(file) != str(file) or not file.is_relative_to(self._root):
                 raise Unreadable(_LINK)
-            if not stat.S_ISREG(mode):
+            if not stat.S_ISREG(file.lstat().st_mode):
                 raise Unreadable("it is not a file")
-            return read_limited(file, MAX_ADR_BYTES)
+            return read_limited(file, limit)
         except (FileNotFoundError, NotADirectoryError):
             raise Gone("it no longer exists") from None
         except OSError as error:
             raise Unreadable(str(error.strerror).lower()) from None
-
-    def _really_inside(self, folder: str) -> bool:
-        if folder not in self._real_folders:
-            root, relative = self._repo.root.resolve(), Path(to_os_path(folder))
-            if relative.is_absolute() or Path(os.path.realpath(root / relative)) != root / relative:
-                return False
-            self._real_folders.add(folder)
-        return True

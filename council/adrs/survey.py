@@ -1,88 +1,31 @@
-"""Reads every file that may be an ADR, keeps those that are, and links their successors."""
+"""Keeps, of the files that were read, those that are ADRs, and links their successors."""
 
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import replace
 
 from council.adrs.cache import Reading
 from council.adrs.dates import date_in
-from council.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
-from council.adrs.layout import Candidate, Name, Proof, candidates
+from council.adrs.layout import Candidate, Name, Proof
 from council.adrs.mentions import MentionResolver
-from council.adrs.sources import Gone, Source, Unreadable
+from council.adrs.sources import Source
 from council.adrs.succession import ReferenceResolver
 from council.model.adr import Adr
-from council.model.entry import UnreadableEntry
 
 _HIGHEST_NUMBER = 99_999
 
 _Read = tuple[Candidate, Reading]
 
 
-@dataclass
-class FoundAdrs:
-    adrs: list[Adr] = field(default_factory=list)
-    damage: list[UnreadableEntry] = field(default_factory=list)
-    readings: dict[str, list[Reading]] = field(default_factory=dict)
-
-
-def read_adrs_in(
-    source: Source,
-    records: str,
-    extra_folders: Sequence[str],
-    known: Mapping[str, list[Reading]],
-    redact: Callable[[str], str],
-) -> FoundAdrs:
-    """Finds the ADRs of a source. A reading in `known` is reused if its file is unchanged."""
-    records = posixpath.normpath(records)
-    declared, damage = declared_folders(source, extra_folders)
-    possible = candidates(source.files, records, declared, is_dedicated(source))
-    found = FoundAdrs(damage=damage + folders_elsewhere(source))
-    source.prepare(each.path for each in possible)
-    read: dict[str, list[_Read]] = {}
-    keps = {posixpath.dirname(path): path for path in source.files if path.endswith("/kep.yaml")}
-    unread = []
-    for each in sorted(possible, key=lambda each: each.path):
-        try:
-            readings = _readings(source, each, keps.get(each.identity), known, redact)
-            found.readings[each.path] = readings
-            read.setdefault(each.identity, [(_as_record(each, one), one) for one in readings])
-        except Gone:
-            continue
-        except Unreadable as error:
-            unread.append((each, error.message))
-    found.damage += [
-        UnreadableEntry(each.path, problem)
-        for each, problem in unread
-        if each.proof is not Proof.BOTH and each.identity not in read
-    ]
-    every = [pair for pairs in read.values() for pair in pairs]
-    if originals := _without_exports(source, records, _without_stubs(every)):
-        found.adrs = _linked_adrs(source, _records_among(originals))
-    return found
-
-
-def _readings(
-    source: Source,
-    file: Candidate,
-    kep: str | None,
-    known: Mapping[str, list[Reading]],
-    redact: Callable[[str], str],
-) -> list[Reading]:
-    """Reads the records of a file, with the `kep.yaml` beside it if there is one."""
-    stamps = [source.stamp(path) for path in (file.path, kep) if path]
-    stamp = " ".join(stamps) if all(stamps) else ""
-    if stamp and (earlier := known.get(file.path)) and earlier[0].stamp == stamp:
-        return earlier
-    # Loading the parser is slow, and most runs have no new or edited ADR to parse.
-    from council.adrs.read_file import read_file
-
-    text = redact(source.text(file.path))
-    kep_yaml = redact(source.text(kep)) if kep else None
-    readings = read_file(file.path, text, file.is_log, kep_yaml)
-    return [reading.model_copy(update={"stamp": stamp}) for reading in readings]
+def adrs_among(
+    source: Source, records: str, files: list[tuple[Candidate, list[Reading]]]
+) -> list[Adr]:
+    """`records` is the folder of council's own entries."""
+    read = [(_as_record(file, each), each) for file, readings in files for each in readings]
+    originals = _without_exports(source, records, _without_stubs(read))
+    return _linked_adrs(source, _records_among(originals))
 
 
 def _as_record(file: Candidate, reading: Reading) -> Candidate:

@@ -3,18 +3,12 @@
 import os
 import subprocess
 import sys
-import time
 
 import pytest
 
 from tests.adrs.support import found, nygard
 
 FIRST = "doc/adr/0001-a.md"
-
-
-def warm(project):
-    time.sleep(0.05)  # files written just now are not trusted
-    return found(project)
 
 
 @pytest.fixture
@@ -38,13 +32,13 @@ def recorded(project):
     ids=lambda change: next(iter(change)),
 )
 def test_a_change_is_seen_at_once(recorded, change):
-    before = warm(recorded)
+    before = found(recorded)
     recorded.write(change)
     assert found(recorded) != before
 
 
 def test_an_edit_that_keeps_the_size_and_the_time_is_seen(recorded):
-    warm(recorded)
+    found(recorded)
     file = recorded.root / FIRST
     was = file.stat()
     file.write_text(file.read_text().replace("Accepted", "Rejected"))
@@ -54,25 +48,25 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_seen(recorded):
 
 def test_the_first_record_in_a_folder_that_was_empty_is_seen(project):
     (project.root / "doc/adr").mkdir(parents=True)
-    assert not warm(project)
+    assert not found(project)
     project.write({FIRST: nygard()})
     assert list(found(project)) == [FIRST]
 
 
 def test_a_change_of_settings_is_seen(project):
     project.write({"why/1-a.md": nygard()})
-    assert not warm(project)
+    assert not found(project)
     assert list(found(project, ["why"])) == ["why/1-a.md"]
 
 
 @pytest.mark.parametrize("damage", [b"", b"\xff{", b"[]", b'{"by_path": {"a": 1}, "adrs": 1}'])
 def test_a_damaged_cache_is_rebuilt(recorded, damage):
-    before = warm(recorded)
+    before = found(recorded)
     files = list(recorded.root.glob(".git/council/adr*"))
     assert len(files) == 1
     for file in files:
         file.write_bytes(damage)
-    assert warm(recorded) == before
+    assert found(recorded) == before
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(recorded):
@@ -81,7 +75,7 @@ def test_a_cache_that_cannot_be_written_is_done_without(recorded):
 
 
 def test_the_parser_is_not_loaded_when_every_record_is_cached(recorded):
-    warm(recorded)
+    found(recorded)
     code = (
         "import sys, pathlib, council.adrs.find as f, council.repo.repository as r\n"
         "adrs, _ = f.find_adrs(r.Repository(pathlib.Path(sys.argv[1])), '.council/decisions', [])\n"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from council.adrs.mark import with_mark
+from council.adrs.flat import with_mark
 from council.app.check import check
 from council.app.due import due
 from council.app.requests import SubjectRequest

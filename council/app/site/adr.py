@@ -6,13 +6,13 @@ from collections.abc import Container
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
+from council.adrs.sources import WorkTree
 from council.app.workspace import Workspace
 from council.model.adr import Adr, adr_id
 from council.model.errors import CouncilError
 from council.render.html.links import page_name
 from council.render.urls import RepositoryUrls
 from council.repo.listing import would_be_committed
-from council.repo.repository import to_os_path
 
 _IMAGE_TYPES = {name: name for name in ("png", "gif", "webp", "avif", "jpeg")} | {
     "jpg": "jpeg",
@@ -40,20 +40,16 @@ class AdrResources:
         if not kind or self._images > _MOST_IMAGES:
             return None
         with suppress(OSError, ValueError, CouncilError):
-            if not self._workspace.screen.ignored(path) and (content := self._read(path)):
-                if kind == "svg+xml":
-                    content = self._workspace.redact(content.decode(errors="replace")).encode()
+            workspace = self._workspace
+            if workspace.screen.ignored(path) or not would_be_committed(workspace.repo, path):
+                return None
+            content = WorkTree(workspace.repo).content(path, self._bytes_left)
+            if 0 < len(content) <= self._bytes_left:
                 self._bytes_left -= len(content)
+                if kind == "svg+xml":
+                    content = workspace.redact(content.decode(errors="replace")).encode()
                 return f"data:image/{kind};base64,{b64encode(content).decode()}"
         return None
-
-    def _read(self, path: str) -> bytes | None:
-        """Reads a file if git would commit it and no symbolic link leads to it."""
-        repo = self._workspace.repo
-        file = repo.root.resolve() / to_os_path(path)
-        if file.resolve() != file or not file.is_file() or file.stat().st_size > self._bytes_left:
-            return None
-        return file.read_bytes() if would_be_committed(repo, path) else None
 
     def link(self, address: str) -> str | None:
         """Returns the address of the linked ADR's page, or of the linked file on the forge."""
