@@ -68,6 +68,7 @@ def test_a_site_of_adrs(project, removal, visit):
     expect(page.locator(".folders dt")).to_have_text(["src/billing", "src/billing_legacy"])
     page.get_by_role("link", name="Total invoices").click()
 
+    expect(page.locator("#drift")).to_be_visible()  # the next line does not wait for the page
     marked = "".join(page.locator("mark.drift").all_text_contents())
     assert marked == "Every amount goes through\nround_cents before it is stored."
     note = page.locator(".drift-note")
