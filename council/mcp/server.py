@@ -25,6 +25,7 @@ from council.model.errors import CouncilError
 from council.model.text import clip
 from council.privacy.redaction import Redactor
 from council.render.escape import plain
+from council.repo.repository import remove_temporary_objects
 from council.version import VERSION
 
 T = TypeVar("T")
@@ -49,6 +50,7 @@ def serve(folder: Path, wait_seconds: float) -> None:
 
     def interrupted(*_: object) -> None:
         handlers.deliberations.close()
+        remove_temporary_objects()
         os._exit(_INTERRUPTED)  # the thread that reads standard input cannot be woken
 
     signal.signal(signal.SIGINT, interrupted)

@@ -11,6 +11,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from types import ModuleType
 from typing import IO, Any
+from weakref import WeakSet
 
 from council.model.errors import CouncilError
 
@@ -37,6 +38,7 @@ _NEUTRAL_ENVIRONMENT = {
     **{f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")},
 }
 _ESCAPED_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
+_OBJECT_FOLDERS: WeakSet[tempfile.TemporaryDirectory[str]] = WeakSet()
 
 
 class GitError(CouncilError):
@@ -119,6 +121,12 @@ def _is_writable(folder: Path) -> bool:
     return True
 
 
+def remove_temporary_objects() -> None:
+    """Cleans up after read-only repositories, for a process that ends without a normal exit."""
+    for folder in list(_OBJECT_FOLDERS):
+        folder.cleanup()
+
+
 class Repository:
     def __init__(self, start: Path) -> None:
         self._git = load_gitpython().Git(start)
@@ -152,6 +160,7 @@ class Repository:
     def _write_objects_elsewhere(self) -> None:
         """Send new objects to a temporary folder, as reading uncommitted edits makes some."""
         self._temporary = tempfile.TemporaryDirectory(prefix="council-objects-")
+        _OBJECT_FOLDERS.add(self._temporary)
         alternates = Path(self._temporary.name, "info", "alternates")
         alternates.parent.mkdir()
         alternates.write_bytes(os.fsencode(self.objects_dir) + b"\n")

@@ -1,5 +1,6 @@
 """Full and read-only disks, on a real small file system."""
 
+import json
 import os
 import resource
 import shutil
@@ -9,6 +10,7 @@ from contextlib import suppress
 import pytest
 
 from tests.conftest import REAL_ENVIRON
+from tests.mcp_server.test_process import HELLO, send
 from tests.support.project import Project
 from tests.support.scripts import Script
 
@@ -97,6 +99,21 @@ def test_uncommitted_edits_are_read_when_only_git_is_read_only(small, seat, tmp_
     assert "postgres" in small.council("check", "--gate", code=1).out
     assert mount("umount", git_dir)
     assert read == [small.council(*each).out for each in commands]
+    assert list(temporary.iterdir()) == []
+
+
+def test_a_stopped_server_leaves_no_temporary_objects(small, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    git_dir = small.root / ".git"
+    assert mount("mount", "--bind", "-o", "ro", git_dir, git_dir)
+    process = small.start("mcp", env={"TMPDIR": str(temporary)})
+    send(process, id=1, method="initialize", params=HELLO)
+    process.stdout.readline()
+    send(process, method="notifications/initialized")
+    send(process, id=2, method="tools/call", params={"name": "check"})
+    assert "result" in json.loads(process.stdout.readline())
+    process.terminate()
+    assert process.wait(20) == 130
     assert list(temporary.iterdir()) == []
 
 
