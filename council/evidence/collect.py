@@ -9,26 +9,18 @@ from council.evidence.collectors.protocol import CollectorContext, Space
 from council.evidence.collectors.registry import COLLECTORS
 from council.evidence.context_command import command_output
 from council.evidence.diff.items import diff_item, one_line_items, top_folder
-from council.evidence.facts import facts_of
+from council.evidence.facts import fact_items, facts_of
 from council.evidence.packing.layout import Diff, Layout
-from council.evidence.packing.triage import could_belong_to_change, triage
+from council.evidence.packing.triage import Triage, could_belong_to_change
 from council.evidence.request import Additions, Budget, EvidenceRequest
 from council.model.errors import CouncilError
-from council.model.evidence import Anchor, Evidence, EvidencePack, Fact, Omission
+from council.model.evidence import Anchor, Evidence, EvidencePack, Omission
 from council.model.text import count
 from council.repo.diff import FileChange, read_changes
 from council.repo.gaps import history_gap
 from council.repo.patch import Patch
 from council.repo.repository import Repository
 
-_FACT_TITLES = {
-    "tried-before": "tried before",
-    "perhaps-forgotten": "perhaps forgotten",
-    "secret": "a secret in the diff",
-    "decision": "a decision that bears on it",
-    "tripwire": "a tripped assumption",
-}
-_FACTS_SHOWN = 12
 _RELATED_LISTED = 15
 _LISTED_ALIKE = 20
 
@@ -67,7 +59,7 @@ def unread_paths(
 ) -> list[str]:
     """The files of a change that no seat can be shown, found without collecting any evidence."""
     with CollectorContext(repo, request, changes) as context:
-        omitted = [*triage(context).omitted, *_untracked(context, [])]
+        omitted = [*Triage(context).omitted, *_untracked(context, [])]
     return sorted(each.what for each in omitted if each.unread)
 
 
@@ -83,7 +75,7 @@ def bare_diff(repo: Repository, request: EvidenceRequest, full: EvidencePack) ->
     A backtest measures the rest of the evidence against it.
     """
     with CollectorContext(repo, request, changes_of(repo, request)) as context:
-        triaged = triage(context)
+        triaged = Triage(context)
         items = [*map(diff_item, triaged.read), *one_line_items(triaged.summarised)]
         unread = [each for each in full.omitted if each.unread]
         return context.screen(
@@ -96,14 +88,14 @@ def _with_ids(items: list[Evidence]) -> list[Evidence]:
 
 
 def _pack(context: CollectorContext) -> EvidencePack:
-    triaged = triage(context)
+    triaged = Triage(context)
     diff = Diff(context, triaged)
     if context.question is None:
         diff.refuse_if_too_large()
     attached = [*context.additions.items, *added_items(context)]
-    facts = [*_given_facts(context), *facts_of(context)]
+    facts = facts_of(context)
     retrieved, failed = command_output(context)
-    stated, unstated = _fact_items(context, facts)
+    stated, unstated = fact_items(context, facts)
     added = context.screen([*stated, *attached, *retrieved])
     laid_out = Layout(context, diff, added, partial(_run_collectors, context))
     omitted = [*triaged.omitted, *laid_out.omitted, *unstated, *failed]
@@ -136,34 +128,6 @@ def _unknown_history(repo: Repository) -> list[Omission]:
         return []
     what = "older history" if gap.hides_commits else "the content of old commits"
     return [Omission(what=what, reason=f"unknown, as {gap.cause}")]
-
-
-def _given_facts(context: CollectorContext) -> list[Fact]:
-    """The use case's facts, except those that quote the title of an ADR that seats may not see."""
-    named = {fact.decision for fact in context.additions.facts}
-    adrs = [each for each in context.additions.decisions if each.adr and each.id in named]
-    private = {each.id for each in adrs if not context.may_send(each)}
-    return [fact for fact in context.additions.facts if fact.decision not in private]
-
-
-def _fact_items(
-    context: CollectorContext, facts: list[Fact]
-) -> tuple[list[Evidence], list[Omission]]:
-    shown = [fact for fact in facts if not (fact.path and context.ignored(fact.path))]
-    shown.sort(key=lambda fact: fact.kind == "secret")  # the diff shows these too, as masks
-    items = [
-        Evidence(
-            kind="fact",
-            title=f"Fact from git: {_FACT_TITLES[fact.kind]}",
-            why="found without a model",
-            commit=fact.commit,
-            text=fact.text,
-        )
-        for fact in shown[:_FACTS_SHOWN]
-    ]
-    more = len(shown) - len(items)
-    what = f"{count(more, 'more fact')} from git"
-    return items, [Omission(what=what, reason="left out to keep the evidence short")] * (more > 0)
 
 
 def _anchor(context: CollectorContext) -> Anchor:

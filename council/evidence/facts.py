@@ -6,11 +6,19 @@ from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.past.reverts import Revert
 from council.evidence.request import EvidenceRequest
 from council.history.messages import stated_reason
-from council.model.evidence import Fact
+from council.model.evidence import Evidence, Fact, Omission
 from council.model.text import clip, count
 from council.repo.diff import FileChange
 from council.repo.repository import Repository
 
+_FACT_TITLES = {
+    "tried-before": "tried before",
+    "perhaps-forgotten": "perhaps forgotten",
+    "secret": "a secret in the diff",
+    "decision": "a decision that bears on it",
+    "tripwire": "a tripped assumption",
+}
+_FACTS_SHOWN = 12
 _SECRETS_A_FILE = 3
 _COMPANIONS = 3
 
@@ -24,18 +32,37 @@ def history_facts(
 
 
 def facts_of(context: CollectorContext) -> list[Fact]:
-    companions = [each for each in context.companions.values() if each.usual][:_COMPANIONS]
-    facts = [fact for change in context.changes for fact in _secrets(context, change)]
+    """The use case's facts, less those on an ADR that seats may not see, then those from git."""
+    given = context.additions
+    named = {fact.decision for fact in given.facts}
+    private = {x.id for x in given.decisions if x.adr and x.id in named and not context.may_send(x)}
+    facts = [fact for fact in given.facts if fact.decision not in private]
+    facts += [fact for change in context.changes for fact in _secrets(context, change)]
     facts += [_tried_before(context, revert) for revert in context.reverts]
-    facts += [
-        Fact(
-            kind="perhaps-forgotten",
-            text=f"{each.path} is not in this change, but {each.reason}.",
-            path=each.path,
-        )
-        for each in companions
-    ]
+    for each in [x for x in context.companions.values() if x.usual][:_COMPANIONS]:
+        text = f"{each.path} is not in this change, but {each.reason}."
+        facts.append(Fact(kind="perhaps-forgotten", text=text, path=each.path))
     return facts
+
+
+def fact_items(
+    context: CollectorContext, facts: list[Fact]
+) -> tuple[list[Evidence], list[Omission]]:
+    shown = [fact for fact in facts if not (fact.path and context.ignored(fact.path))]
+    shown.sort(key=lambda fact: fact.kind == "secret")  # the diff shows these too, as masks
+    items = [
+        Evidence(
+            kind="fact",
+            title=f"Fact from git: {_FACT_TITLES[fact.kind]}",
+            why="found without a model",
+            commit=fact.commit,
+            text=fact.text,
+        )
+        for fact in shown[:_FACTS_SHOWN]
+    ]
+    more = len(shown) - len(items)
+    what = f"{count(more, 'more fact')} from git"
+    return items, [Omission(what=what, reason="left out to keep the evidence short")] * (more > 0)
 
 
 def _tried_before(context: CollectorContext, revert: Revert) -> Fact:

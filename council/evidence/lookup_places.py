@@ -70,7 +70,7 @@ class PlaceFinder:
             return Places(note=_NO_SUCH_FILE)
         if first > length:
             return Places(note=f"it has {count(length, 'line')}")
-        return Places([Place(paths[0], first, self._lines(paths[0], first, last or length))])
+        return Places([Place(paths[0], first, self.lines(paths[0], first, last or length))])
 
     def definition(self, target: str) -> Places:
         found = self.definitions(target)
@@ -137,7 +137,7 @@ class PlaceFinder:
         """A definition's lines, with its comment and the heading of its type."""
         longest = definition_snippet(self.context.navigator, definition, 0).sizes[-1]
         path, spans = definition.path, [*longest, (definition.first, definition.last)]
-        lines = {line for span in spans for line in self._lines(path, *span)}
+        lines = {line for span in spans for line in self.lines(path, *span)}
         return Place(path, definition.line, sorted(lines))
 
     def split_range(self, target: str) -> tuple[str, int, int | None]:
@@ -197,9 +197,9 @@ class PlaceFinder:
         """The lines around one, under the line that names their function."""
         file = self.context.navigator.file(path)
         if not (function := file and file.enclosing(line)):
-            return Place(path, line, self._lines(path, line - reach, line + reach))
+            return Place(path, line, self.lines(path, line - reach, line + reach))
         first, last = max(function.first, line - reach), min(function.last, line + reach)
-        return Place(path, line, [function.line, *self._lines(path, first, last)])
+        return Place(path, line, [function.line, *self.lines(path, first, last)])
 
     def _likely_definitions(self, mentions: Places) -> list[Place]:
         """What follows the mentions that are not indented, and that do not end a statement."""
@@ -207,11 +207,11 @@ class PlaceFinder:
         for path, line, _ in mentions.places:
             row = self.rows(path)[line - 1].rstrip()
             if role(path) == "source" and row[:1].isalpha() and not row.endswith(";"):
-                lines = self._lines(path, line - _AROUND_A_MATCH, line + _LIKELY_BODY)
+                lines = self.lines(path, line - _AROUND_A_MATCH, line + _LIKELY_BODY)
                 likely.append(Place(path, line, lines))
         return likely[:_DEFINITIONS]
 
-    def _lines(self, path: str, first: int, last: int) -> list[int]:
+    def lines(self, path: str, first: int, last: int) -> list[int]:
         return list(range(max(first, 1), min(last, len(self.rows(path))) + 1))
 
     def _shows(self, path: str, line: int, name: str) -> bool:

@@ -58,26 +58,24 @@ class Lookups:
 
     def recover(self, refs: Sequence[EvidenceRef]) -> list[Evidence]:
         """The recorded answers that seats may still see, and whose files are as they were."""
-        found: list[tuple[EvidenceRef, Evidence]] = []
         with self._finder() as finder:
-            for ref in refs:
-                if not (path := ref.path):
-                    continue
-                if not ref.blob:
-                    cut = self._history(finder, ref.title.removeprefix(_HISTORY_OF))
-                    found += [(ref, item) for item in cut(ROUND_TOKENS).items]
-                elif self._readable.blobs.get(path) == ref.blob and (rows := finder.rows(path)):
-                    spans = ref.spans or [(1, len(rows))]
-                    lines = [
-                        n for n in range(1, len(rows) + 1) if any(a <= n <= b for a, b in spans)
-                    ]
-                    found.append((ref, _item(finder.context, path, lines)))
+            found = [(ref, item) for ref in refs for item in self._recovered(finder, ref)]
         return [item.model_copy(update={"id": ref.id, "why": ref.why}) for ref, item in found]
+
+    def _recovered(self, finder: PlaceFinder, ref: EvidenceRef) -> Sequence[Evidence]:
+        if ref.path and not ref.blob:
+            return self._history(finder, ref.title.removeprefix(_HISTORY_OF))(ROUND_TOKENS).items
+        file = self._readable.files.get(ref.path or "")
+        if not (file and file.blob == ref.blob and finder.rows(file.path)):
+            return []
+        spans = ref.spans or [(1, len(finder.rows(file.path)))]
+        lines = {n for span in spans for n in finder.lines(file.path, *span)}
+        return [_item(finder.context, file.path, lines)]
 
     @contextmanager
     def _finder(self) -> Iterator[PlaceFinder]:
         with EvidenceContext(self._repo, self._request, self._readable.changes) as context:
-            yield PlaceFinder(context, self._readable.blobs)
+            yield PlaceFinder(context, self._readable.files)
 
     def _find(self, finder: PlaceFinder, lookup: Lookup) -> _AnswerWithin:
         finders = {

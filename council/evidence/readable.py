@@ -11,7 +11,7 @@ from council.evidence.request import EvidenceRequest
 from council.model.errors import CouncilError
 from council.privacy.secrets.paths import holds_credentials, is_key_store
 from council.repo.diff import FileChange
-from council.repo.objects import TreeFile, list_tree, objects_within, read_blobs, read_files
+from council.repo.objects import TreeFile, list_tree, objects_within, read_files
 from council.repo.repository import Repository
 
 MAX_FILE_BYTES = 1_000_000
@@ -44,15 +44,15 @@ class ReadableFiles:
         self._fold = cache(_fold)
 
     def __iter__(self) -> Iterator[tuple[str, bytes]]:
-        if len(self.blobs) > MAX_FILES:
+        if len(self.files) > MAX_FILES:
             remedy = "Name the folders that do not matter in .councilignore."
             raise CouncilError(f"The repository has over {MAX_FILES:,} files to copy.", remedy)
-        for path, content in read_files(self._repo, self._files):
+        for path, content in read_files(self._repo, self.files.values()):
             if (redacted := self._redacted(path, content)) is not None:
                 yield path, redacted
 
     def get(self, path: str) -> bytes | None:
-        for _, content in read_blobs(self._repo, filter(None, [self.blobs.get(path)])):
+        for _, content in read_files(self._repo, filter(None, [self.files.get(path)])):
             return self._redacted(path, content)
         return None
 
@@ -63,18 +63,15 @@ class ReadableFiles:
         return text.encode(errors="surrogateescape")
 
     @cached_property
-    def blobs(self) -> dict[str, str]:
-        """Each file's blob, by its path. Binary files are known only once they are read."""
-        return {file.path: file.blob for file in self._files}
-
-    @cached_property
-    def _files(self) -> list[TreeFile]:
+    def files(self) -> dict[str, TreeFile]:
+        """By path. Binary files are known only once they are read."""
         tree = self._request.subject.tree
         available = objects_within(self._repo, tree, MAX_FILE_BYTES)
-        files = list_tree(self._repo, tree).values()
-        return [
-            x for x in files if x.regular and x.blob in available and not self.withholds(x.path)
-        ]
+        return {
+            path: file
+            for path, file in list_tree(self._repo, tree).items()
+            if file.regular and file.blob in available and not self.withholds(path)
+        }
 
     def withholds(self, path: str) -> bool:
         """Whether a path is kept from seats, whether or not the subject has such a file."""

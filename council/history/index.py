@@ -12,7 +12,7 @@ from council.history import build
 from council.history.commits import DefinitionChange, Fate, PastCommit, Touch
 from council.history.definitions import read_definitions
 from council.history.graph import CommitGraph
-from council.history.search import best_matches, ids_with_term, is_informative
+from council.history.search import best_matches, is_informative
 from council.model.events import Emit, ignore
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
@@ -147,13 +147,13 @@ class History:
 
     def search_messages(self, terms: Iterable[str], count: int) -> list[tuple[PastCommit, float]]:
         """The commits whose messages best match the terms, each with its share of their weight."""
-        shares = self._use(lambda db: best_matches(db, self._graph.reachable, terms, count))
+        shares = best_matches(map(self._with_term, sorted(set(terms))), count)
         found = [(commit, shares[number]) for number, commit in self._numbered(shares, len(shares))]
         return sorted(found, key=lambda each: -each[1])[:count]
 
     def commits_with_term(self, term: str, count: int) -> tuple[int, list[PastCommit]]:
         """How many commits have the term in their message, and the newest of them."""
-        numbers = self._use(lambda db: ids_with_term(db, self._graph.reachable, term))
+        numbers = self._with_term(term)
         newest = self._numbered(numbers, count) if is_informative(len(numbers)) else []
         return len(numbers), [commit for _, commit in newest]
 
@@ -217,6 +217,10 @@ class History:
     @cached_property
     def _present(self) -> Container[str]:
         return SourceTree(self._repo, self._tip, self._records).files if self._tip else ()
+
+    def _with_term(self, term: str) -> list[int]:
+        query = "SELECT rowid FROM message_terms WHERE message_terms MATCH ?"
+        return [number for (number,) in self._rows(query, f'"{term}"')]
 
     def _numbered(self, numbers: Iterable[int], most: int) -> list[tuple[int, PastCommit]]:
         """The newest of the commits with these numbers."""

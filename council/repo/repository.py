@@ -199,7 +199,7 @@ class Repository:
         with tempfile.TemporaryFile() as source:
             source.write(stdin)
             source.seek(0)
-            process = self._start(arguments, source, env, as_user=False)
+            process = self._start(arguments, source, env)
             try:
                 yield process.stdout
             except (EOFError, ValueError, LookupError, StopIteration):  # the output broke off
@@ -214,7 +214,7 @@ class Repository:
     @contextmanager
     def interactive(self, *arguments: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         """The input and output of a git command that answers one request at a time."""
-        process = self._start(arguments, subprocess.PIPE, None, as_user=False)
+        process = self._start(arguments, subprocess.PIPE)
         try:
             yield process.stdin, process.stdout
         finally:
@@ -225,8 +225,8 @@ class Repository:
         self,
         arguments: tuple[str, ...],
         stdin: object,
-        env: Mapping[str, str] | None,
-        as_user: bool,
+        env: Mapping[str, str] | None = None,
+        as_user: bool = False,
         detached: bool = False,
     ) -> Any:
         settings = [] if as_user else [word for each in _NEUTRAL_CONFIG for word in ("-c", each)]
@@ -255,10 +255,8 @@ class Repository:
 
     def resolve(self, ref: str, kind: str = "commit") -> str | None:
         spec = f"{ref}^{{{kind}}}"
-        return (
-            self.text("rev-parse", "-q", "--verify", "--end-of-options", spec, allow=(1, 128))
-            or None
-        )
+        found = self.text("rev-parse", "-q", "--verify", "--end-of-options", spec, allow=(1, 128))
+        return found or None
 
     def tree_of(self, commit: str | None) -> str:
         return self.text("rev-parse", f"{commit}^{{tree}}") if commit else self.empty_tree

@@ -112,6 +112,7 @@ def role(path: str) -> Role:
     return "docs" if suffix in _DOCS or _DOC_NAME.match(name) else "config"
 
 
+@lru_cache(maxsize=1 << 16)
 def generated_kind(path: str) -> GeneratedKind | None:
     """Why, going by its name, nobody writes this file by hand here."""
     return next((kind for kind, pattern in _GENERATED.items() if pattern.search(path)), None)

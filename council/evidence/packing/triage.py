@@ -1,7 +1,6 @@
 """Sorts the changed files. Each is shown, or is plainly data or an asset, or counts as unread."""
 
 import re
-from dataclasses import dataclass, field
 
 from council.evidence.context import EvidenceContext
 from council.evidence.diff.views import readable
@@ -47,59 +46,99 @@ _LEFTOVER = re.compile(
 )
 # An editor's lock or copy of a file keeps that file's suffix.
 _EDITORS_COPY = re.compile(r"(?:^|/)(?:\.[#_][^/]*$|\.(?:history|ipynb_checkpoints)/)")
+_NOT_TEXT = "binary, or text that is not UTF-8"
 _LFS_POINTER = "version https://git-lfs.github.com/spec/"
 _ESCAPED_BYTE = re.compile(r"\\x[89a-f][0-9a-f]")
 
 
-@dataclass
 class Triage:
-    read: list[FileChange] = field(default_factory=list)  # the most important first
-    summarised: list[tuple[FileChange, str]] = field(default_factory=list)  # with the reason
-    omitted: list[Omission] = field(default_factory=list)
-
-    def omit(self, change: FileChange, reason: str, unread: bool) -> None:
-        self.omitted.append(
-            Omission(what=change.path, reason=reason, unread="diff" if unread else None)
-        )
-
-    def summarise(self, change: FileChange, kind: str, reason: str, unread: bool) -> None:
-        self.summarised.append((change, kind))
-        self.omit(change, reason, unread)
-
-
-def triage(context: EvidenceContext) -> Triage:
     """Decides how each changed file is shown. Vendored and generated ones go last, if they fit."""
-    result, declared = Triage(), _declared_at_base(context)
-    suspect = not context.visible_changes or any(
-        name_of(x.path) == IGNORE_FILE for x in context.changes
-    )
-    bulky: list[tuple[FileChange, str]] = []
-    for change in context.changes:
-        if context.ignored(change.path):
-            unread = suspect or not _plainly_data(context, change)
-            result.omit(change, f"kept from the seats by {IGNORE_FILE}", unread)
-            continue
+
+    def __init__(self, context: EvidenceContext) -> None:
+        self.read: list[FileChange] = []  # the most important first
+        self.summarised: list[tuple[FileChange, str]] = []  # with the reason
+        self.omitted: list[Omission] = []
+        self._context, self._declared = context, _declared_at_base(context)
+        self._bulky: list[tuple[FileChange, str]] = []
+        edits_rules = any(name_of(x.path) == IGNORE_FILE for x in context.changes)
+        for change in context.changes:
+            if context.ignored(change.path):
+                suspect = edits_rules or not context.visible_changes
+                unread = suspect or not _plainly_data(context, change)
+                self._omit(change, f"kept from the seats by {IGNORE_FILE}", unread)
+            else:
+                self._sort(change)
+        self.read.sort(key=lambda change: READING_ORDER.index(role(change.path)))
+        self._sort_bulk()
+        for change in self.read:
+            self._note_unreadable_content(change)
+
+    def _sort(self, change: FileChange) -> None:
         if _stops_being_data(change):
-            result.omit(change, "was data, so its content may never have been read", unread=True)
-        change = readable(change, context.read_blob)
+            self._omit(change, "was data, so its content may never have been read", unread=True)
+        change = readable(change, self._context.read_blob)
         if not change.hunks or change.submodule:
-            _sort_without_lines(context, change, result)
+            self._sort_without_lines(change)
         elif _points_to_lfs(change) and not is_data(change.path):
-            result.summarise(change, "in Git LFS", "its content is in Git LFS", unread=True)
-        elif _length(change) > _LONGEST_DATA_SHOWN and _plainly_data(context, change):
-            result.summarise(change, "data", "data, so described in a line", unread=False)
-        elif kind := _bulk_kind(context, change, declared):
-            bulky.append((change, kind))
+            self._summarise(change, "in Git LFS", "its content is in Git LFS", unread=True)
+        elif _length(change) > _LONGEST_DATA_SHOWN and _plainly_data(self._context, change):
+            self._summarise(change, "data", "data, so described in a line", unread=False)
+        elif kind := self._bulk_kind(change):
+            self._bulky.append((change, kind))
         elif _marks_itself(change):
             reason = "long, and marked as generated only by this change"
-            result.summarise(change, "said to be generated", reason, unread=True)
+            self._summarise(change, "said to be generated", reason, unread=True)
         else:
-            result.read.append(change)
-    result.read.sort(key=lambda change: READING_ORDER.index(role(change.path)))
-    _sort_bulk(context, bulky, result)
-    for change in result.read:
-        _note_unreadable_content(context, change, result)
-    return result
+            self.read.append(change)
+
+    def _bulk_kind(self, change: FileChange) -> str | None:
+        was = change.old_path or change.path
+        by_name = generated_kind(change.path) if generated_kind(was) else None
+        if was in self._declared or by_name:
+            return self._declared.get(was, by_name)
+        before = self._context.read_blob(change.before) if change.before else None
+        return "generated" if before and _has_marker(before) else None
+
+    def _sort_without_lines(self, change: FileChange) -> None:
+        """Sorts a change that has no lines: a rename, a new mode, a submodule or a binary."""
+        has_content = change.binary and change.after is not None
+        if has_content and not _plainly_data(self._context, change):
+            reason = "too large to show" if change.too_large else _NOT_TEXT
+            self._summarise(change, "", reason, unread=True)
+        elif has_content and change.too_large:
+            self._summarise(change, "data", "data, so described in a line", unread=False)
+        else:
+            self.summarised.append((change, ""))
+
+    def _sort_bulk(self) -> None:
+        """Shows the generated files that fit, the shortest first, as edits by hand are short."""
+        room = min(_BULK_TOKENS, _BULK_PARTS * self._context.budget.window) * CHARS_PER_TOKEN
+        for change, kind in sorted(self._bulky, key=lambda each: _length(each[0])):
+            if change.after is None and _length(change) > _LONGEST_DELETION_SHOWN:
+                reason = f"{kind} and deleted, so described in a line"
+                self._summarise(change, kind, reason, unread=False)
+            elif (room := room - _length(change)) >= 0:
+                self.read.append(change)
+            else:
+                self._summarise(change, kind, f"{kind}, and too long to show", unread=True)
+
+    def _note_unreadable_content(self, change: FileChange) -> None:
+        lines = (line for hunk in change.hunks for line in hunk.lines)
+        if any(_ESCAPED_BYTE.search(line.text) for line in lines):
+            blobs = filter(None, [change.before, change.after])
+            if not all(is_utf8(self._context.read_blob(blob) or b"") for blob in blobs):
+                self._omit(change, NOT_UTF8, unread=False)
+        inert = is_data(change.path) or role(change.path) == "docs"
+        if not inert and any(embeds_unknown_data(line.text) for line in change.changed("+")):
+            self._omit(change, "adds a long base64 value that may be code", unread=True)
+
+    def _summarise(self, change: FileChange, kind: str, reason: str, unread: bool) -> None:
+        self.summarised.append((change, kind))
+        self._omit(change, reason, unread)
+
+    def _omit(self, change: FileChange, reason: str, unread: bool) -> None:
+        omission = Omission(what=change.path, reason=reason, unread="diff" if unread else None)
+        self.omitted.append(omission)
 
 
 def could_belong_to_change(context: EvidenceContext, path: str) -> bool:
@@ -125,9 +164,8 @@ def _plainly_data(context: EvidenceContext, change: FileChange) -> bool:
     if change.new_mode not in modes:
         return False
     if suffix_of(change.path) == "svg" and not context.ignored(change.path):
-        return not change.too_large and not any(
-            _SCRIPTED.search(x.text) for x in change.changed("+")
-        )
+        is_scripted = any(_SCRIPTED.search(line.text) for line in change.changed("+"))
+        return not (change.too_large or is_scripted)
     return not is_program(blob_start(context.repo, change.after))
 
 
@@ -145,64 +183,10 @@ def _points_to_lfs(change: FileChange) -> bool:
     return first is not None and first.number == 1 and first.text.startswith(_LFS_POINTER)
 
 
-def _sort_without_lines(context: EvidenceContext, change: FileChange, result: Triage) -> None:
-    """Sorts a change that has no lines: a rename, a new mode, a submodule or a binary."""
-    if not change.binary or change.after is None:
-        result.summarised.append((change, ""))
-    elif not _plainly_data(context, change):
-        reason = "too large to show" if change.too_large else "binary, or text that is not UTF-8"
-        result.summarise(change, "", reason, unread=True)
-    elif change.too_large:
-        result.summarise(change, "data", "data, so described in a line", unread=False)
-    else:
-        result.summarised.append((change, ""))
-
-
-def _bulk_kind(
-    context: EvidenceContext, change: FileChange, declared: dict[str, str]
-) -> str | None:
-    was = change.old_path or change.path
-    by_name = generated_kind(change.path) if generated_kind(was) else None
-    if was in declared or by_name:
-        return declared.get(was, by_name)
-    return "generated" if _marked_before(context, change) else None
-
-
-def _sort_bulk(
-    context: EvidenceContext, bulky: list[tuple[FileChange, str]], result: Triage
-) -> None:
-    """Shows the generated files that fit, the shortest first: an edit by hand is usually short."""
-    room = min(_BULK_TOKENS, _BULK_PARTS * context.budget.window) * CHARS_PER_TOKEN
-    for change, kind in sorted(bulky, key=lambda each: _length(each[0])):
-        if change.after is None and _length(change) > _LONGEST_DELETION_SHOWN:
-            result.summarise(
-                change, kind, f"{kind} and deleted, so described in a line", unread=False
-            )
-        elif (room := room - _length(change)) >= 0:
-            result.read.append(change)
-        else:
-            result.summarise(change, kind, f"{kind}, and too long to show", unread=True)
-
-
 def _length(change: FileChange) -> int:
     """About how many characters it takes to show."""
     lines = (line for hunk in change.hunks for line in hunk.lines)
     return sum(len(without_embedded_data(line.text)) + 8 for line in lines)
-
-
-def _note_unreadable_content(context: EvidenceContext, change: FileChange, result: Triage) -> None:
-    lines = (line for hunk in change.hunks for line in hunk.lines)
-    if any(_ESCAPED_BYTE.search(line.text) for line in lines):
-        blobs = filter(None, [change.before, change.after])
-        if not all(is_utf8(context.read_blob(blob) or b"") for blob in blobs):
-            result.omit(change, NOT_UTF8, unread=False)
-    inert = is_data(change.path) or role(change.path) == "docs"
-    if not inert and any(embeds_unknown_data(line.text) for line in change.changed("+")):
-        result.omit(change, "adds a long base64 value that may be code", unread=True)
-
-
-def _marked_before(context: EvidenceContext, change: FileChange) -> bool:
-    return bool(change.before) and _has_marker(context.read_blob(change.before or "") or b"")
 
 
 def _has_marker(content: bytes) -> bool:
