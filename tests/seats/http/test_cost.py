@@ -1,9 +1,12 @@
 """Money, as a user of `decide` and `context` meets it."""
 
+import asyncio
 import json
 
 import pytest
 
+from council import Council
+from council.seats.http import prices
 from tests.seats.contract import KEY
 from tests.seats.http.billing import Biller
 from tests.support.scripts import Script, finding
@@ -14,8 +17,8 @@ SEATS = [word for spec in PANEL for word in ("--seat", spec)]
 
 @pytest.fixture
 def biller(peer, branch):
-    prices = "".join(f"ITEM_{number} = {number * 7}\n" for number in range(300))
-    branch.commit("List the prices", {"shop/prices.py": prices})
+    items = "".join(f"ITEM_{number} = {number * 7}\n" for number in range(300))
+    branch.commit("List the prices", {"shop/prices.py": items})
     scripts = [Script("reject", [finding()]), Script("revise", [finding()]), Script(delay=0.3)]
     peer.plays = [
         Biller({spec.split(":")[1]: each for spec, each in zip(PANEL, scripts, strict=True)})
@@ -63,3 +66,12 @@ def test_the_estimate_follows_the_mode(peer, branch):
     ]
     costs = [each.json["estimate"]["cost_usd"] for each in previews]
     assert costs == sorted(set(costs))
+
+
+def test_no_price_is_looked_up_before_the_first_request(peer, branch, biller, monkeypatch):
+    sent = []
+    monkeypatch.setattr(prices, "_list_price", lambda *listing: sent.append(len(peer.received)))
+    for name, value in peer.environ.items():
+        monkeypatch.setenv(name, value)
+    asyncio.run(Council(branch.root).decide(seats=PANEL))
+    assert min(sent) > 0
