@@ -48,10 +48,12 @@ class ParsedChange:
     def removed(self) -> list[Definition]:
         """What the file no longer defines. These have no lines in the new file, so those are 0."""
         on_removed_lines = self.old.definitions_on(self.lines("-")) if self.old else []
+        still_there = {each.name for each in self.touched}  # saves a search of the file for each
         return [
             replace(each, line=0, first=0, last=0)
             for each in on_removed_lines
-            if not each.scope and not (self.new and self.new.definitions_of(each.name))
+            if not each.scope and each.name not in still_there
+            if not (self.new and self.new.definitions_of(each.name))
         ]
 
     def _lines_above_removals(self) -> list[int]:
