@@ -42,10 +42,7 @@ def _no_verdict(cause: str, replies: Replies, stage: Stage) -> NoVerdict:
         if absence.stage == stage:
             explanation = f"{absence.reason} {absence.remedy}".strip()
             seats_by_cause.setdefault(explanation, []).append(absence.seat)
-    causes = [
-        f"{', '.join(sorted(seats))}: {explanation}"
-        for explanation, seats in seats_by_cause.items()
-    ]
+    causes = [f"{', '.join(sorted(seats))}: {why}" for why, seats in seats_by_cause.items()]
     kept = "The replies so far are kept; run the same command to ask for the rest."
     remedy = kept if replies.opinions else "Run the same command again once a seat is back."
     error = NoVerdict(" ".join([f"No verdict: {cause}.", *causes]), remedy)

@@ -120,20 +120,15 @@ class Comparison:
         return shared < _MOSTLY_SHARED * (shared + words["removed"] + words["added"])
 
     def as_json(self) -> dict[str, Any]:
-        dates = {
-            name: asdict(side) | {"date": side.date.isoformat()}
-            for name, side in (("then", self.then), ("now", self.now))
+        fields = asdict(self)
+        for side in (fields["then"], fields["now"]):
+            side["date"] = side["date"].isoformat()
+        return fields | {
+            "causes": self.causes,
+            "code_changed": bool(self.code_changes),
+            "panel_changed": bool(self.panel_changes),
+            "recommendation": [words._asdict() for words in self.recommendation],
         }
-        return (
-            asdict(self)
-            | dates
-            | {
-                "causes": self.causes,
-                "code_changed": bool(self.code_changes),
-                "panel_changed": bool(self.panel_changes),
-                "recommendation": [words._asdict() for words in self.recommendation],
-            }
-        )
 
 
 def compare(then: Entry, now: Entry, timeline: Sequence[Entry] = ()) -> Comparison:

@@ -132,10 +132,10 @@ def scoreboard(
     seats: dict[str, SeatScore] = defaultdict(lambda: SeatScore(""))
     vote, chair = SeatScore(VOTE, "vote"), SeatScore(CHAIR, "chair")
     for decision in decisions:
-        sittings = [(each, tallies[each.path]) for each in decision.entries if each.path in tallies]
+        verdicts = [(each, tallies[each.path]) for each in decision.entries if each.path in tallies]
         rated = ratings.get(decision.id)
         before: dict[str, str | None] = {}
-        for header, tally in sittings:
+        for header, tally in verdicts:
             voters = [(vote, VOTE, tally.leader, True), (chair, CHAIR, tally.chair_verdict, True)]
             voters += [
                 (seats[each.spec], each.name, each.position, each.asked) for each in tally.seats

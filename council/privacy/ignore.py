@@ -14,12 +14,7 @@ from council.model.errors import CouncilError
 from council.privacy.redaction import Redactor
 from council.repo.files import is_inside
 from council.repo.objects import TreeFile, find_files, read_blobs
-from council.repo.repository import (
-    Repository,
-    decode,
-    skipping_default_records,
-    to_os_path,
-)
+from council.repo.repository import Repository, decode, skipping_default_records, to_os_path
 from council.repo.subject import Subject
 from council.source.kinds import folder_of
 
@@ -45,11 +40,12 @@ def ignore_rules(
     Each version of each file is applied alone and any match hides the path, so neither deleting
     a rule nor negating it lifts it for the change that does so.
     """
-    committed = _committed_rules(repo, subject, visibility)
-    ignored = _combined(
-        repo, committed, not visibility.read_at_commit, frozenset(visibility.hidden)
-    )
-    for path in [IGNORE_FILE, *dict(committed)]:  # a bad rule is named at once
+    pinned, where = visibility.read_at_commit, skipping_default_records(visibility.records)
+    files = [*find_files(repo, pinned or subject.tree, _ANYWHERE, *where).values()]
+    if subject.base and not pinned:
+        files += find_files(repo, subject.base, _ANYWHERE, *where, unlike=subject.tree).values()
+    ignored = _combined(repo, files, not pinned, frozenset(visibility.hidden))
+    for path in [IGNORE_FILE, *(file.path for file in files)]:  # a bad rule is named at once
         ignored(path)
     return ignored
 
@@ -57,15 +53,18 @@ def ignore_rules(
 def current_rules(repo: Repository, commit: str | None) -> Callable[[str], bool]:
     """Whether the work tree's rules, or else those of that commit, ignore a path."""
     files = list(find_files(repo, commit, _ANYWHERE).values()) if commit else []
-    return _combined(repo, _contents(repo, files), not commit, frozenset())
+    return _combined(repo, files, not commit, frozenset())
 
 
 def _combined(
-    repo: Repository, committed: list[tuple[str, bytes]], with_disk: bool, hidden: frozenset[str]
+    repo: Repository, committed: list[TreeFile], with_disk: bool, hidden: frozenset[str]
 ) -> Callable[[str], bool]:
     versions: dict[str, set[bytes]] = defaultdict(set)
-    for path, content in committed:
-        versions[folder_of(path)].add(content)
+    if link := next((file for file in committed if not file.regular), None):
+        raise _unusable(link.path)
+    contents = dict(read_blobs(repo, [file.blob for file in committed])) if committed else {}
+    for file in committed:
+        versions[folder_of(file.path)].add(contents[file.blob])
 
     @cache
     def rules_in(folder: str) -> list[Callable[[str], bool]]:
@@ -84,25 +83,6 @@ def _combined(
         return path in hidden or any(match(path[start:]) for start, match in rules)
 
     return ignored
-
-
-def _committed_rules(
-    repo: Repository, subject: Subject, visibility: Visibility
-) -> list[tuple[str, bytes]]:
-    where = [_ANYWHERE, *skipping_default_records(visibility.records)]
-    files = [*find_files(repo, visibility.read_at_commit or subject.tree, *where).values()]
-    if subject.base and not visibility.read_at_commit:
-        files += find_files(repo, subject.base, *where, unlike=subject.tree).values()
-    return _contents(repo, files)
-
-
-def _contents(repo: Repository, files: list[TreeFile]) -> list[tuple[str, bytes]]:
-    if not files:
-        return []
-    if link := next((file for file in files if not file.regular), None):
-        raise _unusable(link.path)
-    contents = dict(read_blobs(repo, [file.blob for file in files]))
-    return [(file.path, contents[file.blob]) for file in files]
 
 
 def _rules_on_disk(repo: Repository, folder: str) -> list[bytes]:

@@ -113,16 +113,14 @@ def typed_assumptions(
     workspace: Workspace, code: SourceTree, texts: Sequence[str], tripwires: Sequence[str]
 ) -> list[Assumption]:
     """Reads assumptions that a person typed. The nth tripwire guards the nth, or else the last."""
-    synthesis = [user_text(workspace, text, "An assumption") for text in texts]
-    synthesis = synthesis or ["The grounds for this decision still hold."] * bool(tripwires)
+    typed = [user_text(workspace, text, "An assumption") for text in texts]
+    typed = typed or ["The grounds for this decision still hold."] * bool(tripwires)
     folder = normal(workspace.relative("."))
-    wires: list[list[Tripwire]] = [[] for _ in synthesis]
+    wires: list[list[Tripwire]] = [[] for _ in typed]
     for place, text in enumerate(tripwires):
         wire = _parse(user_text(workspace, text, "A tripwire"))
-        wires[min(place, len(synthesis) - 1)].append(_usable(code, wire, folder))
-    return [
-        Assumption(text=text, tripwires=own) for text, own in zip(synthesis, wires, strict=True)
-    ]
+        wires[min(place, len(typed) - 1)].append(_usable(code, wire, folder))
+    return [Assumption(text=text, tripwires=own) for text, own in zip(typed, wires, strict=True)]
 
 
 def _parse(text: str) -> Tripwire:
@@ -130,8 +128,7 @@ def _parse(text: str) -> Tripwire:
     kind = kind.replace("-", "_")
     if kind in get_args(TripwireKind):
         glob, value = ("", glob) if kind == "date" else (glob, value)
-        if well_formed(
-            wire := Tripwire.model_validate({"kind": kind, "glob": glob, "value": value})
-        ):
+        wire = Tripwire.model_validate({"kind": kind, "glob": glob, "value": value})
+        if well_formed(wire):
             return wire
     raise CouncilError(f"`{text}` is not a tripwire.", _FORMS)

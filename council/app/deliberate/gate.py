@@ -7,12 +7,10 @@ from pathlib import Path
 
 from council.app.workspace import Workspace
 from council.model.base import digest
-from council.model.entry import Entry, UnreadableEntry
+from council.model.entry import STATUS_AFTER, Entry, UnreadableEntry
 from council.model.state import Decision, EntrySummary
 from council.model.synthesis import Gate, Notice
 from council.repo.patch import Patch
-
-_RULED = {"reject": "rejected", "retire": "retired"}
 
 
 def mark_gate_passed_locally(workspace: Workspace, entry: Entry) -> None:
@@ -74,13 +72,13 @@ def with_gate_closed(entry: Entry, reasons: list[str]) -> Entry:
 
 def _ruling_objections(decision: Decision, on_change: Sequence[EntrySummary]) -> list[str]:
     """A reason for each person's ruling against this change that no acceptance has lifted."""
-    rulings = [entry for entry in decision.entries if entry.kind in ("accept", *_RULED)]
+    rulings = [entry for entry in decision.entries if entry.kind in ("accept", "reject", "retire")]
     reasons = []
     for ruling in decision.newest(rulings):
         known = decision.earlier_ids(ruling)
         ruled_on = decision.newest([entry for entry in decision.verdicts if entry.id in known])
-        if ruling.kind in _RULED and any(entry in on_change for entry in ruled_on):
-            verb = _RULED[ruling.kind]
+        if ruling.kind != "accept" and any(entry in on_change for entry in ruled_on):
+            verb = STATUS_AFTER[ruling.kind]
             reasons.append(f"{ruling.author} {verb} this change, and `council accept` lifts that")
     return reasons
 

@@ -153,9 +153,7 @@ class DecisionPlan:
     @cached_property
     def _pack(self) -> EvidencePack:
         given = [*self._given, *user_evidence_so_far(self._branch_timeline, ["correction"])]
-        additions = Additions(
-            self._others, given, self.decision_facts, decisions_at=self._workspace.read_at_commit
-        )
+        additions = Additions(self._others, given, self.decision_facts)
         repo, budget = self._workspace.repo, self.session.budget
         return collect(repo, self._request, budget, additions, changes=self.patch.changes)
 

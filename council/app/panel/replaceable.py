@@ -36,9 +36,14 @@ class ReplaceableSeat(Seat):
     def _replace(self, failure: SeatError) -> bool:
         while self._untried:
             spec = self._untried.pop(0)
+            in_use = len(self._seats)
             try:
-                self._use(self._build(spec))
+                self._seats.append(self._build(spec))
+                self.traits = self._seats[-1].traits
+                self.check_cost()
             except CouncilError as error:
+                del self._seats[in_use:]
+                self.traits = self._seats[-1].traits
                 self._emit(Remark(f"{spec} cannot take the place of {self._spec}. {error.message}"))
                 continue
             cause = f"{self._spec} failed to authenticate, so {spec} takes its place"
@@ -47,16 +52,6 @@ class ReplaceableSeat(Seat):
             self._spec = spec
             return True
         return False
-
-    def _use(self, seat: Seat) -> None:
-        self._seats.append(seat)
-        self.traits = seat.traits
-        try:
-            self.check_cost()
-        except CouncilError:
-            self._seats.pop()
-            self.traits = self._seats[-1].traits
-            raise
 
     async def prepare(self) -> None:
         await self._seats[-1].prepare()

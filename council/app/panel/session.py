@@ -170,10 +170,8 @@ class PanelSession:
             self._emit(Remark(f"The cap cannot cover {names}: price unknown."))
         capped = with_lookups_capped(inputs, self.seating, cap - reserved)
         if expected.lookup_calls and (limits := capped.lookups) != inputs.lookups:
-            rounds = (
-                f"{count(limits.opinion, 'round')} for an opinion, {limits.review} for a review"
-            )
-            self._emit(Remark(f"The cap limits lookups: {rounds}."))
+            rounds = f"{count(limits.opinion, 'round')} for an opinion"
+            self._emit(Remark(f"The cap limits lookups: {rounds}, {limits.review} for a review."))
 
         def check_with_new_seat() -> None:
             """The rounds are settled by then, so they must fit as well."""

@@ -10,6 +10,7 @@ from council.privacy.secrets.values import encodes_text, is_generated
 _SECRET = re.compile(r"""kind"?: *["']?Secret\b""")
 _DOCUMENT = re.compile(r"(?:(?!^ *---).*\n?)+", re.MULTILINE)
 _DATA = re.compile(r"""( *)"?(data|stringData)"?: *(\{.*|#.*)?""")
+_INLINE_VALUE = re.compile(r""": *["']?([^\s"',{}]+)""")
 _ENCODED_FIELD = re.compile(
     r"""^ ++"?([\w.-]++)"?: ++["']?([A-Za-z0-9+/]{6,}+={0,2})["']?,?[ \r]*+$""", re.MULTILINE
 )
@@ -36,11 +37,7 @@ def _data_values(document: str, offset: int) -> Iterator[Span]:
             yield from structured_values(row, start, every_field=True)
         elif (data := _DATA.fullmatch(row)) and (secret or data[2] == "stringData"):
             depth = len(data[1])
-            for field in re.finditer(r""": *["']?([^\s"',{}]+)""", data[3] or ""):
-                yield (
-                    start + data.start(3) + field.start(1),
-                    start + data.start(3) + field.end(1),
-                    "",
-                )
+            for field in _INLINE_VALUE.finditer(row, data.start(3)) if data[3] else ():
+                yield start + field.start(1), start + field.end(1), ""
         else:
             depth = None
