@@ -149,13 +149,13 @@ class Layout:
             if item.path and (lines := parse_numbered(item.text))
         }
         found = list(self._find(Space(room, numbers)))
-        self.omitted += [each for each in found if isinstance(each, Omission)]
         fitted = fit_in_order([each for each in found if isinstance(each, Evidence)], room)
         self._add(Fitted(fitted.kept, fitted.cut))
         if fitted.dropped:  # one line, since the list of omissions takes room too
             kinds = ", ".join(dict.fromkeys(item.kind for item in fitted.dropped))
             what = f"{count(len(fitted.dropped), 'lesser item')} ({kinds})"
             self.omitted.append(Omission(what=what, reason="left out to keep the evidence short"))
+        self.omitted += [each for each in found if isinstance(each, Omission)]
 
     def _add(self, fitted: Fitted) -> None:
         self.items += fitted.kept
