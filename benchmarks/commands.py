@@ -6,13 +6,11 @@ on each run, so nothing can have been tuned to them.
 
 import argparse
 import random
-from contextlib import closing
-from dataclasses import replace
 from importlib import import_module
+from pathlib import Path
 
-from benchmarks.harness import Timing, report, report_timing, scratch_home
-from benchmarks.scenes import LARGE, USUAL
-from tests.support.model_server import ModelServer
+from benchmarks.harness import Timing, report, report_timing
+from benchmarks.scenes import KEEP_HELP, LARGE, USUAL, open_scene
 
 _INTERFACES = ("cli", "api", "mcp", "action")
 _MCP_READS = (
@@ -33,9 +31,10 @@ _TARGETS = {
     | {f"cli: {command}": limit for command, limit in _ON_A_LOG.items()}
     | {f"mcp: {tool}": 0.4 for tool in _MCP_READS}
     | {"cli: view, first": 3},
-    "10,000 decisions": {f"cli: {command}": 10 * limit for command, limit in _ON_A_LOG.items()},
+    "10,000 decisions": {f"cli: {command}": 10 * limit for command, limit in _ON_A_LOG.items()}
+    | {"action: merge": 6, "action: schedule": 6},
     "20,000 commits": {"cli: context, first in a clone": 3, "cli: context": 1},
-    "200,000 commits": {"cli: context": 3},
+    "200,000 commits": {"cli: context": 3, "action: push": 6},
 }
 _MEGABYTES = {
     ("200,000 commits", "cli: context"): 300,
@@ -61,14 +60,14 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=random.randrange(10**6))
     parser.add_argument("--through", nargs="+", choices=_INTERFACES, default=_INTERFACES)
     parser.add_argument("--on", default="", help="only the scenes with this in their name")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help=KEEP_HELP)
     asked = parser.parse_args()
-    builds = USUAL | {name: build for name, (build, _) in LARGE.items() if asked.large}
+    names = [*USUAL, *LARGE] if asked.large else [*USUAL]
     report("Seed", asked.seed)
     found: dict[str, dict[str, Timing]] = {}
-    for name in (each for each in builds if asked.on in each):
-        with scratch_home() as home, closing(ModelServer()) as server:
-            scene = builds[name](home / "project", home, server, asked.seed)
-            scene, found[name] = replace(scene, runs=3) if name in LARGE else scene, {}
+    for name in (each for each in names if asked.on in each):
+        found[name] = {}
+        with open_scene(name, asked.seed, asked.keep) as scene:
             for interface in asked.through:
                 module = import_module(f"benchmarks.interfaces.{interface}")
                 with scene.borrowed():

@@ -1,18 +1,22 @@
 """The generated repositories that commands are timed on, each on a branch with a change."""
 
+import json
 import random
 import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks import synthetic_log
+from benchmarks.harness import scratch_home
 from benchmarks.synthetic import build_history
 from tests.support.model_server import ModelServer
 from tests.support.project import Project
 from tests.support.scripts import Script
+
+KEEP_HELP = "build the repositories in this folder, or reuse those that an earlier run left there"
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,10 @@ class Scene:
         # Git and council both distrust the time stamps of files that were only just written.
         time.sleep(2)
         self.project.git("status")
-        yield self
-        self.project.git("reset", "-q", "--hard", start)
+        try:
+            yield self
+        finally:
+            self.project.git("reset", "-q", "--hard", start)
 
 
 Build = Callable[[Path, Path, ModelServer, int], Scene]
@@ -123,3 +129,20 @@ LARGE = {
     "200,000 commits": (with_history(200_000, 30_000), "20,000 commits"),
     "3 MB diff": (with_a_diff(3_000), "300 KB diff"),
 }
+
+
+@contextmanager
+def open_scene(name: str, seed: int, keep: Path | None = None) -> Iterator[Scene]:
+    """Builds a scene in a scratch home. Under `keep` it is built once, and outlives the run."""
+    build = LARGE[name][0] if name in LARGE else USUAL[name]
+    with scratch_home() as home, closing(ModelServer()) as server:
+        folder = keep.resolve() / name.replace(",", "").replace(" ", "-") if keep else home
+        root, description = folder / "project", folder / "scene.json"
+        if not description.exists():
+            shutil.rmtree(root, ignore_errors=True)  # an interrupted run may have left it
+            built = build(root, home, server, seed)
+            fields = {"ids": built.ids, "paths": built.paths, "seats": built.seats}
+            description.write_text(json.dumps(fields))
+        fields = json.loads(description.read_text())
+        runs = 3 if name in LARGE else 5
+        yield Scene(Project(root, init=False), home, server, **fields, runs=runs)

@@ -3,44 +3,58 @@
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
-from benchmarks.action import LATENCY
+from benchmarks.action import LATENCY, children_cpu
 from benchmarks.harness import Timing
 from benchmarks.scenes import Scene
 from tests.action.hub import Hub
-from tests.action.runner import Run
 
 
-def timings(scene: Scene) -> Iterator[tuple[str, Timing]]:
+@contextmanager
+def hosted(scene: Scene) -> Iterator[Hub]:
+    """A copy of the scene on a local GitHub, with its branch pushed as a pull request."""
     with tempfile.TemporaryDirectory(dir=scene.home) as folder:
         author = scene.project.clone(Path(folder, "author"))
         author.git("branch", "main", "origin/main")
         hub = Hub(author, Path(folder))
-
-        def timing(run: Run) -> Timing:
-            shutil.rmtree(hub.checkout.root)
-            scene.server.received.clear()
-            return Timing(run.seconds["council"])
-
         with closing(hub.github):
             hub.github.latency = LATENCY
             hub.push()
-            no_seats = {
-                "COUNCIL_CONFIG": Path(folder, "none.toml"),
-                "GITHUB_ACTOR": "dependabot[bot]",
-            }
-            yield "push, with no key", timing(hub.run(shell=True, env=no_seats))
-            yield "push", timing(hub.run(shell=True))
-            hub.project.commit("An empty commit")
-            hub.push()
-            yield "push, unchanged", timing(hub.run(shell=True))
-            yield "/council nudge", timing(hub.say("/council nudge It is so.", shell=True))
-            yield "/council decide", timing(hub.say("/council decide Cache totals?", shell=True))
-            hub.merge()
-            yield "merge", timing(hub.run(shell=True, record="merge"))
-            yield "/council outcome", timing(hub.say("/council outcome good", shell=True))
-            scene.seat("keep", "undo")
-            yield "/council revisit", timing(hub.say("/council revisit", shell=True))
-            yield "schedule", timing(hub.run(shell=True, name="schedule", event={}))
+            yield hub
+
+
+def timed_job(hub: Hub, **how: Any) -> Timing:
+    """Runs one job. The checkout is not timed."""
+    job = hub.job(shell=True, **how)
+    before = children_cpu()
+    job.start()
+    cpu_seconds = children_cpu() - before
+    assert job.code == 0, job.log
+    shutil.rmtree(hub.checkout.root)
+    return Timing(job.seconds["council"], cpu_seconds)
+
+
+def timings(scene: Scene) -> Iterator[tuple[str, Timing]]:
+    with hosted(scene) as hub:
+
+        def command(text: str) -> Timing:
+            scene.server.received.clear()
+            return timed_job(hub, name="issue_comment", event=hub.comment_event(text))
+
+        no_seats = {"COUNCIL_CONFIG": hub.folder / "none.toml", "GITHUB_ACTOR": "dependabot[bot]"}
+        yield "push, with no key", timed_job(hub, env=no_seats)
+        yield "push", timed_job(hub)
+        hub.project.commit("An empty commit")
+        hub.push()
+        yield "push, unchanged", timed_job(hub)
+        yield "/council nudge", command("/council nudge It is so.")
+        yield "/council decide", command("/council decide Cache totals?")
+        hub.merge()
+        yield "merge", timed_job(hub, record="merge")
+        yield "/council outcome", command("/council outcome good")
+        scene.seat("keep", "undo")
+        yield "/council revisit", command("/council revisit")
+        yield "schedule", timed_job(hub, name="schedule", event={})

@@ -30,7 +30,7 @@ def timings(scene: Scene) -> Iterator[tuple[str, Timing]]:
     yield from each("list", "list rollback", "show ID", "why PATH", "why PATH:2", "stats")
     yield from each("due", "check", "context", "context 'Cache totals?'", "view ID --no-open")
     yield "view, first", once("view --no-open")
-    yield "export, first", once(f"export --output {root}-export")
+    yield "export, first", once(f"export --output {scene.home}/export")
     yield from each("decide --fresh", "nudge last Fact --fresh", "diff last")
     yield from each("decide", "decide 'Cache totals?' --fresh")
     yield from each("accept ID Fine", "outcome ID good", "record Title --path PATH")

@@ -74,10 +74,12 @@ class Hub:
         self.event = self._payload("closed")
 
     def say(self, text, login="maintainer", number=1, **how):
+        return self.run(name="issue_comment", event=self.comment_event(text, login, number), **how)
+
+    def comment_event(self, text, login="maintainer", number=1):
         issue = {"number": number} | ({"pull_request": {"url": ""}} if number == 1 else {})
         comment = self.github.add_comment(number, login, text)
-        event = {"action": "created", "issue": issue, "comment": comment, "repository": self._home}
-        return self.run(name="issue_comment", event=event, **how)
+        return {"action": "created", "issue": issue, "comment": comment, "repository": self._home}
 
     def run(self, code=0, **how):
         """Runs a job to its end. Other keywords are inputs, with `_` for `-`."""
