@@ -7,31 +7,20 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from council.app.deliberate.decide import decide
-from council.app.deliberate.nudge import nudge
 from council.app.deliberate.reuse import material_key
-from council.app.deliberate.revisit import revisit
 from council.app.evidence_request import evidence_request_for
 from council.app.log.recording import Recorded
-from council.app.requests import (
-    DecideRequest,
-    NudgeRequest,
-    Observer,
-    RevisitRequest,
-    SubjectRequest,
-)
+from council.app.requests import Observer
 from council.app.workspace import Workspace
 from council.evidence.collect import changes_of
 from council.mcp import conversation, present, results
-from council.mcp.arguments import Convening, Decide, Nudge, Revisit
 from council.mcp.conversation import Attempt
 from council.mcp.run import BackgroundRun
+from council.mcp.tools import DecideTool, NewPanelTool, PanelTool
 from council.model.base import digest
 from council.model.events import CallUpdate, Event
 from council.repo.patch import Patch
 from council.repo.source_tree import SourceTree
-
-Request = Decide | Revisit | Nudge
 
 _POLL_SECONDS = 0.1
 _HEARTBEAT_SECONDS = 10
@@ -69,7 +58,7 @@ class Deliberations:
         self._runs: dict[str, _SharedRun] = {}
         self._lock = threading.Lock()
 
-    async def call(self, request: Request, caller: ToolCall) -> results.Deliberated:
+    async def call(self, request: PanelTool, caller: ToolCall) -> results.Deliberated:
         """The verdict or, once patience runs out, word that the panel is still at work."""
         deadline = time.monotonic() + self._patience
         joining = asyncio.ensure_future(asyncio.to_thread(self._join, request))
@@ -96,11 +85,11 @@ class Deliberations:
         for run in runs:
             run.join(_CLEAN_UP_SECONDS)
 
-    def _join(self, request: Request) -> tuple[_SharedRun, list[str]]:
+    def _join(self, request: PanelTool) -> tuple[_SharedRun, list[str]]:
         workspace = self._open_workspace()
         repo, asked = workspace.repo, request.model_dump(mode="json", exclude={"context"})
         key = digest(type(request).__name__, asked, str(repo.git_dir), repo.branch())
-        context = request.context if isinstance(request, Convening) else ""
+        context = request.context if isinstance(request, NewPanelTool) else ""
         wanted = Attempt(_code(workspace, request), conversation.fit(workspace, context))
         with self._lock:
             self._runs = {k: each for k, each in self._runs.items() if not _expired(each)}
@@ -121,19 +110,19 @@ def _expired(shared: _SharedRun) -> bool:
     return old and shared.run.result.done()
 
 
-def _answers(shared: _SharedRun, request: Request, wanted: Attempt) -> bool:
+def _answers(shared: _SharedRun, request: PanelTool, wanted: Attempt) -> bool:
     """Whether a run under way answers this call.
 
     A question is the same after an edit, but a change under review is not.
     """
     if shared.delivered or shared.run.stopping:
         return False
-    on_a_change = isinstance(request, Decide) and request.question is None
+    on_a_change = isinstance(request, DecideTool) and request.question is None
     return not on_a_change or shared.attempt.code == wanted.code
 
 
 def _attempt(
-    workspace: Workspace, key: str, last: _SharedRun | None, request: Request, wanted: Attempt
+    workspace: Workspace, key: str, last: _SharedRun | None, request: PanelTool, wanted: Attempt
 ) -> Attempt:
     """What to send: the same as before, wherever that keeps replies from being bought again."""
     if last:
@@ -148,7 +137,7 @@ def _attempt(
 
 
 async def _deliberate(
-    workspace: Workspace, key: str, request: Request, attempt: Attempt, outer: Observer
+    workspace: Workspace, key: str, request: PanelTool, attempt: Attempt, outer: Observer
 ) -> Recorded:
     def emit(event: Event) -> None:
         # Until a reply has been paid for, a retry loses nothing by sending its newer context.
@@ -156,21 +145,8 @@ async def _deliberate(
             conversation.hold(workspace, key, attempt)
         outer.emit(event)
 
-    observer = replace(outer, emit=emit)
-    panel = replace(request.panel(), fresh=request.fresh and not attempt.recorded)
-    if isinstance(request, Nudge):
-        correction = NudgeRequest(request.id, request.correction, request.seats, panel)
-        recorded = await nudge(workspace, correction, observer)
-    elif isinstance(request, Revisit):
-        added = (request.files, request.notes, attempt.context)
-        again = RevisitRequest(request.id, panel, *added, request.review_by)
-        recorded = await revisit(workspace, again, observer)
-    else:
-        subject = replace(_subject(request), context=attempt.context)
-        first = DecideRequest(
-            subject, panel, request.options, False, request.supersedes, request.review_by
-        )
-        recorded = await decide(workspace, first, observer)
+    sent = {"fresh": request.fresh and not attempt.recorded, "context": attempt.context}
+    recorded = await request.model_copy(update=sent).deliberate(workspace, replace(outer, emit=emit))
     conversation.hold(workspace, key, replace(attempt, recorded=True))
     return recorded
 
@@ -204,26 +180,17 @@ def _leave(caller: ToolCall, joining: "asyncio.Future[tuple[_SharedRun, list[str
             shared.run.stop()
 
 
-def _verdict(shared: _SharedRun, request: Request, warnings: list[str]) -> results.Deliberated:
+def _verdict(shared: _SharedRun, request: PanelTool, warnings: list[str]) -> results.Deliberated:
     recorded = shared.run.result.result()
     current = shared.attempt.code == _code(shared.workspace, request)
     return present.deliberated(recorded, [*warnings, *shared.run.remarks], current)
 
 
-def _subject(request: Decide) -> SubjectRequest:
-    question, base, staged = request.question, request.base, request.staged
-    return SubjectRequest(question, base, staged, request.no_diff, request.files, request.notes)
-
-
-def _code(workspace: Workspace, request: Request) -> str:
+def _code(workspace: Workspace, request: PanelTool) -> str:
     """A fingerprint of the code and files that the panel gets, which adding a record keeps."""
-    if isinstance(request, Nudge):  # it is heard on the evidence of the verdict it corrects
+    if not isinstance(request, NewPanelTool):  # a nudge reuses the evidence of its verdict
         return ""
-    if isinstance(request, Decide):
-        evidence_request = evidence_request_for(workspace, _subject(request))
-    else:
-        today = SubjectRequest(files=request.files, subject=workspace.code_today())
-        evidence_request = evidence_request_for(workspace, today)
+    evidence_request = evidence_request_for(workspace, request.subject(workspace))
     repo, subject = workspace.repo, evidence_request.subject
     code = SourceTree(repo, subject.tree, workspace.settings.records).fingerprint(".")
     edits = Patch(repo, subject.base, changes_of(repo, evidence_request)).edits

@@ -17,9 +17,9 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from council.app.workspace import Workspace
-from council.mcp import arguments, conversation, resources
+from council.mcp import conversation, resources
 from council.mcp.deliberations import Deliberations, ToolCall
-from council.mcp.tools import TOOLS, Tool
+from council.mcp.tools import TOOLS, FreeTool, PanelTool, declaration
 from council.model.base import Model
 from council.model.errors import CouncilError
 from council.model.text import clip
@@ -92,15 +92,15 @@ class _Handlers:
         return replace(workspace, cwd=workspace.repo.root.resolve())
 
     async def _list_tools(self, context: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[tool.declaration() for tool in TOOLS.values()])
+        return types.ListToolsResult(tools=[declaration(name) for name in TOOLS])
 
     async def _call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if (tool := TOOLS.get(params.name)) is None:
+        if params.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, f"No such tool. Use one of: {', '.join(TOOLS)}.")
         try:
-            result = await self._answer(tool, _validated(tool, params.arguments or {}), context)
+            result = await self._answer(_validated(params.name, params.arguments or {}), context)
         except (CouncilError, OSError) as error:
             content = types.TextContent(type="text", text=_message(error))
             return types.CallToolResult(content=[content], is_error=True)
@@ -109,9 +109,9 @@ class _Handlers:
         content = types.TextContent(type="text", text=text)
         return types.CallToolResult(content=[content], structured_content=data)
 
-    async def _answer(self, tool: Tool, asked: Any, context: Context) -> Model:
-        if answer := tool.answer:
-            return await asyncio.to_thread(lambda: answer(self._open_workspace(), asked))
+    async def _answer(self, asked: FreeTool | PanelTool, context: Context) -> Model:
+        if isinstance(asked, FreeTool):
+            return await asyncio.to_thread(lambda: asked.answer(self._open_workspace()))
 
         async def report(step: float, line: str) -> None:
             await context.session.report_progress(step, None, clip(plain(line), 400))
@@ -144,13 +144,13 @@ class _Handlers:
         return await _in_thread(lambda: resources.read(self._open_workspace(), params.uri))
 
 
-def _validated(tool: Tool, given: dict[str, Any]) -> arguments.Arguments:
+def _validated(name: str, given: dict[str, Any]) -> FreeTool | PanelTool:
     """Checks a call's arguments. A null counts as left out, since models often send one."""
     try:
-        return tool.argument_type.model_validate({k: v for k, v in given.items() if v is not None})
+        return TOOLS[name].model_validate({k: v for k, v in given.items() if v is not None})
     except ValidationError as error:
         problems = [f"`{each['loc'][0]}`: {each['msg']}." for each in error.errors()[:5]]
-        takes = f"`{tool.name}` takes: {', '.join(tool.argument_type.model_fields)}."
+        takes = f"`{name}` takes: {', '.join(TOOLS[name].model_fields)}."
         raise CouncilError(" ".join(problems), takes) from None
 
 

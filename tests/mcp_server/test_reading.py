@@ -176,7 +176,7 @@ def test_the_documented_arguments_are_the_real_ones():
     rows = dict(re.findall(r"^\| `(\w+)` \| (.*?) \|", page, re.MULTILINE))
     named = {tool: set(re.findall(r"`(\w+)`", text)) for tool, text in rows.items()}
     named["decide"] = (named["decide"] | named["revisit"]) - {"revisit", "id"}
-    assert named == {name: set(tool.argument_type.model_fields) for name, tool in TOOLS.items()}
+    assert named == {name: set(tool.model_fields) for name, tool in TOOLS.items()}
 
 
 def test_an_existing_adr_is_redacted(project, agent):

@@ -43,7 +43,7 @@ def test_every_tool_and_argument_that_it_names_exists():
     assert re.findall(r"`(\w+)`", listed) == list(TOOLS)
     named = re.findall(r"^\|.*`--.*\| `(\w+)` \|$", skill_text(), re.MULTILINE)
     assert len(named) > 10
-    assert set(named) <= TOOLS["decide"].argument_type.model_fields.keys()
+    assert set(named) <= TOOLS["decide"].model_fields.keys()
 
 
 def test_the_setting_that_it_names_turns_suggestions_off(project):
