@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from time import sleep
+from time import sleep, time
 from typing import TypeVar
 
 import httpx
@@ -14,6 +14,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception
 from council import network
 from council.app.pull_request.forge import Refused
 from council.model.errors import CouncilError
+from council.model.text import clip
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ class RateLimited(Refused):
 
 
 class RestClient(ABC):
-    """Sends requests to paths below `root`. A subclass says how its forge refuses them."""
+    """Sends requests to paths below `root`. A subclass names its forge and the remedies."""
 
     name: str
     token_remedy: str  # how to supply a token
@@ -43,8 +44,8 @@ class RestClient(ABC):
         self._limited: Refused | None = None
 
     @abstractmethod
-    def refusal(self, response: httpx.Response) -> Refused:
-        """Explains an unsuccessful response. `RateLimited` means that it is worth waiting."""
+    def remedy(self, response: httpx.Response) -> str:
+        """Says how to mend what an unsuccessful response complains of, if that is known."""
 
     def get(self, kind: type[T], path: str, **query: str | int) -> T:
         return self._parsed(kind, self._send("GET", httpx.URL(self._root + path, params=query)))
@@ -106,9 +107,11 @@ class RestClient(ABC):
             raise Refused(f"{url.host} could not be reached: {error}.") from None
         except httpx.RequestError as error:
             raise Refused(f"{url.host} could not be reached ({type(error).__name__}).") from None
-        if not response.is_success:
-            raise self.refusal(response)
-        return response
+        if response.is_success:
+            return response
+        status = response.status_code
+        cause = f"{self.name} answered {status} ({_message(response)})."
+        raise _rate_limit(self.name, response) or Refused(cause, self.remedy(response), status)
 
     def _parsed(self, kind: type[T], response: httpx.Response) -> T:
         try:
@@ -140,10 +143,30 @@ def _wait(state: RetryCallState) -> float:
     return retries + 0.5
 
 
-def retry_after(response: httpx.Response) -> int | None:
-    """The seconds that a response asks to wait, if it says."""
-    seconds = response.headers.get("retry-after", "")
-    return int(seconds) if seconds.isdecimal() else None
+def _rate_limit(forge: str, response: httpx.Response) -> RateLimited | None:
+    """Recognizes a rate limit. A 403 without these signs is about permission."""
+    status, headers = response.status_code, response.headers
+    if status not in (403, 429):
+        return None
+    if (after := headers.get("retry-after", "")).isdecimal():
+        return RateLimited(forge, status, int(after))
+    reset = headers.get("x-ratelimit-reset", "")
+    if headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+        return RateLimited(forge, status, max(0, int(reset) - time()) + 1)
+    if status == 429 or "secondary rate limit" in response.text.lower():
+        return RateLimited(forge, status, None)
+    return None
+
+
+def _message(response: httpx.Response) -> str:
+    try:
+        document = response.json()
+        summary = document.get("message") or document.get("error_description") or document["error"]
+        errors = document.get("errors") or []
+        details = [each.get("message", "") if isinstance(each, dict) else each for each in errors]
+        return clip("; ".join(filter(None, [str(summary), *details])), 300)
+    except (ValueError, LookupError, AttributeError, TypeError):
+        return response.reason_phrase
 
 
 def checked_token(text: str, source: str) -> str:

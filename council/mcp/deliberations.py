@@ -145,8 +145,9 @@ async def _deliberate(
             conversation.hold(workspace, key, attempt)
         outer.emit(event)
 
-    sent = {"fresh": request.fresh and not attempt.recorded, "context": attempt.context}
-    recorded = await request.model_copy(update=sent).deliberate(workspace, replace(outer, emit=emit))
+    fresh = request.fresh and not attempt.recorded
+    sent = request.model_copy(update={"fresh": fresh, "context": attempt.context})
+    recorded = await sent.deliberate(workspace, replace(outer, emit=emit))
     conversation.hold(workspace, key, replace(attempt, recorded=True))
     return recorded
 

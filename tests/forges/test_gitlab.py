@@ -125,7 +125,7 @@ def test_wrong_set_up_is_named(lab):
 
 def test_every_request_is_the_one_that_python_gitlab_makes(lab):
     server, head = lab.server, lab.event["CI_COMMIT_SHA"]
-    forge = GitLab(lab.start_job(), merge_request=1)
+    forge = GitLab(lab.start_job())
     server.archives[1] = b"zip"
     forge.pull_request(1)
     note = forge.add_comment(1, "one").id
@@ -136,7 +136,7 @@ def test_every_request_is_the_one_that_python_gitlab_makes(lab):
     forge.add_issue("Due", "four")
     (issue,) = forge.issues()
     forge.edit_issue(issue.id, "five", is_open=False)
-    assert list(forge.artifacts("any", 10)) == [b"zip"]
+    assert list(forge.artifacts(1, "any", 10)) == [b"zip"]
     forge.merged_by_commit(head, "main")
     ours, server.requests = server.requests, []
 

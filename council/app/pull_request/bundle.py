@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Self
 
 from council.app.log.front_page import front_page_changes
-from council.app.pull_request.forge import Forge
-from council.app.pull_request.job import Job, JobResult
+from council.app.pull_request.job import Job
 from council.app.pull_request.state import CommentState
 from council.app.site import decision_page
 from council.app.workspace import Workspace
@@ -85,66 +84,56 @@ class RecordBundle:
         _write(_spool(repo), self.replies)
 
 
-class RecordArtifact:
-    """Reads bundles that earlier jobs left, and lays out the folder that this job uploads."""
+def load_bundle(
+    job: Job, repo: Repository, number: int, state: CommentState, commit: str
+) -> RecordBundle:
+    """Finds the bundle with the state's hashes: in `commit`, a last attempt or an artifact."""
 
-    def __init__(self, forge: Forge, job: Job, result: JobResult) -> None:
-        self._forge, self._result, self._folder = forge, result, job.temp / ARTIFACT_FOLDER
-
-    def load(self, repo: Repository, state: CommentState, commit: str) -> RecordBundle:
-        """Finds the bundle with the state's hashes: in `commit`, a last attempt or an artifact."""
-        found = RecordBundle()
-        if not (state.record or state.replies):
-            return found
-        for files in self._copies(repo, state, commit):
-            own, replies = _under(files, state.folder), _under(files, _REPLIES)
-            if own and _fingerprint(own) == state.record:
-                found = replace(found, files={f"{state.folder}/{name}": own[name] for name in own})
-            if replies and _fingerprint(replies) == state.replies:
-                found = replace(found, replies=replies)
-            if found.hashed_into(state, state.folder) == state:
-                break
-        return found
-
-    def write(self, record: RecordBundle, name: str) -> None:
-        """Lays out the artifact, so that unzipping it at the repository's root adds the record."""
-        shutil.rmtree(self._folder, ignore_errors=True)
-        replies = {f"{_REPLIES}/{path}": content for path, content in record.replies.items()}
-        _write(self._folder, record.files | replies)
-        if record.files or record.replies:
-            self._result.outputs |= {"artifact-name": name, "artifact-path": str(self._folder)}
-
-    def write_with_page(
-        self,
-        record: RecordBundle,
-        name: str,
-        entry: Entry,
-        workspace: Workspace,
-        check_code: bool = True,
-    ) -> None:
-        """Lays out the artifact with an HTML page of the entry's decision."""
-        self.write(record, name)
-        if not record.files:
-            return
-        if f"{entry.path}/meta.json" in record.files:
-            self._result.outputs["path"] = str(self._folder / entry.path)
-        workspace = workspace.trusting(record.entries)
-        try:
-            page = decision_page(workspace, entry.meta.decision, check_code)
-        except CouncilError as error:  # the verdict must still be posted
-            self._result.warn(f"The artifact has no HTML page. {error}")
-        else:
-            _write(self._folder, {"decision.html": page.encode()})
-
-    def _copies(self, repo: Repository, state: CommentState, commit: str) -> Iterator[Files]:
+    def copies() -> Iterator[Files]:
         if state.folder and repo.resolve(commit):
             yield committed_files(repo, commit, state.folder)
-        yield _read(self._folder)
-        with self._result.attempt("The earlier record could not be fetched."):
-            archives = self._forge.artifacts(state.artifact_name, _MOST_BYTES)
+        yield _read(job.temp / ARTIFACT_FOLDER)
+        with job.result.attempt("The earlier record could not be fetched."):
+            archives = job.forge.artifacts(number, state.artifact_name, _MOST_BYTES)
             for files in map(_unzipped, islice(archives, _COPIES_TRIED)):
                 # GitLab zips the folder itself, and GitHub its contents.
                 yield _under(files, ARTIFACT_FOLDER) or files
+
+    found = RecordBundle()
+    if not (state.record or state.replies):
+        return found
+    for files in copies():
+        own, replies = _under(files, state.folder), _under(files, _REPLIES)
+        if own and _fingerprint(own) == state.record:
+            found = replace(found, files={f"{state.folder}/{name}": own[name] for name in own})
+        if replies and _fingerprint(replies) == state.replies:
+            found = replace(found, replies=replies)
+        if found.hashed_into(state, state.folder) == state:
+            break
+    return found
+
+
+def write_artifact(job: Job, record: RecordBundle, name: str) -> None:
+    """Lays out the artifact, so that unzipping it at the repository's root adds the record."""
+    folder = job.temp / ARTIFACT_FOLDER
+    shutil.rmtree(folder, ignore_errors=True)
+    replies = {f"{_REPLIES}/{path}": content for path, content in record.replies.items()}
+    _write(folder, record.files | replies)
+    if record.files or record.replies:
+        job.result.outputs |= {"artifact-name": name, "artifact-path": str(folder)}
+
+
+def add_page(job: Job, workspace: Workspace, entry: Entry, check_code: bool = True) -> None:
+    """Adds an HTML page of the entry's decision to an artifact that holds a record."""
+    folder = job.temp / ARTIFACT_FOLDER
+    if (folder / to_os_path(entry.path)).is_dir():
+        job.result.outputs["path"] = str(folder / entry.path)
+    try:
+        page = decision_page(workspace, entry.meta.decision, check_code)
+    except CouncilError as error:  # the verdict must still be posted
+        job.result.warn(f"The artifact has no HTML page. {error}")
+    else:
+        _write(folder, {"decision.html": page.encode()})
 
 
 def committed_files(repo: Repository, commit: str, folder: str) -> Files:

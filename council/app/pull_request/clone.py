@@ -6,17 +6,16 @@ The job's own checkout is never read or written. Its files could change what git
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from council.app.pull_request.bundle import RecordBundle
 from council.app.pull_request.forge import PullRequest
-from council.app.pull_request.job import Job, JobResult
+from council.app.pull_request.job import Job
 from council.app.workspace import Workspace
 from council.config.load import load
 from council.config.sources import REPOSITORY_FILE, read_file
 from council.model.errors import CouncilError
-from council.repo.detached import commit_files, temporary_worktree
+from council.repo.detached import temporary_worktree
 from council.repo.objects import list_tree, read_blob
 from council.repo.remote import Remote
 from council.repo.repository import GitError, Repository, literal
@@ -24,9 +23,9 @@ from council.repo.subject import Subject, commit_subject, fork_point
 
 
 class RunnerClone:
-    def __init__(self, job: Job, result: JobResult) -> None:
+    def __init__(self, job: Job) -> None:
         """Opens the clone, and fetches its history if it is shallow."""
-        self._job, self._result = job, result
+        self._job = job
         try:
             self.repo = Repository(job.folder.resolve())
         except GitError:
@@ -40,7 +39,7 @@ class RunnerClone:
                 self.remote.unshallow()
         except GitError as error:
             remedy = job.remedies.no_history
-            result.warn(f"History is unknown: the checkout is shallow. {error} {remedy}")
+            job.result.warn(f"History is unknown: the checkout is shallow. {error} {remedy}")
 
     def base_of(self, pull: PullRequest) -> str:
         """Fetches the pull request's head, and returns the tip of its base branch.
@@ -84,13 +83,6 @@ class RunnerClone:
             workspace = Workspace(repo, configuration, environ, repo.root)
             yield workspace if with_files else workspace.at(commit)
 
-    def workspace_with(
-        self, commit: str, record: RecordBundle
-    ) -> AbstractContextManager[Workspace]:
-        """Opens a commit's files with a record added, so that the record can be continued."""
-        with_record = commit_files(self.repo, commit, record.files, "Record")
-        return self.workspace(with_record, with_files=True)
-
     def _read(self, commit: str, path: str) -> bytes:
         if not (file := list_tree(self.repo, commit, literal(path)).get(path)):
             return b""
@@ -114,5 +106,5 @@ class RunnerClone:
         ways = {each.lower() for each in (path, *map(Path.as_posix, Path(path).parents))}
         if location.is_file() and not ways & {each.lower() for each in tracked}:
             return read_file(location)
-        self._result.warn(f"COUNCIL_CONFIG names {path}, which the base branch does not have.")
+        self._job.result.warn(f"COUNCIL_CONFIG names {path}, which the base branch does not have.")
         return b""

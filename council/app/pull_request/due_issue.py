@@ -1,8 +1,9 @@
 """Keeps one issue up to date with the decisions that need another look."""
 
 from council.app.due import DueReport, due
-from council.app.pull_request.context import JobContext
+from council.app.pull_request.clone import RunnerClone
 from council.app.pull_request.forge import Forge
+from council.app.pull_request.job import Job
 from council.app.pull_request.text import render_within_limit
 from council.model.base import digest
 from council.model.text import count
@@ -12,16 +13,16 @@ _MARKER = "<!-- council:due "
 _TITLE = "Decisions that need another look"
 
 
-def on_schedule(context: JobContext) -> None:
-    forge, job, result, clone = context.forge, context.job, context.result, context.clone
+def on_schedule(job: Job) -> None:
+    result, clone = job.result, RunnerClone(job)
     tip = clone.remote.tip(clone.default_branch(), refresh=job.clone_is_reused)
     with clone.workspace(tip) as workspace:
         report = due(workspace.at(tip, code=commit_subject(workspace.repo, None, tip)))
-    result.summary = render_within_limit("due", forge, report=report, remedies=job.remedies)
+    result.summary = render_within_limit("due", job, report=report)
     result.headline = f"{count(len(report.due), 'decision')} due."
     result.outputs["verdict"] = "none"
     with result.attempt("The issue was not updated."):
-        _update(forge, report, result.summary)
+        _update(job.forge, report, result.summary)
 
 
 def _update(forge: Forge, report: DueReport, text: str) -> None:

@@ -1,14 +1,13 @@
 """What the pull request use cases need from a code host."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Annotated, Protocol
+from typing import Annotated, ClassVar, Protocol
 
 from pydantic import BeforeValidator
 
 from council.model.base import Model
 from council.model.errors import CouncilError
-from council.model.evidence import Anchor
+from council.model.evidence import Anchor, ObjectId
 from council.render.urls import RepositoryUrls
 from council.repo.diff import DiffLine
 
@@ -23,21 +22,37 @@ class Refused(CouncilError):
         self.status = status
 
 
-@dataclass(frozen=True)
-class PullRequest:
+class PullRequest(Model):
+    """Each forge's subclass says where its API puts these fields."""
+
+    refs: ClassVar[str]  # where the forge publishes heads, even those of forks
+
     number: int
-    description: str  # the title, then the body
-    author: str
-    head: str  # a commit
-    head_ref: str  # where the forge publishes that commit, even for a fork
+    title: str = ""
+    body: Text = ""
+    author: str = ""
+    head: ObjectId
     head_branch: str
     base_branch: str
-    labels: list[str]
-    draft: bool
-    from_fork: bool
-    open: bool
-    merged: bool
-    merged_by: str
+    head_repository: str | int | None = None  # None once a fork has been deleted
+    base_repository: str | int | None = None
+    labels: list[str] = []
+    draft: bool | None = None
+    state: str = "open"
+    merged: bool | None = None
+    merged_by: str = ""
+
+    @property
+    def head_ref(self) -> str:
+        return f"{self.refs}/{self.number}/head"
+
+    @property
+    def from_fork(self) -> bool:
+        return self.head_repository != self.base_repository
+
+    @property
+    def open(self) -> bool:
+        return self.state in ("open", "opened")
 
 
 class Post(Model):
@@ -93,5 +108,5 @@ class Forge(Protocol):
 
     def edit_issue(self, number: int, body: str, is_open: bool) -> None: ...
 
-    def artifacts(self, name: str, most_bytes: int) -> Iterator[bytes]:
+    def artifacts(self, number: int, name: str, most_bytes: int) -> Iterator[bytes]:
         """Downloads, one at a time, the zip files of earlier runs that may be this artifact."""

@@ -1,7 +1,7 @@
 """One CI job: what it is given, and what it reports."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, ValidationError
 
-from council.app.pull_request.forge import Refused
+from council.app.pull_request.forge import Forge, Refused
 from council.app.requests import Observer, PanelRequest
 from council.model.base import AnyCase, Mode, Model
 from council.model.errors import CouncilError
@@ -37,22 +37,18 @@ class JobOptions(Model):
     skip_paths: Listed = []
 
     @classmethod
-    def parse(cls, given: Mapping[str, str]) -> Self:
-        """Checks options that were given as text. An empty one keeps its default."""
+    def read(cls, environ: Mapping[str, str], prefix: str, described: Callable[[str], str]) -> Self:
+        """Reads each option from a variable. `described` names it as the job's author knows it."""
+        given = {name: environ.get(prefix + name.upper(), "").strip() for name in cls.model_fields}
         try:
             options = cls.model_validate({name: text for name, text in given.items() if text})
         except ValidationError as error:
             problem = error.errors()[0]
-            name = cls.described(str(problem["loc"][0]))
+            name = described(str(problem["loc"][0]))
             raise CouncilError(f"The {name} is wrong.", f"{problem['msg']}.") from None
         if options.gate == "true" and options.mode == "quick":
             raise CouncilError("`gate` needs reviews and a chair, which `mode: quick` skips.")
         return options
-
-    @classmethod
-    def described(cls, option: str) -> str:
-        """Names an option as the job's configuration does."""
-        return f"input `{option.replace('_', '-')}`"
 
     def panel(self, fresh: bool = False) -> PanelRequest:
         mode = self.mode
@@ -68,27 +64,6 @@ class Remedies:
     no_key: str
     no_push: str
     no_push_from_fork: str
-
-
-@dataclass(frozen=True)
-class Job:
-    """What the CI system gives a job."""
-
-    options: JobOptions
-    remedies: Remedies
-    observer: Observer
-    environ: Mapping[str, str]
-    folder: Path  # the checkout
-    temp: Path
-    server_url: str
-    git_login: str  # `user:token` for that server, or empty
-    actor: str = ""  # who started the job
-    default_branch: str = ""
-    previous_head: str = ""  # the pull request's head before this push
-    test_merge: str = ""  # the forge's trial merge of the head into the base branch
-    base_commit: str = ""  # stands for the base branch where `origin` is a fork
-    clone_is_reused: bool = False  # its copies of the remote's branches may be out of date
-    secrets_withheld: str = ""  # why the job has no secrets, if it has none
 
 
 @dataclass
@@ -121,15 +96,36 @@ class JobResult:
             self.warn(f"{consequence} {error}")
 
 
-@contextmanager
-def reporting(job: Job) -> Iterator[JobResult]:
-    """Gives a result to fill in. An error becomes its failure, and its messages are redacted."""
-    result = JobResult()
-    try:
-        yield result
-    except CouncilError as error:
-        result.outputs["verdict"] = "none"
-        result.fail(str(error), error.exit_code)
-    redact = Redactor(job.environ)
-    result.warnings = [redact(each) for each in result.warnings]
-    result.failure = redact(result.failure)
+@dataclass(frozen=True)
+class Job:
+    """What the CI system gives a job, and the result that the job fills in."""
+
+    forge: Forge
+    result: JobResult
+    options: JobOptions
+    remedies: Remedies
+    observer: Observer
+    environ: Mapping[str, str]
+    folder: Path  # the checkout
+    temp: Path
+    server_url: str
+    git_login: str  # `user:token` for that server, or empty
+    actor: str = ""  # who started the job
+    default_branch: str = ""
+    previous_head: str = ""  # the pull request's head before this push
+    test_merge: str = ""  # the forge's trial merge of the head into the base branch
+    base_commit: str = ""  # stands for the base branch where `origin` is a fork
+    clone_is_reused: bool = False  # its copies of the remote's branches may be out of date
+    secrets_withheld: str = ""  # why the job has no secrets, if it has none
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Turns an error into the result's failure, and redacts the result's messages."""
+        result, redact = self.result, Redactor(self.environ)
+        try:
+            yield
+        except CouncilError as error:
+            result.outputs["verdict"] = "none"
+            result.fail(str(error), error.exit_code)
+        result.warnings = [redact(each) for each in result.warnings]
+        result.failure = redact(result.failure)

@@ -1,18 +1,12 @@
-"""Decides when a pull request is skipped, when a key is missing, and when the gate fails."""
+"""Decides when a pull request is skipped, and when a key is missing."""
 
-from collections.abc import Callable
-
-from council.app.check import Checked
 from council.app.panel.seating import configured_panel, seat_config
 from council.app.pull_request.forge import PullRequest
 from council.app.pull_request.job import JobOptions
-from council.app.pull_request.state import VerdictSummary
 from council.app.workspace import Workspace
 from council.model.globs import matches
 from council.repo.diff import FileChange
 from council.seats.registry import provider
-
-_TRIPWIRES_NAMED = 5
 
 
 def pull_filter(options: JobOptions, pull: PullRequest) -> str | None:
@@ -47,16 +41,3 @@ def missing_key(workspace: Workspace, remedy: str) -> str | None:
         if names and not any(map(workspace.environ.get, names)):
             return f"The key of the seat `{spec}` is not set. {remedy}"
     return None
-
-
-def gate_failures(
-    options: JobOptions, verdict: VerdictSummary | None, check: Callable[[], Checked]
-) -> list[str]:
-    """Says why the gate does not pass. It never passes for want of a verdict."""
-    if options.gate == "false":
-        return []
-    if options.gate == "tripwires":
-        return [text.rstrip(".") for text in check().failures[:_TRIPWIRES_NAMED]]
-    if verdict and verdict.gate:
-        return [] if verdict.gate.passed else verdict.gate.reasons or ["it was not approved"]
-    return ["no full panel has judged this patch"]

@@ -6,8 +6,8 @@ from typing import Self
 from pydantic import ValidationError
 
 from council.app.deliberate.open_findings import with_lasting_ids
-from council.app.pull_request.forge import Forge, Post, PullRequest
-from council.app.pull_request.job import JobResult
+from council.app.pull_request.forge import Post, PullRequest
+from council.app.pull_request.job import Job
 from council.model.base import Model
 from council.model.deliberation import OpenFindings
 from council.model.entry import Entry
@@ -97,11 +97,11 @@ class CommentState(Model):
 class ReviewComment:
     """Council's one comment on a pull request."""
 
-    def __init__(self, forge: Forge, result: JobResult, pull: PullRequest) -> None:
-        self._forge, self._pull = forge, pull
+    def __init__(self, job: Job, pull: PullRequest) -> None:
+        self._forge, self._pull = job.forge, pull
         self._post: Post | None = None
         self.writable = False  # without a full listing, a new comment might be a second one
-        with result.attempt("The earlier comment could not be read, so none will be written."):
+        with job.result.attempt("The earlier comment could not be read, so none will be written."):
             self._post, self.writable = self._find(), True
         self.state = CommentState.of(self._post)  # as this run found it
 

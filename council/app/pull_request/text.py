@@ -1,10 +1,9 @@
 """Renders comments, issues and summaries, within a size that every forge accepts."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from council.app.deliberate.verdicts import vanished
-from council.app.pull_request.forge import Forge
+from council.app.pull_request.job import Job
 from council.app.pull_request.state import CommentState, VerdictSummary
 from council.app.workspace import Workspace
 from council.model.comparison import FindingChange, compare_findings
@@ -27,46 +26,31 @@ class Room(NamedTuple):
 _ROOMS = (Room(40, 1000), Room(15, 400), Room(6, 160), Room(2, 80), Room(1, 40))
 
 
-@dataclass(frozen=True)
-class Since:
-    """A verdict against the one on the previous push."""
-
-    commit: str | None
-    verdict: str
-    findings: list[FindingChange]
-
-
-def since(workspace: Workspace, last: VerdictSummary | None, entry: Entry) -> Since | None:
-    """Compares an entry with the verdict in the comment, which outlives the artifact."""
-    tree = entry.meta.anchor.tree
-    if (
-        last is None
-        or last.entry == entry.meta.id
-        or not (tree and workspace.repo.resolve(tree, "tree"))
-    ):
+def finding_changes(
+    workspace: Workspace, last: VerdictSummary | None, entry: Entry
+) -> list[FindingChange] | None:
+    """Compares an entry with the verdict in the comment. None if they cannot be compared."""
+    repo, tree = workspace.repo, entry.meta.anchor.tree
+    if not last or last.entry == entry.meta.id or not (tree and repo.resolve(tree, "tree")):
         return None
-    gone = vanished(SourceTree(workspace.repo, tree, workspace.settings.records), last.findings)
-    changes = compare_findings(last.findings, entry.verdict, gone)
-    return Since(last.reviewed, last.verdict, changes)
+    gone = vanished(SourceTree(repo, tree, workspace.settings.records), last.findings)
+    return compare_findings(last.findings, entry.verdict, gone)
 
 
-def render_within_limit(template: str, forge: Forge, **context: object) -> str:
+def render_within_limit(template: str, job: Job, **context: object) -> str:
     """Renders ever shorter versions until one fits, so that a cut never breaks the Markdown."""
+    context |= {"forge": job.forge, "remedies": job.remedies}
     for room in _ROOMS:
-        text = render(f"pull_request/{template}.md", forge=forge, room=room, **context)
+        text = render(f"pull_request/{template}.md", room=room, **context)
         if len(text) <= _MOST_CHARS:
             break
     return text
 
 
-def with_footer(
-    text: str, forge: Forge, state: CommentState, commit: str | None, artifact: bool
-) -> str:
-    """Adds a footer, which a later run can replace while it keeps the rest.
-
-    `commit` is one that holds the record; `artifact` says whether this run's artifact does.
-    """
-    footer = render_within_limit("footer", forge, now=state, commit=commit, artifact=artifact)
+def with_footer(text: str, job: Job, state: CommentState, commit: str | None) -> str:
+    """Adds a footer, which a later run can replace. `commit` is one that holds the record."""
+    artifact = "path" in job.result.outputs
+    footer = render_within_limit("footer", job, now=state, commit=commit, artifact=artifact)
     return f"{text}{_FOOTER}{footer}</sub>"
 
 

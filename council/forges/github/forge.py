@@ -3,32 +3,49 @@
 from collections.abc import Callable, Iterator, Mapping
 from urllib.parse import quote
 
+import httpx
+
 from council.app.pull_request.forge import Post, PullRequest, Refused
-from council.forges.github.client import GitHubClient
-from council.forges.github.inputs import Inputs, server_url
 from council.forges.github.payloads import Artifacts, Comment, Issue, Permission, Pull
+from council.forges.rest import RestClient, checked_token
 from council.model.evidence import Anchor
 from council.render.urls import RepositoryUrls
 from council.repo.diff import DiffLine
+
+
+class GitHubClient(RestClient):
+    name = "GitHub"
+    token_remedy = "Set the `token` input."
+    url_variable = "GITHUB_API_URL"
+    headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+
+    def remedy(self, response: httpx.Response) -> str:
+        needed = response.status_code == 403 and response.headers.get(
+            "x-accepted-github-permissions"
+        )
+        return f"Under the workflow's `permissions`, grant {needed}." if needed else ""
 
 
 class GitHub:
     takes_commands = True
 
     def __init__(
-        self, environ: Mapping[str, str], inputs: Inputs, warn: Callable[[str], None]
+        self, environ: Mapping[str, str], account: str, warn: Callable[[str], None]
     ) -> None:
         name = environ["GITHUB_REPOSITORY"]
         api_url = environ.get("GITHUB_API_URL") or "https://api.github.com"
-        self._api = GitHubClient(f"{api_url.rstrip('/')}/repos/{name}", inputs.token)
+        token = environ.get("INPUT_TOKEN", "").strip() or environ.get("GITHUB_TOKEN", "")
+        self.token = checked_token(token, "The input `token`")
+        self._api = GitHubClient(f"{api_url.rstrip('/')}/repos/{name}", self.token)
         self._warn = warn
-        self.account = inputs.comment_author
-        self.urls = RepositoryUrls(f"{server_url(environ)}/{name}")
+        self.account = account
+        self.server_url = (environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
+        self.urls = RepositoryUrls(f"{self.server_url}/{name}")
         self.run_url = f"{self.urls.home}/actions/runs/{environ.get('GITHUB_RUN_ID', '')}"
         self.artifact_url = f"{self.run_url}#artifacts"
 
     def pull_request(self, number: int) -> PullRequest:
-        return self._api.get(Pull, f"/pulls/{number}").to_pull_request()
+        return self._api.get(Pull, f"/pulls/{number}")
 
     def comments(self, number: int) -> Iterator[Post]:
         return self._api.each(Comment, f"/issues/{number}/comments")
@@ -68,7 +85,7 @@ class GitHub:
         state = "open" if is_open else "closed"
         self._api.write(Issue, "PATCH", f"/issues/{number}", body=body, state=state)
 
-    def artifacts(self, name: str, most_bytes: int) -> Iterator[bytes]:
+    def artifacts(self, number: int, name: str, most_bytes: int) -> Iterator[bytes]:
         for each in self._api.get(Artifacts, "/actions/artifacts", name=name).artifacts:
             if not each.expired and each.size_in_bytes <= most_bytes:
                 yield self._api.download(f"/actions/artifacts/{each.id}/zip")

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from council.app.pull_request.job import Job, JobOptions, Remedies, split_list
+from council.app.pull_request.job import Job, JobOptions, JobResult, Remedies, split_list
 from council.app.requests import Observer
+from council.forges.github.forge import GitHub
 from council.forges.github.payloads import Event
-from council.forges.rest import checked_token
 
 # These inputs are council's own settings under another name.
 _SETTINGS = {"SEATS": "COUNCIL_PANEL", "CHAIR": "COUNCIL_CHAIR", "MAX_COST": "COUNCIL_MAX_COST"}
@@ -27,43 +27,36 @@ _FORK = "GitHub gives no secrets to a pull request from a fork."
 
 
 class Inputs(JobOptions):
-    token: str = ""
     comment_author: str = "github-actions[bot]"
 
 
-def read_inputs(environ: Mapping[str, str]) -> Inputs:
-    given = {name: environ.get(f"INPUT_{name.upper()}", "").strip() for name in Inputs.model_fields}
-    given["token"] = given["token"] or environ.get("GITHUB_TOKEN", "")
-    return Inputs.parse(given | {"token": checked_token(given["token"], "The input `token`")})
-
-
-def read_job(environ: Mapping[str, str], inputs: Inputs, event: Event, observer: Observer) -> Job:
+def read_job(environ: Mapping[str, str], event: Event, observer: Observer) -> Job:
+    inputs = Inputs.read(environ, "INPUT_", lambda name: f"input `{name.replace('_', '-')}`")
+    result = JobResult()
+    github = GitHub(environ, inputs.comment_author, result.warn)
     on_test_merge = environ["GITHUB_EVENT_NAME"] == "pull_request"
     from_fork = event.pull_request and event.pull_request.from_fork
     # After an edit, the test merge may still be with the former base branch.
     merge_is_current = on_test_merge and event.action != "edited"
     by_dependabot = environ.get("GITHUB_ACTOR") == "dependabot[bot]"
-    # A scheduled run's event may not name the repository, but it runs on the default branch.
-    default_branch = event.repository and event.repository.default_branch
     return Job(
+        forge=github,
+        result=result,
         options=inputs,
         remedies=_DEPENDABOT_REMEDIES if by_dependabot else _REMEDIES,
         observer=observer,
         environ=_with_settings(environ),
         folder=Path(environ.get("GITHUB_WORKSPACE") or "."),
         temp=Path(environ.get("RUNNER_TEMP") or tempfile.mkdtemp(prefix="council-")),
-        server_url=server_url(environ),
-        git_login=f"x-access-token:{inputs.token}" if inputs.token else "",
+        server_url=github.server_url,
+        git_login=f"x-access-token:{github.token}" if github.token else "",
         actor=event.sender,
-        default_branch=default_branch or environ.get("GITHUB_REF_NAME", ""),
+        # A scheduled run's event may not name the repository, but it runs on the default branch.
+        default_branch=event.default_branch or environ.get("GITHUB_REF_NAME", ""),
         previous_head=event.before or "",
         test_merge=environ.get("GITHUB_SHA", "") if merge_is_current else "",
         secrets_withheld=_FORK if on_test_merge and from_fork else "",
     )
-
-
-def server_url(environ: Mapping[str, str]) -> str:
-    return (environ.get("GITHUB_SERVER_URL") or "https://github.com").rstrip("/")
 
 
 def _with_settings(environ: Mapping[str, str]) -> dict[str, str]:

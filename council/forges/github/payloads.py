@@ -3,63 +3,27 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AliasPath, Field, StringConstraints, ValidationError
+from pydantic import AliasPath, BeforeValidator, Field, StringConstraints, ValidationError
 
-from council.app.pull_request.forge import Post, PullRequest, Text
+from council.app.pull_request.forge import Post, PullRequest
 from council.model.base import Model
 from council.model.errors import CouncilError
 
 Sha = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{40,64}$")]
+LabelName = Annotated[str, BeforeValidator(lambda x: x.get("name") if isinstance(x, dict) else x)]
 
 
-class Repo(Model):
-    full_name: str = ""
-    default_branch: str = ""
+class Pull(PullRequest):
+    refs = "refs/pull"
 
-
-class Tip(Model):
-    ref: str
-    sha: Sha
-    repo: Repo | None = None  # None once a fork has been deleted
-
-
-class Label(Model):
-    name: str
-
-
-class Pull(Model):
-    number: int
-    title: str = ""
-    body: Text = ""
     author: str = Field("", validation_alias=AliasPath("user", "login"))
-    state: str = "open"
-    draft: bool | None = None
-    merged: bool | None = None
+    head: Sha = Field(validation_alias=AliasPath("head", "sha"))
+    head_branch: str = Field(validation_alias=AliasPath("head", "ref"))
+    base_branch: str = Field(validation_alias=AliasPath("base", "ref"))
+    head_repository: str = Field("", validation_alias=AliasPath("head", "repo", "full_name"))
+    base_repository: str = Field("", validation_alias=AliasPath("base", "repo", "full_name"))
+    labels: list[LabelName] = []
     merged_by: str = Field("", validation_alias=AliasPath("merged_by", "login"))
-    labels: list[Label] = []
-    head: Tip
-    base: Tip
-
-    @property
-    def from_fork(self) -> bool:
-        return self.head.repo != self.base.repo
-
-    def to_pull_request(self) -> PullRequest:
-        return PullRequest(
-            number=self.number,
-            description=f"{self.title}\n\n{self.body}".strip(),
-            author=self.author,
-            head=self.head.sha,
-            head_ref=f"refs/pull/{self.number}/head",
-            head_branch=self.head.ref,
-            base_branch=self.base.ref,
-            labels=[label.name for label in self.labels],
-            draft=bool(self.draft),
-            from_fork=self.from_fork,
-            open=self.state == "open",
-            merged=bool(self.merged),
-            merged_by=self.merged_by,
-        )
 
 
 class Comment(Post):
@@ -92,7 +56,7 @@ class Event(Model):
     pull_request: Pull | None = None
     issue: Issue | None = None
     comment: Comment | None = None
-    repository: Repo | None = None
+    default_branch: str = Field("", validation_alias=AliasPath("repository", "default_branch"))
     sender: str = Field("", validation_alias=AliasPath("sender", "login"))
 
 

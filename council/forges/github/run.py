@@ -2,16 +2,16 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import cast
 
-from council.app.pull_request.commands import CommandHandler, parse_command
-from council.app.pull_request.context import JobContext
+from council.app.pull_request.commands import CommentCommand
+from council.app.pull_request.commit import on_merge
 from council.app.pull_request.due_issue import on_schedule
-from council.app.pull_request.job import Job, JobResult, reporting
-from council.app.pull_request.merge import on_merge
+from council.app.pull_request.job import Job, JobResult
 from council.app.pull_request.review import on_push
 from council.app.requests import Observer
 from council.forges.github.forge import GitHub
-from council.forges.github.inputs import read_inputs, read_job
+from council.forges.github.inputs import read_job
 from council.forges.github.payloads import Event, read_event
 from council.model.errors import CouncilError
 from council.model.text import one_line
@@ -24,58 +24,53 @@ def run(environ: Mapping[str, str], observer: Observer) -> JobResult:
     if missing := [name for name in _REQUIRED if not environ.get(name)]:
         cause = f"`council github` runs inside GitHub Actions, and {missing[0]} is not set."
         raise CouncilError(cause, "`council init --github` writes the workflow.")
-    inputs = read_inputs(environ)
     event = read_event(Path(environ["GITHUB_EVENT_PATH"]))
-    job = read_job(environ, inputs, event, observer)
-    with reporting(job) as result:
-        _dispatch(GitHub(environ, inputs, result.warn), job, result, event)
+    job = read_job(environ, event, observer)
+    with job.reporting():
+        _dispatch(job, event)
+    result = job.result
     _append(environ.get("GITHUB_STEP_SUMMARY"), render("pull_request/summary.md", result=result))
     outputs = (f"{name}={one_line(value)}" for name, value in result.outputs.items())
     _append(environ.get("GITHUB_OUTPUT"), "\n".join(outputs))
     return result
 
 
-def _dispatch(github: GitHub, job: Job, result: JobResult, event: Event) -> None:
-    context = JobContext(github, job, result)
+def _dispatch(job: Job, event: Event) -> None:
     match name := job.environ["GITHUB_EVENT_NAME"]:
         case "pull_request" | "pull_request_target":
             if not (pull := event.pull_request):
                 raise CouncilError(f"The {name} event lacks `pull_request`.")
             if event.action == "closed" and pull.merged:
-                on_merge(context, pull.to_pull_request())
+                on_merge(job, pull)
             elif "closed" in (event.action, pull.state):
-                result.skip("the pull request is closed.")
+                job.result.skip("the pull request is closed.")
             else:
-                on_push(context, pull.to_pull_request())
+                on_push(job, pull)
         case "issue_comment":
-            _on_comment(github, context, event)
+            _on_comment(job, event)
         case "schedule" | "workflow_dispatch":
-            on_schedule(context)
+            on_schedule(job)
         case "merge_group":
-            result.skip("each pull request was reviewed before it joined the merge queue.")
+            job.result.skip("each pull request was reviewed before it joined the merge queue.")
         case _:
             remedy = "Use pull_request, pull_request_target, issue_comment or schedule."
             raise CouncilError(f"council has nothing to do on a `{name}` event.", remedy)
 
 
-def _on_comment(github: GitHub, context: JobContext, event: Event) -> None:
-    comment, issue, result = event.comment, event.issue, context.result
+def _on_comment(job: Job, event: Event) -> None:
+    github, comment, issue = cast(GitHub, job.forge), event.comment, event.issue
     if not (comment and issue):
         raise CouncilError("The issue_comment event lacks `comment` or `issue`.")
-    command = parse_command(comment.body, comment.author)
-    if (
-        event.action != "created"
-        or not command
-        or not comment.author
-        or comment.author_type == "Bot"
-    ):
-        result.skip("this is not a new /council command from a person.")
+    command = CommentCommand.parse(job, issue.id, comment)
+    by_a_person = comment.author and comment.author_type != "Bot"
+    if not (command and by_a_person and event.action == "created"):
+        job.result.skip("this is not a new /council command from a person.")
     elif not github.may_write(command.author):
-        result.skip(f"{command.author} has no write permission here.")
+        job.result.skip(f"{command.author} has no write permission here.")
     else:
-        with result.attempt("The command was not acknowledged."):
+        with job.result.attempt("The command was not acknowledged."):
             github.acknowledge(comment.id)
-        CommandHandler(context, command).run(issue.id, bool(issue.pull_request))
+        command.run(on_pull_request=bool(issue.pull_request))
 
 
 def _append(path: str | None, text: str) -> None:

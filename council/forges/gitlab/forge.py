@@ -4,33 +4,41 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import islice
 
+import httpx
+
 from council.app.pull_request.forge import Post, PullRequest, Refused
-from council.forges.gitlab.client import GitLabClient
-from council.forges.gitlab.payloads import (
-    Discussion,
-    GitLabIssue,
-    GitLabUser,
-    MergeRequest,
-    Note,
-    Pipeline,
-    PipelineJob,
-)
-from council.forges.gitlab.variables import read_token, target_project
+from council.forges.gitlab import payloads
+from council.forges.gitlab.payloads import GitLabIssue, MergeRequest, Note
+from council.forges.rest import RestClient, checked_token
 from council.model.evidence import Anchor
 from council.render.urls import RepositoryUrls
 from council.repo.diff import DiffLine
 
+TOKEN_VARIABLE = "COUNCIL_GITLAB_TOKEN"
+_RIGHTS = f"{TOKEN_VARIABLE} needs the scope `api`, and the Reporter role or more in this project."
+# GitLab answers 404 for what a token may not see.
+_REMEDIES = {401: f"{TOKEN_VARIABLE} is wrong, revoked or expired.", 403: _RIGHTS, 404: _RIGHTS}
 _PIPELINES_SEARCHED = 30
+
+
+class GitLabClient(RestClient):
+    name = "GitLab"
+    token_remedy = f"Set the variable {TOKEN_VARIABLE}, masked but not protected."
+    url_variable = "CI_API_V4_URL"
+
+    def remedy(self, response: httpx.Response) -> str:
+        return _REMEDIES.get(response.status_code, "")
 
 
 class GitLab:
     takes_commands = False
 
-    def __init__(self, environ: Mapping[str, str], merge_request: int | None = None) -> None:
-        """`merge_request` is the one in whose pipelines `artifacts` looks."""
-        self._api = GitLabClient(environ["CI_API_V4_URL"].rstrip("/"), read_token(environ))
-        self._project = f"/projects/{target_project(environ)}"
-        self._merge_request = merge_request
+    def __init__(self, environ: Mapping[str, str]) -> None:
+        self.token = checked_token(environ.get(TOKEN_VARIABLE, ""), TOKEN_VARIABLE)
+        self._api = GitLabClient(environ["CI_API_V4_URL"].rstrip("/"), self.token)
+        # A fork's pipeline runs in another project than the one that holds the merge request.
+        self.project_id = environ.get("CI_MERGE_REQUEST_PROJECT_ID") or environ["CI_PROJECT_ID"]
+        self._project = f"/projects/{self.project_id}"
         self._own_project = environ["CI_PROJECT_ID"]
         self._job_name = environ.get("CI_JOB_NAME", "")
         home = environ.get("CI_MERGE_REQUEST_PROJECT_URL") or environ["CI_PROJECT_URL"]
@@ -43,12 +51,12 @@ class GitLab:
         return self._user.username
 
     def pull_request(self, number: int) -> PullRequest:
-        return self._api.get(MergeRequest, self._path(number)).to_pull_request()
+        return self._api.get(MergeRequest, self._path(number))
 
     def merged_by_commit(self, commit: str, branch: str) -> PullRequest | None:
         """Finds the merge request that brought this commit to the branch."""
         path = f"{self._project}/repository/commits/{commit}/merge_requests"
-        pulls = map(MergeRequest.to_pull_request, self._api.each(MergeRequest, path))
+        pulls = self._api.each(MergeRequest, path)
         return next((each for each in pulls if each.merged and each.base_branch == branch), None)
 
     def comments(self, number: int) -> Iterator[Post]:
@@ -76,7 +84,7 @@ class GitLab:
         path = f"{self._path(number)}/discussions"
         for line, text in comments:
             position = commits.model_dump() | _position(line)
-            self._api.write(Discussion, "POST", path, body=text, position=position)
+            self._api.write(payloads.Discussion, "POST", path, body=text, position=position)
 
     def issues(self) -> Iterator[Post]:
         path = f"{self._project}/issues"
@@ -91,9 +99,9 @@ class GitLab:
         path, event = f"{self._project}/issues/{number}", "reopen" if is_open else "close"
         self._api.write(GitLabIssue, "PUT", path, description=body, state_event=event)
 
-    def artifacts(self, name: str, most_bytes: int) -> Iterator[bytes]:
+    def artifacts(self, number: int, name: str, most_bytes: int) -> Iterator[bytes]:
         """A job cannot name its archive while it runs, so these are all of them, newest first."""
-        for job in self._earlier_jobs():
+        for job in self._earlier_jobs(number):
             if not job.archive_size or job.archive_size > most_bytes:
                 continue
             try:
@@ -103,18 +111,16 @@ class GitLab:
                     raise
 
     @cached_property
-    def _user(self) -> GitLabUser:
-        return self._api.get(GitLabUser, "/user")
+    def _user(self) -> payloads.GitLabUser:
+        return self._api.get(payloads.GitLabUser, "/user")
 
-    def _earlier_jobs(self) -> Iterator[PipelineJob]:
+    def _earlier_jobs(self, number: int) -> Iterator[payloads.PipelineJob]:
         """Lists this job's runs for the merge request, in this project, with those retried."""
-        if self._merge_request is None:
-            return
-        pipelines = self._api.each(Pipeline, f"{self._path(self._merge_request)}/pipelines")
+        pipelines = self._api.each(payloads.Pipeline, f"{self._path(number)}/pipelines")
         for pipeline in islice(pipelines, _PIPELINES_SEARCHED):
             if str(pipeline.project_id or self._own_project) == self._own_project:
                 path = f"/projects/{self._own_project}/pipelines/{pipeline.id}/jobs"
-                jobs = self._api.each(PipelineJob, path, include_retried="true")
+                jobs = self._api.each(payloads.PipelineJob, path, include_retried="true")
                 yield from (each for each in jobs if each.name == self._job_name)
 
     def _path(self, number: int) -> str:

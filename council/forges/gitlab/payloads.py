@@ -1,6 +1,8 @@
 """The parts of GitLab's replies that the job reads."""
 
-from pydantic import AliasPath, Field
+from typing import Annotated
+
+from pydantic import AliasPath, BeforeValidator, Field
 
 from council.app.pull_request.forge import Post, PullRequest, Text
 from council.model.base import Model
@@ -18,38 +20,20 @@ class DiffRefs(Model):
     head_sha: str | None = None
 
 
-class MergeRequest(Model):
-    iid: int
-    title: str = ""
-    description: Text = ""
+class MergeRequest(PullRequest):
+    refs = "refs/merge-requests"
+
+    number: int = Field(validation_alias="iid")
+    body: Text = Field("", validation_alias="description")
     author: str = Field("", validation_alias=AliasPath("author", "username"))
-    state: str
-    draft: bool = False
-    labels: list[str] = []
-    sha: ObjectId
-    source_branch: str
-    target_branch: str
-    source_project_id: int | None = None  # None once a fork has been deleted
-    target_project_id: int
+    head: ObjectId = Field(validation_alias="sha")
+    head_branch: str = Field(validation_alias="source_branch")
+    base_branch: str = Field(validation_alias="target_branch")
+    head_repository: int | None = Field(None, validation_alias="source_project_id")
+    base_repository: int = Field(validation_alias="target_project_id")
+    merged: Annotated[bool, BeforeValidator(lambda state: state == "merged")] = Field(alias="state")
     merged_by: str = Field("", validation_alias=AliasPath("merge_user", "username"))
     diff_refs: DiffRefs | None = None
-
-    def to_pull_request(self) -> PullRequest:
-        return PullRequest(
-            number=self.iid,
-            description=f"{self.title}\n\n{self.description}".strip(),
-            author=self.author,
-            head=self.sha,
-            head_ref=f"refs/merge-requests/{self.iid}/head",
-            head_branch=self.source_branch,
-            base_branch=self.target_branch,
-            labels=self.labels,
-            draft=self.draft,
-            from_fork=self.source_project_id != self.target_project_id,
-            open=self.state == "opened",
-            merged=self.state == "merged",
-            merged_by=self.merged_by,
-        )
 
 
 class Note(Post):

@@ -7,13 +7,12 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from council.app.pull_request.forge import PullRequest
-from council.app.pull_request.job import Job, JobOptions, Remedies, split_list
+from council.app.pull_request.job import Job, JobOptions, JobResult, Remedies, split_list
 from council.app.requests import Observer
+from council.forges.gitlab.forge import TOKEN_VARIABLE, GitLab
 from council.forges.gitlab.payloads import MergeRequest
-from council.forges.rest import checked_token
 from council.model.errors import CouncilError
 
-TOKEN_VARIABLE = "COUNCIL_GITLAB_TOKEN"
 _REQUIRED = ("CI_API_V4_URL", "CI_SERVER_URL", "CI_PROJECT_ID", "CI_PROJECT_URL", "CI_PROJECT_DIR")
 _DRAFT_TITLE = re.compile(r"\s*(?:draft:|\[draft\]|\(draft\))", re.IGNORECASE)
 _REMEDIES = Remedies(
@@ -25,36 +24,23 @@ _REMEDIES = Remedies(
 )
 
 
-class Options(JobOptions):
-    @classmethod
-    def described(cls, option: str) -> str:
-        return f"variable {_variable(option)}"
-
-
 def require_pipeline(environ: Mapping[str, str]) -> None:
     if missing := [name for name in _REQUIRED if not environ.get(name)]:
         cause = f"`council gitlab` runs inside GitLab CI, and {missing[0]} is not set."
         raise CouncilError(cause, "`council init --gitlab` writes the job.")
 
 
-def read_token(environ: Mapping[str, str]) -> str:
-    return checked_token(environ.get(TOKEN_VARIABLE, ""), TOKEN_VARIABLE)
-
-
-def read_options(environ: Mapping[str, str]) -> Options:
-    given = {name: environ.get(_variable(name), "").strip() for name in Options.model_fields}
-    options = Options.parse(given)
-    # Marking a draft as ready starts no pipeline, so a skipped draft could merge past the gate.
-    if options.gate != "false" and not given["drafts"]:
-        return options.model_copy(update={"drafts": True})
-    return options
-
-
 def read_job(environ: Mapping[str, str], temp: Path, observer: Observer) -> Job:
-    options, token = read_options(environ), read_token(environ)
-    in_fork = target_project(environ) != environ["CI_PROJECT_ID"]
+    options = JobOptions.read(environ, "COUNCIL_", lambda name: f"variable COUNCIL_{name.upper()}")
+    # Marking a draft as ready starts no pipeline, so a skipped draft could merge past the gate.
+    if options.gate != "false" and "drafts" not in options.model_fields_set:
+        options = options.model_copy(update={"drafts": True})
+    gitlab = GitLab(environ)
+    token, in_fork = gitlab.token, gitlab.project_id != environ["CI_PROJECT_ID"]
     on_test_merge = environ.get("CI_MERGE_REQUEST_EVENT_TYPE") == "merged_result"
     return Job(
+        forge=gitlab,
+        result=JobResult(),
         options=options,
         remedies=_REMEDIES,
         observer=observer,
@@ -90,19 +76,10 @@ def read_merge_request(environ: Mapping[str, str]) -> PullRequest:
         "source_branch": given("SOURCE_BRANCH_NAME") or None,
         "target_branch": given("TARGET_BRANCH_NAME") or None,
         "source_project_id": given("SOURCE_PROJECT_ID") or None,
-        "target_project_id": target_project(environ),
+        "target_project_id": given("PROJECT_ID") or environ["CI_PROJECT_ID"],
     }
     try:
-        return MergeRequest.model_validate(fields).to_pull_request()
+        return MergeRequest.model_validate(fields)
     except ValidationError as error:
         name = error.errors()[0]["loc"][0]
         raise CouncilError(f"The job's variables give no `{name}` for the merge request.") from None
-
-
-def target_project(environ: Mapping[str, str]) -> str:
-    """The id of the project that holds the merge request. A fork's pipeline runs in another."""
-    return environ.get("CI_MERGE_REQUEST_PROJECT_ID") or environ["CI_PROJECT_ID"]
-
-
-def _variable(option: str) -> str:
-    return f"COUNCIL_{option.upper()}"

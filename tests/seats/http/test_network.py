@@ -11,7 +11,7 @@ import pytest
 
 from council import network
 from council.app.pull_request.forge import Refused
-from council.forges.github.client import GitHubClient
+from council.forges.github.forge import GitHubClient
 from tests.conftest import REAL_ENVIRON
 from tests.seats.contract import GOOD, ask, failure
 from tests.seats.http.peer import Peer

@@ -1,12 +1,13 @@
-"""Commits records to a base branch: after a merge, or when a command adds to a decision."""
+"""Commits records: to a pull request's branch, or to its base after a merge or a command."""
 
 from council.app.log.read import read_log
 from council.app.log.recording import commit_message
 from council.app.log.rulings import rule
-from council.app.pull_request.bundle import RecordBundle
-from council.app.pull_request.context import JobContext
+from council.app.pull_request.bundle import RecordBundle, add_page, load_bundle, write_artifact
+from council.app.pull_request.clone import RunnerClone
 from council.app.pull_request.forge import PullRequest
-from council.app.pull_request.state import ReviewComment
+from council.app.pull_request.job import Job
+from council.app.pull_request.state import CommentState, ReviewComment
 from council.app.pull_request.text import render_within_limit
 from council.model.entry import Entry
 from council.repo.detached import commit_files
@@ -16,24 +17,24 @@ from council.repo.repository import GitError
 _TRIES = 3
 
 
-def on_merge(context: JobContext, pull: PullRequest) -> None:
+def on_merge(job: Job, pull: PullRequest) -> None:
     """Commits the record whose hash is in the comment, as accepted by whoever merged."""
-    forge, job, result = context.forge, context.job, context.result
+    result = job.result
     if job.options.record != "merge":
         return result.skip("the pull request is closed.")
-    state = ReviewComment(forge, result, pull).state
+    state = ReviewComment(job, pull).state
     if not (last := state.last):
         return result.skip("no panel has reviewed this pull request, so there is no record.")
     result.outputs |= {"verdict": last.verdict, "id": last.decision}
-    clone, artifact = context.clone, context.artifact
+    clone = RunnerClone(job)
     tip = clone.remote.tip(pull.base_branch, refresh=True)
-    author = pull.merged_by or job.actor or forge.account
+    author = pull.merged_by or job.actor or job.forge.account
     with clone.workspace(tip) as whole:
         workspace = whole.narrowed_to(state.folder)
         known = [each for each in read_log(workspace).decisions if each.id == last.decision]
         if any(entry.kind == "accept" for decision in known for entry in decision.entries):
             return result.skip("the record is on the base branch already.")
-        record = artifact.load(clone.repo, state, tip)
+        record = load_bundle(job, clone.repo, pull.number, state, tip)
         if not record.files:
             result.warn("No record was committed: its artifact has expired or cannot be read.")
             return result.skip("the record is gone, and a merge never pays for a deliberation.")
@@ -47,28 +48,29 @@ def on_merge(context: JobContext, pull: PullRequest) -> None:
             workspace, "accept", last.decision, why, commit=False, author=author, settle=False
         ).entry
         record = record.with_new_files(workspace)
-        name = record.hashed_into(state, state.folder).artifact_name
-        artifact.write_with_page(record, name, accepted, workspace, check_code=False)
+        write_artifact(job, record, record.hashed_into(state, state.folder).artifact_name)
+        add_page(job, workspace.trusting(record.entries), accepted, check_code=False)
     result.headline = f"Accepted by {author}."
     if job.secrets_withheld:
         remedy = job.remedies.no_push_from_fork
         result.warn(f"The record stays in the artifact: this run cannot push. {remedy}")
     else:
-        result.summary = commit_record(context, record, accepted, pull.base_branch)
+        result.summary = commit_to_base(job, clone, record, accepted, pull.base_branch)
     return None
 
 
-def commit_record(context: JobContext, record: RecordBundle, entry: Entry, branch: str) -> str:
+def commit_to_base(
+    job: Job, clone: RunnerClone, record: RecordBundle, entry: Entry, branch: str
+) -> str:
     """Commits as far as the `record` option allows, and says in Markdown where the record went."""
 
     def describe(commit: str | None = None, side: str | None = None) -> str:
         place = {"branch": branch, "commit": commit, "side": side}
-        return render_within_limit("committed", context.forge, entry=entry, **place)
+        return render_within_limit("committed", job, entry=entry, **place)
 
-    job, result = context.job, context.result
     if job.options.record == "artifact":
         return describe()
-    repo, remote = context.clone.repo, context.clone.remote
+    repo, remote, result = clone.repo, clone.remote, job.result
     message, folder = commit_message(entry.meta.decision), entry.path.rpartition("/")[0]
     try:
         tip = remote.tip(branch, refresh=True)
@@ -90,3 +92,27 @@ def commit_record(context: JobContext, record: RecordBundle, entry: Entry, branc
     except GitError as error:
         result.warn(f"The record was not committed. {push_failure(error)} {job.remedies.no_push}")
         return describe()
+
+
+def commit_to_branch(
+    job: Job, clone: RunnerClone, pull: PullRequest, record: RecordBundle, state: CommentState
+) -> str | None:
+    """Adds the record to the pull request's branch. Returns the commit, if one was pushed."""
+    repo, remote, warn = clone.repo, clone.remote, job.result.warn
+    if not (state.decision and record.files):
+        return None
+    if not (files := record.lacking_in(repo, pull.head, state.folder)):
+        return None
+    if pull.from_fork:
+        warn("The record stays in the artifact: the branch belongs to a fork.")
+        return None
+    commit = commit_files(repo, pull.head, files, commit_message(state.decision))
+    try:
+        # Pushing to a branch that was deleted or rewound meanwhile would bring it back.
+        if remote.tip(pull.head_branch, refresh=True) == pull.head:
+            remote.push(commit, pull.head_branch)
+            return commit
+        warn("The record was not committed: the branch has moved. Its next run will.")
+    except GitError as error:
+        warn(f"The record was not committed. {push_failure(error)} {job.remedies.no_push}")
+    return None
