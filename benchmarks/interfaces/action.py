@@ -11,15 +11,26 @@ from benchmarks.action import LATENCY, children_cpu
 from benchmarks.harness import Timing
 from benchmarks.scenes import Scene
 from tests.action.hub import Hub
+from tests.support.project import Project
+
+
+class _LinkingHub(Hub):
+    """Gives each runner hard links to the remote's objects, since a fetch would take minutes."""
+
+    def _new_clone(self, folder: Path) -> Project:
+        self.remote.git("clone", "-q", "--no-checkout", ".", str(folder))
+        shutil.rmtree(folder / ".git/objects/info")  # a fetched clone has no commit graph
+        return Project(folder, init=False)
 
 
 @contextmanager
 def hosted(scene: Scene) -> Iterator[Hub]:
     """A copy of the scene on a local GitHub, with its branch pushed as a pull request."""
     with tempfile.TemporaryDirectory(dir=scene.home) as folder:
-        author = scene.project.clone(Path(folder, "author"))
+        author = Project(Path(folder, "author"), init=False)
+        scene.project.git("clone", "-q", ".", str(author.root))
         author.git("branch", "main", "origin/main")
-        hub = Hub(author, Path(folder))
+        hub = _LinkingHub(author, Path(folder))
         with closing(hub.github):
             hub.github.latency = LATENCY
             hub.push()

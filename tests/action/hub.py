@@ -17,7 +17,8 @@ class Hub:
 
     def __init__(self, project, folder):
         self.project, self.folder = project, folder
-        self.remote = project.clone(folder / "remote.git", "--bare")
+        self.remote = Project(folder / "remote.git", init=False)
+        project.git("clone", "-q", "--bare", ".", str(self.remote.root))
         self.remote.git("symbolic-ref", "HEAD", "refs/heads/main")
         project.git("remote", "add", "hub", str(self.remote.root))
         self.github = FakeGitHub(self.remote)
@@ -150,6 +151,11 @@ class Hub:
         event = {"action": action, "number": 1, "pull_request": self.pull, **fields}
         return json.loads(json.dumps(event | {"repository": self._home, "sender": user("author")}))
 
+    def _new_clone(self, folder):
+        work = Project(folder)
+        work.git("remote", "add", "origin", self.remote.root.as_uri())
+        return work
+
     def _check_out(self, folder, name, event, shallow):
         """As actions/checkout does: the test merge, detached, or else the default branch."""
         ref = "refs/heads/main"
@@ -160,8 +166,7 @@ class Hub:
             scratch.git("switch", "-q", "--detach", "main")
             scratch.git("merge", "-q", "--no-ff", "-m", "Test merge", head)
             scratch.git("update-ref", ref, "HEAD")
-        work = Project(folder)
-        work.git("remote", "add", "origin", self.remote.root.as_uri())
+        work = self._new_clone(folder)
         wanted = ["--depth=1"] if shallow else ["+refs/heads/*:refs/remotes/origin/*"]
         work.git("fetch", "-q", "origin", f"+{ref}:refs/remotes/checked-out", *wanted)
         place = ("-B", "main") if ref == "refs/heads/main" else ("--detach",)
