@@ -3,7 +3,7 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -32,12 +32,13 @@ class RecordReading(NamedTuple):
 
 
 class ReadingIndex(BlobIndex[str]):
-    """Finds the files of one tree by their identifiers, and keeps the citations in each."""
+    """Finds some files of one tree by their identifiers, and keeps the citations in each."""
 
     largest_file = 2_000_000
 
-    def __init__(self, tree: SourceTree) -> None:
-        super().__init__(tree.repo, tree.id, tree.files.values(), f"identifiers-{VERSION}.sqlite")
+    def __init__(self, tree: SourceTree, paths: Iterable[str]) -> None:
+        files = [tree.files[path] for path in paths if path in tree.files]
+        super().__init__(tree.repo, tree.id, files, f"identifiers-{VERSION}.sqlite")
 
     def readings(self, records: Sequence[Record]) -> list[RecordReading]:
         digests = [_digest(each) for each in records]

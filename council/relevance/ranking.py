@@ -87,6 +87,8 @@ class _Scorer:
         self._names = focus.names
         self._size = max(1, len(focus.written) + len(focus.paths))
         self._paths = PathSet(self._names)
+        self._citing = code.citing_files(self._names)
+        self._citations = Counter(path for paths in self._citing.values() for path in paths)
 
     def scored(self) -> Iterator[Ranked]:
         hits = {each.id: sorted(self._hits(each), key=_by_strength) for each in self._decisions}
@@ -142,7 +144,7 @@ class _Scorer:
             yield Hit(1, Tie("record", decision.path, []), self._names[decision.path])
         if decision.id in self._cited_here:
             yield Hit(1, Tie("comment", "", []), self._cited_here[decision.id])
-        for tie in self._code.ties(decision, self._focus.identifiers):
+        for tie in self._code.ties(decision, self._focus.identifiers, self._citing):
             if tie.kind == "identifier":
                 yield self._identifier_hit(tie)
                 continue
@@ -160,7 +162,7 @@ class _Scorer:
 
     def _strength(self, tie: Tie, paths: list[str]) -> float:
         if tie.kind == "comment":
-            cited = self._code.citations_per_file
+            cited = self._citations
             return max(
                 (1 if is_executable_code(each) else _WEAK) / sqrt(cited[each]) for each in paths
             )

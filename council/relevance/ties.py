@@ -1,8 +1,8 @@
 """Ties each decision to its code."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,8 +51,7 @@ class DecisionCode:
         self.history, self.files = history, tree.files
         self.records: dict[str, Record] = read_records(tree.repo, decisions, at)
         self.paths = PathResolver(history, tree)
-        self._repo, self._resources = tree.repo, ExitStack()
-        self._index = self._resources.enter_context(closing(ReadingIndex(tree)))
+        self._tree, self._resources = tree, ExitStack()
         self._record_paths = {each.path for each in decisions}
         self._holders: dict[str, list[str]] = {}
 
@@ -63,10 +62,16 @@ class DecisionCode:
     def readings(self) -> dict[str, RecordReading]:
         return dict(zip(self.records, self._index.readings([*self.records.values()]), strict=True))
 
-    def ties(self, decision: Decision, among: Collection[str] | None = None) -> list[Tie]:
+    def ties(
+        self,
+        decision: Decision,
+        among: Collection[str] | None = None,
+        citing: Mapping[str, list[str]] | None = None,
+    ) -> list[Tie]:
         """Lists the decision's ties. Given `among`, other identifiers are not looked up.
 
-        A name is kept even if no file has it now, since a change may bring it in.
+        Given `citing`, from `citing_files`, citations in other files are not looked for. A name is
+        kept even if no file has it now, since a change may bring it in.
         """
         scope = self.records[decision.id].scope
         ties = [Tie("scope", each, self.paths.files_now(each)) for each in scope]
@@ -77,8 +82,9 @@ class DecisionCode:
             elif meant := self.paths_meant(decision, mention):
                 name = meant[0] if len(meant) == 1 else mention.name
                 ties.append(Tie("path", name, self.files_named(decision, mention), mention))
-        if citing := self._citing_files.get(decision.id):
-            ties.append(Tie("comment", "", citing))
+        citing = self._citing_anywhere if citing is None else citing
+        if decision.id in citing:
+            ties.append(Tie("comment", "", citing[decision.id]))
         commits: dict[PastCommit, TieKind] = dict.fromkeys(self.citing_commits(decision), "commit")
         if origin := self.origin(decision):
             commits[origin] = "origin"
@@ -126,16 +132,23 @@ class DecisionCode:
         """The ids of the decisions that a text cites."""
         return self._cited_by(citations_in(text.encode(errors="replace")))
 
-    @cached_property
-    def citations_per_file(self) -> Counter[str]:
-        return Counter(path for paths in self._citing_files.values() for path in paths)
+    def citing_files(self, among: Iterable[str]) -> dict[str, list[str]]:
+        """By decision, those of these files that cite it. No other file is read."""
+        with closing(ReadingIndex(self._tree, among)) as index:
+            citations = index.citations()
+        found = defaultdict(list)
+        for path in sorted(citations):
+            for key in self._cited_by(citations[path]):
+                if path not in self._record_paths and not is_changelog_or_generated(path):
+                    found[key].append(path)
+        return found
 
     def _version(self, blob: str) -> bytes:
         return (self._read_blob(blob) if blob else None) or b""
 
     @cached_property
     def _read_blob(self) -> ReadBlob:
-        return self._resources.enter_context(blob_reader(self._repo))
+        return self._resources.enter_context(blob_reader(self._tree.repo))
 
     def _holding(self, mention: Mention) -> list[str]:
         """A document that still speaks of a name does not keep it alive."""
@@ -145,13 +158,12 @@ class DecisionCode:
         return self._holders[mention.name]
 
     @cached_property
-    def _citing_files(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path, citations in sorted(self._index.citations().items()):
-            for key in self._cited_by(citations):
-                if path not in self._record_paths and not is_changelog_or_generated(path):
-                    found[key].append(path)
-        return found
+    def _index(self) -> ReadingIndex:
+        return self._resources.enter_context(closing(ReadingIndex(self._tree, self.files)))
+
+    @cached_property
+    def _citing_anywhere(self) -> dict[str, list[str]]:
+        return self.citing_files(self.files)
 
     @cached_property
     def _citing_commits(self) -> dict[str, list[PastCommit]]:
