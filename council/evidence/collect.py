@@ -100,6 +100,7 @@ def _pack(context: CollectorContext) -> EvidencePack:
     laid_out = Layout(context, diff, added, partial(_run_collectors, context))
     omitted = [*triaged.omitted, *laid_out.omitted, *unstated, *failed]
     omitted += [*_unknown_history(context.repo), *_untracked(context, laid_out.items)]
+    omitted += _unsearched(context)
     related = [each.path for each in context.search.ranked[:_RELATED_LISTED]]
     pack = EvidencePack(
         items=[],
@@ -128,6 +129,13 @@ def _unknown_history(repo: Repository) -> list[Omission]:
         return []
     what = "older history" if gap.hides_commits else "the content of old commits"
     return [Omission(what=what, reason=f"unknown, as {gap.cause}")]
+
+
+def _unsearched(context: CollectorContext) -> list[Omission]:
+    if not (far := len(context.files) - len(context.searched)):
+        return []
+    reason = "not searched for callers or related code, as the tree is very large"
+    return [Omission(what=f"{count(far, 'file')} far from the change", reason=reason)]
 
 
 def _anchor(context: CollectorContext) -> Anchor:

@@ -1,9 +1,10 @@
 """Reads the files and the history that evidence may come from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import ExitStack, closing
 from functools import cache, cached_property
 
+from council.evidence import nearby
 from council.evidence.corpus import Corpus
 from council.evidence.parsed_change import ParsedChange
 from council.evidence.request import Additions, Budget, EvidenceRequest
@@ -100,8 +101,18 @@ class EvidenceContext(ExitStack):
         return Screen(self.redact, self.ignored)
 
     @cached_property
+    def searched(self) -> Collection[str]:
+        """The files whose text is searched: all of them, unless the use case asks for less."""
+        if not self.additions.nearby_only or len(self.files) <= nearby.LARGE_TREE:
+            return self.files
+        changed = [each.path for each in self.visible_changes if each.path in self.files]
+        text = "\n".join(self.text_of(path) for path in changed[:_FILES_PARSED] if grammar_of(path))
+        paths = [each.path for each in self.visible_changes]
+        return {*changed, *nearby.nearest_files(self.files, paths, text[:_CHARACTERS_PARSED])}
+
+    @cached_property
     def corpus(self) -> Corpus:
-        return self.enter_context(closing(Corpus(self._tree, self.private)))
+        return self.enter_context(closing(Corpus(self._tree, self.private, self.searched)))
 
     @cached_property
     def navigator(self) -> Navigator:

@@ -1,7 +1,7 @@
 """Searches the subject's files by word."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from functools import cache, cached_property
 from math import log
 
@@ -22,14 +22,19 @@ class Corpus(BlobIndex[int]):
 
     largest_file = 500_000
 
-    def __init__(self, tree: SourceTree, private: Callable[[str], bool]) -> None:
+    def __init__(
+        self, tree: SourceTree, private: Callable[[str], bool], searched: Container[str]
+    ) -> None:
+        """Files outside `searched` are listed, but are not read and have no terms."""
         files = [
             file
             for path, file in tree.files.items()
             if file.regular and not (role(path) == "asset" or generated_kind(path) or private(path))
         ]
-        super().__init__(tree.repo, tree.id, files, "words-2.sqlite")
         self.paths = [file.path for file in files]
+        files = [file for file in files if file.path in searched]
+        super().__init__(tree.repo, tree.id, files, "words-2.sqlite")
+        self._size = len(files)
         self._lengths = self.summaries
         self._by_frequency = cache(lambda term: [self.matching(term + digit) for digit in "01234"])
 
@@ -54,7 +59,7 @@ class Corpus(BlobIndex[int]):
 
     def rarity(self, term: str) -> float:
         found = sum(map(len, self._by_frequency(term)))
-        return log(1 + (len(self.paths) - found + 0.5) / (found + 0.5))
+        return log(1 + (self._size - found + 0.5) / (found + 0.5))
 
     def bm25(self, terms: Mapping[str, float], saturation: float = 1) -> dict[str, float]:
         """Scores files with BM25. With a larger `saturation`, a term's repeats count for longer."""

@@ -46,3 +46,4 @@ class Additions:
     items: Sequence[Evidence] = ()  # sent ahead of anything found
     facts: Sequence[Fact] = ()  # shown with those from history
     focus: Sequence[str] = ()  # paths known to bear on the question, to excerpt first
+    nearby_only: bool = False  # no index will be kept, so a very large tree is not searched whole

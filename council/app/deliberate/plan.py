@@ -43,16 +43,19 @@ class DecisionPlan:
         options: Sequence[str] = (),
         given: Sequence[Evidence] = (),
         remembered: OpenFindings | None = None,
+        nearby_only: bool = False,
     ) -> None:
         """`given` items are sent to the panel, but are no part of the input key.
 
-        `remembered` holds the open findings of a verdict whose record is lost.
+        `remembered` holds the open findings of a verdict whose record is lost. With `nearby_only`,
+        a very large tree is searched only near the change.
         """
         self.session = session
         self._workspace = workspace = session.workspace
         self._request = request = session.evidence_request
         self._given = given
         self._remembered = remembered
+        self._nearby_only = nearby_only
         self._question = request.question or MERGE_QUESTION
         self._options = _options(workspace, request.question, options)
         self.patch = Patch(
@@ -153,7 +156,8 @@ class DecisionPlan:
     @cached_property
     def _pack(self) -> EvidencePack:
         given = [*self._given, *user_evidence_so_far(self._branch_timeline, ["correction"])]
-        additions = Additions(self._others, given, self.decision_facts)
+        nearby_only = self._nearby_only
+        additions = Additions(self._others, given, self.decision_facts, nearby_only=nearby_only)
         repo, budget = self._workspace.repo, self.session.budget
         return collect(repo, self._request, budget, additions, changes=self.patch.changes)
 

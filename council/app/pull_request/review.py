@@ -188,7 +188,12 @@ class PullRequestReview:
             settled = last and (last.complete or made_by_council(workspace.repo, self.pull.head))
             lost = None if self.last_entry else self.state.last
             remembered = lost.open_findings if lost else None
-            plan = DecisionPlan(session, given=self._description(), remembered=remembered)
+            plan = DecisionPlan(
+                session,
+                given=self._description(),
+                remembered=remembered,
+                nearby_only=not self.requested_by,
+            )
             kept = self.record.files or not self.requested_by  # a command remakes a lost record
             if last and settled and kept and plan.key == last.input_key:
                 return None, plan.decision_facts
