@@ -86,6 +86,7 @@ def with_history(commits: int, files: int) -> Build:
     def build(root: Path, home: Path, server: ModelServer, seed: int) -> Scene:
         build_history(root, commits, files, seed)
         project = Project(root, init=False)
+        project.git("repack", "-adq")  # fast-import orders objects as no fetch or gc would
         # The busiest files have the longest histories, and so are the slowest to explain.
         paths = project.git("ls-files", "src/p0/q0").split()[:3]
         scene = _with_a_decision(project, home, server, paths[0])
