@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -18,6 +18,8 @@ from council.repo.repository import Repository, decode
 from council.repo.subject import Subject, default_branches, worktree_subject
 from council.store.history import headers_at
 
+Summaries = tuple[Sequence[EntrySummary], Sequence[UnreadableEntry]]
+
 
 @dataclass(frozen=True)
 class PinnedCommit:
@@ -27,6 +29,7 @@ class PinnedCommit:
     entries: Sequence[Entry] = ()  # further entries that the caller trusts
     code: Subject | None = None  # the code that the decisions are checked against
     folder: str = ""  # if set, the log holds only the decision in this folder
+    summaries: dict[str, Summaries] = field(default_factory=dict)  # by folder; copies share it
 
 
 @dataclass(frozen=True)
@@ -85,12 +88,14 @@ class Workspace:
     def screen(self) -> Screen:
         return Screen(self.redact, current_rules(self.repo, self.read_at_commit))
 
-    @cached_property
-    def pinned_summaries(self) -> tuple[Sequence[EntrySummary], Sequence[UnreadableEntry]]:
+    @property
+    def pinned_summaries(self) -> Summaries:
         """The entries of the pinned commit. They cannot change, so they are read once."""
         assert self.pinned
-        folder = self.pinned.folder or self.settings.records
-        return headers_at(self.repo, self.pinned.commit, folder, self.screen.headers)
+        folder, read = self.pinned.folder or self.settings.records, self.pinned.summaries
+        if folder not in read:
+            read[folder] = headers_at(self.repo, self.pinned.commit, folder, self.screen.headers)
+        return read[folder]
 
     @cached_property
     def default_branches(self) -> dict[str, str]:
