@@ -34,14 +34,16 @@ def declared_folders(
         except Unreadable as error:
             damage.append(UnreadableEntry(path, error.message))
     # The layout that Rust's RFCs began, and Ember, React and others share.
-    folders = {"text"} & source.folders if "0000-template.md" in source.files else set()
+    folders = (
+        {"text"} if "0000-template.md" in source.files and source.has_folder("text") else set()
+    )
     for base, written, origin in named:
         folder = posixpath.normpath(posixpath.join(base, written.replace("\\", "/")))
         if re.match(r"/|\.\.(?:/|$)|[A-Za-z]:", folder):
             damage.append(UnreadableEntry(origin, "it names a folder outside the repository"))
             continue
         folders.add(folder := "" if folder == "." else folder)
-        if written in extra and folder not in source.folders:
+        if written in extra and not source.has_folder(folder):
             damage.append(
                 UnreadableEntry(origin, "it is in `adr_folders`, but git sees no file in it")
             )

@@ -4,20 +4,19 @@ import errno
 import os
 import re
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote, unquote
 
 from council.adrs.declared import declared_folders
 from council.adrs.layout import Name
-from council.adrs.sources import MAX_ADR_BYTES, Unreadable, WorkTree
+from council.adrs.sources import MAX_ADR_BYTES, WorkTree
 from council.model.adr import Adr
 from council.model.own_output import EXPORT_SEAL
 from council.model.seal import SealedText
 from council.model.text import slug
 from council.repo.files import write_whole
-from council.repo.repository import Repository
+from council.repo.repository import Repository, to_os_path
 
 Action = Literal["created", "updated", "unchanged", "edited"]
 
@@ -43,17 +42,8 @@ def default_folder(repo: Repository, adrs: list[Adr]) -> str:
     if declared:
         return min(declared, key=lambda folder: (folder.count("/"), folder))
     options = [*(folder for folder, _ in folders.most_common()), _DEFAULT]
-    used = (folder for folder in options if folder in tree.folders and _holds_exports(tree, folder))
-    return next(used, options[0])
-
-
-def _holds_exports(tree: WorkTree, folder: str) -> bool:
-    for path in tree.files:
-        if path.endswith(".md") and path.rpartition("/")[0] == folder:
-            with suppress(Unreadable):
-                if EXPORT_SEAL.read(tree.text(path)):
-                    return True
-    return False
+    present = filter(tree.has_folder, options)
+    return next((x for x in present if FlatFolder(repo.root / to_os_path(x)).names), options[0])
 
 
 class FlatFolder:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 
+from council.adrs.markup import SYNTAXES
 from council.adrs.words import any_of, fold
 from council.model.adr import adr_id
 
-SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc", ".asc", ".txt", ".org")
+SUFFIXES = (*SYNTAXES, ".txt")
 
 # Left uncompiled, since a repository without ADRs needs few of them.
 _ADR_FOLDER = (

@@ -6,6 +6,12 @@ import re
 from council.model.text import one_line
 
 LONGEST_LINE = 2000
+SYNTAXES = {
+    **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
+    **dict.fromkeys((".adoc", ".asciidoc", ".asc"), "asciidoc"),
+    ".rst": "rst",
+    ".org": "org",
+}
 
 _LINKS = re.compile(
     r"!?\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])"
@@ -23,6 +29,10 @@ _TAG = re.compile(
 _EMPHASIS = re.compile(r"(?<![\w*\\])[*_]{1,3}(?=[^\s*_/.])|(?<=[^\s*_/\\])[*_]{1,3}(?![\w*])")
 _MARKUP = re.compile(r"[\[`<{*_\\&]")  # `plain` changes nothing without one of these
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
+
+
+def syntax_of(path: str) -> str | None:
+    return SYNTAXES.get(path[path.rfind(".") :].lower())
 
 
 def plain(text: str) -> str:

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.front_matter import front_matter_plugin
 
-from council.adrs.markup import LONGEST_LINE
+from council.adrs.markup import LONGEST_LINE, syntax_of
 
 _MOST_LINES = 20_000
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("inline").use(front_matter_plugin)
@@ -27,13 +27,6 @@ _ASCIIDOC_BLOCK = re.compile(r"(-{4,}|\.{4,}|/{4,}|\+{4,})$")
 _ASCIIDOC_HIDDEN = ("//", "[[", "ifdef::", "endif::")
 _ADORNMENT = re.compile(r"([=\-~^*#+\"'`_])\1{2,}$")
 _MARKS = {"asciidoc": "=#", "org": "*", "rst": "#"}
-_SYNTAX = {
-    "rst": "rst",
-    "adoc": "asciidoc",
-    "asciidoc": "asciidoc",
-    "asc": "asciidoc",
-    "org": "org",
-}
 _RST_HIDDEN = re.compile(r"\.\.(?: (?:code|sourcecode|literalinclude|raw|toctree)|$| (?!.*::))")
 _HTML_HEADING = re.compile(r"(?im)^ {0,3}<h([1-6])\b[^<>\n]*>(.*)</h\1>$")
 
@@ -54,7 +47,7 @@ class Outline:
 
 def outline(path: str, text: str) -> Outline:
     """Splits a document into front matter and sections, without its code and comments."""
-    syntax = _SYNTAX.get(path.rpartition(".")[2].lower(), "markdown")
+    syntax = syntax_of(path) or "markdown"
     written = re.split(r"\r\n?|\n", text.lstrip())[:_MOST_LINES]
     skipped = text.count("\n", 0, len(text) - len(text.lstrip()))
     lines = [line[:LONGEST_LINE].rstrip() for line in written]

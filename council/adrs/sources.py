@@ -5,6 +5,7 @@ import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 
 from council.model.errors import CouncilError
 from council.model.text_files import read_limited
@@ -32,15 +33,9 @@ class Source(ABC):
 
     files: list[str]
 
-    @cached_property
-    def folders(self) -> set[str]:
-        """Every folder that holds a file at any depth; the root is the empty string."""
-        found = {""}
-        for folder in {path.rpartition("/")[0] for path in self.files}:
-            while folder not in found:
-                found.add(folder)
-                folder = folder.rpartition("/")[0]
-        return found
+    def has_folder(self, folder: str) -> bool:
+        """Whether it holds a file at any depth. The root is the empty string."""
+        return not folder or any(path.startswith(f"{folder}/") for path in self.files)
 
     def prepare(self, paths: Iterable[str]) -> None:  # noqa: B027
         """Lets the source fetch, in one go, the files that are about to be read."""
@@ -111,9 +106,7 @@ class WorkTree(Source):
         return work_tree_files(self._repo, self._records)
 
     def folders_in(self, path: str) -> set[str]:
-        return {
-            name for _, names, _ in os.walk(self._repo.root / to_os_path(path)) for name in names
-        }
+        return {name for _, names, _ in os.walk(self._root / to_os_path(path)) for name in names}
 
     def leads_elsewhere(self, path: str) -> bool:
         location = self._repo.root / to_os_path(path)
@@ -124,7 +117,7 @@ class WorkTree(Source):
     def content(self, path: str, limit: int = MAX_ADR_BYTES) -> bytes:
         file = self._root / to_os_path(path)
         try:
-            if os.path.realpath(file) != str(file) or not file.is_relative_to(self._root):
+            if Path(os.path.realpath(file)) != file or not file.is_relative_to(self._root):
                 raise Unreadable(_LINK)
             if not stat.S_ISREG(file.lstat().st_mode):
                 raise Unreadable("it is not a file")

@@ -69,7 +69,7 @@ class CitedEvidence:
             return Excerpt(note=str(reason))
 
     def _diff(self, ref: EvidenceRef, path: str, so_far: Sequence[Entry]) -> Excerpt:
-        file, note = _compared(ref, path, so_far)
+        file = _compared(ref, path, so_far)
         self._refuse_ignored(file.old_path)
         sides = {file.before: file.old_path or path, file.after: path}
         lines = {blob: self._lines(blob, name, so_far) for blob, name in sides.items()}
@@ -80,7 +80,7 @@ class CitedEvidence:
         view = readable(change, lambda blob: "\n".join(x.text for x in lines[blob]).encode())
         if view.view:
             blocks = [hunk.lines for hunk in view.hunks]
-        return Excerpt(blocks, note=note if blocks else "No line changed, apart from any secret.")
+        return Excerpt(blocks, note="" if blocks else "No line changed, apart from any secret.")
 
     def _lines(self, blob: str | None, path: str, so_far: Sequence[Entry]) -> list[Line]:
         """One version of a file. It is redacted whole, as half a secret is not recognised."""
@@ -135,21 +135,15 @@ def _cited(entry: Entry) -> list[EvidenceRef]:
     return [ref for ref in entry.meta.evidence if ref.id in ids]
 
 
-def _compared(ref: EvidenceRef, path: str, so_far: Sequence[Entry]) -> tuple[AnchoredFile, str]:
-    """The two versions that a diff was of, and a note if the record leaves one in doubt."""
+def _compared(ref: EvidenceRef, path: str, so_far: Sequence[Entry]) -> AnchoredFile:
+    """The two versions that a diff was of."""
     newest_first = (file for entry in reversed(so_far) for file in entry.meta.anchor.files)
-    reviewed = [file for file in newest_first if file.path == path]
-    same = next((file for file in reviewed if file.after == ref.blob), None)
-    if ref.before:
+    same = next((x for x in newest_first if (x.path, x.after) == (path, ref.blob)), None)
+    if ref.before or ref.title.removeprefix(f"{ref.why}: {path} ").startswith("(new file"):
         old_path = same.old_path if same else None
-        return AnchoredFile(path=path, old_path=old_path, before=ref.before, after=ref.blob), ""
+        return AnchoredFile(path=path, old_path=old_path, before=ref.before, after=ref.blob)
     if same and ref.kind != "later-diff":
-        return same, ""
-    if ref.title.removeprefix(f"{ref.why}: {path} ").startswith("(new file"):
-        return AnchoredFile(path=path, after=ref.blob), ""
-    if earlier := next((file.after for file in reviewed if file.after != ref.blob), None):
-        note = "The record does not name the earlier version, so the one last reviewed is used."
-        return AnchoredFile(path=path, before=earlier, after=ref.blob), note
+        return same
     raise _Unavailable(f"The record does not name the version of {path} that this was set against.")
 
 

@@ -76,13 +76,6 @@ class VerdictSection:
         return self.project.urls.file(head, citation.path, citation.line)
 
 
-@dataclass(frozen=True)
-class Pair:
-    then: VerdictSection
-    now: VerdictSection
-    comparison: Comparison
-
-
 def decision_html(
     decision: Decision,
     entries: list[Entry],
@@ -121,7 +114,7 @@ def decision_html(
 
 def _pairs(
     verdicts: list[VerdictSection], by_id: dict[str, VerdictSection], timeline: list[Entry]
-) -> list[Pair]:
+) -> list[tuple[VerdictSection, VerdictSection, Comparison]]:
     """Lists the verdicts to compare, starting with the newest and the one that it answers."""
     last = len(verdicts) - 1
     if last < 1:
@@ -134,4 +127,4 @@ def _pairs(
         wanted += [pair for n in range(1, last) for pair in ((0, n), (n - 1, n), (n, last))]
         wanted.append((0, last))
     chosen = ((verdicts[then], verdicts[now]) for then, now in dict.fromkeys(wanted))
-    return [Pair(then, now, compare(then.entry, now.entry, timeline)) for then, now in chosen]
+    return [(then, now, compare(then.entry, now.entry, timeline)) for then, now in chosen]

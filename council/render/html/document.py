@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.front_matter import front_matter_plugin
 
+from council.adrs.markup import syntax_of
 from council.model.adr import Adr
 from council.model.text import word_overlap
 from council.render.html.asciidoc import as_markdown
@@ -18,8 +19,6 @@ from council.render.html.snippets import html_text
 
 Resolve = Callable[[str], str | None]
 
-_MARKDOWN = (".md", ".markdown", ".mdx")
-_ASCIIDOC = (".adoc", ".asciidoc", ".asc")
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(front_matter_plugin)
 _TAGS = nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside", "article"}
 _ATTRIBUTES = {
@@ -43,7 +42,10 @@ _ALT = re.compile(r' alt="([^"<>]*)"')
 
 def document_html(adr: Adr, text: str, image: Resolve, link: Resolve) -> str:
     """Renders an ADR. `image` and `link` resolve its relative addresses, or give None."""
-    if (html := _unsanitized(adr.path.lower(), text)) is None:
+    syntax = syntax_of(adr.path)
+    if syntax in ("markdown", "asciidoc"):
+        html = _markdown_html(as_markdown(text) if syntax == "asciidoc" else text)
+    elif syntax != "rst" or not (html := rst_html(text)):
         return f'<pre class="source">{escape(text)}</pre>'
 
     def vetted(tag: str, name: str, value: str) -> str | None:
@@ -58,15 +60,6 @@ def document_html(adr: Adr, text: str, image: Resolve, link: Resolve) -> str:
     clean = nh3.clean(html, _TAGS, attributes=_ATTRIBUTES, attribute_filter=vetted)
     clean = _TASK.sub(_ticked, _IMAGE.sub(_described, _without_title(clean, adr)))
     return re.sub(r"(</?)h1\b", r"\1h2", clean).replace("<table>", '<table tabindex="0">')
-
-
-def _unsanitized(path: str, text: str) -> str | None:
-    """Returns None for a format that is shown as source."""
-    if path.endswith(_MARKDOWN):
-        return _markdown_html(text)
-    if path.endswith(_ASCIIDOC):
-        return _markdown_html(as_markdown(text))
-    return rst_html(text) if path.endswith(".rst") else None
 
 
 def _markdown_html(text: str) -> str:

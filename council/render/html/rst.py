@@ -24,17 +24,17 @@ _SETTINGS = {
 }
 
 
-def rst_html(text: str) -> str | None:
-    """Returns None for a document with lines too long, or nesting too deep, for docutils."""
+def rst_html(text: str) -> str:
+    """Returns nothing for a document with lines too long, or nesting too deep, for docutils."""
     if any(len(line) > _LONGEST_LINE for line in text.expandtabs().split("\n")):
-        return None
+        return ""
     writer = Writer()
     writer.translator_class = _Translator
     parser = Parser(rfc2822=True)  # reads the header of a PEP
     try:
         parts = publish_parts(text, parser=parser, writer=writer, settings_overrides=_SETTINGS)
     except RecursionError:
-        return None
+        return ""
     # Notes and footnotes are asides, a tag that documents may not use.
     return parts["body"].replace("<aside", "<blockquote").replace("</aside", "</blockquote")
 
