@@ -96,7 +96,7 @@ def _unwrapped(lines: list[str]) -> list[str]:
     """Joins a sentence that runs over several lines, so that no line starts in the middle of it."""
     joined: list[str] = []
     for line in lines:
-        if joined and _UNFINISHED.search(joined[-1]) and _CONTINUES.match(line):
+        if joined and _CONTINUES.match(line) and _UNFINISHED.search(joined[-1]):
             joined[-1] += f" {line.lstrip(' >')}"
         else:
             joined.append(line)
