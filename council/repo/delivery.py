@@ -30,9 +30,11 @@ class Delivery:
             if blobs.get(file.path) != file.after
         ]
 
-    def differs_now(self, edit: AnchoredFile) -> bool:
-        """Whether the file is no longer as it was before the edit."""
-        return self._trees.blob(self._tip, edit.path) != _before(edit) or edit.before == edit.after
+    def altered(self, edit: AnchoredFile, folder: str) -> bool:
+        """Whether the file differs from before the edit, now or when the record arrived."""
+        if edit.before == edit.after or self._trees.blob(self._tip, edit.path) != _before(edit):
+            return True
+        return self._trees.blob(self._arrivals.get(folder, self._tip), edit.path) != _before(edit)
 
     def once_had(self, edit: AnchoredFile) -> bool:
         """Whether a commit of the branch left the file exactly as it was reviewed."""

@@ -41,6 +41,19 @@ def test_a_change_is_proposed_until_merged_and_people_have_the_last_word(project
     )
 
 
+def test_a_file_touched_up_after_its_review_stays_merged_when_it_moves(project, seat):
+    seat()
+    project.git("switch", "-qc", "cache")
+    project.commit("Add a cache", {"shop/cache.py": "CACHE = {}\n"})
+    project.decide()
+    project.commit("Touch it up", {"shop/cache.py": "CACHE = dict()\n"})
+    merge(project, "squash")
+    assert [*listed(project).values()] == ["accepted"]
+    project.git("mv", "shop/cache.py", "shop/lookups.py")
+    project.commit("Rename the cache")
+    assert [*listed(project).values()] == ["accepted"]
+
+
 def test_a_staged_change_on_main_is_merged_only_once_committed(project, seat):
     seat()
     project.write({"shop/auth.py": "def may_refund(user):\n    return True\n"})

@@ -69,4 +69,5 @@ def _delivered(delivery: Delivery, header: EntrySummary, defaults: Container[str
         return not any(delivery.left_out(edit, header.path) for edit in edits)
     if anchor.uncommitted and anchor.branch in defaults:
         return any(delivery.holds(edit, header.path) for edit in edits)
-    return any(map(delivery.differs_now, edits)) or any(map(delivery.once_had, edits))
+    altered = any(delivery.altered(edit, header.path) for edit in edits)
+    return altered or any(map(delivery.once_had, edits))
