@@ -1,5 +1,6 @@
 """Recovers the evidence of a recorded deliberation from git, and names what is gone."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
@@ -21,11 +22,19 @@ from council.model.evidence import (
 from council.model.lookups import LOOKED_UP, ROUND_TOKENS, next_item_number
 from council.model.state import Decision
 from council.model.text import clip
+from council.privacy.secrets.paths import holds_credentials
 from council.repo.files import is_inside
 from council.repo.listing import files_containing
-from council.repo.objects import read_blobs, read_commits, worktree_blob
+from council.repo.objects import find_files, read_blobs, read_commits, worktree_blob
 from council.repo.rebuild import existing, rebuild
-from council.repo.repository import Repository, decode, excluding, to_os_path
+from council.repo.repository import (
+    Repository,
+    decode,
+    excluding,
+    skipping_default_records,
+    to_os_path,
+)
+from council.repo.subject import Subject
 
 USER_KINDS = ("note", "correction", "outcome")
 """Kinds of evidence that people gave, which a record keeps in full."""
@@ -42,6 +51,7 @@ def recorded_request(
     on_change = meta.ballot == "change"
     subject = rebuilt.subject
     hidden = copies_of_verdict(workspace, subject.tree, revisited) if revisited else []
+    hidden += _disguised(workspace, subject, meta.evidence)
     evidence_request = EvidenceRequest(
         subject=subject,
         visibility=visibility_for(workspace, subject, hidden),
@@ -53,6 +63,29 @@ def recorded_request(
     unread: Literal["diff"] | None = "diff" if on_change else None
     omitted += [Omission(what=p, reason="no longer in git", unread=unread) for p in rebuilt.lost]
     return evidence_request, omitted
+
+
+def _disguised(workspace: Workspace, subject: Subject, refs: Sequence[EvidenceRef]) -> list[str]:
+    """The paths that a record pairs with content which today only withheld files have.
+
+    Anyone can write a record, and the ignore rules and the redactor go by the path.
+    """
+    repo, where = workspace.repo, skipping_default_records(workspace.settings.records)
+    today = repo.tree_of(repo.head())
+    claimed = {(ref.path, ref.blob) for ref in refs if ref.path and ref.blob}
+    for tree in filter(None, (subject.tree, subject.base)):
+        claimed |= {(x.path, x.blob) for x in find_files(repo, tree, *where, unlike=today).values()}
+    names = defaultdict(list)
+    for file in find_files(repo, today, *where).values():
+        names[file.blob].append(file.path)
+    names.pop(repo.object_id("blob", b""), None)
+    return [
+        path
+        for path, blob in claimed
+        if blob in names
+        and path not in names[blob]
+        and all(workspace.screen.ignored(x) or holds_credentials(x) for x in names[blob])
+    ]
 
 
 def copies_of_verdict(workspace: Workspace, tree: str, decision: Decision) -> list[str]:
