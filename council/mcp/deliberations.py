@@ -4,8 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import dataclass, replace
 
 from council.app.deliberate.reuse import material_key
 from council.app.evidence_request import evidence_request_for
@@ -40,15 +39,70 @@ class ToolCall:
     timed_out: bool = False  # it gave up waiting, which is not a wish to stop
 
 
-@dataclass
-class _SharedRun:
-    key: str
-    workspace: Workspace
-    attempt: Attempt
-    run: BackgroundRun
-    began: float = field(default_factory=time.monotonic)
-    waiting: int = 0
-    delivered: bool = False
+class _SharedRun(BackgroundRun):
+    """A run, and the calls that wait for it."""
+
+    def __init__(
+        self, key: str, workspace: Workspace, request: PanelTool, attempt: Attempt
+    ) -> None:
+        self.key, self.workspace, self.request, self.attempt = key, workspace, request, attempt
+        self.began = time.monotonic()
+        self.waiting = 0
+        self.delivered = False
+        super().__init__(self._deliberate)
+
+    @property
+    def expired(self) -> bool:
+        return self.result.done() and time.monotonic() - self.began > conversation.HELD_SECONDS
+
+    def answers(self, wanted: Attempt) -> bool:
+        """Whether this run answers a repeated call.
+
+        A question is the same after an edit, but a change under review is not.
+        """
+        if self.delivered or self.stopping:
+            return False
+        on_a_change = isinstance(self.request, DecideTool) and self.request.question is None
+        return not on_a_change or self.attempt.code == wanted.code
+
+    async def follow(self, caller: ToolCall, deadline: float) -> bool:
+        """Relays progress until the run ends or the deadline passes. True if it ended."""
+        told, sent, spoke = 0, 0, time.monotonic()
+        ended = asyncio.wrap_future(self.result)
+        ended.add_done_callback(lambda future: future.exception())  # `self.result` is read instead
+        self.waiting += 1
+        try:
+            while True:
+                await asyncio.wait([ended], timeout=_POLL_SECONDS)
+                finished, now, news = ended.done(), time.monotonic(), self.progress[told:]
+                told += len(news)
+                if not news and now - spoke > _HEARTBEAT_SECONDS:
+                    news = [f"Still at work after {now - self.began:.0f} s."]
+                for line in news:
+                    sent, spoke = sent + 1, now
+                    await caller.report(sent, line)
+                if finished or now >= deadline:
+                    return finished
+        finally:
+            self.waiting -= 1
+
+    def verdict(self, warnings: list[str]) -> results.Deliberated:
+        recorded = self.result.result()
+        current = self.attempt.code == _code(self.workspace, self.request)
+        return present.deliberated(recorded, [*warnings, *self.remarks], current)
+
+    async def _deliberate(self, outer: Observer) -> Recorded:
+        def emit(event: Event) -> None:
+            # Until a reply has been paid for, a retry loses nothing by sending its newer context.
+            if isinstance(event, CallUpdate) and event.state == "done":
+                conversation.hold(self.workspace, self.key, self.attempt)
+            outer.emit(event)
+
+        fresh = self.request.fresh and not self.attempt.recorded
+        sent = self.request.model_copy(update={"fresh": fresh, "context": self.attempt.context})
+        recorded = await sent.deliberate(self.workspace, replace(outer, emit=emit))
+        conversation.hold(self.workspace, self.key, replace(self.attempt, recorded=True))
+        return recorded
 
 
 class Deliberations:
@@ -64,11 +118,11 @@ class Deliberations:
         joining = asyncio.ensure_future(asyncio.to_thread(self._join, request))
         try:
             shared, warnings = await asyncio.shield(joining)
-            if not await _follow(shared, caller, deadline):
-                return present.running(shared.run.progress)
-            if shared.run.result.exception():
-                shared.run.stop()  # so the failure is told once, and the next call tries again
-            result = await asyncio.to_thread(_verdict, shared, request, warnings)
+            if not await shared.follow(caller, deadline):
+                return present.running(shared.progress)
+            if shared.result.exception():
+                shared.stop()  # so the failure is told once, and the next call tries again
+            result = await asyncio.to_thread(shared.verdict, warnings)
         except asyncio.CancelledError:
             later = asyncio.get_running_loop().call_later
             joining.add_done_callback(lambda _: later(_REASON_SECONDS, _leave, caller, joining))
@@ -79,7 +133,7 @@ class Deliberations:
 
     def close(self) -> None:
         """Stops every run, and waits for its seats' processes to end."""
-        runs = [shared.run for shared in list(self._runs.values())]
+        runs = list(self._runs.values())
         for run in runs:
             run.stop()
         for run in runs:
@@ -92,12 +146,11 @@ class Deliberations:
         context = request.context if isinstance(request, NewPanelTool) else ""
         wanted = Attempt(_code(workspace, request), conversation.fit(workspace, context))
         with self._lock:
-            self._runs = {k: each for k, each in self._runs.items() if not _expired(each)}
+            self._runs = {k: each for k, each in self._runs.items() if not each.expired}
             shared = self._runs.get(key)
-            if shared is None or not _answers(shared, request, wanted):
+            if shared is None or not shared.answers(wanted):
                 attempt = _attempt(workspace, key, shared, request, wanted)
-                run = BackgroundRun(partial(_deliberate, workspace, key, request, attempt))
-                shared = self._runs[key] = _SharedRun(key, workspace, attempt, run)
+                shared = self._runs[key] = _SharedRun(key, workspace, request, attempt)
         heard = shared.attempt.context
         if wanted.context and wanted.context != heard:
             return shared, [_FIRST_CONTEXT]
@@ -105,29 +158,13 @@ class Deliberations:
         return shared, [cut] * heard.startswith(conversation.CUT)
 
 
-def _expired(shared: _SharedRun) -> bool:
-    old = time.monotonic() - shared.began > conversation.HELD_SECONDS
-    return old and shared.run.result.done()
-
-
-def _answers(shared: _SharedRun, request: PanelTool, wanted: Attempt) -> bool:
-    """Whether a run under way answers this call.
-
-    A question is the same after an edit, but a change under review is not.
-    """
-    if shared.delivered or shared.run.stopping:
-        return False
-    on_a_change = isinstance(request, DecideTool) and request.question is None
-    return not on_a_change or shared.attempt.code == wanted.code
-
-
 def _attempt(
     workspace: Workspace, key: str, last: _SharedRun | None, request: PanelTool, wanted: Attempt
 ) -> Attempt:
     """What to send: the same as before, wherever that keeps replies from being bought again."""
     if last:
-        last.run.stop()
-        last.run.join(_CLEAN_UP_SECONDS)
+        last.stop()
+        last.join(_CLEAN_UP_SECONDS)
     earlier = conversation.held(workspace, key)
     if last and last.delivered and not request.fresh:
         # A client may give up without saying so, and the verdict then reached nobody.
@@ -136,55 +173,11 @@ def _attempt(
     return earlier if earlier and earlier.code == wanted.code else wanted
 
 
-async def _deliberate(
-    workspace: Workspace, key: str, request: PanelTool, attempt: Attempt, outer: Observer
-) -> Recorded:
-    def emit(event: Event) -> None:
-        # Until a reply has been paid for, a retry loses nothing by sending its newer context.
-        if isinstance(event, CallUpdate) and event.state == "done":
-            conversation.hold(workspace, key, attempt)
-        outer.emit(event)
-
-    fresh = request.fresh and not attempt.recorded
-    sent = request.model_copy(update={"fresh": fresh, "context": attempt.context})
-    recorded = await sent.deliberate(workspace, replace(outer, emit=emit))
-    conversation.hold(workspace, key, replace(attempt, recorded=True))
-    return recorded
-
-
-async def _follow(shared: _SharedRun, caller: ToolCall, deadline: float) -> bool:
-    """Relays progress until the run ends or the deadline passes. True if it ended."""
-    run, told, sent, spoke = shared.run, 0, 0, time.monotonic()
-    ended = asyncio.wrap_future(run.result)
-    ended.add_done_callback(lambda future: future.exception())  # `run.result` is read instead
-    shared.waiting += 1
-    try:
-        while True:
-            await asyncio.wait([ended], timeout=_POLL_SECONDS)
-            finished, now, news = ended.done(), time.monotonic(), run.progress[told:]
-            told += len(news)
-            if not news and now - spoke > _HEARTBEAT_SECONDS:
-                news = [f"Still at work after {now - shared.began:.0f} s."]
-            for line in news:
-                sent, spoke = sent + 1, now
-                await caller.report(sent, line)
-            if finished or now >= deadline:
-                return finished
-    finally:
-        shared.waiting -= 1
-
-
 def _leave(caller: ToolCall, joining: "asyncio.Future[tuple[_SharedRun, list[str]]]") -> None:
     if not caller.timed_out and not joining.cancelled() and joining.exception() is None:
         shared, _ = joining.result()
         if not shared.waiting:
-            shared.run.stop()
-
-
-def _verdict(shared: _SharedRun, request: PanelTool, warnings: list[str]) -> results.Deliberated:
-    recorded = shared.run.result.result()
-    current = shared.attempt.code == _code(shared.workspace, request)
-    return present.deliberated(recorded, [*warnings, *shared.run.remarks], current)
+            shared.stop()
 
 
 def _code(workspace: Workspace, request: PanelTool) -> str:

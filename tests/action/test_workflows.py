@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from council.app.setup.workflow_file import PLACEHOLDER, WORKFLOW, action_reference, write_workflow
-from council.forges.github.inputs import Inputs
+from council.forges.github.run import Inputs
 from council.model.errors import CouncilError
 from tests.action.runner import ACTION, ROOT, install_environment
 from tests.action.tools import actionlint, program

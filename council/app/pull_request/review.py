@@ -41,7 +41,7 @@ from council.model.errors import CouncilError, NoSeats
 from council.model.evidence import Evidence, Fact
 from council.model.state import EntrySummary, replay
 from council.repo.detached import made_by_council
-from council.repo.diff import FileChange, read_changes
+from council.repo.diff import read_changes
 from council.repo.patch import Patch
 from council.repo.subject import Subject
 from council.store.history import headers_at
@@ -68,7 +68,7 @@ class PullRequestReview:
 
     def run(self) -> None:
         job = self.job
-        if reason := path_filter(job.options, self.changes):
+        if reason := path_filter(job.options, self.patch.changes):
             return job.result.skip(reason)
         if self._outdated():
             job.result.skip("the pull request has a newer commit or base, which has its own run.")
@@ -132,13 +132,13 @@ class PullRequestReview:
         self._publish(state, text, RecordBundle())
 
     @cached_property
-    def changes(self) -> list[FileChange]:
-        records = self.workspace.settings.records
-        return read_changes(self.workspace.repo, self.subject.base, self.subject.tree, records)
-
-    @cached_property
     def patch(self) -> Patch:
-        return Patch(self.workspace.repo, self.subject.base, self.changes)
+        repo, records, base = (
+            self.workspace.repo,
+            self.workspace.settings.records,
+            self.subject.base,
+        )
+        return Patch(repo, base, read_changes(repo, base, self.subject.tree, records))
 
     @cached_property
     def comment(self) -> ReviewComment:

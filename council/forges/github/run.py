@@ -1,23 +1,45 @@
-"""The Action's entry point: picks the work for the event, and writes the runner's files."""
+"""The Action's entry point: picks the work for the event, and writes the runner's files.
 
+action.yml passes each input as `INPUT_*`.
+"""
+
+import tempfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 from council.app.pull_request.commands import CommentCommand
 from council.app.pull_request.commit import on_merge
 from council.app.pull_request.due_issue import on_schedule
-from council.app.pull_request.job import Job, JobResult
+from council.app.pull_request.job import Job, JobOptions, JobResult, Remedies, split_list
 from council.app.pull_request.review import on_push
 from council.app.requests import Observer
 from council.forges.github.forge import GitHub
-from council.forges.github.inputs import read_job
 from council.forges.github.payloads import Event, read_event
 from council.model.errors import CouncilError
 from council.model.text import one_line
 from council.render.templates import render
 
 _REQUIRED = ("GITHUB_EVENT_NAME", "GITHUB_EVENT_PATH", "GITHUB_REPOSITORY")
+# These inputs are council's own settings under another name.
+_SETTINGS = {"SEATS": "COUNCIL_PANEL", "CHAIR": "COUNCIL_CHAIR", "MAX_COST": "COUNCIL_MAX_COST"}
+_REMEDIES = Remedies(
+    no_checkout="Run actions/checkout before council.",
+    no_history="Give actions/checkout `fetch-depth: 0` and no `filter`.",
+    no_key="Pass it as a secret under `env`.",
+    no_push="It needs `contents: write`.",
+    no_push_from_fork="To commit it, handle `closed` under `pull_request_target`.",
+)
+_DEPENDABOT_REMEDIES = replace(
+    _REMEDIES,
+    no_key="A run that Dependabot starts gets only Dependabot's secrets, so add it there too.",
+)
+_FORK = "GitHub gives no secrets to a pull request from a fork."
+
+
+class Inputs(JobOptions):
+    comment_author: str = "github-actions[bot]"
 
 
 def run(environ: Mapping[str, str], observer: Observer) -> JobResult:
@@ -25,7 +47,7 @@ def run(environ: Mapping[str, str], observer: Observer) -> JobResult:
         cause = f"`council github` runs inside GitHub Actions, and {missing[0]} is not set."
         raise CouncilError(cause, "`council init --github` writes the workflow.")
     event = read_event(Path(environ["GITHUB_EVENT_PATH"]))
-    job = read_job(environ, event, observer)
+    job = _read_job(environ, event, observer)
     with job.reporting():
         _dispatch(job, event)
     result = job.result
@@ -33,6 +55,41 @@ def run(environ: Mapping[str, str], observer: Observer) -> JobResult:
     outputs = (f"{name}={one_line(value)}" for name, value in result.outputs.items())
     _append(environ.get("GITHUB_OUTPUT"), "\n".join(outputs))
     return result
+
+
+def _read_job(environ: Mapping[str, str], event: Event, observer: Observer) -> Job:
+    inputs = Inputs.read(environ, "INPUT_", lambda name: f"input `{name.replace('_', '-')}`")
+    result = JobResult()
+    github = GitHub(environ, inputs.comment_author, result.warn)
+    on_test_merge = environ["GITHUB_EVENT_NAME"] == "pull_request"
+    from_fork = event.pull_request and event.pull_request.from_fork
+    # After an edit, the test merge may still be with the former base branch.
+    merge_is_current = on_test_merge and event.action != "edited"
+    by_dependabot = environ.get("GITHUB_ACTOR") == "dependabot[bot]"
+    return Job(
+        forge=github,
+        result=result,
+        options=inputs,
+        remedies=_DEPENDABOT_REMEDIES if by_dependabot else _REMEDIES,
+        observer=observer,
+        environ=_with_settings(environ),
+        folder=Path(environ.get("GITHUB_WORKSPACE") or "."),
+        temp=Path(environ.get("RUNNER_TEMP") or tempfile.mkdtemp(prefix="council-")),
+        server_url=github.server_url,
+        git_login=f"x-access-token:{github.token}" if github.token else "",
+        actor=event.sender,
+        # A scheduled run's event may not name the repository, but it runs on the default branch.
+        default_branch=event.default_branch or environ.get("GITHUB_REF_NAME", ""),
+        previous_head=event.before or "",
+        test_merge=environ.get("GITHUB_SHA", "") if merge_is_current else "",
+        secrets_withheld=_FORK if on_test_merge and from_fork else "",
+    )
+
+
+def _with_settings(environ: Mapping[str, str]) -> dict[str, str]:
+    """Adds the inputs that are settings to the environment, under their `COUNCIL_*` names."""
+    given = {variable: environ.get(f"INPUT_{name}", "") for name, variable in _SETTINGS.items()}
+    return {**environ, **{key: ",".join(split_list(text)) for key, text in given.items() if text}}
 
 
 def _dispatch(job: Job, event: Event) -> None:

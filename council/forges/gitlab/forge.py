@@ -84,7 +84,7 @@ class GitLab:
         path = f"{self._path(number)}/discussions"
         for line, text in comments:
             position = commits.model_dump() | _position(line)
-            self._api.write(payloads.Discussion, "POST", path, body=text, position=position)
+            self._api.write(dict, "POST", path, body=text, position=position)
 
     def issues(self) -> Iterator[Post]:
         path = f"{self._project}/issues"

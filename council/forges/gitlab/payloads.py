@@ -46,10 +46,6 @@ class GitLabIssue(Note):
     body: Text = Field("", validation_alias="description")
 
 
-class Discussion(Model):
-    id: str
-
-
 class Pipeline(Model):
     id: int
     project_id: int | None = None
