@@ -1,7 +1,7 @@
 """The Action's budgets at full size: `python -m benchmarks.large_action [--keep FOLDER]`.
 
 A push at 200,000 commits, and a merge and the schedule at 10,000 decisions, each on a new runner.
-Seats answer at once. Nearly all of the wait is git copying the repositories, which is not timed.
+Seats answer at once.
 """
 
 import argparse

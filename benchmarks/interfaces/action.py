@@ -15,12 +15,21 @@ from tests.support.project import Project
 
 
 class _LinkingHub(Hub):
-    """Gives each runner hard links to the remote's objects, since a fetch would take minutes."""
+    """Gives each runner hard links to the remote's objects, and none of the files.
 
-    def _new_clone(self, folder: Path) -> Project:
+    Fetching and checking out would take minutes, and council reads nothing of the work tree.
+    """
+
+    def _check_out(self, folder: Path, name: str, event: Any, shallow: bool) -> tuple[Project, str]:
         self.remote.git("clone", "-q", "--no-checkout", ".", str(folder))
         shutil.rmtree(folder / ".git/objects/info")  # a fetched clone has no commit graph
-        return Project(folder, init=False)
+        work = Project(folder, init=False)
+        if name == "pull_request" and event["action"] != "closed":
+            head = event["pull_request"]["head"]["sha"]
+            parents = ("-p", "main", "-p", head)
+            merge = work.git("commit-tree", f"{head}^{{tree}}", *parents, "-m", "Test merge")
+            work.git("update-ref", "--no-deref", "HEAD", merge)
+        return work, work.git("rev-parse", "HEAD")
 
 
 @contextmanager
@@ -28,7 +37,7 @@ def hosted(scene: Scene) -> Iterator[Hub]:
     """A copy of the scene on a local GitHub, with its branch pushed as a pull request."""
     with tempfile.TemporaryDirectory(dir=scene.home) as folder:
         author = Project(Path(folder, "author"), init=False)
-        scene.project.git("clone", "-q", ".", str(author.root))
+        scene.project.git("clone", "-q", "--sparse", ".", str(author.root))
         author.git("branch", "main", "origin/main")
         hub = _LinkingHub(author, Path(folder))
         with closing(hub.github):

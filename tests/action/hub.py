@@ -151,11 +151,6 @@ class Hub:
         event = {"action": action, "number": 1, "pull_request": self.pull, **fields}
         return json.loads(json.dumps(event | {"repository": self._home, "sender": user("author")}))
 
-    def _new_clone(self, folder):
-        work = Project(folder)
-        work.git("remote", "add", "origin", self.remote.root.as_uri())
-        return work
-
     def _check_out(self, folder, name, event, shallow):
         """As actions/checkout does: the test merge, detached, or else the default branch."""
         ref = "refs/heads/main"
@@ -166,7 +161,8 @@ class Hub:
             scratch.git("switch", "-q", "--detach", "main")
             scratch.git("merge", "-q", "--no-ff", "-m", "Test merge", head)
             scratch.git("update-ref", ref, "HEAD")
-        work = self._new_clone(folder)
+        work = Project(folder)
+        work.git("remote", "add", "origin", self.remote.root.as_uri())
         wanted = ["--depth=1"] if shallow else ["+refs/heads/*:refs/remotes/origin/*"]
         work.git("fetch", "-q", "origin", f"+{ref}:refs/remotes/checked-out", *wanted)
         place = ("-B", "main") if ref == "refs/heads/main" else ("--detach",)
