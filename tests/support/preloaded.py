@@ -31,6 +31,7 @@ def run(arguments, cwd, stdin, timeout):
 
 def _main(arguments, cwd, environ, streams):
     from council.cli.main import main
+    from council.repo.repository import remove_temporary_objects
 
     os.chdir(cwd)
     os.environ.clear()
@@ -40,4 +41,7 @@ def _main(arguments, cwd, environ, streams):
         os.dup2(os.open(file, os.O_WRONLY if descriptor else os.O_RDONLY), descriptor)
     sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
     sys.argv = ["council", *map(os.fspath, arguments)]
-    main()
+    try:
+        main()
+    finally:  # a forked process ends without running finalizers
+        remove_temporary_objects()
