@@ -16,7 +16,7 @@ from council.privacy.redaction import Redactor
 from council.privacy.screen import Screen
 from council.repo.repository import Repository, decode
 from council.repo.subject import Subject, default_branches, worktree_subject
-from council.store.history import headers_at
+from council.store.history import summaries_at
 
 Summaries = tuple[Sequence[EntrySummary], Sequence[UnreadableEntry]]
 
@@ -94,7 +94,9 @@ class Workspace:
         assert self.pinned
         folder, read = self.pinned.folder or self.settings.records, self.pinned.summaries
         if folder not in read:
-            read[folder] = headers_at(self.repo, self.pinned.commit, folder, self.screen.headers)
+            read[folder] = summaries_at(
+                self.repo, self.pinned.commit, folder, self.screen.summaries
+            )
         return read[folder]
 
     @cached_property

@@ -135,17 +135,17 @@ def scoreboard(
         verdicts = [(each, tallies[each.path]) for each in decision.entries if each.path in tallies]
         rated = ratings.get(decision.id)
         before: dict[str, str | None] = {}
-        for header, tally in verdicts:
+        for summary, tally in verdicts:
             voters = [(vote, VOTE, tally.leader, True), (chair, CHAIR, tally.chair_verdict, True)]
             voters += [
                 (seats[each.spec], each.name, each.position, each.asked) for each in tally.seats
             ]
             for score, name, position, asked in voters:
                 score.sittings += position is not None
-                if header.kind == "nudge" and asked and position and before.get(name):
+                if summary.kind == "nudge" and asked and position and before.get(name):
                     score.flips.add(decision.id, position != before[name])
-                if rated and rated.entry == header.id:
-                    _judge(score, header, tally, position, rated)
+                if rated and rated.entry == summary.id:
+                    _judge(score, summary, tally, position, rated)
             before = {name: position for _, name, position, _ in voters}
             _add_effort(decision.id, tally, seats, chair)
     for spec, score in seats.items():
@@ -160,17 +160,17 @@ def left_out(scores: Iterable[SeatScore]) -> dict[str, str]:
 
 
 def _judge(
-    score: SeatScore, header: EntrySummary, tally: Tally, position: str | None, rated: RatedVerdict
+    score: SeatScore, summary: EntrySummary, tally: Tally, position: str | None, rated: RatedVerdict
 ) -> None:
     if rated.left_out:
-        score.left_out[header.decision] = rated.left_out
+        score.left_out[summary.decision] = rated.left_out
     elif position not in (None, ABSTAIN, INCONCLUSIVE):
         prevailing = tally.chair_verdict or tally.leader
-        went_ahead = "approve" if header.ballot == "change" else prevailing
+        went_ahead = "approve" if summary.ballot == "change" else prevailing
         right = (position == went_ahead) == rated.good
-        score.agreement.add(header.decision, right)
+        score.agreement.add(summary.decision, right)
         if position != (tally.leader if score.kind == "chair" else prevailing):
-            score.dissents_right.add(header.decision, right)
+            score.dissents_right.add(summary.decision, right)
 
 
 def _add_effort(decision: str, tally: Tally, seats: dict[str, SeatScore], chair: SeatScore) -> None:

@@ -181,12 +181,12 @@ class Decision:
 
 
 def replay(
-    headers: Iterable[EntrySummary], adrs: Iterable[Adr] = (), merged: Container[str] = ()
+    summaries: Iterable[EntrySummary], adrs: Iterable[Adr] = (), merged: Container[str] = ()
 ) -> list[Decision]:
     """Works out every decision's state, newest first. `merged` holds the ids of landed changes."""
     grouped: dict[str, dict[str, EntrySummary]] = defaultdict(dict)
-    for header in headers:
-        grouped[header.decision][header.id] = header
+    for summary in summaries:
+        grouped[summary.decision][summary.id] = summary
     decisions = {adr.id: _from_adr(adr) for adr in adrs}
     for decision_id, entries in grouped.items():
         ordered = causal_order(entries)

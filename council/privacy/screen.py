@@ -58,15 +58,15 @@ class Screen:
         pack = inputs.pack.model_copy(update={"items": items, "omitted": omitted})
         return self(replace(inputs, pack=pack))
 
-    def headers(self, headers: Sequence[EntrySummary]) -> list[EntrySummary]:
-        suspect = self._hold_secrets(list(map(_prose, headers)))
-        pairs = zip(headers, suspect, strict=True)
+    def summaries(self, summaries: Sequence[EntrySummary]) -> list[EntrySummary]:
+        suspect = self._hold_secrets(list(map(_prose, summaries)))
+        pairs = zip(summaries, suspect, strict=True)
         return [_redacted(each, self.redact) if found else each for each, found in pairs]
 
-    def indexed_headers(self, headers: Sequence[EntrySummary]) -> list[EntrySummary]:
+    def indexed_summaries(self, summaries: Sequence[EntrySummary]) -> list[EntrySummary]:
         """Hides this environment's keys in summaries that `for_index` has already redacted."""
         holds_key = self.redact.holds_key
-        return [_redacted(x, self.redact) if holds_key(_prose(x)) else x for x in headers]
+        return [_redacted(x, self.redact) if holds_key(_prose(x)) else x for x in summaries]
 
     def adrs(self, adrs: list[Adr]) -> list[Adr]:
         """An ignored ADR keeps its status and its paths, and loses its words."""
@@ -92,22 +92,22 @@ class Screen:
         return any(self.ignored(path) for each in places if (path := getattr(each, "path", None)))
 
 
-def for_index(headers: Sequence[EntrySummary]) -> list[EntrySummary]:
+def for_index(summaries: Sequence[EntrySummary]) -> list[EntrySummary]:
     """Redacts summaries by pattern alone, since an index serves every environment."""
-    return Screen(Redactor({}), lambda path: False).headers(headers)
+    return Screen(Redactor({}), lambda path: False).summaries(summaries)
 
 
-def _redacted(header: EntrySummary, redact: Redactor) -> EntrySummary:
+def _redacted(summary: EntrySummary, redact: Redactor) -> EntrySummary:
     """Redacts all but the tripwires, which are searched for in the code as written."""
 
     def text_unless_searched(text: str, holder: Any, field: str) -> str:
         return text if isinstance(holder, Tripwire) else redact(text)
 
-    return rewritten(header, text_unless_searched)
+    return rewritten(summary, text_unless_searched)
 
 
-def _prose(header: EntrySummary) -> str:
+def _prose(summary: EntrySummary) -> str:
     """Joins a summary's free text. Walking every field of a long log would be too slow."""
-    texts = [header.title, header.author, header.question, header.text, header.recommendation]
-    texts += [header.verdict or "", header.anchor.branch or ""]
-    return "\n".join([*texts, *(each.text for each in header.assumptions)])
+    texts = [summary.title, summary.author, summary.question, summary.text, summary.recommendation]
+    texts += [summary.verdict or "", summary.anchor.branch or ""]
+    return "\n".join([*texts, *(each.text for each in summary.assumptions)])

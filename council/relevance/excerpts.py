@@ -27,16 +27,18 @@ _PART_WEIGHTS = {"decision": 1.0, "other": 0.6, "context": 0.4, "alternative": 0
 
 
 @dataclass(frozen=True)
-class Excerpt:
+class RecordExcerpt:
     line: int
     text: str
 
 
-def rule_of(passages: list[Passage], wanted: Mapping[str, float]) -> Excerpt | None:
+def rule_of(passages: list[Passage], wanted: Mapping[str, float]) -> RecordExcerpt | None:
     """From the decision section if there is one. Among its rules, the nearest to what is wanted."""
     found = list(statements(passages))
     for part in ("decision", "other", "context"):
-        if sentences := [Excerpt(each.line, text) for each, text in found if each.part == part]:
+        if sentences := [
+            RecordExcerpt(each.line, text) for each, text in found if each.part == part
+        ]:
             break
     else:
         return None
@@ -49,12 +51,12 @@ def rule_of(passages: list[Passage], wanted: Mapping[str, float]) -> Excerpt | N
         return is_rule + 0.75 * (number == 0) + matches[number] / best
 
     chosen = sentences[max(range(len(sentences)), key=worth)]
-    return Excerpt(chosen.line, clip(chosen.text, _LONGEST_RULE))
+    return RecordExcerpt(chosen.line, clip(chosen.text, _LONGEST_RULE))
 
 
 def passages_about(
     passages: list[Passage], wanted: Mapping[str, float], room: int
-) -> list[Excerpt]:
+) -> list[RecordExcerpt]:
     """The best that fit in `room` characters, in the record's order, each under its heading."""
     body = [each for each in passages if each.rows != [each.heading]]
     scored = [(_match(x.text[:_LONGEST_PASSAGE], wanted) * _PART_WEIGHTS[x.part], x) for x in body]
@@ -66,7 +68,7 @@ def passages_about(
         text = f"({clip(plain(passage.heading), 60)}{rejected}) {text}" if passage.heading else text
         if not score or len(text) > room:
             break
-        chosen.append(Excerpt(passage.line, text))
+        chosen.append(RecordExcerpt(passage.line, text))
         room -= len(text)
     return sorted(chosen, key=lambda each: each.line)
 

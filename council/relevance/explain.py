@@ -6,7 +6,7 @@ from heapq import nlargest
 from council.model.evidence import Fact
 from council.model.globs import matches
 from council.model.text import clip
-from council.relevance.excerpts import Excerpt, passages_about, rule_of
+from council.relevance.excerpts import RecordExcerpt, passages_about, rule_of
 from council.relevance.passages import passages_of
 from council.relevance.ranking import Hit, Ranked
 from council.source.words import names, terms_of
@@ -56,7 +56,7 @@ def rule_sentence(ranked: Ranked, redact: Redact) -> str | None:
     return rule.text if rule else None
 
 
-def relevant_passages(ranked: Ranked, redact: Redact, room: int) -> list[Excerpt]:
+def relevant_passages(ranked: Ranked, redact: Redact, room: int) -> list[RecordExcerpt]:
     """The parts of an ADR that are closest to the change or question."""
     if not ranked.record.is_file:
         return []

@@ -33,7 +33,7 @@ _KEYS_WITHHELD = (
 
 
 @dataclass(frozen=True)
-class _Candidate:
+class _PossibleSeat:
     spec: str
     family: str | None
     tier: int
@@ -95,21 +95,21 @@ def _worth_probing(names: list[str], environ: Environ) -> Iterator[str]:
             yield name
 
 
-def _candidates(name: str, found: Availability | None) -> Iterator[_Candidate]:
+def _candidates(name: str, found: Availability | None) -> Iterator[_PossibleSeat]:
     """Yield a provider's seats. Subscriptions rank first, then keys, then the other agents."""
     if not (found and found.ready):
         return
     offered = provider(name)
     spec = f"{name}:{found.model}" if found.model else name
     if offered.kind == "cli":
-        yield _Candidate(spec, offered.family, 0 if found.signed_in and offered.family else 2)
+        yield _PossibleSeat(spec, offered.family, 0 if found.signed_in and offered.family else 2)
         return
-    yield _Candidate(spec, offered.family, 1)
+    yield _PossibleSeat(spec, offered.family, 1)
     for family, model in offered.other_families.items():
-        yield _Candidate(f"{name}:{model}", family, 1)
+        yield _PossibleSeat(f"{name}:{model}", family, 1)
 
 
-def _one_per_family(offers: list[_Candidate], size: int | None) -> dict[str, list[str]]:
+def _one_per_family(offers: list[_PossibleSeat], size: int | None) -> dict[str, list[str]]:
     """Map the best spec of each family to the rest of that family."""
     families: dict[str, list[str]] = {}
     for offer in offers:

@@ -18,7 +18,7 @@ def content_key(path: str, blobs: Mapping[str, str]) -> str:
     return " ".join([path, *(blobs.get(name, "") for name in SUMMARY_FILES)])
 
 
-def headers_at(
+def summaries_at(
     repo: Repository,
     commit: str,
     folder: str,
@@ -35,7 +35,7 @@ def headers_at(
         path, _, name = file.path.rpartition("/")
         blobs[path][name] = file.blob if file.regular else ""
     found = {path: (known or {}).get(content_key(path, each)) for path, each in blobs.items()}
-    unread = [path for path, header in found.items() if not header]
+    unread = [path for path, summary in found.items() if not summary]
     contents = _contents(repo, (listed[f"{path}/{x}"] for path in unread for x in blobs[path]))
     parsed, damage = [], []
     for path in unread:

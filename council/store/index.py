@@ -19,12 +19,12 @@ from council.version import VERSION
 
 T = TypeVar("T")
 
-_FORMAT = 5
+_FORMAT = 6
 
 # Each table is brought up to date only when it is read, and most commands read only the first.
-_Table = Literal["headers", "details"]
+_Table = Literal["summaries", "details"]
 _TABLES = """
-CREATE TABLE IF NOT EXISTS headers (path UNIQUE, stamp, problem, value, content_key);
+CREATE TABLE IF NOT EXISTS summaries (path UNIQUE, stamp, problem, value, content_key);
 CREATE TABLE IF NOT EXISTS details (path UNIQUE, stamp, problem, value, content_key);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
     decision UNINDEXED, text, tokenize = 'porter unicode61 remove_diacritics 2')
@@ -43,7 +43,7 @@ class EntryIndex:
     """Lists and searches the entries that are on disk when it is first asked."""
 
     def __init__(self, repo: Repository, records: str, screened: ScreenSummaries) -> None:
-        """Headers are `screened` before they are kept, so that later readings need not do it."""
+        """Summaries are `screened` before they are kept, so that later readings need not do it."""
         self._repo, self._records, self._screened = repo, records, screened
 
     @cached_property
@@ -51,14 +51,16 @@ class EntryIndex:
         """By entry path."""
         return scan_entries(self._repo.root, self._records)
 
-    def headers(self) -> tuple[dict[str, EntrySummary], list[UnreadableEntry]]:
-        """Returns the headers by content key, and the entries that cannot be read."""
+    def summaries(self) -> tuple[dict[str, EntrySummary], list[UnreadableEntry]]:
+        """Returns the summaries by content key, and the entries that cannot be read."""
 
         def read(db: sqlite3.Connection) -> tuple[dict[str, EntrySummary], list[UnreadableEntry]]:
-            rows = sorted(self._rows(db, "headers").values())
+            rows = sorted(self._rows(db, "summaries").values())
             parse = EntrySummary.model_validate_json
-            headers = {row.content_key: parse(row.value) for row in rows if row.value}
-            return headers, [UnreadableEntry(row.path, row.problem) for row in rows if row.problem]
+            summaries = {row.content_key: parse(row.value) for row in rows if row.value}
+            return summaries, [
+                UnreadableEntry(row.path, row.problem) for row in rows if row.problem
+            ]
 
         return self._query(read) if self.stamps else ({}, [])
 
@@ -100,10 +102,10 @@ class EntryIndex:
         fresh: dict[str, _Row] = {}
         entries = self._read(sorted(stale & self.stamps.keys()), fresh)
         words = {}
-        if table == "headers":  # defaults are written out, since filling them in is slow
-            for header in self._screened([*map(EntrySummary.of, entries)]):
-                value = header.model_dump_json(exclude_none=True)
-                fresh[header.path] = fresh[header.path]._replace(value=value)
+        if table == "summaries":  # defaults are written out, since filling them in is slow
+            for summary in self._screened([*map(EntrySummary.of, entries)]):
+                value = summary.model_dump_json(exclude_none=True)
+                fresh[summary.path] = fresh[summary.path]._replace(value=value)
         else:
             for entry in entries:
                 fresh[entry.path] = fresh[entry.path]._replace(value=_tally(entry))

@@ -85,8 +85,8 @@ def _known_verdict(
     verdicts = plan.verdicts_on_subject(decision)
     if not any((e.input_key, e.supersedes) == (plan.key, supersedes) for e in verdicts):
         return None
-    header = standing_verdict(decision, verdicts, plan.key)
-    entry = load_entry(workspace, header) if header else None
+    summary = standing_verdict(decision, verdicts, plan.key)
+    entry = load_entry(workspace, summary) if summary else None
     if entry and overlooks_a_blocker(entry, plan.open_findings()):
         return None
     return None if entry and request.gate and not is_gate_trusted(workspace, entry) else entry

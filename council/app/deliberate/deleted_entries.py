@@ -17,7 +17,7 @@ from council.repo.gaps import skipping_unreadable_history
 from council.repo.record_log import earlier_tips, entries_added
 from council.repo.repository import to_os_path
 from council.repo.subject import Subject
-from council.store.history import files_at, headers_at
+from council.store.history import files_at, summaries_at
 
 
 def restore_objections(workspace: Workspace, subject: Subject, commit: bool, emit: Emit) -> None:
@@ -74,8 +74,8 @@ def _summaries(workspace: Workspace, added: dict[str, str]) -> list[EntrySummary
     known = {entry.id for decision in read_log(workspace).decisions for entry in decision.entries}
     lost: list[EntrySummary] = []
     for folder, sha in added.items():
-        headers, _ = headers_at(workspace.repo, sha, folder, workspace.screen.headers)
-        lost += [each for each in headers if each.path == folder and each.id not in known]
+        summaries, _ = summaries_at(workspace.repo, sha, folder, workspace.screen.summaries)
+        lost += [each for each in summaries if each.path == folder and each.id not in known]
     return lost
 
 

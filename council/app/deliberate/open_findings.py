@@ -66,10 +66,10 @@ def _left_open(decision: Decision, verdicts: Sequence[Entry]) -> list[PooledFind
     """The standing findings of each verdict that no later panel has taken over."""
     # The embedded model rules on nothing, and its prose is never given to later panels.
     capable = [each for each in verdicts if not all(seat.embedded for seat in each.meta.panel)]
-    headers = {header.id: header for header in decision.entries}
+    summaries = {summary.id: summary for summary in decision.entries}
     held: list[tuple[str, PooledFinding]] = []
     for entry in capable:
-        ancestors = decision.earlier_ids(headers[entry.meta.id])
+        ancestors = decision.earlier_ids(summaries[entry.meta.id])
         # An entry with no calls restates an old verdict, and knows only what that one knew.
         closed = {(each.id, each.title) for each in entry.verdict.earlier_findings}
         held = [

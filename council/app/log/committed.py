@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from council.app.log.merged import merged_decisions
-from council.app.log.read import Log, entry_index, headers_on_disk, read_adrs
+from council.app.log.read import Log, entry_index, read_adrs, summaries_on_disk
 from council.app.workspace import Workspace
 from council.config.load import settings_with
 from council.config.sources import REPOSITORY_FILE
@@ -15,7 +15,7 @@ from council.repo.listing import folder_listing
 from council.repo.objects import list_tree, read_blob
 from council.repo.repository import literal
 from council.repo.subject import default_branches
-from council.store.history import headers_at
+from council.store.history import summaries_at
 
 
 def with_records_of(workspace: Workspace, tree: str) -> Workspace:
@@ -60,30 +60,30 @@ def read_log_with(
     If it is `staged`, an entry that is not staged alters no decision that git knows.
     """
     index = entry_index(workspace)
-    by_content, damage_on_disk = headers_on_disk(workspace, index)
+    by_content, damage_on_disk = summaries_on_disk(workspace, index)
     read = _committed(workspace, [*bases, own], by_content)
     on_disk = [*by_content.values()]
-    in_bases = [header for base in bases for header in read[base][0]]
+    in_bases = [summary for base in bases for summary in read[base][0]]
     in_own = list(read[own][0])
     if staged:
-        known = {header.decision for header in [*in_bases, *in_own]}
+        known = {summary.decision for summary in [*in_bases, *in_own]}
         on_disk = [each for each in on_disk if known.isdisjoint([each.decision, *each.supersedes])]
-    headers = {each.id: each for each in reversed([*in_bases, *on_disk, *in_own])}
+    summaries = {each.id: each for each in reversed([*in_bases, *on_disk, *in_own])}
 
-    repaired = {header.path for header in [*on_disk, *in_own]}
+    repaired = {summary.path for summary in [*on_disk, *in_own]}
     damage = [each for _, found in read.values() for each in found if each.path not in repaired]
     present, unreadable = read_adrs(workspace)
     adrs = {adr.id: adr for adr in present}
     # Only an ADR with entries has tripwires, and finding ADRs in a commit is slow.
-    if any(header.decision not in headers for header in headers.values()):
+    if any(summary.decision not in summaries for summary in summaries.values()):
         for commit in reversed(bases or [own]):
             found, _ = read_adrs(workspace.at(commit))
             adrs |= {adr.id: adr for adr in found}
-    merged = merged_decisions(workspace, headers.values())
-    pending = [header for header in in_bases if header.decision not in merged]
+    merged = merged_decisions(workspace, summaries.values())
+    pending = [summary for summary in in_bases if summary.decision not in merged]
     merged |= merged_decisions(workspace, pending, into=bases[:1]) if bases else set()
     by_path = {each.path: each for each in [*damage, *damage_on_disk, *unreadable]}
-    return Log(replay(headers.values(), adrs.values(), merged), [*by_path.values()], index)
+    return Log(replay(summaries.values(), adrs.values(), merged), [*by_path.values()], index)
 
 
 def _committed(
@@ -94,14 +94,14 @@ def _committed(
     found: dict[str, tuple[list[EntrySummary], list[UnreadableEntry]]] = {
         tree: ([], []) for tree in trees
     }
-    for tree, (headers, damage) in found.items():
+    for tree, (summaries, damage) in found.items():
         named = (with_records_of(workspace, tree), workspace)
         for folder in dict.fromkeys(each.settings.records for each in named):
             content = folder_listing(repo, tree, folder)
             if content not in by_content:
-                by_content[content] = headers_at(
-                    repo, tree, folder, workspace.screen.headers, known
+                by_content[content] = summaries_at(
+                    repo, tree, folder, workspace.screen.summaries, known
                 )
-            headers += by_content[content][0]
+            summaries += by_content[content][0]
             damage += by_content[content][1]
     return found

@@ -51,9 +51,9 @@ def export(workspace: Workspace, output: Path | None = None) -> Export:
             flat.reserve(decision.id, decision.title)
         pages, files = _Pages(root, folder, flat, log.decisions), []
         for decision in reversed(exported):
-            header = decision.latest or decision.entries[0]
+            summary = decision.latest or decision.entries[0]
             try:
-                text = pages.text(decision, load_entry(workspace, header, whole=False))
+                text = pages.text(decision, load_entry(workspace, summary, whole=False))
             except DamagedEntry as error:
                 damage.append(error.unreadable)
                 continue

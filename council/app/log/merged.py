@@ -12,16 +12,16 @@ from council.repo.tree_lookup import TreeLookup
 
 
 def merged_decisions(
-    workspace: Workspace, headers: Iterable[EntrySummary], into: Sequence[str] = ()
+    workspace: Workspace, summaries: Iterable[EntrySummary], into: Sequence[str] = ()
 ) -> set[str]:
     """Finds the decisions whose record and edits are both on the default branch, or on `into`.
 
     A record travels with its change, so its presence there survives any kind of merge.
     """
     reviews: dict[str, dict[str, EntrySummary]] = defaultdict(dict)
-    for header in headers:
-        if header.kind == "decide" and header.ballot == "change":
-            reviews[header.decision][header.id] = header
+    for summary in summaries:
+        if summary.kind == "decide" and summary.ballot == "change":
+            reviews[summary.decision][summary.id] = summary
     if not reviews:
         return set()
     repo, merged = workspace.repo, set()
@@ -54,20 +54,20 @@ def _tips(workspace: Workspace, into: Sequence[str]) -> dict[str, str]:
     return workspace.default_branches
 
 
-def _delivered(delivery: Delivery, header: EntrySummary, defaults: Container[str]) -> bool:
+def _delivered(delivery: Delivery, summary: EntrySummary, defaults: Container[str]) -> bool:
     """Whether the reviewed edits came with the record, rather than being discarded.
 
     Edits are often touched up after their review, so the proof asked for depends on the risk.
     """
-    anchor = header.anchor
+    anchor = summary.anchor
     edits = delivery.uncommitted_edits(anchor) if anchor.uncommitted else anchor.files
     if not edits:
         return True
-    if header.verdict != "approve":
+    if summary.verdict != "approve":
         if anchor.uncommitted:
-            return all(delivery.holds(edit, header.path) for edit in edits)
-        return not any(delivery.left_out(edit, header.path) for edit in edits)
+            return all(delivery.holds(edit, summary.path) for edit in edits)
+        return not any(delivery.left_out(edit, summary.path) for edit in edits)
     if anchor.uncommitted and anchor.branch in defaults:
-        return any(delivery.holds(edit, header.path) for edit in edits)
-    altered = any(delivery.altered(edit, header.path) for edit in edits)
+        return any(delivery.holds(edit, summary.path) for edit in edits)
+    altered = any(delivery.altered(edit, summary.path) for edit in edits)
     return altered or any(map(delivery.once_had, edits))

@@ -78,24 +78,24 @@ def read_log(workspace: Workspace, with_merges: bool = True) -> Log:
     index = entry_index(workspace)
     if workspace.pinned:
         committed, damage = workspace.pinned_summaries
-        trusted = workspace.screen.headers([*map(EntrySummary.of, workspace.trusted_entries)])
-        headers = [*committed, *trusted]
+        trusted = workspace.screen.summaries([*map(EntrySummary.of, workspace.trusted_entries)])
+        summaries = [*committed, *trusted]
     else:
-        on_disk, damage = headers_on_disk(workspace, index)
-        headers = [*on_disk.values()]
+        on_disk, damage = summaries_on_disk(workspace, index)
+        summaries = [*on_disk.values()]
     narrowed = workspace.pinned and workspace.pinned.folder
     adrs, unreadable = ([], []) if narrowed else read_adrs(workspace)
-    merged = merged_decisions(workspace, headers) if with_merges else ()
-    return Log(replay(headers, adrs, merged), [*damage, *unreadable], index)
+    merged = merged_decisions(workspace, summaries) if with_merges else ()
+    return Log(replay(summaries, adrs, merged), [*damage, *unreadable], index)
 
 
 def replayed(workspace: Workspace, log: Log, decision: Decision, *added: EntrySummary) -> Decision:
     """Works out one decision's state from its own entries, its successors', and those added."""
     involved = [decision]
     involved += [d for d in log.decisions if any(decision.id in x.supersedes for x in d.entries)]
-    headers = [*(entry for each in involved for entry in each.entries), *added]
-    merged = merged_decisions(workspace, headers) | {each.id for each in involved if each.merged}
-    decisions = replay(headers, [each.adr for each in involved if each.adr], merged)
+    summaries = [*(entry for each in involved for entry in each.entries), *added]
+    merged = merged_decisions(workspace, summaries) | {each.id for each in involved if each.merged}
+    decisions = replay(summaries, [each.adr for each in involved if each.adr], merged)
     return next(each for each in decisions if each.id == decision.id)
 
 
@@ -103,12 +103,12 @@ def entry_index(workspace: Workspace) -> EntryIndex:
     return EntryIndex(workspace.repo, workspace.settings.records, for_index)
 
 
-def headers_on_disk(
+def summaries_on_disk(
     workspace: Workspace, index: EntryIndex
 ) -> tuple[dict[str, EntrySummary], list[UnreadableEntry]]:
     """Returns the work tree's entries by content key, and those that cannot be read."""
-    indexed, damage = index.headers()
-    screened = workspace.screen.indexed_headers([*indexed.values()])
+    indexed, damage = index.summaries()
+    screened = workspace.screen.indexed_summaries([*indexed.values()])
     return dict(zip(indexed, screened, strict=True)), damage
 
 
@@ -126,20 +126,20 @@ def read_adr_text(workspace: Workspace, adr: Adr) -> str:
     return workspace.redact(adr_text(workspace.repo, adr, workspace.read_at_commit))
 
 
-def load_entry(workspace: Workspace, header: EntrySummary, whole: bool = True) -> Entry:
+def load_entry(workspace: Workspace, summary: EntrySummary, whole: bool = True) -> Entry:
     """Reads and redacts one entry. Without `whole`, opinions and reviews may be left unread."""
     if trusted_entries := next(
-        (each for each in workspace.trusted_entries if each.path == header.path), None
+        (each for each in workspace.trusted_entries if each.path == summary.path), None
     ):
         return trusted_entries
     try:
         if workspace.read_at_commit:
             return workspace.screen.stored(
-                entry_at(workspace.repo, workspace.read_at_commit, header.path)
+                entry_at(workspace.repo, workspace.read_at_commit, summary.path)
             )
-        return workspace.screen.stored(read_entry(workspace.repo.root, header.path, whole))
+        return workspace.screen.stored(read_entry(workspace.repo.root, summary.path, whole))
     except DamagedEntry as error:
-        raise DamagedEntry(header.path, error.unreadable.problem, "Restore it with git.") from None
+        raise DamagedEntry(summary.path, error.unreadable.problem, "Restore it with git.") from None
 
 
 def load_timeline(
@@ -148,9 +148,9 @@ def load_timeline(
     """Reads a decision's entries in order. An existing ADR comes first, as an entry."""
     entries = [_adr_entry(workspace, decision.adr)] if decision.adr else []
     damage = []
-    for header in decision.entries:
+    for summary in decision.entries:
         try:
-            entries.append(load_entry(workspace, header))
+            entries.append(load_entry(workspace, summary))
         except DamagedEntry as error:
             damage.append(error.unreadable)
     return entries, damage

@@ -15,7 +15,7 @@ from council.repo.objects import Commit, read_commits
 from council.repo.record_log import RecordLog, read_record_log
 from council.staleness.rules import with_command
 from council.store.entries import write_folder
-from council.store.history import files_at, headers_at
+from council.store.history import files_at, summaries_at
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ def removed_decisions(workspace: Workspace, log: Log, history: RecordLog) -> lis
 
 def _removed_with_its_code(workspace: Workspace, sha: str, folder: str) -> Iterator[Removed]:
     repo = workspace.repo
-    headers, _ = headers_at(repo, f"{sha}^", folder, workspace.screen.headers)
-    merged = {header.decision for header in headers}
-    for decision in replay(headers, [], merged):
+    summaries, _ = summaries_at(repo, f"{sha}^", folder, workspace.screen.summaries)
+    merged = {summary.decision for summary in summaries}
+    for decision in replay(summaries, [], merged):
         touched = paths_changed_by(repo, sha)
         if decision.stands and any(decision.governs(path) for path in touched):
             commit = read_commits(repo, "-1", sha)[0]

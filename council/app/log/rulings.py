@@ -128,9 +128,11 @@ def record(
     return _add(workspace, Entry(path, meta, synthesis), namesakes, None, commit)
 
 
-def _verdict(workspace: Workspace, decision: Decision, header: EntrySummary | None) -> Entry | None:
+def _verdict(
+    workspace: Workspace, decision: Decision, summary: EntrySummary | None
+) -> Entry | None:
     """That verdict in full; without one, the existing ADR that the decision began as."""
-    wanted = header.id if header else decision.id
+    wanted = summary.id if summary else decision.id
     return next((e for e in load_timeline(workspace, decision)[0] if e.meta.id == wanted), None)
 
 

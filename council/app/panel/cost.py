@@ -52,7 +52,7 @@ class Estimate:
         return more if self.lookup_calls else ""
 
 
-class _Call(NamedTuple):
+class _PlannedCall(NamedTuple):
     stage: Stage
     member: Member
     tokens: int  # of its prompt
@@ -137,27 +137,29 @@ def confirm_if_large(inputs: DeliberationInput, seating: Seating, observer: Obse
         )
 
 
-def _calls(inputs: DeliberationInput, seating: Seating) -> list[_Call]:
+def _calls(inputs: DeliberationInput, seating: Seating) -> list[_PlannedCall]:
     """Every call that the run could make without lookups."""
     members, correction = seating.members, inputs.correction
     kept = correction.opinions.keys() - correction.asked if correction else set()
     sizes = [_prompt_tokens(inputs, x) for x in inputs.pack.parts] or [_prompt_tokens(inputs, None)]
-    calls = [_Call("opinion", x, size) for size in sizes for x in members if x.name not in kept]
+    calls = [
+        _PlannedCall("opinion", x, size) for size in sizes for x in members if x.name not in kept
+    ]
     if inputs.mode == "quick":
         return calls
     later = _prompt_tokens(inputs, None) + _OPINION_TOKENS * len(members)
-    calls += [_Call("review", member, later) for member in members]
+    calls += [_PlannedCall("review", member, later) for member in members]
     earlier = inputs.open_findings.findings
     asked = members if any(each.prominent for each in earlier) else members[:1]
     for size in sizes[: len(earlier)]:  # at most one recheck for each part of the diff
-        calls += [_Call("review", x, size + _FINDING_TOKENS * len(earlier)) for x in asked]
+        calls += [_PlannedCall("review", x, size + _FINDING_TOKENS * len(earlier)) for x in asked]
     if seating.chair:
-        return [*calls, _Call("synthesis", seating.chair, later)]
-    chairs = [_Call("synthesis", member, later) for member in members]
+        return [*calls, _PlannedCall("synthesis", seating.chair, later)]
+    chairs = [_PlannedCall("synthesis", member, later) for member in members]
     return [*calls, max(chairs, key=lambda call: _price(inputs, call) or 0)]
 
 
-def _with_lookups(inputs: DeliberationInput, call: _Call) -> list[_Call]:
+def _with_lookups(inputs: DeliberationInput, call: _PlannedCall) -> list[_PlannedCall]:
     """The calls that one becomes if every round of lookups is used."""
     # Reviewers and the chair are also shown what other seats looked up.
     passed_on = call.stage != "opinion" and inputs.lookup_rounds("opinion")
@@ -176,7 +178,7 @@ def _search_tokens(inputs: DeliberationInput, member: Member) -> int:
     return _RESEARCH_TOKENS if inputs.research and member.seat.traits.can_research else 0
 
 
-def _price(inputs: DeliberationInput, call: _Call) -> float | None:
+def _price(inputs: DeliberationInput, call: _PlannedCall) -> float | None:
     searches = _search_tokens(inputs, call.member)
     usage = Usage(input_tokens=call.tokens + searches, output_tokens=_REPLY_TOKENS[inputs.mode])
     price = call.member.seat.price(usage)

@@ -44,7 +44,7 @@ from council.repo.detached import made_by_council
 from council.repo.diff import read_changes
 from council.repo.patch import Patch
 from council.repo.subject import Subject
-from council.store.history import headers_at
+from council.store.history import summaries_at
 
 _GATE_FAILED = 1
 _TRIPWIRES_NAMED = 5
@@ -254,8 +254,8 @@ class PullRequestReview:
 
     def _objections(self, verdict: VerdictSummary) -> list[str]:
         """Lists what the branch's entries say against a pass. They can never open a gate."""
-        screened = self.workspace.screen.headers
-        pushed, damage = headers_at(
+        screened = self.workspace.screen.summaries
+        pushed, damage = summaries_at(
             self.workspace.repo, self.pull.head, self.state.folder, screened
         )
         decisions = replay([*pushed, *screened([*map(EntrySummary.of, self.record.entries)])])
