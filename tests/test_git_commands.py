@@ -3,9 +3,7 @@ from pathlib import Path
 
 import council
 
-RAW_GIT = re.compile(
-    r"repo(sitory)?\.(run|text|names|cached_names|stream|interactive)\(|\[\s*\"git\","
-)
+RAW_GIT = re.compile(r"repo(sitory)?\.(run|text|names|stream|interactive)\(|\[\s*\"git\",")
 
 
 def test_only_repo_runs_git():

@@ -14,6 +14,7 @@ from council.relevance.passages import passages_of
 from council.relevance.records import Record
 from council.repo.blob_index import BlobIndex
 from council.repo.cache import Cache, writing
+from council.repo.repository import Repository
 from council.repo.source_tree import SourceTree
 from council.source.identifiers import declared_names, identifiers_in
 from council.source.kinds import generated_kind, role
@@ -40,24 +41,6 @@ class ReadingIndex(BlobIndex[str]):
         files = [tree.files[path] for path in paths if path in tree.files]
         super().__init__(tree.repo, tree.id, files, f"identifiers-{VERSION}.sqlite")
 
-    def readings(self, records: Sequence[Record]) -> list[RecordReading]:
-        digests = [_digest(each) for each in records]
-
-        def read(db: sqlite3.Connection) -> list[RecordReading]:
-            query = "SELECT records.* FROM json_each(?) CROSS JOIN records ON digest = value"
-            known = dict(db.execute(query, [json.dumps(digests)]))
-            pairs = zip(digests, records, strict=True)
-            if new := {key: _read_record(each) for key, each in pairs if key not in known}:
-                with writing(db):
-                    db.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)", new.items())
-            known |= new
-            loaded = (json.loads(known[key]) for key in digests)
-            return [RecordReading(terms, [*map(Mention._make, rows)]) for terms, rows in loaded]
-
-        file = self._repo.cache_dir / f"readings-{VERSION}-2.sqlite"
-        with closing(Cache(file, _RECORDS, lambda db: None)) as cache:
-            return cache.use(read)
-
     def files_with(self, identifier: str, declared: bool = False) -> list[str]:
         """The files that have the identifier outside a comment or, if asked, that declare it."""
         return sorted(self.matching(identifier.encode().hex() + _DECLARED * declared))
@@ -74,6 +57,25 @@ class ReadingIndex(BlobIndex[str]):
         text = b"" if is_own or b"\0" in content else content
         declared = (name.encode().hex() + _DECLARED for name in declared_names(text))
         return " ".join(citations_in(text)), [*map(bytes.hex, identifiers_in(text)), *declared]
+
+
+def readings_of(repo: Repository, records: Sequence[Record]) -> list[RecordReading]:
+    digests = [_digest(each) for each in records]
+
+    def read(db: sqlite3.Connection) -> list[RecordReading]:
+        query = "SELECT records.* FROM json_each(?) CROSS JOIN records ON digest = value"
+        known = dict(db.execute(query, [json.dumps(digests)]))
+        pairs = zip(digests, records, strict=True)
+        if new := {key: _read_record(each) for key, each in pairs if key not in known}:
+            with writing(db):
+                db.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)", new.items())
+        known |= new
+        loaded = (json.loads(known[key]) for key in digests)
+        return [RecordReading(terms, [*map(Mention._make, rows)]) for terms, rows in loaded]
+
+    file = repo.cache_dir / f"readings-{VERSION}-2.sqlite"
+    with closing(Cache(file, _RECORDS, lambda db: None)) as cache:
+        return cache.use(read)
 
 
 def _digest(record: Record) -> str:

@@ -11,7 +11,7 @@ from typing import Literal
 from council.history import History, PastCommit
 from council.model.state import Decision
 from council.relevance.citations import CITING_WORDS, citation_keys, citations_in
-from council.relevance.index import ReadingIndex, RecordReading
+from council.relevance.index import ReadingIndex, RecordReading, readings_of
 from council.relevance.mentions import Mention
 from council.relevance.paths import PathResolver
 from council.relevance.records import Record, read_records
@@ -60,7 +60,8 @@ class DecisionCode:
 
     @cached_property
     def readings(self) -> dict[str, RecordReading]:
-        return dict(zip(self.records, self._index.readings([*self.records.values()]), strict=True))
+        readings = readings_of(self._tree.repo, [*self.records.values()])
+        return dict(zip(self.records, readings, strict=True))
 
     def ties(
         self,

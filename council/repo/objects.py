@@ -57,9 +57,15 @@ def find_files(
 
     The last few answers are kept, so name each tree by an id and not by a ref.
     """
+    files: Mapping[str, TreeFile] = repo.cached(_new_in, tree, unlike or repo.empty_tree, pathspecs)
+    return files
+
+
+def _new_in(
+    repo: Repository, tree: str, other: str, pathspecs: tuple[str, ...]
+) -> Mapping[str, TreeFile]:
     options = ("-r", "-z", "--ignore-submodules=none", "--diff-filter=d")
-    trees = (unlike or repo.empty_tree, tree)
-    fields = repo.cached_names("diff-tree", *options, *trees, "--", *pathspecs)
+    fields = repo.names("diff-tree", *options, other, tree, "--", *pathspecs)
     return {
         path: TreeFile(path, details[8:14], details.split()[3])
         for details, path in zip(fields[::2], fields[1::2], strict=True)

@@ -149,7 +149,8 @@ class Repository:
         self.unread_history: str | None = None  # this commit and its ancestors are not indexed
         self._object_format = object_format
         self.empty_tree = self.object_id("tree", b"")
-        self.cached_names = lru_cache(maxsize=8)(self.names)  # for output that cannot change
+        # Calls a function of this repository whose result cannot change, and keeps the last few.
+        self.cached = lru_cache(maxsize=8)(lambda read, *arguments: read(self, *arguments))
         self._git = load_gitpython().Git(self.root)
         self.objects_dir = (start / objects).resolve()
         self.read_only = not _is_writable(self.objects_dir)
