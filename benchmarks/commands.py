@@ -12,7 +12,7 @@ from pathlib import Path
 from benchmarks.harness import Timing, report, report_timing
 from benchmarks.scenes import KEEP_HELP, LARGE, USUAL, open_scene
 
-_INTERFACES = ("cli", "api", "mcp", "action")
+_INTERFACES = ("cli", "api", "mcp", "action", "gitlab")
 _MCP_READS = (
     *("list", "list, searching", "show", "why", "why, of a line", "due", "check"),
     *("due, after an edit", "check, after an edit"),
