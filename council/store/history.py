@@ -27,7 +27,8 @@ def summaries_at(
 ) -> tuple[list[EntrySummary], list[UnreadableEntry]]:
     """Summarizes each entry that the commit has under the folder, and names those it cannot.
 
-    An entry that is `known` by its content key is not read again.
+    An entry that is `known` by its content key is not read again. They come in git's order,
+    known or not, since the first of two copies of an entry is the one that counts.
     """
     listed = find_files(repo, commit, *(named_within(folder, name) for name in SUMMARY_FILES))
     blobs: dict[str, dict[str, str]] = defaultdict(dict)
@@ -44,7 +45,8 @@ def summaries_at(
             parsed.append(EntrySummary.of(parse_entry(path, files)))
         except DamagedEntry as error:
             damage.append(error.unreadable)
-    return [*filter(None, found.values()), *screened(parsed)], damage
+    found |= {summary.path: summary for summary in screened(parsed)}
+    return [*filter(None, found.values())], damage
 
 
 def entry_at(repo: Repository, commit: str, path: str) -> Entry:

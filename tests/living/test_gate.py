@@ -70,6 +70,17 @@ def test_a_change_cannot_hide_the_decision_that_it_trips(project, hide):
     assert tripped(project) == tripped(project, base="main") == ["deploy/web.ini"]
 
 
+def test_a_change_cannot_choose_which_copy_of_an_entry_counts(project):
+    path = decide(project).path
+    shutil.copytree(project.root / path, project.root / f"{path}2")
+    edited(project, f"{path}2")
+    project.commit("Copy the entry")
+    project.git("switch", "-qc", "scale")
+    edited(project, path)
+    project.commit("Scale out", SCALED)
+    assert tripped(project) == ["deploy/web.ini"]
+
+
 @pytest.mark.parametrize("base", ["scale", "copy"])
 def test_a_change_cannot_choose_its_own_base(project, base):
     decide(project)
