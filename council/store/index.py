@@ -48,7 +48,7 @@ class EntryIndex:
 
     @cached_property
     def stamps(self) -> dict[str, str]:
-        """By entry path."""
+        """For each entry's path, a text that changes when its files do."""
         return scan_entries(self._repo.root, self._records)
 
     def summaries(self) -> tuple[dict[str, EntrySummary], list[UnreadableEntry]]:
@@ -58,9 +58,8 @@ class EntryIndex:
             rows = sorted(self._rows(db, "summaries").values())
             parse = EntrySummary.model_validate_json
             summaries = {row.content_key: parse(row.value) for row in rows if row.value}
-            return summaries, [
-                UnreadableEntry(row.path, row.problem) for row in rows if row.problem
-            ]
+            damage = [UnreadableEntry(row.path, row.problem) for row in rows if row.problem]
+            return summaries, damage
 
         return self._query(read) if self.stamps else ({}, [])
 
@@ -148,7 +147,10 @@ def _replace_rows(
 
 
 def _tally(entry: Entry) -> str:
-    return json.dumps(Tally.of(entry)) if entry.synthesis and entry.meta.panel else ""
+    try:
+        return json.dumps(Tally.of(entry)) if entry.synthesis and entry.meta.panel else ""
+    except ValueError:  # its costs overflow, which must not stop a search or the other scores
+        return ""
 
 
 def searchable_text(entry: Entry) -> str:

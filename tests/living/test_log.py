@@ -126,6 +126,15 @@ def test_a_damaged_or_newer_entry_is_named_and_hides_nothing(project, edit, prob
     assert problem in project.council("show", "sqlite", code=2).err
 
 
+def test_costs_too_large_to_add_up_stop_no_search_and_no_scores(project, decided):
+    file = project.entries()[0] / "meta.json"
+    meta = json.loads(file.read_text(encoding="utf-8"))
+    meta["calls"] = [call | {"usage": {"cost_usd": 1e308}} for call in meta["calls"]] * 2
+    file.write_text(json.dumps(meta), encoding="utf-8")
+    assert [*listed(project, "zebra")] == ["Adopt the zebra cache"]
+    assert project.council("stats").err == ""
+
+
 def test_reformatted_and_moved_entries_and_a_damaged_cache_change_nothing(project, decided):
     project.council("accept", decided)
     before = project.council("show", decided).out
