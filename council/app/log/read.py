@@ -128,10 +128,9 @@ def read_adr_text(workspace: Workspace, adr: Adr) -> str:
 
 def load_entry(workspace: Workspace, summary: EntrySummary, whole: bool = True) -> Entry:
     """Reads and redacts one entry. Without `whole`, opinions and reviews may be left unread."""
-    if trusted_entries := next(
-        (each for each in workspace.trusted_entries if each.path == summary.path), None
-    ):
-        return trusted_entries
+    for entry in workspace.trusted_entries:
+        if entry.path == summary.path:
+            return entry
     try:
         if workspace.read_at_commit:
             return workspace.screen.stored(
