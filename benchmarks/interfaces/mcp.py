@@ -41,7 +41,7 @@ def timings(scene: Scene) -> Iterator[tuple[str, Timing]]:
     ):
         portal.call(client.list_tools)
         yield "start", Timing(time.perf_counter() - started)
-        process = psutil.Process().children()[0]
+        process = next(each for each in psutil.Process().children() if "mcp" in each.cmdline()[-1:])
 
         def time_tool(label: str, arguments: Arguments, runs: int) -> tuple[str, Timing]:
             def call(number: int) -> None:
