@@ -20,6 +20,7 @@ from council.model.opinion import Opinion, Review
 from council.model.synthesis import Synthesis
 from council.model.text import slug
 from council.repo.files import file_stamp, inside
+from council.repo.repository import decode, to_os_path
 from council.store.json_layout import as_lines
 
 M = TypeVar("M", bound=Model)
@@ -60,7 +61,7 @@ def entry_files(entry: Entry, readme: str) -> dict[str, bytes]:
 
 def write_folder(root: Path, path: str, files: dict[str, bytes], staging: Path) -> None:
     """Writes an entry's folder whole or not at all: it is built in `staging`, then renamed."""
-    target = inside(root, path)
+    target = inside(root, to_os_path(path))
     for name, content in files.items():
         if len(content) > MAX_RECORD_FILE_BYTES:
             raise CouncilError(
@@ -100,7 +101,7 @@ def read_entry(root: Path, path: str, whole: bool = True) -> Entry:
 def read_files(root: Path, path: str, whole: bool) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     try:
-        for child in list(os.scandir(root / path)):
+        for child in list(os.scandir(root / to_os_path(path))):
             if child.name in SUMMARY_FILES:
                 files[child.name] = _read(path, child)
             elif whole and child.name in REPLY_FOLDERS and not child.is_symlink():
@@ -172,8 +173,8 @@ def scan_entries(root: Path, records: str) -> dict[str, str]:
                 elif name[0] != "." and depth < _DEEPEST and child.is_dir(follow_symlinks=False):
                     scan(child.path, f"{path}/{name}", depth + 1)
         if stamps:
-            found[path] = " ".join(sorted(stamps))
+            found[decode(os.fsencode(path))] = " ".join(sorted(stamps))
 
-    if (top := inside(root, records)).is_dir():
+    if (top := inside(root, to_os_path(records))).is_dir():
         scan(str(top), records, 0)
     return found

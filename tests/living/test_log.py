@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 from contextlib import closing
@@ -286,3 +287,17 @@ def test_arrivals_and_deletions_do_not_depend_on_which_branch_was_read_before(pr
     for before, tip in permutations(tips, 2):
         first_reading(before)
         assert read_record_log(repo, tip, "log") == wanted[tip]
+
+
+def test_a_decision_sorted_into_a_folder_whose_name_is_not_utf8_works(project):
+    project.council("record", "Use SQLite", "--path", "shop")
+    (entry,) = project.entries()
+    folder = entry.parent / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    entry.rename(folder / entry.name)
+    project.commit("Sort the records")
+    project.council("outcome", "last", "bad", "Too slow")
+    (listed,) = project.council("list", "sqlite", "--json").json
+    assert listed["alerts"][0]["kind"] == "bad outcome"
+    assert "Too slow" in project.council("show", "last").out
+    assert project.git("status", "--porcelain") == ""
