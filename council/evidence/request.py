@@ -46,4 +46,5 @@ class Additions:
     items: Sequence[Evidence] = ()  # sent ahead of anything found
     facts: Sequence[Fact] = ()  # shown with those from history
     focus: Sequence[str] = ()  # paths known to bear on the question, to excerpt first
+    decisions_at: str | None = None  # the commit that they were read from, if not the work tree
     nearby_only: bool = False  # no index will be kept, so a very large tree is not searched whole

@@ -55,7 +55,8 @@ async def nudge(workspace: Workspace, request: NudgeRequest, observer: Observer)
             with checker_for(workspace, evidence_request.subject) as checker:
                 verdicts = [entry for entry in timeline if entry.synthesis]
                 later_evidence, _ = revisit_evidence(session, checker, decision, verdicts)
-        pack = recorded_pack(session, last, Additions(others, later_evidence))
+        additions = Additions(others, later_evidence, decisions_at=workspace.read_at_commit)
+        pack = recorded_pack(session, last, additions)
         known = {item.text for item in pack.items}
         corrections = user_evidence_so_far(timeline, ["correction"])
         corrections.append(user_evidence("correction", text))

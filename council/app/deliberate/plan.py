@@ -156,8 +156,13 @@ class DecisionPlan:
     @cached_property
     def _pack(self) -> EvidencePack:
         given = [*self._given, *user_evidence_so_far(self._branch_timeline, ["correction"])]
-        nearby_only = self._nearby_only
-        additions = Additions(self._others, given, self.decision_facts, nearby_only=nearby_only)
+        additions = Additions(
+            self._others,
+            given,
+            self.decision_facts,
+            decisions_at=self._workspace.read_at_commit,
+            nearby_only=self._nearby_only,
+        )
         repo, budget = self._workspace.repo, self.session.budget
         return collect(repo, self._request, budget, additions, changes=self.patch.changes)
 

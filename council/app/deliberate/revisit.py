@@ -111,7 +111,12 @@ async def _prepared(
             focus = [fact.path for fact in since if fact.path]
             focus += [path for pattern in paths for path in checker.code.paths.matching(pattern)]
         others = other_decisions(log, decision, verdicts[0].meta.question)
-        additions = Additions(others, [*from_users, *later_evidence], focus=focus[:_MOST_FOCUSED])
+        additions = Additions(
+            others,
+            [*from_users, *later_evidence],
+            focus=focus[:_MOST_FOCUSED],
+            decisions_at=workspace.read_at_commit,
+        )
         pack = collect(workspace.repo, evidence_request, session.budget, additions)
         if options == IN_FORCE_CHOICES and verdicts[0].meta.ballot == "change":
             pack = _without_word_matches(pack, focus)

@@ -22,7 +22,7 @@ def earlier_decisions(context: CollectorContext) -> list[Evidence | Omission]:
     known = [each for each in context.additions.decisions if _may_show(context, each)]
     if not known:
         return []
-    subject, at = context.subject, context.request.visibility.read_at_commit
+    subject, at = context.subject, context.additions.decisions_at
     tree = subject.base if context.changes and subject.base else subject.tree
     files = SourceTree(context.repo, tree, context.records)
     with closing(DecisionCode(files, context.history, known, at)) as code:
