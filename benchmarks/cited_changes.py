@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 
 from council.repo.diff import read_changes
 from council.repo.objects import Commit, read_blobs, read_commits
-from council.repo.repository import Repository
+from council.repo.repository import GitError, Repository
 from council.repo.subject import Subject
 from council.repo.trees import Placed, overlay
 from council.source.kinds import is_executable_code
@@ -65,7 +65,11 @@ def changes(repo: Repository, commits: list[Commit], code_only: bool) -> Iterato
             continue
         parent = repo.text("rev-parse", f"{commit.sha}^")
         placed: dict[str, Placed | None] = {}
-        for change in read_changes(repo, parent, commit.sha, ".council/decisions"):
+        try:
+            changed = read_changes(repo, parent, commit.sha, ".council/decisions")
+        except GitError:  # the clone lacks one of its files
+            continue
+        for change in changed:
             if re.search(
                 r"(?i)(?:^|/)(?:adrs?|decisions)/.*\.(?:md|rst|adoc)$|adr-\d", change.path
             ):

@@ -15,9 +15,9 @@ from tests.support.project import Project
 
 
 class _LinkingHub(Hub):
-    """Gives each runner hard links to the remote's objects, and none of the files.
+    """Gives each runner hard links to the remote's objects, and checks out only a push's code.
 
-    Fetching and checking out would take minutes, and council reads nothing of the work tree.
+    Fetching, and checking out the records, would take minutes. council reads those from git.
     """
 
     def _check_out(self, folder: Path, name: str, event: Any, shallow: bool) -> tuple[Project, str]:
@@ -29,6 +29,7 @@ class _LinkingHub(Hub):
             parents = ("-p", "main", "-p", head)
             merge = work.git("commit-tree", f"{head}^{{tree}}", *parents, "-m", "Test merge")
             work.git("update-ref", "--no-deref", "HEAD", merge)
+            work.git("checkout", "HEAD", "--", ".", ":!.council")
         return work, work.git("rev-parse", "HEAD")
 
 

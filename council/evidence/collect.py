@@ -134,7 +134,7 @@ def _unknown_history(repo: Repository) -> list[Omission]:
 def _unsearched(context: CollectorContext) -> list[Omission]:
     if not (far := len(context.files) - len(context.searched)):
         return []
-    reason = "not searched for callers or related code, as the tree is very large"
+    reason = "searched only for callers, as the tree is very large"
     return [Omission(what=f"{count(far, 'file')} far from the change", reason=reason)]
 
 

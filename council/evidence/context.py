@@ -103,12 +103,15 @@ class EvidenceContext(ExitStack):
     @cached_property
     def searched(self) -> Collection[str]:
         """The files whose text is searched: all of them, unless the use case asks for less."""
-        if not self.additions.nearby_only or len(self.files) <= nearby.LARGE_TREE:
+        checkout = self.additions.runner_checkout
+        if not checkout or len(self.files) <= nearby.LARGE_TREE:
             return self.files
         changed = [each.path for each in self.visible_changes if each.path in self.files]
         text = "\n".join(self.text_of(path) for path in changed[:_FILES_PARSED] if grammar_of(path))
         paths = [each.path for each in self.visible_changes]
-        return {*changed, *nearby.nearest_files(self.files, paths, text[:_CHARACTERS_PARSED])}
+        near = nearby.nearest_files(self.files, paths, text[:_CHARACTERS_PARSED])
+        users = nearby.possible_users(checkout, self.parsed_changes, self.records)
+        return {*changed, *near, *(users & self.files.keys())}
 
     @cached_property
     def corpus(self) -> Corpus:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from council.model.evidence import Evidence, Fact
 from council.model.state import Decision
 from council.privacy.ignore import Visibility
+from council.repo.repository import Repository
 from council.repo.subject import Subject
 
 
@@ -47,4 +48,5 @@ class Additions:
     facts: Sequence[Fact] = ()  # shown with those from history
     focus: Sequence[str] = ()  # paths known to bear on the question, to excerpt first
     decisions_at: str | None = None  # the commit that they were read from, if not the work tree
-    nearby_only: bool = False  # no index will be kept, so a very large tree is not searched whole
+    # A CI runner keeps no index, so a very large tree is searched in part, with these files' help.
+    runner_checkout: Repository | None = None

@@ -1,5 +1,7 @@
 """Asks git which files a repository has, which hold a text, and where it was cloned from."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable
 
 from council.repo.repository import (
@@ -48,6 +50,19 @@ def files_containing(
     options = ("-z", "-l", "-F", *["-w"] * whole_word)
     found = repo.run("grep", *options, "-e", text, tree, "--", *pathspecs, allow=(1,))
     return [name.removeprefix(f"{tree}:") for name in decode(found).split("\0")[:-1]]
+
+
+def checked_out_files_naming(
+    repo: Repository, names: Iterable[str], *pathspecs: str
+) -> dict[str, set[str]]:
+    """The tracked files on disk that hold each word. That is far quicker than searching a tree."""
+    found: dict[str, set[str]] = defaultdict(set)
+    if patterns := [word for name in names for word in ("-e", name)]:
+        options = ("-a", "-o", "-z", "-w", "-F", "--no-line-number", "--no-column")
+        rows = decode(repo.run("grep", *options, *patterns, "--", *pathspecs, allow=(1,)))
+        for path, name in re.findall(r"([^\0]+)\0(.*)\n", rows):
+            found[name].add(path)
+    return found
 
 
 def children_of(repo: Repository, commit: str, folders: Iterable[str]) -> set[str]:

@@ -55,18 +55,20 @@ def test_a_push_reads_recent_history_and_says_so(hub, long_history, seat):
     assert RECENT_ONLY.cause not in hub.comment
 
 
-def test_a_push_searches_a_very_large_tree_only_near_the_change(hub, seat, monkeypatch):
+def test_a_push_searches_a_very_large_tree_only_near_the_change_and_for_callers(
+    hub, seat, monkeypatch
+):
     monkeypatch.setattr("council.evidence.nearby.LARGE_TREE", 3)
     monkeypatch.setattr("council.evidence.nearby.NEAREST", 2)
     caller = "from shop.auth import may_refund\n\n\ndef {}(user):\n    return may_refund(user)\n"
     near, far = "tests/shop/test_auth.py", "reports/monthly.py"
-    hub.on_main({near: caller.format("close_by"), far: caller.format("far_away")})
+    hub.on_main({near: caller.format("close_by"), far: caller.format("far_away"), "x.py": "x = 1"})
     rebase(hub)
     server = seat()
     hub.run()
     prompt = server.calls("opinion")[0].prompt
     assert "close_by" in prompt
-    assert "far_away" not in prompt
+    assert "far_away" in prompt
     assert "far from the change" in prompt
 
     hub.say("/council decide --fresh")

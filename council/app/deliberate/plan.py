@@ -29,6 +29,7 @@ from council.model.state import Decision, EntrySummary
 from council.model.text import one_line
 from council.repo.changes_over_time import last_commit_outside
 from council.repo.patch import Patch
+from council.repo.repository import Repository
 from council.staleness.governance import govern
 
 _MOST_FACTS = 8
@@ -43,19 +44,19 @@ class DecisionPlan:
         options: Sequence[str] = (),
         given: Sequence[Evidence] = (),
         remembered: OpenFindings | None = None,
-        nearby_only: bool = False,
+        runner_checkout: Repository | None = None,
     ) -> None:
         """`given` items are sent to the panel, but are no part of the input key.
 
-        `remembered` holds the open findings of a verdict whose record is lost. With `nearby_only`,
-        a very large tree is searched only near the change.
+        `remembered` holds the open findings of a verdict whose record is lost. With a
+        `runner_checkout`, a very large tree is searched only in part.
         """
         self.session = session
         self._workspace = workspace = session.workspace
         self._request = request = session.evidence_request
         self._given = given
         self._remembered = remembered
-        self._nearby_only = nearby_only
+        self._runner_checkout = runner_checkout
         self._question = request.question or MERGE_QUESTION
         self._options = _options(workspace, request.question, options)
         self.patch = Patch(
@@ -161,7 +162,7 @@ class DecisionPlan:
             given,
             self.decision_facts,
             decisions_at=self._workspace.read_at_commit,
-            nearby_only=self._nearby_only,
+            runner_checkout=self._runner_checkout,
         )
         repo, budget = self._workspace.repo, self.session.budget
         return collect(repo, self._request, budget, additions, changes=self.patch.changes)

@@ -192,7 +192,7 @@ class PullRequestReview:
                 session,
                 given=self._description(),
                 remembered=remembered,
-                nearby_only=not self.requested_by,
+                runner_checkout=None if self.requested_by else self.clone.repo,
             )
             kept = self.record.files or not self.requested_by  # a command remakes a lost record
             if last and settled and kept and plan.key == last.input_key:

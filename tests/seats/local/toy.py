@@ -15,7 +15,7 @@ TEMPLATE = (
     "{% endgeneration %}{% endfor %}<|im_start|>assistant\n"
 )
 _INSTALL = """
-import asyncio, json, os, sys
+import asyncio, json, os, signal, sys
 from council.model.errors import CouncilError
 from council.seats.local.catalog import Release
 from council.seats.local.install import install
@@ -25,9 +25,10 @@ def confirm(question):
     print("Asked", flush=True)
     return sys.argv[2] == "yes"
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 try:
-    venue = SeatContext(os.environ, lambda event: print(event, flush=True), confirm)
-    asyncio.run(install(Release(**json.loads(sys.argv[1])), venue))
+    context = SeatContext(os.environ, lambda event: print(event, flush=True), confirm)
+    asyncio.run(install(Release(**json.loads(sys.argv[1])), context))
 except CouncilError as error:
     sys.exit(str(error))
 except KeyboardInterrupt:
