@@ -26,7 +26,7 @@ _HEARTBEAT_SECONDS = 10
 _REASON_SECONDS = 0.25  # the SDK cancels a handler just before it passes on the client's reason
 _CLEAN_UP_SECONDS = 10
 _FIRST_CONTEXT = (
-    "This repeats an earlier call, so the panel heard that call's context, not the newer one. "
+    "This repeats an earlier call, so the panel was given that call's context, not the newer one. "
     "If it lacked a fact that matters, use `nudge`."
 )
 
@@ -151,11 +151,11 @@ class Deliberations:
             if shared is None or not shared.answers(wanted):
                 attempt = _attempt(workspace, key, shared, request, wanted)
                 shared = self._runs[key] = _SharedRun(key, workspace, request, attempt)
-        heard = shared.attempt.context
-        if wanted.context and wanted.context != heard:
+        sent = shared.attempt.context
+        if wanted.context and wanted.context != sent:
             return shared, [_FIRST_CONTEXT]
         cut = f"Only the last {conversation.BUDGET:,} characters of the context were sent."
-        return shared, [cut] * heard.startswith(conversation.CUT)
+        return shared, [cut] * sent.startswith(conversation.CUT)
 
 
 def _attempt(
@@ -168,8 +168,8 @@ def _attempt(
     earlier = conversation.held(workspace, key)
     if last and last.delivered and not request.fresh:
         # A client may give up without saying so, and the verdict then reached nobody.
-        heard = last.attempt.context.removeprefix(conversation.CUT)
-        earlier = last.attempt if heard and heard in wanted.context else None
+        sent = last.attempt.context.removeprefix(conversation.CUT)
+        earlier = last.attempt if sent and sent in wanted.context else None
     return earlier if earlier and earlier.code == wanted.code else wanted
 
 

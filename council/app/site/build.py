@@ -3,6 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass
 from pathlib import Path
+from zlib import crc32
 
 from council.app.log.read import Log, read_log
 from council.app.log.stats import score_seats
@@ -82,9 +83,15 @@ def _check_folders(top: Path) -> None:
 
 
 def _text_files(pages: list[str]) -> dict[str, list[str]]:
-    """Spreads the search text over files, so that no one of them holds up the browser."""
+    """Spreads the search text over files, so that no one of them holds up the browser.
+
+    A page's name picks its file, so a new decision changes few files of a committed site.
+    """
     count = len(pages) // _PAGES_PER_TEXT_FILE + 1
-    return {f"search/text-{n}-of-{count}.js": pages[n::count] for n in range(count)}
+    shares: list[list[str]] = [[] for _ in range(count)]
+    for page in pages:
+        shares[crc32(page.encode()) % count].append(page)
+    return {f"search/text-{n}-of-{count}.js": share for n, share in enumerate(shares)}
 
 
 def _log_pages(
