@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from council.privacy.secrets import values
-from council.privacy.secrets.spans import Span, line_before, lowercase, occurrences
+from council.privacy.secrets.spans import Span, WordSearch, line_before, lowercase
 
 _CUES = (
     *("pass", "pwd", "secret", "credential", "creds", "token", "auth", "login", "log in", "logon"),
@@ -15,6 +15,7 @@ _CUES = (
     *("keystore", "cipher", "crypt", "fernet", "hmac", "wifi", "ssid", "community", "_sid"),
     *("client(", "connect", " -u ", "account", "bearer", "ldap", "smtp", "ftp", "psk"),
 )
+_CUE_SEARCH = WordSearch(_CUES)
 _OTHER_WORDS = re.compile(r"author(?!i[sz])|pass(?:ed|es|ing|ive)|tokeni[sz]|usercontent")
 # On the lines beside one of these, a value may stand alone or in a field of its own.
 _OPENS_A_VALUE = re.compile(r"(?:pass\w*|secrets?|token|key|credentials)\W*$")
@@ -59,16 +60,15 @@ def _words(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
 
 def _places(lowered: str) -> Iterator[tuple[int, int]]:
     """The rest of each line that has a cue, and its neighbours if it ends with one."""
-    for cue in _CUES:
-        for at in occurrences(lowered, cue):
-            before, rest = line_before(lowered, at), lowered[at : at + _REACH].partition("\n")[0]
-            if _OTHER_WORDS.match(rest) or _ENCODED_LINE.fullmatch(before + rest):
-                continue
-            start, end = at - len(before), at + len(rest)
-            if _OPENS_A_VALUE.match(rest):
-                start -= len(line_before(lowered, max(0, start - 1))) + 1
-                end += len(lowered[end + 1 : end + _REACH].partition("\n")[0]) + 1
-            yield max(0, start), end
+    for at in _CUE_SEARCH.starts(lowered):
+        before, rest = line_before(lowered, at), lowered[at : at + _REACH].partition("\n")[0]
+        if _OTHER_WORDS.match(rest) or _ENCODED_LINE.fullmatch(before + rest):
+            continue
+        start, end = at - len(before), at + len(rest)
+        if _OPENS_A_VALUE.match(rest):
+            start -= len(line_before(lowered, max(0, start - 1))) + 1
+            end += len(lowered[end + 1 : end + _REACH].partition("\n")[0]) + 1
+        yield max(0, start), end
 
 
 def _is_conspicuous(word: str, before: str, quoted: bool) -> bool:

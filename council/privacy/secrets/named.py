@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from council.privacy.secrets import values
 from council.privacy.secrets.names import STEMS, Holds, what_it_holds
-from council.privacy.secrets.spans import Span, line_before, lowercase, occurrences
+from council.privacy.secrets.spans import Span, WordSearch, line_before, lowercase
 
 # An unquoted value ends where another command, field or tag could begin.
 _UNQUOTED = r"""(?:[^\s"'`\\;&|<>,]
@@ -61,6 +61,7 @@ _ITEMS = re.compile(
     r"""["']?[ ]?[:=][ ]?[\[(]?\r?((?:\n[ \t-]*+["']?[^\s:]++\r?(?=\n|\Z)){1,50}+)"""
 )
 _LONE_WORD = re.compile(r"(?:: |=)(?!\w*(?:pass|pwd|hash))[a-z]{8,40}\r?$", re.MULTILINE)
+_STEMS = WordSearch(STEMS)
 _NAME_START = re.compile(r"[\w.-]*")
 _NAME_END = re.compile(r"[\w-]{0,60}")
 
@@ -88,14 +89,12 @@ def value_span(found: re.Match[str]) -> tuple[int, int]:
 
 
 def _names(text: str) -> set[tuple[int, int]]:
-    lowered = lowercase(text)
     names = set()
-    for stem in STEMS:
-        for at in occurrences(lowered, stem):
-            head = _NAME_START.findall(text[max(0, at - 60) : at][::-1])[0]
-            tail = _NAME_END.findall(text[at : at + 60])[0]
-            if len(head) < 60 and len(tail) < 60:
-                names.add((at - len(head), at + len(tail)))
+    for at in _STEMS.starts(lowercase(text)):
+        head = _NAME_START.findall(text[max(0, at - 60) : at][::-1])[0]
+        tail = _NAME_END.findall(text[at : at + 60])[0]
+        if len(head) < 60 and len(tail) < 60:
+            names.add((at - len(head), at + len(tail)))
     return names
 
 

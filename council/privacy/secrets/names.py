@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 
 class Holds(Enum):
@@ -54,6 +55,7 @@ def words_of(name: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(name)]
 
 
+@lru_cache(maxsize=4096)  # code uses the same names again and again
 def what_it_holds(name: str) -> Holds | None:
     """Goes by the last word: `db_password` holds a password, and `password_file` does not."""
     words = _VARIANT.sub("", "_" + "_".join(words_of(name)))

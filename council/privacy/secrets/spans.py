@@ -1,7 +1,9 @@
 """Places in a text that is searched for secrets."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+
+from ahocorasick import Automaton
 
 from council.model.evidence import GAP, GUTTER
 
@@ -35,6 +37,22 @@ def occurrences(text: str, word: str) -> Iterator[int]:
     while start >= 0:
         yield start
         start = text.find(word, start + len(word))
+
+
+class WordSearch:
+    """Finds any of many words in one pass, which is quicker than a search for each."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._automaton = Automaton()
+        for word in words:
+            self._automaton.add_word(word, word)
+        self._automaton.make_automaton()
+
+    def starts(self, text: str) -> Iterator[int]:
+        return (last + 1 - len(word) for last, word in self._automaton.iter(text))
+
+    def found_in(self, text: str) -> set[str]:
+        return {word for _, word in self._automaton.iter(text)}
 
 
 def line_before(text: str, offset: int) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from council.privacy.secrets.spans import MASK, Span
+from council.privacy.secrets.spans import MASK, Span, WordSearch
 from council.privacy.secrets.values import is_generated, is_reference, is_sample
 
 _TOKENS = {
@@ -37,6 +37,7 @@ _TOKENS = {
         "eyJ": r"(?<![_-]eyJ)[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
     },
 }
+_PREFIXES = WordSearch(start for shapes in _TOKENS.values() for start in shapes)
 # A port that is followed by a path or a query is no password.
 _NO_PORT = r"(?!\d{1,5}(?:[?#,;]|/(?:[a-z_.@?-]|\d+[/?])))"
 _URL_PASSWORD = rf"""[^\s:/?#\["'`]{{0,200}}+:{_NO_PORT}
@@ -65,9 +66,10 @@ _AFTER = [
 
 
 def known_tokens(text: str) -> Iterator[Span]:
+    present = _PREFIXES.found_in(text)
     for kind, shapes in _TOKENS.items():
         for start, rest in shapes.items():
-            if start in text:
+            if start in present:
                 # The token opens a word, or follows an escape such as \n or %20.
                 literal = re.escape(start)
                 opens = rf"(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nt]{literal})|(?<=%..{literal}))"
