@@ -1,6 +1,6 @@
 """Times every command through every interface: `python -m benchmarks [--large]`.
 
-`--large` adds inputs of ten times the usual size, and takes about half an hour on two cores.
+`--large` adds inputs of ten times the usual size, and takes about an hour and a half on two cores.
 Peers are installed on the first run. Measure on a machine that is otherwise idle.
 """
 
