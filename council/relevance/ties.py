@@ -136,8 +136,10 @@ class DecisionCode:
     def citing_files(self, among: Iterable[str]) -> dict[str, list[str]]:
         """By decision, those of these files that cite it. No other file is read."""
         with closing(ReadingIndex(self._tree, among)) as index:
-            citations = index.citations()
-        found = defaultdict(list)
+            return self._citing_in(index)
+
+    def _citing_in(self, index: ReadingIndex) -> dict[str, list[str]]:
+        citations, found = index.citations(), defaultdict(list)
         for path in sorted(citations):
             for key in self._cited_by(citations[path]):
                 if path not in self._record_paths and not is_changelog_or_generated(path):
@@ -164,7 +166,7 @@ class DecisionCode:
 
     @cached_property
     def _citing_anywhere(self) -> dict[str, list[str]]:
-        return self.citing_files(self.files)
+        return self._citing_in(self._index)
 
     @cached_property
     def _citing_commits(self) -> dict[str, list[PastCommit]]:

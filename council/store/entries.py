@@ -136,8 +136,7 @@ def _read(path: str, file: os.DirEntry[str]) -> bytes:
         raise DamagedEntry(path, f"{file.name} is not a plain file")
     if file.stat().st_size > MAX_RECORD_FILE_BYTES:
         raise DamagedEntry(path, f"{file.name} is over {MAX_RECORD_FILE_BYTES // 10**6} MB")
-    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123 (a Path costs more than the read)
-        return stream.read()
+    return Path(file).read_bytes()
 
 
 def _parse(path: str, kind: type[M], name: str, files: dict[str, bytes]) -> M:
