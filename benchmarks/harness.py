@@ -13,6 +13,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from tests.support.closed_port import closed_port
+
 COUNCIL = str(Path(sys.executable).with_name("council"))
 _PEERS = ("conclave-cli==1.3.0", "adr-viewer==1.4.0")
 _REAL_ENVIRON = dict(os.environ)
@@ -45,7 +47,7 @@ class Timing:
 def scratch_home() -> Iterator[Path]:
     """An empty folder, and an environment in which no real key, seat or setting is found."""
     before = dict(os.environ)
-    with tempfile.TemporaryDirectory(prefix="council-benchmark-") as folder:
+    with tempfile.TemporaryDirectory(prefix="council-benchmark-") as folder, closed_port() as port:
         home = Path(folder)
         (home / ".gitconfig").write_text("[user]\nname = Bench\nemail = bench@example.invalid\n")
         os.environ.clear()
@@ -55,6 +57,7 @@ def scratch_home() -> Iterator[Path]:
             LANG="C.UTF-8",
             COUNCIL_CONFIG=str(home / "council.toml"),
             GIT_CONFIG_NOSYSTEM="1",
+            OLLAMA_HOST=port,
         )
         try:
             yield home

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.support.closed_port import closed_port
 from tests.support.model_server import ModelServer
 from tests.support.project import Project
 from tests.support.scripts import Script
@@ -30,8 +31,14 @@ def tools(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def no_server():
+    with closed_port() as address:
+        yield address
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path, tmp_path_factory, monkeypatch, tools):
+def home(tmp_path, tmp_path_factory, monkeypatch, tools, no_server):
     """A scratch home and environment, so that no test can find a real seat, key or setting."""
     folder = tmp_path / "home"
     folder.mkdir()
@@ -46,7 +53,7 @@ def home(tmp_path, tmp_path_factory, monkeypatch, tools):
         "XDG_CACHE_HOME": tmp_path_factory.getbasetemp() / "cache",
         "COUNCIL_CONFIG": folder / "council.toml",
         "GIT_CONFIG_NOSYSTEM": "1",
-        "OLLAMA_HOST": "127.0.0.1:1",
+        "OLLAMA_HOST": no_server,
         "HF_HUB_OFFLINE": "1",
     }
     for name, value in variables.items():

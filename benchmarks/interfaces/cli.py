@@ -26,7 +26,7 @@ def timings(scene: Scene) -> Iterator[tuple[str, Timing]]:
     yield from each("--help", "--version", "config list", "seats")
     (tools := scene.home / "tools").mkdir()  # so that it finds no real agent
     (tools / "git").symlink_to(str(shutil.which("git")))
-    yield "doctor", typical([COUNCIL, "doctor"], root, PATH=str(tools), OLLAMA_HOST="127.0.0.1:1")
+    yield "doctor", typical([COUNCIL, "doctor"], root, PATH=str(tools))
     yield from each("list", "list rollback", "show ID", "why PATH", "why PATH:2", "stats")
     yield from each("due", "check", "context", "context 'Cache totals?'", "view ID --no-open")
     yield from each("due --all", "why PATH:2 --history")

@@ -51,17 +51,17 @@ def test_no_proxy(monkeypatch, no_proxy, url, direct):
     assert network.proxy_for(httpx.URL(url)) == (None if direct else "http://proxy.example:3128")
 
 
-@pytest.mark.parametrize("unused", ["socks5://127.0.0.1:1", "socks4://127.0.0.1:1", "http://["])
-def test_a_variable_that_is_not_used_does_no_harm(peer, monkeypatch, unused):
-    monkeypatch.setenv("ALL_PROXY", unused)
+@pytest.mark.parametrize("unused", ["socks5://{}", "socks4://{}", "http://["])
+def test_a_variable_that_is_not_used_does_no_harm(peer, monkeypatch, no_server, unused):
+    monkeypatch.setenv("ALL_PROXY", unused.format(no_server))
     monkeypatch.setenv("NO_PROXY", "fd00::/8,127.0.0.0/8")
     peer.pages["/repos/a/b/x"] = {"n": 1}
     assert ask(peer.seat("openai")).text == GOOD
     assert GitHubClient(f"{peer.url}/repos/a/b", "token").get(dict, "/x") == {"n": 1}
 
 
-def test_an_unusable_proxy_is_named_without_its_password(peer, monkeypatch):
-    monkeypatch.setenv("ALL_PROXY", "socks4://me:hunter22@127.0.0.1:1")
+def test_an_unusable_proxy_is_named_without_its_password(peer, monkeypatch, no_server):
+    monkeypatch.setenv("ALL_PROXY", f"socks4://me:hunter22@{no_server}")
     with pytest.raises(Refused) as refused:
         GitHubClient(f"{peer.url}/repos/a/b", "token").write(dict, "POST", "/x")
     for error in (failure(peer.seat("openai")), refused.value):
