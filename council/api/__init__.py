@@ -4,7 +4,7 @@ from council.api.client import Council, DamagedRecordWarning
 from council.api.result import Result
 from council.app.check import Checked
 from council.app.due import DueReport
-from council.app.log.browse import Timeline
+from council.app.log.timeline import Timeline
 from council.app.log.why import Explanation
 from council.model.comparison import Comparison
 from council.model.entry import Entry

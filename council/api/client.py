@@ -13,7 +13,8 @@ from council.app.deliberate.decide import decide
 from council.app.deliberate.nudge import nudge
 from council.app.deliberate.revisit import revisit
 from council.app.due import DueReport, due
-from council.app.log import browse, rulings
+from council.app.log import rulings, timeline
+from council.app.log.listing import list_decisions
 from council.app.log.why import Explanation, why
 from council.app.requests import (
     DecideRequest,
@@ -165,19 +166,19 @@ class Council:
     ) -> list[Decision]:
         """`council list`: newest first, existing ADRs included."""
         about = None if path is None else os.fspath(path)
-        listing = browse.list_decisions(self._open(), query, _many(statuses), about, since, until)
+        listing = list_decisions(self._open(), query, _many(statuses), about, since, until)
         for each in listing.damage:
             text = each.notice
             warnings.warn(text, DamagedRecordWarning, stacklevel=2)
         return listing.decisions
 
-    def show(self, id: str) -> browse.Timeline:
+    def show(self, id: str) -> timeline.Timeline:
         """A decision with all of its entries, opinions and reviews."""
-        return browse.show(self._open(), id)
+        return timeline.show(self._open(), id)
 
     def diff(self, id: str, then: str | None = None, now: str | None = None) -> Comparison:
         """Two of a decision's verdicts compared; by default, the last two."""
-        return browse.diff(self._open(), id, then, now)
+        return timeline.diff(self._open(), id, then, now)
 
     def why(self, place: PathLike) -> Explanation:
         """The decisions behind a file, a folder or `PATH:LINE`."""

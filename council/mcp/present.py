@@ -6,8 +6,9 @@ from urllib.parse import quote
 
 from council.app.check import Checked
 from council.app.due import DueReport
-from council.app.log.browse import DecisionList, Timeline
+from council.app.log.listing import DecisionList
 from council.app.log.recording import Recorded
+from council.app.log.timeline import Timeline
 from council.app.log.why import Explanation
 from council.mcp import results
 from council.model.comparison import Comparison

@@ -5,9 +5,9 @@ from urllib.parse import unquote
 from mcp import types
 
 from council.app.due import check_for_alerts
-from council.app.log.browse import show
 from council.app.log.read import UnknownDecision, read_log
 from council.app.log.recording import Recorded
+from council.app.log.timeline import show
 from council.app.workspace import Workspace
 from council.mcp.present import URI_PREFIX, uri
 from council.model.errors import CouncilError

@@ -16,7 +16,7 @@ from council.app.deliberate.decide import decide
 from council.app.deliberate.nudge import nudge
 from council.app.deliberate.revisit import revisit
 from council.app.due import due
-from council.app.log import browse, rulings
+from council.app.log import listing, rulings, timeline
 from council.app.log.recording import Recorded
 from council.app.log.why import why
 from council.app.requests import (
@@ -238,7 +238,7 @@ class ListTool(FreeTool, title="Search decisions"):
     def answer(self, workspace: Workspace) -> results.Listed:
         filters = (self.query, self.statuses, self.path, self.since, self.until)
         page = slice(self.offset, self.offset + self.limit)
-        return present.listed(browse.list_decisions(workspace, *filters, page))
+        return present.listed(listing.list_decisions(workspace, *filters, page))
 
 
 class ShowTool(FreeTool, title="Show a decision"):
@@ -247,7 +247,7 @@ class ShowTool(FreeTool, title="Show a decision"):
     id: Id
 
     def answer(self, workspace: Workspace) -> results.Shown:
-        return present.shown(browse.show(workspace, self.id))
+        return present.shown(timeline.show(workspace, self.id))
 
 
 TOOLS: dict[str, type[FreeTool | PanelTool]] = {

@@ -2,7 +2,9 @@
 
 import pytest
 
-from council.app.log import browse, rulings
+from council.app.log import rulings
+from council.app.log.listing import list_decisions
+from council.app.log.timeline import show
 from council.app.log.why import why
 from council.app.site import decision_page
 from council.app.workspace import Workspace
@@ -13,7 +15,7 @@ from tests.living.conftest import merge
 def alerts(project, decided):
     """The kinds of alert, on which `list`, `show`, `why` and MCP must agree."""
     workspace = Workspace.open(project.root)
-    listing, timeline = browse.list_decisions(workspace), browse.show(workspace, decided)
+    listing, timeline = list_decisions(workspace), show(workspace, decided)
     explanation = why(workspace, "shop/cache.py")
     kinds = [alert.kind for alert in timeline.decision.alerts]
     summaries = [

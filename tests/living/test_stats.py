@@ -2,7 +2,9 @@
 
 import shutil
 
-from council.app.log import browse, rulings
+from council.app.log import rulings
+from council.app.log.read import read_log
+from council.app.log.stats import score_seats
 from council.app.site.build import build_site
 from council.app.workspace import Workspace
 from tests.living.conftest import merge
@@ -43,7 +45,8 @@ def test_only_what_went_ahead_is_scored(project, seat, tmp_path):
         copy.commit("Carry on", after)
         workspace = Workspace.open(copy.root)
         rulings.outcome(workspace, decided, rating)
-        scores = {each.name.split(":")[-1]: each for each in browse.stats(workspace)[0]}
+        scored = score_seats(workspace, read_log(workspace))
+        scores = {each.name.split(":")[-1]: each for each in scored}
         ash, cedar = scores["ash"], scores["cedar"]
         if isinstance(expected, str):
             assert (ash.agreement.n, cedar.agreement.n) == (0, 0), CASES[number]

@@ -1,6 +1,6 @@
 """Two verdicts are compared with the reasons from every step between them."""
 
-from council.app.log import browse
+from council.app.log.timeline import diff
 from council.app.site import decision_page
 from council.app.workspace import Workspace
 from tests.living.conftest import ONE_PROCESS, merge, panel
@@ -18,15 +18,15 @@ def test_the_first_verdict_against_the_third(project, seat, decided):
     project.council("revisit", decided)
 
     workspace = Workspace.open(project.root)
-    comparison = browse.diff(workspace, decided, "1", "3")
+    comparison = diff(workspace, decided, "1", "3")
     assert comparison.causes[:2] == [
         "The panel was told: Orders can be cancelled.",
         f"An assumption broke: {ONE_PROCESS['text']}",
     ]
     assert "deploy/web.ini" in comparison.causes[2]
     assert comparison.assumptions[0].state == "broken"
-    assert browse.diff(workspace, decided, "3", "1").causes == comparison.causes
-    assert browse.diff(workspace, decided).events == []
+    assert diff(workspace, decided, "3", "1").causes == comparison.causes
+    assert diff(workspace, decided).events == []
 
     printed = project.council("diff", decided, "--from", "1").out
     assert f"now   {ADVICE}" in printed

@@ -76,7 +76,7 @@ def why(
     from council.app.log.why import why
     from council.app.workspace import Workspace
     from council.cli import screen
-    from council.cli.views.listing import show_explanation, show_line_history
+    from council.cli.views.why import show_explanation, show_line_history
 
     explanation = why(Workspace.open(), place, history)
     screen.warn_of_damage(explanation.damage, explanation.history_gap, explanation.warnings)

@@ -37,7 +37,7 @@ def list_decisions(
     as_json: opt.Json = False,
 ) -> None:
     """List and search decisions, existing ADRs included."""
-    from council.app.log.browse import list_decisions
+    from council.app.log.listing import list_decisions
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.listing import show_decisions
@@ -58,7 +58,7 @@ def list_decisions(
 @app.command()
 def show(reference: opt.Id, as_json: opt.Json = False) -> None:
     """Show a decision's whole timeline."""
-    from council.app.log.browse import show
+    from council.app.log.timeline import show
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.timeline import show_timeline
@@ -84,7 +84,7 @@ def diff(
     as_json: opt.Json = False,
 ) -> None:
     """Compare two verdicts of a decision."""
-    from council.app.log.browse import diff
+    from council.app.log.timeline import diff
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.comparison import show_comparison
@@ -100,13 +100,15 @@ def diff(
 @app.command()
 def stats(as_json: opt.Json = False) -> None:
     """Score each seat, the vote and the chair against outcomes."""
-    from council.app.log.browse import stats
+    from council.app.log.read import read_log
+    from council.app.log.stats import score_seats
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.stats import show_scores
 
-    scores, damage = stats(Workspace.open())
-    screen.warn_of_damage(damage)
+    log = read_log(workspace := Workspace.open())
+    scores = score_seats(workspace, log)
+    screen.warn_of_damage(log.damage)
     if as_json:
         screen.as_json([score.as_json() for score in scores])
     elif scores:

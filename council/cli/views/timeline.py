@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from council.app.log.browse import Timeline
+from council.app.log.timeline import Timeline
 from council.cli import screen
 from council.cli.views.alerts import show_alerts, status_of
 from council.cli.views.comparison import show_comparison
