@@ -4,17 +4,21 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import Any
 
-from council.adrs import cache
 from council.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
 from council.adrs.layout import Candidate, Proof, candidates
+from council.adrs.reading import Reading
 from council.adrs.sources import CommitTree, Gone, Unreadable, WorkTree
 from council.adrs.survey import adrs_among
 from council.adrs.words import fold
 from council.model.adr import Adr
 from council.model.base import digest
 from council.model.entry import DamagedEntry, UnreadableEntry
+from council.repo import memo
 from council.repo.repository import Repository, literal, skipping_default_records
+
+_MEMO = "adr-readings"  # by each file's name and text, so that only edited ones are parsed
 
 
 def find_adrs(
@@ -33,8 +37,8 @@ def find_adrs(
     possible = candidates(source.files, records, declared, is_dedicated(source))
     source.prepare(each.path for each in possible)
     keps = {posixpath.dirname(path): path for path in source.files if path.endswith("/kep.yaml")}
-    known, parsed, unread = cache.load_readings(repo), {}, []
-    read: dict[str, tuple[Candidate, list[cache.Reading]]] = {}
+    known, parsed, unread = memo.recall(repo, _MEMO), {}, []
+    read: dict[str, tuple[Candidate, list[Reading]]] = {}
     for each in sorted(possible, key=lambda each: each.path):
         try:
             texts = [source.text(path) for path in (each.path, keps.get(each.identity)) if path]
@@ -45,20 +49,23 @@ def find_adrs(
         key = digest(each.path, each.is_log, texts)
         # Redacted first, since a secret that a summary cuts is not recognised.
         parsed[key] = known[key] if key in known else _parse(each, *map(redact, texts))
-        read.setdefault(each.identity, (each, parsed[key]))
-    if parsed != known:
-        cache.save_readings(repo, parsed)
+        read.setdefault(each.identity, (each, [*map(Reading.model_validate, parsed[key])]))
+    if parsed.keys() != known.keys():
+        memo.remember(repo, _MEMO, parsed)
     damage += [UnreadableEntry(x.path, problem) for x, problem in unread if x.identity not in read]
     return adrs_among(source, records, list(read.values())), damage
 
 
-def _parse(file: Candidate, text: str, kep_yaml: str | None = None) -> list[cache.Reading]:
+def _parse(file: Candidate, text: str, kep_yaml: str | None = None) -> list[dict[str, Any]]:
+    """Reads the records of one file, in the form that the memo keeps."""
     # Loading the parser is slow, and most runs have no new or edited ADR to parse.
     from council.adrs.log_file import read_log_file
     from council.adrs.parse import read_record, with_kep_fields
 
     readings = read_log_file(file.path, text) if file.is_log else [read_record(file.path, text)]
-    return readings if kep_yaml is None else [with_kep_fields(x, kep_yaml) for x in readings[:1]]
+    if kep_yaml is not None:
+        readings = [with_kep_fields(each, kep_yaml) for each in readings[:1]]
+    return [each.model_dump(mode="json", exclude_defaults=True) for each in readings]
 
 
 def adr_text(repo: Repository, adr: Adr, at: str | None = None) -> str:

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from council.adrs.cache import Reading
 from council.adrs.dates import date_in
 from council.adrs.fields import fields_of, label_of
 from council.adrs.headings import CONTEXT, DECISION, heading_key
 from council.adrs.markup import plain
 from council.adrs.outline import Outline, Section, outline
 from council.adrs.parse import read_record, section_named
+from council.adrs.reading import Reading
 from council.model.text import slug
 
 _NUMBERED = re.compile(

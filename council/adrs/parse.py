@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from datetime import date as Date
 from urllib.parse import unquote
 
-from council.adrs.cache import Reading
 from council.adrs.dates import date_in
 from council.adrs.fields import Fields, fields_of, label_of
 from council.adrs.headings import CONTEXT, DECISION, GIST, heading_key
 from council.adrs.markup import plain
 from council.adrs.mentions import mentions_in
 from council.adrs.outline import Outline, Section, outline
+from council.adrs.reading import Reading
 from council.adrs.status import BULLET, current_status, is_partial, status_of, unquoted
 from council.adrs.succession import references_in
 from council.adrs.vocabulary import LABELS, SUCCEEDED, SUCCEEDS

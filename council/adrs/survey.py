@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 
-from council.adrs.cache import Reading
 from council.adrs.dates import date_in
 from council.adrs.layout import Candidate, Name, Proof
 from council.adrs.mentions import MentionResolver
+from council.adrs.reading import Reading
 from council.adrs.sources import Source
 from council.adrs.succession import ReferenceResolver
 from council.model.adr import Adr

@@ -74,5 +74,3 @@ def _about_path(workspace: Workspace, decisions: list[Decision], wanted: str) ->
         if decision.governs(wanted)
         or any(matches(wanted, each) or inside.matching(each) for each in decision.paths)
     ]
-
-

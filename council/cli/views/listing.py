@@ -20,5 +20,3 @@ def _row(decision: Decision, id_last: bool) -> list[screen.Piece]:
     label, its_id = (decision.label, "bold"), (decision.id, "id")
     summary: list[screen.Piece] = [status_of(decision), screen.toned(advice), decision.title]
     return [label, *summary, its_id] if id_last else [label, its_id, *summary]
-
-
