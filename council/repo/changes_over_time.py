@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
+from council.model.errors import CouncilError
 from council.repo.objects import as_input
-from council.repo.repository import Repository, decode, excluding, literal, to_os_path
+from council.repo.repository import GitError, Repository, decode, excluding, literal, to_os_path
 
 
 class BlamedLine(NamedTuple):
     """The commit that last wrote a line, and where the line was in that commit."""
 
-    sha: str  # all zeros if it is not committed
+    sha: str
     path: str
     line: int
     text: str
@@ -105,12 +106,21 @@ def first_written(repo: Repository, path: str) -> datetime | None:
     return datetime.fromisoformat(dates.split()[-1]) if dates else None
 
 
-def blame_line(repo: Repository, path: str, line: int) -> BlamedLine:
+def blame_line(repo: Repository, path: str, line: int) -> BlamedLine | None:
+    """None if the line is not committed, or if git cannot read the history behind it."""
     options = ("--porcelain", "-w", "--ignore-revs-file=", f"-L{line},{line}")
-    blamed = repo.run("-c", "core.quotePath=false", "blame", *options, "--", to_os_path(path))
+    try:
+        blamed = repo.run("blame", *options, "--", to_os_path(path))
+    except GitError as error:
+        if "has only" in error.stderr:
+            raise CouncilError(f"{path} has no line {line}.") from None
+        if "no such path" not in error.stderr and (repo.root / to_os_path(path)).is_file():
+            repo.damage_seen = bool(repo.head())
+        return None
     first, *_, filename, text = decode(blamed).removesuffix("\n").split("\n")
     sha, number = first.split()[:2]
-    return BlamedLine(sha, filename.removeprefix("filename "), int(number), text[1:])
+    found = BlamedLine(sha, filename.removeprefix("filename "), int(number), text[1:])
+    return found if sha.strip("0") else None
 
 
 def _log(repo: Repository, commits: Sequence[str], pathspecs: Sequence[str], *options: str) -> str:

@@ -22,7 +22,7 @@ from council.relevance.ranking import Ranked, rank
 from council.repo.changes_over_time import BlamedLine, blame_line
 from council.repo.gaps import HistoryGap, history_gap
 from council.repo.objects import Commit, read_commits
-from council.repo.repository import GitError, to_os_path
+from council.repo.repository import to_os_path
 from council.repo.subject import Subject
 from council.staleness.checker import StalenessChecker
 
@@ -63,7 +63,7 @@ def why(workspace: Workspace, place: str, with_history: bool = False) -> Explana
     path, line = _parse(workspace, place)
     repo, log = workspace.repo, read_log_with_removed(workspace)
     head = repo.head()
-    blamed = _blame(workspace, path, line) if line else None
+    blamed = blame_line(repo, path, line) if line else None
     commit = _commit_of(workspace, path, blamed) if blamed else None
     with checker_for(workspace, Subject(head or repo.empty_tree, head, head, "")) as checker:
         exists = (repo.root / to_os_path(path)).exists()
@@ -104,25 +104,10 @@ def _parse(workspace: Workspace, place: str) -> tuple[str, int | None]:
     return workspace.relative(place), None
 
 
-def _blame(workspace: Workspace, path: str, line: int) -> BlamedLine | None:
-    try:
-        blamed = blame_line(workspace.repo, path, line)
-    except GitError as error:
-        if "has only" in error.stderr:
-            raise CouncilError(f"{path} has no line {line}.") from None
-        if (
-            "no such path" not in error.stderr
-            and (workspace.repo.root / to_os_path(path)).is_file()
-        ):
-            workspace.repo.damage_seen = bool(workspace.repo.head())
-        return None
-    return blamed if blamed.sha.strip("0") else None
-
-
 def _commit_of(workspace: Workspace, path: str, blamed: BlamedLine) -> Commit:
     commit = read_commits(workspace.repo, "--no-walk", blamed.sha)[0]
     subject = WITHHELD if workspace.screen.ignored(path) else workspace.redact(commit.subject)
-    return Commit(commit.sha, commit.date, subject, "")
+    return commit._replace(subject=subject, body="")
 
 
 def _focus(workspace: Workspace, checker: StalenessChecker, path: str, line: int | None) -> Focus:
