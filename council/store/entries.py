@@ -95,10 +95,10 @@ def _build_and_move(files: dict[str, bytes], staging: Path, target: Path) -> Non
 
 def read_entry(root: Path, path: str, whole: bool = True) -> Entry:
     """Reads an entry from disk. Without `whole`, opinions and reviews are left unread."""
-    return parse_entry(path, read_files(root, path, whole))
+    return parse_entry(path, read_entry_files(root, path, whole))
 
 
-def read_files(root: Path, path: str, whole: bool) -> dict[str, bytes]:
+def read_entry_files(root: Path, path: str, whole: bool) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     try:
         for child in list(os.scandir(root / to_os_path(path))):

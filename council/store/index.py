@@ -13,7 +13,7 @@ from council.model.scoreboard import Tally
 from council.model.state import EntrySummary
 from council.repo.cache import Cache, writing
 from council.repo.repository import Repository
-from council.store.entries import parse_entry, read_files, scan_entries
+from council.store.entries import parse_entry, read_entry_files, scan_entries
 from council.store.history import ScreenSummaries, content_key
 from council.version import VERSION
 
@@ -116,7 +116,7 @@ class EntryIndex:
         """Gives the entries that can be read, and adds a row without a value for every path."""
         for path in paths:
             try:
-                files = read_files(self._repo.root, path, whole=False)
+                files = read_entry_files(self._repo.root, path, whole=False)
                 entry = parse_entry(path, files)
             except DamagedEntry as error:
                 rows[path] = _Row(path, self.stamps[path], error.unreadable.problem)
