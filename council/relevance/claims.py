@@ -5,9 +5,8 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from council.model.text import clip
-from council.relevance.excerpts import RULE_WORDS, statements
 from council.relevance.mentions import CODE_SPAN, Mention, has_name, mentions_of
-from council.relevance.passages import Passage
+from council.relevance.passages import RULE_WORDS, Passage, statements
 
 _SHORTEST, _LONGEST = 20, 320
 _LEAST_WORTH = 3

@@ -1,19 +1,23 @@
 """Says in words why a decision was named, and what its rule is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from heapq import nlargest
 
+from council.adrs.markup import plain
 from council.model.evidence import Fact
 from council.model.globs import matches
 from council.model.text import clip
-from council.relevance.excerpts import RecordExcerpt, passages_about, rule_of
-from council.relevance.passages import passages_of
+from council.relevance.passages import RULE_WORDS, passages_of, statements
 from council.relevance.ranking import Hit, Ranked
-from council.source.words import names, terms_of
+from council.source.words import names, terms, terms_of
 
 _WORTH_SAYING = 0.25
 _REASONS = 2
 _WORDS = 3
+_LONGEST_RULE = 280
+_SHORTEST_RULE = 20
+_LONGEST_PASSAGE = 700
+_PART_WEIGHTS = {"decision": 1.0, "other": 0.6, "context": 0.4, "alternative": 0.1}
 
 Redact = Callable[[str], str]
 
@@ -48,20 +52,50 @@ def why_matched(ranked: Ranked, redact: Redact) -> str:
 
 
 def rule_sentence(ranked: Ranked, redact: Redact) -> str | None:
-    record = ranked.record
-    if not record.is_file:
-        return clip(ranked.decision.summary, 280) or None
-    # Redacted before it is cut, since half a secret is not recognised.
-    rule = rule_of(passages_of(ranked.decision.path, redact(record.text)), ranked.shared)
-    return rule.text if rule else None
-
-
-def relevant_passages(ranked: Ranked, redact: Redact, room: int) -> list[RecordExcerpt]:
-    """The parts of an ADR that are closest to the change or question."""
+    """The sentence that states the rule: from the decision section, and nearest to the focus."""
     if not ranked.record.is_file:
-        return []
-    passages = passages_of(ranked.decision.path, redact(ranked.record.text))
-    return passages_about(passages, ranked.shared, room)
+        return clip(ranked.decision.summary, _LONGEST_RULE) or None
+    # Redacted before it is cut, since half a secret is not recognised.
+    found = list(statements(passages_of(ranked.decision.path, redact(ranked.record.text))))
+    for part in ("decision", "other", "context"):
+        if sentences := [text for passage, text in found if passage.part == part]:
+            break
+    else:
+        return None
+    sentences = [each for each in sentences if len(each) >= _SHORTEST_RULE] or sentences
+    likeness = [_match(each, ranked.shared) for each in sentences]
+    best = max(likeness) or 1
+
+    def worth(number: int) -> float:
+        is_rule = bool(RULE_WORDS.search(sentences[number]))
+        return is_rule + 0.75 * (number == 0) + likeness[number] / best
+
+    return clip(sentences[max(range(len(sentences)), key=worth)], _LONGEST_RULE)
+
+
+def relevant_passages(ranked: Ranked, redact: Redact, room: int) -> dict[int, str]:
+    """By line, the passages of an ADR that are nearest to the focus and fit `room` characters."""
+    scored = [
+        (_match(each.text[:_LONGEST_PASSAGE], ranked.shared) * _PART_WEIGHTS[each.part], each)
+        for each in passages_of(ranked.decision.path, redact(ranked.record.text))
+        if not each.is_heading
+    ]
+    chosen = {}
+    for score, passage in sorted(scored, key=lambda pair: -pair[0]):
+        text = passage.text[:_LONGEST_PASSAGE] + " […]" * (len(passage.text) > _LONGEST_PASSAGE)
+        rejected = ", an option that was not chosen" * (passage.part == "alternative")
+        text = f"({clip(plain(passage.heading), 60)}{rejected}) {text}" if passage.heading else text
+        if not score or len(text) > room:
+            break
+        chosen[passage.line] = text
+        room -= len(text)
+    return chosen
+
+
+def _match(text: str, wanted: Mapping[str, float]) -> float:
+    """Long texts hold more terms by chance, so the sum is damped by the length."""
+    held = set(terms(text))
+    return float(sum(wanted[x] for x in sorted(held) if x in wanted) / (len(held) + 20) ** 0.5)
 
 
 def _reason(ranked: Ranked, hits: list[Hit]) -> str:

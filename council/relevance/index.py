@@ -1,39 +1,50 @@
-"""Keeps a reading of each record and of each file, by content, so that none goes stale."""
+"""Finds the files that have an identifier, and the texts that cite a decision."""
 
-import hashlib
-import json
-import sqlite3
-from collections.abc import Iterable, Sequence
-from contextlib import closing
-from typing import NamedTuple
+import re
+from collections.abc import Iterable
 
 from council.model.own_output import is_own_output
-from council.relevance.citations import citations_in
-from council.relevance.mentions import Mention, mentions_of
-from council.relevance.passages import passages_of
-from council.relevance.records import Record
+from council.model.state import Decision
 from council.repo.blob_index import BlobIndex
-from council.repo.cache import Cache, writing
-from council.repo.repository import Repository
 from council.repo.source_tree import SourceTree
 from council.source.identifiers import declared_names, identifiers_in
-from council.source.kinds import generated_kind, role
-from council.source.words import term_counts
+from council.source.kinds import folder_of, generated_kind, name_of, role
 from council.version import VERSION
 
-_RECORDS = "CREATE TABLE IF NOT EXISTS records (digest TEXT PRIMARY KEY, reading TEXT)"
+_SERIES = ("adr", "rfc", "pep", "kep")
+CITING_WORDS = (*_SERIES, "decision")  # a commit message without one of these is not searched
+# One pattern a series, because a pattern that starts with fixed text is searched far faster.
+_BY_NUMBER = {
+    series: re.compile(rf"{series}(?<![a-z]{series})s?[ #_/(:-]{{0,3}}(\d{{1,5}})(?!\d)".encode())
+    for series in _SERIES
+}
+_BY_FILE_NAME = re.compile(rb"\d\d[-_][a-z][a-z\d]*+(?:[-_][a-z\d]++)++")
 # Identifiers are stored in hexadecimal, since the tokenizer would fold their case. One that
 # a file declares is stored once more, with this mark.
 _DECLARED = "x"
 
 
-class RecordReading(NamedTuple):
-    terms: dict[str, int]
-    mentions: list[Mention]
+def citations_in(text: bytes) -> set[str]:
+    """Keys such as `adr-16`, and anything shaped like a record's file name or id."""
+    lower = text.lower()
+    found = {name.decode() for name in _BY_FILE_NAME.findall(lower)}
+    for series, pattern in _BY_NUMBER.items():
+        found.update(f"{series}-{int(number)}" for number in pattern.findall(lower))
+    return found
+
+
+def citation_keys(decision: Decision) -> set[str]:
+    """The keys that stand for a decision: its number, and its file's name or its id."""
+    adr = decision.adr
+    name = name_of(decision.path if adr else decision.id).lower()
+    if name.partition(".")[0] in ("readme", "index"):
+        name = name_of(folder_of(decision.path)).lower()
+    keys = {each.decode() for each in _BY_FILE_NAME.findall(name.encode())}
+    return keys | {adr.label.lower()} if adr and adr.label else keys
 
 
 class ReadingIndex(BlobIndex[str]):
-    """Finds some files of one tree by their identifiers, and keeps the citations in each."""
+    """Finds some files of one tree by their identifiers. A file's summary is its citations."""
 
     largest_file = 2_000_000
 
@@ -45,10 +56,6 @@ class ReadingIndex(BlobIndex[str]):
         """The files that have the identifier outside a comment or, if asked, that declare it."""
         return sorted(self.matching(identifier.encode().hex() + _DECLARED * declared))
 
-    def citations(self) -> dict[str, list[str]]:
-        """By path, whatever looks like the citation of a decision."""
-        return {path: citations.split() for path, citations in self.summaries.items()}
-
     def is_worth_reading(self, path: str) -> bool:
         return role(path) != "asset" and generated_kind(path) in (None, "generated")
 
@@ -57,32 +64,3 @@ class ReadingIndex(BlobIndex[str]):
         text = b"" if is_own or b"\0" in content else content
         declared = (name.encode().hex() + _DECLARED for name in declared_names(text))
         return " ".join(citations_in(text)), [*map(bytes.hex, identifiers_in(text)), *declared]
-
-
-def readings_of(repo: Repository, records: Sequence[Record]) -> list[RecordReading]:
-    digests = [_digest(each) for each in records]
-
-    def read(db: sqlite3.Connection) -> list[RecordReading]:
-        query = "SELECT records.* FROM json_each(?) CROSS JOIN records ON digest = value"
-        known = dict(db.execute(query, [json.dumps(digests)]))
-        pairs = zip(digests, records, strict=True)
-        if new := {key: _read_record(each) for key, each in pairs if key not in known}:
-            with writing(db):
-                db.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)", new.items())
-        known |= new
-        loaded = (json.loads(known[key]) for key in digests)
-        return [RecordReading(terms, [*map(Mention._make, rows)]) for terms, rows in loaded]
-
-    file = repo.cache_dir / f"readings-{VERSION}-2.sqlite"
-    with closing(Cache(file, _RECORDS, lambda db: None)) as cache:
-        return cache.use(read)
-
-
-def _digest(record: Record) -> str:
-    content = f"{record.decision.path}\0{record.text}"
-    return hashlib.sha256(content.encode(errors="replace")).hexdigest()
-
-
-def _read_record(record: Record) -> str:
-    passages = passages_of(record.decision.path, record.text)
-    return json.dumps([term_counts(record.text), mentions_of(passages)])

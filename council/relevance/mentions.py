@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from council.adrs.mentions import mentions_in
-from council.relevance.passages import Passage
+from council.relevance.passages import Passage, sentences_of
 
 Use = Literal["decision", "prose", "example", "background", "aside", "outgoing"]
 """How a record uses a name. `background` is how things stood before it; `aside` is a rejected
@@ -23,7 +23,6 @@ _AS_IT_STOOD = re.compile(
 _WORD = re.compile(r"(?<![\w-])[A-Za-z_]\w{3,59}(?![\w-])", re.ASCII)
 _COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z\d]")
 _SIGN_OF_A_NAME = re.compile(r"[`/\\_]|\.\w|file|(?<=\w)[A-Z]")  # most prose has none
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])|(?<=。)")
 _REMOVING = (
     r"remov(?:e[sd]?|ing|al)|delet(?:e[sd]?|ing|ion)|drop(?:s|ped|ping)?|deprecat\w+|retir\w+"
     r"|replac(?:e[sd]?|ing|ement)|renam\w+|supersed\w+|eliminat\w+|split(?:s|ting)?|merg(?:e|ed|ing)"
@@ -71,10 +70,6 @@ def mentions_of(passages: list[Passage]) -> list[Mention]:
     if firmest and not _moves_on(passages, firmest):
         firmest = [x._replace(use="prose") if x.use == "background" else x for x in firmest]
     return sorted(firmest, key=lambda each: _USES.index(each.use))[:_MOST_MENTIONS]
-
-
-def sentences_of(text: str) -> list[str]:
-    return _SENTENCE_END.split(" ".join(text.split()))
 
 
 def _names_in(row: str, is_code: bool) -> Iterator[tuple[str, bool]]:

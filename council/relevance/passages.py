@@ -1,11 +1,13 @@
-"""Splits a record into paragraphs, list items and code blocks, each with its line and its part."""
+"""Splits a record into paragraphs, list items and code blocks, and its prose into sentences."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Literal
 
 from council.adrs.headings import DECISION, heading_key
+from council.adrs.markup import plain
 from council.model.text import word_overlap
 
 Part = Literal["decision", "context", "alternative", "other"]
@@ -32,6 +34,17 @@ _CHOICE = re.compile(r"(?i)(?:chosen|selected|preferred) (?:option|approach)\W+(
 _OUTCOME = re.compile(r"(?i)\n[#=]+ decision(?: outcome)? *\n")
 _LEADING_NUMBER = re.compile(r"\W*(\d{1,2}|[a-f])(?:[.):]| [-\u2013\u2014]|\W*$)")
 _OPTION_NUMBER = re.compile(r"(?i)\b(?:option|approach|alternative) #?(\d{1,2}|[a-f])\b")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])|(?<=。)")
+_LIST_MARKER = re.compile(r"^[\s>]*(?:[-*+] +|\d{1,3}[.)] +)?")
+RULE_WORDS = re.compile(
+    r"(?i)\b(?:must|shall|never|always|only|do not|don't|may not|should|chosen option"
+    r"|we(?: will|'ll| have)? (?:decided?|choose|chose|adopt|use|propose)|we will"
+    r"|doit|devons|muss|debe|deve)\b"
+)
+_NOT_A_RULE = re.compile(
+    r"(?i)\||\[[^\]]*\]:|!\[|<|(?:good|bad|neutral), because|[\w -]{1,20}: \S*$"
+)
+_SHORT_INTRODUCTION = 40  # characters
 
 
 @dataclass
@@ -45,6 +58,10 @@ class Passage:
     @property
     def text(self) -> str:
         return "\n".join(self.rows)
+
+    @property
+    def is_heading(self) -> bool:
+        return self.rows == [self.heading]
 
 
 def passages_of(path: str, text: str) -> list[Passage]:
@@ -125,3 +142,35 @@ def _is_chosen(heading: str, choice: str) -> bool:
     if numbers[0] and numbers[1]:
         return numbers[0][1] == numbers[1][1]
     return len(heading.split()) > 1 and word_overlap(heading, choice) > 0.8
+
+
+def sentences_of(text: str) -> list[str]:
+    return _SENTENCE_END.split(" ".join(text.split()))
+
+
+def statements(passages: list[Passage]) -> Iterator[tuple[Passage, str]]:
+    """Each sentence of the prose. One that ends in a colon takes the list that follows it."""
+    for number, passage in enumerate(passages):
+        for sentence in sentences_of(_words(passage)) if _is_prose(passage) else ():
+            if sentence.endswith(":"):
+                listed = _introduced(passages[number + 1 : number + 5])
+                if not listed and len(sentence) < _SHORT_INTRODUCTION:
+                    continue  # it only introduces an example
+                sentence = f"{sentence} {listed or '…'}"
+            yield passage, sentence
+
+
+def _is_prose(passage: Passage) -> bool:
+    opening = _LIST_MARKER.sub("", passage.rows[0])
+    return not (passage.is_code or passage.is_heading or _NOT_A_RULE.match(opening))
+
+
+def _introduced(following: list[Passage]) -> str:
+    def is_item(passage: Passage) -> bool:
+        return not passage.is_code and _LIST_MARKER.sub("", passage.text) != passage.text
+
+    return "; ".join(_words(each).rstrip(".;:") for each in takewhile(is_item, following))
+
+
+def _words(passage: Passage) -> str:
+    return plain(_LIST_MARKER.sub("", passage.text))

@@ -1,12 +1,23 @@
-"""The text by which each decision is matched with code."""
+"""The text by which each decision is matched with code, and the terms and names in it."""
 
+import hashlib
+import json
+import sqlite3
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from council.adrs.sources import CommitTree, Unreadable, WorkTree
 from council.model.state import Decision
+from council.relevance.mentions import Mention, mentions_of
+from council.relevance.passages import passages_of
+from council.repo.cache import Cache, writing
 from council.repo.repository import Repository
+from council.source.words import term_counts
+from council.version import VERSION
+
+_RECORDS = "CREATE TABLE IF NOT EXISTS records (digest TEXT PRIMARY KEY, reading TEXT)"
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,11 @@ class Record:
     def scope(self) -> list[str]:
         """The paths that council holds for it. Those that an ADR names are found in its text."""
         return self.decision.recorded_paths if self.is_file else self.decision.paths
+
+
+class RecordReading(NamedTuple):
+    terms: dict[str, int]
+    mentions: list[Mention]
 
 
 def read_records(
@@ -60,3 +76,33 @@ def _text_of(decision: Decision) -> str:
     for heading, texts in sections.items():
         rows += [f"## {heading}", *texts] if any(texts) else []
     return "\n\n".join(rows)
+
+
+def readings_of(repo: Repository, records: Sequence[Record]) -> list[RecordReading]:
+    """Readings are kept by the record's content, so that none goes stale."""
+    digests = [_digest(each) for each in records]
+
+    def read(db: sqlite3.Connection) -> list[RecordReading]:
+        query = "SELECT records.* FROM json_each(?) CROSS JOIN records ON digest = value"
+        known = dict(db.execute(query, [json.dumps(digests)]))
+        pairs = zip(digests, records, strict=True)
+        if new := {key: _read_record(each) for key, each in pairs if key not in known}:
+            with writing(db):
+                db.executemany("INSERT OR REPLACE INTO records VALUES (?, ?)", new.items())
+        known |= new
+        loaded = (json.loads(known[key]) for key in digests)
+        return [RecordReading(terms, [*map(Mention._make, rows)]) for terms, rows in loaded]
+
+    file = repo.cache_dir / f"readings-{VERSION}-2.sqlite"
+    with closing(Cache(file, _RECORDS, lambda db: None)) as cache:
+        return cache.use(read)
+
+
+def _digest(record: Record) -> str:
+    content = f"{record.decision.path}\0{record.text}"
+    return hashlib.sha256(content.encode(errors="replace")).hexdigest()
+
+
+def _read_record(record: Record) -> str:
+    passages = passages_of(record.decision.path, record.text)
+    return json.dumps([term_counts(record.text), mentions_of(passages)])

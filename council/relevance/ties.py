@@ -1,27 +1,29 @@
 """Ties each decision to its code."""
 
+import posixpath
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
+from council.adrs.mentions import MentionResolver
 from council.history import History, PastCommit
 from council.model.state import Decision
-from council.relevance.citations import CITING_WORDS, citation_keys, citations_in
-from council.relevance.index import ReadingIndex, RecordReading, readings_of
+from council.relevance.index import CITING_WORDS, ReadingIndex, citation_keys, citations_in
 from council.relevance.mentions import Mention
-from council.relevance.paths import PathResolver
-from council.relevance.records import Record, read_records
-from council.repo.objects import ReadBlob, blob_reader
+from council.relevance.records import RecordReading, read_records, readings_of
+from council.repo.objects import blob_reader
 from council.repo.source_tree import SourceTree
-from council.source.kinds import is_changelog_or_generated, is_source, role
+from council.source.kinds import folder_of, is_changelog_or_generated, is_source, role
 
 TieKind = Literal["scope", "path", "identifier", "comment", "commit", "origin", "record"]
 
 _LARGEST_COMMIT = 100  # files; one that touches more says little about any of them
+_MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ class Tie:
     mention: Mention | None = None  # where the record names it
 
 
-class DecisionCode:
+class DecisionCode(ExitStack):
     """Holds decisions against one tree and the history behind it. Close it after use.
 
     ADRs are read from the commit `at`, or else from the work tree.
@@ -48,15 +50,15 @@ class DecisionCode:
     def __init__(
         self, tree: SourceTree, history: History, decisions: Sequence[Decision], at: str | None
     ) -> None:
+        super().__init__()
         self.history, self.files = history, tree.files
-        self.records: dict[str, Record] = read_records(tree.repo, decisions, at)
-        self.paths = PathResolver(history, tree)
-        self._tree, self._resources = tree, ExitStack()
+        self.records = read_records(tree.repo, decisions, at)
+        self._tree = tree
         self._record_paths = {each.path for each in decisions}
-        self._holders: dict[str, list[str]] = {}
-
-    def close(self) -> None:
-        self._resources.close()
+        self._read_blob = self.enter_context(blob_reader(tree.repo))
+        self._meant = cache(self._find_meant)
+        self._files_now = cache(self._find_files_now)
+        self._holding = cache(self._find_holders)
 
     @cached_property
     def readings(self) -> dict[str, RecordReading]:
@@ -75,11 +77,12 @@ class DecisionCode:
         kept even if no file has it now, since a change may bring it in.
         """
         scope = self.records[decision.id].scope
-        ties = [Tie("scope", each, self.paths.files_now(each)) for each in scope]
+        ties = [Tie("scope", each, self._files_now(each)) for each in scope]
         for mention in self.mentions(decision):
             if not mention.is_path:
                 if among is None or mention.name in among:
-                    ties.append(Tie("identifier", mention.name, self._holding(mention), mention))
+                    files = self._holding(mention.name)
+                    ties.append(Tie("identifier", mention.name, files, mention))
             elif meant := self.paths_meant(decision, mention):
                 name = meant[0] if len(meant) == 1 else mention.name
                 ties.append(Tie("path", name, self.files_named(decision, mention), mention))
@@ -102,16 +105,13 @@ class DecisionCode:
 
     def paths_meant(self, decision: Decision, mention: Mention) -> list[str]:
         """The files or folders, present or past, that a mention fits, other records aside."""
-        meant = self.paths.meant_by(decision.path, mention.name)
-        return [path for path in meant if path not in self._record_paths]
+        return self._meant(folder_of(decision.path), mention.name)
 
     def files_named(self, decision: Decision, mention: Mention) -> list[str]:
         """Today's files that have the identifier, or that the path has become."""
         if not mention.is_path:
-            return self._holding(mention)
-        return [
-            x for path in self.paths_meant(decision, mention) for x in self.paths.files_now(path)
-        ]
+            return self._holding(mention.name)
+        return [x for path in self.paths_meant(decision, mention) for x in self._files_now(path)]
 
     def is_declared(self, identifier: str) -> bool:
         """Whether this repository's source declares the name, and does not merely use it."""
@@ -139,30 +139,50 @@ class DecisionCode:
             return self._citing_in(index)
 
     def _citing_in(self, index: ReadingIndex) -> dict[str, list[str]]:
-        citations, found = index.citations(), defaultdict(list)
-        for path in sorted(citations):
-            for key in self._cited_by(citations[path]):
-                if path not in self._record_paths and not is_changelog_or_generated(path):
+        found = defaultdict(list)
+        for path, citations in sorted(index.summaries.items()):
+            if path not in self._record_paths and not is_changelog_or_generated(path):
+                for key in self._cited_by(citations.split()):
                     found[key].append(path)
         return found
 
     def _version(self, blob: str) -> bytes:
         return (self._read_blob(blob) if blob else None) or b""
 
-    @cached_property
-    def _read_blob(self) -> ReadBlob:
-        return self._resources.enter_context(blob_reader(self._tree.repo))
-
-    def _holding(self, mention: Mention) -> list[str]:
+    def _find_holders(self, identifier: str) -> list[str]:
         """A document that still speaks of a name does not keep it alive."""
-        if mention.name not in self._holders:
-            files = self._index.files_with(mention.name)
-            self._holders[mention.name] = [x for x in files if is_code(x)]
-        return self._holders[mention.name]
+        return list(filter(is_code, self._index.files_with(identifier)))
+
+    def _find_meant(self, home: str, mention: str) -> list[str]:
+        """`home` is the record's folder. The folders that hold a record are not its subject."""
+        spellings = [mention]
+        if _MODULE.fullmatch(mention):
+            folder = mention.replace(".", "/")
+            spellings += [f"{folder}.py", folder]
+        found = next(filter(None, (self._fitting(home, each) for each in spellings)), [])
+        found = [path for path in found if path not in self._record_paths]
+        return [path for path in found if not f"{home}/".startswith(f"{path}/")]
+
+    def _fitting(self, home: str, mention: str) -> list[str]:
+        """A bare file name means every file so named, unless the root has one."""
+        ending = posixpath.normpath(mention).lstrip("/")
+        nearest = "/" in ending or "." not in ending or ending in self.files
+        return self._resolver.fitting(home, mention, nearest)
+
+    def _find_files_now(self, pattern: str) -> list[str]:
+        """Today's files for a file, folder or glob, followed through renames."""
+        if files := self._tree.paths.matching(pattern):
+            return files
+        renamed = {self.history.renames.get(x, "") for x in self.history.paths_matching(pattern)}
+        return sorted(self.files.keys() & renamed)
+
+    @cached_property
+    def _resolver(self) -> MentionResolver:
+        return MentionResolver({*self.files, *self.history.every_path})
 
     @cached_property
     def _index(self) -> ReadingIndex:
-        return self._resources.enter_context(closing(ReadingIndex(self._tree, self.files)))
+        return self.enter_context(closing(ReadingIndex(self._tree, self.files)))
 
     @cached_property
     def _citing_anywhere(self) -> dict[str, list[str]]:

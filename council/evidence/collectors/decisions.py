@@ -1,7 +1,5 @@
 """Collects the earlier decisions that bear most on the change or the question."""
 
-from contextlib import closing
-
 from council.evidence.collectors.commits import branch_items
 from council.evidence.collectors.protocol import CollectorContext
 from council.model.evidence import Evidence, Omission
@@ -25,7 +23,7 @@ def earlier_decisions(context: CollectorContext) -> list[Evidence | Omission]:
     subject, at = context.subject, context.additions.decisions_at
     tree = subject.base if context.changes and subject.base else subject.tree
     files = SourceTree(context.repo, tree, context.records)
-    with closing(DecisionCode(files, context.history, known, at)) as code:
+    with DecisionCode(files, context.history, known, at) as code:
         ranked = rank(code, _focus(context), known)
     items = [_item(context, each, place < LEADING) for place, each in enumerate(ranked[:_MOST])]
     more = len(ranked) - _MOST
@@ -63,8 +61,9 @@ def _item(context: CollectorContext, ranked: Ranked, leads: bool) -> Evidence:
         rows.append(f"Its rule: {rule}")
     if decision.summary and (decision.verdicts or not ranked.record.is_file):
         rows.append(f"Decided: {clip(decision.summary, 700)}")
-    passages = relevant_passages(ranked, redact, _PASSAGE_CHARS) if leads else []
-    rows += [f"From line {each.line}: {each.text}" for each in passages]
+    if ranked.record.is_file and leads:
+        passages = relevant_passages(ranked, redact, _PASSAGE_CHARS)
+        rows += [f"From line {line}: {passages[line]}" for line in sorted(passages)]
     if (latest := decision.latest) and not latest.embedded:
         rows += [f"Assumed: {clip(each.text, 200)}" for each in latest.assumptions[:3]]
     rows += [
