@@ -32,7 +32,7 @@ def example(repo: Repository, trial: Trial) -> Example:
     )
     with CollectorContext(repo, evidence_request, changes) as case:
         ranked = case.search.ranked
-    return [(each.signals, each.path in trial.answers) for each in ranked]
+    return [(signals, path in trial.answers) for path, signals in ranked.items()]
 
 
 def fit(examples: list[Example]) -> dict[str, float]:

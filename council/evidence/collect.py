@@ -1,13 +1,9 @@
 """Builds the evidence pack."""
 
 from collections import Counter
-from collections.abc import Iterator
-from functools import partial
 
-from council.evidence.attachments import added_items
-from council.evidence.collectors.protocol import CollectorContext, Space
-from council.evidence.collectors.registry import COLLECTORS
-from council.evidence.context_command import command_output
+from council.evidence.attachments import added_items, command_output
+from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.diff.items import diff_item, one_line_items, top_folder
 from council.evidence.facts import fact_items, facts_of
 from council.evidence.packing.layout import Diff, Layout
@@ -97,31 +93,19 @@ def _pack(context: CollectorContext) -> EvidencePack:
     retrieved, failed = command_output(context)
     stated, unstated = fact_items(context, facts)
     added = context.screen([*stated, *attached, *retrieved])
-    laid_out = Layout(context, diff, added, partial(_run_collectors, context))
+    laid_out = Layout(context, diff, added)
     omitted = [*triaged.omitted, *laid_out.omitted, *unstated, *failed]
     omitted += [*_unknown_history(context.repo), *_untracked(context, laid_out.items)]
     omitted += _unsearched(context)
-    related = [each.path for each in context.search.ranked[:_RELATED_LISTED]]
     pack = EvidencePack(
         items=[],
         anchor=_anchor(context),
         omitted=_grouped(context, omitted),
         facts=facts,
-        related=related,
+        related=list(context.search.ranked)[:_RELATED_LISTED],
     )
     items = _with_ids(laid_out.items)  # these were redacted before being cut
     return context.screen(pack).model_copy(update={"items": items})
-
-
-def _run_collectors(context: CollectorContext, space: Space) -> Iterator[Evidence | Omission]:
-    context.space = space
-    for collector in COLLECTORS:
-        for found in collector(context):
-            if isinstance(found, Omission):
-                yield found
-            else:
-                context.collected.setdefault(found.commit or found.path or found.title, found)
-    yield from context.screen(list(context.collected.values()))
 
 
 def _unknown_history(repo: Repository) -> list[Omission]:

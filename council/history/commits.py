@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from council.history import messages
 
+_MOST_IN_A_FOCUSED_COMMIT = 30
+
 
 class PastCommit(NamedTuple):
     """Sorts oldest first, with parents before their children whatever the dates say."""
@@ -20,6 +22,11 @@ class PastCommit(NamedTuple):
     def paths(self) -> list[str]:
         """Every file it touched, by the name that file had then."""
         return self.joined_paths.split("\0") if self.joined_paths else []
+
+    @property
+    def is_focused(self) -> bool:
+        """Whether it touched few enough files to say something about each pair of them."""
+        return self.joined_paths.count("\0") < _MOST_IN_A_FOCUSED_COMMIT
 
     @property
     def is_revert(self) -> bool:

@@ -9,7 +9,7 @@ from council.model.globs import matches
 from council.model.text import clip
 from council.relevance.passages import RULE_WORDS, passages_of, statements
 from council.relevance.ranking import Hit, Ranked
-from council.source.words import names, terms, terms_of
+from council.source.words import names, terms, terms_of, weight_of
 
 _WORTH_SAYING = 0.25
 _REASONS = 2
@@ -95,7 +95,7 @@ def relevant_passages(ranked: Ranked, redact: Redact, room: int) -> dict[int, st
 def _match(text: str, wanted: Mapping[str, float]) -> float:
     """Long texts hold more terms by chance, so the sum is damped by the length."""
     held = set(terms(text))
-    return float(sum(wanted[x] for x in sorted(held) if x in wanted) / (len(held) + 20) ** 0.5)
+    return float(weight_of(held, wanted) / (len(held) + 20) ** 0.5)
 
 
 def _reason(ranked: Ranked, hits: list[Hit]) -> str:

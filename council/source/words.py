@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 from itertools import chain
 
@@ -45,6 +45,11 @@ def matching_rows(text: str, wanted: Container[str]) -> dict[int, set[str]]:
     hits = {name for name, found in held.items() if found}
     rows = (hits.intersection(row.split()) for row in spaced.split(b"\n")) if hits else ()
     return {i: {x for name in row for x in held[name]} for i, row in enumerate(rows) if row}
+
+
+def weight_of(found: Iterable[str], weights: Mapping[str, float]) -> float:
+    """Adds the terms' weights in a fixed order, so that rounding is the same in every run."""
+    return sum(weights.get(term, 0) for term in sorted(found))
 
 
 @lru_cache(maxsize=1 << 17)

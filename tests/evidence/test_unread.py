@@ -2,7 +2,7 @@
 
 import pytest
 
-from council.evidence.packing.masked import hides_behaviour
+from council.evidence.packing.layout import hides_behaviour
 from council.model.errors import CouncilError
 from council.model.evidence import NOT_UTF8
 from council.repo.diff import FileChange

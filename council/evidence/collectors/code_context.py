@@ -29,7 +29,7 @@ def definitions_and_callers(context: CollectorContext) -> list[Evidence]:
     """Shows the code around a change that is not in its diff, in one item a file."""
     if context.question:
         return []
-    navigator, shown = context.navigator, context.space.lines_in_diff
+    navigator, shown = context.navigator, context.lines_in_diff
     files = [each for each in context.parsed_changes if each.change.path in shown]
     snippets = [*_callers(navigator, files, shown), *_dependencies(navigator, files)]
     return snippet_items(context, snippets, shown, min(_TOKENS, context.tokens_left()))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from council.evidence.collectors.protocol import CollectorContext
-from council.evidence.past.cochange import is_focused
 from council.evidence.past.provenance import Origin
 from council.evidence.past.reverts import Revert
 from council.evidence.related.to_question import QuestionSearch
@@ -113,7 +112,7 @@ def _visible(context: CollectorContext, commit: PastCommit) -> bool:
 def _explains(context: CollectorContext, commit: PastCommit) -> bool:
     """Whether a commit's message may say why a line was written. A sweeping commit's cannot."""
     body = context.history.body(commit)
-    return is_focused(commit) and messages.says_something(commit.subject, body)
+    return commit.is_focused and messages.says_something(commit.subject, body)
 
 
 def _place(origin: Origin) -> str:

@@ -3,17 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import islice
 
 from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.diff.items import top_folder
-from council.evidence.related.excerpts import DECORATION, excerpt
+from council.evidence.related.ranking import Scores
 from council.evidence.related.snippets import lines_item
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import QuestionSearch
-from council.model.evidence import Evidence, file_lines
+from council.model.evidence import Evidence, Span, file_lines, rows_of
 from council.model.text import count
 from council.source.kinds import language, role
+from council.source.syntax import SourceFile
+from council.source.words import matching_rows, weight_of
 
 _FOCUSED = 8
 _FOR_A_CHANGE = 2
@@ -23,6 +26,12 @@ _SHORT_EXCERPT = 24
 _SHORTEST_EXCERPT = 15
 _README_SEARCHED = 100
 _README_LINES = 6
+_NEARBY = 4
+_MOST_MATCHES = 100
+_DECORATION = re.compile(
+    r"\s*(?:\[?!\[|</?(?:a|p|img|div|picture|source|h\d|br)\b|\.\. |:[\w-]+:\s|\[.+\]: )"
+)
+"""Matches a line of a document that holds a badge, a picture or a link's address."""
 
 
 def focused_files(context: CollectorContext) -> list[Evidence]:
@@ -70,7 +79,7 @@ def _excerpts(
     reasons: Mapping[str, str],
     most: int,
     lines: int = _LONG_EXCERPT,
-    terms: Mapping[str, float] | None = None,
+    terms: Scores | None = None,
 ) -> list[Evidence]:
     """Excerpts the first of these files that can be read and are not shown some other way."""
     decisions = [item.path for item in context.collected.values() if item.kind == "decision"]
@@ -78,7 +87,7 @@ def _excerpts(
     paths = [path for path in reasons if context.corpus.length(path) and path not in shown]
     terms = terms or context.search.key_terms
     return [
-        excerpt(context, path, terms, reasons[path], lines, context.navigator.file(path))
+        _excerpt(context, path, terms, reasons[path], lines)
         for path in paths[:most]
         if path not in context.collected
     ]
@@ -110,8 +119,55 @@ def readme(context: CollectorContext) -> Iterator[Evidence]:
             prose = (
                 line.number
                 for line in file_lines(context.text_of(path))[:_README_SEARCHED]
-                if re.search(r"\w", line.text) and not DECORATION.match(line.text)
+                if re.search(r"\w", line.text) and not _DECORATION.match(line.text)
             )
             if lines := list(islice(prose, _README_LINES)):
                 item = lines_item(context, path, lines, "says what the project is")
                 yield item.model_copy(update={"kind": "readme"})
+
+
+def _excerpt(context: CollectorContext, path: str, terms: Scores, why: str, lines: int) -> Evidence:
+    """About `lines` lines, in one or two stretches; the file's start if nothing matches."""
+    lines = max(14, min(lines, context.budget.window // 120))  # a small window needs short ones
+    text, parsed = context.text_of(path), context.navigator.file(path)
+    rows, matching = rows_of(text), matching_rows(text, terms)
+    hits = {x: found for x, found in matching.items() if not _DECORATION.match(rows[x])}
+    whole = len(rows) <= lines
+    spans = [(0, len(rows) - 1)] if whole else _best_spans(rows, hits, terms, lines, parsed)
+    numbers = (index + 1 for first, last in spans for index in range(first, last + 1))
+    return lines_item(context, path, numbers, why)
+
+
+def _best_spans(
+    rows: list[str], hits: dict[int, set[str]], terms: Scores, lines: int, parsed: SourceFile | None
+) -> list[Span]:
+    weight = partial(weight_of, weights=terms)
+
+    def worth(index: int) -> float:
+        around = (hits.get(i, ()) for i in range(index - _NEARBY, index + _NEARBY + 1))
+        defines = parsed and any(not x.scope for x in parsed.definitions_on([index + 1]))
+        emphasis = 1.6 if defines else 0.3 if "import " in rows[index] else 1
+        return emphasis * (weight(hits[index]) + weight(set().union(*around)) / 2)
+
+    strongest = sorted(hits, key=lambda index: -weight(hits[index]))[:_MOST_MATCHES]
+    ranked = sorted(((worth(index), index) for index in strongest), key=lambda x: (-x[0], x[1]))
+    spans: list[Span] = []
+    for value, index in ranked:
+        if len(spans) == 2 or lines < 2 * _NEARBY or value < ranked[0][0] / 2:
+            break
+        first, last = _around(rows, index, lines if spans else lines * 2 // 3, parsed)
+        if all(last + 1 < start or end + 1 < first for start, end in spans):
+            spans.append((first, last))
+            lines -= last - first + 1
+    return sorted(spans) or [(0, lines - 1)]
+
+
+def _around(rows: list[str], index: int, lines: int, parsed: SourceFile | None) -> Span:
+    """The enclosing function if it fits; otherwise a stretch that starts a little above."""
+    function = parsed.enclosing(index + 1) if parsed else None
+    first, last = (function.first - 1, function.last - 1) if function else (0, 0)
+    if last - first < 2:
+        first, last = 0, len(rows) - 1
+    if last - first >= lines:
+        first = max(first, index - lines // 3)
+    return first, min(last, first + lines - 1)

@@ -1,7 +1,6 @@
 """What a collector is, and the searches whose results collectors share."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Protocol
 
@@ -21,22 +20,16 @@ from council.source.kinds import role
 _TAG_TOKENS = 60  # around an item in the prompt
 
 
-@dataclass(frozen=True)
-class Space:
-    """What the diff leaves for the collectors to fill."""
-
-    tokens: int
-    lines_in_diff: Mapping[str, set[int]]  # by path, the lines of the new file that it shows
-
-
 class CollectorContext(EvidenceContext):
     """Adds the searches that several collectors need. Each runs once, when first asked for."""
 
-    space = Space(0, {})  # set before the collectors run
+    # Set once the diff is laid out:
+    room = 0  # the tokens that it leaves for the collectors
+    lines_in_diff: Mapping[str, set[int]] = {}  # by path, the lines of the new file that it shows
 
     def tokens_left(self) -> int:
         used = sum(estimate_tokens(item.text) + _TAG_TOKENS for item in self.collected.values())
-        return max(0, self.space.tokens - used)
+        return max(0, self.room - used)
 
     @cached_property
     def collected(self) -> dict[str, Evidence]:

@@ -8,17 +8,16 @@ from math import log1p
 from council.evidence.collectors.protocol import CollectorContext
 from council.evidence.related.snippets import (
     Snippet,
-    Span,
     caller_snippet,
     definition_snippet,
     snippet_items,
 )
 from council.evidence.related.to_question import QuestionSearch
-from council.model.evidence import Evidence
+from council.model.evidence import Evidence, Span
 from council.source.kinds import role
 from council.source.navigator import Navigator
 from council.source.syntax import Definition, SourceFile
-from council.source.words import matching_rows, terms
+from council.source.words import matching_rows, terms, weight_of
 
 _TOKENS = 5_000
 _FOCUSED_TOKENS = 3_500
@@ -92,7 +91,7 @@ def _hits_by_definition(
 ) -> dict[Definition, dict[int, set[str]]]:
     """The terms on each line of each definition. Imports and licence headers belong to none."""
     rows = matching_rows(file.text, wanted)
-    strongest = sorted(rows, key=lambda index: -_worth(rows[index], wanted))[:_MATCHING_LINES]
+    strongest = sorted(rows, key=lambda index: -weight_of(rows[index], wanted))[:_MATCHING_LINES]
     found: dict[Definition, dict[int, set[str]]] = defaultdict(dict)
     for index in strongest:
         if definition := file.enclosing(index + 1):
@@ -105,8 +104,8 @@ def _score(definition: Definition, hits: dict[int, set[str]], wanted: Mapping[st
     spans = _best_lines(definition, hits, wanted)
     shown = [found for n, found in hits.items() if any(first <= n <= last for first, last in spans)]
     in_name = wanted.keys() & terms(f"{definition.owner} {definition.name}")
-    held = _worth(set().union(*shown), wanted) + _worth(in_name, wanted)
-    return held * (1 + log1p(len(shown)) / 3) + max(_worth(x, wanted) for x in hits.values())
+    held = weight_of(set().union(*shown), wanted) + weight_of(in_name, wanted)
+    return held * (1 + log1p(len(shown)) / 3) + max(weight_of(x, wanted) for x in hits.values())
 
 
 def _best_lines(
@@ -116,11 +115,7 @@ def _best_lines(
     if last - first < _WHOLE:
         return [(first, last)]
     spans: list[Span] = []
-    for line in sorted(hits, key=lambda line: -_worth(hits[line], wanted)):
+    for line in sorted(hits, key=lambda line: -weight_of(hits[line], wanted)):
         if not any(start <= line <= end for start, end in spans):
             spans.append((max(first, line - 3), min(last, line + 7)))
     return spans[:_WINDOWS]
-
-
-def _worth(found: set[str], wanted: Mapping[str, float]) -> float:
-    return sum(wanted[term] for term in sorted(found))

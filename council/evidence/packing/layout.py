@@ -1,17 +1,20 @@
 """Shares the window between the diff, what was added to it, and what was found."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Iterator
 from functools import cache
 
-from council.evidence.collectors.protocol import Space
+from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.collectors.registry import COLLECTORS
 from council.evidence.context import EvidenceContext
 from council.evidence.diff.items import Breadth, describe, diff_item, one_line_items
 from council.evidence.packing.budget import Fitted, fit_fairly, fit_in_order, into_parts, size_of
-from council.evidence.packing.masked import hides_behaviour, why_masked
 from council.evidence.packing.triage import Triage
 from council.model.errors import CouncilError
 from council.model.evidence import Evidence, Omission, parse_numbered
 from council.model.text import CHARS_PER_TOKEN, count
+from council.privacy.secrets.paths import is_key_store
+from council.privacy.secrets.spans import MASK
 from council.repo.diff import FileChange
 from council.source.embedded import without_embedded_data
 from council.source.kinds import generated_kind, is_source
@@ -25,8 +28,10 @@ _DIFF_BESIDE_A_QUESTION = 12_000
 _FUNCTIONS = 4_000
 _FILES_WITH_FUNCTIONS = 60
 _SMALL_WINDOW = 8_000
-
-Find = Callable[[Space], Iterable[Evidence | Omission]]
+_MASKED = "redaction hid what a changed line does"
+_MASKED_KEY_STORE = "its values are hidden as secrets, so keep other settings in another file"
+# A substitution, a call, or an operator of the shell. A password may hold any one of these signs.
+_EXECUTES = re.compile(r"[$<]\(|`.+`|\$\{?IFS|\w\(.*\)|[;|&]\s|\s[;|&<>]|\|(?:ba|z)?sh\b")
 
 
 class Diff:
@@ -36,7 +41,7 @@ class Diff:
         self._context, self._triage = context, triage
         self.at = cache(self._items)
         self._parsed = {each.change.path: each.new for each in context.parsed_changes}
-        self._masked: set[str] = set()
+        self.masked: dict[str, Omission] = {}  # where redaction hid what the change does
 
     def _items(self, breadth: Breadth) -> list[Evidence]:
         items = [
@@ -51,15 +56,9 @@ class Diff:
         item = diff_item(change, text, breadth, self._parsed.get(change.path))
         redacted = self._context.screen(item)
         if hides_behaviour(change, item.text, redacted.text):
-            self._masked.add(change.path)
+            reason = _MASKED_KEY_STORE if is_key_store(change.path) else _MASKED
+            self.masked[change.path] = Omission(what=change.path, reason=reason, unread="diff")
         return redacted
-
-    def masked(self) -> list[Omission]:
-        """The files, of those laid out so far, in which redaction hid what the change does."""
-        return [
-            Omission(what=path, reason=why_masked(path), unread="diff")
-            for path in sorted(self._masked)
-        ]
 
     def widest(self, room: int) -> list[Evidence] | None:
         """The diff with as many lines around each edit as there is room for; None if none fits."""
@@ -92,14 +91,12 @@ class Diff:
 
 
 class Layout:
-    """Places the diff and the `added` items, and then what `find` gives for the space left."""
+    """Places the diff and the `added` items, and then what the collectors find for the rest."""
 
-    def __init__(
-        self, context: EvidenceContext, diff: Diff, added: list[Evidence], find: Find
-    ) -> None:
+    def __init__(self, context: CollectorContext, diff: Diff, added: list[Evidence]) -> None:
         self.items: list[Evidence] = []
         self.omitted: list[Omission] = []
-        self._diff, self._find = diff, find
+        self._context, self._diff = context, diff
         window = context.budget.window
         self._window = window - min(800, window // 16)  # the list of omissions needs room too
         if context.question is not None:
@@ -107,12 +104,12 @@ class Layout:
             return
         whole = diff.widest(self._window - min(size_of(added), self._window // 3))
         if whole is None:
-            self._in_parts(added, context.budget.most_parts)
+            self._in_parts(added)
         else:
             self.items += whole
             self._add(fit_fairly(added, self._left()))
             self._add_found(min(_SUPPORT_FOR_A_CHANGE, self._left()), whole)
-        self.omitted += diff.masked()
+        self.omitted += [diff.masked[path] for path in sorted(diff.masked)]
 
     def _for_question(self, added: list[Evidence]) -> None:
         self._add(fit_fairly(added, self._window - self._window // 5))
@@ -120,7 +117,7 @@ class Layout:
         self._add(fit_fairly(self._diff.widest(room) or self._diff.at("plain"), room))
         self._add_found(min(_SUPPORT_FOR_A_QUESTION, self._left()), [])
 
-    def _in_parts(self, added: list[Evidence], most_parts: int | None) -> None:
+    def _in_parts(self, added: list[Evidence]) -> None:
         """Splits the diff across several calls. Each repeats the other items, so those are few."""
         self._add(fit_fairly(added, self._window // 3))
         support = min(_SUPPORT_FOR_A_PART, self._window // 12)
@@ -129,7 +126,7 @@ class Layout:
         items = self._diff.at("tight" if self._window < _SMALL_WINDOW else "plain")
         if len(parts := into_parts(items, self._left())) > MAX_PARTS:
             raise _too_large(len(parts))
-        read = parts[:most_parts]
+        read = parts[: self._context.budget.most_parts]
         unread = {item.title: item for part in parts[len(read) :] for item in part}
         kept = [
             item.model_copy(
@@ -143,19 +140,26 @@ class Layout:
         self.omitted[:0] = Fitted(kept, cut, list(unread.values())).omissions(unread=True)
 
     def _add_found(self, room: int, diff: list[Evidence]) -> None:
-        numbers = {
+        context, left_out = self._context, []
+        context.room = room
+        context.lines_in_diff = {
             item.path: {line.number for line in lines if line.mark != "-"}
             for item in diff
             if item.path and (lines := parse_numbered(item.text))
         }
-        found = list(self._find(Space(room, numbers)))
-        fitted = fit_in_order([each for each in found if isinstance(each, Evidence)], room)
+        for collector in COLLECTORS:
+            for found in collector(context):
+                if isinstance(found, Omission):
+                    left_out.append(found)
+                else:
+                    context.collected.setdefault(found.commit or found.path or found.title, found)
+        fitted = fit_in_order(context.screen(list(context.collected.values())), room)
         self._add(Fitted(fitted.kept, fitted.cut))
         if fitted.dropped:  # one line, since the list of omissions takes room too
             kinds = ", ".join(dict.fromkeys(item.kind for item in fitted.dropped))
             what = f"{count(len(fitted.dropped), 'lesser item')} ({kinds})"
             self.omitted.append(Omission(what=what, reason="left out to keep the evidence short"))
-        self.omitted += [each for each in found if isinstance(each, Omission)]
+        self.omitted += left_out
 
     def _add(self, fitted: Fitted) -> None:
         self.items += fitted.kept
@@ -171,3 +175,34 @@ def _too_large(parts: int) -> CouncilError:
         f"and the limit is {MAX_PARTS}.",
         "Review it in smaller steps with --base or --staged, or use seats with larger windows.",
     )
+
+
+def hides_behaviour(change: FileChange, text: str, redacted: str) -> bool:
+    """Whether redaction hid what a changed line does. Both texts are the numbered diff."""
+    if text == redacted or change.after is None:
+        return False
+    every_value_hidden = is_key_store(change.path)
+    for row, shown in zip(text.split("\n"), redacted.split("\n"), strict=False):
+        if row == shown or not (lines := parse_numbered(row)) or lines[0].mark == "|":
+            continue
+        if any(map(_EXECUTES.search, _hidden_pieces(row, shown))):
+            return True
+        rest = "".join(line.text for line in parse_numbered(shown)).replace(MASK, "")
+        wholly = not re.search(r"\w", rest.replace("\\n", ""))
+        if lines[0].mark == "+" and (wholly or every_value_hidden):
+            return True
+        # Taking a key out is welcome; taking out a line of several words may change anything.
+        if wholly and len(lines[0].text.split()) > 1:
+            return True
+    return False
+
+
+def _hidden_pieces(row: str, shown: str) -> Iterator[str]:
+    first, *rest = shown.split(MASK)
+    row = row.removeprefix(first)
+    if rest:
+        row = row.removesuffix(rest.pop())
+    for visible in filter(None, rest):
+        piece, _, row = row.partition(visible)
+        yield piece
+    yield row

@@ -8,7 +8,6 @@ from council.history import PastCommit
 from council.repo.diff import FileChange
 from council.source.kinds import is_changelog_or_generated
 
-_MOST_IN_A_FOCUSED_COMMIT = 30
 _RECENT = 20
 _LEAST_TOGETHER = 4
 _USUALLY = 0.8
@@ -34,14 +33,9 @@ class Companion:
         return self.together >= max(_LEAST_TOGETHER, _USUALLY * self.of)
 
 
-def is_focused(commit: PastCommit) -> bool:
-    """Whether a commit touched few enough files to say something about each pair of them."""
-    return commit.joined_paths.count("\0") < _MOST_IN_A_FOCUSED_COMMIT
-
-
 def focused_commits(context: EvidenceContext, change: FileChange) -> list[PastCommit]:
     touches = context.history.lineage(change.old_path or change.path)
-    return list(filter(is_focused, dict.fromkeys(touch.commit for touch in touches)))
+    return list(dict.fromkeys(touch.commit for touch in touches if touch.commit.is_focused))
 
 
 def present_names(context: EvidenceContext, commit: PastCommit) -> list[str]:

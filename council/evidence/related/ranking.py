@@ -6,22 +6,16 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from heapq import nlargest
 from math import log1p, sqrt
-from typing import NamedTuple
 
 from council.evidence.context import EvidenceContext
-from council.evidence.past.cochange import is_focused, present_names
+from council.evidence.past.cochange import present_names
 from council.history import PastCommit
 
-Scores = Mapping[str, float]  # by path
+Scores = Mapping[str, float]  # by path or by term
 Signals = dict[str, float]  # by the signal's name
 
 _SHORTLIST = 48
 _RECENT_COMMITS = 1_000
-
-
-class RelatedFile(NamedTuple):
-    path: str
-    signals: Signals
 
 
 class Search(ABC):
@@ -46,24 +40,25 @@ class Search(ABC):
         """The signals that need a file's text."""
 
     @cached_property
-    def ranked(self) -> list[RelatedFile]:
-        """The closest first."""
+    def ranked(self) -> dict[str, Signals]:
+        """By path, the closest first."""
         found: dict[str, Signals] = defaultdict(dict)
         for name, scores in self._broad().items():
             best = ((x, path) for path, x in scores.items() if x > 0 and path in self._eligible)
             for value, path in nlargest(8 * _SHORTLIST, best):
                 found[path][name] = value
-        rough = self._ordered(RelatedFile(x, each | self._prior(x)) for x, each in found.items())
-        for path, signals in rough[:_SHORTLIST]:
-            if self._corpus.length(path):
-                signals |= self._read(path, self._context.text_of(path))
-        return self._ordered(rough[:_SHORTLIST])
+        for path, signals in found.items():
+            signals |= self._prior(path)
+        shortlist = self._ordered(found)
+        for path in filter(self._corpus.length, shortlist):
+            shortlist[path] |= self._read(path, self._context.text_of(path))
+        return self._ordered(shortlist)
 
-    def _ordered(self, files: Iterable[RelatedFile]) -> list[RelatedFile]:
-        def score(signals: Signals) -> float:
-            return round(sum(self.weights.get(name, 0) * x for name, x in signals.items()), 9)
+    def _ordered(self, files: Mapping[str, Signals]) -> dict[str, Signals]:
+        def score(path: str) -> float:
+            return round(sum(self.weights.get(name, 0) * x for name, x in files[path].items()), 9)
 
-        return sorted(files, key=lambda each: (-score(each.signals), each.path))
+        return {x: files[x] for x in sorted(files, key=lambda x: (-score(x), x))[:_SHORTLIST]}
 
     def _relative(self, scores: Scores) -> Scores:
         """Gives each score as a share of the best."""
@@ -74,7 +69,7 @@ class Search(ABC):
         """Each commit's weight, given to its files: less to each, the more files it touched."""
         scores: dict[str, float] = defaultdict(float)
         for commit, weight in commits:
-            if is_focused(commit):
+            if commit.is_focused:
                 share = weight / sqrt(max(1, len(commit.paths) - 1))
                 for path in present_names(self._context, commit):
                     scores[path] += share

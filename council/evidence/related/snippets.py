@@ -8,13 +8,11 @@ from functools import cache
 from itertools import takewhile
 
 from council.evidence.context import EvidenceContext
-from council.model.evidence import GAP, Evidence, Line, numbered, spans_of
+from council.model.evidence import GAP, Evidence, Line, Span, numbered, rows_of, spans_of
 from council.model.text import CHARS_PER_TOKEN
 from council.source.kinds import role
 from council.source.navigator import Navigator
 from council.source.syntax import Definition, SourceFile, Use
-
-Span = tuple[int, int]  # first and last line
 
 _KINDS = {"docs": "docs", "changelog": "docs", "test": "test"}
 _WIDEST_LINE = 220
@@ -86,14 +84,14 @@ def snippet_items(
         for snippet in snippets
         for size, spans in enumerate(snippet.sizes)
     ]
-    rows_of = cache(lambda path: _rows(context.text_of(path)))
+    rows_in = cache(lambda path: rows_of(context.text_of(path)))
     chosen: dict[str, set[int]] = {}
     reasons: dict[str, dict[str, None]] = defaultdict(dict)
     # Characters left, by whether a step is essential. Neither kind can crowd out the other.
     total = tokens * CHARS_PER_TOKEN
     room = {True: total * (1 - _OPTIONAL_SHARE), False: total * _OPTIONAL_SHARE}
     for rank, snippet, spans in sorted(steps, key=lambda step: step[0]):
-        path, rows = snippet.path, rows_of(snippet.path)
+        path, rows = snippet.path, rows_in(snippet.path)
         lines = {n for first, last in spans for n in range(first, min(last, len(rows)) + 1)}
         lines -= shown.get(path, set()) | chosen.get(path, set())
         cost = sum(min(len(rows[n - 1]), _WIDEST_LINE) + _GUTTER_CHARS for n in lines)
@@ -109,7 +107,7 @@ def snippet_items(
 def lines_item(context: EvidenceContext, path: str, lines: Iterable[int], why: str) -> Evidence:
     """Shows some lines of a file. It is redacted whole, as half a secret is not recognised."""
     blob = context.files[path].blob
-    rows = _rows(context.redact(context.text(blob), path))
+    rows = rows_of(context.redact(context.text(blob), path))
     spans = spans_of(number for number in lines if 1 <= number <= len(rows))
     blocks = [
         numbered(Line(n, "|", _narrow(rows[n - 1])) for n in range(first, last + 1))
@@ -138,10 +136,6 @@ def _joined(reasons: Iterable[str]) -> str:
         f"{verb} {', '.join(names[:_REASONS])}" + " and more" * (len(names) > _REASONS)
         for verb, names in by_verb.items()
     )
-
-
-def _rows(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n")
 
 
 def _narrow(row: str) -> str:

@@ -62,7 +62,7 @@ class ChangeSearch(Search):
         symbols = list(filter(self._is_distinctive, self._symbols))
         use = re.compile(rf"\b(?:{'|'.join(map(re.escape, symbols))})\b")
         found: dict[str, str] = {}
-        for place, (path, signals) in enumerate(self.ranked):
+        for place, (path, signals) in enumerate(self.ranked.items()):
             reasons = []
             if module_name(path) in tested and re.search("(?i)test|spec", name_of(path)):
                 reasons.append(f"tests {tested[module_name(path)]}")

@@ -9,7 +9,7 @@ from itertools import pairwise
 from math import log1p, sqrt
 
 from council.evidence.context import EvidenceContext
-from council.evidence.past.cochange import is_focused, present_names
+from council.evidence.past.cochange import present_names
 from council.evidence.related.ranking import Scores, Search, Signals, damped, rooted
 from council.evidence.related.weights import QUESTION_WEIGHTS
 from council.history import PastCommit
@@ -25,7 +25,7 @@ from council.source.kinds import (
     role,
 )
 from council.source.prefilter import may_define
-from council.source.words import matching_rows, names, terms, terms_of, whole_term
+from council.source.words import matching_rows, names, terms, terms_of, weight_of, whole_term
 
 # The fitted cases have only code for answers, so they cannot teach this: a document or a setting
 # that the question names starts level with the code.
@@ -75,7 +75,7 @@ class QuestionSearch(Search):
     @cached_property
     def reasons(self) -> dict[str, str]:
         """Says why each file matches, leaving out those that only history put in the ranking."""
-        found = (path for path, x in self.ranked if x.get("words") or x.get("named"))
+        found = (path for path, x in self.ranked.items() if x.get("words") or x.get("named"))
         return self._with_reasons(found)
 
     def best_of(self, kind: Role) -> dict[str, str]:
@@ -136,7 +136,7 @@ class QuestionSearch(Search):
             name = name_of(path)
             own = asked.intersection(terms(name.rpartition(".")[0] or name))
             if held := own | in_folder[folder_of(path)]:
-                found["path_words"][path] = sum(weights.get(term, 0) for term in sorted(held))
+                found["path_words"][path] = weight_of(held, weights)
                 found["in_scope"][path] = len(held & scope) / (len(scope) or 1)
                 found["named"][path] = whole_term(module_name(path)) in asked
                 found["spelled_out"][path] = bool(own) and name in self._question
@@ -172,7 +172,7 @@ class QuestionSearch(Search):
         return {
             "passage": max(map(self._score, set(map(frozenset, passages.values()))), default=0),
             "in_code": self._score(in_code),
-            "defines": log1p(sum(self.key_terms.get(term, 0) for term in sorted(exact))),
+            "defines": log1p(weight_of(exact, self.key_terms)),
         }
 
     def _defined_terms(self, text: str) -> set[str]:
@@ -182,7 +182,7 @@ class QuestionSearch(Search):
         return {whole_term(name) for name in asked if may_define(text, name)}
 
     def _score(self, found: Iterable[str]) -> float:
-        return log1p(sum(self.worth[term] for term in sorted(found)))
+        return log1p(weight_of(found, self.worth))
 
 
 class _WordUsage:
@@ -229,7 +229,7 @@ class _WordUsage:
     def _votes(self, commits: Iterable[tuple[PastCommit, float]]) -> Scores:
         scores: dict[str, float] = defaultdict(float)
         for commit, weight in commits:
-            if is_focused(commit):
+            if commit.is_focused:
                 paths = _main_files(present_names(self._context, commit))
                 for path in paths:
                     scores[path] += weight / len(paths)
