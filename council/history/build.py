@@ -3,13 +3,15 @@
 import json
 import sqlite3
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from council.history import messages
 from council.model.base import digest
-from council.model.events import Emit
+from council.model.events import Emit, Transfer
 from council.repo.ancestry import (
     LoggedCommit,
     read_ancestry,
@@ -18,7 +20,10 @@ from council.repo.ancestry import (
 )
 from council.repo.cache import writing
 from council.repo.gaps import history_ends, shallow_ends, skipping_unreadable_history
+from council.repo.objects import read_blob_sequence
 from council.repo.repository import Repository
+from council.source.identifiers import declared_names
+from council.source.kinds import generated_kind, role
 from council.source.words import terms
 
 _FORMAT = 4
@@ -48,6 +53,9 @@ _LONGEST_BODY = 20_000
 _SEARCHED_BODY = 240
 _BATCH = 300  # rows; writing more at once would keep git waiting
 _TIPS = 200
+_LARGEST_FILE = 1_000_000
+_QUICK = 1_000  # edits that are read without a report of progress
+_EVERY = 200  # edits between two reports of progress
 
 
 def index_file(repo: Repository, records: str) -> Path:
@@ -72,25 +80,26 @@ def extend(
         if number_of(db, tip):  # another run added it while this one waited
             return
         known = db.execute("SELECT sha FROM tips ORDER BY id DESC LIMIT ?", [_TIPS]).fetchall()
-        writer = _Writer(db, shallow_ends(repo))
+        writer = _Writer(db, repo, records)
         indexed = filter(None, [*(sha for (sha,) in known), repo.unread_history])
         read = read_damaged_ancestry if damaged else partial(read_ancestry, emit=emit)
         for commit in read(repo, tip, indexed, records):
             writer.add(commit)
         writer.flush()
-        reverts = {} if repo.partial else writer.reverts
+        reverts = [] if repo.partial else list(writer.reverts)
         if damaged:
-            for sha, revert in reverts.items():
+            for sha in reverts:
                 with skipping_unreadable_history(repo):
-                    _keep_reverted_lines(db, repo, {sha: revert}, records)
+                    writer.add_reverted_lines([sha])
         elif reverts:
-            _keep_reverted_lines(db, repo, reverts, records)
+            writer.add_reverted_lines(reverts)
         db.execute("INSERT OR IGNORE INTO tips SELECT id, sha FROM commits WHERE sha = ?", [tip])
 
 
 class _Writer:
-    def __init__(self, db: sqlite3.Connection, boundary: set[str]) -> None:
-        self._db, self._boundary = db, boundary
+    def __init__(self, db: sqlite3.Connection, repo: Repository, records: str) -> None:
+        self._db, self._repo, self._records = db, repo, records
+        self._boundary = shallow_ends(repo)
         self._last = db.execute("SELECT max(id) FROM commits").fetchone()[0] or 0
         self._fresh = not self._last
         self._added: dict[str, tuple[int, int]] = {}
@@ -128,6 +137,15 @@ class _Writer:
                 self._db.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({slots})", rows)
         self._rows.clear()
 
+    def add_reverted_lines(self, shas: list[str]) -> None:
+        for sha, files in read_edited_lines(self._repo, shas, REVERT_LINES, self._records):
+            number, paths = self.reverts[sha]
+            lines = {
+                path: [line for line in edited if len(line) <= _LONGEST_LINE]
+                for path, edited in zip(paths, files, strict=False)
+            }
+            self._db.execute("INSERT INTO reverts VALUES (?, ?)", [number, json.dumps(lines)])
+
     def _add_edits(self, number: int, commit: LoggedCommit) -> list[str]:
         rows = self._rows["edits"]
         for status, path, old_path, before, after, submodule in commit.edits:
@@ -144,16 +162,45 @@ class _Writer:
         return self._added.get(sha) or self._db.execute(query, [sha]).fetchone()
 
 
-def _keep_reverted_lines(
-    db: sqlite3.Connection,
-    repo: Repository,
-    reverts: dict[str, tuple[int, list[str]]],
-    records: str,
+def read_definitions(
+    db: sqlite3.Connection, repo: Repository, commits: list[int], emit: Emit
 ) -> None:
-    for sha, files in read_edited_lines(repo, list(reverts), REVERT_LINES, records):
-        number, paths = reverts[sha]
-        lines = {
-            path: [line for line in edited if len(line) <= _LONGEST_LINE]
-            for path, edited in zip(paths, files, strict=False)
-        }
-        db.execute("INSERT INTO reverts VALUES (?, ?)", [number, json.dumps(lines)])
+    """Adds these commits to the `definitions` table. Moving a definition changes nothing."""
+    wanted = set(commits)
+    # In order of path, git has each version's neighbour at hand to unpack it from.
+    query = "SELECT id, path, before, after FROM edits WHERE status != '>' AND before != after"
+    edits = [
+        row
+        for row in db.execute(f"{query} ORDER BY path, id DESC")
+        if row[0] in wanted and role(row[1]) in ("source", "test") and not generated_kind(row[1])
+    ]
+    versions = _lines(repo, [blob.hex() for row in edits for blob in (row[3], row[2])])
+    changes: dict[tuple[str, int], dict[bool, str]] = defaultdict(dict)
+    for done, (number, path, _, _) in enumerate(edits):
+        if done % _EVERY == 0 and len(edits) > _QUICK:
+            emit(Transfer("Reading the code's history", done, len(edits)))
+        after, before = next(versions), next(versions)
+        if after is None or before is None:
+            continue
+        for added, lines in ((True, after - before), (False, before - after)):
+            for name in declared_names(b"\n".join(lines)):
+                changes[name, number].setdefault(added, path)
+    rows = [(*key, *paths.popitem()) for key, paths in changes.items() if len(paths) == 1]
+    with writing(db):
+        db.executemany("INSERT OR REPLACE INTO definitions VALUES (?, ?, ?, ?)", sorted(rows))
+        db.executemany("INSERT OR IGNORE INTO definitions_read VALUES (?)", zip(commits))
+
+
+def _lines(repo: Repository, blobs: list[str]) -> Iterator[set[bytes] | None]:
+    """Yields the lines of each blob in turn, or None for one that is missing or too large.
+
+    One edit's result is usually the next one's start, so a repeated blob is read once.
+    """
+    repeats = [(blob, len(list(copies))) for blob, copies in groupby(blobs)]
+    contents = read_blob_sequence(repo, [blob for blob, _ in repeats if blob])
+    for blob, times in repeats:
+        content = next(contents) if blob else b""
+        if content is None or len(content) > _LARGEST_FILE:
+            yield from [None] * times
+        else:
+            yield from [set(content.split(b"\n"))] * times

@@ -2,17 +2,19 @@
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import AbstractContextManager
 from datetime import datetime
 from functools import cache, cached_property
+from heapq import nlargest
 from itertools import compress, islice
-from typing import Any, Self, TypeVar
+from math import log
+from typing import Any, TypeVar
 
 from council.history import build
 from council.history.commits import DefinitionChange, Fate, PastCommit, Touch
-from council.history.definitions import read_definitions
 from council.history.graph import CommitGraph
-from council.history.search import best_matches, is_informative
 from council.model.events import Emit, ignore
 from council.model.globs import is_glob, matches, normal, stem
 from council.repo.cache import Cache
@@ -25,9 +27,16 @@ T = TypeVar("T")
 _COMMIT = "clock, sha, time, subject, reverts, paths"
 _NEWEST_FIRST = "ORDER BY clock DESC, sha DESC"
 _LAST_CHARACTER = "\U0010ffff"
+_RARE_AMONG = 5_000  # rarity is measured against a constant, so that a new commit shifts no score
+_TOO_COMMON = 20_000
 
 
-class History:
+def rarity(commits: int) -> float:
+    """The weight of a term that this many messages have."""
+    return log(1 + _RARE_AMONG / (commits + 1))
+
+
+class History(AbstractContextManager["History"]):
     """The commits behind `tip` (a full hash, or None before the first commit), newest first.
 
     Merges, and anything in the `records` folder, touch no path. Use it with `with`.
@@ -43,9 +52,6 @@ class History:
         self.touches = cache(self._touches)
         self.lineage = cache(self._lineage)
         self.paths_matching = cache(self._paths_matching)
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self._cache.close()
@@ -146,15 +152,26 @@ class History:
         return [PastCommit(*commit) for _, *commit in rows]
 
     def search_messages(self, terms: Iterable[str], count: int) -> list[tuple[PastCommit, float]]:
-        """The commits whose messages best match the terms, each with its share of their weight."""
-        shares = best_matches(map(self._with_term, sorted(set(terms))), count)
-        found = [(commit, shares[number]) for number, commit in self._numbered(shares, len(shares))]
+        """The commits whose messages best match the terms, each with its share of their weight.
+
+        FTS5's own ranking would count commits on other branches, and so depend on the cache's past.
+        """
+        scores: dict[int, float] = defaultdict(float)
+        total = 0.0
+        for numbers in map(self._with_term, sorted(set(terms))):
+            weight = rarity(len(numbers))
+            total += weight if numbers else weight / 3
+            for number in numbers if len(numbers) < _TOO_COMMON else ():
+                scores[number] += weight
+        least = min(nlargest(count, scores.values()), default=0)
+        best = [number for number, score in scores.items() if score >= least]
+        found = [(commit, scores[n] / total) for n, commit in self._numbered(best, len(best))]
         return sorted(found, key=lambda each: -each[1])[:count]
 
     def commits_with_term(self, term: str, count: int) -> tuple[int, list[PastCommit]]:
-        """How many commits have the term in their message, and the newest of them."""
+        """How many commits have the term in their message, and the newest, unless it is common."""
         numbers = self._with_term(term)
-        newest = self._numbered(numbers, count) if is_informative(len(numbers)) else []
+        newest = self._numbered(numbers, count) if len(numbers) < _RARE_AMONG else []
         return len(numbers), [commit for _, commit in newest]
 
     def containing(self, texts: Iterable[str]) -> list[tuple[PastCommit, str]]:
@@ -175,7 +192,7 @@ class History:
             return {}
         unread = "SELECT id FROM commits WHERE clock >= ? AND id NOT IN definitions_read"
         if numbers := [number for (number,) in self._rows(unread, since)]:
-            self._use(lambda db: read_definitions(db, self._repo, numbers, emit))
+            self._use(lambda db: build.read_definitions(db, self._repo, numbers, emit))
         tables = "json_each(?) CROSS JOIN definitions ON name = value CROSS JOIN commits"
         query = f"SELECT commits.id, name, added, definitions.path, {_COMMIT} FROM {tables}"
         query += " ON commits.id = definitions.id WHERE clock >= ? ORDER BY clock, sha"

@@ -1,9 +1,9 @@
 """The languages that council parses, and what the nodes of each one's syntax tree mean."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cached_property
 from importlib import import_module
-from typing import Literal
+from typing import Literal, get_args
 
 from tree_sitter import Language
 
@@ -29,6 +29,18 @@ class Grammar:
     implicit_self: bool = False  # a method calls another by its bare name
     constructor: str = ""  # the method that runs when its class is named
     unreadable: bytes = b""  # a pattern for text to blank out, as it would derail the grammar
+
+    @cached_property
+    def language(self) -> Language:
+        """Imports the grammar's wheel, so that only the languages at hand cost any time."""
+        return Language(getattr(import_module(self.module), self.loader)())
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        """What each type of node defines."""
+        groups = self.functions, self.types, self.values, self.signatures
+        pairs = zip(get_args(Kind), groups, strict=True)
+        return {node: kind for kind, nodes in pairs for node in nodes.split()}
 
 
 _PYTHON = Grammar(
@@ -184,20 +196,3 @@ _BY_SUFFIX = {suffix: each for group, each in _BY_SUFFIXES.items() for suffix in
 
 def grammar_of(path: str) -> Grammar | None:
     return _BY_SUFFIX.get(suffix_of(path))
-
-
-@cache
-def load_language(grammar: Grammar) -> Language:
-    """Imports the grammar's wheel, so that only the languages at hand cost any time."""
-    return Language(getattr(import_module(grammar.module), grammar.loader)())
-
-
-def node_kinds(grammar: Grammar) -> dict[str, Kind]:
-    """What each type of node defines."""
-    groups: dict[Kind, str] = {
-        "function": grammar.functions,
-        "type": grammar.types,
-        "value": grammar.values,
-        "signature": grammar.signatures,
-    }
-    return {node: kind for kind, nodes in groups.items() for node in nodes.split()}

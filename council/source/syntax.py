@@ -12,7 +12,7 @@ from itertools import accumulate, islice, pairwise
 from tree_sitter import Node, Parser
 
 from council.source import nodes
-from council.source.grammars import Grammar, Kind, grammar_of, load_language, node_kinds
+from council.source.grammars import Grammar, Kind, grammar_of
 from council.source.imports import Import
 from council.source.nodes import field, first_line, last_line, text_of
 
@@ -64,11 +64,11 @@ class SourceFile:
     def __init__(self, path: str, text: str, grammar: Grammar) -> None:
         self.path, self.text, self.grammar = path, text, grammar
         self._bytes = text.encode(errors="replace")
-        self._kinds = node_kinds(grammar)
+        self._kinds = grammar.kinds
         readable = (
             re.sub(grammar.unreadable, _blanked, self._bytes) if grammar.unreadable else self._bytes
         )
-        self._root = Parser(load_language(grammar)).parse(readable).root_node
+        self._root = Parser(grammar.language).parse(readable).root_node
         self._parents: dict[Node, Node] = {}
         self.definitions_of = cache(self._find_definitions)
         self._definition = cache(self._read_definition)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from council.history import History, search
+from council.history import History, index
 from council.repo.repository import Repository
 from tests.evidence.support import RECORDS, module, pack_of, propose
 
@@ -92,5 +92,5 @@ def test_saying_counts_and_lists_only_what_is_behind_the_tip(project, monkeypatc
 
     assert saying(shas[3]) == (4, [shas[3], shas[2]])
     assert saying(shas[2]) == (3, [shas[2], shas[1]])
-    monkeypatch.setattr(search, "_RARE_AMONG", 4)
+    monkeypatch.setattr(index, "_RARE_AMONG", 4)
     assert saying(shas[3]) == (4, [])

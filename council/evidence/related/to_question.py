@@ -13,7 +13,7 @@ from council.evidence.past.cochange import present_names
 from council.evidence.related.ranking import Scores, Search, Signals, damped, rooted
 from council.evidence.related.weights import QUESTION_WEIGHTS
 from council.history import PastCommit
-from council.history.search import rarity
+from council.history.index import rarity
 from council.source.kinds import (
     Role,
     folder_of,
