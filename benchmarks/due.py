@@ -72,8 +72,11 @@ def choose(repo: Repository, kept: int) -> dict[str, Change]:
     with History(repo, repo.head(), RECORDS) as history:
         commits = history.recent(10**9)
         undone = reversals(history, commits)
-    chosen = [(x.change, "hashed" if x.hashed else "unhashed", x.revert.sha) for x in undone]
-    named = {sha for x in undone for sha in _with_branch(repo, x.change.sha)}
+        chosen = [
+            (change, "hashed" if history.commit(revert.reverts or "") else "unhashed", revert.sha)
+            for change, revert in undone.items()
+        ]
+    named = {sha for x in undone for sha in _with_branch(repo, x.sha)}
     pool = [
         each
         for each in commits[:-1]

@@ -4,8 +4,15 @@ from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from typing import Any
 
-from council.app.backtest.comparison import BareDiffComparison, compare
-from council.app.backtest.judges import Judged, JudgeScore, caveats, judgements_of, score_judges
+from council.app.backtest.judges import (
+    BareDiffComparison,
+    Judged,
+    JudgeScore,
+    caveats,
+    compare,
+    judgements_of,
+    score_judges,
+)
 from council.app.backtest.runner import (
     BacktestCase,
     BacktestProgress,

@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from council.app.backtest.figures import Figure, difference, mean, share
 from council.app.backtest.results import CaseResult, Expense
-from council.app.backtest.runner import BacktestProgress
+from council.app.backtest.runner import BacktestCase, BacktestProgress
 from council.app.backtest.sampler import PastChange
-from council.model.text import count
+from council.model.text import count, estimate_tokens
 
 Judgement = Literal["flagged", "passed", "inconclusive", "failed"]
 
@@ -112,3 +112,49 @@ def _expense(judge: str, result: CaseResult) -> Expense:
     if judge == FINDINGS:
         return result.before_chair
     return result.of_opinions(None if judge == VOTE else judge)
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """How many changes a judge got right with only one of the two: flagged if regretted."""
+
+    judge: str
+    only_with_evidence: int
+    only_with_bare_diff: int
+
+
+@dataclass(frozen=True)
+class BareDiffComparison:
+    scores: list[JudgeScore]  # with the bare diff
+    disagreements: list[Disagreement]
+    evidence_tokens: Figure  # a case
+    bare_diff_tokens: Figure
+
+
+def compare(
+    run: BacktestProgress, full: list[Judged], bare: list[Judged], cases: list[BacktestCase]
+) -> BareDiffComparison:
+    """Compares the judges with the evidence and with the bare diff, on the same changes."""
+    scores, disagreements = score_judges(run, bare), []
+    for judge in (each.judge for each in scores):
+        with_evidence, without = _got_right(judge, full), _got_right(judge, bare)
+        only = len(with_evidence - without), len(without - with_evidence)
+        disagreements.append(Disagreement(judge, *only))
+    return BareDiffComparison(
+        scores,
+        disagreements,
+        evidence_tokens=mean(_tokens(case) for case in cases if not case.bare),
+        bare_diff_tokens=mean(_tokens(case) for case in cases if case.bare),
+    )
+
+
+def _got_right(judge: str, cases: list[Judged]) -> set[str]:
+    return {
+        change.sha
+        for change, result in cases
+        if (_judgement(judge, result) == "flagged") == (change.label != "kept")
+    }
+
+
+def _tokens(case: BacktestCase) -> int:
+    return sum(estimate_tokens(item.text) for item in case.inputs.pack.items)

@@ -1,17 +1,15 @@
 """What the panel made of one case, kept under the git directory so that a run can resume."""
 
-import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from council.app.panel.session import PanelResult
-from council.model.base import Model, Stage, digest
+from council.model.base import Model, Stage
 from council.model.opinion import Opinion
 from council.model.seat import Call, total_usage
 from council.model.synthesis import Synthesis
-from council.repo.files import write_whole
+from council.repo import memo
 from council.repo.repository import Repository
 
 # The release that brought in this layout. Results were paid for, so it does not follow upgrades.
@@ -68,26 +66,14 @@ class CaseResult(Model):
 
 
 def recall(repo: Repository, key: str) -> CaseResult | None:
-    with suppress(OSError, ValueError):  # absent or damaged
-        check, _, text = _file(repo, key).read_text(encoding="ascii").partition("\n")
-        if check == digest(_LAYOUT, text):
-            return CaseResult.model_validate(json.loads(text))
+    with suppress(ValueError):  # absent or damaged
+        return CaseResult.model_validate(memo.recall(repo, f"backtest-{key}", _LAYOUT))
     return None
 
 
 def keep(repo: Repository, key: str, result: CaseResult) -> bool:
     """Whether it could be stored."""
-    text = json.dumps(result.model_dump(mode="json"))
-    try:
-        repo.cache_dir.mkdir(exist_ok=True)
-        write_whole(_file(repo, key), f"{digest(_LAYOUT, text)}\n{text}".encode())
-    except OSError:
-        return False
-    return True
-
-
-def _file(repo: Repository, key: str) -> Path:
-    return repo.cache_dir / f"backtest-{key}"
+    return memo.remember(repo, f"backtest-{key}", result.model_dump(mode="json"), _LAYOUT)
 
 
 def _seconds(calls: Iterable[Call]) -> float:

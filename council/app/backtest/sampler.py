@@ -39,33 +39,21 @@ class PastChange:
     by: str | None = None  # the commit that reverted or fixed it
 
 
-@dataclass(frozen=True)
-class Reversal:
-    change: PastCommit
-    revert: PastCommit
-    hashed: bool  # False where the revert only quotes the change's subject
-
-
-def reversals(history: History, commits: list[PastCommit]) -> list[Reversal]:
-    """What the reverts among these commits say they undid, newest first. Reverts of reverts are
-    left out, and so are the changes that they restored."""
+def reversals(history: History, commits: list[PastCommit]) -> dict[PastCommit, PastCommit]:
+    """The changes that the reverts among these commits say they undid, newest first, each with
+    its revert. Reverts of reverts are left out, and so are the changes that they restored."""
     by_subject: dict[str, PastCommit] = {}
-    found = []
+    undid = {}
     for commit in sorted(commits):
         change = history.commit(commit.reverts) if commit.reverts else None
-        hashed = change is not None
-        if not hashed and (quoted := quoted_subject(commit)):
+        if not change and (quoted := quoted_subject(commit)):
             change = by_subject.get(quoted)
         if change and (not change.paths or {*change.paths} & {*commit.paths}):
-            found.append(Reversal(change, commit, hashed))
+            undid[commit] = change
         by_subject[bare_subject(commit.subject)] = commit
-    undone = {each.change for each in found}
-    standing = {
-        each.change: each
-        for each in found
-        if not each.change.is_revert and each.revert not in undone
-    }
-    return sorted(standing.values(), key=lambda each: each.change, reverse=True)
+    undone = set(undid.values())
+    standing = {x: revert for revert, x in undid.items() if not (x.is_revert or revert in undone)}
+    return dict(sorted(standing.items(), reverse=True))
 
 
 class BacktestSampler:
@@ -74,6 +62,7 @@ class BacktestSampler:
     def __init__(self, repo: Repository, past: HistoryReader, records: str) -> None:
         self._repo, self._past, self._records = repo, past, records
         self._commits = past.history.recent(_SEARCHED)
+        self._reversals = reversals(past.history, self._commits)
         self._sizes: dict[str, CommitSize] = {}
 
     def pairs(
@@ -93,21 +82,17 @@ class BacktestSampler:
                     yield change, twin
 
     def _regretted(self) -> Iterator[tuple[PastCommit, Label, PastCommit]]:
-        yield from ((each.change, "reverted", each.revert) for each in self._reversals)
+        yield from ((change, "reverted", revert) for change, revert in self._reversals.items())
         for commit in reversed(self._ordinary):
             soon = (each for each in self._later(commit, QUICKLY) if _is_focused_fix(each.commit))
             if fix := next((each.commit for each in soon if self._edits(each, commit)), None):
                 yield commit, "fixed", fix
 
     @cached_property
-    def _reversals(self) -> list[Reversal]:
-        return reversals(self._past.history, self._commits)
-
-    @cached_property
     def _ordinary(self) -> list[PastCommit]:
         """Oldest first: commits to code that are no revert, and that no revert names."""
-        named = {each.change.sha for each in self._reversals}
-        for merge in (each.change.sha for each in self._reversals if not each.change.paths):
+        named = {each.sha for each in self._reversals}
+        for merge in (each.sha for each in self._reversals if not each.paths):
             named |= set(merged_commits(self._repo, merge))
         return sorted(
             commit

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from council.app.backtest.changes import ChangesReport
-from council.app.backtest.comparison import BareDiffComparison
 from council.app.backtest.figures import Figure
-from council.app.backtest.judges import JudgeScore
+from council.app.backtest.judges import BareDiffComparison, JudgeScore
 from council.app.backtest.questions import QuestionsReport
 from council.app.backtest.runner import BacktestProgress
 from council.cli import screen
