@@ -21,8 +21,7 @@ from council.privacy.ignore import Visibility
 from council.privacy.redaction import Redactor
 from council.repo.repository import Repository
 from council.repo.subject import commit_subject
-from council.seats.provider import SeatContext
-from council.seats.registry import provider
+from council.seats.provider import SeatContext, provider
 
 TARGETS = {3_000: 1.5, 30_000: 15}  # files, and seconds
 FILE_BYTES = 8_000

@@ -14,7 +14,7 @@ from council.app.requests import Observer
 from council.cli import screen
 from council.cli.views.board import AuditProgress, progress_display
 from council.model.events import Emit, Event, ignore
-from council.seats.registry import agent_variables
+from council.model.providers import AGENT_VARIABLES
 
 T = TypeVar("T")
 
@@ -63,5 +63,5 @@ def _confirm(question: str) -> bool:
 
 
 def _run_by_an_agent() -> bool:
-    marks = ["AI_AGENT", *agent_variables()]
+    marks = ["AI_AGENT", *AGENT_VARIABLES]
     return any(map(os.environ.get, marks))

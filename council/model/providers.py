@@ -10,6 +10,7 @@ ProviderKind = Literal["cli", "http", "local"]
 class Registration:
     kind: ProviderKind
     module: str  # it defines `PROVIDER`
+    invoked_by: str = ""  # the variable that this agent sets for the commands it runs
     open_to_repositories: bool = False  # whether a repository's settings may seat it
     on_request: bool = False  # never seated unless named
     fallback: bool = False  # seated only if nothing before it can be, as it would weaken a panel
@@ -21,9 +22,10 @@ _AGENTS = "council.seats.agents.vendors"
 _HTTP = "council.seats.http"
 
 
-def _agent(name: str) -> Registration:
+def _agent(name: str, invoked_by: str) -> Registration:
     """An agent that council looks for by its program, and that a repository may seat."""
-    return Registration("cli", f"{_AGENTS}.{name}", open_to_repositories=True, program=name)
+    module = f"{_AGENTS}.{name}"
+    return Registration("cli", module, invoked_by, open_to_repositories=True, program=name)
 
 
 def _service(name: str, *keys: str) -> Registration:
@@ -33,19 +35,21 @@ def _service(name: str, *keys: str) -> Registration:
 
 # Among equally good providers, the earlier one is seated first.
 REGISTERED = {
-    "claude": _agent("claude"),
-    "codex": _agent("codex"),
-    "gemini": _agent("gemini"),
-    "opencode": _agent("opencode"),
-    "qwen": _agent("qwen"),
-    "copilot": _agent("copilot"),
-    "pi": _agent("pi"),
-    "droid": _agent("droid"),
+    "claude": _agent("claude", "CLAUDECODE"),
+    "codex": _agent("codex", "CODEX_THREAD_ID"),
+    "gemini": _agent("gemini", "GEMINI_CLI"),
+    "opencode": _agent("opencode", "OPENCODE"),
+    "qwen": _agent("qwen", "QWEN_CODE"),
+    "copilot": _agent("copilot", "COPILOT_CLI"),
+    "pi": _agent("pi", "PI_CODING_AGENT"),
+    "droid": _agent("droid", "FACTORY_EXEC_TARGET_AUTONOMY"),
     # Aider has no login of its own, and a key is better spent on an HTTP seat.
     "aider": Registration("cli", f"{_AGENTS}.aider", on_request=True),
-    "antigravity": Registration("cli", f"{_AGENTS}.antigravity", on_request=True),
-    "cursor": Registration("cli", f"{_AGENTS}.cursor", on_request=True),
-    "goose": Registration("cli", f"{_AGENTS}.goose", on_request=True),
+    "antigravity": Registration(
+        "cli", f"{_AGENTS}.antigravity", "ANTIGRAVITY_AGENT", on_request=True
+    ),
+    "cursor": Registration("cli", f"{_AGENTS}.cursor", "CURSOR_AGENT", on_request=True),
+    "goose": Registration("cli", f"{_AGENTS}.goose", "GOOSE_TERMINAL", on_request=True),
     "amp": Registration("cli", f"{_AGENTS}.amp", on_request=True),
     "command": Registration("cli", f"{_AGENTS}.command", on_request=True),
     "openai": _service("openai", "OPENAI_API_KEY"),
@@ -60,6 +64,7 @@ REGISTERED = {
     ),
 }
 PROVIDER_NAMES = REGISTERED.keys()
+AGENT_VARIABLES = {each.invoked_by for each in REGISTERED.values() if each.invoked_by}
 
 
 def is_open_to_repositories(name: str) -> bool:

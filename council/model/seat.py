@@ -57,7 +57,7 @@ class Request:
     research: bool = False
     timeout: float | None = None  # seconds after which the call is cancelled
     # Told the seconds and the cause when the call must wait to be sent again, and 0 once it is.
-    on_wait: Callable[[float, str], None] | None = field(default=None, compare=False)
+    on_wait: Callable[[float, str], None] = field(default=lambda *wait: None, compare=False)
     # What the texts above were made from, for a seat that constrains or shortens its own prompt.
     evidence_kinds: Mapping[str, str] = field(default_factory=dict)  # by the item's id
     opinions: Sequence[Mapping[str, Any]] = ()  # as shown: label, stance, findings and so on

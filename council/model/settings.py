@@ -32,6 +32,12 @@ class SeatConfig(Model):
     input_price: Dollars | None = None  # per million tokens
     output_price: Dollars | None = None
 
+    @property
+    def rates(self) -> tuple[float, float] | None:
+        if self.input_price is None or self.output_price is None:
+            return None
+        return self.input_price, self.output_price
+
 
 class Settings(Model):
     model_config = ConfigDict(extra="forbid")

@@ -12,8 +12,7 @@ from council.model.events import Remark
 from council.model.extras import install_hint
 from council.model.limits import USUAL_SEATS
 from council.model.providers import REGISTERED
-from council.seats.provider import Availability, Environ, Provider, SeatContext
-from council.seats.registry import provider
+from council.seats.provider import Availability, Environ, Provider, SeatContext, provider
 
 _WAYS_WITHOUT_A_DOWNLOAD = (
     "Sign in to a coding agent, such as Claude Code, Codex or Gemini CLI: `council seats install`",

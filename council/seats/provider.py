@@ -1,17 +1,18 @@
 """What every provider of seats offers, and what it is given."""
 
 from abc import ABC, abstractmethod
+from asyncio import Condition
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 
 from council.model.errors import CouncilError
 from council.model.events import Emit, ignore
 from council.model.providers import REGISTERED, ProviderKind
-from council.model.seat import Seat, Usage
+from council.model.seat import Seat
 from council.model.settings import SeatConfig
-from council.seats.turns import Turns
 
 Environ = Mapping[str, str]
 INSIDE_A_SEAT = "COUNCIL_INSIDE_SEAT"  # set for every process that a seat starts
@@ -32,7 +33,8 @@ class SeatContext:
     key_variables: Collection[str] = ()  # those that the user's seats name, however plain
     # Whether a seat may propose a download: the user named that seat, or is there to be asked.
     may_download: Callable[[SeatConfig], bool] = lambda seat: True
-    turns: Mapping[str, Turns] = field(default_factory=lambda: defaultdict(Turns))  # by server
+    # By server: the calls that it turned away wait here until it has finished another.
+    turns: Mapping[str, Condition] = field(default_factory=lambda: defaultdict(Condition))
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,6 @@ class Provider(ABC):
     other_families: Mapping[str, str] = field(default_factory=dict)  # each with a model to seat
     key_variables: tuple[str, ...] = ()  # any one of these signs it in
     documented_only: bool = False  # known from its documentation, and never run
-    invoked_by: tuple[str, ...] = ()  # variables that this agent sets for the commands it runs
     login: tuple[str, ...] = ()  # the vendor's own commands
     install: tuple[str, ...] = ()
     upgrade: tuple[str, ...] = ()  # where installing it again would not do
@@ -89,11 +90,7 @@ class Provider(ABC):
         """Return the names of its models, or raise `CouncilError` if it cannot tell."""
 
 
-def price_at(usage: Usage, input_price: float | None, output_price: float | None) -> float | None:
-    """Price a call at these US dollars per million tokens; None if a figure is unknown."""
-    if input_price == output_price == 0:
-        return 0.0
-    read, written = usage.input_tokens, usage.output_tokens
-    if input_price is None or output_price is None or read is None or written is None:
-        return None
-    return (read * input_price + written * output_price) / 1e6
+def provider(name: str) -> Provider:
+    """Return the provider of this name. Its module is loaded only now."""
+    loaded: Provider = import_module(REGISTERED[name].module).PROVIDER
+    return loaded

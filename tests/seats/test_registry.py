@@ -11,8 +11,7 @@ from council.config.load import load
 from council.model.errors import CouncilError
 from council.model.providers import REGISTERED, Registration
 from council.model.settings import SeatConfig
-from council.seats.provider import SeatContext
-from council.seats.registry import provider
+from council.seats.provider import SeatContext, provider
 from tests.seats.contract import GOOD, ask
 from tests.seats.http.peer import Peer
 

@@ -6,7 +6,7 @@ import pytest
 from council.config.load import load, repository_file
 from council.model.errors import CouncilError
 from council.model.providers import PROVIDER_NAMES, is_open_to_repositories
-from council.seats.registry import provider
+from council.seats.provider import provider
 
 MINE = """\
 # my settings

@@ -13,8 +13,7 @@ import pytest
 
 from council.model.settings import SeatConfig
 from council.seats.agents.vendors import codex
-from council.seats.provider import INSIDE_A_SEAT, SeatContext
-from council.seats.registry import provider
+from council.seats.provider import INSIDE_A_SEAT, SeatContext, provider
 from tests.seats.agents.processes import seat_processes
 from tests.seats.contract import GOOD, ask, failure, request, run, until
 from tests.support.scripts import Script, finding

@@ -14,13 +14,12 @@ from council.model.base import digest
 from council.model.deliberation import Member
 from council.model.errors import CouncilError
 from council.model.limits import MAX_SEATS, MIN_SEATS
-from council.model.providers import PROVIDER_NAMES, provider_of
+from council.model.providers import PROVIDER_NAMES, REGISTERED, provider_of
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
 from council.seats.discovery import discover
-from council.seats.provider import Environ, SeatContext
-from council.seats.registry import provider
+from council.seats.provider import Environ, SeatContext, provider
 
 PERSPECTIVES = (
     *("correctness", "security", "maintainability", "skeptic"),
@@ -205,7 +204,7 @@ def _invoker(members: list[Member], environ: Environ) -> Member | None:
     """The member on the coding agent that is running council, if it has a seat."""
     for member in members:
         name = member.info.provider
-        if name in PROVIDER_NAMES and any(map(environ.get, provider(name).invoked_by)):
+        if name in PROVIDER_NAMES and environ.get(REGISTERED[name].invoked_by):
             return member
     return None
 

@@ -6,7 +6,7 @@ from council.app.pull_request.job import JobOptions
 from council.app.workspace import Workspace
 from council.model.globs import matches
 from council.repo.diff import FileChange
-from council.seats.registry import provider
+from council.seats.provider import provider
 
 
 def pull_filter(options: JobOptions, pull: PullRequest) -> str | None:

@@ -13,8 +13,7 @@ from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.settings import Settings
 from council.repo.repository import git_version
 from council.seats.discovery import discover, probe_all
-from council.seats.provider import Availability, SeatContext
-from council.seats.registry import provider
+from council.seats.provider import Availability, SeatContext, provider
 
 _OLDEST_GIT = (2, 30)
 

@@ -13,8 +13,7 @@ from council.app.setup.doctor import Ping, Report, SeatCheck
 from council.model.errors import CouncilError
 from council.model.events import Emit, Remark
 from council.model.seat import JsonSchema, Request
-from council.seats.provider import INSIDE_A_SEAT, SeatContext
-from council.seats.registry import provider
+from council.seats.provider import INSIDE_A_SEAT, SeatContext, provider
 
 _LONGEST_WAIT = 120
 

@@ -18,8 +18,7 @@ from council.model.errors import CouncilError
 from council.model.events import Event, Remark
 from council.model.providers import PROVIDER_NAMES, provider_of
 from council.model.text import slug
-from council.seats.provider import SeatContext
-from council.seats.registry import provider
+from council.seats.provider import SeatContext, provider
 
 _ENTRIES_SEARCHED = 50
 

@@ -13,8 +13,7 @@ from council.model.errors import CouncilError
 from council.model.providers import PROVIDER_NAMES
 from council.seats.agents.environment import find_program
 from council.seats.discovery import probe_all
-from council.seats.provider import Provider
-from council.seats.registry import provider
+from council.seats.provider import Provider, provider
 
 
 @dataclass(frozen=True)

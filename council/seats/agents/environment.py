@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from council.model.providers import AGENT_VARIABLES
 from council.seats.agents.adapter import AgentAdapter
 from council.seats.provider import INSIDE_A_SEAT, Environ
-from council.seats.registry import agent_variables
 
 _SECRET_NAME = re.compile(
     r"(?:KEYS?|TOKEN|SECRET|PASSW(?:OR)?D|CREDENTIALS?|WEBHOOK)(?:_|\d|$)|_(?:PAT|PASS|PWD|AUTH|DSN)$"
@@ -19,6 +19,7 @@ _WITHHELD = {
     *("COPILOT_ALLOW_ALL", "GEMINI_CLI_TRUST_WORKSPACE", "OPENCODE_PERMISSION"),
     # These point at the user's checkout, or join the session of the agent that called council.
     *("PWD", "OLDPWD", "INIT_CWD", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SSE_PORT", "SSH_AUTH_SOCK"),
+    *AGENT_VARIABLES,
 }
 _WITHHELD_PREFIXES = (
     "GITHUB_",
@@ -50,10 +51,9 @@ def seat_environment(
     """
     own = {name.upper() for name in (*agent.key_variables, *agent.secret_prefixes, *also)}
     prefixes = tuple(name for name in own if name.endswith("_"))
-    withheld = _WITHHELD | agent_variables()
 
     def passes(name: str, value: str) -> bool:
-        if name in withheld or name.startswith("GIT_"):
+        if name in _WITHHELD or name.startswith("GIT_"):
             return False
         if name in own or (name.startswith(prefixes) and "_IDE_" not in name):
             return True

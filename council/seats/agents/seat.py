@@ -21,7 +21,8 @@ from council.seats.agents.failures import explain, to_seat_error
 from council.seats.agents.prompt import addresses, compose, make_relative, restore
 from council.seats.agents.scratch import Scratch
 from council.seats.agents.transcript import AgentFailure, Transcript
-from council.seats.provider import Environ, SeatContext, price_at
+from council.seats.prices import Pricing
+from council.seats.provider import Environ, SeatContext
 
 _MODEL_NAME = re.compile(r"\w[\w .:/@+=,()\[\]-]*")  # never an option, nor anything to a shell
 _MAX_SOURCES = 50
@@ -77,7 +78,7 @@ class AgentSeat(Seat):
             self._scratch = None
 
     def price(self, usage: Usage) -> float | None:
-        return price_at(usage, self._config.input_price, self._config.output_price)
+        return Pricing(rates=self._config.rates).price(usage)
 
     async def _new_call(self, request: Request, progress: Progress) -> AgentCall:
         code = await self._snapshot(progress) if self._has_snapshot else None

@@ -11,10 +11,10 @@ from council.model.settings import SeatConfig
 from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.endpoint import Endpoint, read_key
 from council.seats.http.features import RequestFeatures
-from council.seats.http.prices import Pricing
 from council.seats.http.provider import HttpProvider, checking_model_list
 from council.seats.http.seat import HttpSeat
 from council.seats.http.transport import fetch
+from council.seats.prices import Pricing
 from council.seats.provider import Availability, Environ
 
 _PORT = 11434

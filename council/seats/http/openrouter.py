@@ -7,8 +7,8 @@ from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat, response_format
 from council.seats.http.features import RequestFeatures
 from council.seats.http.openai import BREAKPOINT, charges_for_cache_writes
-from council.seats.http.prices import Pricing
 from council.seats.http.provider import HttpProvider
+from council.seats.prices import Pricing
 
 
 class OpenRouterSeat(ChatSeat):

@@ -10,9 +10,9 @@ from council.model.errors import CouncilError, SeatError
 from council.model.seat import Seat, Traits
 from council.model.settings import SeatConfig, expand
 from council.seats.http.endpoint import Endpoint, checked_url, first_set, read_headers, read_key
-from council.seats.http.prices import Pricing
 from council.seats.http.seat import HttpSeat
 from council.seats.http.transport import fetch
+from council.seats.prices import Pricing
 from council.seats.provider import Availability, Environ, Provider, SeatContext
 
 
@@ -34,7 +34,9 @@ class HttpProvider(Provider):
     def build(self, config: SeatConfig, context: SeatContext) -> Seat:
         endpoint = self.endpoint(config, context.environ)
         traits = self.traits(config, endpoint)
-        pricing = _own_rates(config) or self.pricing(traits)
+        if (config.input_price is None) != (config.output_price is None):
+            raise CouncilError("`input_price` and `output_price` go together.", "Set both.")
+        pricing = Pricing(rates=config.rates) if config.rates else self.pricing(traits)
         return self.seat_type(config, traits, endpoint, pricing, context)
 
     def probe(self, environ: Environ) -> Availability:
@@ -105,11 +107,3 @@ def checking_model_list(endpoint: Endpoint) -> Iterator[None]:
     except (AttributeError, LookupError, TypeError):
         cause = f"{endpoint.host} did not answer with a list of models."
         raise SeatError("error", cause, "Check its address.") from None
-
-
-def _own_rates(config: SeatConfig) -> Pricing | None:
-    if config.input_price is None and config.output_price is None:
-        return None
-    if config.input_price is None or config.output_price is None:
-        raise CouncilError("`input_price` and `output_price` go together.", "Set both.")
-    return Pricing(rates=(config.input_price, config.output_price))

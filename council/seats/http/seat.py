@@ -18,9 +18,9 @@ from council.seats.http.caching import PromptCache
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import ServerError, Transient, ending, reported
 from council.seats.http.features import RequestFeatures
-from council.seats.http.prices import Pricing
 from council.seats.http.retries import Retries
 from council.seats.http.transport import Transport
+from council.seats.prices import Pricing
 from council.seats.provider import SeatContext
 
 _MAX_SOURCES = 100
@@ -96,7 +96,8 @@ class HttpSeat(Seat):
 
         async def ask_once(on_begun: Callable[[], None]) -> StreamedReply:
             answer = await self._ask_adapting(request, cached, progress, on_begun)
-            self._turns.pass_on()
+            async with self._turns:
+                self._turns.notify()
             billed.append(self._priced(answer))
             if answer.finish == _SCHEMA_BROKEN:
                 cause = f"Its reply did not fit the schema ({_SCHEMA_BROKEN})."
@@ -106,7 +107,7 @@ class HttpSeat(Seat):
             return answer
 
         async with self._cache.turn(request, cached) as on_begun:
-            answer: StreamedReply = await retries.run(ask_once, on_begun)
+            answer: StreamedReply = await retries.retrying()(ask_once, on_begun)
         return self._reply(answer, sum_usage(billed))
 
     async def close(self) -> None:

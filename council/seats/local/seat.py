@@ -13,11 +13,11 @@ from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.http.chat import ChatSeat
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.prices import Pricing
 from council.seats.local.catalog import Release
 from council.seats.local.child import ChildFailed, spawn
 from council.seats.local.form import Form
 from council.seats.local.install import install
+from council.seats.prices import Pricing
 from council.seats.provider import SeatContext
 
 WINDOW = 6_144

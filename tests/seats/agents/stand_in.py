@@ -7,8 +7,7 @@ from pathlib import Path
 
 from council.model.providers import REGISTERED
 from council.model.settings import SeatConfig
-from council.seats.provider import SeatContext
-from council.seats.registry import provider
+from council.seats.provider import SeatContext, provider
 from tests.seats.agents.shapes import SHAPES
 from tests.seats.contract import GOOD
 

@@ -13,8 +13,7 @@ import pytest
 from council.model.errors import CouncilError
 from council.model.seat import Usage
 from council.model.settings import SeatConfig
-from council.seats.provider import INSIDE_A_SEAT, SeatContext
-from council.seats.registry import provider
+from council.seats.provider import INSIDE_A_SEAT, SeatContext, provider
 from tests.seats.agents.shapes import lines
 from tests.seats.agents.stand_in import AGENTS
 from tests.seats.contract import GOOD, SCHEMA, ask, failure, request, run

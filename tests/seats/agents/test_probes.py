@@ -5,7 +5,7 @@ import pytest
 
 from council.model.errors import CouncilError
 from council.model.settings import SeatConfig
-from council.seats.registry import provider
+from council.seats.provider import provider
 from tests.seats.agents.stand_in import AGENTS
 
 

@@ -10,14 +10,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from council.model.providers import REGISTERED
 from council.model.settings import SeatConfig
-from council.seats import registry
 from council.seats.provider import SeatContext
+from council.seats.provider import provider as provider_named
 from tests.seats.contract import GOOD, KEY
 from tests.seats.http import wires
 
-PROVIDERS = {
-    name: registry.provider(name) for name, each in REGISTERED.items() if each.kind == "http"
-}
+PROVIDERS = {name: provider_named(name) for name, each in REGISTERED.items() if each.kind == "http"}
 MODELS = {
     "openai": "gpt-6.2-sol",
     "anthropic": "claude-sonnet-5-6",

@@ -8,7 +8,7 @@ from council.model.seat import Traits, Usage
 from council.model.settings import SeatConfig
 from council.seats.http.chat import ChatSeat
 from council.seats.http.endpoint import Endpoint
-from council.seats.http.prices import Pricing
+from council.seats.prices import Pricing
 from council.seats.provider import SeatContext
 from tests.seats.contract import GOOD, SCHEMA, ask, failure
 from tests.seats.http.peer import answers, objects, says

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from council import Council
-from council.seats.http import prices
+from council.seats import prices
 from tests.seats.contract import KEY
 from tests.seats.http.billing import Biller
 from tests.support.scripts import Script, finding

@@ -22,9 +22,9 @@ def installed(name, size, family="llama", **more):
 
 def test_settings_and_agents_load_without_an_http_client_or_a_price_list():
     code = (
-        "import sys, council.config.load, council.seats.registry as registry\n"
+        "import sys, council.config.load, council.seats.provider as seats\n"
         "assert 'council.seats.agents' not in sys.modules\n"
-        "registry.agent_variables(); print(*sys.modules)"
+        "seats.provider('claude'); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "council.seats.agents.vendors.claude" in loaded

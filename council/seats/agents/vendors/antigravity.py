@@ -38,7 +38,6 @@ PROVIDER = AgentProvider(
     recipient="Google (Antigravity)",
     family="google",
     secret_prefixes=("ANTIGRAVITY_",),
-    invoked_by=("ANTIGRAVITY_AGENT",),
     login=("agy",),
     install=script_install("https://antigravity.google/cli/install.sh"),
     upgrade=("agy", "update"),

@@ -113,7 +113,6 @@ PROVIDER = AgentProvider(
     family="anthropic",
     key_variables=("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"),
     secret_prefixes=("ANTHROPIC_", "CLAUDE_"),
-    invoked_by=("CLAUDECODE",),
     login=("claude", "auth", "login"),
     install=npm_install("@anthropic-ai/claude-code"),
     upgrade=("claude", "update"),

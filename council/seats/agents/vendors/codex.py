@@ -139,7 +139,6 @@ PROVIDER = AgentProvider(
     family="openai",
     key_variables=("CODEX_API_KEY",),
     secret_prefixes=("CODEX_",),
-    invoked_by=("CODEX_THREAD_ID",),
     login=("codex", "login"),
     install=npm_install("@openai/codex"),
     status_command="login status",

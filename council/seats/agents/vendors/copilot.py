@@ -61,7 +61,6 @@ PROVIDER = AgentProvider(
     recipient="GitHub (Copilot)",
     key_variables=("COPILOT_GITHUB_TOKEN",),
     secret_prefixes=("COPILOT_",),
-    invoked_by=("COPILOT_CLI",),
     login=("copilot", "login"),
     install=npm_install("@github/copilot"),
     free_tier=True,

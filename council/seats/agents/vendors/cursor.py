@@ -17,7 +17,6 @@ PROVIDER = AgentProvider(
     recipient="Cursor",
     key_variables=("CURSOR_API_KEY",),
     secret_prefixes=("CURSOR_",),
-    invoked_by=("CURSOR_AGENT",),
     login=("cursor-agent", "login"),
     install=script_install("https://cursor.com/install"),
     upgrade=("cursor-agent", "update"),

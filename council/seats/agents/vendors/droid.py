@@ -59,7 +59,6 @@ PROVIDER = AgentProvider(
     recipient="Factory (Droid)",
     key_variables=("FACTORY_API_KEY",),
     secret_prefixes=("FACTORY_",),
-    invoked_by=("FACTORY_EXEC_TARGET_AUTONOMY",),
     login=("droid",),
     install=npm_install("droid"),
     check_login=_check_login,

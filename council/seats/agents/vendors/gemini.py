@@ -102,7 +102,6 @@ PROVIDER = AgentProvider(
     family="google",
     key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     secret_prefixes=("GEMINI_", "GOOGLE_"),
-    invoked_by=("GEMINI_CLI",),
     login=("gemini",),
     install=npm_install("@google/gemini-cli"),
     check_login=_check_login,

@@ -34,7 +34,6 @@ PROVIDER = AgentProvider(
     program="goose",
     secret_prefixes=("GOOSE_",),
     any_provider=True,
-    invoked_by=("GOOSE_TERMINAL",),
     login=("goose", "configure"),
     install=script_install(
         "https://github.com/block/goose/releases/download/stable/download_cli.sh"

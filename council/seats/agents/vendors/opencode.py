@@ -73,7 +73,6 @@ PROVIDER = AgentProvider(
     program="opencode",
     secret_prefixes=("OPENCODE_",),
     any_provider=True,
-    invoked_by=("OPENCODE",),
     login=("opencode", "auth", "login"),
     install=npm_install("opencode-ai"),
     upgrade=("opencode", "upgrade"),

@@ -60,7 +60,6 @@ PROVIDER = AgentProvider(
     program="pi",
     secret_prefixes=("PI_",),
     any_provider=True,
-    invoked_by=("PI_CODING_AGENT",),
     login=("pi",),
     install=npm_install("@earendil-works/pi-coding-agent"),
     check_login=_check_login,

@@ -35,7 +35,6 @@ PROVIDER = AgentProvider(
     family="qwen",
     key_variables=("DASHSCOPE_API_KEY", "BAILIAN_CODING_PLAN_API_KEY"),
     secret_prefixes=("QWEN_",),
-    invoked_by=("QWEN_CODE",),
     login=("qwen",),
     install=npm_install("@qwen-code/qwen-code"),
     check_login=_check_login,

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from council.model.seat import Usage
-from council.seats.provider import price_at
 
 
 @dataclass(frozen=True)
@@ -14,10 +13,12 @@ class Pricing:
     rates: tuple[float, float] | None = None  # US dollars per million tokens, in and out
 
     def price(self, usage: Usage, searches: int = 0) -> float | None:
-        if self.rates:
-            return price_at(usage, *self.rates)
+        if self.rates == (0, 0):
+            return 0.0
         if usage.input_tokens is None or usage.output_tokens is None:
             return None
+        if self.rates:
+            return (usage.input_tokens * self.rates[0] + usage.output_tokens * self.rates[1]) / 1e6
         prices = (
             _list_price(provider, model, usage, searches) for provider, model in self.listings
         )
