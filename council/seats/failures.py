@@ -1,7 +1,9 @@
 """The causes of failure that agents and HTTP servers have in common."""
 
+import json
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
@@ -29,3 +31,11 @@ def failure_kind(patterns: Patterns, text: str, status: int | None) -> FailureKi
 def too_long() -> SeatError:
     cause = f"Its reply passed {MAX_REPLY_CHARS:,} characters, and was cut off."
     return SeatError("reply", cause, "Set its `max_output_tokens`, or seat another model.")
+
+
+def parse_json(text: str) -> Any:
+    """Return the value in this text; None if it is not JSON."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None

@@ -9,6 +9,7 @@ import shutil
 import signal
 import sys
 import time
+from contextlib import suppress
 
 import psutil
 
@@ -26,12 +27,10 @@ def end_processes(variable: str, mark: str, leader: int | None = None) -> None:
     for force in (False, True):  # an agent asked politely can finish saving a refreshed login
         running |= _marked(variable, mark)
         for process in running:
-            try:
+            with suppress(psutil.Error, OSError):
                 if sys.platform != "win32":
                     groups.add(os.getpgid(process.pid))
                 process.kill() if force else process.terminate()
-            except (psutil.Error, OSError):
-                continue
         if not _signal_groups(groups, force) and not running:
             return
         deadline = time.monotonic() + _TIME_TO_LEAVE
@@ -43,12 +42,11 @@ def _marked(variable: str, mark: str) -> set[psutil.Process]:
     found: set[psutil.Process] = set()
     born = psutil.Process().create_time()
     for process in psutil.process_iter():
-        try:  # an older process cannot be ours, so its environment is left unread
-            if process.create_time() >= born and process not in found:  # noqa: SIM102
-                if process.environ().get(variable, "").startswith(mark):
-                    found.update([process, *process.children(recursive=True)])
-        except (psutil.Error, OSError):
-            continue
+        with suppress(psutil.Error, OSError):
+            # An older process cannot be ours, so its environment is left unread.
+            unseen = process.create_time() >= born and process not in found
+            if unseen and process.environ().get(variable, "").startswith(mark):
+                found.update([process, *process.children(recursive=True)])
     return found
 
 
@@ -57,11 +55,9 @@ def _signal_groups(groups: set[int], force: bool) -> bool:
     reached = False
     if sys.platform != "win32":
         for group in groups - {os.getpgrp()}:
-            try:
+            with suppress(OSError):
                 os.killpg(group, signal.SIGKILL if force else signal.SIGTERM)
-            except OSError:
-                continue
-            reached = True
+                reached = True
     return reached
 
 

@@ -8,7 +8,7 @@ from council.model.errors import SeatError
 from council.model.seat import FailureKind
 from council.model.text import clip
 from council.seats.agents.adapter import AgentAdapter
-from council.seats.agents.process import Exit
+from council.seats.agents.process import AgentProcess
 from council.seats.agents.transcript import AgentFailure
 from council.seats.failures import Patterns, failure_kind
 
@@ -45,7 +45,7 @@ _IRRELEVANT_LINE = re.compile(
 _ERROR_WORD = re.compile(r"error|fail|invalid|unknown|\bnot?\b|please", re.IGNORECASE)
 
 
-def explain(reported: AgentFailure | None, ended: Exit, plain: str) -> AgentFailure:
+def explain(reported: AgentFailure | None, ended: AgentProcess, plain: str) -> AgentFailure:
     """Add what standard error tells to what the events did. `plain` is other stray output."""
     dumped = _DUMPED_STATUS.findall(ended.stderr)
     status = int(dumped[-1]) if dumped else None

@@ -5,22 +5,21 @@ reply, and a pipe stays open for as long as any stray child holds it.
 """
 
 import asyncio
-import json
+import math
 import os
 import re
-import subprocess
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from subprocess import Popen
 from typing import IO
 
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
-from council.seats.agents.adapter import AgentAdapter, AgentCall
+from council.seats.agents.adapter import AgentCall
 from council.seats.agents.cleanup_process import end_processes
 from council.seats.agents.scratch import DETACHED
 from council.seats.agents.transcript import AgentFailure, Transcript
-from council.seats.failures import too_long
+from council.seats.failures import parse_json, too_long
 from council.seats.provider import INSIDE_A_SEAT
 
 _MAX_OUTPUT_BYTES = 128_000_000  # events repeat the prompt and every file that was read
@@ -32,105 +31,92 @@ _POLL = 0.02
 _EXIT_WAIT = 1.0  # seconds that an agent may take to exit after its closing event
 
 
-@dataclass(frozen=True)
-class Exit:
-    code: int | None  # None if it had finished its reply, but had to be stopped
-    stderr: str
-    plain: str  # the output that was not a JSON event
+class AgentProcess:
+    """One run of an agent. Its output is read into the transcript as it comes."""
 
-
-async def run(
-    call: AgentCall, command: Sequence[str], stdin: str, env: Mapping[str, str], into: Transcript
-) -> Exit:
-    """Run an agent to its end, reading its output into a transcript."""
-    cwd = call.code if call.agent.starts_in_snapshot else call.work_dir
-    env = {**env, INSIDE_A_SEAT: call.mark}
-    streams = call.work_dir.parent / call.mark
-    streams.mkdir()
-    given, out, err = streams / "in", streams / "out", streams / "err"
-    given.write_bytes(stdin.encode(errors="replace"))
-    with given.open("rb") as source, out.open("ab") as output, err.open("ab") as errors:
-        process = subprocess.Popen(
-            command, stdin=source, stdout=output, stderr=errors, cwd=cwd, env=env, **DETACHED
-        )
-    try:
-        with out.open("rb") as output, err.open("rb") as errors:
-            return await _follow(process, output, errors, _OutputReader(call.agent, into))
-    finally:
-        # Shielded, so that a second cancellation cannot cut the clean-up short.
-        await asyncio.shield(asyncio.to_thread(_end, process, call.mark))
-
-
-async def _follow(
-    process: subprocess.Popen[bytes], output: IO[bytes], errors: IO[bytes], reader: "_OutputReader"
-) -> Exit:
-    recent, leave_by = "", None
-    while True:
-        code = process.poll()  # before reading, or its last lines could be missed
-        if sum(os.fstat(each.fileno()).st_size for each in (output, errors)) > _MAX_OUTPUT_BYTES:
-            raise SeatError("reply", f"Its output passed {_MAX_OUTPUT_BYTES // 10**6} MB.")
-        reader.output(data := output.read(_CHUNK))
-        if error_bytes := errors.read()[-_STDERR_KEPT:]:
-            recent = (recent + error_bytes.decode(errors="replace"))[-_STDERR_KEPT:]
-            reader.errors(recent)
-        if reader.transcript.finished:
-            leave_by = leave_by or time.monotonic() + _EXIT_WAIT
-        behind = len(data) == _CHUNK
-        if not behind and (code is not None or (leave_by and time.monotonic() > leave_by)):
-            reader.output(b"\n")
-            return Exit(code, recent, reader.plain)
-        await asyncio.sleep(0 if behind else _POLL)
-
-
-def _end(process: subprocess.Popen[bytes], mark: str) -> None:
-    end_processes(INSIDE_A_SEAT, mark, process.pid)
-    process.kill()
-    process.wait()
-
-
-class _OutputReader:
-    """Takes an agent's output as it comes, and may raise to stop the agent."""
-
-    def __init__(self, adapter: AgentAdapter, transcript: Transcript) -> None:
-        self._adapter = adapter
-        self.transcript = transcript
+    def __init__(self, call: AgentCall, transcript: Transcript) -> None:
+        self.code: int | None = None  # stays None if it finished its reply, but had to be stopped
+        self.stderr = ""  # only the end of it
+        self._call = call
+        self._transcript = transcript
         self._unfinished = bytearray()
         self._plain = bytearray()
 
     @property
     def plain(self) -> str:
+        """The output that was not a JSON event."""
         return self._plain.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
 
-    def output(self, data: bytes) -> None:
-        if not self._adapter.read:
+    async def run(self, command: Sequence[str], stdin: str, env: Mapping[str, str]) -> None:
+        call = self._call
+        cwd = call.code if call.agent.starts_in_snapshot else call.work_dir
+        env = {**env, INSIDE_A_SEAT: call.mark}
+        streams = call.work_dir.parent / call.mark
+        streams.mkdir()
+        given, out, err = streams / "in", streams / "out", streams / "err"
+        given.write_bytes(stdin.encode(errors="replace"))
+        with given.open("rb") as source, out.open("ab") as output, err.open("ab") as errors:
+            process = Popen(
+                command, stdin=source, stdout=output, stderr=errors, cwd=cwd, env=env, **DETACHED
+            )
+        try:
+            with out.open("rb") as output, err.open("rb") as errors:
+                await self._follow(process, output, errors)
+        finally:
+            # Shielded, so that a second cancellation cannot cut the clean-up short.
+            await asyncio.shield(asyncio.to_thread(_end, process, call.mark))
+
+    async def _follow(self, process: Popen[bytes], out: IO[bytes], err: IO[bytes]) -> None:
+        leave_by = math.inf
+        while True:
+            self.code = process.poll()  # before reading, or its last lines could be missed
+            if sum(os.fstat(each.fileno()).st_size for each in (out, err)) > _MAX_OUTPUT_BYTES:
+                raise SeatError("reply", f"Its output passed {_MAX_OUTPUT_BYTES // 10**6} MB.")
+            self._read_output(data := out.read(_CHUNK))
+            if error_bytes := err.read()[-_STDERR_KEPT:]:
+                self._read_errors(error_bytes)
+            if self._transcript.finished:
+                leave_by = min(leave_by, time.monotonic() + _EXIT_WAIT)
+            behind = len(data) == _CHUNK
+            if not behind and (self.code is not None or time.monotonic() > leave_by):
+                self._read_output(b"\n")
+                return
+            await asyncio.sleep(0 if behind else _POLL)
+
+    def _read_output(self, data: bytes) -> None:
+        if not self._call.agent.read:
             self._plain += data
             if data.strip():
-                self.transcript.progress(len(data))
+                self._transcript.progress(len(data))
         else:
             self._unfinished += data
             if b"\n" in data:
                 *lines, self._unfinished = self._unfinished.split(b"\n")
                 for line in lines:
-                    self._line(line)
+                    self._read_line(line)
         if len(self._unfinished) > _MAX_EVENT_BYTES or len(self._plain) > _MAX_PLAIN_BYTES:
             raise too_long()
 
-    def errors(self, recent: str) -> None:
-        pattern = self._adapter.hopeless_retry
-        if pattern and (sign := re.search(pattern, recent)):
-            self.transcript.close(AgentFailure(sign[0]))
+    def _read_errors(self, data: bytes) -> None:
+        self.stderr = (self.stderr + data.decode(errors="replace"))[-_STDERR_KEPT:]
+        pattern = self._call.agent.hopeless_retry
+        if pattern and (sign := re.search(pattern, self.stderr)):
+            self._transcript.close(AgentFailure(sign[0]))
 
-    def _line(self, line: bytearray) -> None:
-        assert self._adapter.read
-        try:
-            event = json.loads(line.decode(errors="replace")) if line.startswith(b"{") else None
-        except (ValueError, RecursionError):
-            event = None
+    def _read_line(self, line: bytearray) -> None:
+        assert self._call.agent.read
+        event = parse_json(line.decode(errors="replace")) if line.startswith(b"{") else None
         if event is None:
             self._plain += line + b"\n"
             return
         try:
-            self._adapter.read(event, self.transcript)
+            self._call.agent.read(event, self._transcript)
         except (AttributeError, LookupError, TypeError, ValueError):
             cause = "It printed an event in a form that council does not know."
             raise SeatError("error", cause, "Upgrade the agent and council.") from None
+
+
+def _end(process: Popen[bytes], mark: str) -> None:
+    end_processes(INSIDE_A_SEAT, mark, process.pid)
+    process.kill()
+    process.wait()

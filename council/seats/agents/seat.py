@@ -14,10 +14,10 @@ from council.model.errors import CouncilError, SeatError
 from council.model.events import Remark
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
-from council.seats.agents import process
 from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch
 from council.seats.agents.environment import find_program, provider_secrets, seat_environment
 from council.seats.agents.failures import explain, to_seat_error
+from council.seats.agents.process import AgentProcess
 from council.seats.agents.prompt import addresses, compose, make_relative, restore
 from council.seats.agents.scratch import Scratch
 from council.seats.agents.transcript import AgentFailure, Transcript
@@ -121,15 +121,16 @@ class AgentSeat(Seat):
         finally:
             writing.cancel()
 
-    async def _run(self, call: AgentCall, transcript: Transcript) -> process.Exit:
+    async def _run(self, call: AgentCall, transcript: Transcript) -> AgentProcess:
         launch = await asyncio.to_thread(self._agent.launch, call)
-        command = [*self._command, *launch.arguments]
+        process = AgentProcess(call, transcript)
         stdin = call.prompt if launch.stdin is None else launch.stdin
         try:
-            return await process.run(call, command, stdin, self._environment(launch), transcript)
+            await process.run([*self._command, *launch.arguments], stdin, self._environment(launch))
         except OSError as error:
             cause = f"`{Path(self._command[0]).name}` would not start: {error.strerror}."
             raise SeatError("error", cause, "Check that it runs in a terminal.") from None
+        return process
 
     def _environment(self, launch: Launch) -> dict[str, str]:
         agent, config, environ = self._agent, self._config, self._context.environ

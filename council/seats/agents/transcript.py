@@ -52,13 +52,17 @@ class Transcript:
 
     def count(
         self,
-        prompt: int | None = None,  # cached and cache-written tokens included
+        prompt: int | None = None,
         output: int | None = None,
         cached: int | None = None,
         written: int | None = None,
         cost: float | None = None,
+        *,
+        apart: bool = False,  # the agent leaves cached and written tokens out of `prompt`
     ) -> None:
         """Add one request's usage. Agents give a cost of 0 for a model they cannot price."""
+        if apart and prompt is not None:
+            prompt += (cached or 0) + (written or 0)
         fresh = {
             "input_tokens": prompt,
             "output_tokens": output,
@@ -71,18 +75,6 @@ class Transcript:
             if value is not None:
                 totals[name] = (totals[name] or 0) + value
         self.usage = Usage(**totals)
-
-    def count_apart(
-        self,
-        fresh: int | None,
-        output: int | None,
-        cached: int | None,
-        written: int | None,
-        cost: float | None = None,
-    ) -> None:
-        """Like `count`, for an agent that leaves cached and written tokens out of the input."""
-        prompt = None if fresh is None else fresh + (cached or 0) + (written or 0)
-        self.count(prompt, output, cached, written, cost)
 
     def close(self, reported: AgentFailure | None = None) -> None:
         """Mark the call as finished. `reported` replaces any error seen on the way."""

@@ -1,5 +1,6 @@
 """A reply while it streams in."""
 
+import asyncio
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -29,7 +30,7 @@ _UNFINISHED = re.compile(r"pause|abort|cancel|interrupt|insufficient|fail|error|
 class StreamedReply:
     progress: Progress
     limit: int  # output tokens
-    begun: bool = False  # the prompt has been read, so the provider's cache now holds it
+    begun: asyncio.Event  # set once the prompt has been read, as the provider's cache then holds it
     finish: str | None = None  # the provider's own word for how the reply ended
     closed: bool = False  # the server ended its response on purpose, with or without a `finish`
     failure: FailureKind | None = None
@@ -61,7 +62,7 @@ class StreamedReply:
             self._show_progress(text)
 
     def _show_progress(self, text: str) -> None:
-        self.begun = True
+        self.begun.set()
         self.progress(len(text))
 
     def settle(self, schema: JsonSchema) -> None:

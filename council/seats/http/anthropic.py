@@ -77,7 +77,8 @@ class AnthropicSeat(HttpSeat):
 
 
 def _start(message: Frame, answer: StreamedReply) -> None:
-    answer.begun, answer.model = True, message.get("model")
+    answer.begun.set()
+    answer.model = message.get("model")
     _count(message.get("usage") or {}, answer)
 
 

@@ -1,7 +1,7 @@
 """Decides which calls use a provider's prompt cache, and when they may be sent."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from council.model.base import digest
@@ -32,25 +32,21 @@ class PromptCache:
         return estimate_tokens(request.evidence) >= self._floor
 
     @asynccontextmanager
-    async def turn(self, request: Request, cached: bool) -> AsyncIterator[Callable[[], None]]:
+    async def turn(self, request: Request, cached: bool) -> AsyncIterator[asyncio.Event]:
         """Hold a call until the first one with its prefix has begun to answer.
 
         An entry cannot be read before then, and both calls would pay to write it. The holder
-        calls what is yielded when its own answer begins.
+        sets what is yielded when its own answer begins.
         """
-        key = prefix_key(request) if cached else ""
-        while cached and (first := self._written.get(key)):
+        key, begun = prefix_key(request) if cached else "", asyncio.Event()
+        while cached and (first := self._written.setdefault(key, begun)) is not begun:
             with suppress(TimeoutError):
                 await asyncio.wait_for(first.wait(), _LONGEST_HOLD)
             if self._written.get(key) is first:
-                yield lambda: None
-                return
-        mine = asyncio.Event()
-        if cached:
-            self._written[key] = mine
+                break
         try:
-            yield mine.set
+            yield begun
         finally:
-            if cached and not mine.is_set():  # it failed, so a waiting call writes instead
-                del self._written[key]
-                mine.set()
+            if self._written.get(key) is begun and not begun.is_set():
+                del self._written[key]  # it failed, so a waiting call writes instead
+                begun.set()

@@ -3,14 +3,12 @@
 The content decides and the content type does not, because gateways label streams wrongly.
 """
 
-import json
 import re
 from collections.abc import AsyncIterator, Callable, Iterator
-from typing import Any
 
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
-from council.seats.failures import too_long
+from council.seats.failures import parse_json, too_long
 from council.seats.http.answer import Frame
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import Transient
@@ -72,12 +70,12 @@ class FrameReader:
         self._pending.append(line)
         # An object in events may span a few lines. Parsing a long one at each would be quadratic.
         may_be_whole = len(self._pending) == 1 or (self._in_events and len(self._pending) < 500)
-        if may_be_whole and line.endswith("}") and _decode("\n".join(self._pending)) is not None:
+        if may_be_whole and line.endswith("}") and parse_json("\n".join(self._pending)) is not None:
             yield from self._flush()
 
     def _flush(self) -> list[Frame]:
         text, self._pending, self._unframed = "\n".join(self._pending), [], 0
-        value = _decode(text) if text else []
+        value = parse_json(text) if text else []
         frames = value if isinstance(value, list) else [value]
         if all(isinstance(frame, dict) for frame in frames):
             return frames
@@ -87,16 +85,9 @@ class FrameReader:
 
 
 def parse_object(endpoint: Endpoint, text: str) -> Frame:
-    if not isinstance(frame := _decode(text.removeprefix("\ufeff")), dict):
+    if not isinstance(frame := parse_json(text.removeprefix("\ufeff")), dict):
         raise _not_json(endpoint, text)
     return frame
-
-
-def _decode(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _not_json(endpoint: Endpoint, text: str) -> SeatError:

@@ -86,7 +86,7 @@ class OpenAISeat(HttpSeat):
         answer.progress(0)  # reasoning is not streamed, so any event is a sign of life
         match frame.get("type") or frame["object"]:
             case "response.output_item.added":
-                answer.begun = True
+                answer.begun.set()
             case "response.output_text.delta":
                 answer.write(frame["delta"])
             case "response.reasoning_text.delta":

@@ -1,11 +1,12 @@
 """What every HTTP seat does, whatever its wire protocol: retry, adapt, cache and price."""
 
+import asyncio
 import json
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import aclosing
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar
 
 from council.model.errors import SeatError
@@ -37,6 +38,7 @@ _REMARKS = {
 }
 
 
+@dataclass(eq=False, repr=False)
 class HttpSeat(Seat):
     """A subclass gives the request body, and reads each frame of the response."""
 
@@ -46,29 +48,21 @@ class HttpSeat(Seat):
     cache_floor: ClassVar[int | None] = None  # None where the server has no priced cache
     comments_show_work: ClassVar[bool] = False
 
-    def __init__(
-        self,
-        config: SeatConfig,
-        traits: Traits,
-        endpoint: Endpoint,
-        pricing: Pricing,
-        seat_context: SeatContext,
-        extra: Frame | None = None,
-    ) -> None:
-        """`extra` adds fields to every request body, or replaces them; None removes one."""
-        self.traits = traits
-        self._config = config
-        self._endpoint = endpoint
-        self._extra = extra or {}
-        self._pricing = pricing
-        self._context = seat_context
+    _config: SeatConfig
+    traits: Traits
+    _endpoint: Endpoint
+    _pricing: Pricing
+    _context: SeatContext
+    _extra: Frame = field(default_factory=dict)  # overrides fields of each body; None removes one
+
+    def __post_init__(self) -> None:
         self._cache = PromptCache(self.cache_floor)
         self._declined = frozenset[str]()
-        if "gemini" in (traits.model or "").lower() and traits.provider != "google":
+        if "gemini" in (self.traits.model or "").lower() and self.traits.provider != "google":
             self._declined |= {"number_enums"}
-        self._turns = seat_context.turns[endpoint.host]
+        self._turns = self._context.turns[self._endpoint.host]
         self._remarked: set[str] = set()
-        self._transport = Transport(endpoint)
+        self._transport = Transport(self._endpoint)
 
     @classmethod
     def models(cls, get: Get) -> list[str]:
@@ -91,11 +85,11 @@ class HttpSeat(Seat):
             max_output_tokens=request.max_output_tokens or self._config.max_output_tokens,
         )
         cached = self._cache.is_worthwhile(request)
-        retries = Retries(request, self._turns, progress, self._remark)
+        retrying = Retries(request, self._turns, progress, self._remark).retrying()
         billed: list[Usage] = []
 
-        async def ask_once(on_begun: Callable[[], None]) -> StreamedReply:
-            answer = await self._ask_adapting(request, cached, progress, on_begun)
+        async def ask_once(begun: asyncio.Event) -> StreamedReply:
+            answer = await self._ask_adapting(request, cached, progress, begun)
             async with self._turns:
                 self._turns.notify()
             billed.append(self._priced(answer))
@@ -106,8 +100,8 @@ class HttpSeat(Seat):
                 raise error
             return answer
 
-        async with self._cache.turn(request, cached) as on_begun:
-            answer: StreamedReply = await retries.retrying()(ask_once, on_begun)
+        async with self._cache.turn(request, cached) as begun:
+            answer: StreamedReply = await retrying(ask_once, begun)
         return self._reply(answer, sum_usage(billed))
 
     async def close(self) -> None:
@@ -117,29 +111,24 @@ class HttpSeat(Seat):
         return self._pricing.price(usage)
 
     async def _ask_adapting(
-        self, request: Request, cached: bool, progress: Progress, on_begun: Callable[[], None]
+        self, request: Request, cached: bool, progress: Progress, begun: asyncio.Event
     ) -> StreamedReply:
         """Send the request, dropping one optional feature each time the server objects to it."""
         while True:
             features = RequestFeatures(request, cached, self._declined, self.traits.window)
             try:
-                return await self._attempt(features, progress, on_begun)
+                return await self._attempt(features, StreamedReply(progress, features.limit, begun))
             except ServerError as error:
                 if not self._adapt(features, error):
                     raise
 
-    async def _attempt(
-        self, features: RequestFeatures, progress: Progress, on_begun: Callable[[], None]
-    ) -> StreamedReply:
-        answer = StreamedReply(progress, features.limit)
+    async def _attempt(self, features: RequestFeatures, answer: StreamedReply) -> StreamedReply:
         body = present(**self._body(features) | self._extra)
         frames = self._transport.frames(self._url(), body, answer, self.comments_show_work)
         try:
             async with aclosing(frames):
                 async for frame in frames:
                     self._take(frame, answer)
-                    if answer.begun:
-                        on_begun()
         except Transient:
             if answer.finish is None:  # otherwise only the token counts were lost
                 raise

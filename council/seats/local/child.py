@@ -13,6 +13,7 @@ import tempfile
 import threading
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 from subprocess import PIPE
 from typing import IO, Any
 
@@ -20,6 +21,7 @@ from council.model.text import clip
 from council.seats.provider import Environ
 
 Message = dict[str, Any]
+Report = Callable[[Message], None]
 Reports = AsyncIterator[Message]
 
 
@@ -40,11 +42,11 @@ async def _reports(process: asyncio.subprocess.Process, log: IO[bytes]) -> Repor
 
 @asynccontextmanager
 async def spawn(module: str, arguments: Message, environ: Environ) -> AsyncIterator[Reports]:
-    """Start a module as a child process, and yield its reports."""
+    """Call a module's `main(report, **arguments)` in a child process, and yield its reports."""
     with tempfile.TemporaryFile() as log:
         # -P keeps the working folder, which is someone's repository, off the import path.
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", module),
+            *(sys.executable, "-P", "-m", __name__, module),
             stdin=PIPE,
             stdout=PIPE,
             stderr=log,
@@ -61,8 +63,7 @@ async def spawn(module: str, arguments: Message, environ: Environ) -> AsyncItera
             await process.wait()
 
 
-def read_arguments() -> tuple[Message, Callable[[Message], None]]:
-    """In the child, return its arguments and a function that reports to the parent."""
+def _run_job(module: str) -> None:
     arguments = json.loads(sys.stdin.readline())
     reports = os.dup(1)
     os.dup2(2, 1)  # whatever libraries print goes to the log
@@ -75,4 +76,8 @@ def read_arguments() -> tuple[Message, Callable[[Message], None]]:
         os.write(reports, json.dumps(message).encode() + b"\n")
 
     threading.Thread(target=end_with_parent, daemon=True).start()
-    return arguments, report
+    import_module(module).main(report, **arguments)
+
+
+if __name__ == "__main__":
+    _run_job(sys.argv[1])

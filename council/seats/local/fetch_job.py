@@ -4,16 +4,17 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import httpx2  # the library that huggingface_hub is built on
+from huggingface_hub import constants, hf_hub_download, set_client_factory
+from huggingface_hub.utils.tqdm import tqdm
+
 from council import network
 from council.seats.local.catalog import Release
-from council.seats.local.child import read_arguments
+from council.seats.local.child import Report
+from council.seats.local.convert import convert
 
 
 def _download(release: Release, folder: Path, advance: Callable[[int], None]) -> None:
-    import httpx2  # the library that huggingface_hub is built on
-    from huggingface_hub import constants, hf_hub_download, set_client_factory
-    from huggingface_hub.utils.tqdm import tqdm
-
     constants.HF_HUB_DISABLE_XET = True  # Xet would bring an HTTP client of its own
     settings = network.settings_for(constants.ENDPOINT)
     set_client_factory(lambda: httpx2.Client(**settings, follow_redirects=True, timeout=None))
@@ -39,23 +40,16 @@ def _download(release: Release, folder: Path, advance: Callable[[int], None]) ->
         )
 
 
-def main() -> None:
+def main(report: Report, fields: dict[str, Any], source: str, target: str, download: bool) -> None:
     """Report each step as it starts, and then every batch of bytes that it gets through."""
-    arguments, report = read_arguments()
-    release, source = Release(**arguments["release"]), Path(arguments["source"])
+    release = Release(**fields)
 
     def start(step: str) -> Callable[[int], None]:
         report({"step": step, "bytes": 0})
         return lambda size: report({"step": step, "bytes": size})
 
-    if arguments["download"]:
-        _download(release, source, start("Downloading"))
+    if download:
+        _download(release, Path(source), start("Downloading"))
     advance = start("Converting")
-    from council.seats.local.convert import convert
-
-    convert(release, source, Path(arguments["target"]), advance)
+    convert(release, Path(source), Path(target), advance)
     advance(release.download_bytes)  # what was left is not tensors
-
-
-if __name__ == "__main__":
-    main()

@@ -76,7 +76,7 @@ async def _make(release: Release, work: Path, context: SeatContext, may_download
     work.mkdir(exist_ok=True)
     converted = work / "converted.gguf"
     arguments = {
-        "release": asdict(release),
+        "fields": asdict(release),
         "source": str(original or work),
         "target": str(converted),
         "download": missing > 0,

@@ -5,7 +5,7 @@ import threading
 
 import psutil
 
-from council.seats.local.child import read_arguments
+from council.seats.local.child import Report
 
 _MOST_THREADS = 8  # beyond this, memory sets the pace
 
@@ -19,26 +19,21 @@ def _threads() -> int:
     return min(usable, max(2, psutil.cpu_count(logical=False) or usable), _MOST_THREADS)
 
 
-def main() -> None:
-    arguments, report = read_arguments()
+def main(report: Report, path: str, window: int, key: str) -> None:
     # By default a thread spins for milliseconds while it waits, which starves a busy machine.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     import xllamacpp
 
     settings = xllamacpp.CommonParams()
-    settings.model.path = arguments["path"]
-    settings.n_ctx = arguments["window"]
+    settings.model.path = path
+    settings.n_ctx = window
     settings.n_parallel = 1  # more slots would divide the window and each read the evidence
     settings.cache_ram_mib = 0
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = _threads()
     settings.hostnames = ["127.0.0.1"]
-    settings.api_keys = [arguments["key"]]
+    settings.api_keys = [key]
     settings.ui, settings.offline, settings.warmup = False, True, False
     settings.verbosity = 1
     server = xllamacpp.Server(settings)
     report({"address": server.listening_address})
     threading.Event().wait()
-
-
-if __name__ == "__main__":
-    main()

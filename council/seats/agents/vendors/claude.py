@@ -101,8 +101,8 @@ def _count(result: Event, transcript: Transcript) -> None:
     names = ("input", "output", "cache_read_input", "cache_creation_input")
     prompt, output, cached, written = (usage.get(f"{name}_tokens") for name in names)
     # Anthropic leaves cached tokens out of the input. Qwen, which gives a total, does not.
-    count = transcript.count if "total_tokens" in usage else transcript.count_apart
-    count(prompt, output, cached, written, result.get("total_cost_usd"))
+    apart = "total_tokens" not in usage
+    transcript.count(prompt, output, cached, written, result.get("total_cost_usd"), apart=apart)
 
 
 PROVIDER = AgentProvider(

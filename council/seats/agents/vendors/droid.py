@@ -37,7 +37,7 @@ def _read(event: Event, transcript: Transcript) -> None:
         case {"type": "completion", "finalText": text}:
             usage = event.get("usage") or {}
             names = ("input", "output", "cache_read_input", "cache_creation_input")
-            transcript.count_apart(*(usage.get(f"{name}_tokens") for name in names))
+            transcript.count(*(usage.get(f"{name}_tokens") for name in names), apart=True)
             transcript.set_reply(text)
             transcript.close()
 

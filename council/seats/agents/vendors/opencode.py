@@ -48,7 +48,7 @@ def _read(event: Event, transcript: Transcript) -> None:
             cache = tokens.get("cache") or {}
             cached, written = cache.get("read", 0), cache.get("write", 0)
             output = tokens["output"] + tokens.get("reasoning", 0)
-            transcript.count_apart(tokens["input"], output, cached, written, step.get("cost"))
+            transcript.count(tokens["input"], output, cached, written, step.get("cost"), apart=True)
             if (reason := step.get("reason", "stop")) in _ENDINGS:
                 transcript.close(_ENDINGS[reason])
         case {"type": "error", "error": error}:

@@ -33,7 +33,7 @@ def _take(message: Event, transcript: Transcript) -> None:
     if usage := message.get("usage"):
         cached, written = usage.get("cacheRead", 0), usage.get("cacheWrite", 0)
         cost = (usage.get("cost") or {}).get("total")
-        transcript.count_apart(usage["input"], usage["output"], cached, written, cost)
+        transcript.count(usage["input"], usage["output"], cached, written, cost, apart=True)
     transcript.model = message.get("model")
     transcript.set_reply("".join(part.get("text", "") for part in message["content"]))
     match message["stopReason"]:
