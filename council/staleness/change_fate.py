@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from council.history import PastCommit, Touch
-from council.history.pull_numbers import merged_numbers, reverted_numbers
+from council.history.messages import merged_numbers, reverted_numbers
 from council.model.evidence import AnchoredFile
 from council.repo.gaps import skipping_unreadable_history
 from council.repo.line_edits import LineEdit, Lines

@@ -1,6 +1,6 @@
 import pytest
 
-from council.history.pull_numbers import reverted_numbers
+from council.history.messages import reverted_numbers
 from tests.living.conftest import CACHE
 from tests.living.test_due import kinds
 

@@ -5,8 +5,7 @@ from typing import Any
 
 from council.app.workspace import Workspace
 from council.history import History, PastCommit
-from council.history.messages import stated_reason
-from council.history.pull_numbers import merged_numbers, reverted_numbers
+from council.history.messages import merged_numbers, reverted_numbers, stated_reason
 from council.model.text import clip
 from council.privacy.screen import WITHHELD
 from council.repo.changes_over_time import BlamedLine, files_changing_text, line_history
