@@ -2,8 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
@@ -44,11 +43,10 @@ class Place(NamedTuple):
     lines: list[int]
 
 
-@dataclass(frozen=True)
-class Places:
+class Places(NamedTuple):
     """The places that answer a lookup, the most useful first."""
 
-    places: list[Place] = field(default_factory=list)
+    places: Sequence[Place] = ()
     note: str = ""
 
 
@@ -76,7 +74,7 @@ class PlaceFinder:
         found = self.definitions(target)
         if all(each.kind == "signature" for each in found):
             mentions = self._mentions(target, self._readable, "no definition was recognised")
-            return replace(mentions, places=[*self._likely_definitions(mentions), *mentions.places])
+            return mentions._replace(places=[*self._likely_definitions(mentions), *mentions.places])
         found = [each for each in found if each.kind != "signature"]
         others = [f"{each.path}:{each.line}" for each in found[_DEFINITIONS:]]
         note = f"also defined at {listed(others)}" if others else ""
@@ -173,7 +171,7 @@ class PlaceFinder:
         found = self._search(words[-1], scope) if words else Places()
         if not found.places:
             return Places(note="nothing that seats may read holds this name")
-        return replace(found, note=f"{problem}, so this is a search for the name; {found.note}")
+        return found._replace(note=f"{problem}, so this is a search for the name; {found.note}")
 
     def _around(
         self, found: list[tuple[str, int]], reach: int, notes: list[str], has_more: bool

@@ -1,6 +1,6 @@
 """The two sides of each changed source file, parsed, and the definitions that a change edits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
@@ -50,7 +50,7 @@ class ParsedChange:
         on_removed_lines = self.old.definitions_on(self.lines("-")) if self.old else []
         still_there = {each.name for each in self.touched}  # saves a search of the file for each
         return [
-            replace(each, line=0, first=0, last=0)
+            each._replace(line=0, first=0, last=0)
             for each in on_removed_lines
             if not each.scope and each.name not in still_there
             if not (self.new and self.new.definitions_of(each.name))

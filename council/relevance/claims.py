@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from council.model.text import clip
 from council.relevance.mentions import CODE_SPAN, Mention, has_name, mentions_of
@@ -14,8 +14,7 @@ _NAMES_A_CLAIM = 3
 _NAME = re.compile(r"[\w./*-]*[^\W\d]{2}[\w./*-]*")
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     line: int  # where its paragraph starts
     sentence: str
     names: list[Mention]

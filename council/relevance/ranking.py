@@ -6,7 +6,6 @@ for a decision to be named. `benchmarks/relevance.py` measures the result.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from math import log, log1p, sqrt
 from typing import NamedTuple
@@ -50,8 +49,7 @@ class Hit(NamedTuple):
     path: str | None
 
 
-@dataclass(frozen=True)
-class Ranked:
+class Ranked(NamedTuple):
     record: Record
     score: float
     hits: list[Hit]  # strongest first

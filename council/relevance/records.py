@@ -5,7 +5,6 @@ import json
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from council.adrs.sources import CommitTree, Unreadable, WorkTree
@@ -20,8 +19,7 @@ from council.version import VERSION
 _RECORDS = "CREATE TABLE IF NOT EXISTS records (digest TEXT PRIMARY KEY, reading TEXT)"
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(NamedTuple):
     decision: Decision
     title: str
     text: str  # not yet redacted

@@ -6,9 +6,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from council.adrs.mentions import MentionResolver
 from council.history import History, PastCommit
@@ -26,8 +25,7 @@ _LARGEST_COMMIT = 100  # files; one that touches more says little about any of t
 _MODULE = re.compile(r"[a-z_]\w*(?:\.[a-z_]\w*)+")
 
 
-@dataclass(frozen=True)
-class Tie:
+class Tie(NamedTuple):
     """One reason to connect a decision with some files.
 
     `scope` is a path that the decision was recorded for; `path` and `identifier` are named in its

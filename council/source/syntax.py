@@ -5,9 +5,9 @@ Nothing walks the whole tree. A name is found in the text, and the tree says wha
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import accumulate, islice, pairwise
+from typing import NamedTuple
 
 from tree_sitter import Node, Parser
 
@@ -27,8 +27,7 @@ _NAME_DEPTH = 6  # how far below its definition a name can be
 _DECORATIONS = ("decorated_definition", "template_declaration", "export_statement")
 
 
-@dataclass(frozen=True)
-class Definition:
+class Definition(NamedTuple):
     name: str
     kind: Kind
     path: str
@@ -50,8 +49,7 @@ class Definition:
         return path == self.path and self.first <= line <= self.last
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     name: str
     path: str
     line: int

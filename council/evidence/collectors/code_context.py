@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from itertools import zip_longest
 from math import log1p
 
@@ -145,7 +144,7 @@ def _named(navigator: Navigator, names: list[str]) -> Iterator[Snippet]:
         for definition in navigator.definitions_of(name)[:_NAMESAKES]:
             snippet = definition_snippet(navigator, definition, 0)
             yield snippet
-            yield replace(snippet, sizes=snippet.sizes[-1:])  # the longest form is essential too
+            yield snippet._replace(sizes=snippet.sizes[-1:])  # the longest form is essential too
             for use in navigator.callers_of(definition)[:_NAMESAKES]:
                 yield caller_snippet(navigator, use, 2)
 

@@ -1,7 +1,7 @@
 """Which files change together."""
 
 from collections import Counter
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from council.evidence.context import EvidenceContext
 from council.history import PastCommit
@@ -14,8 +14,7 @@ _USUALLY = 0.8
 _MOST_FILES = 300
 
 
-@dataclass(frozen=True)
-class Companion:
+class Companion(NamedTuple):
     """A file outside the change that was in `together` of the last `of` commits to `changed`."""
 
     path: str

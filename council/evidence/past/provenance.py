@@ -7,8 +7,8 @@ renames and restyling.
 
 from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from council.evidence.context import EvidenceContext
 from council.history import PastCommit
@@ -26,8 +26,7 @@ _LARGEST_FILE = 1_000_000
 _STYLE = b" \t\r\n'\""
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(NamedTuple):
     commit: PastCommit
     path: str
     lines: list[Line]  # removed lines, or those next to an insertion

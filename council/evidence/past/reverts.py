@@ -1,9 +1,9 @@
 """Tried before: the commits that undid this change, or one like it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from council.history import History, PastCommit
 from council.history.build import REVERT_LINES
@@ -21,12 +21,11 @@ _UNSTYLED = str.maketrans("'", '"', " \t\r")
 _OPPOSITE = {"+": "-", "-": "+"}
 
 
-@dataclass(frozen=True)
-class Revert:
+class Revert(NamedTuple):
     commit: PastCommit
     likeness: float  # 1 when it undid this very change
     path: str  # the changed file that it bears on most
-    lines: dict[str, list[str]] = field(default_factory=dict)  # what it did, file by file
+    lines: dict[str, list[str]]  # what it did, file by file
 
     @property
     def same(self) -> bool:
@@ -39,7 +38,7 @@ def earlier_reverts(history: History, changes: list[FileChange]) -> list[Revert]
     found = {revert.commit: revert for revert in _exact_reverts(history, changes)}
     for commit, lines in history.reverted_lines():
         if commit in found:
-            found[commit] = Revert(commit, 1, found[commit].path, lines)
+            found[commit] = found[commit]._replace(lines=lines)
         elif revert := proposal.compare(commit, lines):
             found[commit] = revert
     ranked = sorted(found.values(), key=lambda each: (each.likeness, each.commit), reverse=True)
@@ -61,7 +60,7 @@ def _exact_reverts(history: History, changes: list[FileChange]) -> Iterable[Reve
         # Deleting a file mirrors the commit that added it, and that undid nothing.
         silent = not deleted.issuperset(paths) and _undid_a_commit(history, commit, paths[0])
         if (commit.is_revert or silent) and 2 * len(paths) >= min(len(commit.paths), len(changes)):
-            yield Revert(commit, 1, paths[0])
+            yield Revert(commit, 1, paths[0], {})
 
 
 def _undid_a_commit(history: History, commit: PastCommit, path: str) -> bool:

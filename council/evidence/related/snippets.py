@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from itertools import takewhile
+from typing import NamedTuple
 
 from council.evidence.context import EvidenceContext
 from council.model.evidence import GAP, Evidence, Line, Span, numbered, rows_of, spans_of
@@ -29,8 +29,7 @@ _COMMENT = 5
 _IS_COMMENT = re.compile(r"\s*(?://|/?\*|#[ \[])")
 
 
-@dataclass(frozen=True)
-class Snippet:
+class Snippet(NamedTuple):
     path: str
     why: str
     rank: int  # 0 is the most important
