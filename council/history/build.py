@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from council.history import messages
 from council.model.base import digest
@@ -51,7 +50,6 @@ REVERT_LINES = 400  # kept of each file that a revert touched
 _LONGEST_LINE = 2_000
 _LONGEST_BODY = 20_000
 _SEARCHED_BODY = 240
-_BATCH = 300  # rows; writing more at once would keep git waiting
 _TIPS = 200
 _LARGEST_FILE = 1_000_000
 _QUICK = 1_000  # edits that are read without a report of progress
@@ -85,7 +83,6 @@ def extend(
         read = read_damaged_ancestry if damaged else partial(read_ancestry, emit=emit)
         for commit in read(repo, tip, indexed, records):
             writer.add(commit)
-        writer.flush()
         reverts = [] if repo.partial else list(writer.reverts)
         if damaged:
             for sha in reverts:
@@ -103,7 +100,6 @@ class _Writer:
         self._last = db.execute("SELECT max(id) FROM commits").fetchone()[0] or 0
         self._fresh = not self._last
         self._added: dict[str, tuple[int, int]] = {}
-        self._rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
         self.reverts: dict[str, tuple[int, list[str]]] = {}
 
     def add(self, commit: LoggedCommit) -> None:
@@ -115,27 +111,18 @@ class _Writer:
         clock = max([commit.time, *(clock + 1 for _, clock in parents)])
         self._added[commit.sha] = number, clock
         if (numbers := [parent for parent, _ in parents]) != [number - 1]:
-            self._rows["irregular_parents"].append((number, json.dumps(numbers)))
+            self._insert("irregular_parents", number, json.dumps(numbers))
         # Where a shallow clone ends, a commit seems to add every file.
         paths = [] if commit.sha in self._boundary else self._add_edits(number, commit)
         subject, body = messages.split(commit.message[:_LONGEST_BODY])
         reverts = messages.reverted(subject, body)
         row = (number, commit.sha, clock, commit.time, reverts, subject, "\0".join(paths), body)
-        self._rows["commits"].append(row)
+        self._insert("commits", *row)
         if paths:
             words = " ".join(terms(f"{subject} {body[:_SEARCHED_BODY]}"))
-            self._rows["message_terms (rowid, terms)"].append((number, words))
+            self._insert("message_terms (rowid, terms)", number, words)
             if reverts is not None:
                 self.reverts[commit.sha] = number, [edit.path for edit in commit.edits]
-        if len(self._rows["edits"]) + len(self._rows["commits"]) > _BATCH:
-            self.flush()
-
-    def flush(self) -> None:
-        for table, rows in self._rows.items():
-            if rows:
-                slots = ",".join("?" * len(rows[0]))
-                self._db.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({slots})", rows)
-        self._rows.clear()
 
     def add_reverted_lines(self, shas: list[str]) -> None:
         for sha, files in read_edited_lines(self._repo, shas, REVERT_LINES, self._records):
@@ -144,18 +131,22 @@ class _Writer:
                 path: [line for line in edited if len(line) <= _LONGEST_LINE]
                 for path, edited in zip(paths, files, strict=False)
             }
-            self._db.execute("INSERT INTO reverts VALUES (?, ?)", [number, json.dumps(lines)])
+            self._insert("reverts", number, json.dumps(lines))
 
     def _add_edits(self, number: int, commit: LoggedCommit) -> list[str]:
-        rows = self._rows["edits"]
         for status, path, old_path, before, after, submodule in commit.edits:
             old, new = bytes.fromhex(before or ""), bytes.fromhex(after or "")
-            rows.append((path, number, status, old_path or "", old, new))
+            self._insert("edits", path, number, status, old_path or "", old, new)
             if submodule:
-                self._rows["submodules"] += [(old,), (new,)]
+                self._insert("submodules", old)
+                self._insert("submodules", new)
             if old_path:
-                rows.append((old_path, number, MOVED_AWAY, path, old, b""))
+                self._insert("edits", old_path, number, MOVED_AWAY, path, old, b"")
         return [edit.path for edit in commit.edits]
+
+    def _insert(self, table: str, *values: object) -> None:
+        slots = ",".join("?" * len(values))
+        self._db.execute(f"INSERT OR REPLACE INTO {table} VALUES ({slots})", values)
 
     def _find(self, sha: str) -> tuple[int, int] | None:
         query = "SELECT id, clock FROM commits WHERE sha = ?"
