@@ -25,7 +25,7 @@ def check(
     from council.app.requests import SubjectRequest
     from council.app.workspace import Workspace
     from council.cli import screen
-    from council.cli.views.checks import show_checked
+    from council.cli.views.check import show_checked
 
     checked = check(Workspace.open(), SubjectRequest(base=base, staged=staged))
     screen.warn_of_damage(checked.damage, checked.history_gap)

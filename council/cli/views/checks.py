@@ -1,15 +1,13 @@
-"""Prints what `check` found, and the due decisions: on one screen unless all are asked for."""
+"""Prints the due decisions: on one screen unless all are asked for."""
 
 import shlex
 from collections import Counter
 from textwrap import shorten
 
-from council.app.check import Checked
 from council.app.due import Due, DueReport
 from council.cli import screen
 from council.model.state import Decision
 from council.model.text import clip, count
-from council.relevance.ranking import LEADING
 from council.render.units import capital
 
 _ROWS = 20  # for the decisions, so that the closing lines fit a terminal of 24
@@ -28,24 +26,7 @@ _TONES = {
 }
 
 
-def show_checked(checked: Checked) -> None:
-    if not checked.files:
-        screen.line(f"There is no change {checked.label}.")
-    elif not checked.facts and (checked.history_gap or checked.damage or checked.unchecked):
-        screen.line(f"Not everything could be checked on {count(checked.files, 'changed file')}.")
-    elif not checked.facts:
-        screen.line(f"Nothing to report on {count(checked.files, 'changed file')}.")
-    for text in checked.unchecked:
-        screen.paragraph(text, lead=_lead("not-checked", 19))
-    hidden = [fact for fact in checked.facts if fact.kind == "decision"][LEADING:]
-    for fact in checked.facts[: len(checked.facts) - len(hidden)]:
-        screen.paragraph(fact.text, lead=_lead(fact.kind, 19))
-    if hidden:
-        more = count(len(hidden), "more decision")
-        screen.line((f"and {more}; `--json` lists them.", "dim"), indent=19)
-
-
-def _lead(kind: str, width: int) -> screen.Piece:
+def kind_lead(kind: str, width: int) -> screen.Piece:
     return kind.replace("-", " ").ljust(width), _TONES.get(kind, "warn")
 
 
@@ -99,7 +80,7 @@ def _show(due: Due, whole: bool) -> None:
         if kind in ("next", "owner"):
             screen.line((kind.ljust(_LEAD), "dim"), text, indent=2)
         else:
-            screen.paragraph(text, indent=2, lead=_lead(kind, _LEAD))
+            screen.paragraph(text, indent=2, lead=kind_lead(kind, _LEAD))
     if whole:
         screen.line()
 
