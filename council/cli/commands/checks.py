@@ -53,7 +53,7 @@ def due(
     from council.app.workspace import Workspace
     from council.cli import screen
     from council.cli.views.board import progress_display
-    from council.cli.views.checks import show_due
+    from council.cli.views.due import show_due
 
     with closing(progress_display()) as progress:
         report = due(Workspace.open(), progress, owner)

@@ -2,7 +2,7 @@
 
 from council.app.check import Checked
 from council.cli import screen
-from council.cli.views.checks import kind_lead
+from council.cli.views.due import kind_lead
 from council.model.text import count
 from council.relevance.ranking import LEADING
 
