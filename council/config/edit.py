@@ -1,27 +1,72 @@
-"""Changes a settings file, keeping its comments, layout and line endings."""
+"""Changes a settings file by keys such as `seats.house.model`, keeping its comments and layout."""
 
 import codecs
 import os
 import shutil
 import tempfile
 import uuid
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import tomlkit
+from pydantic import TypeAdapter, ValidationError
 from tomlkit.items import InlineTable, Table
 
-from council.config import sources
-from council.config.keys import Key
+from council.config.load import LISTS, TOP_LEVEL, as_text, parse_toml, read_file, split
+from council.model.errors import CouncilError
+from council.model.settings import SeatConfig, Settings, suggestion
+
+Key = tuple[str, ...]
+
+
+def parse_key(text: str) -> Key:
+    """Split a key into its parts. A seat's name may hold dots, and stays whole."""
+    if not text.startswith("seats."):
+        return (text,)
+    seat, is_header, header = text.removeprefix("seats.").rpartition(".headers.")
+    if is_header:
+        return ("seats", seat, "headers", header)
+    name, _, last = text.removeprefix("seats.").rpartition(".")
+    return ("seats", name, last) if name else ("seats", last)
+
+
+def check_key(key: Key) -> None:
+    if key[0] == "seats" and len(key) < 3:
+        remedy = "Use `council seats add`, or a key such as `seats.NAME.model`."
+        raise CouncilError(f"`{'.'.join(key)}` is a table, not a single setting.", remedy)
+    known = TOP_LEVEL if len(key) == 1 else list(SeatConfig.model_fields)
+    if len(key) < 4 and key[-1] not in known:
+        raise CouncilError(f"`{'.'.join(key)}` is not a setting.", suggestion(key[-1], known))
+
+
+def typed_value(key: Key, words: Sequence[str]) -> Any:
+    """Convert the words of a command line to the type that the setting has in a file."""
+    check_key(key)
+    name, shown = key[-1], ".".join(key)
+    if len(key) == 4:  # one header
+        return " ".join(words)
+    if name == "headers":
+        raise CouncilError(f"`{shown}` is a table.", f"Set one header as `{shown}.NAME`.")
+    if name in LISTS:
+        return split(",".join(words))
+    if len(words) > 1 and not name.endswith("command"):
+        raise CouncilError(f"`{shown}` takes one value.", "Put quotes around it.")
+    kind: Any = (Settings if len(key) == 1 else SeatConfig).model_fields[name].annotation
+    try:
+        value = TypeAdapter(kind).validate_python(list(words) if len(words) > 1 else words[0])
+    except ValidationError as error:
+        raise CouncilError(f"`{shown}` is wrong. {error.errors()[0]['msg']}.") from None
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 class SettingsFile:
     def __init__(self, path: Path, name: str) -> None:
         self.name = name  # as shown to the user
         self._path = Path(os.path.realpath(path))  # a link into a dotfiles folder stays a link
-        self.original = sources.read_file(path)
-        sources.parse_toml(name, self.original)
-        self._document = tomlkit.parse(sources.as_text(name, self.original))
+        self.original = read_file(path)
+        parse_toml(name, self.original)
+        self._document = tomlkit.parse(as_text(name, self.original))
 
     def get(self, key: Key) -> Any:
         """Return the key's value, or None if the file does not set it."""

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any, get_args
 
-from council.config.sources import SettingsSource
 from council.model.errors import CouncilError
 from council.model.limits import USUAL_SEATS
 from council.model.providers import PROVIDER_NAMES, is_open_to_repositories, provider_of
@@ -28,15 +27,15 @@ _MODEL_NAME = re.compile(r"\w[\w.:/@+\[\]-]*")  # it becomes an argument, or par
 _USUAL_EFFORT = "medium"
 
 
-def restrict(repository: SettingsSource, user: dict[str, Any]) -> SettingsSource:
+def restrict(source: str, asked: dict[str, Any], user: dict[str, Any]) -> dict[str, Any]:
     """The repository's settings as far as they may apply. `user` holds the user's own."""
-    values = dict(repository.values)
+    values = dict(asked)
     if refused := next(_refused(values, user), None):
-        cause = f"{repository.name}: {refused} is refused in a repository's file."
+        cause = f"{source}: {refused} is refused in a repository's file."
         raise CouncilError(cause, "Move it to your own settings file.")
     _choose_seats(values, user)
     _limit_spending(values, user)
-    return SettingsSource(repository.name, values)
+    return values
 
 
 def _refused(values: dict[str, Any], user: dict[str, Any]) -> Iterator[str]:

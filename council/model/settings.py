@@ -1,13 +1,16 @@
 """Settings, after every source has been read."""
 
+import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field, PositiveFloat, PositiveInt
 
 from council.model.base import Model
+from council.model.errors import CouncilError
 from council.model.limits import MAX_SEATS, MIN_SEATS
+from council.model.providers import PROVIDER_NAMES
 
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
@@ -60,6 +63,21 @@ class Settings(Model):
     suggest: bool = True  # whether the agent skill may suggest a council unasked
 
     @property
+    def named_panel(self) -> list[str]:
+        """The specs of the panel; empty when the seats are to be discovered."""
+        return self.panel or [*self.seats]
+
+    def seat_config(self, spec: str) -> SeatConfig:
+        """Resolve a configured name, or `provider[:model]`."""
+        if spec in self.seats:
+            return self.seats[spec]
+        name, _, model = spec.partition(":")
+        if name not in PROVIDER_NAMES:
+            remedy = suggestion(name, [*self.seats, *PROVIDER_NAMES])
+            raise CouncilError(f"`{name}` is neither a configured seat nor a provider.", remedy)
+        return SeatConfig(provider=name, model=model or None)
+
+    @property
     def key_variables(self) -> list[str]:
         keys = [seat.api_key_env for seat in self.seats.values() if seat.api_key_env]
         return keys + [name for value in self._header_values for name in named_variables(value)]
@@ -85,3 +103,9 @@ def expand(value: str, environ: Mapping[str, str]) -> str:
 def secret_parts(values: Iterable[str]) -> list[str]:
     """Return each value and its last word, since the token of `Bearer TOKEN` is quoted alone."""
     return [part for value in values for part in (value, *value.split()[-1:])]
+
+
+def suggestion(given: str, known: Collection[str]) -> str:
+    """Return the remedy for a name that is not one of those known."""
+    close = difflib.get_close_matches(given[:100].lower(), known, n=1)
+    return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."

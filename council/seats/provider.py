@@ -10,7 +10,7 @@ from pathlib import Path
 
 from council.model.errors import CouncilError
 from council.model.events import Emit, ignore
-from council.model.providers import REGISTERED, ProviderKind
+from council.model.providers import REGISTERED
 from council.model.seat import Seat
 from council.model.settings import SeatConfig
 
@@ -64,14 +64,6 @@ class Provider(ABC):
     install: tuple[str, ...] = ()
     upgrade: tuple[str, ...] = ()  # where installing it again would not do
     free_tier: bool = False
-
-    @property
-    def kind(self) -> ProviderKind:
-        return REGISTERED[self.name].kind
-
-    @property
-    def on_request(self) -> bool:
-        return REGISTERED[self.name].on_request
 
     def needed_key_variables(self, config: SeatConfig) -> tuple[str, ...]:
         """Return the variables of which this seat needs one; none if it can do without a key."""

@@ -3,13 +3,13 @@ import tomllib
 
 import pytest
 
-from council.app.panel import seat_failures as health
 from council.app.panel.seating import seat_panel
 from council.app.requests import PanelRequest
 from council.cli.commands import completion
 from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Absence
 from council.model.settings import Settings
+from council.seats import discovery as health
 from council.seats.provider import SeatContext
 from tests.support import model_server
 from tests.support.scripts import Script

@@ -5,8 +5,7 @@ import pytest
 
 from council.config.load import load, repository_file
 from council.model.errors import CouncilError
-from council.model.providers import PROVIDER_NAMES, is_open_to_repositories
-from council.seats.provider import provider
+from council.model.providers import REGISTERED, is_open_to_repositories
 
 MINE = """\
 # my settings
@@ -115,8 +114,8 @@ def test_a_repository_can_lower_spending_but_not_raise_it():
 
 
 def test_a_repository_cannot_seat_an_agent_that_sits_only_on_request():
-    agents = [each for each in map(provider, PROVIDER_NAMES) if each.kind == "cli"]
-    assert not any(is_open_to_repositories(each.name) for each in agents if each.on_request)
+    agents = [name for name, each in REGISTERED.items() if each.kind == "cli"]
+    assert not any(is_open_to_repositories(name) for name in agents if REGISTERED[name].on_request)
 
 
 def test_a_link_out_of_the_repository_is_neither_read_nor_written(

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import pytest
 
-from council.app.panel import seat_failures as health
 from council.app.panel.seating import seat_panel
 from council.app.requests import PanelRequest
 from council.model.errors import NoSeats
@@ -113,7 +112,7 @@ def test_three_failures_in_a_row_rest_a_found_seat_for_a_day(monkeypatch):
     def run(kind=None, seats=()):
         seating = seat_panel(Settings(), PanelRequest(seats), SeatContext(environ))
         failure = Absence(seat="openai", stage="opinion", kind=kind or "error", reason="")
-        health.note_run(environ, seating.specs, seating.discovered, [failure] if kind else [])
+        discovery.note_run(environ, seating.specs, seating.discovered, [failure] if kind else [])
         return "openai" in [member.name for member in seating.members]
 
     assert all(run(kind) for kind in ("auth", "auth", None, "auth", "overflow", "auth"))

@@ -6,8 +6,7 @@ from dataclasses import replace
 from council.app.log.merged import merged_decisions
 from council.app.log.read import Log, entry_index, read_adrs, summaries_on_disk
 from council.app.workspace import Workspace
-from council.config.load import settings_with
-from council.config.sources import REPOSITORY_FILE
+from council.config.load import REPOSITORY_FILE, settings_with
 from council.model.entry import UnreadableEntry
 from council.model.settings import Settings
 from council.model.state import EntrySummary, replay

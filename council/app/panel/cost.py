@@ -122,11 +122,13 @@ def enforce_cap(expected: Estimate, cap: float, to_spend_less: str = "--quick") 
 
 def confirm_if_large(inputs: DeliberationInput, seating: Seating, observer: Observer) -> None:
     """Ask before an unusually large run, if somebody is there to answer."""
+    if not observer.attended:
+        return
     # Only tokens count here, and finding the dearest chair would load the price list.
     chair = seating.chair or max(seating.members, key=lambda each: _search_tokens(inputs, each))
     calls = _calls(inputs, replace(seating, chair=chair))
     tokens = sum(call.tokens + _search_tokens(inputs, call.member) for call in calls)
-    if not observer.attended or tokens <= _ASK_ABOVE_TOKENS:
+    if tokens <= _ASK_ABOVE_TOKENS:
         return
     size = f"{tokens:,} input tokens in {count(len(calls), 'call')}"
     price = estimate(inputs, seating).price

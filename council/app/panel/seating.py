@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 from itertools import cycle, islice
 
 from council.app.panel.replaceable import ReplaceableSeat
-from council.app.panel.seat_failures import quarantined
 from council.app.requests import PanelRequest
-from council.config.load import Configuration
-from council.config.sources import REPOSITORY_FILE, suggestion
+from council.config.load import REPOSITORY_FILE, Configuration
 from council.model.base import digest
 from council.model.deliberation import Member
 from council.model.errors import CouncilError
@@ -18,7 +16,7 @@ from council.model.providers import PROVIDER_NAMES, REGISTERED, provider_of
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
-from council.seats.discovery import discover
+from council.seats.discovery import discover, quarantined
 from council.seats.provider import Environ, SeatContext, provider
 
 PERSPECTIVES = (
@@ -70,7 +68,7 @@ class _BuiltSeat:
 
 def seat_panel(settings: Settings, request: PanelRequest, seat_context: SeatContext) -> Seating:
     size = request.size if request.size is not None else None if request.seats else settings.size
-    specs: Sequence[str | Seat] = request.seats or configured_panel(settings)
+    specs: Sequence[str | Seat] = request.seats or settings.named_panel
     chair = request.chair
     if chair is None and (not request.seats or settings.chair in request.seats):
         chair = settings.chair  # naming the seats also keeps the code from an unnamed chair
@@ -97,22 +95,6 @@ def found_size(size: int | None, perspectives: Sequence[str]) -> int:
     return size or max(len(perspectives), _PERSPECTIVES_OF_ONE_MODEL)
 
 
-def configured_panel(settings: Settings) -> list[str]:
-    """The seat specs from the settings; empty when the seats are to be discovered."""
-    return settings.panel or [*settings.seats]
-
-
-def seat_config(settings: Settings, spec: str) -> SeatConfig:
-    """A configured name, or `provider[:model]`."""
-    if spec in settings.seats:
-        return settings.seats[spec]
-    name, _, model = spec.partition(":")
-    if name not in PROVIDER_NAMES:
-        remedy = suggestion(name, [*settings.seats, *PROVIDER_NAMES])
-        raise CouncilError(f"`{name}` is neither a configured seat nor a provider.", remedy)
-    return SeatConfig(provider=name, model=model or None)
-
-
 def named_by_user(configuration: Configuration, request: PanelRequest, seat: SeatConfig) -> bool:
     """Whether the request, a variable or the user's own file names that seat's provider."""
     settings = configuration.settings
@@ -125,7 +107,7 @@ def named_by_user(configuration: Configuration, request: PanelRequest, seat: Sea
     if "chair" in own:
         specs.append(settings.chair)
     return any(
-        seat_config(settings, spec) == seat
+        settings.seat_config(spec) == seat
         for spec in specs
         if isinstance(spec, str) and provider_of(spec) in PROVIDER_NAMES
     )
@@ -138,14 +120,14 @@ def _builder(
     seats: dict[str, Seat] = {}
 
     def new_seat(spec: str) -> Seat:
-        config = seat_config(settings, spec)
+        config = settings.seat_config(spec)
         return provider(config.provider).build(config, seat_context)
 
     def build(spec: str | Seat) -> _BuiltSeat:
         if isinstance(spec, Seat):
             name = spec.traits.model or spec.traits.provider
             return _BuiltSeat(name, name, spec, (spec.traits.provider, spec.traits.model))
-        config = seat_config(settings, spec)
+        config = settings.seat_config(spec)
         name = spec if spec in settings.seats else config.provider
         key = config.model_dump_json(exclude={"perspective"})
         if key not in seats:

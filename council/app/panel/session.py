@@ -9,7 +9,6 @@ from typing import Self
 
 from council.app.panel.cost import confirm_if_large, enforce_cap, estimate, with_lookups_capped
 from council.app.panel.replaceable import ReplaceableSeat
-from council.app.panel.seat_failures import note_run
 from council.app.panel.seating import named_by_user, seat_panel
 from council.app.panel.snapshot import Snapshot
 from council.app.requests import Observer, PanelRequest
@@ -29,6 +28,7 @@ from council.privacy.unrecorded import without_context, without_copies
 from council.render.templates import render_prompt
 from council.repo import memo
 from council.repo.source_tree import SourceTree
+from council.seats.discovery import note_run
 from council.seats.provider import INSIDE_A_SEAT, SeatContext
 from council.store.spool import Spool
 

@@ -12,8 +12,7 @@ from pathlib import Path
 from council.app.pull_request.forge import PullRequest
 from council.app.pull_request.job import Job
 from council.app.workspace import Workspace
-from council.config.load import load
-from council.config.sources import REPOSITORY_FILE, read_file
+from council.config.load import REPOSITORY_FILE, load, read_file
 from council.model.errors import CouncilError
 from council.repo.detached import temporary_worktree
 from council.repo.objects import list_tree, read_blob

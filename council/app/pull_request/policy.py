@@ -1,6 +1,5 @@
 """Decides when a pull request is skipped, and when a key is missing."""
 
-from council.app.panel.seating import configured_panel, seat_config
 from council.app.pull_request.forge import PullRequest
 from council.app.pull_request.job import JobOptions
 from council.app.workspace import Workspace
@@ -35,8 +34,8 @@ def path_filter(options: JobOptions, changes: list[FileChange]) -> str | None:
 
 def missing_key(workspace: Workspace, remedy: str) -> str | None:
     """Names a configured seat whose key is not set, which is no reason to fail the job."""
-    for spec in configured_panel(workspace.settings):
-        seat = seat_config(workspace.settings, spec)
+    for spec in workspace.settings.named_panel:
+        seat = workspace.settings.seat_config(spec)
         names = provider(seat.provider).needed_key_variables(seat)
         if names and not any(map(workspace.environ.get, names)):
             return f"The key of the seat `{spec}` is not set. {remedy}"

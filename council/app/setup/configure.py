@@ -6,10 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from council.app.setup.context import SetupContext
-from council.config.edit import SettingsFile
-from council.config.keys import TOP_LEVEL, check_key, parse_key, typed_value
-from council.config.load import load
-from council.config.sources import REPOSITORY_FILE
+from council.config.edit import SettingsFile, check_key, parse_key, typed_value
+from council.config.load import REPOSITORY_FILE, TOP_LEVEL, load
 from council.model.errors import CouncilError
 from council.privacy.redaction import MASK
 from council.repo.files import inside

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from council.config.load import Configuration, load, repository_file
-from council.config.sources import user_file
+from council.config.load import Configuration, load, repository_file, user_file
 from council.model.errors import CouncilError
 from council.model.settings import Settings
 from council.privacy.redaction import Redactor

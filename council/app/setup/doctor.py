@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 
-from council.app.panel.seat_failures import quarantined
-from council.app.panel.seating import configured_panel, found_size, seat_config
+from council.app.panel.seating import found_size
 from council.app.setup.context import SetupContext
 from council.model.errors import CouncilError, NoSeats
-from council.model.providers import PROVIDER_NAMES, provider_of
+from council.model.providers import PROVIDER_NAMES, REGISTERED, provider_of
 from council.model.settings import Settings
 from council.repo.repository import git_version
-from council.seats.discovery import discover, probe_all
+from council.seats.discovery import discover, probe_all, quarantined
 from council.seats.provider import Availability, SeatContext, provider
 
 _OLDEST_GIT = (2, 30)
@@ -58,7 +57,7 @@ def run_doctor(setup: SetupContext) -> Report:
         settings = Settings()
     probes = probe_all(PROVIDER_NAMES, setup.environ)
     failing = quarantined(setup.environ)
-    panel = configured_panel(settings) or found_panel(setup, settings, probes)
+    panel = settings.named_panel or found_panel(setup, settings, probes)
 
     found = {name: _as_check(setup, name, probes[name]) for name in PROVIDER_NAMES}
     bare = {check.spec for check in found.values()} - settings.seats.keys()
@@ -91,8 +90,8 @@ def found_panel(
 
 
 def check_seats(setup: SetupContext, specs: Iterable[str]) -> list[SeatCheck]:
-    configs = {spec: seat_config(setup.settings, spec) for spec in specs}
-    agents = {each.provider for each in configs.values() if provider(each.provider).kind == "cli"}
+    configs = {spec: setup.settings.seat_config(spec) for spec in specs}
+    agents = {each.provider for each in configs.values() if REGISTERED[each.provider].kind == "cli"}
     probes = probe_all(agents, setup.environ)
     return [_check(setup, setup.settings, spec, probes) for spec in configs]
 
@@ -101,17 +100,16 @@ def _check(
     setup: SetupContext, settings: Settings, spec: str, probes: dict[str, Availability]
 ) -> SeatCheck:
     """Check one seat. It is ready if it can be built and, for a coding agent, is signed in."""
-    config = seat_config(settings, spec)
-    offered = provider(config.provider)
+    config = settings.seat_config(spec)
     key = bool(setup.environ.get(config.api_key_env, "").strip()) if config.api_key_env else None
     found = Availability(True, "configured; only --ping reaches it", key_present=key)
-    if offered.kind == "cli" and not config.command:
+    if REGISTERED[config.provider].kind == "cli" and not config.command:
         probed = probes[config.provider]
         found = replace(found, installed=True) if key and probed.installed else probed
     model = config.model
     try:
         if found.ready:
-            model = offered.build(config, SeatContext(setup.environ)).traits.model
+            model = provider(config.provider).build(config, SeatContext(setup.environ)).traits.model
     except CouncilError as error:
         found = replace(found, ready=False, detail=error.message.rstrip("."), remedy=error.remedy)
     check = _as_check(setup, config.provider, found)
@@ -124,8 +122,8 @@ def _as_check(setup: SetupContext, name: str, found: Availability) -> SeatCheck:
     return SeatCheck(
         provider=name,
         spec=f"{name}:{found.model}" if found.model else name,
-        kind=offered.kind,
-        on_request=offered.on_request,
+        kind=REGISTERED[name].kind,
+        on_request=REGISTERED[name].on_request,
         documented_only=offered.documented_only,
         **asdict(replace(found, model=found.model or offered.default_model)),
     )

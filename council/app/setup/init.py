@@ -5,7 +5,7 @@ from council.app.setup.gitlab_job import write_gitlab_job
 from council.app.setup.skill import install_skill
 from council.app.setup.workflow_file import write_new, write_workflow
 from council.app.workspace import Workspace
-from council.config.sources import REPOSITORY_FILE
+from council.config.load import REPOSITORY_FILE
 from council.model.errors import CouncilError
 from council.repo.listing import is_ignored
 

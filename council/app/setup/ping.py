@@ -6,13 +6,12 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from council.app.panel.seat_failures import note_recovery
-from council.app.panel.seating import configured_panel, seat_config
 from council.app.setup.context import SetupContext
 from council.app.setup.doctor import Ping, Report, SeatCheck
 from council.model.errors import CouncilError
 from council.model.events import Emit, Remark
 from council.model.seat import JsonSchema, Request
+from council.seats.discovery import update_streaks
 from council.seats.provider import INSIDE_A_SEAT, SeatContext, provider
 
 _LONGEST_WAIT = 120
@@ -39,7 +38,7 @@ async def ping(setup: SetupContext, report: Report, emit: Emit, named: bool) -> 
     """Calls the `named` seats, or else every one that `decide` might seat."""
     if setup.environ.get(INSIDE_A_SEAT):
         raise CouncilError("A seat cannot call other seats.", "Give your own opinion.")
-    finding = not configured_panel(setup.settings)
+    finding = not setup.settings.named_panel
 
     def in_use(check: SeatCheck) -> bool:
         findable = finding and not check.on_request and check.kind != "local"
@@ -63,12 +62,12 @@ async def ping(setup: SetupContext, report: Report, emit: Emit, named: bool) -> 
         for check, result in zip(called, pings, strict=True)
     }
     passed = [check.spec for check, result in zip(called, pings, strict=True) if result.ok]
-    note_recovery(setup.environ, passed)
+    update_streaks(setup.environ, passed, failed=())
     return replace(report, seats=[results.get(check, check) for check in report.seats])
 
 
 async def _ping(setup: SetupContext, check: SeatCheck, seat_context: SeatContext) -> Ping:
-    config = seat_config(setup.settings, check.spec)
+    config = setup.settings.seat_config(check.spec)
     limit = config.timeout or min(setup.settings.timeout, _LONGEST_WAIT)
     started, detail, remedy = time.monotonic(), "", ""
     try:

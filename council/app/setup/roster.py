@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from council.app.log.read import load_entry, read_log
-from council.app.panel.seating import configured_panel, seat_config, seat_panel
+from council.app.panel.seating import seat_panel
 from council.app.requests import PanelRequest
 from council.app.setup.configure import Change, changed, editing
 from council.app.setup.context import SetupContext
 from council.app.setup.doctor import check_seats, found_panel
 from council.app.workspace import Workspace
-from council.config.sources import suggestion
 from council.model.deliberation import Member
 from council.model.errors import CouncilError
 from council.model.events import Event, Remark
 from council.model.providers import PROVIDER_NAMES, provider_of
+from council.model.settings import suggestion
 from council.model.text import slug
 from council.seats.provider import SeatContext, provider
 
@@ -53,7 +53,7 @@ class Roster:
 def roster(setup: SetupContext) -> Roster:
     settings, origins, notes = setup.settings, setup.configuration.origins, []
     origin = origins.get("panel" if settings.panel else "seats", "")
-    origin = origin if configured_panel(settings) else "found"
+    origin = origin if settings.named_panel else "found"
 
     def note(event: Event) -> None:
         if isinstance(event, Remark):
@@ -62,7 +62,7 @@ def roster(setup: SetupContext) -> Roster:
     try:
         seating = seat_panel(settings, PanelRequest(), SeatContext(setup.environ, note))
     except CouncilError as error:
-        configs = {spec: seat_config(settings, spec) for spec in configured_panel(settings)}
+        configs = {spec: settings.seat_config(spec) for spec in settings.named_panel}
         rows = [
             RosterRow(
                 spec, each.provider, each.model, each.perspective, chair=spec == settings.chair
@@ -135,7 +135,7 @@ def remove_seat(setup: SetupContext, name: str, shared: bool) -> Change:
     with editing(setup, shared, repairing=True) as file:
         seats, panel = file.get(("seats",)) or {}, file.get(("panel",)) or []
         if name not in seats and name not in panel:
-            if seats or panel or configured_panel(setup.settings):
+            if seats or panel or setup.settings.named_panel:
                 listed = ", ".join(dict.fromkeys([*seats, *panel]))
                 remedy = f"It has: {listed}." if listed else "`council seats` says which file does."
                 raise CouncilError(f"{file.name} has no seat `{name}`.", remedy)
@@ -162,7 +162,7 @@ def remove_seat(setup: SetupContext, name: str, shared: bool) -> Change:
 
 
 def list_models(setup: SetupContext, spec: str) -> list[str]:
-    config = seat_config(setup.settings, spec)
+    config = setup.settings.seat_config(spec)
     try:
         return provider(config.provider).list_models(config, setup.environ)
     except CouncilError as error:

@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from council.app.panel.seating import seat_config
 from council.app.setup.context import SetupContext
 from council.model.errors import CouncilError
 from council.model.providers import PROVIDER_NAMES
@@ -30,7 +29,7 @@ class VendorCommand:
 
 def install_commands(setup: SetupContext, specs: Sequence[str], free: bool) -> list[VendorCommand]:
     """For the named agents, or for all: how to install each, or to upgrade it if it is there."""
-    named = [provider(seat_config(setup.settings, spec).provider) for spec in specs]
+    named = [provider(setup.settings.seat_config(spec).provider) for spec in specs]
     for each in named:
         if not each.install:
             raise _nothing_to("install", each, setup)
@@ -51,7 +50,7 @@ def install_commands(setup: SetupContext, specs: Sequence[str], free: bool) -> l
 
 
 def login_command(setup: SetupContext, spec: str) -> VendorCommand:
-    agent = provider(seat_config(setup.settings, spec).provider)
+    agent = provider(setup.settings.seat_config(spec).provider)
     if not agent.login:
         raise _nothing_to("sign in to", agent, setup)
     if not find_program(agent.login[0], setup.environ):

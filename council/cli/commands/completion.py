@@ -33,7 +33,7 @@ def seat_names(incomplete: str) -> list[str]:
 
 def setting_keys(incomplete: str) -> list[str]:
     from council.app.setup.context import SetupContext
-    from council.config.keys import TOP_LEVEL
+    from council.config.load import TOP_LEVEL
     from council.model.settings import SeatConfig
 
     def keys() -> list[str]:

@@ -4,6 +4,7 @@ import os
 import pytest
 
 from council.model.errors import CouncilError
+from council.model.providers import REGISTERED
 from council.model.settings import SeatConfig
 from council.seats.provider import provider
 from tests.seats.agents.stand_in import AGENTS
@@ -61,7 +62,7 @@ def test_a_key_is_enough(stand_in, monkeypatch):
 def test_agents_known_from_documentation_are_seated_only_on_request():
     documented = [name for name in AGENTS if provider(name).documented_only]
     assert documented == ["antigravity", "cursor", "goose", "amp"]
-    assert all(provider(name).on_request for name in documented)
+    assert all(REGISTERED[name].on_request for name in documented)
 
 
 def test_models_are_listed_from_an_empty_folder(stand_in):
