@@ -3,9 +3,8 @@
 import os
 import re
 
-from council.seats.agents.adapter import AgentCall, Launch, option
+from council.seats.agents.adapter import CUT, AgentCall, AgentFailure, Launch, Transcript, option
 from council.seats.agents.provider import AgentProvider
-from council.seats.agents.transcript import CUT, AgentFailure, Transcript
 
 _BANNER_END = "Repo-map: disabled\n"
 # Aider's own last lines, which only a whole reply gets. Its token counts are estimates.

@@ -2,9 +2,16 @@
 
 import json
 
-from council.seats.agents.adapter import WIDE_AT, AgentCall, Event, Launch, option
+from council.seats.agents.adapter import (
+    WIDE_AT,
+    AgentCall,
+    AgentFailure,
+    Event,
+    Launch,
+    Transcript,
+    option,
+)
 from council.seats.agents.provider import AgentProvider, script_install
-from council.seats.agents.transcript import AgentFailure, Transcript
 
 
 def _launch(call: AgentCall) -> Launch:

@@ -3,10 +3,23 @@
 import json
 
 from council.model.seat import FailureKind
-from council.seats.agents.adapter import AgentCall, Event, Launch, option
-from council.seats.agents.probes import home_folder, read_settings, signed_in
-from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import CUT, REFUSED, AgentFailure, Transcript
+from council.seats.agents.adapter import (
+    CUT,
+    REFUSED,
+    AgentCall,
+    AgentFailure,
+    Event,
+    Launch,
+    Transcript,
+    option,
+)
+from council.seats.agents.provider import (
+    AgentProvider,
+    home_folder,
+    npm_install,
+    read_settings,
+    signed_in,
+)
 
 # The switch for each cloud, with the prefix of the credentials that its SDK reads.
 _CLOUDS = {

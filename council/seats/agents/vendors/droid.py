@@ -1,9 +1,15 @@
 """Factory Droid."""
 
-from council.seats.agents.adapter import AgentCall, Event, Launch, option
-from council.seats.agents.probes import home_folder
-from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import CUT, AgentFailure, Transcript
+from council.seats.agents.adapter import (
+    CUT,
+    AgentCall,
+    AgentFailure,
+    Event,
+    Launch,
+    Transcript,
+    option,
+)
+from council.seats.agents.provider import AgentProvider, home_folder, npm_install
 from council.seats.provider import Environ
 
 _MAX_RESTARTS = 4

@@ -3,10 +3,17 @@
 import json
 import re
 
-from council.seats.agents.adapter import AgentCall, Event, Launch, option
-from council.seats.agents.probes import home_folder, read_settings
-from council.seats.agents.provider import AgentProvider, npm_install
-from council.seats.agents.transcript import CUT, REFUSED, AgentFailure, Transcript
+from council.seats.agents.adapter import (
+    CUT,
+    REFUSED,
+    AgentCall,
+    AgentFailure,
+    Event,
+    Launch,
+    Transcript,
+    option,
+)
+from council.seats.agents.provider import AgentProvider, home_folder, npm_install, read_settings
 from council.seats.provider import Environ
 
 _ENDINGS = {"stop": None, "length": CUT, "content-filter": REFUSED}
