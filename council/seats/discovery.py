@@ -166,7 +166,8 @@ def _streaks_file(environ: Environ) -> Path:
 
 def _read_streaks(file: Path) -> _Streaks:
     try:
-        return TypeAdapter(_Streaks).validate_json(file.read_bytes())
+        content = file.read_bytes()  # first, as there is seldom a file to build a validator for
+        return TypeAdapter(_Streaks).validate_json(content)
     except (OSError, ValueError):
         return {}
 

@@ -60,9 +60,9 @@ class Provider(ABC):
     other_families: Mapping[str, str] = field(default_factory=dict)  # each with a model to seat
     key_variables: tuple[str, ...] = ()  # any one of these signs it in
     documented_only: bool = False  # known from its documentation, and never run
-    login: tuple[str, ...] = ()  # the vendor's own commands
-    install: tuple[str, ...] = ()
-    upgrade: tuple[str, ...] = ()  # where installing it again would not do
+    login: str = ""  # the vendor's own commands, as typed in a shell
+    install: str = ""
+    upgrade: str = ""  # where installing it again would not do
     free_tier: bool = False
 
     def needed_key_variables(self, config: SeatConfig) -> tuple[str, ...]:

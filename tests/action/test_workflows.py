@@ -9,7 +9,7 @@ import sysconfig
 import pytest
 import yaml
 
-from council.app.setup.workflow_file import PLACEHOLDER, WORKFLOW, action_reference, write_workflow
+from council.app.setup.ci_files import PLACEHOLDER, WORKFLOW, action_reference, write_workflow
 from council.forges.github.run import Inputs
 from council.model.errors import CouncilError
 from tests.action.runner import ACTION, ROOT, install_environment
@@ -108,7 +108,7 @@ def test_the_install_takes_nothing_from_the_pull_request(hub, critics, tmp_path)
 
 
 def test_the_written_workflow_is_the_manuals_and_replaces_nothing(project, monkeypatch):
-    monkeypatch.setattr("council.app.setup.workflow_file.installed_from", lambda: "")
+    monkeypatch.setattr("council.app.setup.ci_files.installed_from", lambda: "")
     assert f"replace {PLACEHOLDER}" in write_workflow(project.root)
     assert project.read(WORKFLOW) == EXAMPLES[0]
     project.write({WORKFLOW: "mine"})

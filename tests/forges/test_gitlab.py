@@ -5,7 +5,7 @@ import json
 import gitlab
 import pytest
 
-from council.app.setup.gitlab_job import JOB, PIPELINE, package_reference
+from council.app.setup.ci_files import JOB, PIPELINE, package_reference
 from council.forges.gitlab.forge import GitLab
 from council.forges.gitlab.run import REPORT
 from council.model.errors import CouncilError

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from council.app.setup.workflow_file import PLACEHOLDER, WORKFLOW
+from council.app.setup.ci_files import PLACEHOLDER, WORKFLOW
 from tests.action.conftest import hub  # noqa: F401
 from tests.action.github import PREFIX, REPOSITORY, TOKEN
 from tests.action.runner import ACTION, ROOT, install_environment

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import yaml
 
-from council.app.setup.gitlab_job import JOB
+from council.app.setup.ci_files import JOB
 from tests.action.conftest import FIXED, critics  # noqa: F401
 from tests.action.runner import install_environment
 from tests.forges.conftest import lab  # noqa: F401

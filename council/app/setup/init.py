@@ -1,9 +1,8 @@
 """`council init`: prepare a repository. Each step says what it did, and may be run again."""
 
+from council.app.setup.ci_files import write_gitlab_job, write_new, write_workflow
 from council.app.setup.context import SetupContext
-from council.app.setup.gitlab_job import write_gitlab_job
 from council.app.setup.skill import install_skill
-from council.app.setup.workflow_file import write_new, write_workflow
 from council.app.workspace import Workspace
 from council.config.load import REPOSITORY_FILE
 from council.model.errors import CouncilError

@@ -19,7 +19,7 @@ from council.seats.provider import Provider, provider
 class VendorCommand:
     provider: str
     action: str  # install, upgrade or login
-    command: tuple[str, ...]
+    command: list[str]
     free_tier: bool
 
     @property
@@ -44,8 +44,8 @@ def install_commands(setup: SetupContext, specs: Sequence[str], free: bool) -> l
     for name, found in probe_all(agents, setup.environ).items():
         agent = agents[name]
         action = "upgrade" if found.installed else "install"
-        command = found.installed and agent.upgrade
-        commands.append(VendorCommand(name, action, command or agent.install, agent.free_tier))
+        command = agent.upgrade if found.installed and agent.upgrade else agent.install
+        commands.append(VendorCommand(name, action, shlex.split(command), agent.free_tier))
     return commands
 
 
@@ -53,10 +53,11 @@ def login_command(setup: SetupContext, spec: str) -> VendorCommand:
     agent = provider(setup.settings.seat_config(spec).provider)
     if not agent.login:
         raise _nothing_to("sign in to", agent, setup)
-    if not find_program(agent.login[0], setup.environ):
+    command = shlex.split(agent.login)
+    if not find_program(command[0], setup.environ):
         remedy = f"Run `council seats install {agent.name}`."
         raise CouncilError(f"{agent.name} is not installed.", remedy)
-    return VendorCommand(agent.name, "login", agent.login, agent.free_tier)
+    return VendorCommand(agent.name, "login", command, agent.free_tier)
 
 
 def run_command(setup: SetupContext, wanted: VendorCommand) -> None:

@@ -1,7 +1,6 @@
 """How to start one vendor's agent, and how to read what it prints."""
 
 import json
-import shlex
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,8 +15,6 @@ from council.seats.failures import too_long
 from council.seats.provider import Environ, Provider
 
 Event = dict[str, Any]
-# For agents that may not honour `\@`. No parser takes the full-width sign for a mention.
-WIDE_AT = "\uff20"
 _WRITING = threading.Lock()
 _MAX_STREAMED = 10 * MAX_REPLY_CHARS  # thoughts and tool calls included
 
@@ -70,8 +67,9 @@ class AgentFailure:
     kind: FailureKind | None = None
 
 
-CUT = AgentFailure("Its reply was cut at the token limit", kind="reply")
-REFUSED = AgentFailure("The model refused to answer", kind="refused")
+_CUT = AgentFailure("Its reply was cut at the token limit", kind="reply")
+_REFUSED = AgentFailure("The model refused to answer", kind="refused")
+_ENDINGS = {"length": _CUT, "max_tokens": _CUT, "refusal": _REFUSED, "content-filter": _REFUSED}
 
 
 @dataclass
@@ -128,9 +126,12 @@ class Transcript:
                 totals[name] = (totals[name] or 0) + value
         self.usage = Usage(**totals)
 
-    def close(self, reported: AgentFailure | None = None) -> None:
-        """Mark the call as finished. `reported` replaces any error seen on the way."""
-        self.failure = reported
+    def close(self, reported: AgentFailure | None = None, reason: str = "") -> None:
+        """Mark the call as finished, for the model's own `reason` if the agent passes that on.
+
+        `reported` replaces any error seen on the way.
+        """
+        self.failure = _ENDINGS.get(reason, reported)
         self.finished = True
 
 
@@ -166,13 +167,13 @@ class AgentAdapter(Provider):
 
     @property
     def install_remedy(self) -> str:
-        return f"Install it with `{shlex.join(self.install)}`."
+        return f"Install it with `{self.install}`."
 
     @property
     def login_remedy(self) -> str:
         if not self.login:
             return "Name its key's variable with `api_key_env` in your settings."
-        advice = f"Sign in with `{shlex.join(self.login)}`"
+        advice = f"Sign in with `{self.login}`"
         return f"{advice}, or set {self.key_variables[0]}." if self.key_variables else f"{advice}."
 
 

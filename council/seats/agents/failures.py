@@ -1,7 +1,6 @@
 """Gives a failed call its cause and remedy. The model's own words are never consulted."""
 
 import re
-import shlex
 from dataclasses import replace
 
 from council.model.errors import SeatError
@@ -76,5 +75,5 @@ def to_seat_error(agent: AgentAdapter, reported: AgentFailure, raw: str) -> Seat
     if _PERSONAL_ACCOUNT in message:
         remedy = "Set GEMINI_API_KEY and seat `google`, or seat `antigravity`."
     if agent.install and _OUT_OF_DATE.search(message):
-        kind, remedy = "error", f"Upgrade it with `{shlex.join(agent.upgrade or agent.install)}`."
+        kind, remedy = "error", f"Upgrade it with `{agent.upgrade or agent.install}`."
     return SeatError(kind or "error", f"{clip(message, 300).rstrip('.')}.", remedy, raw)

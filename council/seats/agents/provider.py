@@ -15,6 +15,9 @@ from council.seats.agents.scratch import temp_root
 from council.seats.agents.seat import AgentSeat
 from council.seats.provider import Availability, Environ, SeatContext
 
+# For agents that may not honour `\@`. No parser takes the full-width sign for a mention.
+WIDE_AT = "\uff20"
+
 
 class AgentProvider(AgentAdapter):
     def build(self, config: SeatConfig, context: SeatContext) -> Seat:
@@ -108,9 +111,5 @@ def read_settings(file: Path) -> dict[str, Any]:
     return settings if isinstance(settings, dict) else {}
 
 
-def npm_install(package: str) -> tuple[str, ...]:
-    return ("npm", "install", "-g", package)
-
-
-def script_install(url: str) -> tuple[str, ...]:
-    return ("bash", "-o", "pipefail", "-c", f"curl -fsSL {url} | bash")
+def script_install(url: str) -> str:
+    return f"bash -o pipefail -c 'curl -fsSL {url} | bash'"

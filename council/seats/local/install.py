@@ -2,8 +2,6 @@
 
 import os
 import shutil
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -25,7 +23,13 @@ async def install(release: Release, context: SeatContext, may_download: bool = T
         return
     target.parent.mkdir(parents=True, exist_ok=True)
     work = target.with_suffix(".partial")
-    async with _locked(target.with_suffix(".lock"), release, context):
+    lock = AsyncFileLock(target.with_suffix(".lock"), run_in_executor=False)
+    try:
+        held = await lock.acquire(timeout=0)
+    except Timeout:
+        context.emit(Remark(f"Waiting for another run that is fetching {release.title}."))
+        held = await lock.acquire()
+    async with held:
         if target.exists():
             return
         try:
@@ -37,20 +41,6 @@ async def install(release: Release, context: SeatContext, may_download: bool = T
             shutil.rmtree(work)
         finally:
             _remove_unfinished(work, release)
-
-
-@asynccontextmanager
-async def _locked(path: Path, release: Release, context: SeatContext) -> AsyncIterator[None]:
-    lock = AsyncFileLock(path, run_in_executor=False)
-    try:
-        await lock.acquire(timeout=0)
-    except Timeout:
-        context.emit(Remark(f"Waiting for another run that is fetching {release.title}."))
-        await lock.acquire()
-    try:
-        yield
-    finally:
-        await lock.release()
 
 
 def _remove_unfinished(work: Path, release: Release) -> None:

@@ -18,7 +18,7 @@ def probe(name):
 def test_a_missing_agent_says_how_to_install_it(name):
     found = probe(name)
     assert (found.ready, found.installed) == (False, False)
-    assert provider(name).install[0] in found.remedy
+    assert provider(name).install in found.remedy
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])

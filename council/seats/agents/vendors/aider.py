@@ -3,7 +3,7 @@
 import os
 import re
 
-from council.seats.agents.adapter import CUT, AgentCall, AgentFailure, Launch, Transcript, option
+from council.seats.agents.adapter import AgentCall, AgentFailure, Launch, Transcript, option
 from council.seats.agents.provider import AgentProvider
 
 _BANNER_END = "Repo-map: disabled\n"
@@ -38,7 +38,7 @@ def _finish(call: AgentCall, plain: str, transcript: Transcript) -> None:
     elif errors := _ERROR.findall(output):
         transcript.close(AgentFailure(errors[-1]))
     elif "has hit a token limit!" in output:
-        transcript.close(CUT)
+        transcript.close(reason="length")
 
 
 PROVIDER = AgentProvider(
@@ -47,8 +47,8 @@ PROVIDER = AgentProvider(
     program="aider",
     secret_prefixes=("AIDER_",),
     any_provider=True,
-    install=("uv", "tool", "install", "--python", "3.12", "aider-chat"),
-    upgrade=("aider", "--upgrade"),
+    install="uv tool install --python 3.12 aider-chat",
+    upgrade="aider --upgrade",
     launch=_launch,
     finish=_finish,
     reads_files=False,

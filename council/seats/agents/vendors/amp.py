@@ -1,7 +1,7 @@
 """Amp, known from its documentation alone and never run."""
 
-from council.seats.agents.adapter import WIDE_AT, AgentCall, Launch
-from council.seats.agents.provider import AgentProvider, npm_install
+from council.seats.agents.adapter import AgentCall, Launch
+from council.seats.agents.provider import WIDE_AT, AgentProvider
 from council.seats.agents.vendors import claude
 
 
@@ -17,9 +17,9 @@ PROVIDER = AgentProvider(
     recipient="Amp",
     key_variables=("AMP_API_KEY",),
     secret_prefixes=("AMP_",),
-    login=("amp", "login"),
-    install=npm_install("@ampcode/cli"),
-    upgrade=("amp", "update"),
+    login="amp login",
+    install="npm install -g @ampcode/cli",
+    upgrade="amp update",
     documented_only=True,
     launch=_launch,
     read=claude.read,

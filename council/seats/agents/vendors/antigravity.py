@@ -2,16 +2,8 @@
 
 import json
 
-from council.seats.agents.adapter import (
-    WIDE_AT,
-    AgentCall,
-    AgentFailure,
-    Event,
-    Launch,
-    Transcript,
-    option,
-)
-from council.seats.agents.provider import AgentProvider, script_install
+from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
+from council.seats.agents.provider import WIDE_AT, AgentProvider, script_install
 
 
 def _launch(call: AgentCall) -> Launch:
@@ -45,9 +37,9 @@ PROVIDER = AgentProvider(
     recipient="Google (Antigravity)",
     family="google",
     secret_prefixes=("ANTIGRAVITY_",),
-    login=("agy",),
+    login="agy",
     install=script_install("https://antigravity.google/cli/install.sh"),
-    upgrade=("agy", "update"),
+    upgrade="agy update",
     free_tier=True,
     documented_only=True,
     launch=_launch,

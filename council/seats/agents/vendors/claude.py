@@ -3,23 +3,8 @@
 import json
 
 from council.model.seat import FailureKind
-from council.seats.agents.adapter import (
-    CUT,
-    REFUSED,
-    AgentCall,
-    AgentFailure,
-    Event,
-    Launch,
-    Transcript,
-    option,
-)
-from council.seats.agents.provider import (
-    AgentProvider,
-    home_folder,
-    npm_install,
-    read_settings,
-    signed_in,
-)
+from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
+from council.seats.agents.provider import AgentProvider, home_folder, read_settings, signed_in
 
 # The switch for each cloud, with the prefix of the credentials that its SDK reads.
 _CLOUDS = {
@@ -36,7 +21,6 @@ _KINDS: dict[str | None, FailureKind] = {
     "max_output_tokens": "reply",
     "error_max_structured_output_retries": "reply",
 }
-_ENDINGS = {"max_tokens": CUT, "refusal": REFUSED}
 
 
 def _launch(call: AgentCall) -> Launch:
@@ -100,13 +84,13 @@ def _conclude(result: Event, transcript: Transcript) -> None:
     if not result.get("is_error"):  # `subtype` says "success" even after an error
         document = result.get("structured_output")
         transcript.set_reply(text if document is None else json.dumps(document, ensure_ascii=False))
-        transcript.close(_ENDINGS.get(result.get("stop_reason", "")))
+        transcript.close(reason=result.get("stop_reason", ""))
         return
     error = result.get("error") or "; ".join(result.get("errors") or ())
     message = text or (error["message"] if isinstance(error, dict) else error)
     kind = _KINDS.get(result.get("api_error")) or _KINDS.get(result.get("subtype"))
     reported = AgentFailure(message or "It reported an error", result.get("api_error_status"), kind)
-    transcript.close(_ENDINGS.get(result.get("stop_reason", ""), reported))
+    transcript.close(reported, result.get("stop_reason", ""))
 
 
 def _count(result: Event, transcript: Transcript) -> None:
@@ -126,9 +110,9 @@ PROVIDER = AgentProvider(
     family="anthropic",
     key_variables=("ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"),
     secret_prefixes=("ANTHROPIC_", "CLAUDE_"),
-    login=("claude", "auth", "login"),
-    install=npm_install("@anthropic-ai/claude-code"),
-    upgrade=("claude", "update"),
+    login="claude auth login",
+    install="npm install -g @anthropic-ai/claude-code",
+    upgrade="claude update",
     status_command="auth status",
     launch=_launch,
     read=read,

@@ -7,16 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from council.model.errors import SeatError
-from council.seats.agents.adapter import (
-    CUT,
-    AgentCall,
-    AgentFailure,
-    Event,
-    Launch,
-    Transcript,
-    option,
-)
-from council.seats.agents.provider import AgentProvider, home_folder, npm_install, run_subcommand
+from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
+from council.seats.agents.provider import AgentProvider, home_folder, run_subcommand
 from council.seats.provider import INSIDE_A_SEAT
 
 # The user's settings are ignored, as they can start MCP servers and hooks. These are handed back,
@@ -128,9 +120,8 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.count(*(usage.get(f"{name}_tokens") for name in names))
             transcript.close()
         case {"type": "turn.failed", "error": {"message": message}}:
-            transcript.close(
-                CUT if "reason: max_output_tokens" in message else AgentFailure(message)
-            )
+            reason = "length" if "reason: max_output_tokens" in message else ""
+            transcript.close(AgentFailure(message), reason)
 
 
 def _read_models(output: str) -> list[str]:
@@ -145,8 +136,8 @@ PROVIDER = AgentProvider(
     family="openai",
     key_variables=("CODEX_API_KEY",),
     secret_prefixes=("CODEX_",),
-    login=("codex", "login"),
-    install=npm_install("@openai/codex"),
+    login="codex login",
+    install="npm install -g @openai/codex",
     status_command="login status",
     models_command="debug models --bundled",
     read_models=_read_models,

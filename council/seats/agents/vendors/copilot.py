@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
-from council.seats.agents.provider import AgentProvider, home_folder, npm_install, read_settings
+from council.seats.agents.provider import AgentProvider, home_folder, read_settings
 from council.seats.provider import Environ
 
 
@@ -59,8 +59,8 @@ PROVIDER = AgentProvider(
     recipient="GitHub (Copilot)",
     key_variables=("COPILOT_GITHUB_TOKEN",),
     secret_prefixes=("COPILOT_",),
-    login=("copilot", "login"),
-    install=npm_install("@github/copilot"),
+    login="copilot login",
+    install="npm install -g @github/copilot",
     free_tier=True,
     check_login=_check_login,
     launch=_launch,

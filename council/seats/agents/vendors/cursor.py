@@ -1,7 +1,7 @@
 """Cursor CLI, known from its documentation alone and never run."""
 
-from council.seats.agents.adapter import WIDE_AT, AgentCall, Launch, option
-from council.seats.agents.provider import AgentProvider, script_install
+from council.seats.agents.adapter import AgentCall, Launch, option
+from council.seats.agents.provider import WIDE_AT, AgentProvider, script_install
 from council.seats.agents.vendors import claude
 
 
@@ -17,9 +17,9 @@ PROVIDER = AgentProvider(
     recipient="Cursor",
     key_variables=("CURSOR_API_KEY",),
     secret_prefixes=("CURSOR_",),
-    login=("cursor-agent", "login"),
+    login="cursor-agent login",
     install=script_install("https://cursor.com/install"),
-    upgrade=("cursor-agent", "update"),
+    upgrade="cursor-agent update",
     documented_only=True,
     launch=_launch,
     read=claude.read,

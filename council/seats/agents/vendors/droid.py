@@ -1,15 +1,7 @@
 """Factory Droid."""
 
-from council.seats.agents.adapter import (
-    CUT,
-    AgentCall,
-    AgentFailure,
-    Event,
-    Launch,
-    Transcript,
-    option,
-)
-from council.seats.agents.provider import AgentProvider, home_folder, npm_install
+from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
+from council.seats.agents.provider import AgentProvider, home_folder
 from council.seats.provider import Environ
 
 _MAX_RESTARTS = 4
@@ -34,7 +26,7 @@ def _read(event: Event, transcript: Transcript) -> None:
             transcript.working(text)
             transcript.restarts += 1
             if transcript.restarts >= _MAX_RESTARTS:  # it asks again after a cut, without end
-                transcript.close(CUT)
+                transcript.close(reason="length")
         case {"type": "tool_call"}:
             transcript.working()
             transcript.restarts = 0
@@ -65,8 +57,8 @@ PROVIDER = AgentProvider(
     recipient="Factory (Droid)",
     key_variables=("FACTORY_API_KEY",),
     secret_prefixes=("FACTORY_",),
-    login=("droid",),
-    install=npm_install("droid"),
+    login="droid",
+    install="npm install -g droid",
     check_login=_check_login,
     models_command="exec --help",
     read_models=_read_models,

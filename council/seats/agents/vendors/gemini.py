@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
-from council.seats.agents.provider import AgentProvider, home_folder, npm_install, read_settings
+from council.seats.agents.provider import AgentProvider, home_folder, read_settings
 from council.seats.provider import Environ
 
 _READING = ["read_file", "read_many_files", "grep_search", "glob", "list_directory"]
@@ -100,8 +100,8 @@ PROVIDER = AgentProvider(
     family="google",
     key_variables=("GEMINI_API_KEY", "GOOGLE_API_KEY"),
     secret_prefixes=("GEMINI_", "GOOGLE_"),
-    login=("gemini",),
-    install=npm_install("@google/gemini-cli"),
+    login="gemini",
+    install="npm install -g @google/gemini-cli",
     check_login=_check_login,
     doubts_login=_is_personal_account,
     models_command="models --output-format json",

@@ -33,11 +33,11 @@ PROVIDER = AgentProvider(
     program="goose",
     secret_prefixes=("GOOSE_",),
     any_provider=True,
-    login=("goose", "configure"),
+    login="goose configure",
     install=script_install(
         "https://github.com/block/goose/releases/download/stable/download_cli.sh"
     ),
-    upgrade=("goose", "update"),
+    upgrade="goose update",
     documented_only=True,
     launch=_launch,
     finish=_finish,

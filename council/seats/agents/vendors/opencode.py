@@ -3,20 +3,9 @@
 import json
 import re
 
-from council.seats.agents.adapter import (
-    CUT,
-    REFUSED,
-    AgentCall,
-    AgentFailure,
-    Event,
-    Launch,
-    Transcript,
-    option,
-)
-from council.seats.agents.provider import AgentProvider, home_folder, npm_install, read_settings
+from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
+from council.seats.agents.provider import AgentProvider, home_folder, read_settings
 from council.seats.provider import Environ
-
-_ENDINGS = {"stop": None, "length": CUT, "content-filter": REFUSED}
 
 
 def _launch(call: AgentCall) -> Launch:
@@ -56,8 +45,8 @@ def _read(event: Event, transcript: Transcript) -> None:
             cached, written = cache.get("read", 0), cache.get("write", 0)
             output = tokens["output"] + tokens.get("reasoning", 0)
             transcript.count(tokens["input"], output, cached, written, step.get("cost"), apart=True)
-            if (reason := step.get("reason", "stop")) in _ENDINGS:
-                transcript.close(_ENDINGS[reason])
+            if (reason := step.get("reason", "stop")) in ("stop", "length", "content-filter"):
+                transcript.close(reason=reason)
         case {"type": "error", "error": error}:
             data = error.get("data") or {}
             transcript.close(
@@ -80,9 +69,9 @@ PROVIDER = AgentProvider(
     program="opencode",
     secret_prefixes=("OPENCODE_",),
     any_provider=True,
-    login=("opencode", "auth", "login"),
-    install=npm_install("opencode-ai"),
-    upgrade=("opencode", "upgrade"),
+    login="opencode auth login",
+    install="npm install -g opencode-ai",
+    upgrade="opencode upgrade",
     free_tier=True,
     check_login=_check_login,
     models_command="models",

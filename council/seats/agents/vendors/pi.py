@@ -2,16 +2,8 @@
 
 import re
 
-from council.seats.agents.adapter import (
-    CUT,
-    AgentCall,
-    AgentFailure,
-    Event,
-    Launch,
-    Transcript,
-    option,
-)
-from council.seats.agents.provider import AgentProvider, home_folder, npm_install, read_settings
+from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
+from council.seats.agents.provider import AgentProvider, home_folder, read_settings
 from council.seats.provider import Environ
 
 
@@ -43,10 +35,8 @@ def _take(message: Event, transcript: Transcript) -> None:
     transcript.model = message.get("model")
     transcript.set_reply("".join(part.get("text", "") for part in message["content"]))
     match message["stopReason"]:
-        case "stop":
-            transcript.close()
-        case "length":
-            transcript.close(CUT)
+        case "stop" | "length" as reason:
+            transcript.close(reason=reason)
         case "error" | "aborted":
             transcript.failure = AgentFailure(message.get("errorMessage") or "It gave up")
 
@@ -66,8 +56,8 @@ PROVIDER = AgentProvider(
     program="pi",
     secret_prefixes=("PI_",),
     any_provider=True,
-    login=("pi",),
-    install=npm_install("@earendil-works/pi-coding-agent"),
+    login="pi",
+    install="npm install -g @earendil-works/pi-coding-agent",
     check_login=_check_login,
     models_command="--list-models",
     read_models=_read_models,

@@ -1,7 +1,7 @@
 """Qwen Code."""
 
 from council.seats.agents.adapter import AgentCall, Launch, option
-from council.seats.agents.provider import AgentProvider, home_folder, npm_install
+from council.seats.agents.provider import AgentProvider, home_folder
 from council.seats.agents.vendors import claude, gemini
 from council.seats.provider import Environ
 
@@ -34,8 +34,8 @@ PROVIDER = AgentProvider(
     family="qwen",
     key_variables=("DASHSCOPE_API_KEY", "BAILIAN_CODING_PLAN_API_KEY"),
     secret_prefixes=("QWEN_",),
-    login=("qwen",),
-    install=npm_install("@qwen-code/qwen-code"),
+    login="qwen",
+    install="npm install -g @qwen-code/qwen-code",
     check_login=_check_login,
     launch=_launch,
     read=claude.read,
