@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from council.evidence.attachments import added_items, command_output
+from council.evidence.attachments import added_items
 from council.evidence.collectors.protocol import CollectorContext
+from council.evidence.context_command import command_output
 from council.evidence.diff.items import diff_item, one_line_items, top_folder
 from council.evidence.facts import fact_items, facts_of
 from council.evidence.packing.layout import Diff, Layout

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from council.history import build
 from council.history.commits import DefinitionChange, Fate, PastCommit, Touch
+from council.history.definitions import read_definitions
 from council.history.graph import CommitGraph
 from council.model.events import Emit, ignore
 from council.model.globs import is_glob, matches, normal, stem
@@ -192,7 +193,7 @@ class History(AbstractContextManager["History"]):
             return {}
         unread = "SELECT id FROM commits WHERE clock >= ? AND id NOT IN definitions_read"
         if numbers := [number for (number,) in self._rows(unread, since)]:
-            self._use(lambda db: build.read_definitions(db, self._repo, numbers, emit))
+            self._use(lambda db: read_definitions(db, self._repo, numbers, emit))
         tables = "json_each(?) CROSS JOIN definitions ON name = value CROSS JOIN commits"
         query = f"SELECT commits.id, name, added, definitions.path, {_COMMIT} FROM {tables}"
         query += " ON commits.id = definitions.id WHERE clock >= ? ORDER BY clock, sha"
@@ -254,10 +255,12 @@ class History(AbstractContextManager["History"]):
 
     def _after(self, sha: str, commits: list[PastCommit]) -> list[PastCommit] | None:
         def read(db: sqlite3.Connection) -> list[PastCommit] | None:
-            if not build.number_of(db, sha) and self._repo.resolve(sha) == sha:
+            start = build.number_of(db, sha)
+            if not start and self._repo.resolve(sha) == sha:
                 build.extend(db, self._repo, sha, self._records, self._damaged, ignore)
                 self._fill(db)
-            if not (start := build.number_of(db, sha)):
+                start = build.number_of(db, sha)
+            if not start:
                 return None
             query = "SELECT commits.id FROM json_each(?) CROSS JOIN commits ON sha = value"
             rows = db.execute(query, [json.dumps([commit.sha for commit in commits])])

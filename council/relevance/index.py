@@ -1,46 +1,18 @@
-"""Finds the files that have an identifier, and the texts that cite a decision."""
+"""Finds the files that have an identifier, or that cite a decision."""
 
-import re
 from collections.abc import Iterable
 
 from council.model.own_output import is_own_output
-from council.model.state import Decision
+from council.relevance.citations import citations_in
 from council.repo.blob_index import BlobIndex
 from council.repo.source_tree import SourceTree
 from council.source.identifiers import declared_names, identifiers_in
-from council.source.kinds import folder_of, generated_kind, name_of, role
+from council.source.kinds import generated_kind, role
 from council.version import VERSION
 
-_SERIES = ("adr", "rfc", "pep", "kep")
-CITING_WORDS = (*_SERIES, "decision")  # a commit message without one of these is not searched
-# One pattern a series, because a pattern that starts with fixed text is searched far faster.
-_BY_NUMBER = {
-    series: re.compile(rf"{series}(?<![a-z]{series})s?[ #_/(:-]{{0,3}}(\d{{1,5}})(?!\d)".encode())
-    for series in _SERIES
-}
-_BY_FILE_NAME = re.compile(rb"\d\d[-_][a-z][a-z\d]*+(?:[-_][a-z\d]++)++")
 # Identifiers are stored in hexadecimal, since the tokenizer would fold their case. One that
 # a file declares is stored once more, with this mark.
 _DECLARED = "x"
-
-
-def citations_in(text: bytes) -> set[str]:
-    """Keys such as `adr-16`, and anything shaped like a record's file name or id."""
-    lower = text.lower()
-    found = {name.decode() for name in _BY_FILE_NAME.findall(lower)}
-    for series, pattern in _BY_NUMBER.items():
-        found.update(f"{series}-{int(number)}" for number in pattern.findall(lower))
-    return found
-
-
-def citation_keys(decision: Decision) -> set[str]:
-    """The keys that stand for a decision: its number, and its file's name or its id."""
-    adr = decision.adr
-    name = name_of(decision.path if adr else decision.id).lower()
-    if name.partition(".")[0] in ("readme", "index"):
-        name = name_of(folder_of(decision.path)).lower()
-    keys = {each.decode() for each in _BY_FILE_NAME.findall(name.encode())}
-    return keys | {adr.label.lower()} if adr and adr.label else keys
 
 
 class ReadingIndex(BlobIndex[str]):

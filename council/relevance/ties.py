@@ -12,7 +12,8 @@ from typing import Literal, NamedTuple
 from council.adrs.mentions import MentionResolver
 from council.history import History, PastCommit
 from council.model.state import Decision
-from council.relevance.index import CITING_WORDS, ReadingIndex, citation_keys, citations_in
+from council.relevance.citations import CITING_WORDS, citation_keys, citations_in
+from council.relevance.index import ReadingIndex
 from council.relevance.mentions import Mention
 from council.relevance.records import RecordReading, read_records, readings_of
 from council.repo.objects import blob_reader

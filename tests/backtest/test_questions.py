@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from council.app.backtest.questions import Question, read_questions, words_of
+from council.app.backtest.question_file import Question, read_questions, words_of
 from council.model.errors import CouncilError
 from tests.support.scripts import Script
 

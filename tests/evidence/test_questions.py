@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from council.evidence import attachments
+from council.evidence import context_command as command
 from council.model.adr import Adr
 from council.model.evidence import parse_numbered
 from council.model.state import replay
@@ -105,7 +105,7 @@ def test_the_context_command_is_told_the_subject_and_gets_no_git_variables(branc
 )
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a shell")
 def test_a_failing_context_command_is_listed(branch, monkeypatch, words, reason):
-    monkeypatch.setattr(attachments, "TIMEOUT_SECONDS", 0.2 if "finish" in reason else 60)
+    monkeypatch.setattr(command, "TIMEOUT_SECONDS", 0.2 if "finish" in reason else 60)
     pack = pack_of(branch, context_command=words)
     assert not of_kind(pack, "context")
     assert pack.omitted[0].reason.startswith(reason)

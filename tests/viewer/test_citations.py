@@ -9,7 +9,7 @@ import pytest
 
 from council.app.site import decision_page
 from council.app.workspace import Workspace
-from council.evidence.diff.views import diff_blocks
+from council.evidence.diff.blocks import diff_blocks
 from council.model.evidence import file_lines
 from tests.support.scripts import Script
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from council.app.log.read import Log
 from council.app.workspace import Workspace
-from council.evidence.diff.views import diff_blocks, readable
+from council.evidence.diff.blocks import diff_blocks
+from council.evidence.diff.views import readable
 from council.history.messages import split
 from council.model.entry import Entry
 from council.model.evidence import AnchoredFile, EvidenceRef, Line, file_lines
