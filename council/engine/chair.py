@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any, get_args
 
 from council.engine.anonymizer import reading_order
-from council.engine.caller import SeatTask
 from council.engine.earlier import FollowedFindings
 from council.engine.lookups import ask_with_lookups
 from council.engine.replies import match_choice
+from council.engine.seat_task import SeatTask
 from council.engine.state import DeliberationState
 from council.engine.tally import count_vote, position_key, rank
 from council.model.base import ABSTAIN, INCONCLUSIVE

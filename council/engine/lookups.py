@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-from council.engine.caller import SeatTask
+from council.engine.seat_task import SeatTask
 from council.engine.state import DeliberationState, fence_of
 from council.model.evidence import Evidence
 from council.model.lookups import (

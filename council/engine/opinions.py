@@ -5,9 +5,9 @@ import re
 from functools import partial
 from typing import Any
 
-from council.engine.caller import SeatTask
 from council.engine.lookups import ask_with_lookups
 from council.engine.replies import claim_of, match_choice, read_finding
+from council.engine.seat_task import SeatTask
 from council.engine.state import DeliberationState
 from council.engine.tally import position_key
 from council.model.base import ABSTAIN, CONFIDENCES, SEVERITIES

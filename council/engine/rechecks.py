@@ -8,10 +8,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from council.engine.caller import SeatTask
 from council.engine.citations import Citations
 from council.engine.lookups import ask_with_lookups
 from council.engine.replies import read_place
+from council.engine.seat_task import SeatTask
 from council.engine.state import DeliberationState
 from council.model.deliberation import Member
 from council.model.evidence import Evidence, file_lines, numbered, parse_numbered

@@ -4,10 +4,10 @@ from functools import partial
 from typing import Any
 
 from council.engine.anonymizer import reading_order
-from council.engine.caller import SeatTask
 from council.engine.citations import Citations
 from council.engine.lookups import ask_with_lookups
 from council.engine.replies import read_place
+from council.engine.seat_task import SeatTask
 from council.engine.state import DeliberationState
 from council.model.base import SEVERITIES
 from council.model.evidence import Evidence

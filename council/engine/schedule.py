@@ -5,10 +5,10 @@ import time
 from collections.abc import Coroutine, Sequence
 from typing import Any
 
-from council.engine.caller import SeatTask
 from council.engine.opinions import form_opinion, unfinished_opinion
 from council.engine.rechecks import recheck, seats_to_ask
 from council.engine.reviews import review_peers
+from council.engine.seat_task import SeatTask
 from council.engine.state import DeliberationState
 from council.engine.tally import calls_for_review, count_vote
 from council.model.deliberation import Member

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from council.engine.anonymizer import Anonymizer, assign_labels
-from council.engine.caller import Caller, SeatTask
 from council.engine.citations import Citations, ReadFile
 from council.engine.fetched import FetchedEvidence
 from council.engine.schemas import reply_schema, shared_schema
+from council.engine.seat_task import Caller, SeatTask
 from council.model.base import digest
 from council.model.deliberation import DeliberationInput, Member, Panel, Replies
 from council.model.events import Emit
