@@ -25,15 +25,13 @@ async def synthesize(
     state: DeliberationState, findings: FollowedFindings
 ) -> tuple[Member, SynthesisDraft] | None:
     for member in _chair_candidates(state):
-        seat_task = SeatTask(member, "synthesis", state.emit)
-        request = _request(state, seat_task, findings)
+        task = SeatTask(state, member, "synthesis")
         try:
-            read = partial(_read, state, seat_task)
-            draft = await ask_with_lookups(state, seat_task, request, read)
+            draft = await ask_with_lookups(task, _request(task, findings), partial(_read, task))
         except SeatError as error:
-            state.caller.fail(seat_task, error)
+            task.fail(error)
         else:
-            seat_task.report_done()
+            task.report("done")
             return member, draft
     return None
 
@@ -46,15 +44,15 @@ def _chair_candidates(state: DeliberationState) -> list[Member]:
         key=lambda each: (each.info.embedded, state.opinion_seconds.get(each.name, 0.0)),
     )
     ordered = {member.name: member for member in [panel.chair, *members] if member}
-    return [member for name, member in ordered.items() if name not in state.caller.dropped]
+    return [member for name, member in ordered.items() if name not in state.dropped]
 
 
-def _request(state: DeliberationState, seat_task: SeatTask, findings: FollowedFindings) -> Request:
+def _request(task: SeatTask, findings: FollowedFindings) -> Request:
+    state = task.state
     replies, hide, panel = state.replies, state.anonymizer, state.panel
     opinions = reading_order(list(replies.opinions.values()), state.inputs.seed, "chair")
     standings = rank(opinions, replies.reviews.values())
-    request = state.request(
-        seat_task,
+    request = task.request(
         opinions=[hide.opinion(each.model_copy(update={"findings": []})) for each in opinions],
         vote=hide.text(count_vote(opinions).summary),
         ranks=sorted((each.rank, state.labels[each.seat]) for each in standings),
@@ -66,14 +64,12 @@ def _request(state: DeliberationState, seat_task: SeatTask, findings: FollowedFi
         request,
         effort=panel.chair_effort or request.effort,
         max_output_tokens=panel.chair_max_output_tokens,
-        reused=request.reused and seat_task.member.name in state.labels,
+        reused=request.reused and task.seat in state.labels,
     )
 
 
-def _read(
-    state: DeliberationState, seat_task: SeatTask, document: dict[str, Any]
-) -> SynthesisDraft:
-    inputs = state.inputs
+def _read(task: SeatTask, document: dict[str, Any]) -> SynthesisDraft:
+    inputs = task.state.inputs
     hindsight = str(document.get("hindsight")).strip().lower().replace("_", " ")
     optional = {
         "hindsight": hindsight if hindsight in get_args(Hindsight) else None,
@@ -85,17 +81,16 @@ def _read(
         verdict = match_choice(draft.verdict, [*inputs.choices, INCONCLUSIVE], "verdict")
     else:
         try:
-            _check_groups(state, draft)
+            _check_groups(task.state, draft)
         except ValueError:
-            if len(seat_task.calls) == 1:
+            if len(task.calls) == 1:
                 raise
             draft = draft.model_copy(update={"groups": []})  # the seats' own words must serve
         verdict = _named_position(draft)
     if inputs.earlier and draft.ruling is None:
         raise ValueError("ruling is missing")
-    citations = state.citations_for(seat_task)
     checks = [
-        check.model_copy(update={"evidence": citations.known_ids(check.evidence)})
+        check.model_copy(update={"evidence": task.citations.known_ids(check.evidence)})
         for check in draft.assumption_checks
     ]
     title = clip(draft.title or inputs.question, _TITLE_CHARS)

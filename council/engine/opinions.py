@@ -22,11 +22,11 @@ _POSITION_CHARS = 120
 _MOST_WARY_FIRST = ("reject", "undo", "revise", "amend", ABSTAIN)
 
 
-async def form_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion:
-    member, correction = seat_task.member, state.inputs.correction
-    before = correction.opinions.get(member.name) if correction else None
-    if correction and before and member.name not in correction.asked:
-        return _kept(before, state.labels[member.name])
+async def form_opinion(task: SeatTask) -> Opinion:
+    state, correction = task.state, task.state.inputs.correction
+    before = correction.opinions.get(task.seat) if correction else None
+    if correction and before and task.seat not in correction.asked:
+        return _kept(before, state.labels[task.seat])
     slots = asyncio.Semaphore(_PARTS_AT_ONCE)
     drafts: dict[int | None, OpinionDraft] = {}
     failures: list[SeatError] = []
@@ -34,12 +34,12 @@ async def form_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion
     async def on_part(part: int | None) -> None:
         """Asks about one part. Parts under way finish after a failure: they may hold a blocker."""
         shown = before and state.anonymizer.opinion(before)
-        request = state.request(seat_task, part=part, before=shown)
+        request = task.request(part=part, before=shown)
         async with slots:
             if failures:
                 return
             try:
-                drafts[part] = await ask_with_lookups(state, seat_task, request, read)
+                drafts[part] = await ask_with_lookups(task, request, read)
             except SeatError as error:
                 failures.append(error)
 
@@ -48,10 +48,10 @@ async def form_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion
     await asyncio.gather(*map(on_part, parts))
     if failures:
         raise failures[0]
-    return _checked(state, seat_task, _combine([drafts[part] for part in parts]))
+    return _checked(task, _combine([drafts[part] for part in parts]))
 
 
-def unfinished_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion | None:
+def unfinished_opinion(task: SeatTask) -> Opinion | None:
     """The blockers of a seat that failed, as an abstention."""
     draft = OpinionDraft(
         findings=[],
@@ -59,7 +59,7 @@ def unfinished_opinion(state: DeliberationState, seat_task: SeatTask) -> Opinion
         recommendation="This opinion was not finished. Only its blockers are known.",
         confidence="low",
     )
-    opinion = _checked(state, seat_task, draft)
+    opinion = _checked(task, draft)
     return opinion if opinion.findings else None
 
 
@@ -97,29 +97,26 @@ def _combine(drafts: list[OpinionDraft]) -> OpinionDraft:
     return lead.model_copy(update=pooled)
 
 
-def _checked(state: DeliberationState, seat_task: SeatTask, draft: OpinionDraft) -> Opinion:
-    label = state.labels[seat_task.member.name]
-    every = _with_dropped_blockers(draft.findings, state.caller.blockers(seat_task.member))
+def _checked(task: SeatTask, draft: OpinionDraft) -> Opinion:
+    label = task.state.labels[task.seat]
+    every = _with_dropped_blockers(draft.findings, task.blockers)
     gravest = sorted(
         every, key=lambda each: (SEVERITIES.index(each.severity), not each.conflicts_with)
     )
     blockers = sum(each.severity == "blocker" for each in gravest)
     kept = gravest[: max(_MAX_FINDINGS, min(blockers, _MAX_BLOCKERS))]
-    findings = [
-        _cited(state, seat_task, each, f"{label}{number}") for number, each in enumerate(kept, 1)
-    ]
-    citations = state.citations_for(seat_task)
+    findings = [_cited(task, each, f"{label}{number}") for number, each in enumerate(kept, 1)]
     reasons = [
-        reason.model_copy(update={"evidence": citations.known_ids(reason.evidence)})
+        reason.model_copy(update={"evidence": task.citations.known_ids(reason.evidence)})
         for reason in draft.reasons
     ]
     fields: dict[str, Any] = dict(draft) | {"findings": findings, "reasons": reasons}
     return Opinion(
         **fields,
-        seat=seat_task.member.name,
+        seat=task.seat,
         label=label,
         blockers_left_out=max(0, blockers - _MAX_BLOCKERS),
-        sources=sorted(set(seat_task.sources)),
+        sources=sorted(set(task.sources)),
     )
 
 
@@ -132,12 +129,11 @@ def _with_dropped_blockers(
     return [*findings, *dropped.values()]
 
 
-def _cited(state: DeliberationState, seat_task: SeatTask, draft: FindingDraft, key: str) -> Finding:
-    snapshot, citations = state.snapshot_for(seat_task.member), state.citations_for(seat_task)
-    citation = citations.check(draft.path, draft.line, draft.quote, snapshot)
-    path, line = citations.place(draft.path, draft.line)
+def _cited(task: SeatTask, draft: FindingDraft, key: str) -> Finding:
+    citation = task.citations.check(draft.path, draft.line, draft.quote, task.snapshot)
+    path, line = task.citations.place(draft.path, draft.line)
     fields: dict[str, Any] = dict(draft) | {"path": citation.path or path, "line": line}
-    return Finding(**fields, id=key, citation=citation, conflict=_conflict(state, draft))
+    return Finding(**fields, id=key, citation=citation, conflict=_conflict(task.state, draft))
 
 
 def _conflict(state: DeliberationState, draft: FindingDraft) -> Conflict | None:

@@ -32,44 +32,33 @@ def seats_to_ask(state: DeliberationState, findings: Sequence[PooledFinding]) ->
     return capable if any(each.prominent for each in findings) else capable[:1]
 
 
-async def recheck(
-    state: DeliberationState, seat_task: SeatTask, findings: Sequence[PooledFinding]
-) -> None:
+async def recheck(task: SeatTask, findings: Sequence[PooledFinding]) -> None:
     """Asks one seat. In a split diff, each finding goes with the part that holds its file."""
-    parts = {item.path: item.part for item in state.inputs.pack.items if item.kind == "diff"}
+    parts = {item.path: item.part for item in task.state.inputs.pack.items if item.kind == "diff"}
     by_part: dict[int | None, list[PooledFinding]] = defaultdict(list)
     for finding in findings:
         by_part[parts.get(finding.citation.path or finding.path)].append(finding)
     for part, found in by_part.items():
-        await _recheck_part(state, seat_task, found, part)
+        await _recheck_part(task, found, part)
 
 
-async def _recheck_part(
-    state: DeliberationState, seat_task: SeatTask, findings: list[PooledFinding], part: int | None
-) -> None:
-    member, items = seat_task.member, state.inputs.pack.shown_in(part)
+async def _recheck_part(task: SeatTask, findings: list[PooledFinding], part: int | None) -> None:
+    state, items = task.state, task.state.inputs.pack.shown_in(part)
     excerpts = {each.id: lines for each in findings if (lines := _lines_today(state, each, items))}
     removed = {each.id for each in findings if _left_the_change(state, each)}
-    request = state.request(
-        seat_task,
-        part=part,
-        findings=findings,
-        excerpts=excerpts,
-        removed=removed,
-    )
-    drafts = await ask_with_lookups(state, seat_task, request, _read)
-    given = Citations([*items, *seat_task.fetched, *excerpts.values()])
+    request = task.request(part=part, findings=findings, excerpts=excerpts, removed=removed)
+    drafts = await ask_with_lookups(task, request, _read)
+    given = Citations([*items, *task.fetched, *excerpts.values()])
     by_id = {finding.id: finding for finding in findings}
-    snapshot = state.snapshot_for(member)
     # A seat that gives a finding two states has not closed it.
     open_last = sorted(drafts, key=lambda draft: draft.state == "open")
     for key, draft in {each.finding: each for each in open_last if each.finding in by_id}.items():
-        citation = given.check(draft.path, draft.line, draft.quote, snapshot, refutes=True)
+        citation = given.check(draft.path, draft.line, draft.quote, task.snapshot, refutes=True)
         if not citation.verified and key in removed:
             citation = Citation(verified=True, path=by_id[key].citation.path, side="old")
         elif draft.state == "fixed" and _is_the_faulty_line(citation, by_id[key]):
             citation = Citation(verified=False, problem="it cites the unchanged faulty line")
-        state.replies.rechecks.append(Recheck(**dict(draft), seat=member.name, citation=citation))
+        state.replies.rechecks.append(Recheck(**dict(draft), seat=task.seat, citation=citation))
 
 
 def _read(document: dict[str, Any]) -> list[RecheckDraft]:

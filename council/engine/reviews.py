@@ -14,34 +14,31 @@ from council.model.evidence import Evidence
 from council.model.opinion import Check, Citation, Finding, Opinion, Review, ReviewDraft
 
 
-async def review_peers(
-    state: DeliberationState, seat_task: SeatTask, peers: list[Opinion], argue_against: str | None
-) -> Review:
+async def review_peers(task: SeatTask, peers: list[Opinion], argue_against: str | None) -> Review:
     """Asks a seat to review the others. The devil's advocate gets `argue_against`."""
-    member, replies = seat_task.member, state.replies
-    ordered = reading_order(peers, state.inputs.seed, member.name)
+    state, replies = task.state, task.state.replies
+    ordered = reading_order(peers, state.inputs.seed, task.seat)
     labels = [opinion.label for opinion in ordered]
     findings = [finding for opinion in ordered for finding in opinion.findings]
     excerpts = {each.id: lines for each in findings if (lines := _excerpt(state, each))}
-    request = state.request(
-        seat_task,
+    request = task.request(
         opinions=[state.anonymizer.opinion(opinion) for opinion in ordered],
         findings=findings,
         excerpts=excerpts,
         argue_against=argue_against and state.anonymizer.text(argue_against),
     )
     try:
-        draft = await ask_with_lookups(state, seat_task, request, partial(_read, labels))
+        draft = await ask_with_lookups(task, request, partial(_read, labels))
     finally:
-        if seat_task.answered:  # an answer that cannot be used may have confirmed a finding
-            replies.shown_to[member.name] = labels
+        if task.answered:  # an answer that cannot be used may have confirmed a finding
+            replies.shown_to[task.seat] = labels
     voters = [opinion.label for opinion in ordered if opinion.seat in replies.opinions]
     unfinished = set(labels) - set(voters)
     scores = {score.label: score for score in draft.scores if score.label in voters}
     return Review(
-        seat=member.name,
+        seat=task.seat,
         shown=voters,
-        checks=_checks(state, seat_task, draft, findings, excerpts),
+        checks=_checks(task, draft, findings, excerpts),
         scores=list(scores.values()),
         ranking=[label for label in draft.ranking if label not in unfinished],
         challenge=draft.challenge if argue_against else "",
@@ -79,19 +76,15 @@ def _excerpt(state: DeliberationState, finding: Finding) -> Evidence | None:
 
 
 def _checks(
-    state: DeliberationState,
-    seat_task: SeatTask,
-    draft: ReviewDraft,
-    findings: list[Finding],
-    excerpts: dict[str, Evidence],
+    task: SeatTask, draft: ReviewDraft, findings: list[Finding], excerpts: dict[str, Evidence]
 ) -> list[Check]:
     """Checks the citation of each ruling on a finding against what this reviewer was given."""
-    pack, by_id = state.inputs.pack, {finding.id: finding for finding in findings}
-    given = Citations([*pack.shown_in(None), *seat_task.fetched, *excerpts.values()])
+    pack, by_id = task.state.inputs.pack, {finding.id: finding for finding in findings}
+    given = Citations([*pack.shown_in(None), *task.fetched, *excerpts.values()])
     # A reviewer that gives a finding two verdicts has not refuted it.
     refutations_first = sorted(draft.checks, key=lambda check: check.verdict != "refuted")
     drafts = {check.finding: check for check in refutations_first if check.finding in by_id}
-    snapshot, checks = state.snapshot_for(seat_task.member), []
+    snapshot, checks = task.snapshot, []
     for key, check in drafts.items():
         if pack.parts and not (snapshot or key in excerpts or by_id[key].citation.verified):
             citation = Citation(verified=False, problem="it never saw that part of the diff")

@@ -2,12 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
+from functools import partial
 from typing import Any
 
 from council.engine.opinions import form_opinion, unfinished_opinion
 from council.engine.rechecks import recheck, seats_to_ask
 from council.engine.reviews import review_peers
+from council.engine.schemas import TaskKind
 from council.engine.seat_task import SeatTask
 from council.engine.state import DeliberationState
 from council.engine.tally import calls_for_review, count_vote
@@ -22,6 +24,7 @@ _MOST_ANNOUNCED = 5  # findings of one opinion
 _ANNOUNCED_CHARS = 160
 
 Result = Opinion | Review | None  # a recheck keeps its own rulings, part by part
+Work = Callable[[SeatTask], Coroutine[Any, Any, Result]]
 
 
 class Schedule:
@@ -29,7 +32,6 @@ class Schedule:
         self._state = state
         self._panel = state.panel
         self._replies = state.replies
-        self._caller = state.caller
         self._started = time.monotonic()
         self._running: dict[asyncio.Task[Result], SeatTask] = {}
         self._cancelled: list[asyncio.Task[Result]] = []
@@ -37,11 +39,9 @@ class Schedule:
         self._grace_from: dict[str, float] = {}
 
     async def run(self) -> None:
-        state = self._state
-        self._start_rechecks(state.inputs.open_findings.findings)
+        self._start_rechecks(self._state.inputs.open_findings.findings)
         for member in self._panel.members:
-            seat_task = SeatTask(member, "opinion", state.emit)
-            self._launch(seat_task, form_opinion(state, seat_task))
+            self._launch(member, "opinion", form_opinion)
         await self._finish()
 
     async def recheck(self, findings: Sequence[PooledFinding]) -> None:
@@ -71,11 +71,12 @@ class Schedule:
     def _must_wait(self) -> bool:
         """Nobody waits for the rechecks of a dropped seat, or of a panel without a quorum."""
         has_quorum = len(self._replies.opinions) >= self._panel.quorum
-        rechecking = has_quorum and self._busy("recheck") - self._caller.dropped
+        rechecking = has_quorum and self._busy("recheck") - self._state.dropped
         return bool(self._busy("opinion") or self._busy("review") or rechecking)
 
-    def _launch(self, seat_task: SeatTask, work: Coroutine[Any, Any, Result]) -> None:
-        self._running[asyncio.create_task(work)] = seat_task
+    def _launch(self, member: Member, kind: TaskKind, work: Work) -> None:
+        seat_task = SeatTask(self._state, member, kind)
+        self._running[asyncio.create_task(work(seat_task))] = seat_task
 
     def _cancel(self, task: asyncio.Task[Result]) -> SeatTask:
         task.cancel()
@@ -85,7 +86,7 @@ class Schedule:
     def _stop(self, task: asyncio.Task[Result]) -> None:
         """Cancels work that is no longer wanted, and says so if its seat was dropped."""
         seat_task = self._cancel(task)
-        if seat_task.member.name in self._caller.dropped:
+        if seat_task.seat in self._state.dropped:
             seat_task.report("failed", "Its review was stopped too.")
 
     def _collect(self, task: asyncio.Task[Result]) -> None:
@@ -97,14 +98,16 @@ class Schedule:
             return
         if isinstance(result, Opinion):
             self._replies.opinions[result.seat] = result
-            self._state.opinion_seconds[result.seat] = seat_task.seconds
-            seat_task.report_done(result.stance)
+            # The slowest call as first measured, so that a resumed run sees the same figure.
+            seconds = max((call.seconds for call in seat_task.calls), default=0.0)
+            self._state.opinion_seconds[result.seat] = seconds
+            seat_task.report("done", result.stance)
             self._announce(result)
         elif isinstance(result, Review):
             self._replies.reviews[result.seat] = result
-            seat_task.report_done()
+            seat_task.report("done")
         else:
-            seat_task.report_done("earlier findings")
+            seat_task.report("done", "earlier findings")
 
     def _announce(self, opinion: Opinion) -> None:
         """Reports an opinion's gravest findings at once, so that nobody waits for the verdict."""
@@ -115,21 +118,20 @@ class Schedule:
             self._state.emit(FindingRaised(opinion.seat, each.severity, title, place, conflict))
 
     def _fail(self, seat_task: SeatTask, error: SeatError) -> None:
-        self._caller.fail(seat_task, error)
-        if seat_task.stage == "opinion" and (opinion := unfinished_opinion(self._state, seat_task)):
+        seat_task.fail(error)
+        if seat_task.stage == "opinion" and (opinion := unfinished_opinion(seat_task)):
             self._replies.unfinished[opinion.seat] = opinion
             self._announce(opinion)
 
     def _busy(self, kind: str) -> set[str]:
-        return {each.member.name for each in self._running.values() if each.kind == kind}
+        return {each.seat for each in self._running.values() if each.kind == kind}
 
     def _start_rechecks(self, findings: Sequence[PooledFinding]) -> None:
         asked = seats_to_ask(self._state, findings)
         self._replies.recheck_seats |= {each.id: len(asked) for each in findings}
         for member in asked:
-            if member.name not in self._caller.dropped:
-                seat_task = SeatTask(member, "recheck", self._state.emit)
-                self._launch(seat_task, recheck(self._state, seat_task, findings))
+            if member.name not in self._state.dropped:
+                self._launch(member, "recheck", partial(recheck, findings=findings))
 
     def _start_reviews(self) -> None:
         opinions, pending = self._replies.opinions, self._busy("opinion")
@@ -138,7 +140,7 @@ class Schedule:
         ready = [
             member
             for member in self._panel.members
-            if member.name not in self._reviewers | self._caller.dropped
+            if member.name not in self._reviewers | self._state.dropped
             and pending <= {member.name}
             and self._has_work(member)
         ]
@@ -148,10 +150,8 @@ class Schedule:
         for member in ready:
             self._reviewers.add(member.name)
             against = leader if member is advocate else None
-            seat_task = SeatTask(member, "review", self._state.emit)
-            self._launch(
-                seat_task, review_peers(self._state, seat_task, self._peers(member), against)
-            )
+            review = partial(review_peers, peers=self._peers(member), argue_against=against)
+            self._launch(member, "review", review)
 
     def _has_work(self, member: Member) -> bool:
         peers = self._peers(member)
@@ -201,5 +201,5 @@ class Schedule:
                 self._fail(self._cancel(task), SeatError("timeout", reason, remedy))
         absent = {each.seat for each in self._replies.absences if each.stage == "opinion"}
         for task, seat_task in list(self._running.items()):
-            if seat_task.member.name in absent and seat_task.kind == "review":
+            if seat_task.seat in absent and seat_task.kind == "review":
                 self._stop(task)  # the review it began early

@@ -1,19 +1,18 @@
 """What every stage of one deliberation shares."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+import json
 
 from council.engine.anonymizer import Anonymizer, assign_labels
-from council.engine.citations import Citations, ReadFile
-from council.engine.fetched import FetchedEvidence
-from council.engine.schemas import reply_schema, shared_schema
-from council.engine.seat_task import Caller, SeatTask
+from council.engine.citations import Citations
+from council.engine.schemas import shared_schema
 from council.model.base import digest
-from council.model.deliberation import DeliberationInput, Member, Panel, Replies
+from council.model.deliberation import DeliberationInput, Panel, Replies, SpooledReply
 from council.model.events import Emit
 from council.model.evidence import Evidence
-from council.model.seat import Request
+from council.model.lookups import next_item_number
+from council.model.seat import Reply
+
+_FETCH_ORDER = digest("fetched")  # its key in the spool
 
 
 class DeliberationState:
@@ -22,64 +21,33 @@ class DeliberationState:
         self.panel = panel
         self.emit = emit
         self.replies = Replies()
-        self.caller = Caller(panel, self.replies)
+        self.dropped: set[str] = set()  # the seats that are not asked again
+        self.opinion_seconds: dict[str, float] = {}  # seconds each seat took over its opinion
         self.labels = assign_labels(panel.members, inputs.seed)
         self.citations = Citations(inputs.pack.items)
-        self.fetched = FetchedEvidence(inputs.pack, self.replies, panel.spool)
-        self.opinion_seconds: dict[str, float] = {}  # seconds each seat took over its opinion
-        self._prefixes = {part: self._prefix(part) for part in [None, *inputs.pack.parts]}
-        self._system = panel.prompt("system")
-        self._shared_schema = shared_schema(inputs, sorted(self.labels.values()))
-        self.anonymizer = Anonymizer(panel.members, "\n".join(self._prefixes.values()))
+        self.system = panel.prompt("system")
+        self.prefixes = {part: self._prefix(part) for part in [None, *inputs.pack.parts]}
+        self.shared_schema = shared_schema(inputs, sorted(self.labels.values()))
+        self.anonymizer = Anonymizer(panel.members, "\n".join(self.prefixes.values()))
+        spooled = panel.spool.recall(_FETCH_ORDER)
+        self._fetch_order: list[str] = json.loads(spooled.reply.text) if spooled else []
 
-    def request(
-        self,
-        seat_task: SeatTask,
-        part: int | None = None,
-        opinions: Sequence[dict[str, Any]] = (),
-        argue_against: str | None = None,
-        **context: object,
-    ) -> Request:
-        inputs, member, stage = self.inputs, seat_task.member, seat_task.stage
-        # The same at every stage, though only opinions search: tools belong to the cached prefix.
-        research = inputs.research and member.seat.traits.can_research
-        task = partial(
-            self.panel.prompt,
-            seat_task.kind,
-            inputs=inputs,
-            seat=member.info,
-            research=research,
-            opinions=opinions,
-            argue_against=argue_against,
-            hide=self.anonymizer.text,
-            **context,
-        )
-        earlier = inputs.earlier if stage == "synthesis" else None
-        return Request(
-            stage=stage,
-            system=self._system,
-            evidence=self._prefixes[part],
-            task=task(short=None),
-            schema=reply_schema(inputs, seat_task.kind, sorted(x["label"] for x in opinions)),
-            shared_schema=self._shared_schema,
-            reused=inputs.mode != "quick" and not inputs.pack.parts,
-            effort="high" if inputs.mode == "deep" else None,
-            research=research,
-            evidence_kinds={item.id: item.kind for item in inputs.pack.shown_in(part)},
-            opinions=opinions,
-            earlier_assumptions=len(earlier.synthesis.assumptions) if earlier else 0,
-            wants_challenge=bool(argue_against),
-            shorten=lambda short: task(short=short),
-        )
+    def add_fetched(self, item: Evidence) -> Evidence:
+        """Numbers a looked-up item after the pack's. An item that two seats fetch gets one id.
 
-    def citations_for(self, seat_task: SeatTask) -> Citations:
-        """Checks citations against the pack and the fetched items that this seat was shown."""
-        fetched = sorted(seat_task.fetched, key=lambda item: item.id)  # parts come in any order
-        return Citations([*self.inputs.pack.items, *fetched]) if fetched else self.citations
-
-    def snapshot_for(self, member: Member) -> ReadFile | None:
-        """Reads the files that this member can cite beside the evidence, if it can cite any."""
-        return self.panel.read_snapshot if member.seat.traits.reads_files else None
+        Seats finish in any order, so the order is spooled: a resumed run must repeat its prompts.
+        """
+        key, order, fetched = digest(item.path, item.text), self._fetch_order, self.replies.fetched
+        if key not in order:
+            order.append(key)
+            spooled = SpooledReply(reply=Reply(text=json.dumps(order)), seconds=0)
+            self.panel.spool.keep(_FETCH_ORDER, spooled)
+        number = next_item_number(self.inputs.pack) + order.index(key)
+        numbered = item.model_copy(update={"id": f"E{number}"})
+        if all(each.id != numbered.id for each in fetched):
+            fetched.append(numbered)
+            fetched.sort(key=lambda each: int(each.id[1:]))
+        return numbered
 
     def _prefix(self, part: int | None) -> str:
         items = self.inputs.pack.shown_in(part)

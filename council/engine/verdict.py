@@ -21,8 +21,10 @@ from council.model.synthesis import (
     Vote,
 )
 from council.model.text import clip, count
+from council.source.kinds import role
 
 _APPROVALS = ("approve", "keep")
+_NOT_CODE = ("decided", "decision")  # kinds of evidence
 
 
 def tally_only(state: DeliberationState) -> SynthesisDraft:
@@ -158,7 +160,7 @@ def _dissent(state: DeliberationState, vote: Vote, verdict: str) -> list[Dissent
 def _against_earlier(
     state: DeliberationState, draft: SynthesisDraft, verdict: str
 ) -> dict[str, object]:
-    """Each earlier assumption is judged exactly once, and only with evidence."""
+    """Each earlier assumption is judged once, and only with evidence: code, for an ADR's claim."""
     inputs, earlier = state.inputs, state.inputs.earlier
     # The embedded model's word must not confirm a decision, nor unsettle one.
     ruled = verdict != INCONCLUSIVE and _capable(state)
@@ -169,10 +171,14 @@ def _against_earlier(
             "assumption_checks": [],
         }
     given = {check.number: check for check in draft.assumption_checks}
-    checks = []
-    for number in range(1, len(earlier.synthesis.assumptions) + 1):
+    code = {item.id for item in inputs.pack.items if item.kind not in _NOT_CODE}
+    code |= {x.id for x in state.replies.fetched if x.blob and x.path and role(x.path) != "docs"}
+    checks, total = [], len(earlier.synthesis.assumptions)
+    for number in range(1, total + 1):
         check = given.get(number) or AssumptionCheck(number=number, state="unknown")
-        checks.append(check if check.evidence else check.model_copy(update={"state": "unknown"}))
+        is_claim = number > total - len(earlier.claims)
+        grounds = code.intersection(check.evidence) if is_claim else check.evidence
+        checks.append(check if grounds else check.model_copy(update={"state": "unknown"}))
     ruling = _ruling(inputs, earlier.synthesis.verdict, draft) if ruled else None
     return {"ruling": ruling, "assumption_checks": checks}
 

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from posixpath import commonpath
 
 from council.app.log.read import read_adr_text
-from council.app.panel.session import PanelResult, PanelSession
+from council.app.panel.session import PanelSession
 from council.app.workspace import Workspace
 from council.model.due import DueReason
 from council.model.evidence import Evidence, file_lines, numbered
 from council.model.state import Decision
-from council.model.synthesis import AssumptionCheck, Synthesis
+from council.model.synthesis import Synthesis
 from council.model.text import count, estimate_tokens
 from council.relevance.claims import Claim, claims_of
 from council.relevance.mentions import Mention
@@ -28,7 +27,6 @@ _FILES_READ = 20  # for one name
 _LINES_BEFORE, _LINES_AFTER = 4, 16
 _MOST_TOKENS = 8_000
 _DECLARES = r"\b(?:class|def|func|function|fn|type|struct|interface|enum|trait|message|const)\b"
-_NOT_CODE = ("decided", "decision")  # kinds of evidence
 
 
 def adr_claims(
@@ -78,26 +76,6 @@ def claim_evidence(
             items.append(item)
             tokens -= size
     return items
-
-
-def judged_on_code(result: PanelResult) -> PanelResult:
-    """Marks as unknown each claim for which the chair cited only the ADR or other decisions."""
-    earlier, synthesis = result.inputs.earlier, result.deliberation.synthesis
-    if not (earlier and earlier.claims):
-        return result
-    of_code = {item.id for item in result.inputs.pack.items if item.kind not in _NOT_CODE}
-    fetched = (each for each in result.deliberation.replies.fetched if each.blob and each.path)
-    of_code |= {item.id for item in fetched if role(item.path or "") != "docs"}
-    assumed = len(earlier.synthesis.assumptions) - len(earlier.claims)
-
-    def judged(check: AssumptionCheck) -> AssumptionCheck:
-        if check.number <= assumed or of_code.intersection(check.evidence):
-            return check
-        return check.model_copy(update={"state": "unknown"})
-
-    checks = [*map(judged, synthesis.assumption_checks)]
-    synthesis = synthesis.model_copy(update={"assumption_checks": checks})
-    return replace(result, deliberation=replace(result.deliberation, synthesis=synthesis))
 
 
 def _files_named(code: SourceTree, path: str) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from council.app.deliberate.adr_claims import adr_claims, claim_evidence, judged_on_code
+from council.app.deliberate.adr_claims import adr_claims, claim_evidence
 from council.app.deliberate.assumptions import following_renames
 from council.app.deliberate.open_findings import open_findings
 from council.app.deliberate.recorded_evidence import copies_of_verdict, user_evidence_so_far
@@ -53,7 +53,7 @@ async def revisit(
             return ready
         session, inputs, details = ready
         ensure_writable(workspace)
-        result = judged_on_code(await session.run(inputs, reserved))
+        result = await session.run(inputs, reserved)
     # A revisit that could not rule has not dealt with anything.
     ruled = result.deliberation.synthesis.ruling
     return record_verdict(result, details if ruled else replace(details, settles=[]))
