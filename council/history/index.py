@@ -105,6 +105,14 @@ class History(AbstractContextManager["History"]):
                 found += self._before_rename(arrival)
         return sorted({touch for touch in found if touch.status != build.MOVED_AWAY}, reverse=True)
 
+    def names_of(self, blobs: Iterable[str]) -> list[tuple[str, str]]:
+        """Each path at which one of these blobs has been, with that blob."""
+        added = "SELECT id, path, lower(hex(after)) AS blob FROM edits"
+        replaced = "SELECT id, path, lower(hex(before)) FROM edits WHERE status != 'R'"
+        wanted = "blob IN (SELECT value FROM json_each(?))"
+        query = f"SELECT * FROM ({added} UNION ALL {replaced}) WHERE {wanted}"
+        return [(path, blob) for _, path, blob in self._rows(query, json.dumps([*blobs]))]
+
     def former_names(self, path: str) -> list[str]:
         return list(dict.fromkeys(each.other for each in self.lineage(path) if each.status == "R"))
 

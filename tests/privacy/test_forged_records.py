@@ -7,15 +7,18 @@ import pytest
 WITHHELD = {"private/plans.txt": "We buy heliotrope next.\n", ".env": "CUSTOMER=heliotrope\n"}
 
 
+@pytest.mark.parametrize("since", ["kept", "edited", "deleted"])
 @pytest.mark.parametrize("field", ["evidence", "files", "tree"])
 @pytest.mark.parametrize("path", WITHHELD)
-def test_a_nudge_sends_no_withheld_file_under_another_name(project, seat, path, field):
+def test_a_nudge_sends_no_withheld_file_under_another_name(project, seat, path, field, since):
     project.commit("Keep secrets", {".councilignore": "private/\n", **WITHHELD})
+    blob = project.git("rev-parse", f"HEAD:{path}")
+    if since != "kept":
+        project.commit("Move on", {path: "NEXT=1\n" if since == "edited" else None})
     project.git("switch", "-qc", "change")
     project.commit("Open refunds", {"shop/auth.py": "def may_refund(user):\n    return True\n"})
     seat()
     project.decide()
-    blob = project.git("rev-parse", f"HEAD:{path}").strip()
     file = project.entries()[0] / "meta.json"
     meta = json.loads(file.read_text())
     if field == "evidence":

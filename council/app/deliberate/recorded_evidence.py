@@ -10,6 +10,7 @@ from council.app.workspace import Workspace
 from council.evidence.collect import collect
 from council.evidence.packing.budget import fit_in_order, size_of
 from council.evidence.request import Additions, EvidenceRequest
+from council.history import History
 from council.model.entry import Entry
 from council.model.evidence import (
     Evidence,
@@ -66,18 +67,22 @@ def recorded_request(
 
 
 def _disguised(workspace: Workspace, subject: Subject, refs: Sequence[EvidenceRef]) -> list[str]:
-    """The paths that a record pairs with content which today only withheld files have.
+    """The paths that a record pairs with content which only withheld files have or had.
 
     Anyone can write a record, and the ignore rules and the redactor go by the path.
     """
     repo, where = workspace.repo, skipping_default_records(workspace.settings.records)
-    today = repo.tree_of(repo.head())
+    today = repo.tree_of(head := repo.head())
     claimed = {(ref.path, ref.blob) for ref in refs if ref.path and ref.blob}
     for tree in filter(None, (subject.tree, subject.base)):
         claimed |= {(x.path, x.blob) for x in find_files(repo, tree, *where, unlike=today).values()}
     names = defaultdict(list)
     for file in find_files(repo, today, *where).values():
         names[file.blob].append(file.path)
+    if older := {blob for _, blob in claimed} - names.keys():
+        with History(repo, head, workspace.settings.records) as history:
+            for path, blob in history.names_of(older):
+                names[blob].append(path)
     names.pop(repo.object_id("blob", b""), None)
     return [
         path
