@@ -8,6 +8,7 @@ from council.repo.diff import read_changes
 from council.repo.patch import Patch
 from council.repo.repository import Repository
 from tests.living.conftest import panel
+from tests.support.scripts import Script, finding
 
 METHOD = "    def {}(self, user):\n        audit(user)\n{}        return run(user)\n\n"
 GUARD = "        require_admin(user)\n"
@@ -184,6 +185,30 @@ def test_the_panels_rejection_that_was_reset_away_needs_a_new_verdict(branch, se
     seat()
     assert "says reject" in branch.council("decide", "--gate", code=1).err
     branch.decide("--gate", "--fresh")
+
+
+@pytest.mark.parametrize(("stance", "how"), [("reject", "reset"), ("approve", "reverted")])
+def test_a_deleted_blocker_holds_the_gate_until_it_is_ruled_on(branch, seat, stance, how):
+    seat()
+    branch.decide("--gate")
+    seat(ash=Script(stance, [finding()]), birch=Script(stance), cedar=Script(stance))
+    DELETIONS[how](branch, branch.decide("--fresh")["path"])
+    server = seat()
+    server.received.clear()
+    branch.decide("--gate", code=1)
+    (reason,) = branch.decide("--gate", "--fresh", code=1)["gate"]["reasons"]
+    assert "inverted" not in reason + "".join(call.prompt for call in server.received)
+    branch.git(*reason.split("`")[1].split()[1:])
+    assert branch.decide("--gate", "--fresh")["earlier_findings"][0]["state"] == "withdrawn"
+
+
+def test_a_reset_verdict_that_only_repeated_a_blocker_holds_nothing(branch, seat):
+    seat(ash=Script("reject", [finding()]), birch=Script())
+    branch.decide()
+    DELETIONS["reset"](branch, branch.decide("--fresh"))
+    seat()
+    for _ in range(2):
+        branch.decide("--gate", "--fresh")
 
 
 def test_an_acceptance_that_was_reset_away_lifts_nothing(branch, seat):

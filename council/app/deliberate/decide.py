@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from council.app.deliberate.deleted_entries import restore_objections, with_erased_entries
+from council.app.deliberate.deleted_entries import erased_objections, restore_objections
 from council.app.deliberate.gate import is_gate_trusted, objections, with_gate_closed
 from council.app.deliberate.open_findings import overlooks_a_blocker
 from council.app.deliberate.plan import DecisionPlan
@@ -38,13 +38,9 @@ async def follow_plan(plan: DecisionPlan, request: DecideRequest) -> Recorded:
     entry, decision = recorded.entry, plan.decision
     if not (decision and entry.verdict.gate and entry.verdict.gate.passed):
         return recorded
-    workspace, subject = plan.session.workspace, plan.session.evidence_request.subject
-    reasons = [
-        reason
-        for version in (decision, with_erased_entries(workspace, subject, decision))
-        for reason in objections(version, plan.patch, plan.log.damage, entry.meta.id)
-    ]
-    if recorded.reused and not is_gate_trusted(workspace, entry):
+    reasons = objections(decision, plan.patch, plan.log.damage, entry.meta.id)
+    reasons += erased_objections(plan, entry)
+    if recorded.reused and not is_gate_trusted(plan.session.workspace, entry):
         reasons.append("it passed in another clone, so `--gate` or `--fresh` must review it here")
     return replace(recorded, entry=with_gate_closed(entry, [*dict.fromkeys(reasons)]))
 
