@@ -136,3 +136,16 @@ def test_an_adr_s_claims_are_checked_and_its_rules_then_enforced(project, seat):
     assert "config.py" in project.council("check", "--gate", code=1).out
     project.commit("Reword", {"docs/adr/0002-settings.md": ADR.replace("Every", "Any")})
     assert project.council("diff", "0002", "--json").json["assumptions"] == diff["assumptions"]
+
+
+def test_an_audit_collects_evidence_again_only_to_show_its_own_revisits(project, seat, tmp_path):
+    for folder, title in (("a", "Paint walls"), ("b", "Mow lawns"), ("b", "Water lawns")):
+        project.commit(title, {f"{folder}/part.py": f"# {title}\n"})
+        project.council("record", title, "--path", folder, "--tripwire", "path_appears:flag")
+    project.commit("Raise the flag", {"flag": "up\n"})
+    command = json.dumps(["sh", "-c", f"echo ran >> '{tmp_path}/runs'"])
+    server = seat(f"context_command = {command}", **panel("keep", recommendation="Heliotrope."))
+    project.council("revisit", "--due")
+    shown = ["Decided: Heliotrope." in call.prompt for call in server.calls("opinion", "ash")]
+    assert (len(shown), sum(shown)) == (3, 1)
+    assert (tmp_path / "runs").read_text().count("ran") == 4
