@@ -39,7 +39,7 @@ class RestClient(ABC):
 
     def __init__(self, root: str, token: str) -> None:
         self._root = root
-        self._token = token
+        self.token = token
         self._wait_budget: float = _WAIT_BUDGET
         self._limited: Refused | None = None
 
@@ -79,11 +79,11 @@ class RestClient(ABC):
 
     @cached_property
     def _client(self) -> httpx.Client:
-        headers = {**self.headers, "Authorization": f"Bearer {self._token}"}
+        headers = {**self.headers, "Authorization": f"Bearer {self.token}"}
         return network.client(headers, follow_redirects=True, timeout=30)
 
     def _send(self, method: str, url: httpx.URL, body: object = None) -> httpx.Response:
-        if not self._token:
+        if not self.token:
             raise Refused(f"There is no token for {self.name}.", self.token_remedy)
         if self._limited:  # carrying on while limited can get a token banned
             raise self._limited

@@ -14,7 +14,7 @@ NOT_READ = "and the commits before it were not read"
 @pytest.fixture
 def long_history(hub, monkeypatch):
     """Returns a function that commits to main, so many days from now. Two commits are recent."""
-    monkeypatch.setattr("council.app.pull_request.recent_history.RECENT_COMMITS", 2)
+    monkeypatch.setattr("council.app.pull_request.push.RECENT_COMMITS", 2)
 
     def commit(days, files, message="Work on main"):
         with monkeypatch.context() as dated:

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from council.app.pull_request.policy import missing_key
+from council.app.pull_request.push import missing_key
 from council.config.load import load
 from council.model.errors import CouncilError
 from council.model.settings import Settings

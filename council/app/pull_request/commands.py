@@ -12,6 +12,7 @@ from council.app.deliberate.revisit import revisit
 from council.app.log.read import Log, read_log
 from council.app.log.recording import Recorded
 from council.app.log.rulings import outcome
+from council.app.pull_request import publish
 from council.app.pull_request.bundle import (
     RecordBundle,
     add_page,
@@ -26,7 +27,6 @@ from council.app.pull_request.job import Job
 from council.app.pull_request.references import first_word, split_reference
 from council.app.pull_request.review import PullRequestReview, open_review
 from council.app.pull_request.state import CommentState, ReviewComment
-from council.app.pull_request.text import render_within_limit
 from council.app.requests import DecideRequest, NudgeRequest, RevisitRequest, SubjectRequest
 from council.app.workspace import Workspace
 from council.model.entry import Rating
@@ -81,7 +81,7 @@ class CommentCommand:
             result.fail(str(error), error.exit_code)
             saved = self._save_replies() if isinstance(error, NoVerdict) else ""
             reason = Redactor(job.environ)(str(error))
-            reply = saved + render_within_limit("failed", job, reason=reason)
+            reply = saved + job.render("failed", reason=reason)
         if reply:
             result.summary = reply
             with result.attempt("The reply was not posted."):
@@ -131,23 +131,23 @@ class CommentCommand:
             if text:
                 advice = "Before the merge, tell the panel with `/council nudge CORRECTION`."
                 raise CouncilError(advice)
-            review.deliberate(fresh=True)
+            publish.deliberation(review, fresh=True)
             return True
         if not review.record.files:
             remedy = "`/council decide` makes a new one."
             raise CouncilError("The record to correct is gone: its artifact has expired.", remedy)
         if last.reviewed:
             self.clone.remote.ensure_commit(last.reviewed, review.pull.head_ref)
-        review.present(self._nudge(workspace, reference, text).entry)
+        publish.verdict(review, self._nudge(workspace, reference, text).entry)
         return True
 
     def _review_again(self, review: PullRequestReview) -> None:
         try:
-            review.deliberate(self.fresh)
+            publish.deliberation(review, self.fresh)
         except NoVerdict as error:
             if self.fresh:  # the verdict in the comment still stands
                 raise
-            review.fail(error)
+            publish.failure(review, error)
 
     def _on_base_branch(self, workspace: Workspace, own: str | None) -> Recorded:
         if self.verb == "decide":
@@ -186,8 +186,7 @@ class CommentCommand:
         verdict = entry.verdict.verdict if entry.synthesis else meta.rating or ""
         result.outputs |= {"verdict": verdict, "id": meta.decision}
         result.headline = f"Recorded {meta.id}." if record.files else f"{meta.id} still holds."
-        shown = {"recorded": recorded, "entry": entry, "workspace": workspace}
-        text = render_within_limit("reply", job, **shown)
+        text = job.render("reply", recorded=recorded, entry=entry, workspace=workspace)
         if not record.files:
             return text
         write_artifact(job, record, f"council-{meta.id}")

@@ -1,4 +1,4 @@
-"""Commits records: to a pull request's branch, or to its base after a merge or a command."""
+"""Commits records to the base branch, after a merge or a command."""
 
 from council.app.log.read import read_log
 from council.app.log.recording import commit_message
@@ -7,8 +7,7 @@ from council.app.pull_request.bundle import RecordBundle, add_page, load_bundle,
 from council.app.pull_request.clone import RunnerClone
 from council.app.pull_request.forge import PullRequest
 from council.app.pull_request.job import Job
-from council.app.pull_request.state import CommentState, ReviewComment
-from council.app.pull_request.text import render_within_limit
+from council.app.pull_request.state import ReviewComment
 from council.model.entry import Entry
 from council.repo.detached import commit_files
 from council.repo.remote import push_failure
@@ -65,8 +64,7 @@ def commit_to_base(
     """Commits as far as the `record` option allows, and says in Markdown where the record went."""
 
     def describe(commit: str | None = None, side: str | None = None) -> str:
-        place = {"branch": branch, "commit": commit, "side": side}
-        return render_within_limit("committed", job, entry=entry, **place)
+        return job.render("committed", entry=entry, branch=branch, commit=commit, side=side)
 
     if job.options.record == "artifact":
         return describe()
@@ -92,27 +90,3 @@ def commit_to_base(
     except GitError as error:
         result.warn(f"The record was not committed. {push_failure(error)} {job.remedies.no_push}")
         return describe()
-
-
-def commit_to_branch(
-    job: Job, clone: RunnerClone, pull: PullRequest, record: RecordBundle, state: CommentState
-) -> str | None:
-    """Adds the record to the pull request's branch. Returns the commit, if one was pushed."""
-    repo, remote, warn = clone.repo, clone.remote, job.result.warn
-    if not (state.decision and record.files):
-        return None
-    if not (files := record.lacking_in(repo, pull.head, state.folder)):
-        return None
-    if pull.from_fork:
-        warn("The record stays in the artifact: the branch belongs to a fork.")
-        return None
-    commit = commit_files(repo, pull.head, files, commit_message(state.decision))
-    try:
-        # Pushing to a branch that was deleted or rewound meanwhile would bring it back.
-        if remote.tip(pull.head_branch, refresh=True) == pull.head:
-            remote.push(commit, pull.head_branch)
-            return commit
-        warn("The record was not committed: the branch has moved. Its next run will.")
-    except GitError as error:
-        warn(f"The record was not committed. {push_failure(error)} {job.remedies.no_push}")
-    return None

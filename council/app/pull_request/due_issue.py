@@ -4,7 +4,6 @@ from council.app.due import DueReport, due
 from council.app.pull_request.clone import RunnerClone
 from council.app.pull_request.forge import Forge
 from council.app.pull_request.job import Job
-from council.app.pull_request.text import render_within_limit
 from council.model.base import digest
 from council.model.text import count
 from council.repo.subject import commit_subject
@@ -18,7 +17,7 @@ def on_schedule(job: Job) -> None:
     tip = clone.remote.tip(clone.default_branch(), refresh=job.clone_is_reused)
     with clone.workspace(tip) as workspace:
         report = due(workspace.at(tip, code=commit_subject(workspace.repo, None, tip)))
-    result.summary = render_within_limit("due", job, report=report)
+    result.summary = job.render("due", report=report)
     result.headline = f"{count(len(report.due), 'decision')} due."
     result.outputs["verdict"] = "none"
     with result.attempt("The issue was not updated."):

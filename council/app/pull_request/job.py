@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import BeforeValidator, ValidationError
 
@@ -16,6 +16,19 @@ from council.model.errors import CouncilError
 from council.model.evidence import Fact
 from council.model.synthesis import PooledFinding
 from council.privacy.redaction import Redactor
+from council.render.templates import render
+
+
+class Room(NamedTuple):
+    """How much of each list, and of each piece of text, is shown."""
+
+    items: int
+    chars: int
+
+
+_ROOMS = (Room(40, 1000), Room(15, 400), Room(6, 160), Room(2, 80), Room(1, 40))
+# The strictest forge allows 65,536 characters. The rest is for the hidden state and the footer.
+_MOST_CHARS = 46_000
 
 
 def split_list(text: str) -> list[str]:
@@ -117,6 +130,15 @@ class Job:
     base_commit: str = ""  # stands for the base branch where `origin` is a fork
     clone_is_reused: bool = False  # its copies of the remote's branches may be out of date
     secrets_withheld: str = ""  # why the job has no secrets, if it has none
+
+    def render(self, template: str, **context: object) -> str:
+        """Renders ever shorter versions until one fits, so that a cut never breaks the Markdown."""
+        context |= {"forge": self.forge, "remedies": self.remedies}
+        for room in _ROOMS:
+            text = render(f"pull_request/{template}.md", room=room, **context)
+            if len(text) <= _MOST_CHARS:
+                break
+        return text
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

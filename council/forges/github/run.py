@@ -9,14 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
+from pydantic import AliasPath, Field, ValidationError
+
 from council.app.pull_request.commands import CommentCommand
 from council.app.pull_request.commit import on_merge
 from council.app.pull_request.due_issue import on_schedule
 from council.app.pull_request.job import Job, JobOptions, JobResult, Remedies, split_list
-from council.app.pull_request.review import on_push
+from council.app.pull_request.push import on_push
 from council.app.requests import Observer
-from council.forges.github.forge import GitHub
-from council.forges.github.payloads import Event, read_event
+from council.forges.github.forge import Comment, GitHub, Issue, Pull
+from council.model.base import Model
 from council.model.errors import CouncilError
 from council.model.text import one_line
 from council.render.templates import render
@@ -42,11 +44,21 @@ class Inputs(JobOptions):
     comment_author: str = "github-actions[bot]"
 
 
+class Event(Model):
+    action: str = ""
+    before: str | None = None  # the previous head, on a push to a pull request
+    pull_request: Pull | None = None
+    issue: Issue | None = None
+    comment: Comment | None = None
+    default_branch: str = Field("", validation_alias=AliasPath("repository", "default_branch"))
+    sender: str = Field("", validation_alias=AliasPath("sender", "login"))
+
+
 def run(environ: Mapping[str, str], observer: Observer) -> JobResult:
     if missing := [name for name in _REQUIRED if not environ.get(name)]:
         cause = f"`council github` runs inside GitHub Actions, and {missing[0]} is not set."
         raise CouncilError(cause, "`council init --github` writes the workflow.")
-    event = read_event(Path(environ["GITHUB_EVENT_PATH"]))
+    event = _read_event(Path(environ["GITHUB_EVENT_PATH"]))
     job = _read_job(environ, event, observer)
     with job.reporting():
         _dispatch(job, event)
@@ -55,6 +67,15 @@ def run(environ: Mapping[str, str], observer: Observer) -> JobResult:
     outputs = (f"{name}={one_line(value)}" for name, value in result.outputs.items())
     _append(environ.get("GITHUB_OUTPUT"), "\n".join(outputs))
     return result
+
+
+def _read_event(path: Path) -> Event:
+    try:
+        return Event.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "its start"
+        raise CouncilError(f"The event cannot be read at `{place}`: {problem['msg']}.") from None
 
 
 def _read_job(environ: Mapping[str, str], event: Event, observer: Observer) -> Job:

@@ -13,11 +13,10 @@ from council.app.pull_request.bundle import ARTIFACT_FOLDER
 from council.app.pull_request.commit import on_merge
 from council.app.pull_request.due_issue import on_schedule
 from council.app.pull_request.job import Job, JobOptions, JobResult, Remedies, split_list
-from council.app.pull_request.review import on_push
+from council.app.pull_request.push import on_push
 from council.app.requests import Observer
 from council.forges.gitlab.code_quality import code_quality_report
-from council.forges.gitlab.forge import TOKEN_VARIABLE, GitLab
-from council.forges.gitlab.payloads import MergeRequest
+from council.forges.gitlab.forge import TOKEN_VARIABLE, GitLab, MergeRequest
 from council.model.errors import CouncilError
 from council.repo.files import write_whole
 

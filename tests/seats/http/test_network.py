@@ -11,10 +11,15 @@ import pytest
 
 from council import network
 from council.app.pull_request.forge import Refused
-from council.forges.github.forge import GitHubClient
+from council.forges.github.forge import GitHub
 from tests.conftest import REAL_ENVIRON
 from tests.seats.contract import GOOD, ask, failure
 from tests.seats.http.peer import Peer
+
+
+def github(peer):
+    environ = {"GITHUB_API_URL": peer.url, "GITHUB_REPOSITORY": "a/b", "GITHUB_TOKEN": "token"}
+    return GitHub(environ, "council", print)
 
 
 @pytest.fixture(autouse=True)
@@ -57,13 +62,13 @@ def test_a_variable_that_is_not_used_does_no_harm(peer, monkeypatch, no_server, 
     monkeypatch.setenv("NO_PROXY", "fd00::/8,127.0.0.0/8")
     peer.pages["/repos/a/b/x"] = {"n": 1}
     assert ask(peer.seat("openai")).text == GOOD
-    assert GitHubClient(f"{peer.url}/repos/a/b", "token").get(dict, "/x") == {"n": 1}
+    assert github(peer).get(dict, "/x") == {"n": 1}
 
 
 def test_an_unusable_proxy_is_named_without_its_password(peer, monkeypatch, no_server):
     monkeypatch.setenv("ALL_PROXY", f"socks4://me:hunter22@{no_server}")
     with pytest.raises(Refused) as refused:
-        GitHubClient(f"{peer.url}/repos/a/b", "token").write(dict, "POST", "/x")
+        github(peer).write(dict, "POST", "/x")
     for error in (failure(peer.seat("openai")), refused.value):
         assert "ALL_PROXY" in str(error)
         assert "hunter22" not in str(error)
