@@ -1,25 +1,17 @@
-"""Finds seats without paying for a call, and rests for a day those that keep failing."""
+"""Finds seats when none are configured, without paying for a call."""
 
-import json
 import os
 import shutil
-import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
-from pathlib import Path
-
-from pydantic import TypeAdapter
 
 from council.model.errors import NoSeats
 from council.model.events import Remark
 from council.model.extras import install_hint
-from council.model.folders import user_folder
 from council.model.limits import USUAL_SEATS
 from council.model.providers import REGISTERED
-from council.model.seat import Absence
 from council.seats.provider import Availability, Environ, Provider, SeatContext, provider
 
 _WAYS_WITHOUT_A_DOWNLOAD = (
@@ -37,12 +29,6 @@ _KEYS_WITHHELD = (
     "Gemini CLI gives an MCP server only the keys that are named in its `env` in settings.json, "
     'such as "GEMINI_API_KEY": "$GEMINI_API_KEY". '
 )
-_FAILURES_TO_QUARANTINE = 3
-_QUARANTINE_SECONDS = 24 * 60 * 60
-_CAUSED_BY_THE_INPUT = ("overflow", "refused")
-
-_Streaks = dict[str, tuple[int, float]]
-"""By seat spec: how many runs in a row it has failed, and when the last was."""
 
 
 @dataclass(frozen=True)
@@ -69,10 +55,10 @@ def probe_all(names: Iterable[str], environ: Environ) -> dict[str, Availability]
 def discover(
     seat_context: SeatContext,
     size: int | None,
-    resting: Collection[str] = (),
+    quarantined: Collection[str] = (),
     probed: Mapping[str, Availability] | None = None,
 ) -> dict[str, list[str]]:
-    """Find the strongest seat of each family on this machine, avoiding the `resting` ones.
+    """Find the strongest seat of each family on this machine, avoiding quarantined ones.
 
     Each spec maps to the other ways to reach its family, the best first. `probed` holds the
     results of a caller that has probed the providers already.
@@ -87,9 +73,10 @@ def discover(
         ranked = sorted(offers, key=lambda offer: offer.tier)
         if not (best := _one_per_family(ranked, size)):
             continue
-        healthy = _one_per_family([offer for offer in ranked if offer.spec not in resting], size)
+        unfailing = [offer for offer in ranked if offer.spec not in quarantined]
+        healthy = _one_per_family(unfailing, size)
         for spec in best:
-            if spec in resting:
+            if spec in quarantined:
                 seat_context.emit(Remark(_quarantine_notice(spec, replaced=bool(healthy))))
         return healthy or best
     ways = "".join(f"\n  - {way}" for way in WAYS_TO_GET_A_SEAT)
@@ -133,52 +120,3 @@ def _quarantine_notice(spec: str, replaced: bool) -> str:
         until = "until `council doctor --ping` passes or a day goes by"
         return f"{spec} failed its last three runs, so it rests {until}."
     return f"{spec} failed its last three runs, but no seat as strong was found, so it sits anyway."
-
-
-def quarantined(environ: Environ) -> set[str]:
-    return {
-        spec
-        for spec, (failures, last) in _read_streaks(_streaks_file(environ)).items()
-        if failures >= _FAILURES_TO_QUARANTINE and 0 <= time.time() - last < _QUARANTINE_SECONDS
-    }
-
-
-def note_run(
-    environ: Environ, specs: Mapping[str, str], discovered: bool, absences: Iterable[Absence]
-) -> None:
-    """Resets the count of each seat that answered, and raises it for a discovered one that failed.
-
-    `specs` holds each member's seat spec, by the member's name.
-    """
-    absent = {absence.seat: absence.kind for absence in absences if absence.stage == "opinion"}
-    answered = {spec for name, spec in specs.items() if name not in absent}
-    failed = {
-        spec
-        for name, spec in specs.items()
-        if discovered and spec not in answered and absent[name] not in _CAUSED_BY_THE_INPUT
-    }
-    update_streaks(environ, answered, failed)
-
-
-def _streaks_file(environ: Environ) -> Path:
-    return user_folder("state", environ) / "health.json"
-
-
-def _read_streaks(file: Path) -> _Streaks:
-    try:
-        content = file.read_bytes()  # first, as there is seldom a file to build a validator for
-        return TypeAdapter(_Streaks).validate_json(content)
-    except (OSError, ValueError):
-        return {}
-
-
-def update_streaks(environ: Environ, answered: Collection[str], failed: Collection[str]) -> None:
-    """Writes the counts. A failure to write is ignored, since it costs only one more try."""
-    file = _streaks_file(environ)
-    before = _read_streaks(file)
-    after = {spec: streak for spec, streak in before.items() if spec not in answered}
-    after |= {spec: (before.get(spec, (0, 0))[0] + 1, time.time()) for spec in failed}
-    if after != before:
-        with suppress(OSError):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(json.dumps(after))

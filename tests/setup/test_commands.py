@@ -9,7 +9,7 @@ from council.cli.commands import completion
 from council.model.providers import PROVIDER_NAMES
 from council.model.seat import Absence
 from council.model.settings import Settings
-from council.seats import discovery as health
+from council.seats import quarantine
 from council.seats.provider import SeatContext
 from tests.support import model_server
 from tests.support.scripts import Script
@@ -79,12 +79,12 @@ def test_a_passing_ping_wakes_a_resting_seat(council, server, monkeypatch):
     seating = seat_panel(Settings(), PanelRequest(), SeatContext(os.environ))
     failure = Absence(seat=seating.members[1].name, stage="opinion", kind="auth", reason="")
     for _ in range(3):
-        health.note_run(os.environ, seating.specs, seating.discovered, [failure])
+        quarantine.note_run(os.environ, seating.specs, seating.discovered, [failure])
     assert "so it rests until" in council("seats").out
     assert "resting" in council("doctor").out
     assert council("doctor", "--ping").out.count("answered in") == 3
     assert len(council("seats", "--json").json["seats"]) == 3
-    assert not health.quarantined(os.environ)
+    assert not quarantine.quarantined(os.environ)
 
 
 def test_seats_added_by_command_deliberate_and_show_their_rank(

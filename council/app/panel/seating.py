@@ -16,8 +16,9 @@ from council.model.providers import PROVIDER_NAMES, REGISTERED, provider_of
 from council.model.seat import Seat, SeatInfo
 from council.model.settings import SeatConfig, Settings
 from council.model.text import clip, slug
-from council.seats.discovery import discover, quarantined
+from council.seats.discovery import discover
 from council.seats.provider import Environ, SeatContext, provider
+from council.seats.quarantine import quarantined
 
 PERSPECTIVES = (
     *("correctness", "security", "maintainability", "skeptic"),

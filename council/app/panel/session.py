@@ -28,8 +28,8 @@ from council.privacy.unrecorded import without_context, without_copies
 from council.render.templates import render_prompt
 from council.repo import memo
 from council.repo.source_tree import SourceTree
-from council.seats.discovery import note_run
 from council.seats.provider import INSIDE_A_SEAT, SeatContext
+from council.seats.quarantine import note_run
 from council.store.spool import Spool
 
 _SEATED = "seated"

@@ -46,7 +46,8 @@ def doctor(
 ) -> None:
     """Show which seats can sit, and what the others lack."""
     from council.app.setup.context import SetupContext
-    from council.app.setup.doctor import Report, check_seats, ping, run_doctor
+    from council.app.setup.doctor import Report, check_seats, run_doctor
+    from council.app.setup.ping import ping
     from council.cli.views.doctor import show_report
 
     setup = SetupContext.open()

@@ -6,8 +6,9 @@ from dataclasses import replace
 from council.model.errors import SeatError
 from council.model.seat import FailureKind
 from council.model.text import clip
-from council.seats.agents.adapter import AgentAdapter, AgentFailure
+from council.seats.agents.adapter import AgentAdapter
 from council.seats.agents.process import AgentProcess
+from council.seats.agents.transcript import AgentFailure
 from council.seats.failures import Patterns, failure_kind
 
 _STATUS = re.compile(r"(?:^|(?:status|error|http|code)\W{1,4})([45]\d\d)\b", re.IGNORECASE)

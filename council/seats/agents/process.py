@@ -15,9 +15,10 @@ from typing import IO
 
 from council.model.errors import SeatError
 from council.model.limits import MAX_REPLY_CHARS
-from council.seats.agents.adapter import AgentCall, AgentFailure, Transcript
+from council.seats.agents.adapter import AgentCall
 from council.seats.agents.cleanup_process import end_processes
 from council.seats.agents.scratch import DETACHED
+from council.seats.agents.transcript import AgentFailure, Transcript
 from council.seats.failures import parse_json, too_long
 from council.seats.provider import INSIDE_A_SEAT
 

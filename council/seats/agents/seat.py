@@ -14,12 +14,13 @@ from council.model.errors import CouncilError, SeatError
 from council.model.events import Remark
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage
 from council.model.settings import SeatConfig
-from council.seats.agents.adapter import AgentAdapter, AgentCall, AgentFailure, Launch, Transcript
+from council.seats.agents.adapter import AgentAdapter, AgentCall, Launch
 from council.seats.agents.environment import find_program, provider_secrets, seat_environment
 from council.seats.agents.failures import explain, to_seat_error
 from council.seats.agents.process import AgentProcess
 from council.seats.agents.prompt import addresses, compose, make_relative, restore
 from council.seats.agents.scratch import Scratch
+from council.seats.agents.transcript import AgentFailure, Transcript
 from council.seats.prices import Pricing
 from council.seats.provider import Environ, SeatContext
 

@@ -3,7 +3,7 @@
 import re
 
 from council.model.errors import CouncilError
-from council.seats.http.attempt import Get
+from council.seats.http.answer import Get
 from council.seats.http.openai import OpenAISeat
 from council.seats.http.provider import HttpProvider
 

@@ -4,8 +4,9 @@ import json
 from typing import Any
 
 from council.model.seat import Usage
-from council.seats.http.attempt import Frame, RequestFeatures, StreamedReply, present
+from council.seats.http.answer import Frame, StreamedReply, present
 from council.seats.http.failures import reported
+from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 

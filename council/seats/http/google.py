@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from council.model.providers import REGISTERED
 from council.model.seat import Usage
-from council.seats.http.attempt import Frame, Get, RequestFeatures, StreamedReply, present
+from council.seats.http.answer import Frame, Get, StreamedReply, present
+from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 

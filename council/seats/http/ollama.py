@@ -8,8 +8,9 @@ from urllib.parse import urlsplit
 from council.model.errors import CouncilError, SeatError
 from council.model.seat import Progress, Reply, Request, Traits, Usage
 from council.model.settings import SeatConfig
-from council.seats.http.attempt import Frame, Get, RequestFeatures, StreamedReply, present
+from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.endpoint import Endpoint, read_key
+from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider, checking_model_list
 from council.seats.http.seat import HttpSeat
 from council.seats.http.transport import fetch

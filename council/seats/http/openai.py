@@ -4,10 +4,11 @@ import re
 
 from council.model.providers import REGISTERED
 from council.model.seat import Progress, Reply, Request
-from council.seats.http.attempt import Frame, Get, RequestFeatures, StreamedReply, present
+from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat, named_schema, read_usage
 from council.seats.http.failures import ServerError, reported
+from council.seats.http.features import RequestFeatures
 from council.seats.http.provider import HttpProvider
 from council.seats.http.seat import HttpSeat
 

@@ -2,9 +2,10 @@
 
 from council.model.providers import REGISTERED
 from council.model.seat import Traits, Usage
-from council.seats.http.attempt import Frame, Get, RequestFeatures, present
+from council.seats.http.answer import Frame, Get, present
 from council.seats.http.caching import prefix_key
 from council.seats.http.chat import ChatSeat, response_format
+from council.seats.http.features import RequestFeatures
 from council.seats.http.openai import BREAKPOINT, charges_for_cache_writes
 from council.seats.http.provider import HttpProvider
 from council.seats.prices import Pricing

@@ -14,10 +14,11 @@ from council.model.events import Remark
 from council.model.seat import Progress, Reply, Request, Seat, Traits, Usage, sum_usage
 from council.model.settings import SeatConfig
 from council.model.text import clip
-from council.seats.http.attempt import Frame, Get, RequestFeatures, StreamedReply, present
+from council.seats.http.answer import Frame, Get, StreamedReply, present
 from council.seats.http.caching import PromptCache
 from council.seats.http.endpoint import Endpoint
 from council.seats.http.failures import ServerError, Transient, ending, reported
+from council.seats.http.features import RequestFeatures
 from council.seats.http.retries import Retries
 from council.seats.http.transport import Transport
 from council.seats.prices import Pricing

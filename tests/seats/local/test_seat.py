@@ -16,7 +16,7 @@ from council.model.seat import Request
 from council.model.settings import SeatConfig
 from council.seats.local import provider
 from council.seats.local.form import Form
-from council.seats.local.provider import Slot
+from council.seats.local.seat import Slot
 from council.seats.provider import SeatContext
 
 LOCAL = provider.PROVIDER

@@ -3,8 +3,9 @@
 import os
 import re
 
-from council.seats.agents.adapter import AgentCall, AgentFailure, Launch, Transcript, option
+from council.seats.agents.adapter import AgentCall, Launch, option
 from council.seats.agents.provider import AgentProvider
+from council.seats.agents.transcript import AgentFailure, Transcript
 
 _BANNER_END = "Repo-map: disabled\n"
 # Aider's own last lines, which only a whole reply gets. Its token counts are estimates.

@@ -2,8 +2,9 @@
 
 import json
 
-from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
 from council.seats.agents.provider import WIDE_AT, AgentProvider, script_install
+from council.seats.agents.transcript import AgentFailure, Transcript
 
 
 def _launch(call: AgentCall) -> Launch:

@@ -3,8 +3,10 @@
 import json
 
 from council.model.seat import FailureKind
-from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
-from council.seats.agents.provider import AgentProvider, home_folder, read_settings, signed_in
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
+from council.seats.agents.probes import home_folder, read_settings, signed_in
+from council.seats.agents.provider import AgentProvider
+from council.seats.agents.transcript import AgentFailure, Transcript
 
 # The switch for each cloud, with the prefix of the credentials that its SDK reads.
 _CLOUDS = {

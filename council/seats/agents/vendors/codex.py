@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from council.model.errors import SeatError
-from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
-from council.seats.agents.provider import AgentProvider, home_folder, run_subcommand
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
+from council.seats.agents.probes import home_folder, run_subcommand
+from council.seats.agents.provider import AgentProvider
+from council.seats.agents.transcript import AgentFailure, Transcript
 from council.seats.provider import INSIDE_A_SEAT
 
 # The user's settings are ignored, as they can start MCP servers and hooks. These are handed back,

@@ -2,8 +2,9 @@
 
 import re
 
-from council.seats.agents.adapter import AgentCall, Launch, Transcript
+from council.seats.agents.adapter import AgentCall, Launch
 from council.seats.agents.provider import AgentProvider
+from council.seats.agents.transcript import Transcript
 
 
 def _launch(call: AgentCall) -> Launch:

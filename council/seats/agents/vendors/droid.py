@@ -1,7 +1,9 @@
 """Factory Droid."""
 
-from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
-from council.seats.agents.provider import AgentProvider, home_folder
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
+from council.seats.agents.probes import home_folder
+from council.seats.agents.provider import AgentProvider
+from council.seats.agents.transcript import AgentFailure, Transcript
 from council.seats.provider import Environ
 
 _MAX_RESTARTS = 4

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from council.seats.agents.adapter import AgentCall, AgentFailure, Event, Launch, Transcript, option
-from council.seats.agents.provider import AgentProvider, home_folder, read_settings
+from council.seats.agents.adapter import AgentCall, Event, Launch, option
+from council.seats.agents.probes import home_folder, read_settings
+from council.seats.agents.provider import AgentProvider
+from council.seats.agents.transcript import AgentFailure, Transcript
 from council.seats.provider import Environ
 
 _READING = ["read_file", "read_many_files", "grep_search", "glob", "list_directory"]

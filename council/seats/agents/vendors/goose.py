@@ -3,8 +3,9 @@
 import json
 import re
 
-from council.seats.agents.adapter import AgentCall, AgentFailure, Launch, Transcript, option
+from council.seats.agents.adapter import AgentCall, Launch, option
 from council.seats.agents.provider import AgentProvider, script_install
+from council.seats.agents.transcript import AgentFailure, Transcript
 
 
 def _launch(call: AgentCall) -> Launch:

@@ -1,7 +1,8 @@
 """Qwen Code."""
 
 from council.seats.agents.adapter import AgentCall, Launch, option
-from council.seats.agents.provider import AgentProvider, home_folder
+from council.seats.agents.probes import home_folder
+from council.seats.agents.provider import AgentProvider
 from council.seats.agents.vendors import claude, gemini
 from council.seats.provider import Environ
 
