@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from council.privacy.secrets.named import VALUE, value_span
 from council.privacy.secrets.names import Holds
-from council.privacy.secrets.spans import Span
+from council.privacy.secrets.spans import Span, Starts
 from council.privacy.secrets.values import is_secret
 
 _OPTIONS = r"(?:[^\n|;&]|(?<=\\)\n){0,300}?\s"
 _USER = r"""["']?[\w.@$/{}-]{0,80}:"""
-_LEADS = {
+COMMANDS = {
     **dict.fromkeys(("mysql", "mariadb", "7z "), _OPTIONS + "-p"),
     **dict.fromkeys(("sshpass", " login", "mongo", "useradd"), _OPTIONS + "-p[ ]?"),
     **dict.fromkeys(("sqlcmd", "bcp ", "mosquitto_", "zip ", "ipmitool"), _OPTIONS + "-P[ ]?"),
@@ -33,9 +33,9 @@ _LEADS = {
 }
 
 
-def command_secrets(text: str) -> Iterator[Span]:
-    for command, lead in _LEADS.items():
-        if command in text:
+def command_secrets(text: str, starts: Starts) -> Iterator[Span]:
+    for command, lead in COMMANDS.items():
+        if command.lower() in starts:
             for found in re.finditer(re.escape(command) + lead + VALUE, text, re.VERBOSE):
                 start, end = value_span(found)
                 value = text[start:end]

@@ -5,17 +5,17 @@ No syntax is assumed, so the word must look far more like a secret than one give
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from council.privacy.secrets import values
-from council.privacy.secrets.spans import Span, WordSearch, line_before, lowercase
+from council.privacy.secrets.spans import Span, Starts, line_before, lowercase
 
-_CUES = (
+CUES = (
     *("pass", "pwd", "secret", "credential", "creds", "token", "auth", "login", "log in", "logon"),
     *("sign in", "signin", "user", "admin", "root", "apikey", "api_key", "api-key", "api key"),
     *("keystore", "cipher", "crypt", "fernet", "hmac", "wifi", "ssid", "community", "_sid"),
     *("client(", "connect", " -u ", "account", "bearer", "ldap", "smtp", "ftp", "psk"),
 )
-_CUE_SEARCH = WordSearch(_CUES)
 _OTHER_WORDS = re.compile(r"author(?!i[sz])|pass(?:ed|es|ing|ive)|tokeni[sz]|usercontent")
 # On the lines beside one of these, a value may stand alone or in a field of its own.
 _OPENS_A_VALUE = re.compile(r"(?:pass\w*|secrets?|token|key|credentials)\W*$")
@@ -33,10 +33,12 @@ _MIXED_OR_HEX = re.compile(r"(?=.*\d)(?:.*[A-Z]|.*[a-f\d]{32})")
 _REACH = 160
 
 
-def conspicuous_secrets(text: str, source: bool) -> Iterator[Span]:
-    if not _may_hold_one(text):
+def conspicuous_secrets(text: str, starts: Starts, source: bool) -> Iterator[Span]:
+    cues = [at for cue in CUES if cue in starts for at in starts[cue]]
+    if not cues or not _may_hold_one(text):
         return
-    words = {word.span(1) for a, b in _places(lowercase(text)) for word in _words(text, a, b)}
+    places = _places(lowercase(text), cues)
+    words = {word.span(1) for a, b in places for word in _words(text, a, b)}
     for start, end in words:
         before = line_before(text, start)
         quoted = before.endswith(("'", '"', "[[", "%q("))
@@ -49,7 +51,7 @@ def conspicuous_secrets(text: str, source: bool) -> Iterator[Span]:
 
 def _may_hold_one(text: str) -> bool:
     """Whether any long word has a digit and a capital, or is hexadecimal. Most prose has none."""
-    words = (word for word in text.split() if len(word) > 8 and not word.isalpha())
+    words = [word for word in filterfalse(str.isalpha, text.split()) if len(word) > 8]
     return any(map(_MIXED_OR_HEX.match, words))
 
 
@@ -58,9 +60,9 @@ def _words(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
     return (word for word in _WORD.finditer(text, start, end + 210) if word.start() < end)
 
 
-def _places(lowered: str) -> Iterator[tuple[int, int]]:
+def _places(lowered: str, cues: list[int]) -> Iterator[tuple[int, int]]:
     """The rest of each line that has a cue, and its neighbours if it ends with one."""
-    for at in _CUE_SEARCH.starts(lowered):
+    for at in cues:
         before, rest = line_before(lowered, at), lowered[at : at + _REACH].partition("\n")[0]
         if _OTHER_WORDS.match(rest) or _ENCODED_LINE.fullmatch(before + rest):
             continue

@@ -12,7 +12,7 @@ _DOCUMENT = re.compile(r"(?:(?!^ *---).*\n?)+", re.MULTILINE)
 _DATA = re.compile(r"""( *)"?(data|stringData)"?: *(\{.*|#.*)?""")
 _INLINE_VALUE = re.compile(r""": *["']?([^\s"',{}]+)""")
 _ENCODED_FIELD = re.compile(
-    r"""^ ++"?([\w.-]++)"?: ++["']?([A-Za-z0-9+/]{6,}+={0,2})["']?,?[ \r]*+$""", re.MULTILINE
+    r"""\n ++"?([\w.-]++)"?: ++["']?([A-Za-z0-9+/]{6,}+={0,2})["']?,?[ \r]*+$""", re.MULTILINE
 )
 _CHECKSUM = re.compile(r"(?i)sum|hash|digest|sha|md5|integrity|public|etag|bundle")
 
@@ -21,12 +21,12 @@ def manifest_secrets(text: str) -> Iterator[Span]:
     if "stringData" in text or _SECRET.search(text):
         for document in _DOCUMENT.finditer(text):
             yield from _data_values(document[0], document.start())
-    for field in _ENCODED_FIELD.finditer(text):
+    for field in _ENCODED_FIELD.finditer(f"\n{text}"):
         name, value = field.groups()
         padded = value.endswith("=") and len(value) % 4 == 0 and len(value) >= 16
         encoded = padded or (encodes_text(value) and (is_generated(value) or "=" in value))
         if encoded and not _CHECKSUM.search(name):
-            yield *field.span(2), ""
+            yield field.start(2) - 1, field.end(2) - 1, ""
 
 
 def _data_values(document: str, offset: int) -> Iterator[Span]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from council.privacy.secrets import values
 from council.privacy.secrets.names import STEMS, Holds, what_it_holds
-from council.privacy.secrets.spans import Span, WordSearch, line_before, lowercase
+from council.privacy.secrets.spans import Span, Starts, line_before
 
 # An unquoted value ends where another command, field or tag could begin.
 _UNQUOTED = r"""(?:[^\s"'`\\;&|<>,]
@@ -24,7 +24,7 @@ _WRAPPER = r"""(?:(?:\[\]byte|Some|Secret\w*|String::from|new[ ]String|Buffer\.f
     |!!(?:str|binary)[ ])"""
 _OTHER_FIELDS = r"""(?:(?!\b(?:[Nn]ame|[Kk]ey|variable)\b["']?[ ]?[:="]|\n\s*+-|/>|\})[\s\S])"""
 _GIVEN = [
-    re.compile(form + VALUE, re.VERBOSE)
+    f"(?x){form}{VALUE}"
     for form in (
         # name = value, in any language; a quoted value may be on the next line
         rf"""{_CLOSE}{_TYPE}?[ \t]{{0,60}}{_OPERATOR}
@@ -38,22 +38,16 @@ _GIVEN = [
             ["']?[ ]{{0,30}}[:=][ ]{{0,8}}(?:[|>][-+]?\s{{1,80}})?""",
     )
 ]
-_ELEMENT = re.compile(
-    r"""(?:["']?(?:[ ][\w:]+="[^"<>\n]{0,200}"){0,4}>|</(?:key|name|param-name)>)
+_ELEMENT = r"""(?x)
+    (?:["']?(?:[ ][\w:]+="[^"<>\n]{0,200}"){0,4}>|</(?:key|name|param-name)>)
     (?:\s{0,80}<(?:string|value|param-value)>)?\s{0,80}(?:<!\[CDATA\[)?
-    (?P<text>[\w+/.~-]{200,}+=*+|[^\s<][^\n<]{0,200}?)(?:\]\]>)?\s{0,80}</""",
-    re.VERBOSE,
-)
-_NEXT_WORD = re.compile(
-    rf"""{_CLOSE}(?:[ \t]{{1,60}}(?:(?:is|was|to|[|]|--value|--body|-b):?[ ]{{1,30}})?
-    |[ ]for[ ][^\n:]{{1,40}}?(?::|[ ]is)[ ]){VALUE}""",
-    re.VERBOSE,
-)
-_DEFAULT = re.compile(
-    rf"""["'](?:,[ ]?(?:default[ ]?[=:][ ]?)?|[\])][ ](?:\|\||\?\?|\?:|or)[ ])(?=["']){VALUE}
-    (?=[ ]?(?:[);]|\r?\n|\Z))""",
-    re.VERBOSE,
-)
+    (?P<text>[\w+/.~-]{200,}+=*+|[^\s<][^\n<]{0,200}?)(?:\]\]>)?\s{0,80}</"""
+_NEXT_WORD = rf"""(?x)
+    {_CLOSE}(?:[ \t]{{1,60}}(?:(?:is|was|to|[|]|--value|--body|-b):?[ ]{{1,30}})?
+    |[ ]for[ ][^\n:]{{1,40}}?(?::|[ ]is)[ ]){VALUE}"""
+_DEFAULT = rf"""(?x)
+    ["'](?:,[ ]?(?:default[ ]?[=:][ ]?)?|[\])][ ](?:\|\||\?\?|\?:|or)[ ])(?=["']){VALUE}
+    (?=[ ]?(?:[);]|\r?\n|\Z))"""
 _QUOTE = re.compile("[\"'`]")
 _QUOTED = re.compile(r"""(?=(?<![\w)\]])[bru]?(["'`])([^\s"'`]{7,400})\1(?![ ]?(?::|=>)[ "']))""")
 _ANOTHER_FIELD = re.compile(r"""[,;]\s*["':]?(?!default)\w+["']?[ ]?[:=]|\)\s*[.,]\w*\(""")
@@ -61,21 +55,27 @@ _ITEMS = re.compile(
     r"""["']?[ ]?[:=][ ]?[\[(]?\r?((?:\n[ \t-]*+["']?[^\s:]++\r?(?=\n|\Z)){1,50}+)"""
 )
 _LONE_WORD = re.compile(r"(?:: |=)(?!\w*(?:pass|pwd|hash))[a-z]{8,40}\r?$", re.MULTILINE)
-_STEMS = WordSearch(STEMS)
-_NAME_START = re.compile(r"[\w.-]*")
-_NAME_END = re.compile(r"[\w-]{0,60}")
+_DIRECTIVES = (["ENV"], ["SetEnv"], ["setenv"])
+_NAME_START = re.compile(r"[\w.-]{0,59}+(?![\w.-])")  # read backwards
+_NAME_END = re.compile(r"[\w-]{0,59}+(?![\w-])")
+# A sentence ends or goes on with an ordinary word, so no form above can give the name a value.
+_PROSE = re.compile(r"(?:\.| (?!(?:is|was|to|for|string)\b)[a-z]{1,15}[.,]?)\s")
 
 
-def named_secrets(text: str, source: bool, settings: bool) -> Iterator[Span]:
+def named_secrets(text: str, starts: Starts, source: bool, settings: bool) -> Iterator[Span]:
     """An unquoted word is a variable in `source`, and a literal in a file of `settings`.
     With neither, the file is unknown and the word's own form decides."""
-    for start, end in _names(text):
+    for start, end in _names(text, starts):
         name = text[start:end]
         if not (holds := what_it_holds(name)):
             continue
         before = line_before(text, start)
-        found = [*_given(text, end, name, before, holds, source, settings)]
-        for first, last in found or _nearby(text, end, name, before, holds):
+        if _PROSE.match(text, end) and not _takes_a_word(name, before):
+            found = [*_arguments(text, end, holds)]
+        else:
+            found = [*_given(text, end, name, before, holds, source, settings)]
+            found = found or [*_nearby(text, end, name, before, holds)]
+        for first, last in found:
             value = text[first:last]
             sure = holds in (Holds.PASSWORD, Holds.KEY) and values.is_key(value)
             yield first, last, "a password or key" if sure and not values.is_sample(value) else ""
@@ -88,13 +88,13 @@ def value_span(found: re.Match[str]) -> tuple[int, int]:
     return found.start("bare"), found.start("bare") + len(found["bare"].rstrip(")]}."))
 
 
-def _names(text: str) -> set[tuple[int, int]]:
-    names = set()
-    for at in _STEMS.starts(lowercase(text)):
-        head = _NAME_START.findall(text[max(0, at - 60) : at][::-1])[0]
-        tail = _NAME_END.findall(text[at : at + 60])[0]
-        if len(head) < 60 and len(tail) < 60:
-            names.add((at - len(head), at + len(tail)))
+def _names(text: str, starts: Starts) -> set[tuple[int, int]]:
+    """The whole name around each stem."""
+    names, backwards = set(), text[::-1]
+    for at in [at for stem in STEMS if stem in starts for at in starts[stem]]:
+        head, tail = _NAME_START.match(backwards, len(text) - at), _NAME_END.match(text, at)
+        if head and tail:
+            names.add((len(text) - head.end(), tail.end()))
     return names
 
 
@@ -106,10 +106,11 @@ def _given(
     text: str, end: int, name: str, before: str, holds: Holds, source: bool, settings: bool
 ) -> Iterator[tuple[int, int]]:
     """Values that the syntax ties to the name."""
-    if (element := _ELEMENT.match(text, end)) and values.is_secret(element["text"], holds):
+    element = re.compile(_ELEMENT).match(text, end)
+    if element and values.is_secret(element["text"], holds):
         yield element.span("text")
     for form in _GIVEN:
-        if not (found := form.match(text, end)):
+        if not (found := re.compile(form).match(text, end)):
             continue
         first, last = value_span(found)
         if found["bare"]:
@@ -137,7 +138,7 @@ def _is_code(text: str, found: re.Match[str], outside_strings: bool, literal: bo
 def _nearby(text: str, end: int, name: str, before: str, holds: Holds) -> Iterator[tuple[int, int]]:
     """Arguments, defaults, list items and the next word, where they look like credentials."""
     yield from _next_word(text, end, name, before, holds)
-    default = _DEFAULT.match(text, end)
+    default = re.compile(_DEFAULT).match(text, end)
     is_lookup = default and re.search(r"(?i)env|define|fetch|property|default", before)
     if default and is_lookup and default["quoted"] and values.is_secret(default["quoted"], holds):
         yield default.span("quoted")
@@ -152,12 +153,11 @@ def _next_word(
     text: str, end: int, name: str, before: str, holds: Holds
 ) -> Iterator[tuple[int, int]]:
     """A value after a space: in a flag, a directive, a statement or a sentence."""
-    if name == "pass" or not (found := _NEXT_WORD.match(text, end)):
+    if name == "pass" or not (found := re.compile(_NEXT_WORD).match(text, end)):
         return
     first, last = value_span(found)
     value = text[first:last]
-    directive = before.split()[-1:] in (["ENV"], ["SetEnv"], ["setenv"])
-    if name.startswith("-") or directive or (name.isupper() and found["quoted"]):
+    if _takes_a_word(name, before) or (name.isupper() and found["quoted"]):
         secret = values.is_secret(value, holds) and not value.startswith("-")
     else:
         secret = holds is not Holds.LOGIN and values.stands_out(value, holds)
@@ -165,6 +165,11 @@ def _next_word(
             secret = not values.is_expression(value, text[last : found.end() + 80])
     if secret:
         yield first, last
+
+
+def _takes_a_word(name: str, before: str) -> bool:
+    """Whether the name is a flag, or follows a directive that sets a variable."""
+    return name.startswith("-") or before.rsplit(maxsplit=1)[-1:] in _DIRECTIVES
 
 
 def _arguments(text: str, end: int, holds: Holds) -> Iterator[tuple[int, int]]:

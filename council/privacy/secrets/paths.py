@@ -36,7 +36,7 @@ _PATHS = {
     Content.CERTIFICATE: r"[^/]*\.(?:crt|cer|csr|pub)",
 }
 _GROUPS = "|".join(f"(?P<{kind.name}>{form})" for kind, form in _PATHS.items())
-_KINDS = re.compile(f"/(?:{_GROUPS})$", re.VERBOSE)
+_KINDS = f"(?x)/(?:{_GROUPS})$"
 _SETTINGS = re.compile(r"(?:\.(?:ya?ml|ini|cfg|cnf|conf|properties|env\.\w+)|dockerfile)$")
 _SOURCE = re.compile(
     r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kts?|scala|cs|c|h|cc|cpp|hpp|rb|php|swift|dart|exs?|lua|tf)$"
@@ -46,8 +46,10 @@ _SECRET_CONTENT = {Content.KEY, Content.CREDENTIALS, Content.CREDENTIALS_SCRIPT,
 
 
 def content_of(path: str | None) -> Content:
-    path = _BACKUP.sub("", (path or "").lower())
-    if (found := _KINDS.search(f"/{path}")) and found.lastgroup and not _SAMPLE.search(path):
+    if not path:
+        return Content.UNKNOWN
+    path = _BACKUP.sub("", path.lower())
+    if (found := re.search(_KINDS, f"/{path}")) and found.lastgroup and not _SAMPLE.search(path):
         return Content[found.lastgroup]
     if _SOURCE.search(path):
         return Content.SOURCE

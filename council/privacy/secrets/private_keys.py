@@ -13,7 +13,7 @@ _BODY = re.compile(
     r"(?<![\\A-Za-z0-9+/])(?:[A-Za-z0-9+/]{24,}=*|[A-Za-z0-9+/]{2,}+=+)|(?<=\\n)[A-Za-z0-9+/]{24,}=*"
 )
 _LAST_LINE = re.compile(r"""(?:\\n)?([A-Za-z0-9+/]++=*)(?:\\n)?["',+\\ \r]*\n?[ +\t"'-]*\Z""")
-_FULL_LINE = re.compile(r"""^[ \t"']*+([A-Za-z0-9+/]{64,76})(?:\\n)?["',+\\ \r]*+$""", re.MULTILINE)
+_FULL_LINE = re.compile(r"""(?m)\n[ \t"']*+([A-Za-z0-9+/]{64,76})(?:\\n)?["',+\\ \r]*+$""")
 _BOUNDARY = re.compile(r"-----(BEGIN|END) ([A-Z0-9 ]{1,40})-----")
 _PUBLIC = re.compile(r"CERTIFICATE|PUBLIC KEY|SIGNATURE|CRL|PARAMETERS")
 
@@ -32,10 +32,11 @@ def private_keys(text: str) -> Iterator[Span]:
 
 def key_lines(text: str) -> Iterator[Span]:
     """Full lines of base64 that are neither public nor encoded text, which could be a script."""
+    text = f"\n{text}"  # a search for a line break is far quicker than one for `^`
     for start, end in outside_public_blocks(text):
         for line in _FULL_LINE.finditer(text, start, end):
             if line[1] not in (line[1].lower(), line[1].upper()) and not encodes_text(line[1]):
-                yield *line.span(1), ""
+                yield line.start(1) - 1, line.end(1) - 1, ""
 
 
 def outside_public_blocks(text: str) -> Iterator[tuple[int, int]]:

@@ -1,7 +1,8 @@
 """Places in a text that is searched for secrets."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 
 from ahocorasick import Automaton
 
@@ -11,6 +12,9 @@ MASK = "[REDACTED]"
 
 Span = tuple[int, int, str]
 """Start, end, and the kind in words; no kind means hide it, but it is too doubtful to warn of."""
+
+Starts = Mapping[str, list[int]]
+"""Where a text has each of some words in any case, by the word in lower case."""
 
 _GUTTER = re.compile(rf"\n(?:{GUTTER}|{GAP}$)", re.MULTILINE)
 
@@ -45,14 +49,14 @@ class WordSearch:
     def __init__(self, words: Iterable[str]) -> None:
         self._automaton = Automaton()
         for word in words:
-            self._automaton.add_word(word, word)
+            self._automaton.add_word(word.lower(), word.lower())
         self._automaton.make_automaton()
 
-    def starts(self, text: str) -> Iterator[int]:
-        return (last + 1 - len(word) for last, word in self._automaton.iter(text))
-
-    def found_in(self, text: str) -> set[str]:
-        return {word for _, word in self._automaton.iter(text)}
+    def starts(self, text: str) -> Starts:
+        found = defaultdict(list)
+        for last, word in self._automaton.iter(lowercase(text)):
+            found[word].append(last + 1 - len(word))
+        return found
 
 
 def line_before(text: str, offset: int) -> str:

@@ -9,11 +9,14 @@ from council.privacy.secrets.values import stands_out
 
 _SEPARATOR = re.compile(r"[|,;\t]")
 _HEADINGS = re.compile(r"""[A-Za-z_ "*|,;\t-]{5,300}+""")
+_MAY_BE_HEADINGS = re.compile(r"""\n[A-Za-z_ "*-]*+[|,;\t][A-Za-z_ "*|,;\t-]*+[^\S\n]*+\n""")
 _PADDING = " \"'`*"
 
 
 def table_secrets(text: str) -> Iterator[Span]:
     """A table, in Markdown or as CSV, ends at the first row with another number of cells."""
+    if not _MAY_BE_HEADINGS.search(f"\n{text}"):
+        return
     columns: list[Holds | None] = []
     separator = ""
     for start, row in rows_of(text):

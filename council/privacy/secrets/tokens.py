@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from council.privacy.secrets.spans import MASK, Span, WordSearch
+from council.privacy.secrets.spans import MASK, Span, Starts
 from council.privacy.secrets.values import is_generated, is_reference, is_sample
 
 _TOKENS = {
@@ -37,7 +37,6 @@ _TOKENS = {
         "eyJ": r"(?<![_-]eyJ)[\w-]{8,2000}+\.eyJ[\w-]{8,}+\.[\w-]{8,}",
     },
 }
-_PREFIXES = WordSearch(start for shapes in _TOKENS.values() for start in shapes)
 # A port that is followed by a path or a query is no password.
 _NO_PORT = r"(?!\d{1,5}(?:[?#,;]|/(?:[a-z_.@?-]|\d+[/?])))"
 _URL_PASSWORD = rf"""[^\s:/?#\["'`]{{0,200}}+:{_NO_PORT}
@@ -63,13 +62,13 @@ _AFTER = [
     ("sig=", r"(?<=[?&]sig=)([\w%+/=]{40,})", "a cloud key"),
     ("$", r"(?:2[aby]|apr1|[156y]|argon2id?)\$([\w=,]{2,30}\$[\w./+$]{22,})", ""),
 ]
+PREFIXES = [start for shapes in _TOKENS.values() for start in shapes] + [x[0] for x in _AFTER]
 
 
-def known_tokens(text: str) -> Iterator[Span]:
-    present = _PREFIXES.found_in(text)
+def known_tokens(text: str, starts: Starts) -> Iterator[Span]:
     for kind, shapes in _TOKENS.items():
         for start, rest in shapes.items():
-            if start in present:
+            if start.lower() in starts:
                 # The token opens a word, or follows an escape such as \n or %20.
                 literal = re.escape(start)
                 opens = rf"(?:(?<![A-Za-z0-9]{literal})|(?<=\\[nt]{literal})|(?<=%..{literal}))"
@@ -77,9 +76,9 @@ def known_tokens(text: str) -> Iterator[Span]:
                     yield *found.span(), kind
 
 
-def placed_tokens(text: str) -> Iterator[Span]:
+def placed_tokens(text: str, starts: Starts) -> Iterator[Span]:
     for start, rest, kind in _AFTER:
-        if start in text:
+        if start.lower() in starts:
             for found in re.finditer(re.escape(start) + rest, text, re.ASCII | re.VERBOSE):
                 value = found[1]
                 if MASK in value or is_reference(value):

@@ -9,28 +9,27 @@ from council.privacy.secrets.spans import MASK
 _JUDGED = 400  # characters of a value; a longer one is only ever encoded data
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _UNPRONOUNCEABLE = re.compile(r"^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|^.{0,2}$|.{17}", re.IGNORECASE)
-_TECHNICAL_TERM = re.compile(
-    r"(?:sha|aes|rsa|hs|rs|es|ed|base|utf|int|uint|float|crc|pkcs|x|b|u)[-_]?"
+_TECHNICAL_TERM = (
+    r"(?i)(?:sha|aes|rsa|hs|rs|es|ed|base|utf|int|uint|float|crc|pkcs|x|b|u)[-_]?"
     r"(?:25519|128|224|256|384|509|512|12|16|32|64|8)(?!\d)"
-    r"|(?:sha|md|oauth|argon|pbkdf|http|ipv|(?<![a-z])v|ec)\d(?!\d)|i18n|k8s|2fa",
-    re.IGNORECASE,
+    r"|(?:sha|md|oauth|argon|pbkdf|http|ipv|(?<![a-z])v|ec)\d(?!\d)|i18n|k8s|2fa"
 )
 _SAMPLE = re.compile(
     r"example|dummy|fake|test|sample|your|change|xxxx|placeholder|\*\*\*|\.\.\.|pass|secret|1234",
     re.IGNORECASE,
 )
-_SUBSTITUTION = re.compile(
+_SUBSTITUTION = (
     r"\$\([^)]*\)|\$\([a-z./]+(?:\s|$)|[$#%]\{[^}]*\}|\$\{\w+(?:[:\[(.]|$)|\{\{|<%|`.*`|\{[\w.]*\}"
     r"|^\$(?:[A-Z_\d]+|[a-z_]+\d?|[a-z]+(?:[A-Z][a-z]+)+|env:\w+)(?:$|[-:./\[])"
     r"|\$[A-Z]+_[A-Z_]+|\$[A-Z]{4,}$|^%\w+%$|^%(?:\w*\(.*|[sdv])$|^<.*>$|^\[.*\]$|^@\w+@$"
 )
 # What stands between two strings can be taken for a third, and a string may hold a command.
-_CODE = re.compile(
+_CODE = (
     r"^[+.,)].*[+.,(]$|[a-z]{3}\w{0,8}\((?:.*\)|$)|^\)|\)[;{(]|==[^=]|\(\?:|\\[sdw][+*]|\[\^|\$IFS|\{\$"
     r"|(?:;|&&|\|)(?:[a-z]{2,}|\.?/[\w./]+)(?:$|[ ;&|<>])"
 )
-_NO_SECRET = re.compile(
-    r"""(?:~|\.\.?|[A-Z]:)?(?:[/\\]++[a-z_.][\w.-]*+)+/?     # a path
+_NO_SECRET = r"""(?x)
+    (?:~|\.\.?|[A-Z]:)?(?:[/\\]++[a-z_.][\w.-]*+)+/?     # a path
     | [\w./-]+\.(?:json|pem|key|txt|ya?ml|p12|jks|crt|html?|php|js|ts|py|sh|com|org|net|io)
     | (?:[a-z+]+://|arn:|urn:|vault:|file:|env:|classpath:|projects/|ENC[(\[]).*
     | [a-z_]+(?::[\w,.]+)?(?:\|[a-z_]++(?::[^|]++)?)+            # validation rules
@@ -41,9 +40,7 @@ _NO_SECRET = re.compile(
     | \W* | (.)\1+ | (?:YOUR|MY)[A-Z_]+ | [xX*.]+ | .*\.\.\. | --?[a-z][a-z-]* | (?i:your)[-_].*
     | (?i:required|optional|nullable|sometimes|confirmed|hashed|string|boolean|number|hidden
         |enabled|disabled|undefined|default|inherit|include|redacted|filtered|unknown|prompt)
-    """,
-    re.VERBOSE,
-)
+    """
 _CREDENTIAL_WORDS = {"password", "passwords", "passwd", "pass", "pwd", "pw", "secret", "secrets"}
 _CREDENTIAL_WORDS |= {"token", "key", "hash", "credentials", "auth", "passphrase", "tls"}
 _SENTENCE_WORDS = {"the", "is", "to", "of", "be", "not", "your", "an", "de", "for", "and", "or"}
@@ -54,7 +51,7 @@ _CALL = re.compile(r"[^(\[{]*+(?:\(.*\)|\[.*\]|\{.*\}|[(\[{](?:.*[,(\[{])?\s*$)"
 
 def is_generated(value: str) -> bool:
     """Whether it is made of random characters rather than words."""
-    pieces = _PIECE.findall(_TECHNICAL_TERM.sub("Term", value))
+    pieces = _PIECE.findall(re.sub(_TECHNICAL_TERM, "Term", value))
     size = sum(map(len, pieces))
     in_words = sum(len(piece) for piece in pieces if not _UNPRONOUNCEABLE.search(piece))
     return size >= 6 and (in_words < size * 0.5 or len(pieces) * 3 >= size)
@@ -73,7 +70,7 @@ def is_sample(value: str) -> bool:
 def is_reference(value: str) -> bool:
     """Whether part of it could run, or be replaced by a shell or a template."""
     value = value[:_JUDGED]
-    return bool(_SUBSTITUTION.search(value) or _CODE.search(value))
+    return bool(re.search(_SUBSTITUTION, value) or re.search(_CODE, value))
 
 
 def is_expression(value: str, rest_of_line: str) -> bool:
@@ -87,7 +84,7 @@ def is_expression(value: str, rest_of_line: str) -> bool:
         return True
     if len(value) >= 12 and is_generated(value):
         return False
-    digits = re.findall(r"\d+", _TECHNICAL_TERM.sub("", value))
+    digits = re.findall(r"\d+", re.sub(_TECHNICAL_TERM, "", value))
     named = "_" in value or not _CREDENTIAL_WORDS.isdisjoint(words_of(value))
     return not digits or (named and not value[0].isupper() and len("".join(digits)) == 1)
 
@@ -132,12 +129,12 @@ def _is_literal(value: str) -> bool:
     if MASK[:-1] in value or is_reference(value):
         return False
     base64_with_slash = re.fullmatch(r"/[A-Za-z\d+/]{23,}=*", value) and is_generated(value)
-    return bool(base64_with_slash) or not _NO_SECRET.fullmatch(value[:_JUDGED])
+    return bool(base64_with_slash) or not re.fullmatch(_NO_SECRET, value[:_JUDGED])
 
 
 def has_digits(value: str) -> bool:
     """Whether it has digits, other than those of a term such as `sha256`."""
-    return bool(re.search(r"\d", _TECHNICAL_TERM.sub("", value)))
+    return bool(re.search(r"\d", re.sub(_TECHNICAL_TERM, "", value)))
 
 
 def _is_name(value: str) -> bool:
