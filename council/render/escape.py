@@ -5,6 +5,7 @@ import re
 from council.model.text import one_line
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ORDINARY = bytes(range(0x20, 0x7F)) + b"\n"
 _WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*:)(?=:)|(##)(?=\[)", re.MULTILINE)
 _CODE_SPAN = re.compile(r"(?<!`)(`[^`]+`)(?!`)")
 _SPECIAL = re.compile(
@@ -25,6 +26,10 @@ _MENTION = re.compile(
 
 def visible(text: str) -> str:
     """Replaces control characters with their codes."""
+    # Deleting the ordinary bytes is several times quicker than a search, and leaves few.
+    unusual = text.encode(errors="surrogatepass").translate(None, _ORDINARY)
+    if not _CONTROL.search(unusual.decode(errors="surrogatepass")):
+        return text
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 

@@ -2,12 +2,15 @@
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket
+from jinja2.runtime import Context
 
 from council.model.folders import user_folder
 from council.model.text import clip, count, one_line
@@ -28,6 +31,21 @@ class _OptionalCache(FileSystemBytecodeCache):
             super().dump_bytecode(bucket)
 
 
+class _DirectCalls(Context):
+    """Calls a function without first asking whether it wants Jinja's context. None here does."""
+
+    def call(
+        self,
+        function: Callable[..., Any],
+        /,
+        *args: Any,
+        _loop_vars: object = None,
+        _block_vars: object = None,
+        **kwargs: Any,
+    ) -> Any:
+        return function(*args, **kwargs)
+
+
 @cache
 def environment() -> Environment:
     """Sets up Jinja. Only `.html` templates escape by default; the others need a filter."""
@@ -41,6 +59,7 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    env.context_class = _DirectCalls
     env.filters.update(
         md=escape.markdown,
         cell=escape.cell,

@@ -116,8 +116,9 @@ def _search_text(page: Page) -> str:
         for opinion in entry.opinions:
             texts += [opinion.recommendation, *(reason.text for reason in opinion.reasons)]
             texts += [opinion.would_change_mind, *opinion.tradeoffs, *opinion.assumptions]
-    lines = map(markdown_text, dict.fromkeys("\n".join(texts).split("\n")))
-    return visible(" ".join(filter(None, [html_text(page.adr_html), *lines, page.id])))
+    words = markdown_text("\n".join(dict.fromkeys("\n".join(texts).split("\n"))))
+    adr_words = page.adr_html and html_text(page.adr_html)
+    return visible(" ".join(filter(None, [adr_words, words, page.id])))
 
 
 def _remove_outdated(top: Path, wanted: Container[Path]) -> None:

@@ -98,7 +98,7 @@ class PageMaker:
         workspace, urls = self._workspace, self.project.urls
         entries, unread = load_timeline(workspace, decision) if decision.entries else ([], [])
         damage = self._known_damage(decision) + unread
-        health = self._health.get(decision.id, Health([], []))
+        health = self._health.get(decision.id, Health([], {}))
         source = adr_html = ""
         if adr := decision.adr:
             resources = AdrResources(workspace, adr, urls, self._in_site)

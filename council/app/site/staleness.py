@@ -87,21 +87,21 @@ def _code_of_adrs(
 
 def _wire_states(
     decision: Decision, reasons: list[DueReason], trips: dict[Tripwire, Trip], history_known: bool
-) -> list[WireState]:
+) -> dict[Tripwire, WireState]:
     """A proposal has not taken effect, so it has no churn, and no reasons to be due."""
     if not decision.stands and decision.status != "proposed":
-        return []
+        return {}
     settled = {key for entry in decision.entries for key in entry.settles if decision.stands}
     due = {each.key: each for each in reasons if each.kind == "tripwire"}
-    states = []
+    states = {}
     for assumption, wire in decision.wires:
         key = wire_reason(assumption, wire).key if due or settled else ""
         if trip := due.get(key) if decision.stands else trips.get(wire):
             place = f"{trip.path}:{trip.line}" if trip.line else trip.path or ""
-            states.append(WireState("tripped", place))
+            states[wire] = WireState("tripped", place)
         elif key in settled:
-            states.append(WireState("settled"))
+            states[wire] = WireState("settled")
         else:
             checked = wire.kind != "churn" or (decision.stands and history_known)
-            states.append(WireState("quiet" if checked else "unchecked"))
+            states[wire] = WireState("quiet" if checked else "unchecked")
     return states

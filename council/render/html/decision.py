@@ -1,18 +1,17 @@
 """One decision's page."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import combinations
 
 from council.model.comparison import Comparison, compare
 from council.model.entry import Entry
-from council.model.evidence import EvidenceRef
-from council.model.opinion import Citation, Opinion, Review, Score
+from council.model.opinion import Citation, Review, Score
 from council.model.state import Decision
+from council.model.synthesis import Standing
 from council.render.html.page_data import Excerpt, Health, Project
 from council.render.html.prose import ProseWriter
 from council.render.html.seat_names import as_displayed
 from council.render.html.shell import site_page, standalone
+from council.render.urls import RepositoryUrls
 
 # Pairs grow with the square. Past this many verdicts, each is set only against the one before
 # it, the first and the last.
@@ -20,60 +19,47 @@ _EVERY_PAIR_UP_TO = 12
 _MOST_EVIDENCE = 500
 
 
-@dataclass
 class VerdictSection:
     """One verdict on the page. Its anchors are numbered, so no record text gets into them."""
 
-    number: int
-    entry: Entry
-    project: Project
-    excerpts: dict[str, Excerpt]  # of the items that it cites, by id
-
-    @cached_property
-    def evidence(self) -> list[tuple[str, EvidenceRef]]:
-        shown = self.entry.meta.evidence[:_MOST_EVIDENCE]
-        return [(f"v{self.number}-e{index}", item) for index, item in enumerate(shown, 1)]
-
-    @cached_property
-    def writer(self) -> ProseWriter:
-        return ProseWriter({item.id: anchor for anchor, item in self.evidence})
-
-    @cached_property
-    def opinions(self) -> dict[str, Opinion]:
-        return {opinion.seat: opinion for opinion in self.entry.opinions}
-
-    @cached_property
-    def blocs(self) -> dict[str, int]:
-        """Maps each seat to the number of its bloc in the vote, which sets its colour."""
-        numbered = enumerate(self.entry.verdict.vote.blocs, 1)
-        return {seat: number for number, bloc in numbered for seat in bloc.seats}
-
-    @cached_property
-    def finding_anchors(self) -> dict[str, str]:
-        """Maps the id of each seat's finding to the anchor of the pooled finding it became."""
-        return {
-            key: f"v{self.number}-f{index}"
-            for index, finding in enumerate(self.entry.verdict.findings, 1)
+    def __init__(
+        self, number: int, entry: Entry, urls: RepositoryUrls, excerpts: dict[str, Excerpt]
+    ) -> None:
+        self.number, self.entry, self._urls = number, entry, urls
+        shown = enumerate(entry.meta.evidence[:_MOST_EVIDENCE], 1)
+        self.evidence = [(f"v{number}-e{n}", item, excerpts.get(item.id)) for n, item in shown]
+        self.writer = ProseWriter({item.id: anchor for anchor, item, _ in self.evidence})
+        self.opinions = {opinion.seat: opinion for opinion in entry.opinions}
+        # The number of a seat's bloc in the vote sets its colour.
+        blocs = enumerate(entry.verdict.vote.blocs, 1)
+        self.blocs = {seat: n for n, bloc in blocs for seat in bloc.seats}
+        voted = {*self.blocs, *entry.verdict.vote.abstained}
+        self.absent = [seat.name for seat in entry.meta.panel if seat.name not in voted]
+        # Each seat's own finding leads to the pooled finding that it became.
+        self.finding_anchors = {
+            key: f"v{number}-f{n}"
+            for n, finding in enumerate(entry.verdict.findings, 1)
             for key in (finding.id, *finding.duplicates, *(each.id for each in finding.accounts))
         }
 
-    def placings(self, review: Review) -> list[tuple[int | None, Score | None]]:
-        """The place and the scores that one reviewer gave each opinion."""
+    def placings(self, review: Review) -> list[tuple[str, int | None, Score | None]]:
+        """Each opinion's seat, with the place and the scores that one reviewer gave it."""
         ranking = review.ranking if review.valid_ballot else []
         places = {label: place for place, label in enumerate(ranking, 1)}
         scores = {score.label: score for score in review.scores}
-        labels = (opinion.label for opinion in self.entry.opinions)
-        return [(places.get(label), scores.get(label)) for label in labels]
+        return [(x.seat, places.get(x.label), scores.get(x.label)) for x in self.entry.opinions]
+
+    def rank(self, standing: Standing) -> str:
+        ranks = [each.rank for each in self.entry.verdict.ranking]
+        return f"{standing.rank} (tied)" if ranks.count(standing.rank) > 1 else str(standing.rank)
 
     def source(self, citation: Citation) -> str | None:
         """Links to the cited line on the forge, where a commit is known to hold it."""
         anchor = self.entry.meta.anchor
         head = None if anchor.uncommitted else anchor.head
         if citation.side == "old" and citation.path:
-            return self.project.urls.file(
-                anchor.base, anchor.path_before(citation.path), citation.line
-            )
-        return self.project.urls.file(head, citation.path, citation.line)
+            return self._urls.file(anchor.base, anchor.path_before(citation.path), citation.line)
+        return self._urls.file(head, citation.path, citation.line)
 
 
 def decision_html(
@@ -89,7 +75,7 @@ def decision_html(
     entries = as_displayed(entries)
     with_verdicts = (entry for entry in entries if entry.synthesis)
     verdicts = [
-        VerdictSection(number, entry, project, excerpts[entry.meta.id])
+        VerdictSection(number, entry, project.urls, excerpts[entry.meta.id])
         for number, entry in enumerate(with_verdicts, 1)
     ]
     by_id = {verdict.entry.meta.id: verdict for verdict in verdicts}
@@ -102,7 +88,6 @@ def decision_html(
         "health": health,
         "verdicts": verdicts,
         "by_id": by_id,
-        "wires": dict(zip((wire for _, wire in decision.wires), health.wires, strict=False)),
         "latest": from_panels[-1] if from_panels else None,
         "earlier": from_panels[-2::-1],
         "pairs": _pairs(verdicts, by_id, entries),

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from council.model.due import DueReason
 from council.model.evidence import Line
+from council.model.synthesis import Tripwire
 from council.render.urls import RepositoryUrls
 
 
@@ -43,7 +44,7 @@ class Health(NamedTuple):
     """How a decision holds up against today's code."""
 
     reasons: list[DueReason]
-    wires: list[WireState]  # in the order of `Decision.wires`; empty if they are not watched
+    wires: dict[Tripwire, WireState]  # empty if they are not watched
     notes: Sequence[DriftNote] = ()
     code: Sequence[TiedCode] = ()  # of an existing ADR
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from html import escape
 from itertools import groupby
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 import nh3
 from markdown_it import MarkdownIt
@@ -18,6 +18,7 @@ from pygments.lexers import find_lexer_class_for_filename
 from pygments.lexers.special import TextLexer
 from pygments.token import Comment, Keyword, Number, String, _TokenType
 
+from council.model.base import ABSTAIN, CHANGE_STANCES, IN_FORCE_CHOICES, INCONCLUSIVE
 from council.model.evidence import Line, parse_numbered
 from council.model.opinion import Citation
 from council.render.html.page_data import Excerpt
@@ -29,19 +30,24 @@ _INLINE = re.compile(
 )
 _BLOCK_TAGS = {"p", "ul", "ol", "li", "pre", "code", "strong", "a", "br"}
 _BLOCK_PARSER = MarkdownIt("zero").enable(["list", "fence"]).disable(["inline", "text_join"])
-_TOKEN_CLASSES = {Comment: "comment", String: "string", Number: "number", Keyword: "keyword"}
+_TOKEN_CLASSES: dict[tuple[str, ...], str] = {Comment: "comment", String: "string", Number: "number", Keyword: "keyword"}
+_OWN_WORDS = {*CHANGE_STANCES, *IN_FORCE_CHOICES, ABSTAIN, INCONCLUSIVE}
 _LONGEST_COLOURED_LINE = 300  # some lexers take quadratic time
-_LINE_KINDS = {"+": "added", "-": "removed", "|": "kept"}
+_LINE_KINDS = {"+": ("added", "+"), "-": ("removed", "-"), "|": ("kept", " ")}
 
 
 class ProseWriter:
     """Writes one verdict's text. `anchors` maps its evidence ids to their places on the page."""
 
-    def __init__(self, anchors: Mapping[str, str] | None = None) -> None:
-        self._anchors = anchors or {}
+    def __init__(self, anchors: Mapping[str, str]) -> None:
+        self._anchors = anchors
 
-    def line(self, text: str) -> Markup:
-        return Markup(self._inline(text))
+    def line(self, text: str, evidence: Iterable[str] = ()) -> Markup:
+        """The text, and then a link to each item of `evidence`."""
+        html = self._inline(text)
+        for name in evidence:
+            html += f" {self._cite(escape(name))}"
+        return Markup(html)
 
     def block(self, text: str) -> Markup:
         if "\n" not in text:
@@ -56,10 +62,7 @@ class ProseWriter:
         return Markup(nh3.clean(html, _BLOCK_TAGS, attributes=allowed, link_rel=None))
 
     def items(self, texts: Iterable[str]) -> Markup:
-        return Markup(f"<ul>{''.join(f'<li>{self._inline(text)}</li>' for text in texts)}</ul>")
-
-    def cites(self, ids: Iterable[str]) -> Markup:
-        return Markup("".join(f" {self._cite(escape(each))}" for each in ids))
+        return Markup(f"<ul>{''.join([f'<li>{self._inline(text)}</li>' for text in texts])}</ul>")
 
     def _inline(self, text: str) -> str:
         safe = escape(text, quote=False)
@@ -77,6 +80,11 @@ class ProseWriter:
         return f'<a class="cite" href="#{anchor}">{name}</a>' if anchor else name
 
 
+def position(word: str) -> str:
+    """Only council's own words get a capital. An option such as "npm" stays as it was written."""
+    return word.capitalize() if word in _OWN_WORDS else word
+
+
 def listing(citation: Citation) -> Markup:
     """Shows the line that a finding cites, among its neighbours."""
     cited = {(citation.line or 0, citation.side == "old")}
@@ -87,13 +95,14 @@ def excerpt_listing(excerpt: Excerpt, path: str = "") -> Markup:
     """Shows lines of code. Given a `path`, it colours the cited ones: all would take too long."""
 
     def row(line: Line) -> str:
-        code = f"<span>{escape(line.text, quote=False)}</span>"
-        if (line.number, line.mark == "-") in excerpt.cited:
-            code = f"<mark>{_highlighted(line.text, path)}</mark>"
-        gutter = f"<i>{line.number} {line.mark.strip('|') or ' '}</i>"
-        return f'<span class="{_LINE_KINDS[line.mark]}">{gutter}{code}</span>'
+        number, mark, text = line
+        kind, sign = _LINE_KINDS[mark]
+        code = f"<span>{escape(text, quote=False)}</span>"
+        if (number, mark == "-") in excerpt.cited:
+            code = f"<mark>{_highlighted(text, path)}</mark>"
+        return f'<span class="{kind}"><i>{number} {sign}</i>{code}</span>'
 
-    blocks = ("".join(map(row, block)) for block in excerpt.blocks)
+    blocks = ["".join(map(row, block)) for block in excerpt.blocks]
     return Markup('<span class="gap"><i>⋯</i></span>'.join(blocks))
 
 
@@ -102,15 +111,16 @@ def _highlighted(line: str, path: str) -> str:
     if not path or len(line) > _LONGEST_COLOURED_LINE:
         return escape(line, quote=False)
     pieces = []
-    tokens = _lexer(PurePosixPath(path).suffix.lower()).get_tokens(line)
+    tokens = _lexer(splitext(path)[1].lower()).get_tokens(line)
     for name, run in groupby(tokens, key=lambda token: _css_class(token[0])):
-        text = escape("".join(text for _, text in run).removesuffix("\n"), quote=False)
+        text = escape("".join([text for _, text in run]).removesuffix("\n"), quote=False)
         pieces.append(f'<b class="{name}">{text}</b>' if name else text)
     return "".join(pieces)
 
 
 def _css_class(kind: _TokenType) -> str | None:
-    return next((_TOKEN_CLASSES[each] for each in kind.split() if each in _TOKEN_CLASSES), None)
+    """A kind is a path, such as `("Literal", "String", "Doc")`."""
+    return _TOKEN_CLASSES.get(kind[:1]) or _TOKEN_CLASSES.get(kind[:2])
 
 
 @cache

@@ -40,7 +40,8 @@ def as_displayed(entries: Sequence[Entry]) -> list[Entry]:
 
 
 def _short_name(seat: SeatInfo) -> str:
-    made_from_model = (slug(f"{seat.provider} {seat.model}"), slug(seat.model or ""))
-    if not seat.model or len(seat.name) <= _LONG_NAME or seat.name not in made_from_model:
+    if not seat.model or len(seat.name) <= _LONG_NAME:
+        return seat.name
+    if seat.name not in (slug(f"{seat.provider} {seat.model}"), slug(seat.model)):
         return seat.name
     return _MODEL_SUFFIX.sub("", seat.model.rpartition("/")[2]) or seat.name

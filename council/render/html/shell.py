@@ -73,11 +73,13 @@ def _environment() -> Environment:
     vars(env)["getattr"] = getattr
     env.filters.update(
         asset=_asset_address,
+        dotted=lambda parts: " · ".join(filter(None, parts)),
+        position=prose.position,
         status_tags=status_tags,
         page_name=links.page_name,
         web_address=links.web_address,
         listing=prose.listing,
         excerpt_listing=prose.excerpt_listing,
-        prose=prose.ProseWriter().line,
+        prose=prose.ProseWriter({}).line,
     )
     return env

@@ -18,7 +18,7 @@ def markdown_text(text: str) -> str:
     """The words of some Markdown, on one line."""
     pieces = []
     for line in text.split("\n"):
-        bare = _LINE_MARKS.sub("", line, count=1)
+        bare = line if line[:1].isalnum() else _LINE_MARKS.sub("", line, count=1)
         pieces += wrap(bare, _LONGEST_PIECE) if len(bare) > _LONGEST_PIECE else [bare]
     return " ".join(filter(None, map(plain, pieces)))
 
