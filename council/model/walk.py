@@ -28,6 +28,7 @@ _NOT_TEXT = frozenset(
         *("severity", "confidence", "side", "unread", "hindsight", "raised_on"),
     }
 )
+_NUMBERS = (bool, int, float, int | None, float | None)
 
 
 def rewritten(value: T, rewrite: Rewrite, every_field: bool = False) -> T:
@@ -56,20 +57,20 @@ def rewritten(value: T, rewrite: Rewrite, every_field: bool = False) -> T:
 def placed_texts(value: object) -> list[PlacedText]:
     """Each text in the value, with the object that holds it and the field's name."""
     found: list[PlacedText] = []
-
-    def visit(value: Any, holder: Any, field: str) -> None:
-        if isinstance(value, str):
-            found.append((value, holder, field))
-        elif isinstance(value, (list, tuple, dict)):
-            for each in value.values() if isinstance(value, dict) else value:
-                visit(each, holder, field)
-        else:
-            for name in _field_names(value.__class__):
-                if inner := getattr(value, name):
-                    visit(inner, value, name)
-
-    visit(value, None, "")
+    _collect(value, None, "", found)
     return found
+
+
+def _collect(value: Any, holder: Any, field: str, found: list[PlacedText]) -> None:
+    if isinstance(value, str):
+        found.append((value, holder, field))
+    elif names := _field_names(value.__class__):
+        for name in names:
+            if inner := getattr(value, name):
+                _collect(inner, value, name, found)
+    elif isinstance(value, (list, tuple, dict)):
+        for each in value.values() if isinstance(value, dict) else value:
+            _collect(each, holder, field, found)
 
 
 def texts_in(value: object) -> list[str]:
@@ -80,7 +81,7 @@ def texts_in(value: object) -> list[str]:
 def _field_names(kind: type, every_field: bool = False) -> list[str]:
     """The fields of a model or a dataclass that may hold text; none for any other type."""
     if issubclass(kind, Model):
-        names = list(kind.model_fields)
+        names = [name for name, x in kind.model_fields.items() if x.annotation not in _NUMBERS]
     else:
         names = [each.name for each in fields(kind)] if is_dataclass(kind) else []
     skipped = set(_NOT_TEXT)

@@ -37,9 +37,9 @@ class Screen:
 
     def stored(self, entry: Entry) -> Entry:
         """Screens an entry that was read back. Most are clean, which one search can tell."""
-        placed = list(placed_texts(entry))
-        quoting = (holder for _, holder, field in placed if field in QUOTING_FIELDS)
-        joined = "\n\n".join(dict.fromkeys(text for text, _, _ in placed))
+        placed = placed_texts(entry)
+        quoting = [holder for _, holder, field in placed if field in QUOTING_FIELDS]
+        joined = "\n\n".join({text: None for text, _, _ in placed})
         is_clean = self.redact(joined) == joined and not any(map(self._is_of_ignored_file, quoting))
         return entry if is_clean else self(entry)
 
@@ -88,8 +88,9 @@ class Screen:
 
     def _is_of_ignored_file(self, holder: Any) -> bool:
         """Whether it names an ignored file. A seat may misname one, so its citation counts too."""
-        places = (holder, getattr(holder, "citation", None))
-        return any(self.ignored(path) for each in places if (path := getattr(each, "path", None)))
+        fields = vars(holder)
+        paths = (fields.get("path"), getattr(fields.get("citation"), "path", None))
+        return any(map(self.ignored, filter(None, paths)))
 
 
 def for_index(summaries: Sequence[EntrySummary]) -> list[EntrySummary]:

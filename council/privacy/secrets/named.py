@@ -55,11 +55,16 @@ _ITEMS = re.compile(
     r"""["']?[ ]?[:=][ ]?[\[(]?\r?((?:\n[ \t-]*+["']?[^\s:]++\r?(?=\n|\Z)){1,50}+)"""
 )
 _LONE_WORD = re.compile(r"(?:: |=)(?!\w*(?:pass|pwd|hash))[a-z]{8,40}\r?$", re.MULTILINE)
-_DIRECTIVES = (["ENV"], ["SetEnv"], ["setenv"])
 _NAME_START = re.compile(r"[\w.-]{0,59}+(?![\w.-])")  # read backwards
 _NAME_END = re.compile(r"[\w-]{0,59}+(?![\w-])")
-# A sentence ends or goes on with an ordinary word, so no form above can give the name a value.
-_PROSE = re.compile(r"(?:\.| (?!(?:is|was|to|for|string)\b)[a-z]{1,15}[.,]?)\s")
+# Most names in prose can have no value in any form above, which is quick to see.
+_IN_PROSE = re.compile(
+    r"""(?:(?<=\n) | (?<=[a-z.,][ ])(?<![Ee]nv[ ])) [A-Za-z][a-z]*+  # no flag or directive
+    (?:\. | [ ](?!(?:is|was|to|for|string)\b)[a-z]{1,15}+[.,]?) (?=\s)  # then a stop, or a word
+    [^"'`(\n]{0,400}+\n  # and no argument
+    """,
+    re.VERBOSE,
+)
 
 
 def named_secrets(text: str, starts: Starts, source: bool, settings: bool) -> Iterator[Span]:
@@ -70,12 +75,8 @@ def named_secrets(text: str, starts: Starts, source: bool, settings: bool) -> It
         if not (holds := what_it_holds(name)):
             continue
         before = line_before(text, start)
-        if _PROSE.match(text, end) and not _takes_a_word(name, before):
-            found = [*_arguments(text, end, holds)]
-        else:
-            found = [*_given(text, end, name, before, holds, source, settings)]
-            found = found or [*_nearby(text, end, name, before, holds)]
-        for first, last in found:
+        found = [*_given(text, end, name, before, holds, source, settings)]
+        for first, last in found or _nearby(text, end, name, before, holds):
             value = text[first:last]
             sure = holds in (Holds.PASSWORD, Holds.KEY) and values.is_key(value)
             yield first, last, "a password or key" if sure and not values.is_sample(value) else ""
@@ -92,6 +93,8 @@ def _names(text: str, starts: Starts) -> set[tuple[int, int]]:
     """The whole name around each stem."""
     names, backwards = set(), text[::-1]
     for at in [at for stem in STEMS if stem in starts for at in starts[stem]]:
+        if _IN_PROSE.match(text, at):
+            continue
         head, tail = _NAME_START.match(backwards, len(text) - at), _NAME_END.match(text, at)
         if head and tail:
             names.add((len(text) - head.end(), tail.end()))
@@ -157,7 +160,8 @@ def _next_word(
         return
     first, last = value_span(found)
     value = text[first:last]
-    if _takes_a_word(name, before) or (name.isupper() and found["quoted"]):
+    directive = before.split()[-1:] in (["ENV"], ["SetEnv"], ["setenv"])
+    if name.startswith("-") or directive or (name.isupper() and found["quoted"]):
         secret = values.is_secret(value, holds) and not value.startswith("-")
     else:
         secret = holds is not Holds.LOGIN and values.stands_out(value, holds)
@@ -165,11 +169,6 @@ def _next_word(
             secret = not values.is_expression(value, text[last : found.end() + 80])
     if secret:
         yield first, last
-
-
-def _takes_a_word(name: str, before: str) -> bool:
-    """Whether the name is a flag, or follows a directive that sets a variable."""
-    return name.startswith("-") or before.rsplit(maxsplit=1)[-1:] in _DIRECTIVES
 
 
 def _arguments(text: str, end: int, holds: Holds) -> Iterator[tuple[int, int]]:

@@ -82,6 +82,7 @@ def decision_html(
     # An existing ADR can be compared with a verdict, but is shown in its own words.
     from_panels = [x for x in verdicts if not (decision.adr and x.entry.meta.id == decision.id)]
     context = shown | {
+        "tab": None,
         "decision": decision,
         "entries": entries,
         "project": project,

@@ -71,6 +71,7 @@ def _environment() -> Environment:
     env = environment().overlay()
     # In these templates `a.b` is always an attribute, so Jinja need not try `a["b"]` as well.
     vars(env)["getattr"] = getattr
+    env.globals = {}  # none is used, and each `import` in a template would go through them all
     env.filters.update(
         asset=_asset_address,
         dotted=lambda parts: " · ".join(filter(None, parts)),

@@ -10,16 +10,20 @@ from council.adrs.markup import plain
 from council.model.text import clip, one_line
 
 _LINE_MARKS = re.compile(r"^\s*(?:(?:#{1,6}|>|[-*+]|\[[ xX]\]) +)*(?:(?:```|~~~)\w*$)?")
+_WORDS = re.compile(r"""[A-Za-z0-9][A-Za-z0-9 .,;:?!'"()%/-]*+""")  # a line with no Markdown
 _LONGEST_PIECE = 2_000  # all that `plain` reads
 _SNIPPET_CHARS = 220
 
 
 def markdown_text(text: str) -> str:
     """The words of some Markdown, on one line."""
-    pieces = []
-    for line in text.split("\n"):
-        bare = line if line[:1].isalnum() else _LINE_MARKS.sub("", line, count=1)
-        pieces += wrap(bare, _LONGEST_PIECE) if len(bare) > _LONGEST_PIECE else [bare]
+    lines = [line if _WORDS.fullmatch(line) else _unmarked(line) for line in text.split("\n")]
+    return " ".join(filter(None, lines))
+
+
+def _unmarked(line: str) -> str:
+    bare = _LINE_MARKS.sub("", line, count=1)
+    pieces = wrap(bare, _LONGEST_PIECE) if len(bare) > _LONGEST_PIECE else [bare]
     return " ".join(filter(None, map(plain, pieces)))
 
 
