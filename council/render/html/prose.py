@@ -9,6 +9,7 @@ from functools import cache
 from html import escape
 from itertools import groupby
 from posixpath import splitext
+from typing import Any
 
 import nh3
 from markdown_it import MarkdownIt
@@ -30,7 +31,7 @@ _INLINE = re.compile(
 )
 _BLOCK_TAGS = {"p", "ul", "ol", "li", "pre", "code", "strong", "a", "br"}
 _BLOCK_PARSER = MarkdownIt("zero").enable(["list", "fence"]).disable(["inline", "text_join"])
-_TOKEN_CLASSES: dict[tuple[str, ...], str] = {Comment: "comment", String: "string", Number: "number", Keyword: "keyword"}
+_CLASSES: dict[Any, str] = {Comment: "comment", String: "string", Number: "number", Keyword: "keyword"}
 _OWN_WORDS = {*CHANGE_STANCES, *IN_FORCE_CHOICES, ABSTAIN, INCONCLUSIVE}
 _LONGEST_COLOURED_LINE = 300  # some lexers take quadratic time
 _LINE_KINDS = {"+": ("added", "+"), "-": ("removed", "-"), "|": ("kept", " ")}
@@ -120,7 +121,7 @@ def _highlighted(line: str, path: str) -> str:
 
 def _css_class(kind: _TokenType) -> str | None:
     """A kind is a path, such as `("Literal", "String", "Doc")`."""
-    return _TOKEN_CLASSES.get(kind[:1]) or _TOKEN_CLASSES.get(kind[:2])
+    return _CLASSES.get(kind[:1]) or _CLASSES.get(kind[:2])
 
 
 @cache

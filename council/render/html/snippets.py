@@ -10,7 +10,7 @@ from council.adrs.markup import plain
 from council.model.text import clip, one_line
 
 _LINE_MARKS = re.compile(r"^\s*(?:(?:#{1,6}|>|[-*+]|\[[ xX]\]) +)*(?:(?:```|~~~)\w*$)?")
-_WORDS = re.compile(r"""[A-Za-z0-9][A-Za-z0-9 .,;:?!'"()%/-]*+""")  # a line with no Markdown
+_WORDS = re.compile(r"""[A-Za-z0-9][A-Za-z0-9 .,;:?!'"()%/-]*+(?<! )""")  # has no Markdown
 _LONGEST_PIECE = 2_000  # all that `plain` reads
 _SNIPPET_CHARS = 220
 
