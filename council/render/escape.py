@@ -90,6 +90,8 @@ def _with_code_spans(line: str) -> str:
 
 def _spanned(word: str) -> str:
     """Puts backticks around a word that would need escapes, inside any punctuation around it."""
+    if word.rstrip(".,").isalnum():
+        return word
     core = word.lstrip("(\"'")
     start = len(word) - len(core)
     core = core.rstrip(".,;:?\"'" if "(" in core else ".,;:?\"')")

@@ -9,7 +9,6 @@ from functools import cache
 from html import escape
 from itertools import groupby
 from posixpath import splitext
-from typing import Any
 
 import nh3
 from markdown_it import MarkdownIt
@@ -17,7 +16,6 @@ from markupsafe import Markup
 from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 from pygments.lexers.special import TextLexer
-from pygments.token import Comment, Keyword, Number, String, _TokenType
 
 from council.model.base import ABSTAIN, CHANGE_STANCES, IN_FORCE_CHOICES, INCONCLUSIVE
 from council.model.evidence import Line, parse_numbered
@@ -31,7 +29,12 @@ _INLINE = re.compile(
 )
 _BLOCK_TAGS = {"p", "ul", "ol", "li", "pre", "code", "strong", "a", "br"}
 _BLOCK_PARSER = MarkdownIt("zero").enable(["list", "fence"]).disable(["inline", "text_join"])
-_CLASSES: dict[Any, str] = {Comment: "comment", String: "string", Number: "number", Keyword: "keyword"}
+_TOKEN_CLASSES: dict[tuple[str, ...], str] = {
+    ("Comment",): "comment",
+    ("Keyword",): "keyword",
+    ("Literal", "String"): "string",
+    ("Literal", "Number"): "number",
+}
 _OWN_WORDS = {*CHANGE_STANCES, *IN_FORCE_CHOICES, ABSTAIN, INCONCLUSIVE}
 _LONGEST_COLOURED_LINE = 300  # some lexers take quadratic time
 _LINE_KINDS = {"+": ("added", "+"), "-": ("removed", "-"), "|": ("kept", " ")}
@@ -119,9 +122,8 @@ def _highlighted(line: str, path: str) -> str:
     return "".join(pieces)
 
 
-def _css_class(kind: _TokenType) -> str | None:
-    """A kind is a path, such as `("Literal", "String", "Doc")`."""
-    return _CLASSES.get(kind[:1]) or _CLASSES.get(kind[:2])
+def _css_class(kind: tuple[str, ...]) -> str | None:
+    return _TOKEN_CLASSES.get(kind[:1]) or _TOKEN_CLASSES.get(kind[:2])
 
 
 @cache
