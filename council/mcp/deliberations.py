@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from council.app.deliberate.reuse import material_key
 from council.app.evidence_request import evidence_request_for
@@ -40,16 +41,16 @@ class ToolCall:
 
 
 class _SharedRun(BackgroundRun):
-    """A run, and the calls that wait for it."""
+    """A run, and the calls that wait for it. It is kept for an hour, so it holds no workspace."""
 
     def __init__(
         self, key: str, workspace: Workspace, request: PanelTool, attempt: Attempt
     ) -> None:
-        self.key, self.workspace, self.request, self.attempt = key, workspace, request, attempt
+        self.key, self.request, self.attempt = key, request, attempt
         self.began = time.monotonic()
         self.waiting = 0
         self.delivered = False
-        super().__init__(self._deliberate)
+        super().__init__(partial(self._deliberate, workspace))
 
     @property
     def expired(self) -> bool:
@@ -86,23 +87,26 @@ class _SharedRun(BackgroundRun):
         finally:
             self.waiting -= 1
 
-    def verdict(self, warnings: list[str]) -> results.Deliberated:
+    def verdict(self, workspace: Workspace, warnings: list[str]) -> results.Deliberated:
         recorded = self.result.result()
-        current = self.attempt.code == _code(self.workspace, self.request)
+        current = self.attempt.code == _code(workspace, self.request)
         return present.deliberated(recorded, [*warnings, *self.remarks], current)
 
-    async def _deliberate(self, outer: Observer) -> Recorded:
+    async def _deliberate(self, workspace: Workspace, outer: Observer) -> Recorded:
         def emit(event: Event) -> None:
             # Until a reply has been paid for, a retry loses nothing by sending its newer context.
             if isinstance(event, CallUpdate) and event.state == "done":
-                conversation.hold(self.workspace, self.key, self.attempt)
+                conversation.hold(workspace, self.key, self.attempt)
             outer.emit(event)
 
         fresh = self.request.fresh and not self.attempt.recorded
         sent = self.request.model_copy(update={"fresh": fresh, "context": self.attempt.context})
-        recorded = await sent.deliberate(self.workspace, replace(outer, emit=emit))
-        conversation.hold(self.workspace, self.key, replace(self.attempt, recorded=True))
+        recorded = await sent.deliberate(workspace, replace(outer, emit=emit))
+        conversation.hold(workspace, self.key, replace(self.attempt, recorded=True))
         return recorded
+
+
+_Joined = tuple[_SharedRun, Workspace, list[str]]  # with the call's workspace and its warnings
 
 
 class Deliberations:
@@ -117,18 +121,18 @@ class Deliberations:
         deadline = time.monotonic() + self._patience
         joining = asyncio.ensure_future(asyncio.to_thread(self._join, request))
         try:
-            shared, warnings = await asyncio.shield(joining)
+            shared, workspace, warnings = await asyncio.shield(joining)
             if not await shared.follow(caller, deadline):
                 return present.running(shared.progress)
-            if shared.result.exception():
-                shared.stop()  # so the failure is told once, and the next call tries again
-            result = await asyncio.to_thread(shared.verdict, warnings)
+            if shared.result.exception():  # it is told once, and the next call tries again
+                await asyncio.to_thread(self._forget, shared)
+            result = await asyncio.to_thread(shared.verdict, workspace, warnings)
         except asyncio.CancelledError:
             later = asyncio.get_running_loop().call_later
             joining.add_done_callback(lambda _: later(_REASON_SECONDS, _leave, caller, joining))
             raise
         shared.delivered = True
-        conversation.release(shared.workspace, shared.key)
+        conversation.release(workspace, shared.key)
         return result
 
     def close(self) -> None:
@@ -139,7 +143,11 @@ class Deliberations:
         for run in runs:
             run.join(_CLEAN_UP_SECONDS)
 
-    def _join(self, request: PanelTool) -> tuple[_SharedRun, list[str]]:
+    def _forget(self, shared: _SharedRun) -> None:
+        with self._lock:
+            self._runs = {key: each for key, each in self._runs.items() if each is not shared}
+
+    def _join(self, request: PanelTool) -> _Joined:
         workspace = self._open_workspace()
         repo, asked = workspace.repo, request.model_dump(mode="json", exclude={"context"})
         key = digest(type(request).__name__, asked, str(repo.git_dir), repo.branch())
@@ -153,9 +161,9 @@ class Deliberations:
                 shared = self._runs[key] = _SharedRun(key, workspace, request, attempt)
         sent = shared.attempt.context
         if wanted.context and wanted.context != sent:
-            return shared, [_FIRST_CONTEXT]
+            return shared, workspace, [_FIRST_CONTEXT]
         cut = f"Only the last {conversation.BUDGET:,} characters of the context were sent."
-        return shared, [cut] * sent.startswith(conversation.CUT)
+        return shared, workspace, [cut] * sent.startswith(conversation.CUT)
 
 
 def _attempt(
@@ -173,9 +181,9 @@ def _attempt(
     return earlier if earlier and earlier.code == wanted.code else wanted
 
 
-def _leave(caller: ToolCall, joining: "asyncio.Future[tuple[_SharedRun, list[str]]]") -> None:
+def _leave(caller: ToolCall, joining: "asyncio.Future[_Joined]") -> None:
     if not caller.timed_out and not joining.cancelled() and joining.exception() is None:
-        shared, _ = joining.result()
+        shared, *_ = joining.result()
         if not shared.waiting:
             shared.stop()
 

@@ -1,16 +1,23 @@
 """The server as a process: its streams, its end, and what it will not start."""
 
+import asyncio
+import gc
 import json
 import signal
 import sys
+import weakref
+from contextlib import nullcontext
 
 import psutil
 import pytest
 
+from council.app.workspace import Workspace
+from council.mcp.deliberations import Deliberations, ToolCall
 from council.mcp.run import BackgroundRun
-from council.model.errors import CouncilError
+from council.mcp.tools import DecideTool
+from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Remark
-from tests.support.model_server import hang
+from tests.support.model_server import hang, http_error
 from tests.support.scripts import Script
 
 HELLO = {
@@ -99,3 +106,25 @@ def test_a_missing_sdk_is_one_clear_line(project, tmp_path):
     assert failed.out == ""
     for installer in ("pip install", "pipx install --force", "uv tool install"):
         assert f'`{installer} ".[mcp]"`' in failed.err
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_an_answered_call_keeps_nothing_of_the_repository_in_memory(branch, seat, fails):
+    faults = {"opinion": [http_error(401)] * 3 * fails}
+    seat(ash=Script(faults=faults), birch=Script())
+    opened = []
+
+    def open_workspace():
+        workspace = Workspace.open(branch.root)
+        opened.append(weakref.ref(workspace.repo))
+        return workspace
+
+    async def report(step, line):
+        pass
+
+    deliberations = Deliberations(open_workspace, 60)
+    with pytest.raises(NoVerdict) if fails else nullcontext():
+        asyncio.run(deliberations.call(DecideTool(), ToolCall(report)))
+    deliberations.close()
+    gc.collect()
+    assert [each() for each in opened] == [None]
