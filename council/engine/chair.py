@@ -10,7 +10,7 @@ from council.engine.lookups import ask_with_lookups
 from council.engine.replies import match_choice
 from council.engine.seat_task import SeatTask
 from council.engine.state import DeliberationState
-from council.engine.tally import count_vote, position_key, rank
+from council.engine.tally import count_vote, rank, same_position
 from council.model.base import ABSTAIN, INCONCLUSIVE
 from council.model.deliberation import Member
 from council.model.errors import SeatError
@@ -49,7 +49,7 @@ def _chair_candidates(state: DeliberationState) -> list[Member]:
 
 def _request(task: SeatTask, findings: FollowedFindings) -> Request:
     state = task.state
-    replies, hide, panel = state.replies, state.anonymizer, state.panel
+    replies, hide, settings = state.replies, state.anonymizer, state.panel.settings
     opinions = reading_order(list(replies.opinions.values()), state.inputs.seed, "chair")
     standings = rank(opinions, replies.reviews.values())
     request = task.request(
@@ -62,8 +62,8 @@ def _request(task: SeatTask, findings: FollowedFindings) -> Request:
     )
     return replace(
         request,
-        effort=panel.chair_effort or request.effort,
-        max_output_tokens=panel.chair_max_output_tokens,
+        effort=settings.chair_effort or request.effort,
+        max_output_tokens=settings.chair_max_output_tokens,
         reused=request.reused and task.seat in state.labels,
     )
 
@@ -118,5 +118,5 @@ def _named_position(draft: SynthesisDraft) -> str:
     if not draft.verdict.strip():
         raise ValueError("verdict is empty")
     named = [*(group.position for group in draft.groups), INCONCLUSIVE]
-    same = (each for each in named if position_key(each) == position_key(draft.verdict))
+    same = (each for each in named if same_position(each, draft.verdict))
     return clip(next(same, draft.verdict), _TITLE_CHARS)

@@ -9,7 +9,7 @@ from council.engine.lookups import ask_with_lookups
 from council.engine.replies import claim_of, match_choice, read_finding
 from council.engine.seat_task import SeatTask
 from council.engine.state import DeliberationState
-from council.engine.tally import position_key
+from council.engine.tally import same_position
 from council.model.base import ABSTAIN, CONFIDENCES, SEVERITIES
 from council.model.errors import SeatError
 from council.model.opinion import Conflict, Finding, FindingDraft, Opinion, OpinionDraft
@@ -75,9 +75,9 @@ def _read(
         stance = match_choice(draft.stance, [*choices, ABSTAIN], "stance")
     elif not (stance := clip(draft.stance, _POSITION_CHARS)):
         raise ValueError("stance is empty")
-    if position_key(stance) == ABSTAIN:
+    if same_position(stance, ABSTAIN):
         stance = ABSTAIN
-    moved = before is not None and position_key(stance) != position_key(before.stance)
+    moved = before is not None and not same_position(stance, before.stance)
     if moved and not draft.moved_by.strip():
         raise ValueError("the stance changed, so moved_by must name the fact that changed it")
     return draft.model_copy(update={"stance": stance, "moved_by": draft.moved_by if moved else ""})

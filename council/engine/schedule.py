@@ -184,8 +184,8 @@ class Schedule:
         if since is None or seat_task.last_progress or seat_task.member.seat.traits.silent:
             return None
         if seat_task.stage == "opinion":
-            return since + max(self._panel.grace, since - self._started)
-        return since + max(self._panel.grace, 2 * self._speed_order(seat_task.member)[0])
+            return since + max(self._panel.settings.grace, since - self._started)
+        return since + max(self._panel.settings.grace, 2 * self._speed_order(seat_task.member)[0])
 
     def _seconds_to_next_deadline(self) -> float | None:
         deadlines = [each for each in map(self._deadline, self._running.values()) if each]

@@ -214,7 +214,7 @@ class SeatTask:
         return spooled
 
     async def _call(self, request: Request) -> Reply:
-        limit = self.member.seat.traits.timeout or self.state.panel.timeout
+        limit = self.member.seat.traits.timeout or self.state.panel.settings.timeout
         request = replace(request, timeout=limit, on_wait=self._report_wait)
         try:
             async with asyncio.timeout(limit):

@@ -29,6 +29,10 @@ def position_key(position: str) -> str:
     return one_line(position).casefold().rstrip(".")
 
 
+def same_position(first: str, second: str) -> bool:
+    return position_key(first) == position_key(second)
+
+
 def rank(opinions: Collection[Opinion], reviews: Collection[Review]) -> list[Standing]:
     """Ranks the opinions by Borda count, normalised for the number of ballots that each is on."""
     points: dict[str, list[Fraction]] = defaultdict(list)

@@ -1,14 +1,15 @@
 """Turns the chair's draft into the verdict. Whatever can be counted is counted here."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from council.engine.earlier import FollowedFindings
-from council.engine.notices import panel_warnings
 from council.engine.state import DeliberationState
-from council.engine.tally import count_vote, position_key, rank
+from council.engine.tally import count_vote, rank, same_position
 from council.model.base import ABSTAIN, CONFIDENCES, IN_FORCE_CHOICES, INCONCLUSIVE, Confidence
 from council.model.deliberation import DeliberationInput, Member
+from council.model.evidence import NOT_UTF8
 from council.model.synthesis import (
     AssumptionCheck,
     Dissent,
@@ -25,6 +26,19 @@ from council.source.kinds import role
 
 _APPROVALS = ("approve", "keep")
 _NOT_CODE = ("decided", "decision")  # kinds of evidence
+_NAMES_SHOWN = 5
+_MISSED = {
+    "opinion": ("absent", "gave no opinion"),
+    "review": ("no-review", "gave no review"),
+    "synthesis": ("chair-failed", "failed as chair"),
+}
+_ONLY_EMBEDDED = (
+    "Only the embedded model sat, so the opinions are not independent. It is a demonstration that "
+    "has approved planted bugs and rejected harmless changes: it cannot approve, and its "
+    "confidence is always low."
+)
+
+Notices = Iterator[tuple[str, str]]  # the kind and the text of each
 
 
 def tally_only(state: DeliberationState) -> SynthesisDraft:
@@ -52,20 +66,20 @@ def conclude(
     groups = draft.groups if chair and not chair.info.embedded else []
     grouped = {label: clip(each.position, 120) for each in groups for label in each.labels}
     vote = count_vote(replies.opinions.values(), None if state.inputs.choices else grouped)
-    notices = panel_warnings(state, chair)
+    notices = [*_absences(state, chair), *_panel_limits(state), *_evidence_limits(state)]
     if chair and state.inputs.ballot == "open" and vote.blocs and not grouped and _capable(state):
         text = "The chair could not group the positions, so only identical ones count together."
-        notices.append(Notice(kind="ungrouped", text=text))
+        notices.append(("ungrouped", text))
     if unruled := [each.id for each in followed.earlier if each.state == "not ruled on"]:
-        notices.append(_unruled_notice(state, unruled))
-    departs = vote.leader is not None and not _same(vote.leader, draft.verdict)
+        notices.append(("not-ruled-on", _unruled_notice(state, unruled)))
+    departs = vote.leader is not None and not same_position(vote.leader, draft.verdict)
     if departs:
         text = f"The chair's verdict ({draft.verdict}) departs from the vote ({vote.summary})."
-        notices.append(Notice(kind="departure", text=text))
+        notices.append(("departure", text))
     verdict = draft.verdict
     if obstacle := _obstacle(state, vote, verdict):
         text = f"The verdict is inconclusive rather than {verdict}: {obstacle}."
-        verdict, notices = INCONCLUSIVE, [Notice(kind="withheld", text=text), *notices]
+        verdict, notices = INCONCLUSIVE, [("withheld", text), *notices]
     ceiling = "low" if departs or obstacle else _ceiling(state, vote, notices)
     prose: dict[str, Any] = {name: getattr(draft, name) for name in Prose.model_fields} | {
         "title": _title(state.inputs, chair, draft),
@@ -85,7 +99,7 @@ def conclude(
         earlier_findings=followed.earlier,
         last_finding_number=followed.last_number,
         dissent=_dissent(state, vote, draft.verdict),
-        notices=notices,
+        notices=[Notice(kind=kind, text=text) for kind, text in notices],
         gate=_gate(state, chair, verdict, vote, findings),
     )
 
@@ -104,18 +118,58 @@ def _title(inputs: DeliberationInput, chair: Member | None, draft: SynthesisDraf
     return draft.title
 
 
-def _unruled_notice(state: DeliberationState, ids: list[str]) -> Notice:
+def _absences(state: DeliberationState, chair: Member | None) -> Notices:
+    replies, named = state.replies, state.panel.chair
+    for absence in replies.absences:
+        kind, missed = _MISSED[absence.stage]
+        if absence.stage != "review" or absence.seat in replies.opinions:
+            yield kind, f"{absence.seat} {missed}. {absence.reason} {absence.remedy}".strip()
+    if named and chair and chair.name != named.name:
+        yield "fallback-chair", f"{chair.name} chaired in place of {named.name}."
+    for seat, review in sorted(replies.reviews.items()):
+        if not review.valid_ballot:
+            yield "invalid-ballot", f"{seat}'s ranking was invalid and was not counted."
+
+
+def _panel_limits(state: DeliberationState) -> Notices:
+    present = [each for each in state.panel.members if each.name in state.replies.opinions]
+    if all(member.info.embedded for member in present):
+        yield "embedded", _ONLY_EMBEDDED
+    elif len({id(member.seat) for member in present}) == 1:
+        views = ", ".join(member.info.perspective or member.name for member in present)
+        text = f"One model ({present[0].info.spec}) sat in {len(present)} perspectives ({views})"
+        yield "one-model", f"{text}, so the opinions are not independent."
+    unable = [member.name for member in present if not member.seat.traits.can_research]
+    if state.inputs.research and unable:
+        yield "no-research", f"Could not search the web: {_some(unable)}."
+
+
+def _evidence_limits(state: DeliberationState) -> Notices:
+    pack = state.inputs.pack
+    if unread := [f"{each.what} ({each.reason})" for each in pack.omitted if each.unread]:
+        text = f"Not read by the panel: {_some(unread)}. A person must review what was not read."
+        yield "unread", text
+    if escaped := [each.what for each in pack.omitted if each.reason == NOT_UTF8]:
+        text = f"Not UTF-8, so the panel saw some characters as byte escapes: {_some(escaped)}."
+        yield "not-utf8", text
+    if cause := next((each.reason for each in pack.omitted if each.what == "older history"), None):
+        yield "history", f"Older history is {cause}."
+    if parts := len(pack.parts):
+        yield "split", f"The diff was read in {parts} parts, so no seat saw it all at once."
+
+
+def _some(names: list[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
+
+
+def _unruled_notice(state: DeliberationState, ids: list[str]) -> str:
     cause = "Too few seats showed a fix or gave a reason to withdraw. --fresh asks again."
     if state.inputs.mode == "quick":
         cause = "--quick asks for no rulings."
     elif not _capable(state):
         cause = "The embedded model cannot rule on a finding."
-    text = f"Not ruled on, and so still standing: {clip(', '.join(ids), 120)}. {cause}"
-    return Notice(kind="not-ruled-on", text=text)
-
-
-def _same(first: str, second: str) -> bool:
-    return position_key(first) == position_key(second)
+    return f"Not ruled on, and so still standing: {clip(', '.join(ids), 120)}. {cause}"
 
 
 def _capable(state: DeliberationState) -> set[str]:
@@ -132,28 +186,27 @@ def _obstacle(state: DeliberationState, vote: Vote, verdict: str) -> str | None:
         return None
     if not _capable(state):
         return "the embedded model cannot approve"
-    if any(omission.unread == "diff" for omission in state.inputs.pack.omitted):
-        return "part of the change was not read" if state.inputs.ballot == "change" else None
-    return None
+    unread = any(omission.unread == "diff" for omission in state.inputs.pack.omitted)
+    return "part of the change was not read" if unread and state.inputs.ballot == "change" else None
 
 
-def _ceiling(state: DeliberationState, vote: Vote, notices: list[Notice]) -> Confidence:
+def _ceiling(state: DeliberationState, vote: Vote, notices: list[tuple[str, str]]) -> Confidence:
     if not _capable(state) or vote.leader is None:
         return "low"
-    weakened = any(notice.kind in ("absent", "one-model", "unread") for notice in notices)
+    weakened = any(kind in ("absent", "one-model", "unread") for kind, _ in notices)
     return "medium" if weakened or len(vote.blocs) > 1 or vote.abstained else "high"
 
 
 def _dissent(state: DeliberationState, vote: Vote, verdict: str) -> list[Dissent]:
     """Every seat that did not back the verdict. The chair cannot leave one out."""
-    backed = any(_same(bloc.position, verdict) for bloc in vote.blocs)
+    backed = any(same_position(bloc.position, verdict) for bloc in vote.blocs)
     prevailing = verdict if backed or state.inputs.choices else vote.leader or verdict
     if prevailing == INCONCLUSIVE and len(vote.blocs) == 1:
         return []
     return [
         Dissent(seat=seat, stance=opinion.stance, recommendation=opinion.recommendation)
         for seat, opinion in sorted(state.replies.opinions.items())
-        if opinion.stance != ABSTAIN and not _same(vote.position_of(seat) or "", prevailing)
+        if opinion.stance != ABSTAIN and not same_position(vote.position_of(seat) or "", prevailing)
     ]
 
 
@@ -188,7 +241,7 @@ def _ruling(inputs: DeliberationInput, before: str, draft: SynthesisDraft) -> st
     in_force = inputs.options == IN_FORCE_CHOICES
     if in_force and draft.verdict != "keep":
         return "amended" if draft.verdict == "amend" else "reversed"
-    if in_force or _same(before, draft.verdict):
+    if in_force or same_position(before, draft.verdict):
         # Keeping today's code does not uphold a decision whose harm has been undone since.
         faulted = draft.hindsight in ("wrong", "partly right")
         return "amended" if faulted or draft.ruling in ("amended", "reversed") else "upheld"

@@ -10,6 +10,7 @@ from council.model.limits import MIN_SEATS
 from council.model.lookups import LookUp, LookupLimits, RecordedLookup
 from council.model.opinion import FindingDraft, Opinion, Recheck, Review
 from council.model.seat import Absence, Call, Reply, Seat, SeatInfo
+from council.model.settings import Settings
 from council.model.synthesis import PooledFinding, Synthesis
 
 
@@ -122,11 +123,8 @@ class Panel:
     read_snapshot: Callable[[str], str | None]
     spool: ReplyStore
     look_up: LookUp
+    settings: Settings
     chair: Member | None = None  # need not be a member; None lets the fastest member chair
-    timeout: float = 300
-    grace: float = 30
-    chair_effort: str | None = None
-    chair_max_output_tokens: int | None = None
 
     @property
     def quorum(self) -> int:

@@ -9,6 +9,7 @@ from council.model.events import ignore
 from council.model.evidence import Anchor, EvidencePack
 from council.model.lookups import LookupAnswer
 from council.model.seat import Reply, Seat, Traits
+from council.model.settings import Settings
 from council.render.templates import render_prompt
 
 CHANGE = ("Should this change merge?", "change")
@@ -66,6 +67,7 @@ def hear(
     anchor = Anchor(tree=digest([item.text for item in items]))
     pack = EvidencePack(items=items, anchor=anchor, omitted=list(omitted))
     spool = spool or MemorySpool()
-    panel = Panel(members, render_prompt, str, lambda path: None, spool, find_nothing, grace=grace)
+    settings = Settings(grace=grace)
+    panel = Panel(members, render_prompt, str, lambda path: None, spool, find_nothing, settings)
     question = DeliberationInput(*asked, pack, "seed", **inputs)
     return asyncio.run(deliberate(question, panel, emit)).synthesis

@@ -134,10 +134,7 @@ class PanelSession:
             spool=spool,
             look_up=self.lookups.answer,
             chair=seating.chair,
-            timeout=settings.timeout,
-            grace=settings.grace,
-            chair_effort=settings.chair_effort,
-            chair_max_output_tokens=settings.chair_max_output_tokens,
+            settings=settings,
         )
         items, members = inputs.pack.items, seating.panel
         tokens = sum(estimate_tokens(item.text) for item in items)
