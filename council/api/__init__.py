@@ -1,7 +1,6 @@
 """The Python API. Each name here can also be imported from `council` itself."""
 
-from council.api.client import Council, DamagedRecordWarning
-from council.api.result import Result
+from council.api.client import Council, DamagedRecordWarning, Result
 from council.app.check import Checked
 from council.app.due import DueReport
 from council.app.log.timeline import Timeline

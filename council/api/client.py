@@ -3,11 +3,11 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 from typing import TypedDict, TypeVar, Unpack, get_args
 
-from council.api.result import Result
 from council.app.check import Checked, check
 from council.app.deliberate.decide import decide
 from council.app.deliberate.nudge import nudge
@@ -15,6 +15,7 @@ from council.app.deliberate.revisit import revisit
 from council.app.due import DueReport, due
 from council.app.log import rulings, timeline
 from council.app.log.listing import list_decisions
+from council.app.log.recording import Recorded
 from council.app.log.why import Explanation, why
 from council.app.requests import (
     DecideRequest,
@@ -53,6 +54,39 @@ class PanelOptions(TypedDict, total=False):
     research: bool
     fresh: bool
     commit: bool
+
+
+@dataclass(frozen=True, repr=False)
+class Result(Recorded):
+    """The new entry, with shortcuts to its id, path, verdict and gate."""
+
+    @classmethod
+    def of(cls, recorded: Recorded) -> "Result":
+        return cls(**vars(recorded))
+
+    @property
+    def id(self) -> str:
+        """The decision's id, which every other method accepts."""
+        return self.entry.meta.decision
+
+    @property
+    def path(self) -> str:
+        """The entry's folder, from the repository's root."""
+        return self.entry.path
+
+    @property
+    def verdict(self) -> str | None:
+        """None for a ruling or an outcome."""
+        return self.entry.synthesis.verdict if self.entry.synthesis else None
+
+    @property
+    def passed(self) -> bool:
+        """Whether the gate passed. Only an approved change can pass it."""
+        synthesis = self.entry.synthesis
+        return bool(synthesis and synthesis.gate and synthesis.gate.passed)
+
+    def __repr__(self) -> str:
+        return f"Result(id={self.id!r}, kind={self.entry.meta.kind!r}, verdict={self.verdict!r})"
 
 
 class Council:

@@ -1,7 +1,7 @@
 import pytest
 
 from council.app.log.read import Log
-from council.app.pull_request.references import split_reference
+from council.app.pull_request.commands import split_reference
 from council.model.state import Decision
 
 QUEUE, ADR = "2027-01-02-use-a-queue-k7m2xq", "doc/adr/0001-use-sqlite.md"

@@ -1,7 +1,9 @@
-"""What `decide` works out before it calls a model."""
+"""What `decide` works out before it calls a model, which `council context` shows."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import Any
 
 from council.app.deliberate.open_findings import open_findings
 from council.app.deliberate.recorded_evidence import user_evidence_so_far
@@ -12,9 +14,11 @@ from council.app.deliberate.same_decision import (
     other_decisions,
     without_merged,
 )
-from council.app.evidence_request import user_text
+from council.app.evidence_request import evidence_request_for, user_text
 from council.app.log.read import Log, load_timeline, read_log
+from council.app.panel.cost import Estimate, estimate, with_lookups_capped
 from council.app.panel.session import PanelSession
+from council.app.requests import DecideRequest, Observer
 from council.app.workspace import Workspace
 from council.engine.schemas import enum_value
 from council.evidence.collect import changes_of, collect, unread_paths
@@ -22,11 +26,12 @@ from council.evidence.request import Additions
 from council.model.base import ABSTAIN, INCONCLUSIVE, QuestionKind
 from council.model.deliberation import DeliberationInput, OpenFindings
 from council.model.entry import Entry
-from council.model.errors import CouncilError
+from council.model.errors import CouncilError, NoSeats
 from council.model.evidence import Evidence, EvidencePack, Fact
 from council.model.limits import MAX_OPTIONS
+from council.model.seat import SeatInfo
 from council.model.state import Decision, EntrySummary
-from council.model.text import one_line
+from council.model.text import estimate_tokens, one_line
 from council.repo.changes_over_time import last_commit_outside
 from council.repo.patch import Patch
 from council.repo.repository import Repository
@@ -184,6 +189,40 @@ class DecisionPlan:
         if self._request.question is None:
             return bool(verdicts)
         return any(entry.input_key == self.key for entry in verdicts)
+
+
+@dataclass(frozen=True)
+class Preview:
+    """What `decide` would send, to whom, and at what cost."""
+
+    pack: EvidencePack
+    members: list[SeatInfo]  # empty when no seat was found
+    recipients: list[str]
+    estimate: Estimate | None
+
+    def as_json(self) -> dict[str, Any]:
+        pack = self.pack.model_dump(mode="json", exclude_none=True)
+        items = zip(pack.pop("items"), self.pack.items, strict=True)
+        return {
+            "evidence": [fields | {"tokens": estimate_tokens(item.text)} for fields, item in items],
+            **pack,
+            "panel": [member.model_dump() for member in self.members],
+            "recipients": self.recipients,
+            "estimate": self.estimate and asdict(self.estimate),
+        }
+
+
+def preview(workspace: Workspace, request: DecideRequest, observer: Observer) -> Preview:
+    evidence_request = evidence_request_for(workspace, request.subject)
+    try:
+        session = PanelSession(workspace, request.panel, evidence_request, observer)
+    except NoSeats:
+        additions = Additions(decisions=read_log(workspace).decisions)
+        pack = collect(workspace.repo, evidence_request, additions=additions)
+        return Preview(pack, [], [], None)
+    inputs, seating = DecisionPlan(session, request.options).inputs, session.seating
+    inputs = with_lookups_capped(inputs, seating, workspace.settings.max_cost)
+    return Preview(inputs.pack, seating.panel, session.recipients, estimate(inputs, seating))
 
 
 def _options(workspace: Workspace, question: str | None, given: Sequence[str]) -> tuple[str, ...]:

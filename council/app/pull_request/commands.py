@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, cast, get_args
@@ -9,7 +10,7 @@ from typing import Self, cast, get_args
 from council.app.deliberate.decide import decide
 from council.app.deliberate.nudge import nudge
 from council.app.deliberate.revisit import revisit
-from council.app.log.read import Log, read_log
+from council.app.log.read import Log, UnknownDecision, read_log
 from council.app.log.recording import Recorded
 from council.app.log.rulings import outcome
 from council.app.pull_request import publish
@@ -24,7 +25,6 @@ from council.app.pull_request.clone import RunnerClone
 from council.app.pull_request.commit import commit_to_base
 from council.app.pull_request.forge import Post, PullRequest
 from council.app.pull_request.job import Job
-from council.app.pull_request.references import first_word, split_reference
 from council.app.pull_request.review import PullRequestReview, open_review
 from council.app.pull_request.state import CommentState, ReviewComment
 from council.app.requests import DecideRequest, NudgeRequest, RevisitRequest, SubjectRequest
@@ -37,6 +37,10 @@ from council.repo.subject import commit_subject
 
 _COMMAND = re.compile(
     r"\s*/council(?:\s+(\S+))?(\s+--fresh)?(?:\s+(.*))?", re.DOTALL | re.IGNORECASE
+)
+_DATED_ID = re.compile(r"\d{4}-\d\d-\d\d-[a-z0-9-]+")
+_LAST_AS_A_WORD = re.compile(
+    r"last\s+(?:night|time|week|weekend|month|quarter|year|sprint|release|[a-z]+day)\b", re.I
 )
 _USAGE = (
     "Use `/council decide [QUESTION]`, `/council revisit [ID] [NOTE]`, "
@@ -163,7 +167,7 @@ class CommentCommand:
             return asyncio.run(revisit(workspace, request, self.job.observer))
         if self.verb == "nudge":
             return self._nudge(workspace, reference, text)
-        rating, text = first_word(text)
+        rating, text = _first_word(text)
         if rating.lower() not in get_args(Rating):
             raise CouncilError("An outcome is good, mixed or bad.", _USAGE)
         return outcome(workspace, reference, cast(Rating, rating.lower()), text, False, self.author)
@@ -223,3 +227,36 @@ class CommentCommand:
             if own := [each for each in comments if each.is_marked(account, _REPLIES_MARKER)]:
                 state = CommentState(replies=own[-1].body.removeprefix(_REPLIES_MARKER)[:64])
                 load_bundle(job, repo, self.number, state, "HEAD").restore_replies(repo)
+
+
+def split_reference(log: Log, text: str, own: str | None) -> tuple[str | None, str]:
+    """The decision that the text begins with, or else `own`, and the rest of the text."""
+    word, rest = _first_word(text)
+    name = word.strip("`")
+    if name.lower() == "last":
+        is_id = word != name or not rest or not (own or _LAST_AS_A_WORD.match(text))
+    else:
+        is_id = bool(name) and (not own or _can_only_be_an_id(log, name))
+    if not is_id:
+        return own, text
+    endings = [each.id for each in log.decisions if each.id.endswith(f"-{name}")]
+    if own and len(endings) == 1:
+        return endings[0], rest
+    with suppress(UnknownDecision):  # a revisit can still restore one that a revert deleted
+        return log.find(name).id, rest
+    return name, rest
+
+
+def _first_word(text: str) -> tuple[str, str]:
+    first, rest, *_ = (*text.split(maxsplit=1), "", "")
+    return first, rest
+
+
+def _can_only_be_an_id(log: Log, name: str) -> bool:
+    """A dated id, an id's last six characters, a record's path or a numbered ADR's file name."""
+    return bool(_DATED_ID.fullmatch(name)) or any(
+        name in (each.id, each.path, f"{each.path}/README.md")
+        or (not each.adr and name == each.id[-6:])
+        or (name[0].isdigit() and each.id.endswith(f"/{name}"))
+        for each in log.decisions
+    )

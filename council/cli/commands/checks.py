@@ -100,7 +100,7 @@ def context(
     as_json: opt.Json = False,
 ) -> None:
     """Show what `decide` would send, to whom, and at what cost."""
-    from council.app.deliberate.context import preview
+    from council.app.deliberate.plan import preview
     from council.app.requests import DecideRequest, Observer
     from council.app.workspace import Workspace
     from council.cli import screen

@@ -1,6 +1,6 @@
 """Prints the evidence that `decide` would send."""
 
-from council.app.deliberate.context import Preview
+from council.app.deliberate.plan import Preview
 from council.cli import screen
 from council.cli.views.verdict import points
 from council.model.evidence import Evidence, Omission
