@@ -5,15 +5,14 @@ import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable
-from contextlib import closing
 from typing import TypeVar
 
 import typer
 
-from council.app.requests import Observer
+from council.app.requests import REVISITING, Observer
 from council.cli import screen
-from council.cli.views.board import AuditProgress, progress_display
-from council.model.events import Emit, Event, ignore
+from council.cli.views.board import progress_display, show_audit_bar
+from council.model.events import Emit, Event, Transfer, ignore
 from council.model.providers import AGENT_VARIABLES
 
 T = TypeVar("T")
@@ -21,24 +20,28 @@ T = TypeVar("T")
 INTERRUPTED = "Interrupted. The replies so far are kept; run the same command to resume."
 
 
-def run_with_progress(
-    work: Callable[[Observer], Awaitable[T]],
-    also: Emit = ignore,
-    audit_progress: AuditProgress | None = None,
-) -> T:
+def run_with_progress(work: Callable[[Observer], Awaitable[T]], also: Emit = ignore) -> T:
     """Runs the work and shows its progress. Every event is passed to `also` too."""
-    display = audit_progress or progress_display()
+    display = progress_display()
 
     async def run(observer: Observer) -> T:
-        return await work(observer)
+        try:
+            return await work(observer)
+        finally:
+            display.close()
 
     def emit(event: Event) -> None:
-        display(event)
+        nonlocal display
+        if isinstance(event, Transfer) and event.label == REVISITING:
+            display.close()  # each of an audit's panels gets a display of its own
+            show_audit_bar(event)
+            display = progress_display()
+        else:
+            display(event)
         also(event)
 
     try:
-        with closing(display):
-            return asyncio.run(run(Observer(emit, _confirm, _on_a_terminal())))
+        return asyncio.run(run(Observer(emit, _confirm, _on_a_terminal())))
     except KeyboardInterrupt:
         screen.warn(INTERRUPTED)
         raise

@@ -124,11 +124,9 @@ def _audit(request: "AuditRequest", as_json: bool) -> None:
     from council.cli import screen
     from council.cli.run_with_progress import run_with_progress
     from council.cli.views.audit import show_audit
-    from council.cli.views.board import AuditProgress
     from council.model.errors import NoVerdict
 
-    work = partial(audit, Workspace.open(), request)
-    result = run_with_progress(work, audit_progress=AuditProgress())
+    result = run_with_progress(partial(audit, Workspace.open(), request))
     if as_json:
         screen.as_json(result.as_json())
     else:

@@ -10,7 +10,6 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
-from council.app.requests import REVISITING
 from council.cli import screen
 from council.cli.views.progress import PlainProgress, announcement
 from council.model.events import CallUpdate, Convened, Event, FindingRaised, Remark, Transfer
@@ -92,21 +91,7 @@ def progress_display() -> Board | PlainProgress:
     return Board() if sys.stderr.isatty() else PlainProgress()
 
 
-class AuditProgress:
-    """Shows the preparation, and then a bar for the whole audit above each panel's progress."""
-
-    def __init__(self) -> None:
-        self._step = progress_display()
-
-    def __call__(self, event: Event) -> None:
-        if not (isinstance(event, Transfer) and event.label == REVISITING):
-            self._step(event)
-            return
-        self._step.close()
-        self._step = progress_display()
-        filled = _BAR_WIDTH * event.done // event.total
-        bar = [("#" * filled, "id"), ("-" * (_BAR_WIDTH - filled), "dim")]
-        screen.line("[", *bar, f"] {event.done} of {event.total} done", err=True)
-
-    def close(self) -> None:
-        self._step.close()
+def show_audit_bar(event: Transfer) -> None:
+    filled = _BAR_WIDTH * event.done // event.total
+    bar = [("#" * filled, "id"), ("-" * (_BAR_WIDTH - filled), "dim")]
+    screen.line("[", *bar, f"] {event.done} of {event.total} done", err=True)
