@@ -1,10 +1,16 @@
-"""Ties tool calls to runs, so that a call which is repeated joins the run it began."""
+"""Ties tool calls to runs, so that a call which is repeated joins the run it began.
+
+The conversation that an agent passes as context is part of a deliberation's input, and has usually
+grown when the agent calls again. So the first one stays on disk until the verdict is delivered,
+even if the server restarts.
+"""
 
 import asyncio
 import threading
 import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from council.app.deliberate.reuse import material_key
@@ -13,15 +19,20 @@ from council.app.log.recording import Recorded
 from council.app.requests import Observer
 from council.app.workspace import Workspace
 from council.evidence.collect import changes_of
-from council.mcp import conversation, present, results
-from council.mcp.conversation import Attempt
+from council.mcp import present, results
 from council.mcp.run import BackgroundRun
 from council.mcp.tools import DecideTool, NewPanelTool, PanelTool
 from council.model.base import digest
 from council.model.events import CallUpdate, Event
+from council.model.limits import MAX_ADDED_BYTES
+from council.repo import memo
 from council.repo.patch import Patch
 from council.repo.source_tree import SourceTree
 
+BUDGET = 24_000  # characters of context
+CUT = "[The start of this conversation was cut.]\n"
+_HELD_SECONDS = 3_600
+_MEMO_PREFIX = "mcp-attempt-"
 _POLL_SECONDS = 0.1
 _HEARTBEAT_SECONDS = 10
 _REASON_SECONDS = 0.25  # the SDK cancels a handler just before it passes on the client's reason
@@ -40,6 +51,13 @@ class ToolCall:
     timed_out: bool = False  # it gave up waiting, which is not a wish to stop
 
 
+@dataclass(frozen=True)
+class Attempt:
+    code: str  # a fingerprint of the code that the panel was given
+    context: str
+    recorded: bool = False
+
+
 class _SharedRun(BackgroundRun):
     """A run, and the calls that wait for it. It is kept for an hour, so it holds no workspace."""
 
@@ -54,7 +72,7 @@ class _SharedRun(BackgroundRun):
 
     @property
     def expired(self) -> bool:
-        return self.result.done() and time.monotonic() - self.began > conversation.HELD_SECONDS
+        return self.result.done() and time.monotonic() - self.began > _HELD_SECONDS
 
     def answers(self, wanted: Attempt) -> bool:
         """Whether this run answers a repeated call.
@@ -96,13 +114,13 @@ class _SharedRun(BackgroundRun):
         def emit(event: Event) -> None:
             # Until a reply has been paid for, a retry loses nothing by sending its newer context.
             if isinstance(event, CallUpdate) and event.state == "done":
-                conversation.hold(workspace, self.key, self.attempt)
+                memo.remember(workspace.repo, self.key, asdict(self.attempt))
             outer.emit(event)
 
         fresh = self.request.fresh and not self.attempt.recorded
         sent = self.request.model_copy(update={"fresh": fresh, "context": self.attempt.context})
         recorded = await sent.deliberate(workspace, replace(outer, emit=emit))
-        conversation.hold(workspace, self.key, replace(self.attempt, recorded=True))
+        memo.remember(workspace.repo, self.key, asdict(replace(self.attempt, recorded=True)))
         return recorded
 
 
@@ -132,7 +150,8 @@ class Deliberations:
             joining.add_done_callback(lambda _: later(_REASON_SECONDS, _leave, caller, joining))
             raise
         shared.delivered = True
-        conversation.release(workspace, shared.key)
+        with suppress(OSError):
+            (workspace.repo.cache_dir / shared.key).unlink()
         return result
 
     def close(self) -> None:
@@ -150,9 +169,9 @@ class Deliberations:
     def _join(self, request: PanelTool) -> _Joined:
         workspace = self._open_workspace()
         repo, asked = workspace.repo, request.model_dump(mode="json", exclude={"context"})
-        key = digest(type(request).__name__, asked, str(repo.git_dir), repo.branch())
+        key = _MEMO_PREFIX + digest(type(request).__name__, asked, str(repo.git_dir), repo.branch())
         context = request.context if isinstance(request, NewPanelTool) else ""
-        wanted = Attempt(_code(workspace, request), conversation.fit(workspace, context))
+        wanted = Attempt(_code(workspace, request), _fitted(workspace, context))
         with self._lock:
             self._runs = {k: each for k, each in self._runs.items() if not each.expired}
             shared = self._runs.get(key)
@@ -162,8 +181,21 @@ class Deliberations:
         sent = shared.attempt.context
         if wanted.context and wanted.context != sent:
             return shared, workspace, [_FIRST_CONTEXT]
-        cut = f"Only the last {conversation.BUDGET:,} characters of the context were sent."
-        return shared, workspace, [cut] * sent.startswith(conversation.CUT)
+        cut = f"Only the last {BUDGET:,} characters of the context were sent."
+        return shared, workspace, [cut] * sent.startswith(CUT)
+
+
+def delete_expired_contexts(workspace: Workspace) -> None:
+    for path in workspace.repo.cache_dir.glob(f"{_MEMO_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _HELD_SECONDS:
+                path.unlink()
+
+
+def _fitted(workspace: Workspace, context: str) -> str:
+    """Redacts the context, then cuts it to its limit. Half a secret would not be recognised."""
+    text = workspace.redact(context[-MAX_ADDED_BYTES:].encode(errors="replace").decode()).strip()
+    return text if len(text) <= BUDGET else CUT + text[len(CUT) - BUDGET :]
 
 
 def _attempt(
@@ -173,10 +205,11 @@ def _attempt(
     if last:
         last.stop()
         last.join(_CLEAN_UP_SECONDS)
-    earlier = conversation.held(workspace, key)
+    delete_expired_contexts(workspace)
+    earlier = Attempt(**held) if (held := memo.recall(workspace.repo, key)) else None
     if last and last.delivered and not request.fresh:
         # A client may give up without saying so, and the verdict then reached nobody.
-        sent = last.attempt.context.removeprefix(conversation.CUT)
+        sent = last.attempt.context.removeprefix(CUT)
         earlier = last.attempt if sent and sent in wanted.context else None
     return earlier if earlier and earlier.code == wanted.code else wanted
 

@@ -17,8 +17,8 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from council.app.workspace import Workspace
-from council.mcp import conversation, resources, results
-from council.mcp.deliberations import Deliberations, ToolCall
+from council.mcp import resources, results
+from council.mcp.deliberations import Deliberations, ToolCall, delete_expired_contexts
 from council.mcp.tools import TOOLS, FreeTool, PanelTool
 from council.model.base import Model
 from council.model.errors import CouncilError
@@ -69,7 +69,7 @@ class _Handlers:
 
     async def serve(self) -> None:
         with suppress(CouncilError, OSError):  # the first call will meet it again, and report it
-            conversation.sweep(self._open_workspace())
+            delete_expired_contexts(self._open_workspace())
         server: Server[Any] = Server(
             "council",
             version=VERSION,

@@ -3,7 +3,7 @@ import threading
 import pytest
 from mcp import MCPError
 
-from council.mcp.conversation import BUDGET, CUT
+from council.mcp.deliberations import BUDGET, CUT
 from tests.mcp_server.support import connect
 from tests.support.model_server import http_error
 from tests.support.scripts import Script, finding
