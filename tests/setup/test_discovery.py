@@ -10,7 +10,7 @@ from council.app.requests import PanelRequest
 from council.model.errors import NoSeats
 from council.model.seat import Absence, Seat, Traits
 from council.model.settings import Settings
-from council.seats import discovery
+from council.seats import discovery, quarantine
 from council.seats.agents.vendors import claude
 from council.seats.discovery import discover
 from council.seats.provider import Availability, SeatContext
@@ -112,7 +112,7 @@ def test_three_failures_in_a_row_rest_a_found_seat_for_a_day(monkeypatch):
     def run(kind=None, seats=()):
         seating = seat_panel(Settings(), PanelRequest(seats), SeatContext(environ))
         failure = Absence(seat="openai", stage="opinion", kind=kind or "error", reason="")
-        discovery.note_run(environ, seating.specs, seating.discovered, [failure] if kind else [])
+        quarantine.note_run(environ, seating.specs, seating.discovered, [failure] if kind else [])
         return "openai" in [member.name for member in seating.members]
 
     assert all(run(kind) for kind in ("auth", "auth", None, "auth", "overflow", "auth"))
