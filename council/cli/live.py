@@ -13,8 +13,7 @@ from socketserver import ThreadingTCPServer
 
 from council.app.log.recording import Recorded
 from council.app.requests import Observer
-from council.app.site import write_page
-from council.app.site.page import describe_project, pages_folder
+from council.app.site.page import describe_project, pages_folder, write_page
 from council.app.workspace import Workspace
 from council.cli import screen
 from council.cli.browser import open_browser, write_redirect

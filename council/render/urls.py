@@ -53,5 +53,10 @@ class RepositoryUrls:
         return f"{self.home}/compare/{_quoted(base)}...{_quoted(branch)}?expand=1"
 
 
+def web_address(text: str) -> str | None:
+    """The text if it is safe as a link, since text from a record is untrusted."""
+    return text if re.fullmatch(r"https?://[^\s<>\"]+", text) else None
+
+
 def _quoted(path: str) -> str:
     return quote(to_os_path(path), errors="surrogateescape")

@@ -6,7 +6,7 @@ from council.app.log import rulings
 from council.app.log.listing import list_decisions
 from council.app.log.timeline import show
 from council.app.log.why import why
-from council.app.site import decision_page
+from council.app.site.page import decision_page
 from council.app.workspace import Workspace
 from council.mcp import present
 from tests.living.conftest import merge

@@ -1,7 +1,7 @@
 """Two verdicts are compared with the reasons from every step between them."""
 
 from council.app.log.timeline import diff
-from council.app.site import decision_page
+from council.app.site.page import decision_page
 from council.app.workspace import Workspace
 from tests.living.conftest import ONE_PROCESS, merge, panel
 

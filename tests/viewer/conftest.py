@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from benchmarks.harness import scratch_home
 from council.app.site.build import build_site
 from council.app.workspace import Workspace
-from council.render.html.links import page_name
+from council.render.html.page_data import page_name
 from tests.conftest import REAL_ENVIRON
 from tests.support.needs import needs
 from tests.viewer.story import tell

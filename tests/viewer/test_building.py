@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks import synthetic_log
-from council.app.site import decision_page, write_page
 from council.app.site.build import build_site
+from council.app.site.page import decision_page, write_page
 from council.app.workspace import Workspace
 from council.model.errors import CouncilError
 from tests.support.project import Project

@@ -7,7 +7,7 @@ import re
 
 import pytest
 
-from council.app.site import decision_page
+from council.app.site.page import decision_page
 from council.app.workspace import Workspace
 from council.evidence.diff.blocks import diff_blocks
 from council.model.evidence import file_lines

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from benchmarks.harness import scratch_home
 from council.app.log.read import load_timeline, read_log
-from council.app.site import decision_page, write_page
+from council.app.site.page import decision_page, write_page
 from council.app.workspace import Workspace
 from council.model.seat import SeatInfo
 from council.model.text import slug

@@ -4,7 +4,7 @@ from base64 import b64encode
 import pytest
 from playwright.sync_api import expect
 
-from council.app.site import decision_page
+from council.app.site.page import decision_page
 from council.app.workspace import Workspace
 from council.render.urls import RepositoryUrls
 from tests.viewer.conftest import build, page_of, scrolls_sideways, unfold

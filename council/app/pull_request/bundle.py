@@ -16,7 +16,7 @@ from typing import Self
 from council.app.log.front_page import front_page_changes
 from council.app.pull_request.job import Job
 from council.app.pull_request.state import CommentState
-from council.app.site import decision_page
+from council.app.site.page import decision_page
 from council.app.workspace import Workspace
 from council.model.entry import DamagedEntry, Entry
 from council.model.errors import CouncilError

@@ -10,7 +10,7 @@ from council.adrs.sources import WorkTree
 from council.app.workspace import Workspace
 from council.model.adr import Adr, adr_id
 from council.model.errors import CouncilError
-from council.render.html.links import page_name
+from council.render.html.page_data import page_name
 from council.render.urls import RepositoryUrls
 from council.repo.listing import would_be_committed
 

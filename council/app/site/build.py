@@ -5,20 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from zlib import crc32
 
-from council.app.log.read import Log, read_log
+from council.app.log.read import read_log
 from council.app.log.stats import score_seats
 from council.app.site import output
 from council.app.site.page import Page, PageMaker
-from council.app.site.staleness import StalenessReport, check_staleness
+from council.app.site.staleness import check_staleness
 from council.app.workspace import Workspace
 from council.model.entry import UnreadableEntry
 from council.model.errors import CouncilError
 from council.render.escape import visible
-from council.render.html.folders import folder_of
-from council.render.html.log import LogPages, data_script
-from council.render.html.page_data import Project
-from council.render.html.rows import page_address
-from council.render.html.shell import site_assets, versioned
+from council.render.html.log import ListRow, data_script, log_pages
+from council.render.html.page_data import page_address
+from council.render.html.shell import site_assets, site_page, versioned
 from council.render.html.snippets import html_text, markdown_text
 from council.repo.objects import blob_reader
 from council.store.index import searchable_text
@@ -49,8 +47,9 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
     written, damage, text_addresses = 0, list(log.damage), []
     with blob_reader(workspace.repo) as read:
         maker = PageMaker(workspace, log, staleness, read)
-        lists = _log_pages(workspace, log, maker.project, staleness)
-        names = (*decisions, *text_files, *lists.contexts, *site_assets(), _CATALOG)
+        scores = score_seats(workspace, log) if maker.project.shows_seats else None
+        lists, rows = log_pages(log.decisions, staleness, scores, log.damage)
+        names = (*decisions, *text_files, *lists, *site_assets(), _CATALOG)
         wanted = {top / name for name in names}
         if folder:
             output.refuse_foreign(sorted(wanted))
@@ -66,9 +65,12 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
             script = data_script("texts", texts)
             written += output.write(top / text_file, script, "site")
             text_addresses.append(versioned(text_file, script))
-    catalog = lists.catalog_script(text_addresses)
+    listed = {"fields": ListRow._fields, "rows": rows, "texts": text_addresses}
+    shared = {**site_assets(), _CATALOG: data_script("catalog", listed)}
+    on_every_page = {"project": maker.project, "catalog": versioned(_CATALOG, shared[_CATALOG])}
     # The pages come last, so that none names a version of a file that is not there yet.
-    shared = {**site_assets(), _CATALOG: catalog, **lists.render(versioned(_CATALOG, catalog))}
+    for name, context in lists.items():
+        shared[name] = site_page(f"{context['tab']}.html", "", context | on_every_page)
     written += sum(output.write(top / name, text, "site") for name, text in shared.items())
     _remove_outdated(top, wanted)
     return BuiltSite(top / "index.html", len(decisions), written, list(dict.fromkeys(damage)))
@@ -92,20 +94,6 @@ def _text_files(pages: list[str]) -> dict[str, list[str]]:
     for page in pages:
         shares[crc32(page.encode()) % count].append(page)
     return {f"search/text-{n}-of-{count}.js": share for n, share in enumerate(shares)}
-
-
-def _log_pages(
-    workspace: Workspace, log: Log, project: Project, staleness: StalenessReport
-) -> LogPages:
-    paths, folders = {}, {}
-    for each in log.decisions:
-        tied = health.code if (health := staleness.health.get(each.id)) else []
-        paths[each.id] = list(dict.fromkeys([*each.paths, *(code.path for code in tied)]))
-        folders[each.id] = [folder_of(code.path, code.is_folder) for code in tied] + [
-            folder_of(path, path in staleness.folders) for path in each.recorded_paths
-        ]
-    scores = score_seats(workspace, log)
-    return LogPages(project, log.decisions, staleness.due, scores, log.damage, paths, folders)
 
 
 def _search_text(page: Page) -> str:

@@ -9,7 +9,7 @@ from council.app.log.read import Log, load_timeline, read_adr_text, read_log
 from council.app.site import output
 from council.app.site.adr import AdrResources
 from council.app.site.excerpts import CitedEvidence
-from council.app.site.staleness import NOT_CHECKED, StalenessReport, check_staleness
+from council.app.site.staleness import NOT_CHECKED, check_staleness
 from council.app.workspace import Workspace
 from council.model.entry import DamagedEntry, Entry, UnreadableEntry
 from council.model.errors import CouncilError
@@ -17,8 +17,7 @@ from council.model.state import Decision
 from council.render.html.decision import decision_html
 from council.render.html.document import document_html
 from council.render.html.drift import with_drift
-from council.render.html.links import page_name
-from council.render.html.page_data import Health, Project
+from council.render.html.page_data import Project, StalenessReport, page_name
 from council.render.urls import RepositoryUrls
 from council.repo.file_versions import FileVersions
 from council.repo.listing import origin_url
@@ -82,7 +81,7 @@ class PageMaker:
         read: ReadBlob,
         only: Decision | None = None,
     ) -> None:
-        self._workspace, self._log, self._health = workspace, log, staleness.health
+        self._workspace, self._log, self._staleness = workspace, log, staleness
         self._in_site = set() if only else {each.id for each in log.decisions}
         self._relatives = _relatives(log.decisions)
         self.project = describe_project(workspace, staleness)
@@ -98,7 +97,7 @@ class PageMaker:
         workspace, urls = self._workspace, self.project.urls
         entries, unread = load_timeline(workspace, decision) if decision.entries else ([], [])
         damage = self._known_damage(decision) + unread
-        health = self._health.get(decision.id, Health([], {}))
+        health = self._staleness.of(decision)
         source = adr_html = ""
         if adr := decision.adr:
             resources = AdrResources(workspace, adr, urls, self._in_site)

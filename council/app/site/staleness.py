@@ -1,7 +1,6 @@
 """What today's code says about the decisions on show."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from council.app.due import checker_for, due_among
 from council.app.log.read import Log
@@ -11,20 +10,10 @@ from council.model.due import DueReason
 from council.model.errors import CouncilError
 from council.model.state import Decision
 from council.model.synthesis import Tripwire
-from council.render.html.page_data import DriftNote, Health, TiedCode, WireState
+from council.render.html.page_data import DriftNote, Health, StalenessReport, TiedCode, WireState
 from council.repo.gaps import skipping_unreadable_history
 from council.staleness.checker import StalenessChecker
 from council.staleness.tripwires import Trip, wire_reason
-
-
-@dataclass(frozen=True)
-class StalenessReport:
-    due: Sequence[tuple[Decision, list[DueReason]]] = ()  # most urgent first
-    health: dict[str, Health] = field(default_factory=dict)  # by decision
-    caveat: str = ""
-    tree: str = "HEAD"  # the code that was checked, with any uncommitted edits
-    folders: frozenset[str] = frozenset()  # those of the decisions' paths that are folders today
-
 
 NOT_CHECKED = StalenessReport(caveat="Today's code was not checked. `council view` does that.")
 
@@ -60,7 +49,7 @@ def _report(
     due = [(each.decision, each.reasons) for each in report.due]
     caveat = report.history_gap.notice if report.history_gap else ""
     paths = {path for each in log.decisions for path in each.recorded_paths}
-    folders = frozenset(x for x in paths if checker.code.paths.matching(x) not in ([], [x]))
+    folders = {x for x in paths if checker.code.paths.matching(x) not in ([], [x])}
     return StalenessReport(due, health, caveat, checker.code.id, folders)
 
 

@@ -44,7 +44,7 @@ def view(
         file, damage, shown = site.index, site.damage, count(site.decisions, "decision")
         result = {"decisions": site.decisions, "written": site.written}
     else:
-        from council.app.site import write_page
+        from council.app.site.page import write_page
 
         page, file = write_page(workspace, reference, output)
         damage, shown, result = page.damage, page.id, {"id": page.id}

@@ -13,9 +13,9 @@ from council.adrs.markup import syntax_of
 from council.model.adr import Adr
 from council.model.text import word_overlap
 from council.render.html.asciidoc import as_markdown
-from council.render.html.links import web_address
 from council.render.html.rst import rst_html
 from council.render.html.snippets import html_text
+from council.render.urls import web_address
 
 Resolve = Callable[[str], str | None]
 

@@ -10,9 +10,11 @@ from pathlib import Path
 from jinja2 import Environment
 
 from council.render.escape import visible
-from council.render.html import links, prose
-from council.render.html.rows import status_tags
+from council.render.html import prose
+from council.render.html.page_data import page_name, status_tags
+from council.render.html.snippets import markdown_text, snippet
 from council.render.templates import environment
+from council.render.urls import web_address
 
 Context = Mapping[str, object]
 
@@ -77,8 +79,9 @@ def _environment() -> Environment:
         dotted=lambda parts: " · ".join(filter(None, parts)),
         position=prose.position,
         status_tags=status_tags,
-        page_name=links.page_name,
-        web_address=links.web_address,
+        page_name=page_name,
+        web_address=web_address,
+        summary=lambda text: snippet(markdown_text(text)),
         listing=prose.listing,
         excerpt_listing=prose.excerpt_listing,
         prose=prose.ProseWriter({}).line,
