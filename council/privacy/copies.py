@@ -15,19 +15,8 @@ from council.privacy.secrets.find import file_values
 from council.privacy.secrets.manifests import manifest_secrets
 from council.privacy.secrets.paths import content_of, holds_credentials
 from council.privacy.secrets.spans import Span, rows_of, without_gutter
-from council.repo.objects import (
-    MissingBlob,
-    ReadBlob,
-    TreeFile,
-    blob_sizes,
-    find_files,
-    read_blobs,
-)
-from council.repo.repository import (
-    Repository,
-    decode,
-    skipping_default_records,
-)
+from council.repo.objects import MissingBlob, ReadBlob, TreeFile, blob_sizes, find_files, read_blobs
+from council.repo.repository import Repository, decode, skipping_default_records
 from council.repo.tree_lookup import TreeLookup
 
 _LARGEST_FILE = 2_000_000
@@ -137,28 +126,19 @@ class CredentialFiles:
         skipped = records if skipping_default_records(records) else ""
         self._files_at = TreeLookup(repo, read).search(holds_credentials, but=skipped)
 
-    def redactor(self, redact: Redactor, anchors: Sequence[Anchor]) -> Redactor:
-        """A redactor of whole files, which knows those that were copied from a credentials file."""
+    def copied_secrets(self, text: str, path: str, anchors: Sequence[Anchor]) -> Iterable[Span]:
+        """Finds what a whole file has from the credentials files of these changes."""
         changed = [file for anchor in anchors for file in anchor.files]
         files = {(file.old_path or file.path, file.before) for file in changed}
         commits = {commit for anchor in anchors for commit in (anchor.base, anchor.head) if commit}
         for commit in ("HEAD", *commits):
             with suppress(MissingBlob):  # a squash erases commits, and a shallow clone lacks them
                 files.update(self._files_at(commit).items())
-        stores = [(path, self._read(x)) for path, x in files if x and holds_credentials(path)]
-        small = [(path, x) for path, x in stores if x and len(x) <= _LARGEST_FILE]
-        return _CopyRedactor(redact, [_Original(path, decode(x)) for path, x in small])
-
-
-class _CopyRedactor(Redactor):
-    def __init__(self, redact: Redactor, originals: list[_Original]) -> None:
-        self._redact, self._originals = redact, originals
-
-    def spans(self, text: str, path: str | None) -> Iterator[Span]:
-        yield from self._redact.spans(text, path)
         values, lines = _Values(), _lines(text)
-        for each in self._originals:
-            if each.was_copied_to(path or "", lines):
-                values.learn(each.text, each.secrets)
-        if values.lines:
-            yield from values.found_in(text)
+        for name, blob in files:
+            content = self._read(blob) if blob and holds_credentials(name) else None
+            if content and len(content) <= _LARGEST_FILE:
+                original = _Original(name, decode(content))
+                if original.was_copied_to(path, lines):
+                    values.learn(original.text, original.secrets)
+        return values.found_in(text) if values.lines else ()

@@ -7,7 +7,7 @@ from pathlib import Path
 from council.privacy.secrets.find import find_secrets
 from council.privacy.secrets.names import what_it_holds
 from council.privacy.secrets.paths import holds_credentials
-from council.privacy.secrets.spans import MASK, Span, occurrences
+from council.privacy.secrets.spans import MASK, Span
 from council.privacy.secrets.values import is_secret
 
 __all__ = ["MASK", "Redactor", "without_file_secrets"]
@@ -38,9 +38,10 @@ class Redactor:
         values |= {value for name, value in stripped.items() if _is_secret_variable(name, value)}
         self._values = sorted(value for value in values if len(value) >= _SHORTEST_VALUE)
 
-    def __call__(self, text: str, path: str | None = None) -> str:
+    def __call__(self, text: str, path: str | None = None, also: Iterable[Span] = ()) -> str:
+        """Masks the text's secrets, and `also` those that the caller has found."""
         pieces, done = [], 0
-        for start, end, _ in sorted(self.spans(text, path)):
+        for start, end, _ in sorted([*self.spans(text, path), *also]):
             if start >= done:
                 pieces += [text[done:start], MASK]
             if end > done:
@@ -66,8 +67,10 @@ class Redactor:
         """Where the secrets are. Spans may overlap."""
         yield from find_secrets(text, path)
         for value in self._values:
-            for start in occurrences(text, value):
+            start = text.find(value)
+            while start >= 0:
                 yield start, start + len(value), "a key from your environment"
+                start = text.find(value, start + len(value))
 
 
 def without_file_secrets(text: str, file: Path) -> str:

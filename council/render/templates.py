@@ -34,15 +34,9 @@ class _OptionalCache(FileSystemBytecodeCache):
 class _DirectCalls(Context):
     """Calls a function without first asking whether it wants Jinja's context. None here does."""
 
-    def call(
-        self,
-        function: Callable[..., Any],
-        /,
-        *args: Any,
-        _loop_vars: object = None,
-        _block_vars: object = None,
-        **kwargs: Any,
-    ) -> Any:
+    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        kwargs.pop("_loop_vars", None)
+        kwargs.pop("_block_vars", None)
         return function(*args, **kwargs)
 
 

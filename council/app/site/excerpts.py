@@ -94,8 +94,9 @@ class CitedEvidence:
             raise _Unavailable(f"This version of {path} ({blob[:10]}) is in no known commit.")
         if b"\0" in content or len(content) > _LARGEST_FILE:
             raise _Unavailable(f"{path} is binary or too large to show here.")
-        redact = self._credentials.redactor(self._workspace.redact, anchors)
-        text = redact(decode(content).removeprefix("\ufeff"), path)
+        text = decode(content).removeprefix("\ufeff")
+        copied = self._credentials.copied_secrets(text, path, anchors)
+        text = self._workspace.redact(text, path, also=copied)
         return file_lines(text) if text else []
 
     def _words(self, ref: EvidenceRef, entry: Entry) -> Excerpt:

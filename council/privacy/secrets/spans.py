@@ -36,13 +36,6 @@ def rows_of(text: str, start: int = 0) -> Iterator[tuple[int, str]]:
         start += len(row) + 1
 
 
-def occurrences(text: str, word: str) -> Iterator[int]:
-    start = text.find(word)
-    while start >= 0:
-        yield start
-        start = text.find(word, start + len(word))
-
-
 class WordSearch:
     """Finds any of many words in one pass, which is quicker than a search for each."""
 
