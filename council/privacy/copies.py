@@ -12,7 +12,7 @@ from operator import itemgetter
 from council.model.evidence import Anchor
 from council.privacy.redaction import Redactor
 from council.privacy.secrets.find import file_values
-from council.privacy.secrets.manifests import manifest_secrets
+from council.privacy.secrets.key_files import manifest_secrets
 from council.privacy.secrets.paths import content_of, holds_credentials
 from council.privacy.secrets.spans import Span, rows_of, without_gutter
 from council.repo.objects import MissingBlob, ReadBlob, TreeFile, blob_sizes, find_files, read_blobs
