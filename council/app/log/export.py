@@ -30,13 +30,6 @@ class Export:
     damage: list[UnreadableEntry]
 
 
-@dataclass(frozen=True)
-class _ExportLink:
-    text: str
-    target: str | None  # None for a file in the repository, when the export is outside it
-    number: int | None = None
-
-
 def export(workspace: Workspace, output: Path | None = None) -> Export:
     log = read_log(workspace)
     folder = _destination(workspace, output)
@@ -96,25 +89,20 @@ class _Pages:
             self._predecessors.setdefault(each.superseded_by, []).append(each)
 
     def text(self, decision: Decision, entry: Entry) -> str:
-        successor = self._by_id.get(decision.superseded_by or "")
         return render(
             "export/adr.md",
             decision=decision,
-            number=self._flat.number(decision.id),
             entry=entry,
             meta=entry.meta,
             synthesis=entry.synthesis,
-            successor=successor and self._link(successor),
-            predecessors=[self._link(each) for each in self._predecessors.get(decision.id, [])],
-            record=_ExportLink(decision.path, self._relative(decision.path)),
+            successor=self._by_id.get(decision.superseded_by or ""),
+            predecessors=self._predecessors.get(decision.id, []),
+            flat=self._flat,
+            relative=self._relative,
         )
 
-    def _link(self, decision: Decision) -> _ExportLink:
-        if name := self._flat.names.get(decision.id):
-            return _ExportLink(decision.title, name, self._flat.number(decision.id))
-        return _ExportLink(decision.title, self._relative(decision.path))
-
     def _relative(self, path: str) -> str | None:
+        """The link to a file in the repository, or None if the export is outside it."""
         if not self._folder.is_relative_to(self._root):
             return None
         return Path(os.path.relpath(self._root / path, self._folder)).as_posix()

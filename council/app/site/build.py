@@ -49,10 +49,9 @@ def build_site(workspace: Workspace, folder: Path | None = None) -> BuiltSite:
         maker = PageMaker(workspace, log, staleness, read)
         scores = score_seats(workspace, log) if maker.project.shows_seats else None
         lists, rows = log_pages(log.decisions, staleness, scores, log.damage)
-        names = (*decisions, *text_files, *lists, *site_assets(), _CATALOG)
-        wanted = {top / name for name in names}
+        wanted = {*decisions, *text_files, *lists, *site_assets(), _CATALOG}
         if folder:
-            output.refuse_foreign(sorted(wanted))
+            output.refuse_foreign(top / name for name in sorted(wanted))
         for name in _SUBFOLDERS:
             (top / name).mkdir(parents=True, exist_ok=True)
         for text_file, pages in text_files.items():
@@ -109,9 +108,10 @@ def _search_text(page: Page) -> str:
     return visible(" ".join(filter(None, [adr_words, words, page.id])))
 
 
-def _remove_outdated(top: Path, wanted: Container[Path]) -> None:
+def _remove_outdated(top: Path, wanted: Container[str]) -> None:
     """Removes the unedited files of an earlier build that the site no longer has."""
-    for file in [file for name in ("", *_SUBFOLDERS) for file in (top / name).iterdir()]:
-        outdated = file not in wanted and file.suffix in (".html", ".js", ".css")
-        if outdated and output.written_as(file) == "site":
-            file.unlink(missing_ok=True)
+    for folder in ("", *(f"{name}/" for name in _SUBFOLDERS)):
+        for file in list((top / folder).iterdir()):
+            outdated = folder + file.name not in wanted and file.suffix in (".html", ".js", ".css")
+            if outdated and output.written_as(file) == "site":
+                file.unlink(missing_ok=True)

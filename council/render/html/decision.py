@@ -30,6 +30,8 @@ class VerdictSection:
         self.evidence = [(f"v{number}-e{n}", item, excerpts.get(item.id)) for n, item in shown]
         self.writer = ProseWriter({item.id: anchor for anchor, item, _ in self.evidence})
         self.opinions = {opinion.seat: opinion for opinion in entry.opinions}
+        self.challenges = [review for review in entry.reviews if review.challenge]
+        self.fallen = [finding for finding in entry.verdict.findings if not finding.stands]
         # The number of a seat's bloc in the vote sets its colour.
         blocs = enumerate(entry.verdict.vote.blocs, 1)
         self.blocs = {seat: n for n, bloc in blocs for seat in bloc.seats}

@@ -4,6 +4,7 @@ import json
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from council.model.events import CallUpdate, Convened, Event, FindingRaised, Remark, Transfer
 from council.render.html.page_data import Project
@@ -11,8 +12,7 @@ from council.render.html.seat_names import short_names
 from council.render.html.shell import fragment, standalone
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     seat: str
     state: str  # waiting, working, paused, done, failed, stopped or skipped
     seconds: float | None = None
@@ -56,10 +56,6 @@ class LiveGraph:
         return [self._node(stage, seat) for stage, seat in self._calls if stage == "synthesis"]
 
     @property
-    def quick(self) -> bool:
-        return bool(self.convened and self.convened.mode == "quick")
-
-    @property
     def missing_chair(self) -> Node:
         """What stands in the chair's place until one is asked."""
         return self._not_begun("Synthesis", over=False)
@@ -88,7 +84,7 @@ class LiveGraph:
         return Node(seat, "working", seconds, call.tokens)
 
     def _not_begun(self, seat: str, over: bool, stage: str = "synthesis") -> Node:
-        if self.quick and stage != "opinion":
+        if self.convened and self.convened.mode == "quick" and stage != "opinion":
             return Node(seat, "skipped", detail="a quick run")
         return Node(seat, "skipped" if over or self.failure else "waiting")
 
