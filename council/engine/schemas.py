@@ -4,12 +4,14 @@ That is: closed objects, every field required, no references, nulls, bounds or p
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, get_args, get_origin
+from functools import cache
+from typing import Literal
 
 from council.model.base import ABSTAIN, INCONCLUSIVE, Model, Stage
 from council.model.deliberation import DeliberationInput
 from council.model.lookups import Lookup
 from council.model.opinion import OpinionDraft, RechecksDraft, ReviewDraft
+from council.model.portable_schema import portable_schema
 from council.model.seat import JsonSchema
 from council.model.synthesis import SynthesisDraft
 from council.model.text import one_line
@@ -22,7 +24,7 @@ _DRAFTS: dict[TaskKind, type[Model]] = {
     "synthesis": SynthesisDraft,
     "recheck": RechecksDraft,
 }
-_TYPES = {str: "string", int: "integer"}
+_schema_of = cache(portable_schema)
 # A model writes fields in order, and should find its grounds before it takes a side.
 _FIRST = ("findings", "groups")
 
@@ -51,10 +53,10 @@ def reply_schema(inputs: DeliberationInput, kind: TaskKind, labels: Sequence[str
         "assumption_checks": inputs.earlier is not None,
     }
     unused = {name for name in wanted if not wanted[name]}
-    fields = _strict(_DRAFTS[kind], "", enums, unused)["properties"]
+    fields = _schema_of(_DRAFTS[kind])["properties"]
     if inputs.lookup_rounds("review" if kind == "recheck" else kind):
-        fields["lookups"] = _strict(list[Lookup], "", enums, unused)
-    return _closed(fields)
+        fields = fields | {"lookups": {"items": _schema_of(Lookup)}}
+    return _strict({"properties": fields}, "", enums, unused)
 
 
 def shared_schema(inputs: DeliberationInput, labels: Sequence[str]) -> JsonSchema:
@@ -63,20 +65,18 @@ def shared_schema(inputs: DeliberationInput, labels: Sequence[str]) -> JsonSchem
     return _closed({"reply": {"anyOf": [reply_schema(inputs, kind, labels) for kind in kinds]}})
 
 
-def _strict(kind: Any, name: str, enums: Mapping[str, list[str]], unused: set[str]) -> JsonSchema:
-    """The schema of a field's type, with its choices, and without the `unused` fields."""
-    origin, inner = get_origin(kind), get_args(kind)
-    if origin is list:
-        return {"type": "array", "items": _strict(inner[0], name, enums, unused)}
-    if origin is Literal:
-        return {"type": _TYPES[type(inner[0])], "enum": list(inner)}
-    if origin:  # `X | None`, or an annotated X
-        return _strict(inner[0], name, enums, unused)
-    if issubclass(kind, Model):
-        fields = {key: each.annotation for key, each in kind.model_fields.items()}
-        used = sorted((key for key in fields if key not in unused), key=lambda x: x not in _FIRST)
-        return _closed({key: _strict(fields[key], key, enums, unused) for key in used})
-    return {"type": _TYPES[kind]} | ({"enum": enums[name]} if name in enums else {})
+def _strict(
+    node: JsonSchema, name: str, enums: Mapping[str, list[str]], unused: set[str]
+) -> JsonSchema:
+    """Keeps only the types and choices of a field's schema, and drops the `unused` fields."""
+    if "items" in node:
+        return {"type": "array", "items": _strict(node["items"], name, enums, unused)}
+    if fields := node.get("properties"):
+        names = sorted(fields, key=lambda field: field not in _FIRST)
+        used = [field for field in names if field not in unused]
+        return _closed({field: _strict(fields[field], field, enums, unused) for field in used})
+    choices = node.get("enum", enums.get(name))
+    return {"type": node["type"]} if choices is None else {"type": node["type"], "enum": choices}
 
 
 def _closed(properties: dict[str, JsonSchema]) -> JsonSchema:

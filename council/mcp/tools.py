@@ -6,8 +6,9 @@ The descriptions are all that an agent knows of them.
 from abc import abstractmethod
 from dataclasses import replace
 from datetime import date
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, get_type_hints
 
+from mcp import types
 from pydantic import ConfigDict, Field, field_validator
 
 from council.app.check import check
@@ -32,6 +33,8 @@ from council.model.adr import Status
 from council.model.base import Mode, Model
 from council.model.entry import Rating
 from council.model.limits import MAX_SEATS, MIN_SEATS
+from council.model.portable_schema import portable_schema
+from council.model.text import one_line
 
 Id = Annotated[str, Field(description="A decision's id, any unique part of it, or `last`.")]
 Base = Annotated[
@@ -42,6 +45,11 @@ Staged = Annotated[bool, Field(description="The change is what is staged.")]
 Commit = Annotated[bool, Field(description="False writes the record without committing it.")]
 Limit = Annotated[int, Field(ge=1, le=100)]
 Offset = Annotated[int, Field(ge=0, description="How many to skip, to read on.")]
+
+_PAID = (
+    " It sends code to models, costs money and commits a record, so use it only when the user "
+    "asks or agrees. If the state is `running`, or the call times out, repeat the call."
+)
 
 
 class Tool(Model):
@@ -253,3 +261,24 @@ TOOLS: dict[str, type[FreeTool | PanelTool]] = {
     "list": ListTool,
     "show": ShowTool,
 }
+
+
+def declaration(name: str) -> types.Tool:
+    tool = TOOLS[name]
+    schema, paid = portable_schema(tool), issubclass(tool, PanelTool)
+    if issubclass(tool, FreeTool):
+        result = get_type_hints(tool.answer)["return"]
+    else:
+        result = results.Deliberated
+    return types.Tool(
+        name=name,
+        title=tool.model_config["title"],
+        description=one_line(schema.pop("description")) + (_PAID if paid else ""),
+        input_schema=schema,
+        output_schema=portable_schema(result),
+        annotations=types.ToolAnnotations(
+            read_only_hint=not tool.writes,
+            destructive_hint=False,  # entries are only ever added
+            open_world_hint=paid,
+        ),
+    )
