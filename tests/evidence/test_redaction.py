@@ -91,6 +91,19 @@ def test_a_secret_known_by_its_place(form, secret):
     assert redact(form % secret) == form % MASK
 
 
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [
+        ("start it with --password %s and wait\n", "ambermaple"),
+        ("first setenv password %s and wait\n", "ambermaple"),
+        ("note that the password is %s for now\n", "Falcon2019!"),
+        ("note that the password should be '%s' for now\n", "Falcon2019!"),
+    ],
+)
+def test_a_secret_in_the_middle_of_a_sentence(form, secret):
+    assert redact(form % secret) == form % MASK
+
+
 @pytest.mark.parametrize("code", ORDINARY, ids=range(len(ORDINARY)))
 def test_ordinary_code_is_left_alone(code):
     assert redact(code) == code
