@@ -138,14 +138,20 @@ def test_an_adr_s_claims_are_checked_and_its_rules_then_enforced(project, seat):
     assert project.council("diff", "0002", "--json").json["assumptions"] == diff["assumptions"]
 
 
-def test_an_audit_collects_evidence_again_only_to_show_its_own_revisits(project, seat, tmp_path):
-    for folder, title in (("a", "Paint walls"), ("b", "Mow lawns"), ("b", "Water lawns")):
+def test_an_audit_obeys_an_ignore_rule_that_is_written_while_it_runs(project, seat):
+    for folder, title in (("a", "Paint walls"), ("b", "Mow lawns")):
         project.commit(title, {f"{folder}/part.py": f"# {title}\n"})
         project.council("record", title, "--path", folder, "--tripwire", "path_appears:flag")
+    message = "Mow lawns and paint walls for heliotrope\n\nThe team decided to keep it."
+    project.commit(message, {"private/plan.txt": "x\n"})
     project.commit("Raise the flag", {"flag": "up\n"})
-    command = json.dumps(["sh", "-c", f"echo ran >> '{tmp_path}/runs'"])
-    server = seat(f"context_command = {command}", **panel("keep", recommendation="Heliotrope."))
+
+    def ignore():
+        project.write({".councilignore": "private/\n"})
+        return True
+
+    scripts = panel("keep")
+    scripts["ash"].after = {"opinion": ignore}
+    server = seat(**scripts)
     project.council("revisit", "--due")
-    shown = ["Decided: Heliotrope." in call.prompt for call in server.calls("opinion", "ash")]
-    assert (len(shown), sum(shown)) == (3, 1)
-    assert (tmp_path / "runs").read_text().count("ran") == 4
+    assert ["heliotrope" in call.prompt for call in server.calls("opinion", "ash")] == [True, False]

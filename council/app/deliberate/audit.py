@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any
 
-from council.app.deliberate.revisit import CannotRevisit, prepare_revisit, revisit
-from council.app.due import due
+from council.app.deliberate.revisit import CannotRevisit, estimate_revisit, revisit
+from council.app.due import Due, due
 from council.app.log.read import load_timeline, read_log
 from council.app.log.recording import Recorded, ensure_writable
-from council.app.panel.cost import Estimate, combined, enforce_cap, estimate
+from council.app.panel.cost import Estimate, combined, enforce_cap
 from council.app.requests import REVISITING, AuditRequest, Observer, RevisitRequest
 from council.app.workspace import Workspace
-from council.model.deliberation import DeliberationInput
 from council.model.errors import CouncilError, NoVerdict
 from council.model.events import Remark, Transfer
 from council.model.state import Decision
@@ -23,6 +22,7 @@ from council.repo import memo
 from council.repo.commit import Committed, commit_paths, is_committed
 
 _UNFINISHED = "audit"  # the memo that says when an audit which has not ended began
+_MOST_FAILURES_IN_A_ROW = 2
 
 
 @dataclass(frozen=True)
@@ -63,111 +63,105 @@ class Audit:
         }
 
 
-class _Priced(NamedTuple):
-    decision: Decision
-    inputs: DeliberationInput
-    estimate: Estimate
-
-
 async def audit(workspace: Workspace, request: AuditRequest, observer: Observer) -> Audit:
     """Nothing is committed until the end. After an interruption, the next audit carries on."""
-    result, wanted = Audit(), request.revisit
-    if began := memo.recall(workspace.repo, _UNFINISHED).get("began"):
-        result.results += _left_uncommitted(workspace, datetime.fromisoformat(began))
-    if finished := {each.decision.id for each in result.results}:
-        kept = count(len(finished), "revisit")
-        observer.emit(Remark(f"Carrying on from an interrupted audit, with its {kept}."))
-    report = due(workspace, observer.emit, request.owner)
-    waiting = [each.decision for each in report.due if each.decision.id not in finished]
-    room = len(waiting) if request.limit is None else request.limit - len(finished)
-    chosen: list[_Priced] = []
-    for decision in waiting:
-        if len(chosen) >= room:  # only those that need a panel count towards the limit
-            break
-        observer.emit(Transfer("Estimating", len(chosen), min(room, len(waiting))))
-        if isinstance(found := await _price(workspace, wanted, observer, decision), _Priced):
-            chosen.append(found)
-        else:
-            result.results.append(found)
-    if chosen:
-        ensure_writable(workspace)
-        result.estimate = combined([each.estimate for each in chosen])
-        _announce(workspace, observer, len(chosen), result.estimate)
-        began = began or datetime.now(UTC).replace(microsecond=0).isoformat()
-        memo.remember(workspace.repo, _UNFINISHED, {"began": began})
-        result.results += await _revisit_each(workspace, wanted, observer, chosen)
-    result.not_reached = len(waiting) + len(finished) - len(result.results)
-    if result.written and wanted.panel.commit and workspace.settings.commit:
-        result.committed = _commit(workspace, result.written)
-    memo.remember(workspace.repo, _UNFINISHED, {})
-    return result
+    return await _Auditor(workspace, request, observer).run()
 
 
-async def _price(
-    workspace: Workspace, wanted: RevisitRequest, observer: Observer, decision: Decision
-) -> _Priced | Audited:
-    """Prices a revisit, or gives the result for a decision that needs or can have no panel."""
-    try:
-        with _request_for(workspace, wanted, decision) as request:
-            async with prepare_revisit(workspace, request, observer) as ready:
-                if isinstance(ready, Recorded):
-                    return Audited(decision, ready)
-                expected = estimate(ready.inputs, ready.session.seating)
-                return _Priced(decision, ready.inputs, expected)
-    except CannotRevisit as error:
-        return Audited(decision, error=str(error))
+@dataclass
+class _Auditor:
+    workspace: Workspace
+    request: AuditRequest
+    observer: Observer
+    results: list[Audited] = field(default_factory=list)
 
+    async def run(self) -> Audit:
+        workspace, result = self.workspace, Audit(self.results)
+        if began := memo.recall(workspace.repo, _UNFINISHED).get("began"):
+            self.results += _left_uncommitted(workspace, datetime.fromisoformat(began))
+        if self.results:
+            kept = count(len(self.results), "revisit")
+            self.observer.emit(Remark(f"Carrying on from an interrupted audit, with its {kept}."))
+        finished = {each.decision.id for each in self.results}
+        report = due(workspace, self.observer.emit, self.request.owner)
+        waiting = [each for each in report.due if each.decision.id not in finished]
+        if chosen := await self._choose(waiting):
+            ensure_writable(workspace)
+            result.estimate = combined([estimate for _, estimate in chosen])
+            self._announce(len(chosen), result.estimate)
+            began = began or datetime.now(UTC).replace(microsecond=0).isoformat()
+            memo.remember(workspace.repo, _UNFINISHED, {"began": began})
+            await self._revisit_each(chosen, result.estimate)
+        result.not_reached = len(waiting) + len(finished) - len(self.results)
+        if result.written and self.request.revisit.panel.commit and workspace.settings.commit:
+            result.committed = _commit(workspace, result.written)
+        memo.remember(workspace.repo, _UNFINISHED, {})
+        return result
 
-def _announce(workspace: Workspace, observer: Observer, decisions: int, total: Estimate) -> None:
-    """Gives the estimate, and stops if it is over the cap or the user declines."""
-    size = f"up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of evidence"
-    cost = f"Cost: {total.price}.{total.about_lookups}"
-    observer.emit(Remark(f"Estimate for {count(decisions, 'decision')}: {size}. {cost}"))
-    if (cap := workspace.settings.max_cost) is not None:
-        enforce_cap(total, cap, "--limit")
-    if observer.attended and not observer.confirm("Go ahead?"):
-        raise CouncilError("The audit was declined, and nothing was sent.", "--limit shortens it.")
+    async def _choose(self, waiting: list[Due]) -> list[tuple[Due, Estimate]]:
+        """Prices the first decisions that need a panel. Others do not count towards the limit."""
+        limit = self.request.limit
+        room = len(waiting) if limit is None else limit - len(self.results)
+        chosen: list[tuple[Due, Estimate]] = []
+        for each in waiting:
+            if len(chosen) >= room:
+                break
+            self.observer.emit(Transfer("Estimating", len(chosen), min(room, len(waiting))))
+            try:
+                with self._request_for(each.decision) as request:
+                    found = await estimate_revisit(self.workspace, request, self.observer)
+            except CannotRevisit as error:
+                self.results.append(Audited(each.decision, error=str(error)))
+                continue
+            if isinstance(found, Estimate):
+                chosen.append((each, found))
+            else:
+                self.results.append(Audited(each.decision, found))
+        return chosen
 
+    def _announce(self, decisions: int, total: Estimate) -> None:
+        """Gives the estimate, and stops if it is over the cap or the user declines."""
+        size = f"up to {count(total.calls, 'call')} on {total.evidence_tokens:,} tokens of evidence"
+        cost = f"Cost: {total.price}.{total.about_lookups}"
+        self.observer.emit(Remark(f"Estimate for {count(decisions, 'decision')}: {size}. {cost}"))
+        if (cap := self.workspace.settings.max_cost) is not None:
+            enforce_cap(total, cap, "--limit")
+        if self.observer.attended and not self.observer.confirm("Go ahead?"):
+            cause = "The audit was declined, and nothing was sent."
+            raise CouncilError(cause, "--limit shortens it.")
 
-async def _revisit_each(
-    workspace: Workspace, wanted: RevisitRequest, observer: Observer, chosen: list[_Priced]
-) -> list[Audited]:
-    # What the estimates leave of the cap is shared equally, for lookups.
-    cap = workspace.settings.max_cost or 0
-    share = (cap - sum(each.estimate.cost_usd for each in chosen)) / len(chosen)
-    results: list[Audited] = []
-    for decision, inputs, expected in chosen:
-        observer.emit(Transfer(REVISITING, len(results), len(chosen)))
-        observer.emit(Remark(f"Revisiting: {clip(decision.title, 80)}"))
-        reserved = cap - expected.cost_usd - share
-        # Evidence that shows a decision revisited since the estimate is collected again.
-        revisited = {each.decision.path for each in results if each.recorded}
-        current = None if any(item.path in revisited for item in inputs.pack.items) else inputs
+    async def _revisit_each(self, chosen: list[tuple[Due, Estimate]], total: Estimate) -> None:
+        failures, emit = 0, self.observer.emit
+        # What the estimates leave of the cap is shared equally, for lookups.
+        cap = self.workspace.settings.max_cost or 0
+        share = (cap - total.cost_usd) / len(chosen)
+        for done, (each, expected) in enumerate(chosen):
+            reserved = cap - expected.cost_usd - share
+            emit(Transfer(REVISITING, done, len(chosen)))
+            emit(Remark(f"Revisiting: {clip(each.decision.title, 80)}"))
+            try:
+                with self._request_for(each.decision) as request:
+                    recorded = await revisit(self.workspace, request, self.observer, reserved)
+            except NoVerdict as error:
+                self.results.append(Audited(each.decision, error=str(error)))
+                if (failures := failures + 1) == _MOST_FAILURES_IN_A_ROW:
+                    return
+            else:
+                self.results.append(Audited(each.decision, recorded))
+                failures = 0
+        emit(Transfer(REVISITING, len(chosen), len(chosen)))
+
+    @contextmanager
+    def _request_for(self, decision: Decision) -> Iterator[RevisitRequest]:
+        """Afterwards, a deleted record that was restored goes again, unless it gained an entry."""
+        folder, request = self.workspace.repo.root / decision.path, self.request.revisit
+        was_deleted = not decision.adr and not folder.exists()
+        panel = replace(request.panel, commit=False)
         try:
-            with _request_for(workspace, wanted, decision) as request:
-                recorded = await revisit(workspace, request, observer, reserved, current)
-        except NoVerdict as error:
-            results.append(Audited(decision, error=str(error)))
-            if len(results) > 1 and not results[-2].recorded:  # the second failure in a row
-                return results
-        else:
-            results.append(Audited(decision, recorded))
-    observer.emit(Transfer(REVISITING, len(chosen), len(chosen)))
-    return results
-
-
-@contextmanager
-def _request_for(
-    workspace: Workspace, wanted: RevisitRequest, decision: Decision
-) -> Iterator[RevisitRequest]:
-    """Afterwards, a deleted record that was restored goes again, unless it gained an entry."""
-    folder = workspace.repo.root / decision.path
-    was_deleted = not decision.adr and not folder.exists()
-    try:
-        yield replace(wanted, reference=decision.id, panel=replace(wanted.panel, commit=False))
-    finally:
-        if was_deleted and len([*folder.rglob("meta.json")]) == len(decision.entries):
-            shutil.rmtree(folder)
+            yield replace(request, reference=decision.id, panel=panel)
+        finally:
+            if was_deleted and len([*folder.rglob("meta.json")]) == len(decision.entries):
+                shutil.rmtree(folder)
 
 
 def _commit(workspace: Workspace, written: list[Recorded]) -> Committed:

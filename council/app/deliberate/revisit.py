@@ -1,16 +1,13 @@
 """`council revisit`: the same question on today's repository, then against now."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from council.app.deliberate.adr_claims import adr_claims, claim_evidence
 from council.app.deliberate.assumptions import following_renames
 from council.app.deliberate.open_findings import open_findings
-from council.app.deliberate.recorded_evidence import (
-    copies_of_verdict,
-    user_evidence_so_far,
-)
+from council.app.deliberate.recorded_evidence import copies_of_verdict, user_evidence_so_far
 from council.app.deliberate.reuse import input_key, material_key, repeats, reuse
 from council.app.deliberate.revisit_evidence import revisit_evidence
 from council.app.deliberate.same_decision import MERGE_QUESTION, extended_decision, other_decisions
@@ -20,6 +17,7 @@ from council.app.evidence_request import evidence_request_for, review_date, subj
 from council.app.log.read import Log, load_timeline
 from council.app.log.recording import Recorded, ensure_writable
 from council.app.log.removed import find_or_restore
+from council.app.panel.cost import Estimate, estimate
 from council.app.panel.session import PanelSession
 from council.app.requests import Observer, RevisitRequest, SubjectRequest
 from council.app.workspace import Workspace
@@ -27,17 +25,14 @@ from council.evidence.collect import collect
 from council.evidence.request import Additions, EvidenceRequest
 from council.model.base import IN_FORCE_CHOICES, QuestionKind, digest
 from council.model.deliberation import DeliberationInput, Earlier
-from council.model.due import DueReason
 from council.model.entry import Entry
 from council.model.errors import CouncilError
-from council.model.evidence import Evidence, EvidencePack
+from council.model.evidence import EvidencePack
 from council.model.state import Decision
 from council.model.synthesis import Assumption, Synthesis
 from council.relevance.claims import Claim
-from council.staleness.checker import StalenessChecker
 
 _MOST_FOCUSED = 50
-_EXCERPTS = ("code", "test", "docs", "readme")  # kinds of evidence
 _CHECK_CLAIMS = "Check each of its claims against the code, and cite the code."
 
 
@@ -45,44 +40,41 @@ class CannotRevisit(CouncilError):
     """This one decision cannot be put to a panel, whoever sits on it."""
 
 
-@dataclass(frozen=True)
-class PreparedRevisit:
-    """A revisit with its panel seated and its evidence collected."""
-
-    session: PanelSession
-    inputs: DeliberationInput
-    details: VerdictDetails
+_Ready = tuple[PanelSession, DeliberationInput, VerdictDetails]
+"""A revisit with its panel seated and its evidence collected."""
 
 
 async def revisit(
-    workspace: Workspace,
-    request: RevisitRequest,
-    observer: Observer,
-    reserved: float = 0,
-    estimated: DeliberationInput | None = None,
+    workspace: Workspace, request: RevisitRequest, observer: Observer, reserved: float = 0
 ) -> Recorded:
     """`reserved` is the part of the cost cap that belongs to other deliberations."""
-    async with prepare_revisit(workspace, request, observer, estimated) as ready:
+    async with _prepared(workspace, request, observer) as ready:
         if isinstance(ready, Recorded):
             return ready
+        session, inputs, details = ready
         ensure_writable(workspace)
-        result = await ready.session.run(ready.inputs, reserved)
+        result = await session.run(inputs, reserved)
     # A revisit that could not rule has not dealt with anything.
     ruled = result.deliberation.synthesis.ruling
-    return record_verdict(result, ready.details if ruled else replace(ready.details, settles=[]))
+    return record_verdict(result, details if ruled else replace(details, settles=[]))
+
+
+async def estimate_revisit(
+    workspace: Workspace, request: RevisitRequest, observer: Observer
+) -> Estimate | Recorded:
+    """What the revisit would cost, or the record that already answers it."""
+    async with _prepared(workspace, request, observer) as ready:
+        if isinstance(ready, Recorded):
+            return ready
+        session, inputs, _ = ready
+        return estimate(inputs, session.seating)
 
 
 @asynccontextmanager
-async def prepare_revisit(
-    workspace: Workspace,
-    request: RevisitRequest,
-    observer: Observer,
-    estimated: DeliberationInput | None = None,
-) -> AsyncIterator[PreparedRevisit | Recorded]:
-    """Gives the last revisit's record instead, if nothing has changed since.
-
-    The evidence that was `estimated` is used, if it is for the same code, material and panel.
-    """
+async def _prepared(
+    workspace: Workspace, request: RevisitRequest, observer: Observer
+) -> AsyncIterator[_Ready | Recorded]:
+    """Gives the last revisit's record instead, if nothing has changed since."""
     review_date(request.review_by)
     log, decision = find_or_restore(workspace, request.reference)
     timeline, _ = load_timeline(workspace, decision)
@@ -94,89 +86,66 @@ async def prepare_revisit(
     then = next((each for each in verdicts if operative and each.meta.id == operative.id), last)
     question, ballot, options = _ballot(decision, verdicts[0])
     evidence_request = _evidence_request(workspace, request, log, decision, question)
-    said = [item.text for item in _said_before(timeline, evidence_request)]
+    notes = evidence_request.attachments.notes
+    from_users = [item for item in user_evidence_so_far(timeline) if item.text not in notes]
 
     async with PanelSession(workspace, request.panel, evidence_request, observer) as session:
         with checker_for(workspace, evidence_request.subject) as checker:
             due = checker.reasons([decision])[decision.id]
-            code = checker.code.fingerprint(".")
+            code, said = checker.code.fingerprint("."), [item.text for item in from_users]
             material = material_key(workspace, evidence_request, code, said)
             key = input_key(session, (decision.id, question), material)
             if repeats(last, key, request.panel) and not (due and last.verdict.ruling):
                 yield reuse(workspace, request, decision, last, last.earlier_among(verdicts))
                 return
-            details = VerdictDetails(
-                "revisit",
-                decision,
-                timeline,
-                request.author,
-                key,
-                earlier=then,
-                paths=checker.present_paths(decision),
-                review_by=request.review_by,
-                settles=[reason.key for reason in due],
-                since=checker.since(decision),
-            )
+            paths = checker.present_paths(decision)
+            since = checker.since(decision)
+            synthesis_then = following_renames(then.verdict, checker.renamed)
+            try:
+                later_evidence, omitted = revisit_evidence(session, checker, decision, verdicts)
+            except CouncilError as error:
+                raise CannotRevisit(str(error)) from error
             claims = adr_claims(workspace, decision, then.verdict, due)
-            earlier = _earlier(then, following_renames(then.verdict, checker.renamed), claims)
-            seed = digest(key, request.panel.fresh and last.meta.id)
-            if estimated and estimated.seed == seed:
-                pack = estimated.pack
-            else:
-                pack = _collect(session, checker, log, details, claims, due)
+            near = [*paths, *(name.path for reason in due for name in reason.names)]
+            later_evidence += claim_evidence(session, claims, near)
+            focus = [fact.path for fact in since if fact.path]
+            focus += [path for pattern in paths for path in checker.code.paths.matching(pattern)]
+        others = other_decisions(log, decision, verdicts[0].meta.question)
+        additions = Additions(
+            others,
+            [*from_users, *later_evidence],
+            focus=focus[:_MOST_FOCUSED],
+            decisions_at=workspace.read_at_commit,
+        )
+        pack = collect(workspace.repo, evidence_request, session.budget, additions)
+        if options == IN_FORCE_CHOICES and verdicts[0].meta.ballot == "change":
+            pack = _without_word_matches(pack, focus)
+        if ballot != "change":  # nothing is being approved, so nothing counts as unread
+            omitted = [each.model_copy(update={"unread": None}) for each in omitted]
         inputs = DeliberationInput(
             question=f"{question} {_CHECK_CLAIMS}" if claims else question,
             ballot=ballot,
-            pack=pack,
-            seed=seed,
+            pack=pack.model_copy(update={"omitted": [*pack.omitted, *omitted]}),
+            seed=digest(key, request.panel.fresh and last.meta.id),
             options=options,
             mode=session.mode,
             research=request.panel.research,
-            earlier=earlier,
+            earlier=_earlier(then, synthesis_then, claims),
             open_findings=open_findings(decision, timeline),
         )
-        yield PreparedRevisit(session, inputs, details)
-
-
-def _collect(
-    session: PanelSession,
-    checker: StalenessChecker,
-    log: Log,
-    details: VerdictDetails,
-    claims: list[Claim],
-    due: list[DueReason],
-) -> EvidencePack:
-    """Collects today's code, what people have said, and what has happened since the decision."""
-    workspace, request, decision = session.workspace, session.evidence_request, details.decision
-    assert decision
-    verdicts = [entry for entry in details.timeline if entry.synthesis]
-    try:
-        later, omitted = revisit_evidence(session, checker, decision, verdicts)
-    except CouncilError as error:
-        raise CannotRevisit(str(error)) from error
-    near = [*details.paths, *(name.path for reason in due for name in reason.names)]
-    focus = [fact.path for fact in details.since if fact.path]
-    focus += [path for pattern in details.paths for path in checker.code.paths.matching(pattern)]
-    additions = Additions(
-        other_decisions(log, decision, verdicts[0].meta.question),
-        [*_said_before(details.timeline, request), *later, *claim_evidence(session, claims, near)],
-        focus=focus[:_MOST_FOCUSED],
-        decisions_at=workspace.read_at_commit,
-    )
-    pack = collect(workspace.repo, request, session.budget, additions)
-    _, ballot, options = _ballot(decision, verdicts[0])
-    items = pack.items
-    if options == IN_FORCE_CHOICES and verdicts[0].meta.ballot == "change":
-        # The excerpts of other files matched only the words of a stock question.
-        items = [each for each in items if each.kind not in _EXCERPTS or each.path in focus]
-    if ballot != "change":  # nothing is being approved, so nothing counts as unread
-        omitted = [each.model_copy(update={"unread": None}) for each in omitted]
-    return pack.model_copy(update={"items": items, "omitted": [*pack.omitted, *omitted]})
-
-
-def _said_before(timeline: Sequence[Entry], request: EvidenceRequest) -> list[Evidence]:
-    """What people have added to the decision, less the notes that this request repeats."""
-    return [x for x in user_evidence_so_far(timeline) if x.text not in request.attachments.notes]
+        details = VerdictDetails(
+            "revisit",
+            decision,
+            timeline,
+            request.author,
+            key,
+            earlier=then,
+            paths=paths,
+            review_by=request.review_by,
+            settles=[reason.key for reason in due],
+            since=since,
+        )
+        yield session, inputs, details
 
 
 def _earlier(then: Entry, synthesis: Synthesis, claims: list[Claim]) -> Earlier:
@@ -185,6 +154,13 @@ def _earlier(then: Entry, synthesis: Synthesis, claims: list[Claim]) -> Earlier:
     assumptions = [*synthesis.assumptions, *(Assumption(text=text) for text in texts)]
     synthesis = synthesis.model_copy(update={"assumptions": assumptions})
     return Earlier(then.meta.time.date().isoformat(), synthesis, texts)
+
+
+def _without_word_matches(pack: EvidencePack, focus: list[str]) -> EvidencePack:
+    """Drops the excerpts of other files, which matched only the words of a stock question."""
+    excerpts = ("code", "test", "docs", "readme")
+    items = [each for each in pack.items if each.kind not in excerpts or each.path in focus]
+    return pack.model_copy(update={"items": items})
 
 
 def _ballot(decision: Decision, first: Entry) -> tuple[str, QuestionKind, tuple[str, ...]]:
