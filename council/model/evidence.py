@@ -11,7 +11,7 @@ from council.model.base import Model, digest
 # Ids read from a record are handed to git, so they must be nothing but ids.
 ObjectId = Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{7,64}$")]
 
-Span = tuple[int, int]  # the first and the last line
+LineSpan = tuple[int, int]  # the first and the last line
 
 NOT_UTF8 = "not UTF-8 text, so some characters are shown as byte escapes"
 """The reason of an omission that a notice repeats."""
@@ -43,18 +43,18 @@ def parse_numbered(text: str) -> list[Line]:
     return [Line(int(number), mark, rest) for number, mark, rest in _NUMBERED.findall(text)]
 
 
-def rows_of(text: str) -> list[str]:
+def split_lines(text: str) -> list[str]:
     """Lines as git counts them: only a line feed ends one."""
     return text.removesuffix("\n").split("\n")
 
 
 def file_lines(text: str) -> list[Line]:
-    return [Line(number, "|", row.rstrip("\r")) for number, row in enumerate(rows_of(text), 1)]
+    return [Line(number, "|", row.rstrip("\r")) for number, row in enumerate(split_lines(text), 1)]
 
 
-def spans_of(numbers: Iterable[int]) -> list[Span]:
+def spans_of(numbers: Iterable[int]) -> list[LineSpan]:
     """The first and last of each run of consecutive numbers."""
-    spans: list[Span] = []
+    spans: list[LineSpan] = []
     for number in sorted(set(numbers)):
         first = spans.pop()[0] if spans and spans[-1][1] == number - 1 else number
         spans.append((first, number))
@@ -72,7 +72,7 @@ class EvidenceRef(Model):
     commit: ObjectId | None = None
     blob: ObjectId | None = None
     before: ObjectId | None = None  # the blob that a diff starts from, if no anchor names it
-    spans: list[Span] = []  # first and last lines shown, when not the whole file
+    spans: list[LineSpan] = []  # first and last lines shown, when not the whole file
     part: int | None = None  # set when only one part of a split review sees the item
     cut: bool = False
     excerpt: str | None = None

@@ -12,7 +12,7 @@ from council.evidence.related.ranking import Scores
 from council.evidence.related.snippets import lines_item
 from council.evidence.related.to_change import ChangeSearch
 from council.evidence.related.to_question import QuestionSearch
-from council.model.evidence import Evidence, Span, file_lines, rows_of
+from council.model.evidence import Evidence, LineSpan, file_lines, split_lines
 from council.model.text import count
 from council.source.kinds import language, role
 from council.source.syntax import SourceFile
@@ -130,7 +130,7 @@ def _excerpt(context: CollectorContext, path: str, terms: Scores, why: str, line
     """About `lines` lines, in one or two stretches; the file's start if nothing matches."""
     lines = max(14, min(lines, context.budget.window // 120))  # a small window needs short ones
     text, parsed = context.text_of(path), context.navigator.file(path)
-    rows, matching = rows_of(text), matching_rows(text, terms)
+    rows, matching = split_lines(text), matching_rows(text, terms)
     hits = {x: found for x, found in matching.items() if not _DECORATION.match(rows[x])}
     whole = len(rows) <= lines
     spans = [(0, len(rows) - 1)] if whole else _best_spans(rows, hits, terms, lines, parsed)
@@ -140,7 +140,7 @@ def _excerpt(context: CollectorContext, path: str, terms: Scores, why: str, line
 
 def _best_spans(
     rows: list[str], hits: dict[int, set[str]], terms: Scores, lines: int, parsed: SourceFile | None
-) -> list[Span]:
+) -> list[LineSpan]:
     weight = partial(weight_of, weights=terms)
 
     def worth(index: int) -> float:
@@ -151,7 +151,7 @@ def _best_spans(
 
     strongest = sorted(hits, key=lambda index: -weight(hits[index]))[:_MOST_MATCHES]
     ranked = sorted(((worth(index), index) for index in strongest), key=lambda x: (-x[0], x[1]))
-    spans: list[Span] = []
+    spans: list[LineSpan] = []
     for value, index in ranked:
         if len(spans) == 2 or lines < 2 * _NEARBY or value < ranked[0][0] / 2:
             break
@@ -162,7 +162,7 @@ def _best_spans(
     return sorted(spans) or [(0, lines - 1)]
 
 
-def _around(rows: list[str], index: int, lines: int, parsed: SourceFile | None) -> Span:
+def _around(rows: list[str], index: int, lines: int, parsed: SourceFile | None) -> LineSpan:
     """The enclosing function if it fits; otherwise a stretch that starts a little above."""
     function = parsed.enclosing(index + 1) if parsed else None
     first, last = (function.first - 1, function.last - 1) if function else (0, 0)

@@ -12,7 +12,7 @@ from council.evidence.related.snippets import (
     snippet_items,
 )
 from council.evidence.related.to_question import QuestionSearch
-from council.model.evidence import Evidence, Span
+from council.model.evidence import Evidence, LineSpan
 from council.source.kinds import role
 from council.source.navigator import Navigator
 from council.source.syntax import Definition, SourceFile
@@ -109,11 +109,11 @@ def _score(definition: Definition, hits: dict[int, set[str]], wanted: Mapping[st
 
 def _best_lines(
     definition: Definition, hits: dict[int, set[str]], wanted: Mapping[str, float]
-) -> list[Span]:
+) -> list[LineSpan]:
     first, last = definition.first, definition.last
     if last - first < _WHOLE:
         return [(first, last)]
-    spans: list[Span] = []
+    spans: list[LineSpan] = []
     for line in sorted(hits, key=lambda line: -weight_of(hits[line], wanted)):
         if not any(start <= line <= end for start, end in spans):
             spans.append((max(first, line - 3), min(last, line + 7)))

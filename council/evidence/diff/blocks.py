@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from council.model.evidence import Line, Span, spans_of
+from council.model.evidence import Line, LineSpan, spans_of
 from council.repo.diff import PlacedLine
 
 _CONTEXT = 5
 
 
-def diff_blocks(old: list[Line], new: list[Line], spans: Sequence[Span]) -> list[list[Line]]:
+def diff_blocks(old: list[Line], new: list[Line], spans: Sequence[LineSpan]) -> list[list[Line]]:
     """The stretches of the diff at these lines of the new file, or else around every edit."""
     placed = list(_merged(old, new))
     if not spans:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from council.evidence.context import EvidenceContext
-from council.model.evidence import GAP, Evidence, Line, Span, numbered, rows_of, spans_of
+from council.model.evidence import GAP, Evidence, Line, LineSpan, numbered, spans_of, split_lines
 from council.model.text import CHARS_PER_TOKEN
 from council.source.kinds import role
 from council.source.navigator import Navigator
@@ -33,7 +33,7 @@ class Snippet(NamedTuple):
     path: str
     why: str
     rank: int  # 0 is the most important
-    sizes: list[list[Span]]  # the ways to show it, from the shortest
+    sizes: list[list[LineSpan]]  # the ways to show it, from the shortest
 
 
 def definition_snippet(navigator: Navigator, definition: Definition, rank: int) -> Snippet:
@@ -83,7 +83,7 @@ def snippet_items(
         for snippet in snippets
         for size, spans in enumerate(snippet.sizes)
     ]
-    rows_in = cache(lambda path: rows_of(context.text_of(path)))
+    rows_in = cache(lambda path: split_lines(context.text_of(path)))
     chosen: dict[str, set[int]] = {}
     reasons: dict[str, dict[str, None]] = defaultdict(dict)
     # Characters left, by whether a step is essential. Neither kind can crowd out the other.
@@ -106,7 +106,7 @@ def snippet_items(
 def lines_item(context: EvidenceContext, path: str, lines: Iterable[int], why: str) -> Evidence:
     """Shows some lines of a file. It is redacted whole, as half a secret is not recognised."""
     blob = context.files[path].blob
-    rows = rows_of(context.redact(context.text(blob), path))
+    rows = split_lines(context.redact(context.text(blob), path))
     spans = spans_of(number for number in lines if 1 <= number <= len(rows))
     blocks = [
         numbered(Line(n, "|", _narrow(rows[n - 1])) for n in range(first, last + 1))
