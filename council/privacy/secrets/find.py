@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from council.privacy.secrets.commands import COMMANDS, command_secrets
 from council.privacy.secrets.conspicuous import CUES, conspicuous_secrets
 from council.privacy.secrets.key_files import (
     key_material,
@@ -10,7 +11,7 @@ from council.privacy.secrets.key_files import (
     setting_values,
     structured_values,
 )
-from council.privacy.secrets.named import COMMANDS, command_secrets, named_secrets
+from council.privacy.secrets.named import named_secrets
 from council.privacy.secrets.names import STEMS
 from council.privacy.secrets.paths import Content, content_of
 from council.privacy.secrets.private_keys import key_lines, private_keys

@@ -1,4 +1,4 @@
-"""Finds a secret-looking value near a credential's name or a command that takes a password."""
+"""Finds a secret-looking value near a credential's name, whatever the syntax."""
 
 import re
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from council.privacy.secrets.spans import Span, Starts, line_before
 _UNQUOTED = r"""(?:[^\s"'`\\;&|<>,]
     | [;&|<>,](?![\s;&|<>"'/]|$|[\w.-]+(?:\ \w+){0,2}[=:]|[a-z_./-]+(?:[\s;&|<>,)"']|$))){1,200}+"""
 _LONG = r"[\w+/.~-]{200,}+=*+"
-_VALUE = rf"""(?:(?:[bru@L]|N)?(?P<quote>\\?["']{{1}}(?:""|'')?|`(?!\w+\s))
+VALUE = rf"""(?:(?:[bru@L]|N)?(?P<quote>\\?["']{{1}}(?:""|'')?|`(?!\w+\s))
         (?P<quoted>{_LONG}|(?:(?!(?P=quote))[^\n]){{1,200}}+)(?P=quote)
     | (?P<bare>{_LONG}|(?![;&|<>,]){_UNQUOTED}))"""
 """A verbose pattern for one value, in the group `quoted` or `bare`."""
@@ -24,7 +24,7 @@ _WRAPPER = r"""(?:(?:\[\]byte|Some|Secret\w*|String::from|new[ ]String|Buffer\.f
     |!!(?:str|binary)[ ])"""
 _OTHER_FIELDS = r"""(?:(?!\b(?:[Nn]ame|[Kk]ey|variable)\b["']?[ ]?[:="]|\n\s*+-|/>|\})[\s\S])"""
 _GIVEN = [
-    f"(?x){form}{_VALUE}"
+    f"(?x){form}{VALUE}"
     for form in (
         # name = value, in any language; a quoted value may be on the next line
         rf"""{_CLOSE}{_TYPE}?[ \t]{{0,60}}{_OPERATOR}
@@ -44,9 +44,9 @@ _ELEMENT = r"""(?x)
     (?P<text>[\w+/.~-]{200,}+=*+|[^\s<][^\n<]{0,200}?)(?:\]\]>)?\s{0,80}</"""
 _NEXT_WORD = rf"""(?x)
     {_CLOSE}(?:[ \t]{{1,60}}(?:(?:is|was|to|[|]|--value|--body|-b):?[ ]{{1,30}})?
-    |[ ]for[ ][^\n:]{{1,40}}?(?::|[ ]is)[ ]){_VALUE}"""
+    |[ ]for[ ][^\n:]{{1,40}}?(?::|[ ]is)[ ]){VALUE}"""
 _DEFAULT = rf"""(?x)
-    ["'](?:,[ ]?(?:default[ ]?[=:][ ]?)?|[\])][ ](?:\|\||\?\?|\?:|or)[ ])(?=["']){_VALUE}
+    ["'](?:,[ ]?(?:default[ ]?[=:][ ]?)?|[\])][ ](?:\|\||\?\?|\?:|or)[ ])(?=["']){VALUE}
     (?=[ ]?(?:[);]|\r?\n|\Z))"""
 _QUOTE = re.compile("[\"'`]")
 _QUOTED = re.compile(r"""(?=(?<![\w)\]])[bru]?(["'`])([^\s"'`]{7,400})\1(?![ ]?(?::|=>)[ "']))""")
@@ -65,29 +65,6 @@ _IN_PROSE = re.compile(
     """,
     re.VERBOSE,
 )
-_OPTIONS = r"(?:[^\n|;&]|(?<=\\)\n){0,300}?\s"
-_USER = r"""["']?[\w.@$/{}-]{0,80}:"""
-COMMANDS = {
-    **dict.fromkeys(("mysql", "mariadb", "7z "), _OPTIONS + "-p"),
-    **dict.fromkeys(("sshpass", " login", "mongo", "useradd"), _OPTIONS + "-p[ ]?"),
-    **dict.fromkeys(("sqlcmd", "bcp ", "mosquitto_", "zip ", "ipmitool"), _OPTIONS + "-P[ ]?"),
-    **dict.fromkeys(
-        ("curl", "http ", "lftp"), _OPTIONS + rf"(?:-[a-zA-Z]*u|-a|--user)[ =]?{_USER}"
-    ),
-    "redis-cli": _OPTIONS + "-a[ ]",
-    "ldap": _OPTIONS + "-w[ ]",
-    "ssh-keygen": _OPTIONS + "-[NP][ ]",
-    "openssl": _OPTIONS + "-[kK][ ]",
-    "htpasswd": r"[ ]-\w*b\w*[ ](?:\S{1,200}[ ]){1,2}(?=\S+[ ]*(?:\n|\Z))",
-    "rabbitmqctl": r"[ ](?:add_user|change_password)[ ]\S{1,80}[ ]",
-    "ConvertTo-SecureString": r"[ ](?:-String[ ])?",
-    "secret set": r"[ ]\w{1,80}[ ](?:--body|-b)[ ]",
-    "--from-literal": r"[ =][\w.-]{1,80}=(?=\S{0,40}\d)",
-    **dict.fromkeys(("IDENTIFIED", "identified"), r"(?i:(?:[ ]with[ ]\w+)?\s{1,40}by[ ])"),
-    **dict.fromkeys(("sqlplus", "jdbc:oracle:thin"), r"[ :]\w{1,80}/(?=\S{1,80}@)"),
-    "echo": rf"""[ ](?:-n[ ])?(?:{_USER})?(?=[^\n|]{{1,400}}\|[^\n|]{{0,200}}?
-        (?:chpasswd|passw(?:or)?d[ -]+stdin|sudo[ ]-S|--with-token|secret[ ]create))""",
-}
 
 
 def named_secrets(text: str, starts: Starts, source: bool, settings: bool) -> Iterator[Span]:
@@ -105,8 +82,8 @@ def named_secrets(text: str, starts: Starts, source: bool, settings: bool) -> It
             yield first, last, "a password or key" if sure and not values.is_sample(value) else ""
 
 
-def _value_span(found: re.Match[str]) -> tuple[int, int]:
-    """Where a match of `_VALUE` has its value, without any brackets that close around it."""
+def value_span(found: re.Match[str]) -> tuple[int, int]:
+    """Where a match of `VALUE` has its value, without any brackets that close around it."""
     if found["quoted"]:
         return found.span("quoted")
     return found.start("bare"), found.start("bare") + len(found["bare"].rstrip(")]}."))
@@ -138,7 +115,7 @@ def _given(
     for form in _GIVEN:
         if not (found := re.compile(form).match(text, end)):
             continue
-        first, last = _value_span(found)
+        first, last = value_span(found)
         if found["bare"]:
             shell = text[end:first] in ("=", ":-") and (name.isupper() or name.startswith("-"))
             alone = not before.strip() and _LONE_WORD.match(text, end)
@@ -152,7 +129,7 @@ def _given(
 
 
 def _is_code(text: str, found: re.Match[str], outside_strings: bool, literal: bool) -> bool:
-    value, rest = text[slice(*_value_span(found))], _rest_of_line(text, found.end())
+    value, rest = text[slice(*value_span(found))], _rest_of_line(text, found.end())
     if outside_strings:
         return not (re.fullmatch(r"[\w+/-]+=*", value) and values.is_key(value))
     word = re.fullmatch(r"[A-Za-z][\w@!#%-]*", found["bare"])
@@ -181,7 +158,7 @@ def _next_word(
     """A value after a space: in a flag, a directive, a statement or a sentence."""
     if name == "pass" or not (found := re.compile(_NEXT_WORD).match(text, end)):
         return
-    first, last = _value_span(found)
+    first, last = value_span(found)
     value = text[first:last]
     directive = before.split()[-1:] in (["ENV"], ["SetEnv"], ["setenv"])
     if name.startswith("-") or directive or (name.isupper() and found["quoted"]):
@@ -205,16 +182,3 @@ def _arguments(text: str, end: int, holds: Holds) -> Iterator[tuple[int, int]]:
     for found in _QUOTED.finditer(_ANOTHER_FIELD.split(rest, maxsplit=1)[0]):
         if values.stands_out(found[2], holds):
             yield end + found.start(2), end + found.end(2)
-
-
-def command_secrets(text: str, starts: Starts) -> Iterator[Span]:
-    """Passwords that a command or a statement takes with no credential's name beside them."""
-    for command, lead in COMMANDS.items():
-        if command.lower() in starts:
-            for found in re.finditer(re.escape(command) + lead + _VALUE, text, re.VERBOSE):
-                start, end = _value_span(found)
-                value = text[start:end]
-                if values.is_secret(value, Holds.PASSWORD) and not re.fullmatch(
-                    r"[\d.]+:[\d:]+", value
-                ):
-                    yield start, end, ""
