@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from council.model.evidence import Anchor, AnchoredFile
-from council.repo.changes_over_time import paths_changed_by
 from council.repo.line_edits import LineEdit, Lines, line_counts
 from council.repo.objects import ReadBlob
 from council.repo.record_log import read_record_log
@@ -76,7 +75,6 @@ class ReviewedEdits:
     """Compares reviewed edits with commits. A `merge` is the commit that brought their record."""
 
     def __init__(self, repo: Repository, read_object: ReadBlob) -> None:
-        self._repo = repo
         self.trees = TreeLookup(repo, read_object)
 
     def landed(self, edits: Sequence[AnchoredFile], merge: str) -> bool | None:
@@ -86,9 +84,8 @@ class ReviewedEdits:
 
     def other_paths(self, edits: Sequence[AnchoredFile], merge: str, records: str) -> set[str]:
         """The files that came with the merge and that the panel never saw."""
-        names = paths_changed_by(self._repo, merge)
         reviewed = {path for edit in edits for path in (edit.path, edit.old_path)}
-        return {name for name in names if not name.startswith(f"{records}/")} - reviewed
+        return set(self.trees.changed(merge, but=records)) - reviewed
 
     def differ(self, paths: Iterable[str], first: str, second: str) -> bool:
         return any(self.trees.blob(first, path) != self.trees.blob(second, path) for path in paths)

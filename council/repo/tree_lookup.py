@@ -29,6 +29,20 @@ class TreeLookup:
         """Returns the id of the file's content, or None if the commit has no such file."""
         return self._find(commit, path, "")
 
+    def changed(self, commit: str, but: str) -> list[str]:
+        """The files that differ from the commit's first parent, outside the folder `but`."""
+        found = []
+        pending: list[tuple[str | None, str | None, str]]
+        pending = [(f"{commit}^^{{tree}}", f"{commit}^{{tree}}", "")]
+        for *trees, folder in pending:
+            old, new = (self._children(tree) if tree else {} for tree in trees)
+            for name in {name for name, _ in old.items() ^ new.items()}:
+                if not name.endswith("/"):
+                    found.append(folder + name)
+                elif folder + name != f"{but}/":
+                    pending.append((old.get(name), new.get(name), folder + name))
+        return found
+
     def search(self, wanted: Callable[[str], bool], but: str) -> Callable[[str], dict[str, str]]:
         """Gives a function from a commit to the blobs of its wanted files, by path.
 
