@@ -128,15 +128,15 @@ _Joined = tuple[_SharedRun, Workspace, list[str]]  # with the call's workspace a
 
 
 class Deliberations:
-    def __init__(self, open_workspace: Callable[[], Workspace], patience: float) -> None:
+    def __init__(self, open_workspace: Callable[[], Workspace], wait_budget: float) -> None:
         self._open_workspace = open_workspace
-        self._patience = patience
+        self._wait_budget = wait_budget
         self._runs: dict[str, _SharedRun] = {}
         self._lock = threading.Lock()
 
     async def call(self, request: PanelTool, caller: ToolCall) -> results.Deliberated:
-        """The verdict or, once patience runs out, word that the panel is still at work."""
-        deadline = time.monotonic() + self._patience
+        """The verdict or, once the wait budget is spent, word that the panel is still at work."""
+        deadline = time.monotonic() + self._wait_budget
         joining = asyncio.ensure_future(asyncio.to_thread(self._join, request))
         try:
             shared, workspace, warnings = await asyncio.shield(joining)
