@@ -8,6 +8,8 @@ from typing import Any
 
 from council.adrs.declared import declared_folders, folders_elsewhere, is_dedicated
 from council.adrs.layout import Candidate, Proof, candidates
+from council.adrs.log_file import read_log_file
+from council.adrs.parse import read_record, with_kep_fields
 from council.adrs.reading import Reading
 from council.adrs.sources import CommitTree, Gone, Unreadable, WorkTree
 from council.adrs.survey import adrs_among
@@ -58,10 +60,6 @@ def find_adrs(
 
 def _parse(file: Candidate, text: str, kep_yaml: str | None = None) -> list[dict[str, Any]]:
     """Reads the records of one file, in the form that the memo keeps."""
-    # Loading the parser is slow, and most runs have no new or edited ADR to parse.
-    from council.adrs.log_file import read_log_file
-    from council.adrs.parse import read_record, with_kep_fields
-
     readings = read_log_file(file.path, text) if file.is_log else [read_record(file.path, text)]
     if kep_yaml is not None:
         readings = [with_kep_fields(each, kep_yaml) for each in readings[:1]]

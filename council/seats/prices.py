@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import genai_prices
+
 from council.model.seat import Usage
 
 
@@ -26,8 +28,6 @@ class Pricing:
 
 
 def _list_price(provider: str, model: str, usage: Usage, searches: int) -> float | None:
-    import genai_prices  # slow to load, and not needed until the first reply has arrived
-
     try:
         counted = genai_prices.Usage(
             input_tokens=usage.input_tokens,

@@ -1,11 +1,11 @@
 """The cache may save time, but never change an answer."""
 
 import os
-import subprocess
-import sys
+from unittest.mock import patch
 
 import pytest
 
+from council.adrs.parse import read_record
 from tests.adrs.support import found, nygard
 
 FIRST = "doc/adr/0001-a.md"
@@ -74,11 +74,9 @@ def test_a_cache_that_cannot_be_written_is_done_without(recorded):
     assert len(found(recorded)) == 2
 
 
-def test_the_parser_is_not_loaded_when_every_record_is_cached(recorded):
+def test_only_an_edited_record_is_parsed_again(recorded):
     found(recorded)
-    code = (
-        "import sys, pathlib, council.adrs.find as f, council.repo.repository as r\n"
-        "adrs, _ = f.find_adrs(r.Repository(pathlib.Path(sys.argv[1])), '.council/decisions', [])\n"
-        "assert len(adrs) == 2 and 'markdown_it' not in sys.modules"
-    )
-    subprocess.run([sys.executable, "-c", code, recorded.root], check=True)
+    recorded.write({FIRST: nygard(decision="Pay later.")})
+    with patch("council.adrs.find.read_record", wraps=read_record) as parser:
+        assert len(found(recorded)) == 2
+    assert [call.args[0] for call in parser.call_args_list] == [FIRST]

@@ -124,7 +124,7 @@ def test_finding_seats_loads_only_what_it_needs(gemini, key, loaded):
     code = (
         "import os, sys; from council.seats import discovery, provider\n"
         "discovery.discover(provider.SeatContext(os.environ), 3)\n"
-        "print(*{'httpx', 'genai_prices', 'filelock'} & set(sys.modules))"
+        "print(*{'httpx', 'filelock'} & set(sys.modules))"
     )
     env = {**os.environ, "OPENAI_API_KEY": key}
     assert subprocess.check_output([sys.executable, "-c", code], env=env).decode().strip() == loaded

@@ -20,15 +20,15 @@ def installed(name, size, family="llama", **more):
     return {"name": name, "details": {"parameter_size": size, "family": family}, **more}
 
 
-def test_settings_and_agents_load_without_an_http_client_or_a_price_list():
+def test_a_provider_is_loaded_only_when_it_is_asked_for():
     code = (
         "import sys, council.config.load, council.seats.provider as seats\n"
-        "assert 'council.seats.agents' not in sys.modules\n"
+        "assert not {'council.seats.agents', 'httpx2', 'genai_prices'} & set(sys.modules)\n"
         "seats.provider('claude'); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "council.seats.agents.vendors.claude" in loaded
-    assert not {"httpx", "httpx2", "genai_prices"} & set(loaded)
+    assert "httpx" not in loaded
 
 
 @pytest.mark.parametrize("name", KEYED)
