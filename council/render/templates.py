@@ -2,15 +2,12 @@
 
 import json
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
 from jinja2.bccache import Bucket
-from jinja2.runtime import Context
 
 from council.model.folders import user_folder
 from council.model.text import clip, count, one_line
@@ -31,15 +28,6 @@ class _OptionalCache(FileSystemBytecodeCache):
             super().dump_bytecode(bucket)
 
 
-class _DirectCalls(Context):
-    """Calls a function without first asking whether it wants Jinja's context. None here does."""
-
-    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        kwargs.pop("_loop_vars", None)
-        kwargs.pop("_block_vars", None)
-        return function(*args, **kwargs)
-
-
 @cache
 def environment() -> Environment:
     """Sets up Jinja. Only `.html` templates escape by default; the others need a filter."""
@@ -53,7 +41,6 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    env.context_class = _DirectCalls
     env.filters.update(
         md=escape.markdown,
         cell=escape.cell,
