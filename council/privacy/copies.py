@@ -16,7 +16,7 @@ from council.privacy.secrets.key_files import manifest_secrets
 from council.privacy.secrets.paths import content_of, holds_credentials
 from council.privacy.secrets.spans import Span, rows_of, without_gutter
 from council.repo.objects import MissingBlob, ReadBlob, TreeFile, blob_sizes, find_files, read_blobs
-from council.repo.repository import Repository, decode, skipping_default_records
+from council.repo.repository import Repository, decode, may_skip, skipping_default_records
 from council.repo.tree_lookup import TreeLookup
 
 _LARGEST_FILE = 2_000_000
@@ -123,7 +123,7 @@ class CredentialFiles:
 
     def __init__(self, repo: Repository, read: ReadBlob, records: str) -> None:
         self._read = read
-        skipped = records if skipping_default_records(records) else ""
+        skipped = records if may_skip(records) else ""
         self._files_at = TreeLookup(repo, read).search(holds_credentials, but=skipped)
 
     def copied_secrets(self, text: str, path: str, anchors: Sequence[Anchor]) -> Iterable[Span]:

@@ -91,12 +91,17 @@ def _escaped(path: str) -> str:
     return re.sub(r"[][*?\\]", r"\\\g<0>", to_os_path(path))
 
 
-def skipping_default_records(records: str) -> list[str]:
-    """Pathspecs that skip the records, but only under `.council/`.
+def may_skip(records: str) -> bool:
+    """Whether a search of the files may skip the records folder: only under `.council/`.
 
     Skipping the records saves much time, but a folder that a repository chose could be any.
     """
-    return [excluding(records)] if records.startswith(".council/") else []
+    return records.startswith(".council/")
+
+
+def skipping_default_records(records: str) -> list[str]:
+    """Pathspecs that skip the records, where that is safe."""
+    return [excluding(records)] if may_skip(records) else []
 
 
 def skipping_entries(records: str) -> tuple[str, ...]:
