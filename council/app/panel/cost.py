@@ -124,7 +124,7 @@ def confirm_if_large(inputs: DeliberationInput, seating: Seating, observer: Obse
     """Ask before an unusually large run, if somebody is there to answer."""
     if not observer.attended:
         return
-    # Only tokens count here, and finding the dearest chair would load the price list.
+    # Only tokens count here, so the chair is the one that reads most, not the dearest.
     chair = seating.chair or max(seating.members, key=lambda each: _search_tokens(inputs, each))
     calls = _calls(inputs, replace(seating, chair=chair))
     tokens = sum(call.tokens + _search_tokens(inputs, call.member) for call in calls)

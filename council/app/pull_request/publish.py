@@ -5,12 +5,7 @@ from collections.abc import Sequence
 
 from council.app.deliberate.verdicts import vanished
 from council.app.log.recording import Recorded, commit_message
-from council.app.pull_request.bundle import (
-    RecordBundle,
-    add_page,
-    committed_files,
-    write_artifact,
-)
+from council.app.pull_request.bundle import RecordBundle, add_page, committed_files, write_artifact
 from council.app.pull_request.forge import Refused
 from council.app.pull_request.job import Job, JobResult
 from council.app.pull_request.review import PullRequestReview

@@ -11,10 +11,7 @@ from council.app.deliberate.plan import DecisionPlan
 from council.app.evidence_request import evidence_request_for
 from council.app.log.recording import Recorded
 from council.app.panel.session import PanelSession
-from council.app.pull_request.bundle import (
-    RecordBundle,
-    load_bundle,
-)
+from council.app.pull_request.bundle import RecordBundle, load_bundle
 from council.app.pull_request.clone import RunnerClone
 from council.app.pull_request.forge import PullRequest
 from council.app.pull_request.job import Job
