@@ -8,6 +8,7 @@ import os
 import random
 from collections import Counter
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 
 from council.model.deliberation import OpenFindings
 from council.model.errors import NoVerdict, SeatError
@@ -211,7 +212,7 @@ def earlier_blocker(number, path):
 def run(seed):
     dice = random.Random(seed)
     seats = ["ash", "birch", "cedar", "elm", "fir"][: dice.choice([2, 3, 3, 3, 4, 5])]
-    split, unread = dice.random() < 0.3, dice.choice([None] * 20 + ["diff", "untracked"])
+    split, unread = dice.random() < 0.3, dice.choice([None] * 10 + ["diff", "untracked"])
     events = Events(seats, [s for s in seats if dice.random() < 0.06], 1 + split, bool(unread))
     items = patch(dice, split)
     numbers = range(1, dice.choice([1, 1, 2, 2, 3]))
@@ -231,7 +232,10 @@ def run(seed):
     return events, said.gate.passed
 
 
-def test_the_gate_never_passes_against_its_rule():
+def test_the_gate_never_passes_against_its_rule(monkeypatch):
+    # The fastest seat chairs, so a running clock would give one seed several outcomes.
+    for module in ("schedule", "seat_task"):
+        monkeypatch.setattr(f"council.engine.{module}.time", SimpleNamespace(monotonic=lambda: 0.0))
     false_passes, outcomes = {}, Counter()
     for seed in range(CASES):
         events, passed = run(seed)
