@@ -54,7 +54,7 @@ def test_help_lists_every_command_once_under_its_job(project):
 def test_reading_the_log_loads_nothing_that_only_a_deliberation_needs(project):
     project.council("record", "Use SQLite", "--path", "shop")
     for arguments in (["show", "last"], ["list"], ["why", "shop"], ["due"]):
-        assert loaded(project, *arguments) & HEAVY == {"rich"}
+        assert loaded(project, *arguments) & HEAVY == {"rich", "markdown_it"}  # ADRs are Markdown
 
 
 @pytest.mark.parametrize("name", GENERATED)
