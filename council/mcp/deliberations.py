@@ -163,6 +163,7 @@ class Deliberations:
             run.join(_CLEAN_UP_SECONDS)
 
     def _forget(self, shared: _SharedRun) -> None:
+        shared.join(_CLEAN_UP_SECONDS)  # `close` will no longer wait for it
         with self._lock:
             self._runs = {key: each for key, each in self._runs.items() if each is not shared}
 
